@@ -1,0 +1,42 @@
+PYTHON ?= python3
+FOLDERS := facade native backends models benchmarks cli
+SOURCES := pyproject.toml setup.py $(shell find $(FOLDERS) -not -path '*__pycache__*' -type f)
+
+.PHONY: run test lint dev minizinc clean
+
+run: .venv/installed minizinc
+	.venv/bin/unanim compare queens n=8 --count
+
+test: lint minizinc
+	.venv/bin/pytest -n auto
+
+lint: .venv/installed
+	.venv/bin/ruff check .
+	.venv/bin/ruff format --check .
+	.venv/bin/python setup.py stage
+	.venv/bin/mypy build/stage/unanim
+
+# An uncompiled, editable install for quick work.
+dev: minizinc
+	$(PYTHON) -m venv .venv-dev
+	.venv-dev/bin/pip install --quiet --editable '.[dev]'
+
+.venv/installed: $(SOURCES)
+	@echo "Installing unanim into .venv; compiling takes a few minutes."
+	$(PYTHON) -m venv .venv
+	rm -rf build/lib.*
+	.venv/bin/pip install --quiet '.[dev]'
+	touch $@
+
+minizinc:
+	@command -v minizinc >/dev/null || { \
+	  as_root=$$([ "$$(id -u)" = 0 ] || echo "sudo -n"); \
+	  $$as_root apt-get update -qq && \
+	  $$as_root env DEBIAN_FRONTEND=noninteractive \
+	    apt-get install -y -qq --no-install-recommends minizinc flatzinc; \
+	} >/dev/null 2>&1 || \
+	  echo "MiniZinc is missing, so only the other three back ends will run. Install it with" \
+	    "'sudo apt-get install minizinc flatzinc', or from https://www.minizinc.org/."
+
+clean:
+	rm -rf .venv .venv-dev build *.egg-info

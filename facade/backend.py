@@ -1,0 +1,90 @@
+"""The protocol between the facade and a solver's adapter."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Generator, Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import ClassVar
+
+from unanim.flat import FlatModel, Row
+
+
+class Goal(StrEnum):
+    """What a run is for."""
+
+    SOLVE = "solve"
+    """One solution or, with an objective, ever better ones until the best."""
+    ENUMERATE = "enumerate"
+    """Every solution, distinct on `Request.distinct_on`."""
+    COUNT = "count"
+    """Only the number of those solutions."""
+
+
+@dataclass(frozen=True)
+class Request:
+    """The settings of one run."""
+
+    goal: Goal = Goal.SOLVE
+    distinct_on: Sequence[int] = ()
+    deadline: float | None = None
+    """When to stop, on the `time.monotonic` clock."""
+    workers: int = 1
+    seed: int = 0
+    hint: Mapping[int, int] = field(default_factory=dict)
+    options: Mapping[str, object] = field(default_factory=dict)
+    """Settings of one back end, which refuses those that it does not know."""
+
+
+@dataclass(frozen=True)
+class Found:
+    """A batch of solutions, each holding the values of the declared variables."""
+
+    solutions: list[list[int]]
+    bound: int | None = None
+    """A proven lower bound on the flat objective."""
+
+
+@dataclass(frozen=True)
+class Finished:
+    """The last event of a run."""
+
+    exhausted: bool
+    """Whether it is proven that no further (or, when optimising, no better) solution exists."""
+    bound: int | None = None
+    count: int | None = None
+    """For `Goal.COUNT`: the solutions counted so far."""
+    load_seconds: float = 0.0
+    """The part of the run spent handing the model to the solver."""
+    stats: Mapping[str, int | float | str] = field(default_factory=dict)
+
+
+Events = Generator[Found | Finished, None, None]
+
+
+class Backend(ABC):
+    """An adapter, registered under the entry-point group `unanim.backends`.
+
+    Its constructor raises `BackendError`, saying how to install the solver, if that is missing.
+    `variant` is the text after the colon in a name such as `minizinc:gecode`.
+    """
+
+    kinds: ClassVar[frozenset[str]] = frozenset()
+    """The kinds of row that it can take whole. Every back end takes `product` rows."""
+
+    def __init__(self, variant: str = "") -> None:
+        self.variant = variant
+
+    @abstractmethod
+    def version(self) -> str:
+        """The solver's name and version."""
+
+    def accepts(self, row: Row, flat: FlatModel) -> bool:
+        """Whether to take this row whole; if not, lowering decomposes it."""
+        return row.kind in self.kinds
+
+    @abstractmethod
+    def run(self, flat: FlatModel, request: Request) -> Events:
+        """Yield solutions as they are found, then one `Finished`.
+
+        Closing the generator, or a `KeyboardInterrupt` inside it, stops the solver at once.
+        """

@@ -1,0 +1,17 @@
+"""The errors that unanim raises."""
+
+
+class UnanimError(Exception):
+    """The base of every error that unanim raises."""
+
+
+class ModelError(UnanimError):
+    """A mistake in the user's model or input."""
+
+
+class UnsupportedError(UnanimError):
+    """The chosen back end cannot represent this model."""
+
+
+class BackendError(UnanimError):
+    """A back end is missing, failed or gave a wrong answer."""

@@ -1,0 +1,78 @@
+"""Stages the top-level folders as one package and compiles its hot modules with mypyc.
+
+mypy and mypyc take module names from folder names, so both work on the staged copy.
+`python setup.py stage` makes that copy alone; an editable install compiles nothing.
+"""
+
+import os
+import shutil
+import sys
+import tomllib
+from pathlib import Path
+
+from setuptools import Extension, setup
+
+TOOLS = tomllib.loads(Path("pyproject.toml").read_text(encoding="utf-8"))["tool"]
+FOLDERS: dict[str, str] = TOOLS["setuptools"]["package-dir"]
+STAGE = Path("build/stage")
+COMPILING_COMMANDS = {"bdist_wheel", "build", "build_ext"}
+
+
+def packages() -> list[str]:
+    return [
+        ".".join([package, *marker.parent.relative_to(folder).parts])
+        for package, folder in FOLDERS.items()
+        for marker in Path(folder).rglob("__init__.py")
+    ]
+
+
+def stage() -> None:
+    shutil.rmtree(STAGE, ignore_errors=True)
+    for package, folder in FOLDERS.items():
+        target = STAGE.joinpath(*package.split("."))
+        shutil.copytree(folder, target, ignore=shutil.ignore_patterns("__pycache__"))
+
+
+def compiled_group(group: str, patterns: list[str]) -> list[Extension]:
+    from mypyc.build import mypycify
+
+    modules = sorted(
+        str(path)
+        for pattern in patterns
+        for path in (STAGE / "unanim").glob(pattern)
+        if path.name != "__init__.py"
+    )
+    if not modules:
+        return []
+    # Type errors in modules that are only imported are the test command's business.
+    options = ["--ignore-missing-imports", "--follow-imports=silent", "--no-warn-unused-ignores"]
+    extensions = mypycify(
+        [*options, *modules],
+        group_name=group,
+        opt_level="2",
+        debug_level="0",
+        target_dir=f"build/{group}",
+    )
+    if sys.platform == "linux":
+        for extension in extensions:
+            # Without this, GCC inlines no function of a shared library.
+            extension.extra_compile_args.append("-fno-semantic-interposition")
+    return extensions
+
+
+def compiled_modules() -> list[Extension]:
+    if not COMPILING_COMMANDS.intersection(sys.argv):
+        return []
+    stage()
+    groups = TOOLS["unanim"]["compile"]
+    return [module for group in groups for module in compiled_group(group, groups[group])]
+
+
+if sys.argv[1:] == ["stage"]:
+    stage()
+else:
+    setup(
+        packages=packages(),
+        ext_modules=compiled_modules(),
+        options={"build_ext": {"parallel": os.cpu_count()}},
+    )
