@@ -1,0 +1,1 @@
+"""What all ready-made problems share."""

@@ -1,0 +1,18 @@
+"""Limits on instances, and the checks that enforce them."""
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from unanim.errors import ModelError
+
+Integers = NDArray[np.int64]
+
+MAX_ENTRIES = 25_000_000
+"""The most numbers that an instance may hold, such as the distances between 5,000 cities."""
+MAX_VALUE = 10**12
+"""The largest number in an instance."""
+
+
+def check_range(name: str, value: int, low: int, high: int = MAX_VALUE) -> None:
+    if not low <= value <= high:
+        raise ModelError(f"{name} must be from {low:,} to {high:,}, not {value:,}")

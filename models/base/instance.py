@@ -1,0 +1,33 @@
+"""A problem's plain data, and the model built from it."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from unanim import Model, Result
+
+
+@dataclass(frozen=True)
+class Built:
+    """A model, ready to solve or to take further constraints."""
+
+    model: Model
+    outputs: Mapping[str, Any]
+    """The arrays of variables that make up a solution, by name."""
+    display: Callable[[Result], str]
+    """Draws a result that has a solution as plain text."""
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Instance(ABC):
+    """The data of one case of a problem. It holds no model, and can be pickled."""
+
+    name: str = ""
+
+    @abstractmethod
+    def build(self) -> Built:
+        """Write the model for this data."""

@@ -1,0 +1,1 @@
+"""Readers that turn the usual benchmark file formats into plain data."""
