@@ -1,0 +1,147 @@
+"""The meaning of flat tables, written straight from docs/flat-model.md, and brute force over it."""
+
+import operator
+from itertools import combinations, product
+
+from unanim.flat import AT_MOST, EQUAL, NOT_EQUAL, UNGUARDED
+
+RELATIONS = {AT_MOST: operator.le, EQUAL: operator.eq, NOT_EQUAL: operator.ne}
+DATA = {"offsets", "values", "strength", "ignored", "strict", "rows", "sizes"}
+DATA |= {"transitions", "start", "accepting"}
+LITERALS = {"literals", "present"}
+
+
+def shifted(variables, offsets):
+    return [value + offset for value, offset in zip(variables, offsets, strict=True)]
+
+
+def distinct(values):
+    return len(set(values)) == len(values)
+
+
+def in_table(variables, rows):
+    return any(
+        all(cell in (None, value) for cell, value in zip(row, variables, strict=True))
+        for row in rows
+    )
+
+
+def regular(variables, transitions, start, accepting):
+    following = {(state, value): target for state, value, target in transitions}
+    state = start
+    for value in variables:
+        state = following.get((state, value))
+    return state in accepting
+
+
+def one_tour(successors, nodes):
+    node, visited = nodes[0], []
+    for _ in nodes:
+        node = successors[node]
+        visited.append(node)
+    return sorted(visited) == nodes
+
+
+def subcircuit(successors):
+    nodes = [node for node, successor in enumerate(successors) if successor != node]
+    return not nodes or one_tour(successors, nodes)
+
+
+def cumulative(starts, durations, demands, capacity, present):
+    tasks = list(zip(starts, durations, demands, present, strict=True))
+    return all(
+        sum(use for start, length, use, on in tasks if on and start <= time < start + length)
+        <= capacity
+        for time in starts
+    )
+
+
+def no_overlap_2d(xs, ys, widths, heights):
+    boxes = [
+        set(product(range(x, x + width), range(y, y + height)))
+        for x, y, width, height in zip(xs, ys, widths, heights, strict=True)
+    ]
+    return all(first.isdisjoint(second) for first, second in combinations(boxes, 2))
+
+
+MEANINGS = {
+    "product": lambda left, right, result: result == left * right,
+    "quotient": lambda dividend, divisor, result: result == dividend // divisor,
+    "remainder": lambda dividend, divisor, result: result == dividend % divisor,
+    "absolute": lambda operand, result: result == abs(operand),
+    "maximum": lambda variables, offsets, result: result == max(shifted(variables, offsets)),
+    "minimum": lambda variables, offsets, result: result == min(shifted(variables, offsets)),
+    "element": lambda index, variables, result: result == variables[index],
+    "lookup": lambda index, values, result: result == values[index],
+    "all_different": lambda variables, offsets, strength: distinct(shifted(variables, offsets)),
+    "all_different_except": lambda variables, ignored: distinct(
+        [value for value in variables if value not in ignored]
+    ),
+    "parity": lambda literals: sum(literals) % 2 == 1,
+    "cardinality": lambda variables, values, counts: counts == list(map(variables.count, values)),
+    "lex": lambda left, right, strict: left < right if strict else left <= right,
+    "inverse": lambda forward, backward: all(backward[j] == i for i, j in enumerate(forward)),
+    "table": in_table,
+    "forbidden_table": lambda variables, rows: not in_table(variables, rows),
+    "regular": regular,
+    "circuit": lambda successors: one_tour(successors, list(range(len(successors)))),
+    "subcircuit": subcircuit,
+    "no_overlap": lambda starts, durations, present: cumulative(
+        starts, durations, [1] * len(starts), 1, present
+    ),
+    "cumulative": cumulative,
+    "no_overlap_2d": no_overlap_2d,
+    "bin_packing": lambda bins, sizes, loads: all(
+        load == sum(size for size, place in zip(sizes, bins, strict=True) if place == number)
+        for number, load in enumerate(loads)
+    ),
+}
+
+
+def truth(literal, values):
+    return values[literal] if literal >= 0 else 1 - values[~literal]
+
+
+def row_holds(row, values):
+    def value_of(name, argument):
+        if name in DATA:
+            return argument
+        if name in LITERALS:
+            return [truth(literal, values) for literal in argument]
+        return values[argument] if isinstance(argument, int) else [values[v] for v in argument]
+
+    arguments = {name: value_of(name, argument) for name, argument in row.arguments.items()}
+    return MEANINGS[row.kind](**arguments)
+
+
+def holds(flat, values):
+    """Whether `values`, one for each flat variable, satisfy every row."""
+    linears, clauses = flat.linears, flat.clauses
+    for row, guard in enumerate(linears.guards):
+        terms = range(linears.starts[row], linears.starts[row + 1])
+        total = sum(linears.coefficients[t] * values[linears.variables[t]] for t in terms)
+        active = guard == UNGUARDED or truth(guard, values)
+        if active and not RELATIONS[linears.relations[row]](total, linears.bounds[row]):
+            return False
+    for row in range(len(clauses.sources)):
+        literals = clauses.literals[clauses.starts[row] : clauses.starts[row + 1]]
+        if not any(truth(literal, values) for literal in literals):
+            return False
+    return all(row_holds(row, values) for row in flat.rows)
+
+
+def domains(flat):
+    return [
+        flat.values.get(variable) or range(low, high + 1)
+        for variable, (low, high) in enumerate(zip(flat.lower, flat.upper, strict=True))
+    ]
+
+
+def brute_force(flat):
+    """Every solution, as a tuple over all variables, auxiliaries included."""
+    return [values for values in product(*domains(flat)) if holds(flat, values)]
+
+
+def cost(flat, values):
+    terms = zip(flat.objective.coefficients, flat.objective.variables, strict=True)
+    return sum(coefficient * values[variable] for coefficient, variable in terms)
