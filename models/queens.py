@@ -6,7 +6,9 @@ from typing import Annotated, Literal
 import numpy as np
 
 import unanim as cp
-from unanim.models.base.checks import check_range
+from unanim.errors import ModelError
+from unanim.models.base.checks import Integers, check_range
+from unanim.models.base.drawing import listing
 from unanim.models.base.instance import Built, Instance
 
 Form = Literal["all-different", "pairwise", "board"]
@@ -22,6 +24,8 @@ class Queens(Instance):
     form: Form = "all-different"
 
     def __post_init__(self) -> None:
+        if self.form not in MAX_QUEENS:
+            raise ModelError(f"form must be one of {', '.join(MAX_QUEENS)}, not {self.form!r}")
         check_range("n", self.n, 1, MAX_QUEENS[self.form])
 
     def build(self) -> Built:
@@ -59,10 +63,10 @@ def boolean_board(n: int) -> Built:
     return Built(model, {"board": board}, lambda result: draw(np.argmax(result[board], axis=1)))
 
 
-def draw(columns: np.ndarray) -> str:
+def draw(columns: Integers) -> str:
     n = len(columns)
     if n > MAX_DRAWN:
-        return "columns: " + " ".join(map(str, columns))
+        return listing("columns", columns)
     return "\n".join(" ".join(".Q"[place == int(queen)] for place in range(n)) for queen in columns)
 
 

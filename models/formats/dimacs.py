@@ -1,0 +1,44 @@
+"""Graphs in the DIMACS format."""
+
+import numpy as np
+
+from unanim.models.base.checks import MAX_ENTRIES, MAX_ITEMS, Integers
+from unanim.models.formats.text import Line, Text, counted, quoted
+
+
+def parse(text: Text) -> tuple[int, Integers]:
+    """The number of vertices, and each edge once as a sorted pair counted from 0."""
+    header, edge_lines = _sort_lines(text)
+    _, _, vertex_count, edge_count = header.expect(4, "p edge VERTICES EDGES")
+    vertices = header.integer(vertex_count, "the number of vertices", 1, MAX_ITEMS)
+    promised = header.integer(edge_count, "the number of edges", 0, MAX_ENTRIES // 2)
+    ends = [
+        line.integer(word, "a vertex", 1, vertices) - 1
+        for line in edge_lines
+        for word in line.expect(3, "e VERTEX VERTEX")[1:]
+    ]
+    edges = np.unique(np.sort(np.array(ends, dtype=np.int64).reshape(-1, 2)), axis=0)
+    # A file that lists both directions may count them as one edge or as two.
+    if len(edges) != promised:
+        counted(header, edge_lines, promised, "edges")
+    # The published colourings of files with a loop ignore it.
+    return vertices, edges[edges[:, 0] != edges[:, 1]]
+
+
+def _sort_lines(text: Text) -> tuple[Line, list[Line]]:
+    header = None
+    edge_lines = []
+    for line in text.lines:
+        kind = line.words[0].lower()
+        if header is None:
+            if kind == "e":
+                raise line.error("an edge comes before the line `p edge VERTICES EDGES`")
+            if kind == "p":
+                header = line
+        elif kind == "e":
+            edge_lines.append(line)
+        elif kind != "n" and not kind.startswith("c"):  # vertex weights and comments
+            raise line.error(f"expected an edge `e VERTEX VERTEX`, found {quoted(line.text)}")
+    if header is None:
+        raise text.ended("a line `p edge VERTICES EDGES`")
+    return header, edge_lines

@@ -1,0 +1,133 @@
+"""Sudoku puzzles, one to a line or drawn as grids."""
+
+import re
+from math import isqrt
+
+import numpy as np
+
+from unanim.models.base.checks import Integers
+from unanim.models.formats.text import Line, Text, quoted
+
+MAX_BOX = 10
+
+_BLANKS = frozenset(["", ".", "0", "00", "-1", "_", "-", "*", "?", "X", "·"])
+_CELL = re.compile(r"-1|\d{1,2}|100|\S")
+_WORD = re.compile(r"""[^\s,;"'|!\[\]()\u2500-\u257f]+""")
+_RULE = re.compile(r"\W*([-=*~]{2}|[+\u2500\u2501\u2550])\W*")
+_LETTER_ROW = re.compile(r"[0-9A-PX._*?-]*")
+_LETTER_ROW_WIDTHS = (16, 25, 16**2, 25**2)
+
+Row = tuple[Line, list[str]]
+
+
+def parse(text: Text, box: int | None = None) -> Integers:
+    """The puzzles as an array of grids, with 0 for a blank."""
+    lines = text.all_lines
+    if len(text.lines) > 2 and all(_is_small_number(line) for line in text.lines[:2]):
+        # Lloyd and Amos's files start with the box size and a line of no meaning.
+        header = text.lines[0]
+        box = box or header.integer(header.words[0], "the box size", 2, MAX_BOX)
+        lines = lines[text.lines[1].number :]
+    rows = _rows(lines)
+    if not rows:
+        raise text.ended("a puzzle")
+    values = _values(rows)
+    side = box * box if box else _side(rows, values)
+    width = len(rows[0][1])
+    if width not in (side, side * side):
+        raise rows[0][0].error(f"expected a row of {side} cells or all {side**2}, found {width}")
+    if values.max() > side:
+        row, column = np.argwhere(values > side)[0]
+        line, cells = rows[row]
+        raise line.error(f"{quoted(cells[column])} is no value of a {side} x {side} puzzle")
+    if width == side and len(rows) % side:
+        raise rows[-1][0].error(f"found {len(rows)} rows, but each puzzle has {side}")
+    return values.reshape(-1, side, side)
+
+
+def _is_small_number(line: Line) -> bool:
+    return len(line.words) == 1 and line.words[0].isdecimal() and len(line.words[0]) <= 2
+
+
+def _is_square(count: int) -> bool:
+    return count >= 4 and isqrt(count) ** 2 == count
+
+
+def _cells(line: Line) -> list[str]:
+    text = line.text.upper()
+    fields = [field.strip(' "') for field in re.split("[,;\t]", text)]
+    if _is_square(len(fields)) and all(not field or _CELL.fullmatch(field) for field in fields):
+        return fields
+    words = _WORD.findall(text)
+    if len(words) >= 4 and all(map(_CELL.fullmatch, words)):
+        return words
+    return list("".join(words))
+
+
+def _is_title(line: Line, cells: list[str]) -> bool:
+    """Whether the line is prose. A row with a typing slip is not, so that it gets an error."""
+    joined = "".join(cells)
+    if len(cells) in _LETTER_ROW_WIDTHS and _LETTER_ROW.fullmatch(joined):
+        return False
+    has_word = re.search(r"[^\W\d_Xx]{3}", line.text) is not None
+    return has_word and len(re.findall(r"[\d.]", joined)) < 16
+
+
+def _rows(lines: list[Line]) -> list[Row]:
+    """The lines that hold cells, all of one width; titles and rules are left out."""
+    candidates = [
+        (line, cells) for line in lines if (cells := _cells(line)) and not _is_title(line, cells)
+    ]
+    marked = [cells for _, cells in candidates if any(map(str.isalnum, cells))]
+    symbols = {".", "_"}.union(*marked)
+    width = len(marked[0]) if marked else None
+
+    rows: list[Row] = []
+    for line, cells in candidates:
+        # Dashes or empty fields make a blank row only where they also mark other blanks.
+        could_be_row = len(cells) == width and symbols.issuperset(cells)
+        if could_be_row or (any(cells) and not _RULE.fullmatch(line.text)):
+            if rows and len(cells) != len(rows[0][1]):
+                first, expected = rows[0][0].number, len(rows[0][1])
+                raise line.error(f"found {len(cells)} cells, but line {first} has {expected}")
+            rows.append((line, cells))
+    return rows
+
+
+def _values(rows: list[Row]) -> Integers:
+    symbols = set[str]().union(*(cells for _, cells in rows))
+    blanks = symbols & _BLANKS
+    letters = {symbol for symbol in symbols if "A" <= symbol <= "P"}
+    meaning = {symbol: int(symbol) for symbol in symbols - blanks if symbol.isdecimal()}
+    first_letter = 10 if meaning else 1
+    meaning |= {letter: ord(letter) - ord("A") + first_letter for letter in letters}
+    meaning |= dict.fromkeys(blanks, 0)
+    if letters and "0" in blanks and len(blanks) > 1:
+        # Beside another mark for blanks, 0 is the first of the hexadecimal digits.
+        meaning = {symbol: value and value + 1 for symbol, value in meaning.items()} | {"0": 1}
+    if len(blanks) > 1:
+        # Else a row that is a cell short, but ends in a separator, would pass as whole.
+        meaning.pop("", None)
+
+    if symbols - meaning.keys():
+        line, cell = next((line, c) for line, cells in rows for c in cells if c not in meaning)
+        raise line.error(f"{quoted(cell)} is no value or blank" if cell else "a cell is missing")
+    return np.array([[meaning[cell] for cell in cells] for _, cells in rows], dtype=np.int64)
+
+
+def _side(rows: list[Row], values: Integers) -> int:
+    line, width = rows[0][0], len(rows[0][1])
+    root = isqrt(width)
+    if not _is_square(width) or (root if _is_square(root) else width) > MAX_BOX**2:
+        raise line.error(
+            f"found {width:,} cells, which is neither a row (4, 9, 16, ...) "
+            f"nor a whole puzzle (16, 81, 256, ...) with boxes of up to {MAX_BOX}"
+        )
+    if width != 16:
+        return root if _is_square(root) else width
+    # Sixteen cells are a whole small puzzle, or one row of a large one.
+    if values.max() > root:
+        return width
+    if len(rows) % width == 0:
+        raise line.error("this may be 4 x 4 puzzles or 16 x 16 grids; give box=2 or box=4")
+    return root

@@ -1,0 +1,179 @@
+"""Symmetric and asymmetric tours in the TSPLIB format (Reinelt, 1991)."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from math import isqrt
+
+import numpy as np
+from numpy.typing import NDArray
+
+from unanim.models.base.checks import MAX_ENTRIES, MAX_VALUE, Integers
+from unanim.models.formats.text import Line, Numbers, Text, counted, is_number, quoted
+
+Reals = NDArray[np.float64]
+
+MAX_CITIES = isqrt(MAX_ENTRIES)
+MAX_COORDINATE = MAX_VALUE // 10
+FILLER = 2**63 - 1
+"""The largest number with which a file may fill the diagonal."""
+
+_KEYWORD = re.compile(r'[\s"]*(\w*)[\s:,;"]*(.*)')
+
+
+def _nearest(values: Reals) -> Reals:
+    return np.floor(values + 0.5)
+
+
+def _squared(city: Reals, cities: Reals) -> Reals:
+    return np.asarray(np.square(cities - city).sum(axis=1))
+
+
+def _geographical(city: Reals, cities: Reals) -> Reals:
+    def radians(degrees_and_minutes: Reals) -> Reals:
+        degrees = np.trunc(degrees_and_minutes)
+        # The published optima depend on this short pi.
+        return 3.141592 * (degrees + 5.0 * (degrees_and_minutes - degrees) / 3.0) / 180.0
+
+    latitude, longitude = radians(city)
+    latitudes, longitudes = radians(cities).T
+    across = np.cos(longitude - longitudes)
+    near, far = np.cos(latitude - latitudes), np.cos(latitude + latitudes)
+    cosine = 0.5 * ((1.0 + across) * near - (1.0 - across) * far)
+    return np.asarray(np.trunc(6378.388 * np.arccos(cosine.clip(-1.0, 1.0)) + 1.0))
+
+
+Metric = Callable[[Reals, Reals], Reals]
+
+_NORMS: dict[str, Metric] = {
+    "EUC": lambda city, cities: _nearest(np.sqrt(_squared(city, cities))),
+    "MAN": lambda city, cities: _nearest(np.abs(cities - city).sum(axis=1)),
+    "MAX": lambda city, cities: _nearest(np.abs(cities - city).max(axis=1)),
+}
+METRICS: dict[str, Metric] = {
+    **{f"{norm}_{space}": _NORMS[norm] for norm in _NORMS for space in ("2D", "3D")},
+    "CEIL_2D": lambda city, cities: np.ceil(np.sqrt(_squared(city, cities))),
+    "ATT": lambda city, cities: np.ceil(np.sqrt(_squared(city, cities) / 10.0)),
+    "GEO": _geographical,
+}
+
+# A triangle read by columns is the opposite one read by rows.
+_TRIANGLES = {
+    "UPPER_ROW": (np.triu, 1),
+    "LOWER_COL": (np.triu, 1),
+    "UPPER_DIAG_ROW": (np.triu, 0),
+    "LOWER_DIAG_COL": (np.triu, 0),
+    "LOWER_ROW": (np.tril, -1),
+    "UPPER_COL": (np.tril, -1),
+    "LOWER_DIAG_ROW": (np.tril, 0),
+    "UPPER_DIAG_COL": (np.tril, 0),
+}
+_SETTINGS = ("TYPE", "DIMENSION", "EDGE_WEIGHT_TYPE", "EDGE_WEIGHT_FORMAT")
+_SECTIONS = ("NODE_COORD_SECTION", "EDGE_WEIGHT_SECTION", "DISPLAY_DATA_SECTION")
+
+
+@dataclass(frozen=True)
+class _Entry:
+    """A keyword's line, the value on it, and the rows of numbers under it."""
+
+    line: Line
+    value: str
+    rows: list[Line]
+
+    def choice(self, what: str, *choices: str) -> str:
+        if self.value not in choices:
+            raise self.line.error(
+                f"{what} {quoted(self.value)} is not supported; use {', '.join(choices)}"
+            )
+        return self.value
+
+
+class _Entries(dict[str, _Entry]):
+    def __init__(self, text: Text) -> None:
+        self._text = text
+        rows = None
+        for line in text.lines:
+            if rows is not None and is_number(line.words[0]):
+                rows.append(line)
+                continue
+            key, rest = _KEYWORD.findall(line.text.upper())[0]
+            if key == "EOF":
+                break
+            if key in self:
+                raise line.error(f"{key} is given twice")
+            if key in _SETTINGS or key in _SECTIONS:
+                value = Line(line.source, line.number, rest)
+                self[key] = _Entry(line, "".join(value.words[:1]), [value] if value.words else [])
+                rows = self[key].rows if key in _SECTIONS else None
+            elif key.endswith("_SECTION"):
+                self._check_type()
+                raise line.error(f"{key} is not supported")
+            elif rows is not None and ":" not in line.text:
+                raise line.error(f"expected numbers or a keyword, found {quoted(line.text)}")
+        self._check_type()
+
+    def __missing__(self, key: str) -> _Entry:
+        raise self._text.ended(key)
+
+    def _check_type(self) -> None:
+        if "TYPE" in self:
+            self["TYPE"].choice("the type", "TSP", "ATSP")
+
+
+def parse(text: Text) -> Integers:
+    """The distance from each city to each other, with a zero diagonal."""
+    entries = _Entries(text)
+    size = entries["DIMENSION"]
+    cities = size.line.integer(size.value, "DIMENSION", 1, MAX_CITIES)
+    metric = entries["EDGE_WEIGHT_TYPE"].choice("the distance", "EXPLICIT", *METRICS)
+    if metric == "EXPLICIT":
+        return _matrix(entries, cities)
+    axes = 3 if metric.endswith("3D") else 2
+    return distances(_coordinates(entries["NODE_COORD_SECTION"], cities, axes), metric)
+
+
+def distances(points: Reals, metric: str) -> Integers:
+    """All distances between the points, rounded by the rule of one of `METRICS`."""
+    matrix = np.empty((len(points), len(points)), dtype=np.int64)
+    for row, point in zip(matrix, points, strict=True):
+        row[:] = METRICS[metric](point, points)
+    np.fill_diagonal(matrix, 0)
+    return matrix
+
+
+def _coordinates(section: _Entry, cities: int, axes: int) -> Reals:
+    points: dict[int, list[float]] = {}
+    lines = counted(section.line, section.rows, cities, "cities")
+    first = 0 if any(line.words[0] == "0" for line in lines) else 1
+    for line in lines:
+        label, *words = line.expect(1 + axes, f"a city and {axes} coordinates")
+        city = line.integer(label, "a city", first, first + cities - 1)
+        if city in points:
+            raise line.error(f"city {city} is listed twice")
+        points[city] = [line.real(word, "a coordinate", MAX_COORDINATE) for word in words]
+    return np.array([points[city] for city in sorted(points)])
+
+
+def _matrix(entries: _Entries, cities: int) -> Integers:
+    layout = entries["EDGE_WEIGHT_FORMAT"].choice("the format", "FULL_MATRIX", *_TRIANGLES)
+    listed = np.ones((cities, cities), dtype=bool)
+    if layout in _TRIANGLES:
+        triangle, offset = _TRIANGLES[layout]
+        listed = triangle(listed, offset)
+
+    section = entries["EDGE_WEIGHT_SECTION"]
+    numbers = Numbers(section.line, section.rows)
+    matrix = np.zeros((cities, cities), dtype=np.int64)
+    matrix[listed] = numbers.take(int(listed.sum()), "a distance", -MAX_VALUE, FILLER)
+    numbers.finish()
+    np.fill_diagonal(matrix, 0)
+    if matrix.max() > MAX_VALUE:
+        raise section.line.error(f"a distance in this section is above {MAX_VALUE:,}")
+    if layout in _TRIANGLES:
+        return matrix + matrix.T
+    if "TYPE" in entries and entries["TYPE"].value == "TSP" and (matrix != matrix.T).any():
+        one, other = np.argwhere(matrix != matrix.T)[0] + 1
+        raise entries["TYPE"].line.error(
+            f"the distances between cities {one} and {other} differ by direction; write TYPE: ATSP"
+        )
+    return matrix

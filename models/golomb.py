@@ -1,0 +1,44 @@
+"""Find the shortest ruler on which no two pairs of marks are the same distance apart."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+import numpy as np
+
+import unanim as cp
+from unanim.models.base.checks import Integers, check_range
+from unanim.models.base.drawing import WIDTH, listing
+from unanim.models.base.instance import Built, Instance
+
+MAX_MARKS = 1_000
+
+
+@dataclass(frozen=True)
+class Golomb(Instance):
+    marks: int
+
+    def __post_init__(self) -> None:
+        check_range("marks", self.marks, 2, MAX_MARKS)
+
+    def build(self) -> Built:
+        model = cp.Model()
+        # Rulers shorter than the square of their marks are known far past MAX_MARKS.
+        marks = model.int_vars(0, self.marks**2, self.marks, name="marks")
+        left, right = np.triu_indices(self.marks, 1)
+        model.add(marks[0] == 0, marks[:-1] < marks[1:], name="order")
+        model.add(cp.all_different(marks[right] - marks[left]), name="distances")
+        if self.marks > 2:
+            model.add(marks[1] - marks[0] < marks[-1] - marks[-2], name="no mirror image")
+        model.minimize(marks[-1])
+        return Built(model, {"marks": marks}, lambda result: draw(result[marks]))
+
+
+def draw(marks: Integers) -> str:
+    lines = [f"length {marks[-1]}", listing("marks", marks)]
+    if marks[-1] < WIDTH:
+        lines.append("".join("|" if place in marks else "-" for place in range(marks[-1] + 1)))
+    return "\n".join(lines)
+
+
+def make(marks: Annotated[int, "the number of marks"] = 5) -> Golomb:
+    return Golomb(marks)

@@ -1,0 +1,65 @@
+"""Schedule jobs, each a chain of operations on given machines, to finish all soonest."""
+
+import string
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated
+
+import numpy as np
+
+import unanim as cp
+from unanim.models.base.checks import MAX_ITEMS, Integers, check_range, seeded
+from unanim.models.base.drawing import listing, timeline
+from unanim.models.base.instance import Built, Instance
+from unanim.models.formats import jsplib
+from unanim.models.formats.text import Text
+
+JOB_SYMBOLS = string.digits + string.ascii_letters
+
+
+@dataclass(frozen=True, eq=False)
+class JobShop(Instance):
+    """Both arrays have one row per job, with its operations in order."""
+
+    machines: Integers
+    durations: Integers
+
+    def build(self) -> Built:
+        model = cp.Model()
+        starts = model.int_vars(0, int(self.durations.sum()), self.durations.shape, name="starts")
+        ends = starts + self.durations
+        model.add(ends[:, :-1] <= starts[:, 1:], name="job order")
+        for machine in np.unique(self.machines):
+            uses = self.machines == machine
+            model.add(cp.no_overlap(starts[uses], self.durations[uses]), name=f"machine {machine}")
+        model.minimize(cp.max(ends[:, -1]))
+        return Built(model, {"starts": starts}, lambda result: self.draw(result[starts]))
+
+    def draw(self, starts: Integers) -> str:
+        spans = np.stack([starts, starts + self.durations], axis=-1)
+        makespan = int(spans.max())
+        lines = [f"makespan {makespan}"]
+        for machine in np.unique(self.machines):
+            uses = self.machines == machine
+            symbols = [JOB_SYMBOLS[job % len(JOB_SYMBOLS)] for job in np.nonzero(uses)[0]]
+            lines.append(f"machine {machine:<3}{timeline(spans[uses].tolist(), symbols, makespan)}")
+        lines += [listing(f"job {job} starts", row) for job, row in enumerate(starts)]
+        return "\n".join(lines)
+
+
+def make(
+    jobs: Annotated[int, "the number of jobs"] = 3,
+    machines: Annotated[int, "the number of machines, each visited once by every job"] = 3,
+    longest: Annotated[int, "the longest duration"] = 9,
+    seed: Annotated[int, "picks the routes and durations"] = 0,
+) -> JobShop:
+    check_range("jobs", jobs, 1, MAX_ITEMS)
+    check_range("machines", machines, 1, MAX_ITEMS // jobs)
+    check_range("longest", longest, 1)
+    random = seeded(seed)
+    routes = random.rand(jobs, machines).argsort()
+    return JobShop(routes, random.randint(1, longest + 1, routes.shape, dtype=np.int64))
+
+
+def read(path: str | Path) -> JobShop:
+    return JobShop(*jsplib.parse(Text.read(path)))

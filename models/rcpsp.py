@@ -1,0 +1,64 @@
+"""Schedule a project's tasks, under precedences and shared resources, to finish soonest."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated
+
+import numpy as np
+
+import unanim as cp
+from unanim.models.base.checks import MAX_ENTRIES, MAX_ITEMS, Integers, check_range, seeded
+from unanim.models.base.drawing import table, timeline
+from unanim.models.base.instance import Built, Instance
+from unanim.models.formats import psplib
+from unanim.models.formats.text import Text
+
+
+@dataclass(frozen=True, eq=False)
+class Project(Instance):
+    durations: Integers
+    demands: Integers
+    """One row per resource, one column per task."""
+    capacities: Integers
+    precedences: Integers
+    """Pairs of tasks, of which the first ends before the second starts."""
+
+    def build(self) -> Built:
+        model = cp.Model()
+        starts = model.int_vars(0, int(self.durations.sum()), len(self.durations), name="starts")
+        ends = starts + self.durations
+        before, after = self.precedences.T
+        model.add(ends[before] <= starts[after], name="precedences")
+        for demands, capacity in zip(self.demands, self.capacities, strict=True):
+            model.add(cp.cumulative(starts, self.durations, demands, capacity), name="resources")
+        model.minimize(cp.max(ends))
+        return Built(model, {"starts": starts}, lambda result: self.draw(result[starts]))
+
+    def draw(self, starts: Integers) -> str:
+        spans = np.column_stack([starts, starts + self.durations]).tolist()
+        makespan = max(end for _, end in spans)
+        rows = [
+            (task, *span, timeline([span], "#", makespan)) for task, span in enumerate(spans, 1)
+        ]
+        lines = table([("task", "start", "end", ""), *rows])
+        return "\n".join([f"makespan {makespan}", *map(str.rstrip, lines)])
+
+
+def make(
+    tasks: Annotated[int, "the number of tasks"] = 5,
+    resources: Annotated[int, "the number of resources"] = 2,
+    seed: Annotated[int, "picks the durations, demands and precedences"] = 0,
+) -> Project:
+    check_range("tasks", tasks, 1, MAX_ITEMS)
+    check_range("resources", resources, 1, MAX_ENTRIES // tasks)
+    random = seeded(seed)
+    durations = random.randint(1, 10, tasks)
+    demands = random.randint(0, 10, (resources, tasks))
+    capacities = random.randint(10, 20, resources)
+    after = np.arange(tasks // 3 + 1, tasks)
+    before = (random.rand(len(after)) * after).astype(np.int64)
+    return Project(durations, demands, capacities, np.column_stack([before, after]))
+
+
+def read(path: str | Path) -> Project:
+    return Project(*psplib.parse(Text.read(path)))

@@ -1,0 +1,50 @@
+"""Find the shortest round trip through all cities."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated
+
+import numpy as np
+
+import unanim as cp
+from unanim.models.base.checks import Integers, check_range, seeded
+from unanim.models.base.drawing import listing
+from unanim.models.base.instance import Built, Instance
+from unanim.models.formats import tsplib
+from unanim.models.formats.text import Text
+
+
+@dataclass(frozen=True, eq=False)
+class Tour(Instance):
+    distances: Integers
+    """From the row's city to the column's; the two directions may differ."""
+
+    def build(self) -> Built:
+        cities = len(self.distances)
+        model = cp.Model()
+        successors = model.int_vars(0, cities - 1, cities, name="successors")
+        model.add(cp.circuit(successors), name="one tour")
+        legs = [cp.element(self.distances[city], successors[city]) for city in range(cities)]
+        model.minimize(cp.sum(legs))
+        return Built(
+            model, {"successors": successors}, lambda result: self.draw(result[successors])
+        )
+
+    def draw(self, successors: Integers) -> str:
+        route = [0]
+        for _ in successors:
+            route.append(successors[route[-1]])
+        length = self.distances[route[:-1], route[1:]].sum()
+        return f"length {length}\n" + listing("tour", np.add(route, 1), " > ")
+
+
+def make(
+    cities: Annotated[int, "the number of cities, scattered over a square"] = 7,
+    seed: Annotated[int, "picks their places"] = 0,
+) -> Tour:
+    check_range("cities", cities, 1, tsplib.MAX_CITIES)
+    return Tour(tsplib.distances(seeded(seed).rand(cities, 2) * 1000, "EUC_2D"))
+
+
+def read(path: str | Path) -> Tour:
+    return Tour(tsplib.parse(Text.read(path)))
