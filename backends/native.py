@@ -1,0 +1,112 @@
+"""The adapter of the native engine."""
+
+import time
+from collections.abc import Callable
+from importlib import metadata
+from itertools import pairwise
+
+from unanim.backend import Backend, Events, Finished, Found, Goal, Request
+from unanim.errors import ModelError, UnsupportedError
+from unanim.flat import FlatModel
+from unanim.native.errors import LimitError
+from unanim.native.loading.kinds import posting_functions
+from unanim.native.problem import Advice, Problem, Row
+from unanim.native.settings import Settings, Statistics
+from unanim.native.solving.enumerator import Enumerator
+from unanim.native.solving.optimiser import Optimiser
+
+
+class _TimeUpError(Exception):
+    """Unwinds the engine at the deadline."""
+
+
+class NativeBackend(Backend):
+    """Takes the option `learning`: True or False forces one of the two search loops."""
+
+    kinds = frozenset(posting_functions())
+
+    def version(self) -> str:
+        return f"unanim {metadata.version('unanim')}"
+
+    def run(self, flat: FlatModel, request: Request) -> Events:
+        settings = _settings(request)
+        problem = _problem(flat)
+        try:
+            if request.goal is Goal.SOLVE:
+                yield from _optimise(Optimiser(problem, settings), flat.declared)
+            else:
+                enumerator = Enumerator(problem, settings, list(request.distinct_on))
+                yield from _enumerate(enumerator, request.goal is Goal.ENUMERATE)
+        except LimitError as error:
+            raise UnsupportedError(f"native cannot solve this model: {error}") from None
+
+
+def _optimise(optimiser: Optimiser, declared: int) -> Events:
+    incumbent = optimiser.incumbent
+    try:
+        while (solution := optimiser.improve()) is not None:
+            yield Found([solution[:declared]], incumbent.bound)
+    except _TimeUpError:
+        pass
+    is_infeasible = incumbent.is_proven() and incumbent.solution is None
+    bound = None if is_infeasible else incumbent.bound
+    yield Finished(incumbent.is_proven(), bound, stats=_stats(optimiser.statistics))
+
+
+def _enumerate(enumerator: Enumerator, keep: bool) -> Events:
+    try:
+        while not enumerator.is_exhausted:
+            if solutions := enumerator.advance(keep):
+                yield Found(solutions)
+    except _TimeUpError:
+        pass
+    stats = _stats(enumerator.statistics)
+    yield Finished(enumerator.is_exhausted, count=enumerator.count, stats=stats)
+
+
+def _problem(flat: FlatModel) -> Problem:
+    problem = Problem(flat.lower, flat.upper)
+    problem.declared = flat.declared
+    problem.values = flat.values
+    rows = flat.linears
+    problem.add_linear_table(
+        rows.starts, rows.variables, rows.coefficients, rows.relations, rows.bounds, rows.guards
+    )
+    literals = flat.clauses.literals
+    problem.clauses = [literals[start:end] for start, end in pairwise(flat.clauses.starts)]
+    problem.rows = [Row(row.kind, row.arguments) for row in flat.rows]
+    if flat.objective is not None:
+        terms = zip(flat.objective.variables, flat.objective.coefficients, strict=True)
+        problem.objective = dict(terms)
+    problem.advice = [
+        Advice(advice.variables, advice.variable_order, advice.value_order)
+        for advice in flat.advice
+    ]
+    return problem
+
+
+def _settings(request: Request) -> Settings:
+    for name in request.options:
+        if name != "learning":
+            raise ModelError(f"native has no option {name!r}; it has only 'learning'")
+    learning = request.options.get("learning")
+    if learning is not None and not isinstance(learning, bool):
+        raise ModelError(f"native's option 'learning' is True, False or None, not {learning!r}")
+    return Settings(learning, request.seed, dict(request.hint), _checkpoint(request.deadline))
+
+
+def _checkpoint(deadline: float | None) -> Callable[[], None]:
+    def checkpoint() -> None:
+        if deadline is not None and time.monotonic() >= deadline:
+            raise _TimeUpError
+
+    return checkpoint
+
+
+def _stats(statistics: Statistics) -> dict[str, int]:
+    return {
+        "nodes": statistics.nodes,
+        "failures": statistics.failures,
+        "restarts": statistics.restarts,
+        "propagations": statistics.propagations,
+    }

@@ -1,0 +1,1 @@
+"""State and propagation: what both search loops share."""

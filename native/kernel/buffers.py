@@ -1,0 +1,53 @@
+"""Growable arrays of machine integers."""
+
+from typing import final
+
+from librt.vecs import append, vec
+from mypy_extensions import i64
+
+
+def filled(size: i64, value: i64) -> vec[i64]:
+    items = vec[i64](capacity=size)
+    for _ in range(size):
+        items = append(items, value)
+    return items
+
+
+def padded(items: vec[i64], size: i64, value: i64) -> vec[i64]:
+    """`items`, lengthened to at least `size` with `value`."""
+    while len(items) < size:
+        items = append(items, value)
+    return items
+
+
+def padded_lists(lists: vec[vec[i64]], size: i64) -> vec[vec[i64]]:
+    """`lists`, lengthened to at least `size` with empty lists."""
+    while len(lists) < size:
+        lists = append(lists, vec[i64]())
+    return lists
+
+
+@final
+class Stack:
+    """A buffer and a count, so that emptying it frees nothing."""
+
+    def __init__(self) -> None:
+        self.items = vec[i64]()
+        self.size: i64 = 0
+
+    def push(self, item: i64) -> None:
+        size = self.size
+        if size == len(self.items):
+            self._grow()
+        self.items[size] = item
+        self.size = size + 1
+
+    def pop(self) -> i64:
+        self.size -= 1
+        return self.items[self.size]
+
+    def clear(self) -> None:
+        self.size = 0
+
+    def _grow(self) -> None:
+        self.items = padded(self.items, 2 * self.size + 8, 0)

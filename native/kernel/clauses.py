@@ -1,0 +1,244 @@
+"""The clause store, with two watched literals (Moskewicz et al. 2001)."""
+
+from typing import Final, final
+
+from librt.vecs import append, vec
+from mypy_extensions import i64
+
+from unanim.native.errors import LimitError
+from unanim.native.kernel.buffers import Stack, padded, padded_lists
+from unanim.native.kernel.domains import Domains
+from unanim.native.kernel.literals import (
+    VALUE_BIAS,
+    VALUE_BITS,
+    VALUE_MASK,
+    at_least,
+    negation,
+    value_of,
+    variable_of,
+)
+from unanim.native.kernel.reasons import CLAUSE, NO_REASON, make_reason
+
+# The fields of a clause in the arena. Clauses start at even places.
+SIZE: Final = 0
+LAST_USE: Final = 1
+GLUE: Final = 2
+LITERALS: Final = 3
+
+PERMANENT: Final = 0
+"""The glue of a clause that clean-up must keep."""
+BINARY: Final = 0
+"""Stands for the clause in a watcher whose blocker is the only other literal."""
+MAX_ARENA: Final = 1 << (64 - VALUE_BITS)
+
+
+def clause_of(trigger: i64) -> i64:
+    return (trigger >> VALUE_BITS) << 1
+
+
+@final
+class Clauses:
+    """A watcher is two words in the list of the signed variable whose rise falsifies its literal:
+    a trigger (the clause, and the bound at which that happens) and another literal as blocker.
+    """
+
+    def __init__(self, domains: Domains) -> None:
+        self.domains = domains
+        self.arena = Stack()
+        self.arena.size = 2
+        self.watchers = vec[vec[i64]]()
+        self.watcher_ends = vec[i64]()
+        self.learned_count: i64 = 0
+        self.first_learned: i64 = MAX_ARENA
+
+    def add(self, literals: list[int]) -> bool:
+        """Add a permanent clause at the root; False if it is violated."""
+        domains = self.domains
+        kept = Stack()
+        # Sorting brings the literals of a signed variable together, the weakest first.
+        for item in sorted(literals):
+            literal: i64 = item
+            if domains.is_true(literal):
+                return True
+            repeats = kept.size > 0 and variable_of(kept.items[kept.size - 1]) == variable_of(
+                literal
+            )
+            if not repeats and not domains.is_false(literal):
+                kept.push(literal)
+        if kept.size == 0:
+            return False
+        if kept.size == 1:
+            return domains.make_true(kept.items[0], NO_REASON)
+        self.attach(kept, PERMANENT, 0)
+        return True
+
+    def attach(self, literals: Stack, glue: i64, time: i64) -> i64:
+        """Watch the first two literals, and return the reason for making the first one true."""
+        first = literals.items[0]
+        second = literals.items[1]
+        clause: i64 = BINARY
+        if literals.size > 2:
+            clause = self.arena.size
+            end = clause + ((LITERALS + literals.size + 1) & -2)
+            if end > len(self.arena.items):
+                if end >= MAX_ARENA:
+                    raise LimitError(f"the clauses need more than {MAX_ARENA:,} words")
+                self.arena.items = padded(self.arena.items, end + (end >> 1), 0)
+            self.arena.size = end
+            arena = self.arena.items
+            arena[clause + SIZE] = literals.size
+            arena[clause + LAST_USE] = time
+            arena[clause + GLUE] = glue
+            for place in range(literals.size):
+                arena[clause + LITERALS + place] = literals.items[place]
+            if glue != PERMANENT:
+                self.learned_count += 1
+                self.first_learned = min(self.first_learned, clause)
+        self._cover_variables()
+        self._watch(first, clause, second)
+        self._watch(second, clause, first)
+        return negation(second) if clause == BINARY else make_reason(CLAUSE, clause)
+
+    def _cover_variables(self) -> None:
+        count = len(self.domains.lowers)
+        if len(self.watcher_ends) < count:
+            self.watcher_ends = padded(self.watcher_ends, count, 0)
+            self.watchers = padded_lists(self.watchers, count)
+
+    def _watch(self, literal: i64, clause: i64, blocker: i64) -> None:
+        opposite = negation(literal)
+        variable = variable_of(opposite)
+        end = self.watcher_ends[variable]
+        if end == len(self.watchers[variable]):
+            self._grow_watchers(variable)
+        watchers = self.watchers[variable]
+        watchers[end] = ((clause >> 1) << VALUE_BITS) | (opposite & VALUE_MASK)
+        watchers[end + 1] = blocker
+        self.watcher_ends[variable] = end + 2
+
+    def _grow_watchers(self, variable: i64) -> None:
+        watchers = self.watchers[variable]
+        self.watchers[variable] = padded(watchers, len(watchers) + (len(watchers) >> 2) * 2 + 4, 0)
+
+    def watches(self, variable: i64) -> bool:
+        return variable < len(self.watcher_ends) and self.watcher_ends[variable] > 0
+
+    def propagate(self, variable: i64, old: i64, new: i64) -> bool:
+        """Visit the clauses whose watched literal fell as `variable` rose from `old` to `new`."""
+        domains = self.domains
+        lowers = domains.lowers
+        arena = self.arena.items
+        watchers = self.watchers[variable]
+        end = self.watcher_ends[variable]
+        passed = old + VALUE_BIAS
+        reached = new + VALUE_BIAS
+        work = end >> 2
+        consistent = True
+        place: i64 = 0
+        while place < end:
+            trigger = watchers[place]
+            place += 2
+            threshold = trigger & VALUE_MASK
+            if threshold > reached or threshold <= passed:
+                continue
+            blocker = watchers[place - 1]
+            if lowers[variable_of(blocker)] >= value_of(blocker):
+                continue
+            cause = at_least(variable, threshold - VALUE_BIAS)
+            clause = clause_of(trigger)
+            if clause == BINARY:
+                if not domains.make_true(blocker, cause):
+                    consistent = False
+                    break
+                continue
+            fallen = negation(cause)
+            first = clause + LITERALS
+            other = arena[first] ^ arena[first + 1] ^ fallen
+            watchers[place - 1] = other
+            work += 6
+            if lowers[variable_of(other)] >= value_of(other):
+                continue
+            stop = first + arena[clause + SIZE]
+            candidate = first + 2
+            while candidate < stop:
+                literal = arena[candidate]
+                if -lowers[variable_of(literal) ^ 1] >= value_of(literal):
+                    break
+                candidate += 1
+            work += candidate - first
+            if candidate < stop:
+                literal = arena[candidate]
+                arena[first] = other
+                arena[first + 1] = literal
+                arena[candidate] = fallen
+                self._watch(literal, clause, other)
+                end -= 2
+                place -= 2
+                watchers[place] = watchers[end]
+                watchers[place + 1] = watchers[end + 1]
+            elif not domains.make_true(other, make_reason(CLAUSE, clause)):
+                consistent = False
+                break
+        self.watcher_ends[variable] = end
+        domains.work += work
+        return consistent
+
+    def clean_up(self, period: i64) -> None:
+        """At a root fixpoint, drop the half of the learned clauses that was used longest ago.
+
+        A clause of low glue counts as used some `period`s of conflicts later than it was.
+        """
+        if self.learned_count == 0:
+            return
+        arena = self.arena.items
+        clauses = vec[i64]()
+        merits: list[int] = []
+        clause = self.first_learned
+        while clause < self.arena.size:
+            clauses = append(clauses, clause)
+            if arena[clause + GLUE] != PERMANENT:
+                merits.append(self._merit(clause, period))
+            clause += (LITERALS + arena[clause + SIZE] + 1) & -2
+        merits.sort()
+        median: i64 = merits[len(merits) // 2]
+
+        self._unwatch_from(self.first_learned)
+        self.domains.work += self.arena.size - self.first_learned
+        self.arena.size = self.first_learned
+        self.first_learned = MAX_ARENA
+        self.learned_count = 0
+        literals = Stack()
+        for clause in clauses:
+            glue = arena[clause + GLUE]
+            if glue != PERMANENT and self._merit(clause, period) < median:
+                continue
+            if self._open_literals(clause, literals):
+                self.attach(literals, glue, arena[clause + LAST_USE])
+
+    def _merit(self, clause: i64, period: i64) -> i64:
+        glue = self.arena.items[clause + GLUE]
+        return self.arena.items[clause + LAST_USE] + 32 * period // (glue * glue)
+
+    def _open_literals(self, clause: i64, literals: Stack) -> bool:
+        """Gather the literals that are not false; False if the clause is satisfied."""
+        arena = self.arena.items
+        literals.clear()
+        for place in range(clause + LITERALS, clause + LITERALS + arena[clause + SIZE]):
+            if self.domains.is_true(arena[place]):
+                return False
+            if not self.domains.is_false(arena[place]):
+                literals.push(arena[place])
+        return True
+
+    def _unwatch_from(self, first_clause: i64) -> None:
+        for variable in range(len(self.watcher_ends)):
+            watchers = self.watchers[variable]
+            end: i64 = 0
+            for place in range(0, self.watcher_ends[variable], 2):
+                if clause_of(watchers[place]) < first_clause:
+                    watchers[end] = watchers[place]
+                    watchers[end + 1] = watchers[place + 1]
+                    end += 2
+            self.watcher_ends[variable] = end
+            if len(watchers) > 4 * end + 256:
+                self.watchers[variable] = watchers[:end]

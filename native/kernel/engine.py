@@ -1,0 +1,157 @@
+"""The propagation loop: it tells constraints of changes until none is left."""
+
+from typing import Final, final
+
+from librt.vecs import append, vec
+from mypy_extensions import i64
+
+from unanim.native.kernel.buffers import padded_lists
+from unanim.native.kernel.clauses import Clauses
+from unanim.native.kernel.differences import Differences
+from unanim.native.kernel.disequalities import Disequalities
+from unanim.native.kernel.domains import WATCHED, Domains
+from unanim.native.kernel.literals import NONE, unsigned
+from unanim.native.kernel.propagator import Propagator
+from unanim.native.kernel.reasons import detail_in, propagator_in, with_propagator
+from unanim.native.kernel.schedule import Schedule
+from unanim.native.kernel.trail import ENTRY
+
+CONSISTENT: Final = 0
+CONFLICT: Final = 1
+PAUSED: Final = 2
+
+NEVER: Final = 1 << 62
+ENTRY_WORK: Final = 6
+
+
+@final
+class Engine:
+    """Domains and the constraints on them. Constraints are added at the root."""
+
+    def __init__(self, learning: bool) -> None:
+        domains = Domains(learning)
+        self.domains = domains
+        self.clauses = Clauses(domains)
+        self.differences = Differences(domains)
+        self.disequalities = Disequalities(domains)
+        self.propagators = vec[Propagator]()
+        self.schedule = Schedule()
+        # A subscription packs a tag and a propagator; the lists are indexed by signed variable.
+        self.on_rise = vec[vec[i64]]()
+        self.on_fix = vec[vec[i64]]()
+        self.on_loss = vec[vec[i64]]()
+        self.next_entry: i64 = 0
+        self.pause_at: i64 = NEVER
+        """The value of `domains.work` at which `propagate` pauses."""
+        self.propagations: i64 = 0
+
+    def add(self, propagator: Propagator) -> None:
+        """Take a propagator, before its subscriptions, and schedule its first run."""
+        propagator.number = len(self.propagators)
+        self.propagators = append(self.propagators, propagator)
+        self.schedule.register(propagator.priority)
+        self.schedule.add(propagator.number)
+
+    def watch_lower(self, variable: i64, propagator: Propagator, tag: i64 = NONE) -> None:
+        """Run `propagator` when the bound rises; with a tag, only if its `notify` agrees."""
+        self.on_rise = subscribed(self.on_rise, variable, propagator, tag)
+
+    def watch_bounds(self, variable: i64, propagator: Propagator, tag: i64 = NONE) -> None:
+        self.watch_lower(variable, propagator, tag)
+        self.watch_lower(variable ^ 1, propagator, tag)
+
+    def watch_fixing(self, variable: i64, propagator: Propagator, tag: i64 = NONE) -> None:
+        self.on_fix = subscribed(self.on_fix, unsigned(variable), propagator, tag)
+
+    def watch_domain(self, variable: i64, propagator: Propagator, tag: i64 = NONE) -> None:
+        """Run `propagator` when any value goes. To hear of holes, track the variable first."""
+        if self.domains.is_tracked(variable):
+            states = self.domains.watch_states
+            states[variable >> 1] = max(states[variable >> 1], WATCHED)
+            self.on_loss = subscribed(self.on_loss, variable, propagator, tag)
+        else:
+            self.watch_bounds(variable, propagator, tag)
+
+    def propagate(self) -> i64:
+        """Run to a fixpoint (`CONSISTENT`) or a `CONFLICT`, or until `PAUSED` for the clock."""
+        domains = self.domains
+        schedule = self.schedule
+        while True:
+            while self.next_entry < domains.end:
+                variable = domains.variable_at(self.next_entry)
+                self.next_entry += ENTRY
+                if not self._announce(variable):
+                    return CONFLICT
+                if domains.work > self.pause_at:
+                    return PAUSED
+            changed = domains.changed
+            while changed.size > 0:
+                variable = changed.pop()
+                domains.watch_states[variable >> 1] = WATCHED
+                self._wake(self.on_loss[variable], 0)
+            if domains.level == 0 and (schedule.size == 0 or domains.end > 1 << 16):
+                domains.forget_root_history()
+                self.next_entry = 0
+            if schedule.size == 0:
+                return CONSISTENT
+            if domains.work > self.pause_at:
+                return PAUSED
+            propagator = self.propagators[schedule.take()]
+            self.propagations += 1
+            domains.work += propagator.cost
+            if not propagator.propagate():
+                propagator.cancel()
+                return CONFLICT
+
+    def _announce(self, variable: i64) -> bool:
+        domains = self.domains
+        old = domains.announced[variable]
+        new = domains.lower(variable)
+        if old == new:
+            return True
+        domains.announced[variable] = new
+        domains.work += ENTRY_WORK
+        # Of two bounds that meet, the one announced last announces the fixing.
+        fixes = new == -domains.announced[variable ^ 1]
+        if self.clauses.watches(variable) and not self.clauses.propagate(variable, old, new):
+            return False
+        if self.differences.watches(variable) and not self.differences.propagate(
+            variable, old, new
+        ):
+            return False
+        if variable < len(self.on_rise) and len(self.on_rise[variable]) > 0:
+            self._wake(self.on_rise[variable], new - old)
+        if not fixes:
+            return True
+        variable = unsigned(variable)
+        if variable < len(self.on_fix) and len(self.on_fix[variable]) > 0:
+            self._wake(self.on_fix[variable], 0)
+        return not self.disequalities.watches(variable) or self.disequalities.propagate(variable)
+
+    def _wake(self, subscriptions: vec[i64], gain: i64) -> None:
+        self.domains.work += 2 * len(subscriptions)
+        for subscription in subscriptions:
+            number = propagator_in(subscription)
+            tag = detail_in(subscription)
+            if tag == NONE or self.propagators[number].notify(tag, gain):
+                self.schedule.add(number)
+
+    def backtrack(self, level: i64) -> None:
+        """Return to the fixpoint of an earlier level."""
+        domains = self.domains
+        if level >= domains.level:
+            return
+        while self.schedule.size > 0:
+            self.propagators[self.schedule.take()].cancel()
+        while domains.changed.size > 0:
+            domains.watch_states[domains.changed.pop() >> 1] = WATCHED
+        domains.undo_to(level)
+        self.next_entry = domains.end
+
+
+def subscribed(
+    lists: vec[vec[i64]], variable: i64, propagator: Propagator, tag: i64
+) -> vec[vec[i64]]:
+    lists = padded_lists(lists, variable + 1)
+    lists[variable] = append(lists[variable], with_propagator(tag, propagator.number))
+    return lists

@@ -1,0 +1,47 @@
+"""The true literals that make up one explanation."""
+
+from typing import final
+
+from mypy_extensions import i64
+
+from unanim.native.kernel.buffers import Stack
+from unanim.native.kernel.domains import FLAGGED, Domains
+from unanim.native.kernel.literals import at_least, negation, value_of, variable_of
+
+
+@final
+class Premises:
+    """Collects literals, leaving out those that hold at the root."""
+
+    def __init__(self, domains: Domains) -> None:
+        self.domains = domains
+        self.literals = Stack()
+
+    def add(self, literal: i64) -> None:
+        if value_of(literal) > self.domains.root_lowers[variable_of(literal)]:
+            self.literals.push(literal)
+
+    def add_lower(self, variable: i64, value: i64) -> None:
+        if value > self.domains.root_lowers[variable]:
+            self.literals.push(at_least(variable, value))
+
+    def add_upper(self, variable: i64, value: i64) -> None:
+        self.add_lower(variable ^ 1, -value)
+
+    def add_fixed(self, variable: i64) -> None:
+        """That a variable, which was already fixed at the time, has its value."""
+        value = self.domains.lower(variable)
+        if self.domains.roles[variable >> 1] == FLAGGED:
+            self.add(self.domains.equals(variable, value))
+        else:
+            self.add_lower(variable, value)
+            self.add_upper(variable, value)
+
+    def add_lacks(self, variable: i64, value: i64) -> None:
+        """That a variable had already lost `value` at the time."""
+        if self.domains.roles[variable >> 1] == FLAGGED:
+            self.add(negation(self.domains.equals(variable, value)))
+        elif value < self.domains.lower(variable):
+            self.add_lower(variable, value + 1)
+        else:
+            self.add_upper(variable, value - 1)

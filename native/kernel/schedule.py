@@ -1,0 +1,51 @@
+"""The propagators that are waiting to run."""
+
+from typing import final
+
+from librt.vecs import append, vec
+from mypy_extensions import i64
+
+from unanim.native.kernel.buffers import filled
+from unanim.native.kernel.literals import NONE
+from unanim.native.kernel.propagator import PRIORITIES
+
+
+@final
+class Schedule:
+    """One first-in-first-out linked list for each priority."""
+
+    def __init__(self) -> None:
+        self.heads = filled(PRIORITIES, NONE)
+        self.tails = filled(PRIORITIES, NONE)
+        self.followers = vec[i64]()
+        self.priorities = vec[i64]()
+        self.waiting = vec[bool]()
+        self.size: i64 = 0
+
+    def register(self, priority: i64) -> None:
+        self.followers = append(self.followers, NONE)
+        self.priorities = append(self.priorities, priority)
+        self.waiting = append(self.waiting, False)
+
+    def add(self, number: i64) -> None:
+        if self.waiting[number]:
+            return
+        self.waiting[number] = True
+        self.size += 1
+        priority = self.priorities[number]
+        self.followers[number] = NONE
+        if self.heads[priority] == NONE:
+            self.heads[priority] = number
+        else:
+            self.followers[self.tails[priority]] = number
+        self.tails[priority] = number
+
+    def take(self) -> i64:
+        priority: i64 = 0
+        while self.heads[priority] == NONE:
+            priority += 1
+        number = self.heads[priority]
+        self.heads[priority] = self.followers[number]
+        self.waiting[number] = False
+        self.size -= 1
+        return number

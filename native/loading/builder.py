@@ -1,0 +1,262 @@
+"""What posting functions and specialists use to put constraints into an engine."""
+
+from typing import Final, final
+
+from librt.vecs import append, vec
+from mypy_extensions import i64
+
+from unanim.native.kernel.differences import MAX_MAGNITUDE
+from unanim.native.kernel.engine import Engine
+from unanim.native.kernel.literals import (
+    NONE,
+    TRUE,
+    at_least,
+    at_most,
+    fits_literal,
+    negation,
+    unsigned,
+)
+from unanim.native.kernel.reasons import NO_REASON
+from unanim.native.problem import UNGUARDED, Problem
+from unanim.native.propagators.arithmetic.linear import LinearAtMost, LinearNotEqual
+from unanim.native.propagators.values.distinct_words import Group
+from unanim.native.propagators.values.membership import Membership
+from unanim.native.search.branching import Brancher
+from unanim.native.settings import Settings
+
+FLAGGED_SPAN: Final = 1024
+"""The widest domain that gets flags just because one of its values is tested."""
+
+
+def engine_variable(variable: i64) -> i64:
+    """The engine's name for a variable of the problem."""
+    return 2 * variable + 2
+
+
+@final
+class Builder:
+    """An engine being filled from a problem. Constraints take the engine's variables and literals.
+
+    A constraint that is violated at once clears `feasible`; adding more after that is harmless.
+    """
+
+    def __init__(self, problem: Problem, settings: Settings, learning: bool) -> None:
+        engine = Engine(learning)
+        self.problem = problem
+        self.settings = settings
+        self.engine = engine
+        self.domains = engine.domains
+        self.feasible = True
+        self.objective: i64 = NONE
+        """A signed variable that, times `objective_scale`, is at least the objective."""
+        self.objective_scale: i64 = 1
+        self.branchers: list[Brancher] = []
+        """These choose before the default brancher does, but after the user's advice."""
+        self.deferred: set[int] = set()
+        """Variables that others all but determine. They are set last, to their lower bounds."""
+        self.own_variables: list[int] = []
+        """Variables that are not the problem's, but that search must fix."""
+        self.groups: list[Group] = []
+        for variable in range(len(problem.lower)):
+            engine.domains.new_variable(problem.lower[variable], problem.upper[variable])
+
+    def variable(self, variable: i64) -> i64:
+        return engine_variable(variable)
+
+    def variables(self, variables: list[int]) -> vec[i64]:
+        converted = vec[i64](capacity=len(variables))
+        for variable in variables:
+            converted = append(converted, engine_variable(variable))
+        return converted
+
+    def literal(self, literal: i64) -> i64:
+        """The engine's form of a literal or guard of the problem."""
+        if literal == UNGUARDED:
+            return TRUE
+        if literal < 0:
+            return at_most(engine_variable(~literal), 0)
+        return at_least(engine_variable(literal), 1)
+
+    def new_variable(self, lower: i64, upper: i64) -> i64:
+        variable = self.domains.new_variable(lower, upper)
+        self.own_variables.append(variable)
+        return variable
+
+    def require(self, holds: bool) -> None:
+        if not holds:
+            self.feasible = False
+
+    def restrict(self, variable: i64, values: list[int]) -> None:
+        """Keep only the sorted `values` of a variable."""
+        domains = self.domains
+        if not values:
+            self.feasible = False
+            return
+        self.require(domains.set_lower(variable, values[0], NO_REASON))
+        self.require(domains.set_upper(variable, values[-1], NO_REASON))
+        if domains.track(variable, max(FLAGGED_SPAN, 8 * len(values))):
+            kept = set(values)
+            for value in range(domains.lower(variable), domains.upper(variable) + 1):
+                if value not in kept:
+                    self.require(domains.remove(variable, value, NO_REASON))
+        else:
+            Membership(self.engine, variable, values)
+            Membership(self.engine, variable ^ 1, [-item for item in reversed(values)])
+
+    def add_clause(self, literals: list[int]) -> None:
+        self.require(self.engine.clauses.add(literals))
+
+    def add_distinct(self, variables: vec[i64], offsets: vec[i64]) -> None:
+        """All of `variable + offset` differ, at value strength; the variables are unsigned."""
+        self.groups.append(Group(variables, offsets))
+
+    def add_difference(self, guard: i64, source: i64, weight: i64, target: i64) -> None:
+        """`guard => source + weight <= target`, for signed variables."""
+        if unsigned(source) == unsigned(target):
+            self.add_sum_at_most(guard, [source, target], [1, -1], -weight)
+        else:
+            self.add_at_most(guard, vec[i64]([source, target]), vec[i64]([1, -1]), -weight)
+
+    def add_sum_at_most(
+        self, guard: i64, variables: list[int], coefficients: list[int], bound: int
+    ) -> None:
+        """Like `add_at_most`, but a variable may occur more than once."""
+        merged: dict[int, int] = {}
+        for term in range(len(variables)):
+            variable = variables[term]
+            coefficient = -coefficients[term] if variable & 1 else coefficients[term]
+            merged[variable & -2] = merged.get(variable & -2, 0) + coefficient
+        self.add_at_most(guard, vec[i64](list(merged)), vec[i64](list(merged.values())), bound)
+
+    def add_at_most(
+        self, guard: i64, variables: vec[i64], coefficients: vec[i64], bound: int
+    ) -> None:
+        """`guard => sum(coefficient * variable) <= bound`, with no variable twice in any sign."""
+        domains = self.domains
+        if domains.is_false(guard):
+            return
+        signed = vec[i64](capacity=len(variables))
+        weights = vec[i64](capacity=len(variables))
+        least = 0
+        greatest = 0
+        divisor: i64 = 0
+        for term in range(len(variables)):
+            variable = variables[term] if coefficients[term] > 0 else variables[term] ^ 1
+            weight = abs(coefficients[term])
+            at_lower = int(weight) * int(domains.lower(variable))
+            if domains.is_fixed(variable) or weight == 0:
+                bound -= at_lower
+                continue
+            least += at_lower
+            greatest += int(weight) * int(domains.upper(variable))
+            signed = append(signed, variable)
+            weights = append(weights, weight)
+            divisor = greatest_common_divisor(weight, divisor)
+        if greatest <= bound:
+            return
+        if least > bound:
+            self.add_clause([negation(guard)])
+            return
+        if divisor > 1:
+            for term in range(len(weights)):
+                weights[term] //= divisor
+            bound //= int(divisor)
+            greatest //= int(divisor)
+        self._add_normalised(guard, signed, weights, bound, greatest - bound)
+
+    def _add_normalised(
+        self, guard: i64, variables: vec[i64], weights: vec[i64], bound: i64, overshoot: i64
+    ) -> None:
+        domains = self.domains
+        if len(variables) == 1 and domains.is_true(guard):
+            self.require(domains.set_upper(variables[0], bound, NO_REASON))
+        elif self._is_clause(variables, weights, overshoot):
+            self.add_clause(
+                [negation(guard), *[at_most(item, domains.upper(item) - 1) for item in variables]]
+            )
+        elif len(variables) == 1 and fits_literal(bound):
+            self.add_clause([negation(guard), at_most(variables[0], bound)])
+        elif len(variables) == 2 and weights[0] == weights[1] and self._are_modest(variables):
+            self.require(self.engine.differences.add(guard, variables[0], -bound, variables[1] ^ 1))
+        else:
+            LinearAtMost(self.engine, guard, variables, weights, bound)
+
+    def _is_clause(self, variables: vec[i64], weights: vec[i64], overshoot: i64) -> bool:
+        """Whether it is enough that any one variable is below its upper bound."""
+        for term in range(len(variables)):
+            if weights[term] < overshoot or not fits_literal(self.domains.upper(variables[term])):
+                return False
+        return True
+
+    def _are_modest(self, variables: vec[i64]) -> bool:
+        for variable in variables:
+            if max(-self.domains.lower(variable), self.domains.upper(variable)) >= MAX_MAGNITUDE:
+                return False
+        return True
+
+    def add_equal(
+        self, guard: i64, variables: vec[i64], coefficients: vec[i64], bound: int
+    ) -> None:
+        """`guard => sum(coefficient * variable) == bound`, with no variable twice in any sign."""
+        divisor: i64 = 0
+        opposite = vec[i64](capacity=len(variables))
+        for coefficient in coefficients:
+            divisor = greatest_common_divisor(abs(coefficient), divisor)
+            opposite = append(opposite, -coefficient)
+        if bound % int(divisor) != 0:
+            self.add_clause([negation(guard)])
+        elif len(variables) == 1 and self._has_value_literals(guard, variables[0]):
+            value = bound // int(coefficients[0])
+            self.add_clause([negation(guard), self.domains.equals(variables[0], value)])
+        else:
+            self.add_at_most(guard, variables, coefficients, bound)
+            self.add_at_most(guard, variables, opposite, -bound)
+
+    def add_not_equal(
+        self, guard: i64, variables: vec[i64], coefficients: vec[i64], bound: i64
+    ) -> None:
+        """`guard => sum(coefficient * variable) != bound`, for distinct unsigned variables."""
+        domains = self.domains
+        if len(variables) == 1:
+            self._add_unary_not_equal(guard, variables, coefficients, bound)
+        elif (
+            len(variables) == 2
+            and coefficients[0] == -coefficients[1]
+            and domains.is_true(guard)
+            and self._are_modest(variables)
+        ):
+            if bound % coefficients[0] == 0:
+                self.add_distinct(variables, vec[i64]([0, bound // coefficients[0]]))
+        elif not domains.is_false(guard):
+            LinearNotEqual(self.engine, guard, variables, coefficients, bound)
+
+    def _add_unary_not_equal(
+        self, guard: i64, variables: vec[i64], coefficients: vec[i64], bound: i64
+    ) -> None:
+        domains = self.domains
+        variable = variables[0]
+        value = bound // coefficients[0]
+        if bound % coefficients[0] != 0 or not domains.contains(variable, value):
+            return
+        if domains.is_true(guard) and domains.track(variable, FLAGGED_SPAN):
+            self.require(domains.remove(variable, value, NO_REASON))
+        elif self._has_value_literals(guard, variable):
+            self.add_clause([negation(guard), negation(domains.equals(variable, value))])
+        elif fits_literal(value):
+            below = at_most(variable, value - 1)
+            self.add_clause([negation(guard), below, at_least(variable, value + 1)])
+        else:
+            LinearNotEqual(self.engine, guard, variables, coefficients, bound)
+
+    def _has_value_literals(self, guard: i64, variable: i64) -> bool:
+        if self.domains.is_true(guard) or variable != unsigned(variable):
+            return False
+        return self.domains.flag(variable, FLAGGED_SPAN)
+
+
+def greatest_common_divisor(first: i64, second: i64) -> i64:
+    if second == 1:
+        return 1
+    while second != 0:
+        first, second = second, first % second
+    return first

@@ -1,0 +1,99 @@
+"""Fills an engine from a problem."""
+
+from typing import Final
+
+from librt.vecs import append, vec
+from mypy_extensions import i64
+
+from unanim.native.errors import LimitError
+from unanim.native.kernel.literals import MAX_LITERAL_VALUE, TRUE
+from unanim.native.loading.builder import Builder, greatest_common_divisor
+from unanim.native.loading.distinct import post_groups
+from unanim.native.loading.kinds import posting_functions
+from unanim.native.problem import AT_MOST, EQUAL, Linear, Problem
+
+MAX_SPAN: Final = (1 << 63) - 4
+ROWS_PER_CHECKPOINT: Final = 4096
+
+
+def check_ranges(problem: Problem) -> None:
+    """Refuse a problem whose differences of bounds would not fit a machine word."""
+    for variable in range(len(problem.lower)):
+        if problem.upper[variable] - problem.lower[variable] > MAX_SPAN:
+            raise LimitError("a variable spans all of -2**62..2**62; narrow it by at least 4")
+    for row in problem.linears:
+        least, greatest = problem.sum_range(row.variables, row.coefficients)
+        if greatest - least > MAX_SPAN:
+            raise LimitError("a sum spans all of -2**62..2**62; narrow it by at least 4")
+    least, greatest = problem.objective_range()
+    if greatest - least > MAX_SPAN:
+        raise LimitError("the objective spans all of -2**62..2**62; narrow it by at least 4")
+
+
+def allows_learning(problem: Problem) -> bool:
+    """Whether every bound of every variable can be written as a literal."""
+    for variable in range(len(problem.lower)):
+        if max(-problem.lower[variable], problem.upper[variable]) > MAX_LITERAL_VALUE:
+            return False
+    return True
+
+
+def add_constraints(builder: Builder) -> None:
+    """Post the problem. Specialists may add to it until `finish`."""
+    problem = builder.problem
+    for variable, values in problem.values.items():
+        builder.restrict(builder.variable(variable), values)
+    for number in range(len(problem.linears)):
+        if number % ROWS_PER_CHECKPOINT == ROWS_PER_CHECKPOINT - 1:
+            builder.settings.checkpoint()
+        add_linear(builder, problem.linears[number])
+    for clause in problem.clauses:
+        builder.add_clause([builder.literal(literal) for literal in clause])
+    functions = posting_functions()
+    for number in range(len(problem.rows)):
+        if number % 64 == 63:
+            builder.settings.checkpoint()
+        row = problem.rows[number]
+        functions[row.kind](builder, **row.arguments)
+    if problem.objective:
+        add_objective(builder)
+
+
+def finish(builder: Builder) -> None:
+    builder.require(post_groups(builder.engine, builder.groups))
+
+
+def add_linear(builder: Builder, row: Linear) -> None:
+    guard = builder.literal(row.guard)
+    variables = builder.variables(row.variables)
+    coefficients = vec[i64](row.coefficients)
+    if row.relation == AT_MOST:
+        builder.add_at_most(guard, variables, coefficients, row.bound)
+        return
+    least, greatest = builder.problem.sum_range(row.variables, row.coefficients)
+    is_reachable = least <= row.bound <= greatest
+    if row.relation != EQUAL:
+        if is_reachable:
+            builder.add_not_equal(guard, variables, coefficients, row.bound)
+    elif is_reachable:
+        builder.add_equal(guard, variables, coefficients, row.bound)
+    else:
+        builder.add_at_most(guard, vec[i64](), vec[i64](), -1)
+
+
+def add_objective(builder: Builder) -> None:
+    problem = builder.problem
+    variables = builder.variables(list(problem.objective))
+    coefficients = vec[i64](list(problem.objective.values()))
+    scale: i64 = 0
+    for coefficient in coefficients:
+        scale = greatest_common_divisor(abs(coefficient), scale)
+    builder.objective_scale = scale
+    if len(variables) == 1:
+        builder.objective = variables[0] if coefficients[0] > 0 else variables[0] ^ 1
+        return
+    for term in range(len(coefficients)):
+        coefficients[term] //= scale
+    least, greatest = problem.objective_range()
+    builder.objective = builder.domains.new_variable(least // int(scale), greatest // int(scale))
+    builder.add_at_most(TRUE, append(variables, builder.objective), append(coefficients, -1), 0)

@@ -1,0 +1,132 @@
+"""The engine's input. It has the meaning of the flat model in docs/flat-model.md.
+
+Here a variable is an index into `lower` and `upper`, and a literal is a variable over 0..1 or its
+complement `~variable`.
+"""
+
+from typing import Any, Final, final
+
+AT_MOST: Final = 0
+EQUAL: Final = 1
+NOT_EQUAL: Final = 2
+
+UNGUARDED: Final = 1 << 40
+
+
+@final
+class Linear:
+    """`guard => sum(coefficient * variable) relation bound`, with no variable twice."""
+
+    def __init__(
+        self,
+        variables: list[int],
+        coefficients: list[int],
+        relation: int,
+        bound: int,
+        guard: int = UNGUARDED,
+    ) -> None:
+        self.variables = variables
+        self.coefficients = coefficients
+        self.relation = relation
+        self.bound = bound
+        self.guard = guard
+
+
+@final
+class Row:
+    """A function or global constraint, with its arguments by name."""
+
+    def __init__(self, kind: str, arguments: dict[str, Any]) -> None:
+        self.kind = kind
+        self.arguments = arguments
+
+
+@final
+class Advice:
+    """Branch on `variables`, by the named variable order and value order."""
+
+    def __init__(self, variables: list[int], variable_order: str, value_order: str) -> None:
+        self.variables = variables
+        self.variable_order = variable_order
+        self.value_order = value_order
+
+
+@final
+class Problem:
+    """Variables, constraints and perhaps an objective. Solving never changes a problem."""
+
+    def __init__(self, lower: list[int], upper: list[int]) -> None:
+        self.lower = lower
+        self.upper = upper
+        self.declared = len(lower)
+        """The variables from here on are auxiliary, and are branched on last."""
+        self.values: dict[int, list[int]] = {}
+        """The sorted values of each variable that has holes."""
+        self.linears: list[Linear] = []
+        self.clauses: list[list[int]] = []
+        self.rows: list[Row] = []
+        self.objective: dict[int, int] = {}
+        """The coefficient of each variable in the sum to minimise."""
+        self.advice: list[Advice] = []
+
+    def add(self, kind: str, **arguments: Any) -> None:
+        self.rows.append(Row(kind, arguments))
+
+    def add_linear_table(
+        self,
+        starts: list[int],
+        variables: list[int],
+        coefficients: list[int],
+        relations: list[int],
+        bounds: list[int],
+        guards: list[int],
+    ) -> None:
+        """Add many rows; the terms of row `i` lie between `starts[i]` and `starts[i + 1]`."""
+        for row in range(len(bounds)):
+            start = starts[row]
+            end = starts[row + 1]
+            self.linears.append(
+                Linear(
+                    variables[start:end],
+                    coefficients[start:end],
+                    relations[row],
+                    bounds[row],
+                    guards[row],
+                )
+            )
+
+    def rows_of(self, kind: str) -> list[dict[str, Any]]:
+        """The arguments of each row of one kind."""
+        return [row.arguments for row in self.rows if row.kind == kind]
+
+    def with_bounds(self, lower: list[int], upper: list[int]) -> "Problem":
+        """A problem that shares this one's constraints."""
+        other = Problem(lower, upper)
+        other.declared = self.declared
+        other.values = self.values
+        other.linears = self.linears
+        other.clauses = self.clauses
+        other.rows = self.rows
+        other.objective = self.objective
+        other.advice = self.advice
+        return other
+
+    def objective_of(self, solution: list[int]) -> int:
+        total = 0
+        for variable, coefficient in self.objective.items():
+            total += coefficient * solution[variable]
+        return total
+
+    def sum_range(self, variables: list[int], coefficients: list[int]) -> tuple[int, int]:
+        """The least and the greatest value of a linear sum."""
+        least = 0
+        greatest = 0
+        for place in range(len(variables)):
+            at_lower = coefficients[place] * self.lower[variables[place]]
+            at_upper = coefficients[place] * self.upper[variables[place]]
+            least += min(at_lower, at_upper)
+            greatest += max(at_lower, at_upper)
+        return least, greatest
+
+    def objective_range(self) -> tuple[int, int]:
+        return self.sum_range(list(self.objective), list(self.objective.values()))

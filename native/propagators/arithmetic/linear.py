@@ -1,0 +1,158 @@
+"""Guarded linear inequalities and disequalities."""
+
+from typing import Final, final
+
+from librt.vecs import append, vec
+from mypy_extensions import i64
+
+from unanim.native.kernel.engine import Engine
+from unanim.native.kernel.literals import NONE, negation, variable_of
+from unanim.native.kernel.premises import Premises
+from unanim.native.kernel.propagator import CHEAP, LINEAR, Propagator
+
+SHORT: Final = 8
+
+
+@final
+class LinearAtMost(Propagator):
+    """`guard => sum(coefficient * variable) <= bound`, for signed variables and coefficients > 0.
+
+    Bounds-consistent (Harvey and Schimpf 2002). The slack is kept up to date in constant time per
+    event, and a run visits only the terms whose initial range exceeds it.
+    """
+
+    def __init__(
+        self, engine: Engine, guard: i64, variables: vec[i64], coefficients: vec[i64], bound: i64
+    ) -> None:
+        domains = engine.domains
+        size = len(variables)
+        super().__init__(domains, CHEAP if size <= SHORT else LINEAR, 6)
+        self.guard = guard
+        self.bound = bound
+        self.variables = vec[i64](capacity=size)
+        self.coefficients = vec[i64](capacity=size)
+        self.ranges = vec[i64](capacity=size)
+        ranges: list[int] = []
+        slack = bound
+        for term in range(size):
+            variable = variables[term]
+            ranges.append(coefficients[term] * (domains.upper(variable) - domains.lower(variable)))
+            # The events still to be announced will bring the slack up to date.
+            slack -= coefficients[term] * domains.announced[variable]
+        self.slack_cell = domains.new_cell(slack)
+        engine.add(self)
+        for place in sorted(range(size), key=ranges.__getitem__, reverse=True):
+            engine.watch_lower(variables[place], self, len(self.variables))
+            self.variables = append(self.variables, variables[place])
+            self.coefficients = append(self.coefficients, coefficients[place])
+            self.ranges = append(self.ranges, ranges[place])
+        if not domains.is_true(guard):
+            engine.watch_lower(variable_of(guard), self)
+
+    def notify(self, tag: i64, gain: i64) -> bool:
+        domains = self.domains
+        slack = domains.cells[self.slack_cell] - self.coefficients[tag] * gain
+        domains.set_cell(self.slack_cell, slack)
+        if slack < 0:
+            return not domains.is_false(self.guard)
+        return slack < self.ranges[0] and domains.is_true(self.guard)
+
+    def propagate(self) -> bool:
+        domains = self.domains
+        variables = self.variables
+        slack = domains.cells[self.slack_cell]
+        if slack < 0:
+            return domains.make_true(negation(self.guard), self.lazy_reason(len(variables)))
+        if not domains.is_true(self.guard):
+            return True
+        term: i64 = 0
+        while term < len(variables) and self.ranges[term] > slack:
+            variable = variables[term]
+            coefficient = self.coefficients[term]
+            # A tracked variable that is also the guard may have moved during this run.
+            lower = domains.announced[variable]
+            if coefficient * (domains.upper(variable) - lower) > slack:
+                room = slack if coefficient == 1 else slack // coefficient
+                if not domains.set_upper(variable, lower + room, self.lazy_reason(term)):
+                    return False
+            term += 1
+        domains.work += term
+        return True
+
+    def explain(self, premises: Premises, detail: i64, value: i64, entry: i64) -> None:
+        domains = self.domains
+        variables = self.variables
+        coefficients = self.coefficients
+        size = len(variables)
+        domains.work += 3 * size
+        excess = -self.bound - 1
+        for term in range(size):
+            if term != detail:
+                excess += coefficients[term] * domains.lower_before(variables[term], entry)
+        if detail < size:
+            excess += coefficients[detail] * (1 - value)
+            premises.add(self.guard)
+        # The excess buys weaker premises, starting with the terms of least range.
+        for term in range(size - 1, -1, -1):
+            if term == detail:
+                continue
+            variable = variables[term]
+            lower = domains.lower_before(variable, entry)
+            rise = lower - domains.root_lowers[variable]
+            if rise == 0:
+                continue
+            if excess >= coefficients[term]:
+                given_up = min(rise, excess // coefficients[term])
+                excess -= given_up * coefficients[term]
+                lower -= given_up
+            premises.add_lower(variable, lower)
+
+
+@final
+class LinearNotEqual(Propagator):
+    """`guard => sum(coefficient * variable) != bound`, for unsigned variables.
+
+    Acts once at most one variable is free, in linear time.
+    """
+
+    def __init__(
+        self, engine: Engine, guard: i64, variables: vec[i64], coefficients: vec[i64], bound: i64
+    ) -> None:
+        super().__init__(engine.domains, CHEAP, 4 + len(variables))
+        self.guard = guard
+        self.variables = variables
+        self.coefficients = coefficients
+        self.bound = bound
+        engine.add(self)
+        for variable in variables:
+            engine.watch_fixing(variable, self)
+        if not engine.domains.is_true(guard):
+            engine.watch_lower(variable_of(guard), self)
+
+    def propagate(self) -> bool:
+        domains = self.domains
+        if domains.is_false(self.guard):
+            return True
+        free: i64 = NONE
+        rest = self.bound
+        for term in range(len(self.variables)):
+            if domains.is_fixed(self.variables[term]):
+                rest -= self.coefficients[term] * domains.lower(self.variables[term])
+            elif free == NONE:
+                free = term
+            else:
+                return True
+        if free == NONE:
+            reason = self.lazy_reason(len(self.variables))
+            return rest != 0 or domains.make_true(negation(self.guard), reason)
+        coefficient = self.coefficients[free]
+        if not domains.is_true(self.guard) or rest % coefficient != 0:
+            return True
+        return domains.remove(self.variables[free], rest // coefficient, self.lazy_reason(free))
+
+    def explain(self, premises: Premises, detail: i64, value: i64, entry: i64) -> None:
+        for term in range(len(self.variables)):
+            if term != detail:
+                premises.add_fixed(self.variables[term])
+        if detail < len(self.variables):
+            premises.add(self.guard)

@@ -1,0 +1,1 @@
+"""Constraints on which values variables take."""

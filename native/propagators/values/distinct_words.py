@@ -1,0 +1,234 @@
+"""All the disequalities among variables whose domains fit one word, as one propagator."""
+
+from typing import Final, final
+
+from librt.vecs import append, vec
+from mypy_extensions import i64
+
+from unanim.native.kernel.bits import WORD, bit, count_bits, highest_bit
+from unanim.native.kernel.buffers import Stack, filled, padded_lists
+from unanim.native.kernel.engine import Engine
+from unanim.native.kernel.literals import NONE
+from unanim.native.kernel.propagator import CHEAP, Propagator
+from unanim.native.kernel.reasons import NO_REASON
+
+MAX_GROUP: Final = 2 * WORD
+
+# The fields of a link from a member to a neighbour. When the member takes the value of its bit
+# `b`, the neighbour loses `(UPWARD << b) | (DOWNWARD >> (WORD - b))`.
+CELL: Final = 0
+UPWARD: Final = 1
+DOWNWARD: Final = 2
+LINK: Final = 3
+
+
+@final
+class Group:
+    """An all-different over `variable + offset`."""
+
+    def __init__(self, variables: vec[i64], offsets: vec[i64]) -> None:
+        self.variables = variables
+        self.offsets = offsets
+
+
+@final
+class DistinctWords(Propagator):
+    """Forward checking, and hidden singles in groups that have no value to spare.
+
+    One mask operation serves all disequalities between two variables. It works on the bitset
+    cells and moves the bounds only once it has reached a fixpoint, so a failing node costs little.
+    It gives no reasons, and serves depth-first search alone. A member is named by its cell.
+    """
+
+    def __init__(self, engine: Engine, groups: list[Group]) -> None:
+        domains = engine.domains
+        super().__init__(domains, CHEAP, 10)
+        for group in groups:
+            for variable in group.variables:
+                if not domains.is_tracked(variable):
+                    domains.add_bitset(variable)
+        count = len(domains.cells)
+        self.variables = filled(count, NONE)
+        self.links = padded_lists(vec[vec[i64]](), count)
+        self.shared = filled(count, 0)
+        """Whether another propagator listens for the member's holes."""
+        self.tight_groups = vec[vec[i64]]()
+        """Pairs of a member and the shift that lines its bits up with the group's."""
+        self.group_masks = filled(count, 0)
+        """The member's tight groups, by their number modulo the word size."""
+        self.dirty_groups: i64 = -1
+        self.fixed = Stack()
+        self.touched = Stack()
+        self.stamps = filled(count, 0)
+        self.round: i64 = 0
+        engine.add(self)
+        self._connect(engine, groups)
+        for group in groups:
+            self._keep_if_tight(group)
+
+    def _connect(self, engine: Engine, groups: list[Group]) -> None:
+        domains = self.domains
+        places = padded_lists(vec[vec[i64]](), len(self.variables))
+        for number in range(len(groups)):
+            variables = groups[number].variables
+            for place in range(len(variables)):
+                member = domains.first_cells[variables[place] >> 1]
+                self.variables[member] = variables[place]
+                places[member] = append(append(places[member], number), place)
+        link_of = filled(len(self.variables), NONE)
+        for member in range(len(self.variables)):
+            variable = self.variables[member]
+            if variable == NONE:
+                continue
+            for pair in range(0, len(places[member]), 2):
+                self._link(member, groups[places[member][pair]], places[member][pair + 1], link_of)
+            links = self.links[member]
+            for link in range(0, len(links), LINK):
+                link_of[links[link + CELL]] = NONE
+            if domains.is_fixed(variable):
+                self.fixed.push(member)
+            else:
+                self.shared[member] = domains.watch_states[variable >> 1]
+                engine.watch_domain(variable, self, member)
+
+    def _link(self, member: i64, group: Group, place: i64, link_of: vec[i64]) -> None:
+        domains = self.domains
+        is_fixed = domains.is_fixed(group.variables[place])
+        start = domains.origins[group.variables[place] >> 1] + group.offsets[place]
+        links = self.links[member]
+        for other in range(len(group.variables)):
+            variable = group.variables[other]
+            shift = start - domains.origins[variable >> 1] - group.offsets[other]
+            if other == place or abs(shift) >= WORD:
+                continue
+            # What is fixed from the start takes its value from the others before they can clash.
+            if domains.is_fixed(variable) and not is_fixed:
+                continue
+            cell = domains.first_cells[variable >> 1]
+            if link_of[cell] == NONE:
+                link_of[cell] = len(links)
+                links = append(append(append(links, cell), 0), 0)
+            if shift >= 0:
+                links[link_of[cell] + UPWARD] |= bit(shift)
+            else:
+                links[link_of[cell] + DOWNWARD] |= bit(WORD + shift)
+        self.links[member] = links
+
+    def _keep_if_tight(self, group: Group) -> None:
+        domains = self.domains
+        size = len(group.variables)
+        if size <= 2:
+            return
+        first = domains.origins[group.variables[0] >> 1] + group.offsets[0]
+        last = first
+        for place in range(size):
+            variable = group.variables[place]
+            first = min(first, domains.origins[variable >> 1] + group.offsets[place])
+            last = max(last, domains.upper(variable) + group.offsets[place])
+        if last - first >= WORD:
+            return
+        members = vec[i64](capacity=2 * size)
+        values: i64 = 0
+        for place in range(size):
+            variable = group.variables[place]
+            member = domains.first_cells[variable >> 1]
+            shift = domains.origins[variable >> 1] + group.offsets[place] - first
+            values |= domains.cells[member] << shift
+            if not domains.is_fixed(variable):
+                members = append(append(members, member), shift)
+        if count_bits(values) <= size:
+            for pair in range(0, len(members), 2):
+                self.group_masks[members[pair]] |= bit(len(self.tight_groups) % WORD)
+            self.tight_groups = append(self.tight_groups, members)
+
+    def notify(self, tag: i64, gain: i64) -> bool:
+        word = self.domains.cells[tag]
+        self.dirty_groups |= self.group_masks[tag]
+        if word & (word - 1) == 0:
+            self.fixed.push(tag)
+            return True
+        return self.dirty_groups != 0
+
+    def cancel(self) -> None:
+        self.fixed.clear()
+        self.touched.clear()
+        self.dirty_groups = 0
+
+    def propagate(self) -> bool:
+        self.round += 1
+        while True:
+            if not (self._check_forward() and self._place_hidden_singles()):
+                return self.domains.fail(NO_REASON)
+            if self.fixed.size == 0:
+                break
+        domains = self.domains
+        touched = self.touched
+        for place in range(touched.size):
+            member = touched.items[place]
+            domains.settle_word(self.variables[member], domains.cells[member])
+            if self.shared[member] != 0:
+                domains.announce_loss(self.variables[member])
+        touched.clear()
+        return True
+
+    def _narrow(self, member: i64, word: i64) -> None:
+        if self.stamps[member] == self.round:
+            self.domains.cells[member] = word
+        else:
+            self.stamps[member] = self.round
+            self.domains.set_cell(member, word)
+            self.touched.push(member)
+        self.dirty_groups |= self.group_masks[member]
+        if word & (word - 1) == 0:
+            self.fixed.push(member)
+
+    def _check_forward(self) -> bool:
+        cells = self.domains.cells
+        while self.fixed.size > 0:
+            member = self.fixed.pop()
+            position = highest_bit(cells[member]) & 63
+            remainder = (WORD - position) & 63
+            links = self.links[member]
+            self.domains.work += len(links) >> 1
+            for link in range(0, len(links), LINK):
+                cell = links[link + CELL]
+                word = cells[cell]
+                gone = word & (links[link + UPWARD] << position | links[link + DOWNWARD] >> remainder)
+                if gone != 0:
+                    if gone == word:
+                        return False
+                    self._narrow(cell, word ^ gone)
+        return True
+
+    def _place_hidden_singles(self) -> bool:
+        cells = self.domains.cells
+        dirty = self.dirty_groups
+        self.dirty_groups = 0
+        if dirty == 0:
+            return True
+        for number in range(len(self.tight_groups)):
+            if dirty & bit(number % WORD) == 0:
+                continue
+            members = self.tight_groups[number]
+            self.domains.work += len(members) >> 1
+            once: i64 = 0
+            twice: i64 = 0
+            open_values: i64 = 0
+            for pair in range(0, len(members), 2):
+                word = cells[members[pair]] << (members[pair + 1] & 63)
+                twice |= once & word
+                once |= word
+                open_values |= word if word & (word - 1) != 0 else 0
+            spare = count_bits(once) - (len(members) >> 1)
+            if spare < 0:
+                return False
+            singles = open_values & ~twice
+            if spare > 0 or singles == 0:
+                continue
+            for pair in range(0, len(members), 2):
+                word = cells[members[pair]] & (singles >> members[pair + 1])
+                if word & (word - 1) != 0:
+                    return False
+                if word != 0 and word != cells[members[pair]]:
+                    self._narrow(members[pair], word)
+        return True

@@ -1,0 +1,167 @@
+"""Conflict-driven search: lazy clause generation (Ohrimenko, Stuckey and Codish 2009)."""
+
+from typing import final
+
+from librt.vecs import vec
+from mypy_extensions import i64
+
+from unanim.native.kernel.engine import CONFLICT, PAUSED
+from unanim.native.kernel.literals import NONE, at_least, at_most, fits_literal, unsigned
+from unanim.native.kernel.reasons import NO_REASON
+from unanim.native.kernel.trail import ENTRY
+from unanim.native.learning.activity import Activity
+from unanim.native.learning.analysis import Analysis
+from unanim.native.loading.builder import Builder, engine_variable
+from unanim.native.search.base import EXHAUSTED, NO_LIMIT, SOLUTION, UNFINISHED, Search
+from unanim.native.search.branching import Brancher
+from unanim.native.search.phases import UNKNOWN, Phases
+from unanim.native.search.restarts import Restarts
+from unanim.native.search.strides import Strides
+from unanim.native.settings import Statistics
+
+
+@final
+class ConflictDriven(Search):
+    """Branches on the most active variable, or as advised.
+
+    Advice is followed strictly until the first solution, and after it in every second run.
+    """
+
+    def __init__(self, builder: Builder, statistics: Statistics) -> None:
+        super().__init__(builder, statistics)
+        self.advised = vec[Brancher](self.advised_branchers())
+        self.special = vec[Brancher](builder.branchers)
+        self.fallback = vec[Brancher](self.default_branchers())
+        activity = Activity(len(builder.domains.roles))
+        for index in range(1, len(builder.domains.roles)):
+            if 2 * index not in builder.deferred and index != builder.objective >> 1:
+                activity.admit(index)
+        self.activity = activity
+        self.analysis = Analysis(builder.engine, activity)
+        self.phases = Phases(builder)
+        self.restarts = Restarts()
+        self.strides = Strides()
+        self.runs: i64 = 0
+        self.conflicts_left: i64 = 0
+        """The conflicts until the next restart."""
+        self.follows_advice = True
+
+    def run(self, work: i64) -> i64:
+        engine = self.engine
+        domains = self.domains
+        engine.pause_at = domains.work + work
+        while not self.is_exhausted:
+            state = engine.propagate()
+            if state == CONFLICT:
+                self._learn()
+            elif state == PAUSED or domains.work > engine.pause_at:
+                return UNFINISHED
+            elif self.conflicts_left <= 0:
+                self._restart()
+            else:
+                decision = self._next_decision()
+                if decision == NONE:
+                    return SOLUTION
+                self.statistics.nodes += 1
+                domains.work += 20
+                domains.open_level()
+                domains.make_true(decision, NO_REASON)
+        return EXHAUSTED
+
+    def demand_better(self, objective: int) -> None:
+        self.limit = self.limit_for(objective)
+        self.strides.note_solution(self.statistics.failures)
+        self._backjump(0)
+        self._require(self.domains.set_upper(self.objective, self.limit, NO_REASON))
+
+    def accept_bound(self, bound: int) -> None:
+        """Take a lower bound on the objective that was proven elsewhere."""
+        least = -(-bound // int(self.builder.objective_scale))
+        if least > self.domains.root_lowers[self.objective] and fits_literal(least):
+            self._backjump(0)
+            self._require(self.domains.set_lower(self.objective, least, NO_REASON))
+
+    def exclude(self, variables: list[int], solution: list[int]) -> None:
+        """Forbid the values that `variables` have in `solution`."""
+        self._backjump(0)
+        clause: list[int] = []
+        for variable in variables:
+            clause.append(at_most(engine_variable(variable), solution[variable] - 1))
+            clause.append(at_least(engine_variable(variable), solution[variable] + 1))
+        self._require(self.engine.clauses.add(clause))
+
+    def _require(self, holds: bool) -> None:
+        if not holds:
+            self.is_exhausted = True
+
+    def _learn(self) -> None:
+        domains = self.domains
+        analysis = self.analysis
+        level = domains.level
+        self.note_failure(domains.variable_at(domains.end_of_level(level - 1)) if level else NONE)
+        self.conflicts_left -= 1
+        if not analysis.analyse():
+            self.is_exhausted = True
+            return
+        self._backjump(analysis.backjump_level)
+        reason: i64 = NO_REASON
+        if analysis.clause.size > 1:
+            reason = self.engine.clauses.attach(analysis.clause, analysis.glue, analysis.conflicts)
+        domains.make_true(analysis.clause.items[0], reason)
+
+    def _backjump(self, level: i64) -> None:
+        domains = self.domains
+        if level >= domains.level:
+            return
+        activity = self.activity
+        saves_phases = not self.phases.follows_solution
+        for entry in range(domains.end_of_level(level), domains.end, ENTRY):
+            variable = domains.variable_at(entry)
+            activity.insert(variable >> 1)
+            if saves_phases:
+                self.phases.save(variable)
+        self.engine.backtrack(level)
+
+    def _restart(self) -> None:
+        self._backjump(0)
+        clauses = self.engine.clauses
+        if clauses.learned_count > self.restarts.clause_limit:
+            clauses.clean_up(self.restarts.clause_limit // 2)
+            self.restarts.note_clean_up()
+        self.statistics.restarts += 1 if self.runs > 0 else 0
+        self.runs += 1
+        self.conflicts_left = self.restarts.next_run()
+        self.follows_advice = self.limit == NO_LIMIT or self.runs & 1 == 1
+
+    def _next_decision(self) -> i64:
+        domains = self.domains
+        if domains.level == 0 and self.objective != NONE:
+            goal = self.strides.take(domains.lower(self.objective), domains.upper(self.objective))
+            if goal < domains.upper(self.objective) and fits_literal(goal):
+                return at_most(self.objective, goal)
+        if self.follows_advice:
+            for brancher in self.advised:
+                if brancher.choose():
+                    return self._literal_of(brancher)
+        activity = self.activity
+        while activity.size > 0:
+            variable = 2 * activity.top()
+            if not domains.is_fixed(variable):
+                return self.phases.decision(variable, activity.pivots[variable >> 1])
+            domains.work += 8
+            activity.pop()
+        for brancher in self.special:
+            if brancher.choose():
+                return self._literal_of(brancher)
+        for brancher in self.fallback:
+            if brancher.choose():
+                variable = unsigned(brancher.variable)
+                if activity.is_admitted(variable >> 1) and self.phases.is_known(variable):
+                    return self.phases.decision(variable, UNKNOWN)
+                return self._literal_of(brancher)
+        return NONE
+
+    def _literal_of(self, brancher: Brancher) -> i64:
+        if brancher.is_equality:
+            return self.domains.equals(brancher.variable, brancher.value)
+        return at_least(brancher.variable, brancher.value)

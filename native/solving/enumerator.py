@@ -1,0 +1,96 @@
+"""Lists or counts all solutions."""
+
+from typing import Final, final
+
+from mypy_extensions import i64
+
+from unanim.native.loading.builder import Builder
+from unanim.native.loading.load import add_constraints, allows_learning, check_ranges, finish
+from unanim.native.problem import Problem
+from unanim.native.search.base import EXHAUSTED, SOLUTION, Search
+from unanim.native.search.conflict_driven import ConflictDriven
+from unanim.native.search.depth_first import DepthFirst
+from unanim.native.settings import Settings, Statistics
+from unanim.native.solving.incumbent import SLICE
+
+FIRST_SLICE: Final = 1 << 12
+FEW_SOLUTIONS: Final = 256
+BARREN_FAILURES: Final = 20_000
+"""So many failures for each solution suggest that learning will pay."""
+HOPELESS_OPEN_FRACTION: Final = 0.999
+
+
+@final
+class Enumerator:
+    """Searches depth first, and starts again with learning if solutions prove rare and hard."""
+
+    def __init__(self, problem: Problem, settings: Settings, distinct_on: list[int]) -> None:
+        check_ranges(problem)
+        problem = problem.with_bounds(problem.lower, problem.upper)
+        problem.objective = {}
+        self.problem = problem
+        self.settings = settings
+        self.distinct_on = distinct_on
+        self.statistics = Statistics()
+        self.count: i64 = 0
+        self.is_exhausted = False
+        self.may_learn = settings.learning is not False and allows_learning(problem)
+        self.first_solutions: list[list[int]] = []
+        self.slice: i64 = FIRST_SLICE
+        self.search: Search | None = None
+
+    def advance(self, keep: bool) -> list[list[int]]:
+        """Search for a slice of work. With `keep`, return the declared values of its solutions."""
+        self.settings.checkpoint()
+        search = self.search
+        if search is None:
+            search = self.search = self._load(self.may_learn and self.settings.learning is True)
+        elif self._should_start_learning(search):
+            search = self.search = self._load(True)
+        solutions: list[list[int]] = []
+        domains = search.domains
+        end = domains.work + self.slice
+        self.slice = min(2 * self.slice, SLICE)
+        propagations_before = search.engine.propagations
+        while domains.work < end:
+            outcome = search.run(end - domains.work)
+            if outcome == EXHAUSTED:
+                self.is_exhausted = True
+                break
+            if outcome == SOLUTION:
+                self.count += 1
+                if keep:
+                    domains.work += 4 * self.problem.declared
+                    solutions.append(search.solution(self.problem.declared))
+                self._move_past_solution(search)
+        self.statistics.propagations += search.engine.propagations - propagations_before
+        return solutions
+
+    def _move_past_solution(self, search: Search) -> None:
+        size = len(self.problem.lower)
+        if isinstance(search, DepthFirst):
+            if self.may_learn and self.count <= FEW_SOLUTIONS:
+                self.first_solutions.append(search.solution(size))
+            search.skip_completions()
+        elif isinstance(search, ConflictDriven):
+            search.exclude(self.distinct_on, search.solution(size))
+
+    def _should_start_learning(self, search: Search) -> bool:
+        return (
+            isinstance(search, DepthFirst)
+            and self.may_learn
+            and self.count <= FEW_SOLUTIONS
+            and self.statistics.failures > BARREN_FAILURES * (self.count + 1)
+            and search.open_fraction() > HOPELESS_OPEN_FRACTION
+        )
+
+    def _load(self, learning: bool) -> Search:
+        builder = Builder(self.problem, self.settings, learning)
+        add_constraints(builder)
+        finish(builder)
+        if not learning:
+            return DepthFirst(builder, self.statistics, self.distinct_on)
+        search = ConflictDriven(builder, self.statistics)
+        for solution in self.first_solutions:
+            search.exclude(self.distinct_on, solution)
+        return search

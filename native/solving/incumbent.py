@@ -1,0 +1,76 @@
+"""What the workers of one run share: the best solution and the best bound."""
+
+from typing import Final, final
+
+from unanim.native.loading.builder import Builder
+from unanim.native.loading.load import add_constraints, finish
+from unanim.native.problem import Problem
+from unanim.native.search.base import SOLUTION, UNFINISHED
+from unanim.native.search.depth_first import DepthFirst
+from unanim.native.settings import Settings, Statistics
+
+SLICE: Final = 1 << 20
+"""The most work between two checkpoints; a few milliseconds."""
+COMPLETION_FAILURES: Final = 100
+
+
+@final
+class Incumbent:
+    def __init__(self, problem: Problem, settings: Settings) -> None:
+        self.problem = problem
+        self.settings = settings
+        least, greatest = problem.objective_range()
+        self.solution: list[int] | None = None
+        self.objective = greatest + 1
+        """The best solution's objective; until there is one, more than any solution can have."""
+        self.bound = least
+        self.improvements = 0
+        self.offer_work = 0
+        """The work that `offer` has done."""
+
+    def is_proven(self) -> bool:
+        return self.bound >= self.objective
+
+    def raise_bound(self, bound: int) -> None:
+        """Note that no solution better than the incumbent is below `bound`."""
+        self.bound = min(max(self.bound, bound), self.objective)
+
+    def prove(self) -> None:
+        """Note that no solution is better than the incumbent."""
+        self.bound = self.objective
+
+    def accept(self, solution: list[int]) -> bool:
+        """Take a solution that an engine has found, if it is better."""
+        objective = self.problem.objective_of(solution)
+        if objective >= self.objective:
+            return False
+        self.solution = solution
+        self.objective = objective
+        self.improvements += 1
+        return True
+
+    def offer(self, values: dict[int, int]) -> bool:
+        """Try to complete some values into a better solution, under all of the constraints.
+
+        This loads the problem anew, so a heuristic should offer only its best of a step.
+        """
+        problem = self.problem
+        lower = list(problem.lower)
+        upper = list(problem.upper)
+        for variable, value in values.items():
+            if not lower[variable] <= value <= upper[variable]:
+                return False
+            lower[variable] = upper[variable] = value
+        builder = Builder(problem.with_bounds(lower, upper), self.settings, False)
+        add_constraints(builder)
+        finish(builder)
+        statistics = Statistics()
+        search = DepthFirst(builder, statistics)
+        if problem.objective:
+            search.demand_better(self.objective)
+        outcome = search.run(SLICE)
+        while outcome == UNFINISHED and statistics.failures < COMPLETION_FAILURES:
+            self.settings.checkpoint()
+            outcome = search.run(SLICE)
+        self.offer_work += builder.domains.work + 40 * (len(lower) + len(problem.linears))
+        return outcome == SOLUTION and self.accept(search.solution(len(lower)))

@@ -1,0 +1,81 @@
+"""Finds one solution or, with an objective, the best."""
+
+from typing import Final, final
+
+from mypy_extensions import i64
+
+from unanim.native.loading.load import allows_learning, check_ranges
+from unanim.native.problem import Problem
+from unanim.native.settings import Settings, Statistics
+from unanim.native.solving.incumbent import SLICE, Incumbent
+from unanim.native.solving.tree_workers import HEAD_START, TreeWorker
+from unanim.native.solving.worker import Specialist, Worker
+from unanim.native.structure.specialists import find_specialists
+
+FIRST_SLICE: Final = 1 << 16
+
+
+@final
+class Optimiser:
+    def __init__(self, problem: Problem, settings: Settings) -> None:
+        check_ranges(problem)
+        self.problem = problem
+        self.settings = settings
+        self.statistics = Statistics()
+        self.incumbent = Incumbent(problem, settings)
+        self.workers: list[Worker] = []
+        self.waited = [0.0]
+        """For each worker, the work that it has spent, weighed by its share at the time."""
+
+    def improve(self) -> list[int] | None:
+        """The next better solution, or None once it is proven that there is none."""
+        incumbent = self.incumbent
+        improvements = incumbent.improvements
+        if not self.workers:
+            self._hire()
+            if self.settings.hint:
+                incumbent.offer(self.settings.hint)
+        while incumbent.improvements == improvements:
+            if incumbent.is_proven():
+                return None
+            self.settings.checkpoint()
+            self._take_turn()
+        return incumbent.solution
+
+    def _hire(self) -> None:
+        problem = self.problem
+        # Advice decides which solution comes first, so nothing else may find one.
+        is_advised = len(problem.advice) > 0
+        specialists = [] if is_advised else find_specialists(problem, self.settings)
+        learning = self._chosen_loop(specialists)
+        self.workers = [*specialists]
+        self.waited = [0.0] * len(specialists)
+        if learning is not True:
+            self.workers.append(TreeWorker(False, specialists, self.statistics))
+            self.waited.append(1.0)
+        if learning is not False:
+            self.workers.append(TreeWorker(True, specialists, self.statistics))
+            self.waited.append(1.0 if learning else float(HEAD_START))
+
+    def _chosen_loop(self, specialists: list[Specialist]) -> bool | None:
+        if not allows_learning(self.problem):
+            return False
+        if self.settings.learning is not None:
+            return self.settings.learning
+        wishes = {specialist.learning for specialist in specialists} - {None}
+        return wishes.pop() if len(wishes) == 1 else None
+
+    def _take_turn(self) -> None:
+        workers = self.workers
+        turn = len(workers) - 1
+        for number in range(len(workers)):
+            if workers[number].share > 0 and self.waited[number] < self.waited[turn]:
+                turn = number
+        worker = workers[turn]
+        share = worker.share
+        spent = worker.spent
+        offer_work = self.incumbent.offer_work
+        work: i64 = min(FIRST_SLICE + (spent >> 2), SLICE)
+        worker.step(self.incumbent, work)
+        used = int(worker.spent - spent) + self.incumbent.offer_work - offer_work
+        self.waited[turn] += max(used, 1) / (worker.share or share)

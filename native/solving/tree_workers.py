@@ -1,0 +1,78 @@
+"""The two search loops as workers."""
+
+from typing import Final, final
+
+from mypy_extensions import i64
+
+from unanim.native.loading.builder import Builder
+from unanim.native.loading.load import add_constraints, finish
+from unanim.native.search.base import EXHAUSTED, SOLUTION, Search
+from unanim.native.search.conflict_driven import ConflictDriven
+from unanim.native.search.depth_first import DepthFirst
+from unanim.native.settings import Statistics
+from unanim.native.solving.incumbent import Incumbent
+from unanim.native.solving.worker import Specialist, Worker
+
+HEAD_START: Final = 1 << 21
+"""The work that depth-first search does alone before learning begins."""
+PROMISING_SHARE: Final = 8.0
+HOPELESS_SHARE: Final = 0.03
+PROMISING_FRACTION: Final = 0.002
+
+
+@final
+class TreeWorker(Worker):
+    """Loads its engine on its first turn, as a specialist may finish the job before that."""
+
+    def __init__(
+        self, learning: bool, specialists: list[Specialist], statistics: Statistics
+    ) -> None:
+        super().__init__(1.0)
+        self.learning = learning
+        self.specialists = specialists
+        self.statistics = statistics
+        self.search: Search | None = None
+        self.improvements = 0
+
+    def step(self, incumbent: Incumbent, work: i64) -> None:
+        search = self.search
+        if search is None:
+            search = self.search = self._load(incumbent)
+        self._catch_up(search, incumbent)
+        work_before = search.domains.work
+        propagations_before = search.engine.propagations
+        outcome = search.run(work)
+        self.spent += search.domains.work - work_before
+        self.statistics.propagations += search.engine.propagations - propagations_before
+        if outcome == EXHAUSTED:
+            incumbent.prove()
+            return
+        if outcome == SOLUTION:
+            incumbent.accept(search.solution(len(incumbent.problem.lower)))
+        if incumbent.problem.objective:
+            incumbent.raise_bound(search.bound())
+        if isinstance(search, DepthFirst) and self.spent > HEAD_START:
+            is_promising = search.open_fraction() < 1.0 - PROMISING_FRACTION
+            self.share = PROMISING_SHARE if is_promising else HOPELESS_SHARE
+
+    def _load(self, incumbent: Incumbent) -> Search:
+        builder = Builder(incumbent.problem, incumbent.settings, self.learning)
+        add_constraints(builder)
+        for specialist in self.specialists:
+            specialist.strengthen(builder, incumbent)
+        finish(builder)
+        if not self.learning:
+            return DepthFirst(builder, self.statistics)
+        search = ConflictDriven(builder, self.statistics)
+        search.phases.prefer(incumbent.settings.hint)
+        return search
+
+    def _catch_up(self, search: Search, incumbent: Incumbent) -> None:
+        solution = incumbent.solution
+        if solution is not None and self.improvements < incumbent.improvements:
+            self.improvements = incumbent.improvements
+            search.demand_better(incumbent.objective)
+            if isinstance(search, ConflictDriven):
+                search.phases.follow(solution)
+        if isinstance(search, ConflictDriven) and incumbent.problem.objective:
+            search.accept_bound(incumbent.bound)

@@ -1,0 +1,1 @@
+"""Specialists: bounds and local searches for structures found in a problem."""
