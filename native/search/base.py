@@ -80,7 +80,9 @@ class Search:
         return [
             OrderedBrancher(
                 self.domains,
-                self.builder.variables([v for v in advice.variables if among is None or v in among]),
+                self.builder.variables(
+                    [v for v in advice.variables if among is None or v in among]
+                ),
                 VARIABLE_ORDERS.index(advice.variable_order),
                 VALUE_ORDERS.index(advice.value_order),
                 EVERY_VARIABLE,

@@ -30,7 +30,7 @@ EVERY_VARIABLE: Final = 1 << 62
 
 @mypyc_attr(allow_interpreted_subclasses=True)
 class Brancher:
-    """Proposes `variable = value` (unsigned) or `variable >= value` (signed), or has no more to say.
+    """Proposes `variable = value` (unsigned) or `variable >= value` (signed).
 
     Both the decision and its opposite must be possible in the current domains.
     """

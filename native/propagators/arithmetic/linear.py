@@ -69,7 +69,7 @@ class LinearAtMost(Propagator):
         while term < len(variables) and self.ranges[term] > slack:
             variable = variables[term]
             coefficient = self.coefficients[term]
-            # A tracked variable that is also the guard may have moved during this run.
+            # The slack reflects announced bounds; a flag of an earlier term may have moved since.
             lower = domains.announced[variable]
             if coefficient * (domains.upper(variable) - lower) > slack:
                 room = slack if coefficient == 1 else slack // coefficient

@@ -77,7 +77,10 @@ class Product(Propagator):
             result ^= 1
         # A product that is not 0 is at least as large as either factor.
         largest = domains.upper(result)
-        if domains.lower(result) <= 0 or max(domains.upper(factor), -domains.lower(factor)) <= largest:
+        if (
+            domains.lower(result) <= 0
+            or max(domains.upper(factor), -domains.lower(factor)) <= largest
+        ):
             return True
         domains.begin_reason()
         domains.because_lower(result, 1)

@@ -31,7 +31,9 @@ def post_no_overlap(
             )
 
 
-def add_disjunction(builder: Builder, first: vec[i64], second: vec[i64], excuses: list[int]) -> None:
+def add_disjunction(
+    builder: Builder, first: vec[i64], second: vec[i64], excuses: list[int]
+) -> None:
     """One of two tasks, each a start and a duration, precedes the other, or an excuse holds."""
     if always_precedes(builder, first, second) or always_precedes(builder, second, first):
         return

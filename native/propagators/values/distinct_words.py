@@ -193,7 +193,9 @@ class DistinctWords(Propagator):
             for link in range(0, len(links), LINK):
                 cell = links[link + CELL]
                 word = cells[cell]
-                gone = word & (links[link + UPWARD] << position | links[link + DOWNWARD] >> remainder)
+                gone = word & (
+                    links[link + UPWARD] << position | links[link + DOWNWARD] >> remainder
+                )
                 if gone != 0:
                     if gone == word:
                         return False

@@ -124,7 +124,9 @@ class LookupSide(Propagator):
             first += 1
         if first != domains.cells[self.first_cell]:
             domains.set_cell(self.first_cell, first)
-        return domains.set_lower(self.result, self.values[first], self.lazy_reason(len(self.places)))
+        return domains.set_lower(
+            self.result, self.values[first], self.lazy_reason(len(self.places))
+        )
 
     def explain(self, premises: Premises, detail: i64, value: i64, entry: i64) -> None:
         if detail < len(self.places):
