@@ -5,6 +5,7 @@ mypy and mypyc take module names from folder names, so both work on the staged c
 """
 
 import os
+import platform
 import shutil
 import sys
 import tomllib
@@ -53,10 +54,13 @@ def compiled_group(group: str, patterns: list[str]) -> list[Extension]:
         debug_level="0",
         target_dir=f"build/{group}",
     )
-    if sys.platform == "linux":
+    if "GCC" in platform.python_compiler():
         for extension in extensions:
-            # Without this, GCC inlines no function of a shared library.
-            extension.extra_compile_args.append("-fno-semantic-interposition")
+            # Index checks make small accessors look too large to inline.
+            extension.extra_compile_args += [
+                "--param=max-inline-insns-auto=60",
+                "--param=early-inlining-insns=30",
+            ]
     return extensions
 
 

@@ -8,7 +8,7 @@ from mypy_extensions import i64
 
 def filled(size: i64, value: i64) -> vec[i64]:
     items = vec[i64](capacity=size)
-    for _ in range(size):
+    for _place in range(size):
         items = append(items, value)
     return items
 

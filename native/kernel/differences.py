@@ -116,10 +116,10 @@ class Differences:
         if entry == NONE:
             return NONE
         reason = self.domains.reason_at(entry)
-        return payload_of(reason) if reason < 0 and kind_of(reason) == EDGE else NONE
+        return payload_of(reason) if reason < 0 and kind_of(reason) == EDGE else i64(NONE)
 
     def _has_no_cycle_behind(self, variable: i64) -> bool:
-        for _ in range(self.node_count):
+        for _step in range(self.node_count):
             edge = self._edge_that_raised(variable)
             if edge == NONE:
                 return True

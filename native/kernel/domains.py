@@ -118,7 +118,7 @@ class Domains(Trail):
         origin = self.origins[index]
         for value in range(origin, origin + self.spans[index]):
             possible: i64 = 1 if self.contains(variable, value) else 0
-            flag = self.new_variable(possible if self.is_fixed(variable) else 0, possible) >> 1
+            flag = self.new_variable(possible if self.is_fixed(variable) else i64(0), possible) >> 1
             self.roles[flag] = FLAG
             self.origins[flag] = value
             self.partners[flag] = variable
@@ -143,8 +143,8 @@ class Domains(Trail):
         lower = self.lower_before(variable, 0) if self.level else self.lower(variable)
         upper = self.upper_before(variable, 0) if self.level else self.upper(variable)
         if value == lower:
-            return TRUE if lower == upper else at_most(variable, value)
-        return at_least(variable, value) if value == upper else FALSE
+            return i64(TRUE) if lower == upper else at_most(variable, value)
+        return at_least(variable, value) if value == upper else i64(FALSE)
 
     def contains(self, variable: i64, value: i64) -> bool:
         if value < self.lower(variable) or value > self.upper(variable):

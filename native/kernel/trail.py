@@ -127,7 +127,7 @@ class Trail:
                 f"one search path changed bounds more than {MAX_ENTRIES:,} times; "
                 "give the widest variables tighter bounds"
             )
-        count = 2 * count if count else 64
+        count = max(2 * count, 64)
         self.entry_levels = padded(self.entry_levels, count, 0)
         self.entries = padded(self.entries, count * ENTRY, 0)
 

@@ -158,6 +158,6 @@ class OrderedBrancher(Brancher):
         rank = (size - 1) >> 1 if order == MEDIAN else self.random.below(size)
         if not domains.is_tracked(variable):
             return self.propose_equal(variable, lower + rank)
-        for _ in range(rank):
+        for _step in range(rank):
             lower = domains.value_from(variable, lower + 1)
         return self.propose_equal(variable, lower)

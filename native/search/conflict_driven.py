@@ -98,7 +98,9 @@ class ConflictDriven(Search):
         domains = self.domains
         analysis = self.analysis
         level = domains.level
-        self.note_failure(domains.variable_at(domains.end_of_level(level - 1)) if level else NONE)
+        self.note_failure(
+            domains.variable_at(domains.end_of_level(level - 1)) if level else i64(NONE)
+        )
         self.conflicts_left -= 1
         if not analysis.analyse():
             self.is_exhausted = True

@@ -59,7 +59,7 @@ class DepthFirst(Search):
             if state == CONFLICT:
                 decisions = self.decisions
                 self.note_failure(
-                    decisions.items[decisions.size - DECISION] if decisions.size > 0 else NONE
+                    decisions.items[decisions.size - DECISION] if decisions.size > 0 else i64(NONE)
                 )
                 self.must_backtrack = True
             elif not self._decide():

@@ -19,7 +19,7 @@ class Strides:
 
     def note_solution(self, failures: i64) -> None:
         is_easy = failures - self.failures <= EASY_FAILURES
-        self.easy_solutions = self.easy_solutions + 1 if is_easy else 0
+        self.easy_solutions = self.easy_solutions + 1 if is_easy else i64(0)
         self.failures = failures
         self.is_due = self.is_creeping()
 

@@ -102,7 +102,7 @@ class Product(Propagator):
             return True
         domains.begin_reason()
         domains.because_lower(result, least)
-        domains.because_lower(other, 0 if least > 0 else divisor)
+        domains.because_lower(other, i64(0) if least > 0 else divisor)
         if least > 0:
             domains.because_upper(other, divisor)
         return domains.set_lower(factor, bound, domains.end_reason())

@@ -220,7 +220,7 @@ class DistinctWords(Propagator):
                 word = cells[members[pair]] << (members[pair + 1] & 63)
                 twice |= once & word
                 once |= word
-                open_values |= word if word & (word - 1) != 0 else 0
+                open_values |= word if word & (word - 1) != 0 else i64(0)
             spare = count_bits(once) - (len(members) >> 1)
             if spare < 0:
                 return False
