@@ -1,0 +1,142 @@
+"""Fills CP-SAT's model message, with as few calls into its bindings as possible."""
+
+from collections.abc import Iterable, Sequence
+from itertools import groupby
+from typing import Any
+
+from ortools.sat.python import cp_model_helper as sat
+
+from unanim.backends.support.clock import Clock
+from unanim.backends.support.tables import LinearRow, is_fixed
+from unanim.flat import AT_MOST, EQUAL, UNGUARDED, FlatModel
+
+NO_LOWER, NO_UPPER = -(2**63), 2**63 - 1
+BEYOND_SUMS = 2**62 + 1
+
+
+def _intervals(values: Sequence[int]) -> list[int]:
+    """Sorted values as CP-SAT's list of first and last values of each run."""
+    ends = [values[0], values[0]]
+    for value in values[1:]:
+        if value == ends[-1] + 1:
+            ends[-1] = value
+        else:
+            ends += (value, value)
+    return ends
+
+
+def _allowed_sums(relation: int, bound: int) -> list[int]:
+    if not -BEYOND_SUMS <= bound <= BEYOND_SUMS:
+        bound = BEYOND_SUMS if bound > 0 else -BEYOND_SUMS
+    if relation == AT_MOST:
+        return [NO_LOWER, bound]
+    if relation == EQUAL:
+        return [bound, bound]
+    return [NO_LOWER, bound - 1, bound + 1, NO_UPPER]
+
+
+class Proto:
+    """A model message whose first variables are those of the flat model, under the same ids.
+
+    A flat literal is also a CP-SAT literal. Rows are written into one scratch message that is then
+    copied in: reaching a field through the bindings costs more than filling it.
+    """
+
+    def __init__(self, flat: FlatModel, clock: Clock, message: Any = None) -> None:
+        self.flat = flat
+        self.clock = clock
+        self.message: Any = message or sat.CpModelProto()
+        self.constraints = self.message.constraints
+
+    def copy(self) -> "Proto":
+        message = sat.CpModelProto()
+        message.copy_from(self.message)
+        return Proto(self.flat, self.clock, message)
+
+    def add_flat_variables(self) -> None:
+        flat, variables = self.flat, self.message.variables
+        domains: list[Sequence[int]] = list(zip(flat.lower, flat.upper, strict=True))
+        for variable, values in self.clock.paced(flat.values.items()):
+            domains[variable] = _intervals(values)
+        scratch = sat.IntegerVariableProto()
+        ends = scratch.domain
+        for domain, run in groupby(domains):
+            self.clock.check()
+            ends.clear()
+            ends.extend(domain)
+            for _ in run:
+                variables.append(scratch)
+
+    def new_variable(self, low: int, high: int) -> int:
+        variables = self.message.variables
+        variables.add().domain.extend((low, high))
+        return len(variables) - 1
+
+    def new_literals(self, count: int) -> range:
+        variables = self.message.variables
+        scratch = sat.IntegerVariableProto()
+        scratch.domain.extend((0, 1))
+        variables.extend([scratch] * count)
+        return range(len(variables) - count, len(variables))
+
+    def add_linears(self, rows: Iterable[LinearRow]) -> None:
+        scratch: Any = sat.ConstraintProto()
+        linear, guards, append = (
+            scratch.linear,
+            scratch.enforcement_literal,
+            self.constraints.append,
+        )
+        variable_field, coefficient_field, sum_field = linear.vars, linear.coeffs, linear.domain
+        clear_variables, set_variables = variable_field.clear, variable_field.extend
+        last_coefficients: list[int] = []
+        last_relation, last_bound, last_guard = -1, 0, UNGUARDED
+        for variables, coefficients, relation, bound, guard in self.clock.paced(rows):
+            clear_variables()
+            set_variables(variables)
+            if coefficients != last_coefficients:
+                coefficient_field.clear()
+                coefficient_field.extend(last_coefficients := coefficients)
+            if bound != last_bound or relation != last_relation:
+                sum_field.clear()
+                sum_field.extend(_allowed_sums(last_relation := relation, last_bound := bound))
+            if guard != last_guard:
+                guards.clear()
+                if (last_guard := guard) != UNGUARDED:
+                    guards.append(guard)
+            append(scratch)
+
+    def add_clauses(self, clauses: Iterable[list[int]]) -> None:
+        scratch: Any = sat.ConstraintProto()
+        literals, append = scratch.bool_or.literals, self.constraints.append
+        for clause in self.clock.paced(clauses):
+            literals.clear()
+            literals.extend(clause)
+            append(scratch)
+
+    def set_term(self, expression: Any, variable: int, offset: int = 0, sign: int = 1) -> None:
+        """Make `expression` stand for `sign * (variable + offset)`."""
+        if variable < len(self.flat.lower) and is_fixed(self.flat, variable):
+            offset += self.flat.lower[variable]
+        else:
+            expression.vars.append(variable)
+            expression.coeffs.append(sign)
+        if offset:
+            expression.offset = sign * offset
+
+    def add_terms(self, expressions: Any, variables: Iterable[int]) -> None:
+        for variable in variables:
+            self.set_term(expressions.add(), variable)
+
+    def add_table(self, variables: list[int], rows: Iterable[Sequence[int]], allow: bool) -> None:
+        table = self.constraints.add().table
+        self.add_terms(table.exprs, variables)
+        lower, upper = self.flat.lower, self.flat.upper
+        table.values.extend(
+            [
+                value
+                for row in self.clock.paced(rows)
+                if all(lower[v] <= cell <= upper[v] for v, cell in zip(variables, row, strict=True))
+                for value in row
+            ]
+        )
+        table.negated = not allow

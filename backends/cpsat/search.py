@@ -1,0 +1,108 @@
+"""One call of CP-SAT, in a thread, so that its solutions stream and signals reach Python."""
+
+import atexit
+import threading
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from ortools.sat.python import cp_model_helper as sat
+
+from unanim.backends.support.clock import GRACE_SECONDS, Clock
+
+POLL_SECONDS = 0.03
+MOST_BUFFERED_VALUES = 1 << 18
+MOST_BUFFERED_SOLUTIONS = 1024
+
+_running: set["Search"] = set()
+
+
+class Search(sat.SolutionCallback):
+    """A context manager; the solver pauses while its buffer of solutions is full."""
+
+    def __init__(
+        self, model: Any, parameters: Any, reported: Sequence[int], optimising: bool
+    ) -> None:
+        super().__init__()
+        self.response: Any = None
+        """The solver's last word, unless it overran the deadline."""
+        self.bound: int | None = None
+        self._reported = reported
+        self._optimising = optimising
+        self._buffer: list[list[int]] = []
+        self._capacity = min(
+            MOST_BUFFERED_SOLUTIONS, 1 + MOST_BUFFERED_VALUES // (len(reported) + 1)
+        )
+        self._batch_size = 1
+        self._changed = threading.Condition()
+        self._over = False
+        self._error: BaseException | None = None
+        self._solver: Any = sat.SolveWrapper()
+        self._solver.set_parameters(parameters)
+        self._thread = threading.Thread(target=self._solve, args=(model,), daemon=True)
+
+    def _solve(self, model: Any) -> None:
+        _running.add(self)
+        self._solver.add_solution_callback(self)
+        try:
+            self.response = self._solver.solve(model)
+        except BaseException as error:
+            self._error = error
+        self._solver.clear_solution_callback(self)
+        self._end()
+        _running.discard(self)
+
+    def _end(self) -> None:
+        with self._changed:
+            self._over = True
+            self._changed.notify_all()
+
+    def OnSolutionCallback(self) -> None:
+        solution = list(map(self.SolutionIntegerValue, self._reported))
+        if self._optimising:
+            # The only exact bound; `best_objective_bound` is a float.
+            self.bound = self.Response().inner_objective_lower_bound  # type: ignore[no-untyped-call]
+        with self._changed:
+            self._buffer.append(solution)
+            if len(self._buffer) == self._batch_size:
+                self._changed.notify_all()
+            while len(self._buffer) >= self._capacity and not self._over:
+                self._changed.wait()
+
+    def batches(self, clock: Clock) -> Iterator[list[list[int]]]:
+        """Start the solver and yield its solutions until it ends."""
+        self._thread.start()
+        over = False
+        while not over:
+            with self._changed:
+                if len(self._buffer) < self._batch_size and not self._over:
+                    self._changed.wait(POLL_SECONDS)
+                batch, self._buffer = self._buffer, []
+                if batch and not self._optimising:
+                    self._batch_size = min(2 * self._batch_size, self._capacity)
+                over = self._over or clock.remaining() < -GRACE_SECONDS
+                self._changed.notify_all()
+            if batch:
+                yield batch
+        if self._error is not None:
+            raise self._error
+
+    def stop(self, patience: float | None) -> None:
+        self._solver.stop_search()
+        self._end()
+        # The garbage collector may close an abandoned run from any thread.
+        if self._thread.is_alive() and self._thread is not threading.current_thread():
+            self._thread.join(patience)
+
+    def __enter__(self) -> "Search":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        # Some presolve steps of a large model notice late; those end in the background.
+        self.stop(GRACE_SECONDS)
+
+
+@atexit.register
+def _stop_all() -> None:
+    """A solver thread that outlives the interpreter would abort the process."""
+    for search in list(_running):
+        search.stop(None)

@@ -1,0 +1,279 @@
+"""Translates a flat model into CP-SAT's constraints."""
+
+from collections import Counter
+from collections.abc import Mapping
+from typing import Any
+
+from ortools.sat.python import cp_model_helper as sat
+
+from unanim.backends.cpsat.proto import Proto
+from unanim.backends.support.clock import Clock
+from unanim.backends.support.tables import (
+    clause_rows,
+    domain,
+    is_fixed,
+    linear_rows,
+    occupying_tasks,
+    require_range,
+    truth,
+)
+from unanim.errors import UnsupportedError
+from unanim.flat import AT_MOST, EQUAL, NOT_EQUAL, UNGUARDED, FlatModel, Objective, Row
+
+LARGEST = 2**62 - 1
+
+STRATEGY: Any = sat.DecisionStrategyProto
+VARIABLE_ORDERS = {
+    "input_order": STRATEGY.CHOOSE_FIRST,
+    "first_fail": STRATEGY.CHOOSE_MIN_DOMAIN_SIZE,
+    "dom_w_deg": STRATEGY.CHOOSE_MIN_DOMAIN_SIZE,
+    "smallest": STRATEGY.CHOOSE_LOWEST_MIN,
+}
+VALUE_ORDERS = {
+    "min": STRATEGY.SELECT_MIN_VALUE,
+    "max": STRATEGY.SELECT_MAX_VALUE,
+    "median": STRATEGY.SELECT_MEDIAN_VALUE,
+    "random": STRATEGY.SELECT_RANDOM_HALF,
+    "split": STRATEGY.SELECT_LOWER_HALF,
+}
+
+
+def translate(
+    flat: FlatModel, objective: Objective | None, hint: Mapping[int, int], clock: Clock
+) -> Proto:
+    translation = Translation(flat, clock)
+    try:
+        translation.add_model()
+        if objective is not None:
+            translation.add_objective(objective)
+    except TypeError as error:
+        # The bindings refuse integers beyond 64 bits, which saves us a pass over every number.
+        require_range(flat.lower + flat.upper, LARGEST, "a variable or sub-expression", "CP-SAT")
+        if "incompatible function arguments" not in str(error):
+            raise
+        raise UnsupportedError("a constant in the model is beyond CP-SAT's 64 bits") from None
+    translation.add_guidance(hint)
+    return translation.proto
+
+
+class Translation:
+    """Each row kind is posted by the method of its name. Every added variable is a function of
+    the flat ones, so that enumeration sees no duplicates of our making.
+    """
+
+    def __init__(self, flat: FlatModel, clock: Clock) -> None:
+        self.flat = flat
+        self.clock = clock
+        self.proto = Proto(flat, clock)
+        self.add = self.proto.constraints.add
+        self.intervals: dict[tuple[int, int, int | None], int] = {}
+        self.arcs: dict[int, dict[int, int]] = {}
+        """For each successor in a circuit, the literal of each of its values."""
+        self.arc_costs: dict[int, dict[int, int]] = {}
+        """For each result of a lookup by a successor, its value under each arc's literal."""
+
+    def add_model(self) -> None:
+        self.proto.add_flat_variables()
+        self.proto.add_linears(linear_rows(self.flat))
+        self.proto.add_clauses(clause_rows(self.flat))
+        # Lookups come last, to find the literals of circuits.
+        for row in sorted(self.flat.rows, key=lambda row: row.kind == "lookup"):
+            self.clock.check()
+            if row.kind in ("no_overlap", "cumulative"):
+                self.resource(row)
+            else:
+                getattr(self, row.kind)(**row.arguments)
+
+    def add_objective(self, objective: Objective) -> None:
+        variables, coefficients = objective.variables, objective.coefficients
+        if self.arc_costs:
+            terms: Counter[int] = Counter()
+            for variable, coefficient in zip(variables, coefficients, strict=True):
+                for term, factor in self.arc_costs.get(variable, {variable: 1}).items():
+                    terms[term] += coefficient * factor
+            # CP-SAT's overflow check does not know that only one arc leaves each node.
+            if sum(map(abs, terms.values())) <= LARGEST // 2:
+                variables, coefficients = list(terms), list(terms.values())
+        message = self.proto.message.objective
+        message.vars.extend(variables)
+        message.coeffs.extend(coefficients)
+
+    def add_guidance(self, hint: Mapping[int, int]) -> None:
+        flat, message = self.flat, self.proto.message
+        for advice in flat.advice:
+            strategy = message.search_strategy.add()
+            self.proto.add_terms(strategy.exprs, advice.variables)
+            strategy.variable_selection_strategy = VARIABLE_ORDERS[advice.variable_order]
+            strategy.domain_reduction_strategy = VALUE_ORDERS[advice.value_order]
+        hinted = {v: value for v, value in hint.items() if flat.lower[v] <= value <= flat.upper[v]}
+        for successor in hinted.keys() & self.arcs.keys():
+            arcs = self.arcs[successor].items()
+            hinted |= {literal: int(value == hinted[successor]) for value, literal in arcs}
+        if hinted:
+            message.solution_hint.vars.extend(list(hinted))
+            message.solution_hint.values.extend(list(hinted.values()))
+
+    def _function(self, function: Any, operands: list[int], result: int) -> None:
+        self.proto.add_terms(function.exprs, operands)
+        self.proto.set_term(function.target, result)
+
+    def product(self, left: int, right: int, result: int) -> None:
+        self._function(self.add().int_prod, [left, right], result)
+
+    def quotient(self, dividend: int, divisor: int, result: int) -> None:
+        self._function(self.add().int_div, [dividend, divisor], result)
+
+    def remainder(self, dividend: int, divisor: int, result: int) -> None:
+        self._function(self.add().int_mod, [dividend, divisor], result)
+
+    def absolute(self, operand: int, result: int) -> None:
+        maximum = self.add().lin_max
+        self._function(maximum, [operand], result)
+        self.proto.set_term(maximum.exprs.add(), operand, sign=-1)
+
+    def maximum(self, variables: list[int], offsets: list[int], result: int, sign: int = 1) -> None:
+        maximum = self.add().lin_max
+        for variable, offset in zip(variables, offsets, strict=True):
+            self.proto.set_term(maximum.exprs.add(), variable, offset, sign)
+        self.proto.set_term(maximum.target, result, sign=sign)
+
+    def minimum(self, variables: list[int], offsets: list[int], result: int) -> None:
+        self.maximum(variables, offsets, result, sign=-1)
+
+    def _element(self, index: int, result: int) -> Any:
+        element = self.add().element
+        self.proto.set_term(element.linear_index, index)
+        self.proto.set_term(element.linear_target, result)
+        return element.exprs
+
+    def element(self, index: int, variables: list[int], result: int) -> None:
+        self.proto.add_terms(self._element(index, result), variables)
+
+    def lookup(self, index: int, values: list[int], result: int) -> None:
+        if index in self.arcs and sum(map(abs, values)) <= LARGEST // 2:
+            costs = {arc: values[head] for head, arc in self.arcs[index].items() if values[head]}
+            self.arc_costs[result] = costs
+            self.proto.add_linears([([*costs, result], [*costs.values(), -1], EQUAL, 0, UNGUARDED)])
+        else:
+            add_entry = self._element(index, result).add
+            for value in values:
+                add_entry().offset = value
+
+    def all_different(self, variables: list[int], offsets: list[int], strength: str) -> None:
+        terms = self.add().all_diff.exprs
+        for variable, offset in zip(variables, offsets, strict=True):
+            self.proto.set_term(terms.add(), variable, offset)
+
+    def parity(self, literals: list[int]) -> None:
+        self.add().bool_xor.literals.extend(literals)
+
+    def inverse(self, forward: list[int], backward: list[int]) -> None:
+        inverse = self.add().inverse
+        inverse.f_direct.extend(forward)
+        inverse.f_inverse.extend(backward)
+
+    def table(self, variables: list[int], rows: list[list[int]]) -> None:
+        self.proto.add_table(variables, rows, allow=True)
+
+    def forbidden_table(self, variables: list[int], rows: list[list[int]]) -> None:
+        self.proto.add_table(variables, rows, allow=False)
+
+    def regular(
+        self,
+        variables: list[int],
+        transitions: list[tuple[int, int, int]],
+        start: int,
+        accepting: list[int],
+    ) -> None:
+        automaton = self.add().automaton
+        self.proto.add_terms(automaton.exprs, variables)
+        automaton.starting_state = start
+        automaton.final_states.extend(list(accepting))
+        automaton.transition_tail.extend([state for state, _, _ in transitions])
+        automaton.transition_label.extend([value for _, value, _ in transitions])
+        automaton.transition_head.extend([target for _, _, target in transitions])
+
+    def _arcs(self, successor: int) -> dict[int, int]:
+        if successor not in self.arcs:
+            heads = domain(self.flat, successor)
+            arcs = dict(zip(heads, self.proto.new_literals(len(heads)), strict=True))
+            for relation in (EQUAL, NOT_EQUAL):
+                self.proto.add_linears(
+                    ([successor], [1], relation, head, arc if relation == EQUAL else ~arc)
+                    for head, arc in arcs.items()
+                )
+            self.arcs[successor] = arcs
+        return self.arcs[successor]
+
+    def subcircuit(self, successors: list[int]) -> None:
+        leaving = [self._arcs(successor) for successor in successors]
+        circuit = self.add().circuit
+        for tail, arcs in enumerate(leaving):
+            circuit.tails.extend([tail] * len(arcs))
+            circuit.heads.extend(list(arcs))
+            circuit.literals.extend(list(arcs.values()))
+
+    def circuit(self, successors: list[int]) -> None:
+        self.subcircuit(successors)
+        loops = (self.arcs[successor].get(node) for node, successor in enumerate(successors))
+        self.proto.add_clauses([~loop] for loop in loops if loop is not None)
+
+    def _occupies(self, duration: int, present: int | None) -> int | None:
+        """The literal of a task being present and taking time; None if it always does."""
+        if self.flat.lower[duration] > 0:
+            return present
+        [lasts] = self.proto.new_literals(1)
+        self.proto.add_linears(
+            [([duration], [-1], AT_MOST, -1, lasts), ([duration], [1], AT_MOST, 0, ~lasts)]
+        )
+        if present is None:
+            return lasts
+        [both] = self.proto.new_literals(1)
+        self.proto.add_clauses([[~both, lasts], [~both, present], [both, ~lasts, ~present]])
+        return both
+
+    def _interval(self, start: int, duration: int, present: int | None = None) -> int:
+        flat, proto = self.flat, self.proto
+        if present is not None and truth(flat, present):
+            present = None
+        key = start, duration, present
+        if key not in self.intervals:
+            if is_fixed(flat, duration):
+                end, offset = start, flat.lower[duration]
+            else:
+                earliest, latest = (
+                    side[start] + side[duration] for side in (flat.lower, flat.upper)
+                )
+                end, offset = proto.new_variable(earliest, latest), 0
+                proto.add_linears([([start, duration, end], [1, 1, -1], EQUAL, 0, UNGUARDED)])
+            # CP-SAT would not let a task of zero length lie inside another, so it is made absent.
+            occupies = self._occupies(duration, present)
+            self.intervals[key] = len(proto.constraints)
+            constraint = self.add()
+            if occupies is not None:
+                constraint.enforcement_literal.append(occupies)
+            interval = constraint.interval
+            proto.set_term(interval.start, start)
+            proto.set_term(interval.size, duration)
+            proto.set_term(interval.end, end, offset)
+        return self.intervals[key]
+
+    def resource(self, row: Row) -> None:
+        tasks = occupying_tasks(self.flat, row)
+        intervals = [self._interval(task.start, task.duration, task.present) for task in tasks]
+        if row.kind == "no_overlap":
+            self.add().no_overlap.intervals.extend(intervals)
+        else:
+            cumulative = self.add().cumulative
+            cumulative.intervals.extend(intervals)
+            demands = (task.demand for task in tasks if task.demand is not None)
+            self.proto.add_terms(cumulative.demands, demands)
+            self.proto.set_term(cumulative.capacity, row.arguments["capacity"])
+
+    def no_overlap_2d(
+        self, xs: list[int], ys: list[int], widths: list[int], heights: list[int]
+    ) -> None:
+        across, up = list(map(self._interval, xs, widths)), list(map(self._interval, ys, heights))
+        boxes = self.add().no_overlap_2d
+        boxes.x_intervals.extend(across)
+        boxes.y_intervals.extend(up)

@@ -1,0 +1,72 @@
+"""The adapter for MiniZinc and any solver registered with it."""
+
+import os
+import warnings
+from importlib import import_module
+from typing import Any
+
+from unanim.backend import Backend, Events, Request
+from unanim.backends.minizinc.gecode import GecodeWriter
+from unanim.backends.minizinc.portable import PortableWriter
+from unanim.backends.minizinc.solving import Run
+from unanim.backends.minizinc.writer import Writer
+from unanim.backends.support.clock import Clock, until_deadline
+from unanim.errors import BackendError
+from unanim.flat import FlatModel, Row
+
+GECODE = "org.gecode.gecode"
+
+
+def _driver() -> Any:
+    if os.name != "posix":
+        raise BackendError("the minizinc back end runs on Linux, macOS and other POSIX systems")
+    try:
+        # The package warns on import if the program is missing; we raise instead.
+        with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
+            package = import_module("minizinc")
+    except ImportError as error:
+        raise BackendError(
+            f"the minizinc back end cannot load its Python package ({error}); "
+            "install it with `pip install minizinc`"
+        ) from error
+    driver = getattr(package, "default_driver", None)
+    if driver is None:
+        raise BackendError(
+            "the minizinc back end needs the program `minizinc`, 2.6 or later, on the PATH; "
+            "install it with `apt install minizinc flatzinc` or from https://www.minizinc.org"
+        )
+    return driver
+
+
+def _solver(driver: Any, name: str) -> Any:
+    for refresh in (False, True):
+        solvers = driver.available_solvers(refresh)
+        if name in solvers:
+            return solvers[name][0]
+    known = sorted({solver.id.split(".")[-1] for tagged in solvers.values() for solver in tagged})
+    hint = "; install it with `apt install flatzinc`" if name == "gecode" else ""
+    raise BackendError(f"MiniZinc has no solver {name!r}, only {', '.join(known) or 'none'}{hint}")
+
+
+class MiniZincBackend(Backend):
+    """The variant is a solver's id, the id's last part or a tag; Gecode by default."""
+
+    kinds = GecodeWriter.kinds
+
+    def __init__(self, variant: str = "") -> None:
+        super().__init__(variant)
+        self.driver = _driver()
+        self.solver = _solver(self.driver, variant or "gecode")
+        self.writer: type[Writer] = GecodeWriter if self.solver.id == GECODE else PortableWriter
+
+    def version(self) -> str:
+        driver_version = ".".join(map(str, self.driver.parsed_version))
+        return f"MiniZinc {driver_version} with {self.solver.name} {self.solver.version}"
+
+    def accepts(self, row: Row, flat: FlatModel) -> bool:
+        return self.writer.accepts(row, flat)
+
+    def run(self, flat: FlatModel, request: Request) -> Events:
+        clock = Clock(request.deadline)
+        run = Run(self.driver.executable, self.solver, self.writer, flat, request, clock)
+        return until_deadline(run.events(), request, clock)

@@ -1,0 +1,1 @@
+"""What the adapters of the outside solvers have in common."""

@@ -1,0 +1,51 @@
+"""A run's deadline, as seen while translating and searching."""
+
+import time
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from math import inf
+from typing import TypeVar
+
+from unanim.backend import Events, Finished, Goal, Request
+
+Item = TypeVar("Item")
+
+GRACE_SECONDS = 0.4
+"""How long a solver may take to wind down before we stop waiting for it."""
+
+
+class OutOfTimeError(Exception):
+    """The deadline has passed; `until_deadline` turns this into an ordinary end."""
+
+
+class Clock:
+    def __init__(self, deadline: float | None) -> None:
+        self.started = time.monotonic()
+        self.deadline = inf if deadline is None else deadline
+
+    def elapsed(self) -> float:
+        return time.monotonic() - self.started
+
+    def remaining(self) -> float:
+        return self.deadline - time.monotonic()
+
+    def check(self) -> None:
+        if time.monotonic() >= self.deadline:
+            raise OutOfTimeError
+
+    def paced(self, items: Iterable[Item], stride: int = 64) -> Iterator[Item]:
+        """The items, with a look at the time before every `stride` of them."""
+        rest = iter(items)
+        while chunk := list(islice(rest, stride)):
+            self.check()
+            yield from chunk
+
+
+def until_deadline(events: Events, request: Request, clock: Clock) -> Events:
+    """The events of a run, which may run out of time before its solver starts."""
+    try:
+        clock.check()
+        yield from events
+    except OutOfTimeError:
+        count = 0 if request.goal is Goal.COUNT else None
+        yield Finished(exhausted=False, count=count, load_seconds=clock.elapsed())
