@@ -1,0 +1,1 @@
+"""Constraints on graphs that are given by successor variables."""
