@@ -12,6 +12,13 @@ NOT_EQUAL: Final = 2
 
 UNGUARDED: Final = 1 << 40
 
+# Every other argument of a row is a variable or a list of variables.
+LITERAL_ARGUMENTS: Final = ("literals", "present")
+DATA_ARGUMENTS: Final = frozenset(
+    {"offsets", "values", "strength", "ignored", "strict", "sizes"}
+    | {"rows", "transitions", "start", "accepting"}
+)
+
 
 @final
 class Linear:
@@ -31,6 +38,11 @@ class Linear:
         self.bound = bound
         self.guard = guard
 
+    def holds_for(self, total: int) -> bool:
+        if self.relation == AT_MOST:
+            return total <= self.bound
+        return (total == self.bound) == (self.relation == EQUAL)
+
 
 @final
 class Row:
@@ -39,6 +51,17 @@ class Row:
     def __init__(self, kind: str, arguments: dict[str, Any]) -> None:
         self.kind = kind
         self.arguments = arguments
+
+    def variables_in(self, name: str) -> list[int]:
+        argument = self.arguments[name]
+        if name in DATA_ARGUMENTS:
+            return []
+        if name in LITERAL_ARGUMENTS:
+            return [max(literal, ~literal) for literal in argument]
+        return [argument] if isinstance(argument, int) else list(argument)
+
+    def scope(self) -> list[int]:
+        return [variable for name in self.arguments for variable in self.variables_in(name)]
 
 
 @final

@@ -5,6 +5,7 @@ from typing import Final, final
 from librt.vecs import append, vec
 from mypy_extensions import i64
 
+from unanim.native.kernel.buffers import Stack
 from unanim.native.kernel.differences import MAX_MAGNITUDE
 from unanim.native.kernel.engine import Engine
 from unanim.native.kernel.literals import (
@@ -16,12 +17,13 @@ from unanim.native.kernel.literals import (
     negation,
     unsigned,
 )
+from unanim.native.kernel.randomness import Random
 from unanim.native.kernel.reasons import NO_REASON
 from unanim.native.problem import UNGUARDED, Problem
 from unanim.native.propagators.arithmetic.linear import LinearAtMost, LinearNotEqual
 from unanim.native.propagators.values.distinct_words import Group
 from unanim.native.propagators.values.membership import Membership
-from unanim.native.search.branching import Brancher
+from unanim.native.search.branching import Brancher, OrderedBrancher
 from unanim.native.settings import Settings
 
 FLAGGED_SPAN: Final = 1024
@@ -57,6 +59,8 @@ class Builder:
         self.own_variables: list[int] = []
         """Variables that are not the problem's, but that search must fix."""
         self.groups: list[Group] = []
+        self.random = Random(settings.seed)
+        self.failure_weights = Stack()
         for variable in range(len(problem.lower)):
             engine.domains.new_variable(problem.lower[variable], problem.upper[variable])
 
@@ -81,6 +85,14 @@ class Builder:
         variable = self.domains.new_variable(lower, upper)
         self.own_variables.append(variable)
         return variable
+
+    def ordered_brancher(
+        self, variables: vec[i64], variable_order: i64, value_order: i64, window: i64
+    ) -> Brancher:
+        weights = self.failure_weights
+        return OrderedBrancher(
+            self.domains, variables, variable_order, value_order, window, weights, self.random
+        )
 
     def require(self, holds: bool) -> None:
         if not holds:

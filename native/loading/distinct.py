@@ -2,16 +2,21 @@
 
 from typing import Final
 
+from librt.vecs import append, vec
 from mypy_extensions import i64
 
+from unanim.native.kernel.buffers import filled
 from unanim.native.kernel.domains import Domains
 from unanim.native.kernel.engine import Engine
+from unanim.native.presolve.graph import CliqueCover, Graph
 from unanim.native.propagators.values.distinct_values import DistinctValues
 from unanim.native.propagators.values.distinct_words import MAX_GROUP, DistinctWords, Group
 
 # Holes in a domain much wider than its number of neighbours rarely matter, but slow its bounds.
 TRACKED_SPAN: Final = 128
 TRACKED_SPAN_PER_MEMBER: Final = 8
+CLIQUE_WORK: Final = 1 << 20
+CLIQUE_WORK_PER_END: Final = 16
 
 
 def post_groups(engine: Engine, groups: list[Group]) -> bool:
@@ -19,8 +24,12 @@ def post_groups(engine: Engine, groups: list[Group]) -> bool:
     domains = engine.domains
     small: list[Group] = []
     consistent = True
-    for group in groups:
+    for group in groups + tight_cliques(domains, groups):
         variables = group.variables
+        if are_fixed(domains, variables):
+            values = {domains.lower(variables[m]) + group.offsets[m] for m in range(len(variables))}
+            consistent &= len(values) == len(variables)
+            continue
         if not domains.learning and fits_words(domains, group):
             small.append(group)
             continue
@@ -35,6 +44,34 @@ def post_groups(engine: Engine, groups: list[Group]) -> bool:
     if small:
         DistinctWords(engine, small)
     return consistent
+
+
+def tight_cliques(domains: Domains, groups: list[Group]) -> list[Group]:
+    """All-differents, implied by plain disequalities, that may have no value to spare."""
+    ends = vec[i64]()
+    for group in groups:
+        variables = group.variables
+        is_plain = len(variables) == 2 and group.offsets[0] == group.offsets[1]
+        if is_plain and not are_fixed(domains, variables):
+            ends = append(append(ends, variables[0] >> 1), variables[1] >> 1)
+    if len(ends) == 0:
+        return []
+    graph = Graph(len(domains.roles), ends)
+    cover = CliqueCover(graph, CLIQUE_WORK + CLIQUE_WORK_PER_END * len(ends))
+    for index in range(graph.size):
+        if not domains.is_fixed(2 * index):
+            cover.cover_edges_at(index, max(domains.size(2 * index), 3))
+    return [
+        Group(vec[i64]([2 * member for member in clique]), filled(len(clique), 0))
+        for clique in cover.cliques
+    ]
+
+
+def are_fixed(domains: Domains, variables: vec[i64]) -> bool:
+    for variable in variables:
+        if not domains.is_fixed(variable):
+            return False
+    return True
 
 
 def fits_words(domains: Domains, group: Group) -> bool:

@@ -6,14 +6,17 @@ from librt.vecs import append, vec
 from mypy_extensions import i64
 
 from unanim.native.errors import LimitError
+from unanim.native.kernel.engine import CONFLICT
 from unanim.native.kernel.literals import MAX_LITERAL_VALUE, TRUE
 from unanim.native.loading.builder import Builder, greatest_common_divisor
 from unanim.native.loading.distinct import post_groups
 from unanim.native.loading.kinds import posting_functions
 from unanim.native.problem import AT_MOST, EQUAL, Linear, Problem
+from unanim.native.settings import Settings
 
 MAX_SPAN: Final = (1 << 63) - 4
 ROWS_PER_CHECKPOINT: Final = 4096
+EARLY_PROPAGATION: Final = 1 << 22
 
 
 def check_ranges(problem: Problem) -> None:
@@ -60,7 +63,22 @@ def add_constraints(builder: Builder) -> None:
 
 
 def finish(builder: Builder) -> None:
-    builder.require(post_groups(builder.engine, builder.groups))
+    engine = builder.engine
+    if builder.groups and builder.feasible:
+        # Narrower domains need fewer flags, and show which groups have no value to spare.
+        engine.pause_at = builder.domains.work + EARLY_PROPAGATION
+        builder.require(engine.propagate() != CONFLICT and post_groups(engine, builder.groups))
+
+
+def load(problem: Problem, settings: Settings, learning: bool) -> Builder:
+    builder = Builder(problem, settings, learning)
+    add_constraints(builder)
+    finish(builder)
+    return builder
+
+
+def loading_work(problem: Problem) -> i64:
+    return 50 * len(problem.lower) + 150 * (len(problem.linears) + len(problem.clauses))
 
 
 def add_linear(builder: Builder, row: Linear) -> None:

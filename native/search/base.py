@@ -7,10 +7,10 @@ from mypy_extensions import i64
 
 from unanim.native.kernel.buffers import filled
 from unanim.native.kernel.literals import NONE
-from unanim.native.kernel.randomness import Random
 from unanim.native.loading.builder import Builder, engine_variable
 from unanim.native.search.branching import (
     CHEAPEST,
+    DEFAULT_WINDOW,
     EVERY_VARIABLE,
     FIRST_FAIL,
     INPUT_ORDER,
@@ -19,7 +19,6 @@ from unanim.native.search.branching import (
     VALUE_ORDERS,
     VARIABLE_ORDERS,
     Brancher,
-    OrderedBrancher,
 )
 from unanim.native.settings import Statistics
 
@@ -27,7 +26,6 @@ SOLUTION: Final = 0
 EXHAUSTED: Final = 1
 UNFINISHED: Final = 2
 
-DEFAULT_WINDOW: Final = 1024
 NO_LIMIT: Final = (1 << 63) - 1
 
 
@@ -39,7 +37,6 @@ class Search:
         self.engine = builder.engine
         self.domains = builder.domains
         self.statistics = statistics
-        self.random = Random(builder.settings.seed)
         self.objective = builder.objective
         self.limit: i64 = NO_LIMIT
         """The greatest value of the objective variable that is still of interest."""
@@ -48,7 +45,7 @@ class Search:
             if VALUE_ORDERS.index(advice.value_order) in (MEDIAN, RANDOM):
                 for variable in advice.variables:
                     builder.domains.track(engine_variable(variable))
-        self.weights = filled(len(builder.domains.roles), 1)
+        self.weights = builder.failure_weights.items = filled(len(builder.domains.roles), 1)
 
     def run(self, work: i64) -> i64:
         """Search for about `work` units, until a `SOLUTION`, `EXHAUSTED` or `UNFINISHED`."""
@@ -78,16 +75,13 @@ class Search:
 
     def advised_branchers(self, among: set[int] | None = None) -> list[Brancher]:
         return [
-            OrderedBrancher(
-                self.domains,
+            self.builder.ordered_brancher(
                 self.builder.variables(
                     [v for v in advice.variables if among is None or v in among]
                 ),
                 VARIABLE_ORDERS.index(advice.variable_order),
                 VALUE_ORDERS.index(advice.value_order),
                 EVERY_VARIABLE,
-                self.weights,
-                self.random,
             )
             for advice in self.builder.problem.advice
         ]
@@ -116,6 +110,4 @@ class Search:
         return [self.brancher(leading, FIRST_FAIL), self.brancher(trailing, INPUT_ORDER)]
 
     def brancher(self, variables: vec[i64], order: i64) -> Brancher:
-        return OrderedBrancher(
-            self.domains, variables, order, CHEAPEST, DEFAULT_WINDOW, self.weights, self.random
-        )
+        return self.builder.ordered_brancher(variables, order, CHEAPEST, DEFAULT_WINDOW)

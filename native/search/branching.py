@@ -5,6 +5,7 @@ from typing import Final, final
 from librt.vecs import vec
 from mypy_extensions import i64, mypyc_attr
 
+from unanim.native.kernel.buffers import Stack
 from unanim.native.kernel.domains import Domains
 from unanim.native.kernel.literals import NONE
 from unanim.native.kernel.randomness import Random
@@ -25,6 +26,7 @@ CHEAPEST: Final = 5
 """The least value of a signed variable, reached by halving if the domain is wide."""
 
 WIDE: Final = 256
+DEFAULT_WINDOW: Final = 1024
 EVERY_VARIABLE: Final = 1 << 62
 
 
@@ -75,7 +77,7 @@ class OrderedBrancher(Brancher):
         variable_order: i64,
         value_order: i64,
         window: i64,
-        weights: vec[i64],
+        weights: Stack,
         random: Random,
     ) -> None:
         super().__init__(domains)
@@ -141,7 +143,7 @@ class OrderedBrancher(Brancher):
     def _score(self, variable: i64) -> float:
         if self.variable_order == SMALLEST:
             return float(self.domains.lower(variable))
-        return float(self.domains.size(variable & -2)) / float(self.weights[variable >> 1])
+        return float(self.domains.size(variable & -2)) / float(self.weights.items[variable >> 1])
 
     def _choose_value(self, variable: i64) -> bool:
         domains = self.domains

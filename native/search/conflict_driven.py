@@ -15,6 +15,7 @@ from unanim.native.loading.builder import Builder, engine_variable
 from unanim.native.search.base import EXHAUSTED, NO_LIMIT, SOLUTION, UNFINISHED, Search
 from unanim.native.search.branching import Brancher
 from unanim.native.search.phases import UNKNOWN, Phases
+from unanim.native.search.probing import Prober
 from unanim.native.search.restarts import Restarts
 from unanim.native.search.strides import Strides
 from unanim.native.settings import Statistics
@@ -41,6 +42,7 @@ class ConflictDriven(Search):
         self.phases = Phases(builder)
         self.restarts = Restarts()
         self.strides = Strides()
+        self.prober = Prober(builder.engine, builder.objective)
         self.runs: i64 = 0
         self.conflicts_left: i64 = 0
         """The conflicts until the next restart."""
@@ -130,6 +132,7 @@ class ConflictDriven(Search):
         if clauses.learned_count > self.restarts.clause_limit:
             clauses.clean_up(self.restarts.clause_limit // 2)
             self.restarts.note_clean_up()
+        self._require(self.prober.take_turn())
         self.statistics.restarts += 1 if self.runs > 0 else 0
         self.runs += 1
         self.conflicts_left = self.restarts.next_run()

@@ -4,8 +4,8 @@ from typing import Final, final
 
 from mypy_extensions import i64
 
-from unanim.native.loading.builder import Builder
-from unanim.native.loading.load import add_constraints, allows_learning, check_ranges, finish
+from unanim.native.loading.load import allows_learning, check_ranges, load
+from unanim.native.presolve.merging import Merging
 from unanim.native.problem import Problem
 from unanim.native.search.base import EXHAUSTED, SOLUTION, Search
 from unanim.native.search.conflict_driven import ConflictDriven
@@ -28,9 +28,11 @@ class Enumerator:
         check_ranges(problem)
         problem = problem.with_bounds(problem.lower, problem.upper)
         problem.objective = {}
-        self.problem = problem
+        merging = Merging(problem)
+        self.merging = merging
+        self.problem = merging.reduced
         self.settings = settings
-        self.distinct_on = distinct_on
+        self.distinct_on = merging.standing_for(distinct_on)
         self.statistics = Statistics()
         self.count: i64 = 0
         self.is_exhausted = False
@@ -61,10 +63,16 @@ class Enumerator:
                 self.count += 1
                 if keep:
                     domains.work += 4 * self.problem.declared
-                    solutions.append(search.solution(self.problem.declared))
+                    solutions.append(self._declared_values(search))
                 self._move_past_solution(search)
         self.statistics.propagations += search.engine.propagations - propagations_before
         return solutions
+
+    def _declared_values(self, search: Search) -> list[int]:
+        problem = self.problem
+        if not self.merging.images:
+            return search.solution(problem.declared)
+        return self.merging.restore(search.solution(len(problem.lower)))[: problem.declared]
 
     def _move_past_solution(self, search: Search) -> None:
         size = len(self.problem.lower)
@@ -85,9 +93,7 @@ class Enumerator:
         )
 
     def _load(self, learning: bool) -> Search:
-        builder = Builder(self.problem, self.settings, learning)
-        add_constraints(builder)
-        finish(builder)
+        builder = load(self.problem, self.settings, learning)
         if not learning:
             return DepthFirst(builder, self.statistics, self.distinct_on)
         search = ConflictDriven(builder, self.statistics)

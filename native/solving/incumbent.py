@@ -2,8 +2,7 @@
 
 from typing import Final, final
 
-from unanim.native.loading.builder import Builder
-from unanim.native.loading.load import add_constraints, finish
+from unanim.native.loading.load import load, loading_work
 from unanim.native.problem import Problem
 from unanim.native.search.base import SOLUTION, UNFINISHED
 from unanim.native.search.depth_first import DepthFirst
@@ -61,9 +60,7 @@ class Incumbent:
             if not lower[variable] <= value <= upper[variable]:
                 return False
             lower[variable] = upper[variable] = value
-        builder = Builder(problem.with_bounds(lower, upper), self.settings, False)
-        add_constraints(builder)
-        finish(builder)
+        builder = load(problem.with_bounds(lower, upper), self.settings, False)
         statistics = Statistics()
         search = DepthFirst(builder, statistics)
         if problem.objective:
@@ -72,5 +69,5 @@ class Incumbent:
         while outcome == UNFINISHED and statistics.failures < COMPLETION_FAILURES:
             self.settings.checkpoint()
             outcome = search.run(SLICE)
-        self.offer_work += builder.domains.work + 40 * (len(lower) + len(problem.linears))
+        self.offer_work += builder.domains.work + loading_work(problem)
         return outcome == SOLUTION and self.accept(search.solution(len(lower)))

@@ -5,20 +5,28 @@ from typing import Final, final
 from mypy_extensions import i64
 
 from unanim.native.loading.load import allows_learning, check_ranges
+from unanim.native.presolve.merging import Merging
 from unanim.native.problem import Problem
 from unanim.native.settings import Settings, Statistics
 from unanim.native.solving.incumbent import SLICE, Incumbent
+from unanim.native.solving.neighbourhoods.worker import NeighbourhoodWorker
 from unanim.native.solving.tree_workers import HEAD_START, TreeWorker
 from unanim.native.solving.worker import Specialist, Worker
 from unanim.native.structure.specialists import find_specialists
 
 FIRST_SLICE: Final = 1 << 16
+NEIGHBOURHOOD_DELAY: Final = 1e7
 
 
 @final
 class Optimiser:
     def __init__(self, problem: Problem, settings: Settings) -> None:
         check_ranges(problem)
+        merging = Merging(problem)
+        problem = merging.reduced
+        hint = merging.reduce_values(settings.hint)
+        settings = Settings(settings.learning, settings.seed, hint, settings.checkpoint)
+        self.merging = merging
         self.problem = problem
         self.settings = settings
         self.statistics = Statistics()
@@ -40,7 +48,7 @@ class Optimiser:
                 return None
             self.settings.checkpoint()
             self._take_turn()
-        return incumbent.solution
+        return self.merging.restore(incumbent.solution or [])
 
     def _hire(self) -> None:
         problem = self.problem
@@ -50,6 +58,9 @@ class Optimiser:
         learning = self._chosen_loop(specialists)
         self.workers = [*specialists]
         self.waited = [0.0] * len(specialists)
+        if problem.objective and self.settings.learning is not False and allows_learning(problem):
+            self.workers.append(NeighbourhoodWorker(problem, self.settings))
+            self.waited.append(NEIGHBOURHOOD_DELAY)
         if learning is not True:
             self.workers.append(TreeWorker(False, specialists, self.statistics))
             self.waited.append(1.0)

@@ -4,8 +4,9 @@ from typing import Final, final
 
 from mypy_extensions import i64
 
+from unanim.native.kernel.reasons import NO_REASON
 from unanim.native.loading.builder import Builder
-from unanim.native.loading.load import add_constraints, finish
+from unanim.native.loading.load import add_constraints, finish, loading_work
 from unanim.native.search.base import EXHAUSTED, SOLUTION, Search
 from unanim.native.search.conflict_driven import ConflictDriven
 from unanim.native.search.depth_first import DepthFirst
@@ -36,7 +37,7 @@ class TreeWorker(Worker):
 
     def step(self, incumbent: Incumbent, work: i64) -> None:
         search = self.search
-        if search is None:
+        if search is None or self._is_outdated(incumbent):
             search = self.search = self._load(incumbent)
         self._catch_up(search, incumbent)
         work_before = search.domains.work
@@ -55,9 +56,18 @@ class TreeWorker(Worker):
             is_promising = search.open_fraction() < 1.0 - PROMISING_FRACTION
             self.share = PROMISING_SHARE if is_promising else HOPELESS_SHARE
 
+    def _is_outdated(self, incumbent: Incumbent) -> bool:
+        has_improved = self.improvements < incumbent.improvements
+        return has_improved and any(specialist.reloads for specialist in self.specialists)
+
     def _load(self, incumbent: Incumbent) -> Search:
+        self.improvements = 0
+        self.spent += loading_work(incumbent.problem)
         builder = Builder(incumbent.problem, incumbent.settings, self.learning)
         add_constraints(builder)
+        if incumbent.solution is not None:
+            limit = (incumbent.objective - 1) // int(builder.objective_scale)
+            builder.require(builder.domains.set_upper(builder.objective, limit, NO_REASON))
         for specialist in self.specialists:
             specialist.strengthen(builder, incumbent)
         finish(builder)

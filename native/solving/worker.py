@@ -32,6 +32,8 @@ class Specialist(Worker):
         super().__init__(share)
         self.learning = learning
         """Which search loop suits the structure, if it is known."""
+        self.reloads = False
+        """Whether the searches should start afresh whenever the incumbent improves."""
 
     def strengthen(self, builder: Builder, incumbent: Incumbent) -> None:
         """Add constraints that keep some best solution, or branchers, to a search's engine."""

@@ -3,8 +3,12 @@
 from unanim.native.problem import Problem
 from unanim.native.settings import Settings
 from unanim.native.solving.worker import Specialist
+from unanim.native.structure.colouring.specialist import find_colouring
+from unanim.native.structure.permutations.min_conflicts import find_min_conflicts
 
 
 def find_specialists(problem: Problem, settings: Settings) -> list[Specialist]:
     specialists: list[Specialist] = []
+    specialists += find_min_conflicts(problem, settings)
+    specialists += find_colouring(problem, settings)
     return specialists

@@ -1,0 +1,241 @@
+"""Replaces each variable that an equation makes an affine image of another."""
+
+from typing import Any, Final, final
+
+from unanim.native.problem import (
+    DATA_ARGUMENTS,
+    EQUAL,
+    LITERAL_ARGUMENTS,
+    UNGUARDED,
+    Linear,
+    Problem,
+    Row,
+)
+
+# How a variable is used, which limits what can stand in for it. Any image fits a linear sum.
+AS_LITERAL: Final = 1
+WITH_OFFSET: Final = 2
+IN_OBJECTIVE: Final = 4
+AS_ARGUMENT: Final = 8
+ADVISED: Final = 16
+
+MAX_MAGNITUDE: Final = 1 << 28
+"""Substituting among small numbers keeps every sum far from overflow."""
+
+
+@final
+class Image:
+    """`scale * variable + offset`."""
+
+    def __init__(self, variable: int, scale: int, offset: int) -> None:
+        self.variable = variable
+        self.scale = scale
+        self.offset = offset
+
+
+@final
+class Merging:
+    """`reduced` has the same variables and objective; those replaced are fixed and unused."""
+
+    def __init__(self, problem: Problem) -> None:
+        self.images: dict[int, Image] = {}
+        self.reduced = problem
+        self.uses: list[int] = []
+        equations = [row for row in problem.linears if _links_two_variables(row)]
+        if not equations or not _is_small(problem):
+            return
+        self.reduced = problem.with_bounds(list(problem.lower), list(problem.upper))
+        self.reduced.values = dict(problem.values)
+        self._note_uses(problem)
+        for equation in equations:
+            self._merge(self._linear(equation))
+        if self.images:
+            self._rewrite(problem)
+
+    def restore(self, solution: list[int]) -> list[int]:
+        """The original problem's solution, from the reduced one's."""
+        if not self.images:
+            return solution
+        restored = list(solution)
+        for variable, image in self.images.items():
+            restored[variable] = image.scale * solution[image.variable] + image.offset
+        return restored
+
+    def standing_for(self, variables: list[int]) -> list[int]:
+        """Variables of the reduced problem that carry the same information."""
+        return list(dict.fromkeys([self._image(variable).variable for variable in variables]))
+
+    def reduce_values(self, values: dict[int, int]) -> dict[int, int]:
+        reduced: dict[int, int] = {}
+        for variable, value in values.items():
+            image = self._image(variable)
+            reduced[image.variable] = (value - image.offset) // image.scale
+        return reduced
+
+    def _note_uses(self, problem: Problem) -> None:
+        uses = self.uses = [0] * len(problem.lower)
+        literals = [row.guard for row in problem.linears if row.guard != UNGUARDED]
+        for clause in problem.clauses:
+            literals += clause
+        for row in problem.rows:
+            for name in row.arguments:
+                use = WITH_OFFSET if _has_offsets(row, name) else AS_ARGUMENT
+                for variable in row.variables_in(name):
+                    uses[variable] |= AS_LITERAL if name in LITERAL_ARGUMENTS else use
+        for literal in literals:
+            uses[max(literal, ~literal)] |= AS_LITERAL
+        for variable in problem.objective:
+            uses[variable] |= IN_OBJECTIVE
+        for advice in problem.advice:
+            for variable in advice.variables:
+                uses[variable] |= ADVISED
+
+    def _merge(self, equation: Linear) -> None:
+        if len(equation.variables) != 2:
+            return
+        # The later variable goes if it can, as auxiliaries come last.
+        later = 0 if equation.variables[0] > equation.variables[1] else 1
+        for term in (later, 1 - later):
+            coefficient = equation.coefficients[term]
+            other = equation.coefficients[1 - term]
+            if other % coefficient != 0 or equation.bound % coefficient != 0:
+                continue
+            variable = equation.variables[term]
+            image = Image(
+                equation.variables[1 - term], -other // coefficient, equation.bound // coefficient
+            )
+            if _can_stand_in(image, self.uses[variable]) and self._pass_on_domain(variable, image):
+                self.uses[image.variable] |= self.uses[variable]
+                if abs(image.scale) > 1:
+                    # Scaling it again, or shifting it, could make coefficients overflow.
+                    self.uses[image.variable] |= AS_ARGUMENT
+                self.images[variable] = image
+                return
+
+    def _pass_on_domain(self, variable: int, image: Image) -> bool:
+        """False, with nothing changed, if fewer than two values would be left."""
+        problem = self.reduced
+        kept = image.variable
+        scale = image.scale
+        ends = [problem.lower[variable] - image.offset, problem.upper[variable] - image.offset]
+        if scale < 0:
+            ends.reverse()
+        lower = max(problem.lower[kept], -(-ends[0] // scale))
+        upper = min(problem.upper[kept], ends[1] // scale)
+        values = problem.values.get(kept)
+        if variable in problem.values:
+            shifted = [value - image.offset for value in problem.values[variable]]
+            allowed = {value // scale for value in shifted if value % scale == 0}
+            values = sorted(allowed if values is None else allowed.intersection(values))
+        if values is not None:
+            values = [value for value in values if lower <= value <= upper]
+            if len(values) < 2:
+                return False
+            lower, upper = values[0], values[-1]
+            problem.values[kept] = values
+        if lower >= upper:
+            return False
+        problem.lower[kept] = lower
+        problem.upper[kept] = upper
+        problem.values.pop(variable, None)
+        problem.upper[variable] = problem.lower[variable]
+        return True
+
+    def _image(self, variable: int) -> Image:
+        """The variable in terms of one that stays."""
+        chain: list[Image] = []
+        while variable in self.images:
+            chain.append(self.images[variable])
+            variable = chain[-1].variable
+        result = Image(variable, 1, 0)
+        for image in reversed(chain):
+            image.variable = variable
+            image.offset += image.scale * result.offset
+            image.scale *= result.scale
+            result = image
+        return result
+
+    def _rewrite(self, problem: Problem) -> None:
+        reduced = self.reduced
+        for variable in self.images:
+            self._image(variable)
+        reduced.clauses = [[self._literal(item) for item in clause] for clause in problem.clauses]
+        reduced.linears = []
+        for original in problem.linears:
+            row = self._linear(original)
+            if row.variables:
+                reduced.linears.append(row)
+            elif not row.holds_for(0):
+                reduced.clauses.append([] if row.guard == UNGUARDED else [~row.guard])
+        reduced.rows = [self._row(row) for row in problem.rows]
+        terms = problem.objective
+        objective = self._linear(Linear(list(terms), list(terms.values()), EQUAL, 0))
+        reduced.objective = dict(zip(objective.variables, objective.coefficients, strict=True))
+
+    def _literal(self, literal: int) -> int:
+        variable = max(literal, ~literal)
+        if variable not in self.images:
+            return literal
+        image = self._image(variable)
+        return image.variable if (literal >= 0) == (image.scale > 0) else ~image.variable
+
+    def _linear(self, row: Linear) -> Linear:
+        guard = self._literal(row.guard)
+        if guard == row.guard and not any(variable in self.images for variable in row.variables):
+            return row
+        terms: dict[int, int] = {}
+        bound = row.bound
+        for variable, coefficient in zip(row.variables, row.coefficients, strict=True):
+            image = self._image(variable)
+            terms[image.variable] = terms.get(image.variable, 0) + coefficient * image.scale
+            bound -= coefficient * image.offset
+        variables = [variable for variable in terms if terms[variable] != 0]
+        return Linear(variables, [terms[item] for item in variables], row.relation, bound, guard)
+
+    def _row(self, row: Row) -> Row:
+        arguments: dict[str, Any] = dict(row.arguments)
+        for name, argument in row.arguments.items():
+            if name in LITERAL_ARGUMENTS:
+                arguments[name] = [self._literal(literal) for literal in argument]
+            elif name in DATA_ARGUMENTS:
+                continue
+            elif isinstance(argument, int):
+                arguments[name] = self._image(argument).variable
+            else:
+                images = [self._image(variable) for variable in argument]
+                arguments[name] = [image.variable for image in images]
+                if _has_offsets(row, name):
+                    pairs = zip(images, row.arguments["offsets"], strict=True)
+                    arguments["offsets"] = [image.offset + offset for image, offset in pairs]
+        return Row(row.kind, arguments)
+
+
+def _links_two_variables(row: Linear) -> bool:
+    return row.relation == EQUAL and row.guard == UNGUARDED and len(row.variables) == 2
+
+
+def _is_small(problem: Problem) -> bool:
+    if max(-min(problem.lower), max(problem.upper)) > MAX_MAGNITUDE:
+        return False
+    for row in problem.linears:
+        if sum([abs(coefficient) for coefficient in row.coefficients]) > MAX_MAGNITUDE:
+            return False
+    return True
+
+
+def _has_offsets(row: Row, name: str) -> bool:
+    return name == "variables" and "offsets" in row.arguments
+
+
+def _can_stand_in(image: Image, uses: int) -> bool:
+    is_shift = image.scale == 1
+    is_same = is_shift and image.offset == 0
+    is_complement = image.scale == -1 and image.offset == 1
+    return not (
+        uses & ADVISED
+        or max(abs(image.scale), abs(image.offset)) > MAX_MAGNITUDE
+        or (uses & AS_ARGUMENT and not is_same)
+        or (uses & WITH_OFFSET and not is_shift)
+        or (uses & AS_LITERAL and not (is_same or is_complement))
+        or (uses & IN_OBJECTIVE and image.offset != 0)
+    )

@@ -1,0 +1,1 @@
+"""Adaptive large-neighbourhood search."""

@@ -1,0 +1,32 @@
+"""Keeps tasks in the order of a solution, which unlike their times leaves room to improve."""
+
+from typing import Any
+
+from unanim.native.problem import AT_MOST, Linear, Problem
+
+
+def resources_of(problem: Problem) -> list[dict[str, Any]]:
+    return problem.rows_of("no_overlap") + problem.rows_of("cumulative")
+
+
+def kept_precedences(resource: dict[str, Any], solution: list[int], kept: set[int]) -> list[Linear]:
+    """The direct precedences in `solution` among the tasks whose start variables are `kept`."""
+    tasks: list[tuple[int, int, int]] = []
+    for start, duration, present in zip(
+        resource["starts"], resource["durations"], resource["present"], strict=True
+    ):
+        is_present = solution[present] == 1 if present >= 0 else solution[~present] == 0
+        if start in kept and is_present and solution[duration] > 0:
+            tasks.append((solution[start], solution[start] + solution[duration], start))
+    tasks.sort()
+    rows: list[Linear] = []
+    for place, (begin, end, start) in enumerate(tasks):
+        first_end: int | None = None
+        for later in range(place + 1, len(tasks)):
+            later_begin, later_end, later_start = tasks[later]
+            if first_end is not None and later_begin >= first_end:
+                break
+            if later_begin >= end:
+                rows.append(Linear([start, later_start], [1, -1], AT_MOST, begin - end))
+                first_end = later_end if first_end is None else min(first_end, later_end)
+    return rows

@@ -1,0 +1,1 @@
+"""Graph colouring: variables that must differ, with a common range of values."""

@@ -1,0 +1,1 @@
+"""Large, loosely constrained permutations."""
