@@ -15,3 +15,7 @@ class UnsupportedError(UnanimError):
 
 class BackendError(UnanimError):
     """A back end is missing, failed or gave a wrong answer."""
+
+
+class TimeLimitError(UnanimError):
+    """Time ran out before a count or an enumeration was complete."""

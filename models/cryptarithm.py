@@ -37,10 +37,10 @@ class Cryptarithm(Instance):
         model = cp.Model()
         digits = model.int_vars(0, 9, len(letters), name="digits")
 
-        def digit(symbol: str) -> "cp.Expression | int":
+        def digit(symbol: str) -> "cp.Expr | int":
             return digits[letters.index(symbol)] if symbol.isalpha() else int(symbol)
 
-        def number(word: str) -> "cp.Expression":
+        def number(word: str) -> "cp.Expr":
             return cp.sum([digit(symbol) * 10**place for place, symbol in enumerate(word[::-1])])
 
         totals = [

@@ -1,0 +1,1 @@
+"""Global constraints and functions, each defined once by a class."""

@@ -1,0 +1,165 @@
+"""Indexing by a variable."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import Any, overload
+
+import numpy as np
+
+from unanim.catalogue.definition import GlobalFunction
+from unanim.catalogue.logic import implies
+from unanim.errors import ModelError
+from unanim.expressions.arguments import is_many
+from unanim.expressions.arrays import Array, ArrayIndexError, array, mentions_expression
+from unanim.expressions.base import ArrayLike, BoolExpr, Expr, Operand
+from unanim.expressions.nodes import Constant, as_expression, is_constant
+from unanim.flat import Row
+from unanim.lowering.context import Context
+
+# Constants are a tuple, which costs nothing to walk.
+Items = list[Expr] | tuple[int, ...]
+
+
+class Element(GlobalFunction):
+    """`items[index]`, counting from 0; undefined if a variable index is out of range."""
+
+    name = "element"
+
+    @overload
+    def __call__(self, items: object, index: Operand) -> Expr: ...
+    @overload
+    def __call__(self, items: object, index: ArrayLike) -> Any: ...
+    def __call__(self, items: object, index: Any) -> Any:
+        cells = array(items)
+        if cells.ndim == 0:
+            raise ModelError(f"cp.element(items, index) needs a list first, not `{items!r:.80}`")
+        if cells.ndim > 1 or is_many(index):
+            return cells[index]
+        position = as_expression(index)
+        if is_constant(position):
+            if not -cells.size <= position.lower < cells.size:
+                raise ArrayIndexError(f"index {position} is out of range for {cells.size} items")
+            position = Constant(position.lower % cells.size)
+        constants = None if cells.is_boolean else cells.constants
+        return self.node(cells.flat if constants is None else tuple(constants.tolist()), position)
+
+    def bounds(self, items: Items, index: Expr) -> tuple[int, int]:
+        reachable = items[max(index.lower, 0) : max(index.upper + 1, 0)]
+        if isinstance(reachable, tuple) or not reachable:
+            return _span(reachable or (0,))
+        return min(item.lower for item in reachable), max(item.upper for item in reachable)
+
+    def check(self, items: Sequence[int], index: int) -> int | None:
+        return items[index] if 0 <= index < len(items) else None
+
+    def is_boolean(self, items: Items, index: Expr) -> bool:
+        return all(isinstance(item, BoolExpr) for item in items)
+
+    def restricted(self, context: Context, items: Items, index: Expr) -> tuple[Items, Expr]:
+        if isinstance(items, list) and all(item.lower == item.upper for item in items):
+            items = tuple(item.lower for item in items)
+        return items or (0,), context.within(index, 0, len(items) - 1)
+
+    def row(self, context: Context, items: Items, index: Expr) -> Row | None:
+        if _shortcut(items, index) is not None:
+            return None
+        if isinstance(items, tuple):
+            return context.row("lookup", index=context.variable(index), values=list(items))
+        variables = context.variables(items)
+        return context.row("element", index=context.variable(index), variables=variables)
+
+    def decompose(self, context: Context, items: Items, index: Expr) -> Expr | int:
+        shortcut = _shortcut(items, index)
+        if shortcut is not None:
+            return shortcut
+        result = context.int_var(*self.bounds(items, index))
+        for position in context.domain(index):
+            context.define(implies(index == position, result == items[position]))
+        return result
+
+
+def _span(values: Any) -> tuple[int, int]:
+    return min(values), max(values)
+
+
+def _shortcut(items: Items, index: Expr) -> Expr | int | None:
+    """A linear expression for the item, if the index is fixed or the constants evenly spaced."""
+    if index.lower == index.upper:
+        return items[index.lower]
+    if isinstance(items, tuple):
+        reachable = items[index.lower : index.upper + 1]
+        step = reachable[1] - reachable[0]
+        if all(second - first == step for first, second in pairwise(reachable)):
+            return step * (index - index.lower) + reachable[0]
+    return None
+
+
+element = Element()
+
+
+def pick(cells: Array, index: tuple[Any, ...]) -> Any:
+    """NumPy's indexing, where some parts of the index are expressions or arrays of them."""
+    symbolic = {at: array(part) for at, part in enumerate(index) if mentions_expression(part)}
+    if any(part.is_boolean and part.ndim for part in symbolic.values()):
+        raise ModelError("Boolean expressions cannot select cells: multiply by them instead")
+    axes = [_axis(index, at, cells.ndim) for at in symbolic]
+    zeroed = [
+        np.zeros(symbolic[at].shape, int) if at in symbolic else part
+        for at, part in enumerate(index)
+    ]
+    numbering = np.arange(cells.size).reshape(cells.shape)
+    try:
+        corners = numbering[tuple(zeroed)]
+    except IndexError as error:
+        raise ArrayIndexError(f"{error} (the array has shape {cells.shape})") from None
+    varying = tuple(slice(None) if axis in axes else 0 for axis in range(cells.ndim))
+    offsets = numbering[varying].ravel() if cells.size else numbering.ravel()
+    lengths = [cells.shape[axis] for axis in axes]
+    columns = [
+        part.ravel()[_origins(cells.shape, zeroed, at, axis).ravel()].flat
+        for (at, part), axis in zip(symbolic.items(), axes, strict=True)
+    ]
+    flat = cells.ravel()
+    picked = [
+        element(flat[corner + offsets], _flat_index(indices, lengths))
+        for corner, *indices in zip(corners.ravel().tolist(), *columns, strict=True)
+    ]
+    return array(picked).reshape(corners.shape) if corners.ndim else picked[0]
+
+
+def _axis(index: tuple[Any, ...], at: int, ndim: int) -> int:
+    """The axis that one part of an index applies to."""
+    if any(part is Ellipsis for part in index[:at]):
+        return ndim - sum(map(_axes_taken, index[at:]))
+    return sum(map(_axes_taken, index[:at]))
+
+
+def _axes_taken(part: Any) -> int:
+    if part is None:
+        return 0
+    if mentions_expression(part) or np.asarray(part).dtype != bool:
+        return 1
+    return np.ndim(part)
+
+
+def _origins(shape: tuple[int, ...], zeroed: list[Any], at: int, axis: int) -> Any:
+    """For each cell of the result, which cell of the index's part `at` chooses it."""
+    numbers = np.arange(zeroed[at].size)
+    along_axis = numbers.reshape([-1 if other == axis else 1 for other in range(len(shape))])
+    stretched = np.broadcast_to(along_axis, (*shape[:axis], len(numbers), *shape[axis + 1 :]))
+    return stretched[(*zeroed[:at], numbers.reshape(zeroed[at].shape), *zeroed[at + 1 :])]
+
+
+def _flat_index(indices: list[Expr], lengths: list[int]) -> Expr:
+    """Undefined if any index is out of range, so that none spills into the next row."""
+    if len(indices) == 1:
+        return indices[0]
+    terms = [
+        math.prod(lengths[axis + 1 :])
+        * (index if 0 <= index.lower <= index.upper < length else element(range(length), index))
+        for axis, (index, length) in enumerate(zip(indices, lengths, strict=True))
+    ]
+    return sum(terms[1:], terms[0])

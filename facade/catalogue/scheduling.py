@@ -1,0 +1,196 @@
+"""Tasks that share a resource. An absent task, or one of no duration, occupies nothing."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator
+from itertools import accumulate, combinations, pairwise
+from typing import Any, NamedTuple
+
+from unanim.catalogue import logic
+from unanim.catalogue.definition import GlobalConstraint
+from unanim.expressions.arguments import booleans, expressions, one_each
+from unanim.expressions.base import BoolExpr, Expr, Operand
+from unanim.expressions.nodes import as_expression
+from unanim.flat import Row
+from unanim.lowering.context import Context
+
+Presence = list[BoolExpr] | None
+
+
+class _Task(NamedTuple):
+    number: int
+    start: Expr
+    end: Expr
+    conditions: list[BoolExpr]
+    """All hold if it occupies anything."""
+
+
+def _tasks(starts: list[Expr], durations: list[Expr], present: Presence) -> list[_Task]:
+    return [
+        _Task(
+            k,
+            start,
+            start + duration,
+            ([duration > 0] if duration.lower == 0 else [])
+            + (present[k : k + 1] if present else []),
+        )
+        for k, (start, duration) in enumerate(zip(starts, durations, strict=True))
+        if duration.upper > 0
+    ]
+
+
+def _presence_option(present: object, count: int) -> dict[str, Any]:
+    if present is None:
+        return {}
+    return {"present": booleans(one_each(present, count, "presence flags"))}
+
+
+def _presence_literals(context: Context, present: Presence, count: int) -> list[int]:
+    return context.literals(present or [logic.constant(True)] * count)
+
+
+def _non_negative(context: Context, values: list[Expr]) -> list[Expr]:
+    return [context.within(value, 0) for value in values]
+
+
+class NoOverlap(GlobalConstraint):
+    """No two tasks run at the same time."""
+
+    name = "no_overlap"
+
+    def __call__(self, starts: object, durations: object, *, present: object = None) -> BoolExpr:
+        begins = expressions(starts)
+        lengths = one_each(durations, len(begins), "durations")
+        return self.node(begins, lengths, **_presence_option(present, len(begins)))
+
+    def check(
+        self, starts: list[int], durations: list[int], present: list[int] | None = None
+    ) -> bool:
+        spans = sorted(
+            (start, start + duration)
+            for k, (start, duration) in enumerate(zip(starts, durations, strict=True))
+            if duration and (present is None or present[k])
+        )
+        return min(durations, default=0) >= 0 and all(a[1] <= b[0] for a, b in pairwise(spans))
+
+    def restricted(
+        self, context: Context, starts: list[Expr], durations: list[Expr], present: Presence = None
+    ) -> tuple[list[Expr], list[Expr]]:
+        return starts, _non_negative(context, durations)
+
+    def row(
+        self, context: Context, starts: list[Expr], durations: list[Expr], present: Presence = None
+    ) -> Row | None:
+        if len(starts) < 2:
+            return None
+        return context.row(
+            "no_overlap",
+            starts=context.variables(starts),
+            durations=context.variables(durations),
+            present=_presence_literals(context, present, len(starts)),
+        )
+
+    def decompose(
+        self, context: Context, starts: list[Expr], durations: list[Expr], present: Presence = None
+    ) -> Iterator[BoolExpr]:
+        context.reserve(len(starts) ** 2)
+        for first, second in combinations(_tasks(starts, durations, present), 2):
+            excuses = [~condition for condition in first.conditions + second.conditions]
+            yield logic.any([*excuses, first.end <= second.start, second.end <= first.start])
+
+
+class Cumulative(GlobalConstraint):
+    """The demands of the running tasks never add up to more than the capacity."""
+
+    name = "cumulative"
+
+    def __call__(
+        self,
+        starts: object,
+        durations: object,
+        demands: object,
+        capacity: Operand,
+        *,
+        present: object = None,
+    ) -> BoolExpr:
+        begins = expressions(starts)
+        return self.node(
+            begins,
+            one_each(durations, len(begins), "durations"),
+            one_each(demands, len(begins), "demands"),
+            as_expression(capacity),
+            **_presence_option(present, len(begins)),
+        )
+
+    def check(
+        self,
+        starts: list[int],
+        durations: list[int],
+        demands: list[int],
+        capacity: int,
+        present: list[int] | None = None,
+    ) -> bool:
+        changes: Counter[int] = Counter()
+        for k, start in enumerate(starts):
+            if present is None or present[k]:
+                changes[start] += demands[k]
+                changes[start + durations[k]] -= demands[k]
+        peak = max(accumulate(changes[time] for time in sorted(changes)), default=0)
+        return min([*durations, *demands, capacity]) >= 0 and peak <= capacity
+
+    def restricted(
+        self,
+        context: Context,
+        starts: list[Expr],
+        durations: list[Expr],
+        demands: list[Expr],
+        capacity: Expr,
+        present: Presence = None,
+    ) -> tuple[object, ...]:
+        sizes = _non_negative(context, durations), _non_negative(context, demands)
+        return starts, *sizes, context.within(capacity, 0)
+
+    def row(
+        self,
+        context: Context,
+        starts: list[Expr],
+        durations: list[Expr],
+        demands: list[Expr],
+        capacity: Expr,
+        present: Presence = None,
+    ) -> Row | None:
+        if len(starts) < 2:
+            return None
+        return context.row(
+            "cumulative",
+            starts=context.variables(starts),
+            durations=context.variables(durations),
+            demands=context.variables(demands),
+            capacity=context.variable(capacity),
+            present=_presence_literals(context, present, len(starts)),
+        )
+
+    def decompose(
+        self,
+        context: Context,
+        starts: list[Expr],
+        durations: list[Expr],
+        demands: list[Expr],
+        capacity: Expr,
+        present: Presence = None,
+    ) -> Iterator[BoolExpr]:
+        """The load only rises when a task starts, so it is checked at each start."""
+        context.reserve(len(starts) ** 2)
+        tasks = [task for task in _tasks(starts, durations, present) if demands[task.number].upper]
+        for moment in (task.start for task in tasks):
+            loads = [
+                demands[task.number]
+                * logic.all([*task.conditions, task.start <= moment, moment < task.end])
+                for task in tasks
+            ]
+            yield logic.sum(loads) <= capacity
+
+
+no_overlap = NoOverlap()
+cumulative = Cumulative()

@@ -1,0 +1,103 @@
+"""Constraints given by listing tuples."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import numpy as np
+
+from unanim.catalogue import logic
+from unanim.catalogue.definition import GlobalConstraint
+from unanim.errors import ModelError
+from unanim.expressions.arguments import expressions, is_many
+from unanim.expressions.base import BoolExpr, Expr
+from unanim.expressions.numbers import integer
+from unanim.flat import Row
+from unanim.lowering.context import Context
+
+Tuples = tuple[tuple[int | None, ...], ...]
+
+
+class Table(GlobalConstraint):
+    """The values match one of the rows or, if `forbidden`, none. `None` matches anything."""
+
+    name = "table"
+
+    def __call__(self, values: object, rows: Iterable[Any], *, forbidden: bool = False) -> BoolExpr:
+        items = expressions(values)
+        if not is_many(rows):
+            raise ModelError(f"a table needs a list of rows, not `{rows!r:.80}`")
+        listed = np.asarray(rows).tolist() if hasattr(rows, "__array__") else rows
+        tuples = tuple(_tuple(row, len(items)) for row in listed)
+        return self.node(items, tuples, forbidden=True) if forbidden else self.node(items, tuples)
+
+    def check(self, values: list[int], rows: Tuples, forbidden: bool = False) -> bool:
+        matched = tuple(values) in rows or any(
+            None in row and all(cell in (None, x) for cell, x in zip(row, values, strict=True))
+            for row in rows
+        )
+        return matched != forbidden
+
+    def restricted(
+        self, context: Context, values: list[Expr], rows: Tuples, forbidden: bool = False
+    ) -> tuple[list[Expr], Tuples]:
+        """Drop the rows that repeat or lie out of bounds."""
+        ranges = [range(value.lower, value.upper + 1) for value in values]
+        return values, tuple(
+            row
+            for row in dict.fromkeys(rows)
+            if all(cell is None or cell in span for cell, span in zip(row, ranges, strict=True))
+        )
+
+    def row(
+        self, context: Context, values: list[Expr], rows: Tuples, forbidden: bool = False
+    ) -> Row | None:
+        if not values or not rows:
+            return None
+        kind = "forbidden_table" if forbidden else "table"
+        return context.row(kind, variables=context.variables(values), rows=list(map(list, rows)))
+
+    def decompose(
+        self, context: Context, values: list[Expr], rows: Tuples, forbidden: bool = False
+    ) -> Iterator[BoolExpr]:
+        context.reserve(len(values) * len(rows))
+        tests = [
+            {
+                cell: value == cell
+                for cell in dict.fromkeys(row[k] for row in rows)
+                if cell is not None
+            }
+            for k, value in enumerate(values)
+        ]
+        matches: list[Expr] = [
+            logic.all([tests[k][cell] for k, cell in enumerate(row) if cell is not None])
+            for row in rows
+        ]
+        if forbidden:
+            yield from (~match for match in matches)
+            return
+        if context.posted:
+            # A value needs a matching row; with that, propagation leaves no unsupported value.
+            matches = [context.simple(match) for match in matches]
+            for k, column in enumerate(tests):
+                supports: dict[int | None, list[Expr]] = {}
+                for row, match in zip(rows, matches, strict=True):
+                    supports.setdefault(row[k], []).append(match)
+                if None not in supports:
+                    for cell, test in column.items():
+                        yield logic.any([~test, supports[cell]])
+                    yield logic.any(column.values())
+        yield logic.any(matches)
+
+
+def _tuple(row: Any, width: int) -> tuple[int | None, ...]:
+    if not is_many(row):
+        raise ModelError(f"each row of a table is a list of {width} values, not `{row!r:.80}`")
+    cells = tuple([None if cell is None else integer(cell) for cell in row])
+    if len(cells) != width:
+        raise ModelError(f"the table's row {cells} has {len(cells)} values for {width} variables")
+    return cells
+
+
+table = Table()

@@ -1,0 +1,105 @@
+"""Checks the domains and shapes of new variables, and enters them in a model's table."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+import numpy as np
+
+from unanim.errors import ModelError
+from unanim.expressions.arguments import integers, is_many
+from unanim.expressions.arrays import Array
+from unanim.expressions.cells import Variables
+from unanim.expressions.numbers import check_range, integer, integer_array
+from unanim.expressions.variables import VariableTable
+
+MOST_VARIABLES = 50_000_000
+
+
+def declare(
+    table: VariableTable,
+    lower: object,
+    upper: object,
+    values: object,
+    shape: object,
+    name: str | None,
+    boolean: bool = False,
+) -> Array:
+    """An array of variables; a `shape` of None is that of the bounds."""
+    lower, upper, holes = domain(lower, upper, values)
+    if is_many(lower) or is_many(upper):
+        dimensions, lows, highs = _array_bounds(table, lower, upper, shape)
+        reach = max(-min(lows, default=0), max(highs, default=0))
+    else:
+        if shape is None:
+            raise ModelError("give a shape, as in `m.int_vars(0, 9, 5)`, or use `m.int_var`")
+        low, high = scalar_bounds(lower, upper)
+        dimensions = _dimensions(table, shape)
+        lows, highs = [low] * math.prod(dimensions), [high] * math.prod(dimensions)
+        reach = max(-low, high)
+    start = table.declare(lows, highs, checked_name(name), dimensions, boolean)
+    if holes:
+        table.values.update(dict.fromkeys(range(start, start + len(lows)), holes))
+    ids = np.arange(start, start + len(lows)).reshape(dimensions)
+    return Array(Variables(table, reach, boolean), ids)
+
+
+def checked_name(name: object) -> str | None:
+    if name is None or isinstance(name, str):
+        return name
+    raise ModelError(f"a name must be a string, not {name!r:.80}")
+
+
+def domain(lower: object, upper: object, values: object) -> tuple[object, object, list[int] | None]:
+    """The bounds, and the sorted values if there are holes between them."""
+    if values is None:
+        if lower is None or upper is None:
+            raise ModelError("give both bounds, as in `(0, 9)`, or a list, as in `(values=[1, 3])`")
+        return lower, upper, None
+    if lower is not None or upper is not None:
+        raise ModelError("give either bounds or `values=`, not both")
+    if isinstance(values, range) and values and values.step == 1:
+        return values[0], values[-1], None
+    listed = sorted(set(integers(values)))
+    if not listed:
+        raise ModelError("a variable needs at least one value")
+    return listed[0], listed[-1], listed if listed[-1] - listed[0] >= len(listed) else None
+
+
+def scalar_bounds(lower: object, upper: object) -> tuple[int, int]:
+    low, high = integer(lower), integer(upper)
+    if low > high:
+        raise ModelError(
+            f"the lower bound {low} is above the upper bound {high}: write ({high}, {low})"
+        )
+    check_range(low, high)
+    return low, high
+
+
+def _dimensions(table: VariableTable, shape: Any) -> tuple[int, ...]:
+    dimensions = tuple(map(integer, shape)) if is_many(shape) else (integer(shape),)
+    if min(dimensions, default=0) < 0:
+        raise ModelError(f"a shape cannot be negative: {shape}")
+    if len(table.lower) + math.prod(dimensions) > MOST_VARIABLES:
+        raise ModelError(f"the shape {shape} passes the limit of {MOST_VARIABLES:,} variables")
+    return dimensions
+
+
+def _array_bounds(
+    table: VariableTable, lower: object, upper: object, shape: object
+) -> tuple[tuple[int, ...], list[int], list[int]]:
+    try:
+        lows, highs = integer_array(np.asarray(lower)), integer_array(np.asarray(upper))
+        dimensions = _dimensions(table, np.broadcast(lows, highs).shape if shape is None else shape)
+        if not lows.shape == highs.shape == dimensions:
+            lows, highs = np.broadcast_to(lows, dimensions), np.broadcast_to(highs, dimensions)
+    except ValueError:
+        raise ModelError(
+            "the bounds must be numbers or rectangular arrays that broadcast to the shape"
+        ) from None
+    reversed_cells = lows > highs
+    if reversed_cells.any():
+        at = tuple(np.argwhere(reversed_cells)[0].tolist())
+        raise ModelError(f"at {at}, the lower bound {lows[at]} is above the upper {highs[at]}")
+    return dimensions, lows.ravel().tolist(), highs.ravel().tolist()

@@ -1,0 +1,104 @@
+"""Converts the collections that users pass to functions into lists."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+
+from unanim.errors import ModelError
+from unanim.expressions.arrays import Array
+from unanim.expressions.base import BoolExpr, Expr
+from unanim.expressions.nodes import Junction, as_boolean, as_expression, common_owner, is_constant
+from unanim.expressions.numbers import check_range, integer, is_collection
+
+
+def is_many(value: object) -> bool:
+    """Whether a value is a collection or iterator, as opposed to one item."""
+    if isinstance(value, (Expr, int, str, bytes)):
+        return False
+    if isinstance(value, Mapping):
+        raise ModelError("expected a list, not a mapping: pass its `.values()`")
+    if isinstance(value, np.ndarray):
+        return is_collection(value)
+    return isinstance(value, Iterable)
+
+
+def _append_items(values: Any, items: list[Any]) -> None:
+    if isinstance(values, Array):
+        items.extend(values.flat)
+    elif hasattr(values, "__array__"):
+        items.extend(np.asarray(values).ravel().tolist())
+    else:
+        for value in values:
+            if isinstance(value, Expr) or not is_many(value):
+                items.append(value)
+            else:
+                _append_items(value, items)
+
+
+def _items(values: object) -> list[Any]:
+    if not isinstance(values, (list, Array)) and not is_many(values):
+        raise ModelError(f"expected a list or an array, not `{values!r:.80}`")
+    items: list[Any] = []
+    _append_items(values, items)
+    return items
+
+
+def expressions(values: object) -> list[Expr]:
+    """The items of an array or of nested iterables, row after row."""
+    return [as_expression(item) for item in _items(values)]
+
+
+def booleans(values: object) -> list[BoolExpr]:
+    """As `expressions`, each of which must be Boolean."""
+    return [as_boolean(item) for item in _items(values)]
+
+
+def integers(values: object) -> tuple[int, ...]:
+    """As `expressions`, each of which must be a constant."""
+    numbers = [
+        item.lower if isinstance(item, Expr) and is_constant(item) else integer(item)
+        for item in _items(values)
+    ]
+    if numbers:
+        check_range(min(numbers), max(numbers))
+    return tuple(numbers)
+
+
+def one_each(values: object, count: int, what: str) -> list[Expr]:
+    """A list of `count` expressions; one expression stands for all of them."""
+    if not is_many(values):
+        return [as_expression(values)] * count
+    items = expressions(values)
+    if len(items) != count:
+        raise ModelError(f"expected {count} {what}, not {len(items)}")
+    return items
+
+
+def append_constraints(value: object, constraints: list[BoolExpr]) -> None:
+    """Append the constraints in nested iterables; an array of comparisons stays one node."""
+    if isinstance(value, BoolExpr):
+        constraints.append(value)
+    elif isinstance(value, Array):
+        whole = value.all()
+        constraints.extend(whole.members if isinstance(whole, Junction) else [whole])
+    elif isinstance(value, (tuple, list)):
+        for item in value:
+            append_constraints(item, constraints)
+    elif is_many(value):
+        many: Any = value
+        for item in np.asarray(many).ravel() if hasattr(many, "__array__") else many:
+            append_constraints(item, constraints)
+    else:
+        constraints.append(as_boolean(value))
+
+
+def owned_constraints(value: object, owner: object) -> list[BoolExpr]:
+    """The constraints in nested iterables, all of which must belong to one model."""
+    constraints: list[BoolExpr] = []
+    append_constraints(value, constraints)
+    for constraint in constraints:
+        common_owner(owner, constraint.owner)
+    return constraints

@@ -1,0 +1,101 @@
+"""The nodes that apply a global constraint or function to arguments.
+
+Among the arguments, a `list` holds expressions or further lists. Whatever is neither a list nor an
+expression is plain data.
+"""
+
+from __future__ import annotations
+
+from typing import Any, final
+
+from unanim.expressions.base import BoolExpr, Expr
+from unanim.expressions.nodes import EQ, Comparison, Constant, Recipe, summary
+
+
+@final
+class Application:
+    """A definition with its positional arguments and its keyword options."""
+
+    def __init__(self, definition: Any, arguments: list[Any], options: dict[str, Any]) -> None:
+        self.definition = definition
+        self.arguments = arguments
+        self.options = options
+        self.operands: list[Expr] = []
+        _collect(arguments, self.operands)
+        for option in options.values():
+            _collect(option, self.operands)
+
+    def substituted(self, replacements: list[Any]) -> tuple[list[Any], dict[str, Any]]:
+        """The arguments and options with each operand, in order, replaced."""
+        arguments: list[Any] = []
+        position = _substitute(self.arguments, replacements, 0, arguments)
+        if position == len(replacements):
+            return arguments, self.options
+        values: list[Any] = []
+        _substitute(list(self.options.values()), replacements, position, values)
+        return arguments, dict(zip(self.options, values, strict=True))
+
+
+def _collect(argument: object, operands: list[Expr]) -> None:
+    if isinstance(argument, Expr):
+        operands.append(argument)
+    elif isinstance(argument, list):
+        for item in argument:
+            _collect(item, operands)
+
+
+def _substitute(items: list[Any], replacements: list[Any], position: int, out: list[Any]) -> int:
+    for item in items:
+        if isinstance(item, Expr):
+            out.append(replacements[position])
+            position += 1
+        elif isinstance(item, list):
+            inner: list[Any] = []
+            position = _substitute(item, replacements, position, inner)
+            out.append(inner)
+        else:
+            out.append(item)
+    return position
+
+
+@final
+class FunctionCall(Expr):
+    """Undefined if an operand is, or if the function has no value there."""
+
+    def __init__(self, definition: Any, arguments: list[Any], options: dict[str, Any]) -> None:
+        application = Application(definition, arguments, options)
+        owner, size, nesting = summary(application.operands)
+        lower, upper = definition.bounds(*arguments, **options)
+        super().__init__(lower, upper, owner, size, nesting)
+        self.application = application
+
+    def operands(self) -> list[Expr]:
+        return self.application.operands
+
+    def recipe(self, operands: list[Any]) -> Recipe:
+        arguments, options = self.application.substituted(operands)
+        return FunctionCall, (self.application.definition, arguments, options)
+
+    def as_constraint(self) -> BoolExpr | None:
+        application = self.application
+        if application.definition.is_boolean(*application.arguments, **application.options):
+            return Comparison(self, EQ, Constant(1))
+        return None
+
+
+@final
+class ConstraintCall(BoolExpr):
+    """False if an operand is undefined."""
+
+    def __init__(self, definition: Any, arguments: list[Any], options: dict[str, Any]) -> None:
+        application = Application(definition, arguments, options)
+        owner, size, nesting = summary(application.operands)
+        super().__init__(0, 1, owner, size, nesting)
+        self.application = application
+
+    def operands(self) -> list[Expr]:
+        return self.application.operands
+
+    def recipe(self, operands: list[Any]) -> Recipe:
+        arguments, options = self.application.substituted(operands)
+        return ConstraintCall, (self.application.definition, arguments, options)

@@ -1,0 +1,144 @@
+"""The flat tables of cells behind arrays; an array picks from one by position.
+
+Variables, constants, linear sums and comparisons of those stay NumPy arrays through any number of
+operations. Any other cell is a scalar expression.
+"""
+
+from __future__ import annotations
+
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from unanim.expressions.base import Expr
+from unanim.expressions.nodes import BoolConstant, Comparison, Constant
+from unanim.expressions.variables import VariableTable, variable_sums
+
+Integers: TypeAlias = np.ndarray[Any, np.dtype[np.int64]]
+
+
+class Cells:
+    boolean = False
+
+    def expressions(self, positions: Integers) -> list[Expr]:
+        """The cells at a flat array of positions."""
+        raise NotImplementedError
+
+    def expression(self, position: int) -> Expr:
+        return self.expressions(np.array([position]))[0]
+
+    def linear(self, positions: Integers) -> Sums | None:
+        """Those cells as linear sums, if they are such."""
+        return None
+
+
+class Variables(Cells):
+    """A position is a variable's id. No value is further from 0 than `reach`."""
+
+    def __init__(self, table: VariableTable, reach: int, boolean: bool) -> None:
+        self.table = table
+        self.reach = reach
+        self.boolean = boolean
+
+    def expressions(self, positions: Integers) -> list[Expr]:
+        return self.table.variables(positions.tolist())
+
+    def expression(self, position: int) -> Expr:
+        return self.table.variable(position)
+
+    def linear(self, positions: Integers) -> Sums:
+        ids = positions.reshape(-1, 1)
+        zeros = np.zeros(len(ids), np.int64)
+        return Sums(self.table, (ids, np.ones(ids.shape, np.int64)), zeros, max(self.reach, 1))
+
+
+class Constants(Cells):
+    def __init__(self, values: Integers, boolean: bool) -> None:
+        self.values = values
+        self.boolean = boolean
+
+    def expressions(self, positions: Integers) -> list[Expr]:
+        values = self.values[positions].tolist()
+        if self.boolean:
+            return [BoolConstant(value == 1) for value in values]
+        return [Constant(value) for value in values]
+
+    def linear(self, positions: Integers) -> Sums:
+        none = np.empty((len(positions), 0), np.int64)
+        reach = int(np.abs(self.values).max(initial=0))
+        return Sums(None, (none, none), self.values[positions], reach)
+
+
+class Sums(Cells):
+    """Each cell is `sum(coefficient * variable) + constant`, with equally many terms.
+
+    No coefficient or partial sum is further from 0 than `reach`, so NumPy cannot wrap. `parts` is
+    a pair of matrices (ids, coefficients), or a list of the `parts` of two summands, which are
+    joined only on demand so that a long chain of additions takes linear time.
+    """
+
+    def __init__(
+        self, table: VariableTable | None, parts: Any, constants: Integers, reach: int
+    ) -> None:
+        self.table = table
+        self.parts = parts
+        self.constants = constants
+        self.reach = reach
+
+    def terms(self) -> tuple[Integers, Integers]:
+        if isinstance(self.parts, list):
+            stack = [self.parts]
+            leaves: list[tuple[Integers, Integers]] = []
+            while stack:
+                part = stack.pop()
+                if isinstance(part, list):
+                    stack += part[::-1]
+                else:
+                    leaves.append(part)
+            self.parts = tuple(np.concatenate(side, axis=1) for side in zip(*leaves, strict=True))
+        ids, coefficients = self.parts
+        return ids, coefficients
+
+    def expressions(self, positions: Integers) -> list[Expr]:
+        constants = self.constants[positions].tolist()
+        if self.table is None:
+            return [Constant(constant) for constant in constants]
+        ids, coefficients = (side[positions].tolist() for side in self.terms())
+        return variable_sums(self.table, ids, coefficients, constants)
+
+    def linear(self, positions: Integers) -> Sums:
+        count = len(self.constants)
+        if len(positions) == count and (positions == np.arange(count)).all():
+            return self
+        ids, coefficients = self.terms()
+        parts = (ids[positions], coefficients[positions])
+        return Sums(self.table, parts, self.constants[positions], self.reach)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Sums, (self.table, self.terms(), self.constants, self.reach)
+
+
+class Tests(Cells):
+    """Each cell is `sum relation 0`."""
+
+    boolean = True
+
+    def __init__(self, sums: Sums, relation: int) -> None:
+        self.sums = sums
+        self.relation = relation
+
+    def expressions(self, positions: Integers) -> list[Expr]:
+        zero = Constant(0)
+        return [Comparison(left, self.relation, zero) for left in self.sums.expressions(positions)]
+
+
+class Scalars(Cells):
+    def __init__(self, items: list[Expr], boolean: bool) -> None:
+        self.items = items
+        self.boolean = boolean
+
+    def expressions(self, positions: Integers) -> list[Expr]:
+        return [self.items[position] for position in positions.tolist()]
+
+    def expression(self, position: int) -> Expr:
+        return self.items[position]

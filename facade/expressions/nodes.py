@@ -1,0 +1,251 @@
+"""The nodes of sums, comparisons and logic."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Callable
+from typing import Any, Final, TypeAlias, final
+
+from unanim.errors import ModelError
+from unanim.expressions.base import BoolExpr, Expr
+from unanim.expressions.numbers import integer, plain
+
+Recipe: TypeAlias = tuple[Callable[..., Expr], tuple[Any, ...]]
+
+# Relations are numbered so that `relation ^ 1` is the opposite one.
+EQ: Final = 0
+NE: Final = 1
+LE: Final = 2
+GT: Final = 3
+GE: Final = 4
+LT: Final = 5
+RELATIONS: Final[list[Callable[[Any, Any], Any]]] = [
+    operator.eq,
+    operator.ne,
+    operator.le,
+    operator.gt,
+    operator.ge,
+    operator.lt,
+]
+
+
+def common_owner(first: object, second: object) -> object:
+    if first is second or second is None:
+        return first
+    if first is None:
+        return second
+    raise ModelError(
+        "this uses a variable from another model: make every variable with the same Model"
+    )
+
+
+def summary(operands: list[Expr]) -> tuple[object, int, int]:
+    """The owner, size and nesting of a node one level above these operands."""
+    owner: object = None
+    size = 1
+    nesting = 0
+    for operand in operands:
+        owner = common_owner(owner, operand.owner)
+        size += operand.size
+        nesting = max(nesting, operand.nesting)
+    return owner, size, nesting + 1
+
+
+@final
+class Constant(Expr):
+    def __init__(self, value: int) -> None:
+        super().__init__(value, value, None, 0, 0)
+
+    def recipe(self, operands: list[Any]) -> Recipe:
+        return Constant, (self.lower,)
+
+
+@final
+class BoolConstant(BoolExpr):
+    def __init__(self, value: bool) -> None:
+        super().__init__(int(value), int(value), None, 0, 0)
+
+    def recipe(self, operands: list[Any]) -> Recipe:
+        return BoolConstant, (self.lower == 1,)
+
+
+def is_constant(node: Expr) -> bool:
+    return node.size == 0 and node.id < 0
+
+
+@final
+class Scaled(Expr):
+    """`factor * operand + offset`."""
+
+    def __init__(self, operand: Expr, factor: int, offset: int) -> None:
+        first = factor * operand.lower + offset
+        last = factor * operand.upper + offset
+        if factor < 0:
+            first, last = last, first
+        super().__init__(first, last, operand.owner, operand.size + 1, operand.nesting)
+        self.operand = operand
+        self.factor = factor
+        self.offset = offset
+
+    def operands(self) -> list[Expr]:
+        return [self.operand]
+
+    def recipe(self, operands: list[Any]) -> Recipe:
+        return Scaled, (operands[0], self.factor, self.offset)
+
+
+@final
+class Addition(Expr):
+    """`left + sign * right`, where the sign is 1 or -1."""
+
+    def __init__(self, left: Expr, right: Expr, sign: int) -> None:
+        super().__init__(
+            left.lower + right.lower if sign > 0 else left.lower - right.upper,
+            left.upper + right.upper if sign > 0 else left.upper - right.lower,
+            common_owner(left.owner, right.owner),
+            left.size + right.size + 1,
+            max(left.nesting, right.nesting),
+        )
+        self.left = left
+        self.right = right
+        self.sign = sign
+
+    def operands(self) -> list[Expr]:
+        return [self.left, self.right]
+
+    def recipe(self, operands: list[Any]) -> Recipe:
+        return Addition, (operands[0], operands[1], self.sign)
+
+
+@final
+class Sum(Expr):
+    def __init__(self, terms: list[Expr]) -> None:
+        owner, size, nesting = summary(terms)
+        lower = upper = 0
+        for term in terms:
+            lower += term.lower
+            upper += term.upper
+        super().__init__(lower, upper, owner, size, nesting - 1)
+        self.terms = terms
+
+    def operands(self) -> list[Expr]:
+        return self.terms
+
+    def recipe(self, operands: list[Any]) -> Recipe:
+        return Sum, (operands,)
+
+
+@final
+class Conditional(Expr):
+    """`then` if the condition holds, else `otherwise`; the other branch may be undefined."""
+
+    def __init__(self, condition: BoolExpr, then: Expr, otherwise: Expr) -> None:
+        owner, size, nesting = summary([condition, then, otherwise])
+        lower = min(then.lower, otherwise.lower)
+        super().__init__(lower, max(then.upper, otherwise.upper), owner, size, nesting)
+        self.condition = condition
+        self.then = then
+        self.otherwise = otherwise
+
+    def operands(self) -> list[Expr]:
+        return [self.condition, self.then, self.otherwise]
+
+    def recipe(self, operands: list[Any]) -> Recipe:
+        return Conditional, tuple(operands)
+
+
+@final
+class Comparison(BoolExpr):
+    """False if either side is undefined."""
+
+    def __init__(self, left: Expr, relation: int, right: Expr) -> None:
+        super().__init__(
+            0,
+            1,
+            common_owner(left.owner, right.owner),
+            left.size + right.size + 1,
+            max(left.nesting, right.nesting) + 1,
+        )
+        self.left = left
+        self.relation = relation
+        self.right = right
+
+    def operands(self) -> list[Expr]:
+        return [self.left, self.right]
+
+    def recipe(self, operands: list[Any]) -> Recipe:
+        return Comparison, (operands[0], self.relation, operands[1])
+
+
+@final
+class Negation(BoolExpr):
+    def __init__(self, operand: BoolExpr) -> None:
+        super().__init__(
+            1 - operand.upper,
+            1 - operand.lower,
+            operand.owner,
+            operand.size + 1,
+            operand.nesting + 1,
+        )
+        self.operand = operand
+
+    def operands(self) -> list[Expr]:
+        return [self.operand]
+
+    def recipe(self, operands: list[Any]) -> Recipe:
+        return Negation, (operands[0],)
+
+
+@final
+class Junction(BoolExpr):
+    """The conjunction (if `needs_all`) or disjunction of its members."""
+
+    def __init__(self, needs_all: bool, members: list[BoolExpr]) -> None:
+        owner: object = None
+        size = 1
+        nesting = 1
+        for member in members:
+            owner = common_owner(owner, member.owner)
+            size += member.size
+            chained = isinstance(member, Junction) and member.needs_all == needs_all
+            nesting = max(nesting, member.nesting if chained else member.nesting + 1)
+        super().__init__(0, 1, owner, size, nesting)
+        self.needs_all: bool = needs_all
+        self.members = members
+
+    def operands(self) -> list[Expr]:
+        return list(self.members)
+
+    def recipe(self, operands: list[Any]) -> Recipe:
+        return Junction, (self.needs_all, operands)
+
+
+def as_expression(value: object) -> Expr:
+    """An expression as it is, or a constant as an expression."""
+    if isinstance(value, Expr):
+        return value
+    if type(value) is int:
+        return Constant(value)
+    value = plain(value)
+    if isinstance(value, bool):
+        return BoolConstant(value)
+    return Constant(integer(value))
+
+
+def as_boolean(value: object) -> BoolExpr:
+    """A constraint as it is, or a Python or NumPy Boolean as a constraint."""
+    if isinstance(value, BoolExpr):
+        return value
+    value = plain(value)
+    if isinstance(value, bool):
+        return BoolConstant(value)
+    constraint = value.as_constraint() if isinstance(value, Expr) else None
+    if constraint is not None:
+        return constraint
+    if isinstance(value, (Expr, int)):
+        raise ModelError(
+            f"`{value!r:.80}` is an integer where a Boolean is needed: compare it, as in `x != 0`, "
+            "and put comparisons in parentheses around `&`, `|`, `^` and `~`, as in "
+            "`(x == 1) | (y == 2)`"
+        )
+    raise ModelError(f"expected a constraint, not the {type(value).__name__} {value!r:.80}")

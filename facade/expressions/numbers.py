@@ -1,0 +1,69 @@
+"""Checks and converts the plain numbers that users put into models."""
+
+import numbers
+from typing import Any, Final
+
+import numpy as np
+
+from unanim.errors import ModelError
+
+LIMIT: Final = 1 << 62
+# Compiled code compares with this in one instruction, but not with `LIMIT`.
+NEAR_LIMIT: Final = 1 << 61
+_EXACT_FLOATS: Final = 1 << 53
+_NUMPY_SCALAR: Final[Any] = np.generic
+
+
+def check_range(lower: int, upper: int) -> None:
+    if lower < -LIMIT or upper > LIMIT:
+        reach = max(-lower, upper)
+        raise ModelError(
+            f"a value here can reach about 2**{reach.bit_length()}, beyond the limit of ±2**62: "
+            "narrow the variables' bounds or scale the constants down"
+        )
+
+
+def is_collection(value: object) -> bool:
+    """Whether a value is a list, tuple, range or array, as opposed to one item."""
+    if isinstance(value, (list, tuple, range)):
+        return True
+    return hasattr(value, "shape") and getattr(value, "ndim", 0) > 0
+
+
+def plain(value: Any) -> object:
+    """The Python value inside a NumPy scalar; anything else as it is."""
+    if isinstance(value, _NUMPY_SCALAR) or (isinstance(value, np.ndarray) and value.ndim == 0):
+        return value.item()
+    return value
+
+
+def integer(value: object) -> int:
+    """The plain integer that a constant stands for."""
+    if type(value) is int:
+        return value
+    number: Any = plain(value)
+    if isinstance(number, numbers.Integral):
+        return int(number)
+    if isinstance(number, numbers.Number):
+        if isinstance(number, float) and number.is_integer() and abs(number) <= _EXACT_FLOATS:
+            return int(number)
+        raise ModelError(
+            f"{number!r} is not an integer, and models hold only integers: scale both sides "
+            "(write `2 * x <= 5` for `x <= 2.5`), or round it yourself"
+        )
+    raise ModelError(f"expected an integer, not the {type(value).__name__} {value!r:.80}")
+
+
+def integer_array(values: Any) -> np.ndarray[Any, np.dtype[np.int64]]:
+    """A NumPy array of constants as 64-bit integers within the limit."""
+    if values.dtype.kind == "f":
+        inexact = (values != np.floor(values)) | ~(np.abs(values) <= _EXACT_FLOATS)
+        if inexact.any():
+            integer(values[inexact][0])
+    elif values.dtype.kind not in "biu":
+        exact = [integer(value) for value in values.ravel().tolist()]
+        values = np.array(exact, dtype=object).reshape(values.shape)
+    if values.size:
+        check_range(int(values.min()), int(values.max()))
+    converted: np.ndarray[Any, np.dtype[np.int64]] = values.astype(np.int64)
+    return converted

@@ -1,0 +1,183 @@
+"""Writes expressions as Python in the public names, without recursion."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import Any, TypeAlias
+
+from unanim.expressions.base import Expr
+from unanim.expressions.calls import Application, ConstraintCall, FunctionCall
+from unanim.expressions.nodes import (
+    Addition,
+    BoolConstant,
+    Comparison,
+    Conditional,
+    Junction,
+    Negation,
+    Scaled,
+    Sum,
+    is_constant,
+)
+from unanim.expressions.variables import LinearBlock, VariableSum, label
+
+# Text, or an operand with the weakest precedence that it may have without parentheses.
+Piece: TypeAlias = str | tuple[Expr, int]
+
+_COMPARISON, _OR, _AND, _SUM, _PRODUCT, _UNARY, _POWER, _ATOM = range(8)
+_RELATIONS = ["==", "!=", "<=", ">", ">=", "<"]
+_DESCRIPTION_LENGTH = 2000
+_LONGEST_CHAIN = 30
+
+
+def describe(node: Expr) -> str:
+    """The text of an expression, cut short if it is very long."""
+    text = ""
+    for piece in _Printer(lambda id: label(node.owner, id), {}).text(node):
+        text += piece
+        if len(text) > _DESCRIPTION_LENGTH:
+            return text[:_DESCRIPTION_LENGTH] + " ..."
+    return text
+
+
+def to_python(
+    node: Expr, name_of: Callable[[int], str], named: Mapping[Expr, str] | None = None
+) -> str:
+    """The whole text, with variables named by id and the `named` sub-expressions by name."""
+    return "".join(_Printer(name_of, named or {}).text(node))
+
+
+class _Printer:
+    def __init__(self, name_of: Callable[[int], str], named: Mapping[Expr, str]) -> None:
+        self._name_of = name_of
+        self._named = named
+
+    def text(self, root: Expr) -> Iterator[str]:
+        stack: list[Piece] = [(root, _COMPARISON)]
+        while stack:
+            piece = stack.pop()
+            if isinstance(piece, str):
+                yield piece
+            else:
+                precedence, pieces = self._pieces(piece[0])
+                stack += reversed(pieces if precedence >= piece[1] else ["(", *pieces, ")"])
+
+    def _pieces(self, node: Expr) -> tuple[int, list[Piece]]:
+        if node in self._named:
+            return _ATOM, [self._named[node]]
+        if node.id >= 0:
+            return _ATOM, [self._name_of(node.id)]
+        match node:
+            case Scaled():
+                return _scaled(node)
+            case Addition():
+                sign = " + " if node.sign > 0 else " - "
+                return _SUM, _infix(node.left, _SUM, sign, node.right, _PRODUCT)
+            case Sum():
+                return _ATOM, _call("cp.sum", [node.terms])
+            case VariableSum():
+                return self._terms(zip(node.ids, node.coefficients, strict=True), node.constant)
+            case Comparison():
+                return _COMPARISON, self._comparison(node)
+            case Negation():
+                return _UNARY, ["~", *_symbolic(node.operand, _UNARY)]
+            case Junction():
+                return _junction(node)
+            case LinearBlock():
+                return _ATOM, _call("cp.all", [node.rows()])
+            case Conditional():
+                return _ATOM, _call("cp.if_then_else", node.operands())
+            case FunctionCall() | ConstraintCall():
+                return _application(node.application)
+            case BoolConstant():
+                return _ATOM, [str(node.lower == 1)]
+        return _ATOM if node.lower >= 0 else _UNARY, [str(node.lower)]
+
+    def _comparison(self, node: Comparison) -> list[Piece]:
+        relation = f" {_RELATIONS[node.relation]} "
+        left, right = node.left, node.right
+        if isinstance(left, VariableSum) and is_constant(right):
+            # Comparing arrays moves everything to the left; this moves it back.
+            terms = list(zip(left.ids, left.coefficients, strict=True))
+            added = [term for term in terms if term[1] >= 0]
+            taken = [(id, -coefficient) for id, coefficient in terms if coefficient < 0]
+            if added:
+                bound = right.lower - left.constant
+                shift = -bound if taken and bound < 0 else 0
+                other = self._terms(taken, bound + shift)[1] if taken else [str(bound)]
+                return [*self._terms(added, shift)[1], relation, *other]
+        return _infix(left, _SUM, relation, right, _SUM)
+
+    def _terms(self, terms: Iterable[tuple[int, int]], constant: int) -> tuple[int, list[Piece]]:
+        texts = [
+            {1: "", -1: "-"}.get(coefficient, f"{coefficient} * ") + self._name_of(id)
+            for id, coefficient in terms
+        ]
+        if not texts:
+            return _ATOM, [f"cp.constant({constant})"]
+        texts += [str(constant)] if constant else []
+        if len(texts) > _LONGEST_CHAIN:
+            return _ATOM, [f"cp.sum([{', '.join(texts)}])"]
+        rest = (f" - {text[1:]}" if text[0] == "-" else f" + {text}" for text in texts[1:])
+        return _SUM, [texts[0], *rest]
+
+
+def _symbolic(node: Expr, precedence: int) -> list[Piece]:
+    """An operand that must not print as a plain number, lest Python's own operator apply."""
+    return _call("cp.constant", [node]) if is_constant(node) else [(node, precedence)]
+
+
+def _infix(left: Expr, left_level: int, symbol: str, right: Expr, right_level: int) -> list[Piece]:
+    first = _symbolic(left, left_level) if is_constant(right) else [(left, left_level)]
+    return [*first, symbol, (right, right_level)]
+
+
+def _scaled(node: Scaled) -> tuple[int, list[Piece]]:
+    if node.factor == 1:
+        precedence, pieces = _SUM, _symbolic(node.operand, _SUM)
+    elif node.factor == -1:
+        precedence, pieces = _UNARY, ["-", *_symbolic(node.operand, _UNARY)]
+    else:
+        precedence, pieces = _PRODUCT, [f"{node.factor} * ", *_symbolic(node.operand, _UNARY)]
+    if node.offset:
+        return _SUM, [*pieces, f" {'+' if node.offset > 0 else '-'} {abs(node.offset)}"]
+    return precedence, pieces
+
+
+def _junction(node: Junction) -> tuple[int, list[Piece]]:
+    if len(node.members) != 2:
+        return _ATOM, _call("cp.all" if node.needs_all else "cp.any", [node.members])
+    precedence, symbol = (_AND, " & ") if node.needs_all else (_OR, " | ")
+    return precedence, _infix(node.members[0], precedence, symbol, node.members[1], _UNARY)
+
+
+def _application(application: Application) -> tuple[int, list[Piece]]:
+    name, arguments = application.definition.name, application.arguments
+    if name == "**":
+        return _POWER, _infix(arguments[0], _ATOM, " ** ", arguments[1], _UNARY)
+    if name in ("*", "//", "%"):
+        return _PRODUCT, _infix(arguments[0], _PRODUCT, f" {name} ", arguments[1], _UNARY)
+    if name == "abs":
+        return _ATOM, ["abs(", *_symbolic(arguments[0], _COMPARISON), ")"]
+    ours = type(application.definition).__module__.startswith("unanim.")
+    return _ATOM, _call(f"cp.{name}" if ours else name, arguments, application.options)
+
+
+def _call(name: str, arguments: list[Any], options: Mapping[str, Any] | None = None) -> list[Piece]:
+    texts = [_argument(argument) for argument in arguments]
+    texts += [[f"{key}=", *_argument(value)] for key, value in (options or {}).items()]
+    return [f"{name}(", *_separated(texts), ")"]
+
+
+def _argument(argument: object) -> list[Piece]:
+    if isinstance(argument, Expr):
+        return [(argument, _COMPARISON)]
+    if isinstance(argument, list):
+        return ["[", *_separated(map(_argument, argument)), "]"]
+    return [repr(argument)]
+
+
+def _separated(texts: Iterable[list[Piece]]) -> list[Piece]:
+    pieces: list[Piece] = []
+    for text in texts:
+        pieces += [", ", *text]
+    return pieces[1:]

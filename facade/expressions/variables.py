@@ -1,0 +1,222 @@
+"""A model's variables, and the nodes that refer to many of them by id."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from collections.abc import Sequence
+from typing import Any, final
+
+from unanim.expressions.base import BoolExpr, Expr
+from unanim.expressions.nodes import Comparison, Constant, Recipe
+
+
+@final
+class VariableTable:
+    """The domains and labels of a model's variables, by id."""
+
+    def __init__(self) -> None:
+        self.lower: list[int] = []
+        self.upper: list[int] = []
+        # The sorted values of each variable whose domain has holes.
+        self.values: dict[int, list[int]] = {}
+        # One entry for each declaration: its first id, and its name, shape and type.
+        self.starts: list[int] = []
+        self.declarations: list[tuple[str | None, Any, bool]] = []
+        self._objects: list[Expr | None] = []
+
+    def declare(
+        self, lower: list[int], upper: list[int], name: str | None, shape: Any, boolean: bool
+    ) -> int:
+        """Add a variable or an array of them, and return the first id."""
+        start = len(self.lower)
+        self.starts.append(start)
+        self.declarations.append((name, shape, boolean))
+        self.lower.extend(lower)
+        self.upper.extend(upper)
+        absent: list[Expr | None] = [None]
+        self._objects.extend(absent * len(lower))
+        return start
+
+    def variable(self, id: int) -> Expr:
+        """The one object that stands for a variable, made on first use."""
+        variable = self._objects[id]
+        if variable is None:
+            if self.declarations[self._declaration_of(id)][2]:
+                variable = BoolVar(self, id)
+            else:
+                variable = IntVar(self, id, self.lower[id], self.upper[id])
+            self._objects[id] = variable
+        return variable
+
+    def variables(self, ids: list[int]) -> list[Expr]:
+        return [self.variable(id) for id in ids]
+
+    def domain(self, id: int) -> Sequence[int]:
+        values = self.values.get(id)
+        return range(self.lower[id], self.upper[id] + 1) if values is None else tuple(values)
+
+    def label(self, id: int) -> str:
+        position = self._declaration_of(id)
+        name, shape, _ = self.declarations[position]
+        if name is None:
+            return f"_v{id}"
+        rest = id - self.starts[position]
+        indices: list[str] = []
+        for length in reversed(shape):
+            indices.insert(0, str(rest % length))
+            rest //= length
+        return f"{name}[{', '.join(indices)}]" if indices else name
+
+    def _declaration_of(self, id: int) -> int:
+        last = len(self.starts) - 1
+        return last if id >= self.starts[last] else bisect_right(self.starts, id) - 1
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _table, (self.lower, self.upper, self.values, self.starts, self.declarations)
+
+
+def _table(lower: Any, upper: Any, values: Any, starts: Any, declarations: Any) -> VariableTable:
+    table = VariableTable()
+    table.declare(lower, upper, None, (), False)
+    table.values, table.starts, table.declarations = values, starts, declarations
+    return table
+
+
+def _variable(table: VariableTable, id: int) -> Expr:
+    return table.variable(id)
+
+
+def table_of(node: Expr) -> VariableTable:
+    table = node.owner
+    assert isinstance(table, VariableTable)
+    return table
+
+
+@final
+class IntVar(Expr):
+    """An integer variable. An auxiliary one has no owner."""
+
+    def __init__(self, owner: object, id: int, lower: int, upper: int) -> None:
+        super().__init__(lower, upper, owner, 0, 0)
+        self.id = id
+
+    @property
+    def name(self) -> str:
+        return label(self.owner, self.id)
+
+    @property
+    def domain(self) -> Sequence[int]:
+        """Its possible values, in rising order."""
+        return table_of(self).domain(self.id)
+
+    def recipe(self, operands: list[Any]) -> Recipe:
+        return _variable, (self.owner, self.id)
+
+
+@final
+class BoolVar(BoolExpr):
+    """A Boolean variable. An auxiliary one has no owner."""
+
+    def __init__(self, owner: object, id: int) -> None:
+        super().__init__(0, 1, owner, 0, 0)
+        self.id = id
+
+    @property
+    def name(self) -> str:
+        return label(self.owner, self.id)
+
+    @property
+    def domain(self) -> Sequence[int]:
+        return range(2)
+
+    def recipe(self, operands: list[Any]) -> Recipe:
+        return _variable, (self.owner, self.id)
+
+
+def label(owner: object, id: int) -> str:
+    return owner.label(id) if isinstance(owner, VariableTable) else f"_v{id}"
+
+
+@final
+class VariableSum(Expr):
+    """`sum(coefficient * variable) + constant`, as an array's cells are."""
+
+    def __init__(
+        self, owner: object, ids: list[int], weights: list[int], constant: int, low: int, high: int
+    ) -> None:
+        super().__init__(low, high, owner, 1, 0)
+        self.ids = ids
+        self.coefficients = weights
+        self.constant = constant
+
+    def recipe(self, operands: list[Any]) -> Recipe:
+        terms = (self.ids, self.coefficients, self.constant)
+        return VariableSum, (self.owner, *terms, self.lower, self.upper)
+
+
+def linear_bounds(
+    lower: list[int], upper: list[int], ids: list[int], coefficients: list[int]
+) -> tuple[int, int]:
+    low = high = 0
+    for position in range(len(ids)):
+        id, coefficient = ids[position], coefficients[position]
+        if coefficient > 0:
+            low += coefficient * lower[id]
+            high += coefficient * upper[id]
+        else:
+            low += coefficient * upper[id]
+            high += coefficient * lower[id]
+    return low, high
+
+
+def variable_sums(
+    table: VariableTable, ids: list[list[int]], coefficients: list[list[int]], constants: list[int]
+) -> list[Expr]:
+    """One node for each row of terms."""
+    sums: list[Expr] = []
+    for row in range(len(ids)):
+        low, high = linear_bounds(table.lower, table.upper, ids[row], coefficients[row])
+        shift = constants[row]
+        sums.append(
+            VariableSum(table, ids[row], coefficients[row], shift, low + shift, high + shift)
+        )
+    return sums
+
+
+@final
+class LinearBlock(BoolExpr):
+    """Holds if every row has `sum(coefficient * variable) relation bound`."""
+
+    def __init__(
+        self,
+        table: VariableTable,
+        ids: list[int],
+        coefficients: list[int],
+        relation: int,
+        bounds: list[int],
+    ) -> None:
+        super().__init__(0, 1, table, 1, 1)
+        # Row after row, each of `width` terms.
+        self.ids = ids
+        self.coefficients = coefficients
+        self.relation = relation
+        self.bounds = bounds
+        self.width = len(ids) // len(bounds) if bounds else 0
+
+    def rows(self) -> list[BoolExpr]:
+        """Each row as a comparison of its own."""
+        width = self.width
+        starts = [row * width for row in range(len(self.bounds))]
+        sums = variable_sums(
+            table_of(self),
+            [self.ids[start : start + width] for start in starts],
+            [self.coefficients[start : start + width] for start in starts],
+            [0] * len(starts),
+        )
+        return [
+            Comparison(sums[row], self.relation, Constant(self.bounds[row]))
+            for row in range(len(sums))
+        ]
+
+    def recipe(self, operands: list[Any]) -> Recipe:
+        return LinearBlock, (self.owner, self.ids, self.coefficients, self.relation, self.bounds)

@@ -1,0 +1,57 @@
+"""Linear operations on whole tables of cells. Each gives None where NumPy could overflow."""
+
+import operator
+from collections.abc import Callable
+from typing import Any, cast
+
+from unanim.expressions.base import BoolExpr
+from unanim.expressions.cells import Cells, Integers, Sums, Tests
+from unanim.expressions.nodes import RELATIONS, common_owner
+from unanim.expressions.numbers import LIMIT
+from unanim.expressions.variables import LinearBlock, VariableTable
+
+VECTORISED = {operator.add, operator.sub, operator.mul, *RELATIONS}
+
+
+def combine(operation: Callable[[Any, Any], Any], left: Sums, right: Sums) -> Cells | None:
+    if operation is operator.mul:
+        return _product(left, right) if right.table is None else _product(right, left)
+    if left.reach + right.reach > LIMIT:
+        return None
+    if operation is not operator.add:
+        ids, coefficients = right.terms()
+        right = Sums(right.table, (ids, -coefficients), -right.constants, right.reach)
+    table = cast("VariableTable | None", common_owner(left.table, right.table))
+    constants = left.constants + right.constants
+    sums = Sums(table, [left.parts, right.parts], constants, left.reach + right.reach)
+    if left.parts is right.parts or isinstance(right.parts, list):
+        # Joining now keeps a sum of sums from sharing parts, which could double at each step.
+        sums.terms()
+    return Tests(sums, RELATIONS.index(operation)) if operation in RELATIONS else sums
+
+
+def _product(sums: Sums, factors: Sums) -> Sums | None:
+    reach = sums.reach * factors.reach
+    if factors.table is not None or reach > LIMIT:
+        return None
+    ids, coefficients = sums.terms()
+    parts = (ids, coefficients * factors.constants[:, None])
+    return Sums(sums.table, parts, sums.constants * factors.constants, reach)
+
+
+def add_up(sums: Sums, groups: int, length: int) -> Sums | None:
+    """The total of each of `groups` runs of `length` cells."""
+    if sums.reach * length > LIMIT:
+        return None
+    parts = tuple(side.reshape(groups, length * side.shape[1]) for side in sums.terms())
+    constants = sums.constants.reshape(groups, length).sum(axis=1)
+    return Sums(sums.table, parts, constants, sums.reach * length)
+
+
+def block(tests: Tests, positions: Integers) -> BoolExpr | None:
+    """One node that holds if all these comparisons do."""
+    sums = tests.sums.linear(positions)
+    if sums.table is None:
+        return None
+    ids, coefficients = (side.ravel().tolist() for side in sums.terms())
+    return LinearBlock(sums.table, ids, coefficients, tests.relation, (-sums.constants).tolist())

@@ -1,0 +1,126 @@
+"""Lowers global constraints and functions: to a row if the back end takes it, else decomposed."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, final
+
+from unanim.backend import Backend
+from unanim.expressions.arguments import append_constraints
+from unanim.expressions.base import BoolExpr, Expr
+from unanim.expressions.calls import Application, ConstraintCall, FunctionCall
+from unanim.expressions.nodes import Junction, as_expression
+from unanim.expressions.variables import VariableSum
+from unanim.flat import Row
+from unanim.lowering.builder import TRUE
+from unanim.lowering.context import Context, literal_expression
+from unanim.lowering.forms import Form, form_of
+from unanim.lowering.terms import NO_VARIABLE, Value
+
+if TYPE_CHECKING:
+    from unanim.lowering.logic import Logic
+
+
+@final
+class Calls:
+    def __init__(self, logic: Logic, backend: Backend) -> None:
+        self._logic = logic
+        self._backend = backend
+        self._expansions: dict[object, BoolExpr] = {}
+        self._values: dict[object, Value] = {}
+        # Every variable that a row may mention.
+        self.in_rows: list[int] = []
+
+    def post(self, node: ConstraintCall) -> None:
+        definition = node.application.definition
+        context = Context(self._logic, definition.name, None)
+        arguments, options = self._arguments(node.application, context)
+        arguments = definition.restricted(context, *arguments, **options)
+        row: Row | None = definition.row(context, *arguments, **options)
+        if row is None or not self._offer(row):
+            for part in definition.decompose(context, *arguments, **options):
+                context.define(part)
+
+    def expansion(self, node: ConstraintCall) -> BoolExpr:
+        """A constraint without this global that is true exactly if it is."""
+        definition = node.application.definition
+        defined: list[int] = []
+        arguments, options = self._arguments(node.application, Context(self._logic, "", defined))
+        key = _key([definition, arguments, list(options), list(options.values())])
+        body = self._expansions.get(key)
+        if body is None:
+            conditions: list[int] = []
+            context = Context(self._logic, definition.name, conditions)
+            arguments = definition.restricted(context, *arguments, **options)
+            parts: list[BoolExpr] = []
+            for part in definition.decompose(context, *arguments, **options):
+                self._logic.builder.spend(5)
+                append_constraints(part, parts)
+            body = Junction(True, [literal_expression(literal) for literal in conditions] + parts)
+            self._logic.prepare(body)
+            self._expansions[key] = body
+        if not defined:
+            return body
+        return Junction(True, [*[literal_expression(literal) for literal in defined], body])
+
+    def value(self, node: FunctionCall, strict: bool, result: int) -> Value:
+        definition = node.application.definition
+        defined: list[int] = []
+        context = Context(self._logic, "", None if strict else defined)
+        arguments, options = self._arguments(node.application, context)
+        key = _key([definition, arguments, list(options), list(options.values())])
+        value = self._values.get(key)
+        if value is None:
+            conditions: list[int] = []
+            context = Context(self._logic, definition.name, None if strict else conditions)
+            form = self._function(definition, context, arguments, options, result)
+            value = Value(form, self._logic.auxiliaries.conjunction(conditions))
+            self._values[key] = value
+        if not defined:
+            return value
+        return Value(value.form, self._logic.auxiliaries.conjunction([value.defined, *defined]))
+
+    def _function(
+        self, definition: Any, context: Context, given: Any, options: dict[str, Any], offered: int
+    ) -> Form:
+        builder = self._logic.builder
+        arguments = definition.restricted(context, *given, **options)
+        row: Row | None = definition.row(context, *arguments, **options)
+        if row is not None:
+            lower, upper = definition.bounds(*arguments, **options)
+            result = offered
+            if offered == NO_VARIABLE:
+                result = builder.new_variable(lower, upper)
+            else:
+                builder.narrow(offered, lower, upper)
+            row.arguments["result"] = result
+            if self._offer(row):
+                self.in_rows.append(result)
+                return form_of(result)
+            if offered == NO_VARIABLE:
+                builder.drop_last_variable()
+        expression = as_expression(definition.decompose(context, *arguments, **options))
+        self._logic.prepare(expression)
+        return self._logic.terms.form(expression, context.conditions)
+
+    def _arguments(self, application: Application, context: Context) -> tuple[Any, dict[str, Any]]:
+        self._logic.builder.spend(len(application.operands) + 10)
+        return application.substituted([context.simple(item) for item in application.operands])
+
+    def _offer(self, row: Row) -> bool:
+        flat = self._logic.builder.flat
+        taken = row.kind == "product" or self._backend.accepts(row, flat)
+        if taken:
+            flat.rows.append(row)
+        return taken
+
+
+def _key(item: object) -> object:
+    """Equal for equal arguments, once `Context.simple` has been applied to them."""
+    if isinstance(item, list):
+        return tuple([_key(inner) for inner in item])
+    if isinstance(item, VariableSum):
+        return Form(item.ids, item.coefficients, item.constant).key(TRUE)
+    if isinstance(item, Expr):
+        operands = item.operands()
+        return (item.id, item.lower if item.id < 0 else 0, operands[0].id if operands else -1)
+    return item

@@ -1,0 +1,78 @@
+"""Lowers a whole model."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import final
+
+from unanim.backend import Backend
+from unanim.expressions.base import BoolExpr, Expr
+from unanim.expressions.variables import LinearBlock, VariableTable
+from unanim.flat import NO_SOURCE, UNGUARDED, Objective
+from unanim.lowering.builder import Builder
+from unanim.lowering.logic import Logic, is_unary
+
+
+@final
+class Lowering:
+    """`pause` is called every few milliseconds, and may raise to stop the work."""
+
+    def __init__(
+        self, table: VariableTable, backend: Backend, functional: bool, pause: Callable[[], None]
+    ) -> None:
+        self.builder = Builder(table, pause)
+        self.flat = self.builder.flat
+        self._logic = Logic(self.builder, backend, functional)
+
+    def post(self, constraints: list[BoolExpr]) -> None:
+        """Those that only narrow a domain go first, so that the others see tight bounds."""
+        for narrowing in (True, False):
+            for source in range(len(constraints)):
+                if _narrows(constraints[source]) == narrowing:
+                    self.builder.source = source
+                    self._logic.post(constraints[source])
+        self.builder.source = NO_SOURCE
+
+    def require_defined(self, expression: Expr) -> None:
+        self._logic.post(expression >= expression.lower)
+
+    def minimise(self, expression: Expr, sign: int) -> int:
+        """Set the objective `sign * expression`, and give the constant that the flat one lacks."""
+        self._logic.prepare(expression)
+        form = self._logic.terms.form(expression, None)
+        if sign < 0:
+            form.negate()
+        if form.variables:
+            self.builder.check_reach(form)
+            self.flat.objective = Objective(form.variables, form.coefficients)
+        return form.constant
+
+    def fix_unused(self, counted: list[int]) -> list[int]:
+        """Fix the declared variables that are in no row; give the sizes of those in `counted`."""
+        flat = self.flat
+        used = [False] * len(flat.lower)
+        linears = flat.linears
+        for literals in (
+            linears.variables,
+            linears.guards,
+            flat.clauses.literals,
+            self._logic.calls.in_rows,
+        ):
+            for literal in literals:
+                if literal != UNGUARDED:
+                    used[literal if literal >= 0 else ~literal] = True
+        sizes = [
+            len(flat.values[id]) if id in flat.values else flat.upper[id] - flat.lower[id] + 1
+            for id in counted
+            if not used[id]
+        ]
+        for id in range(flat.declared):
+            if not used[id]:
+                self.builder.narrow(id, flat.lower[id], flat.lower[id])
+        return sizes
+
+
+def _narrows(constraint: BoolExpr) -> bool:
+    if isinstance(constraint, LinearBlock):
+        return constraint.width == 1
+    return constraint.size == 0 or is_unary(constraint)

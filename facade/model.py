@@ -1,0 +1,198 @@
+"""The model: variables, constraints and an objective."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Generator, Iterable, Mapping, Sequence
+from typing import Any, Literal, Unpack, cast, get_args
+
+from unanim.declaration import checked_name, declare, domain, scalar_bounds
+from unanim.errors import ModelError
+from unanim.expressions.arguments import integers, is_many, owned_constraints
+from unanim.expressions.arrays import Array
+from unanim.expressions.base import ArrayLike, Expr, Operand
+from unanim.expressions.nodes import as_expression, common_owner
+from unanim.expressions.variables import BoolVar, IntVar, VariableTable
+from unanim.flat import SearchAdvice
+from unanim.problem import Checker, Constraint, Problem, Sense
+from unanim.result import Result
+from unanim.script import describe_problem, problem_to_python
+from unanim.solving import Improvements, Run, Settings
+
+VariableOrder = Literal["input_order", "first_fail", "dom_w_deg", "smallest"]
+ValueOrder = Literal["min", "max", "median", "random", "split"]
+Shape = int | Sequence[int]
+
+
+class Model:
+    """A constraint model, which any back end can solve."""
+
+    def __init__(self) -> None:
+        self._problem = Problem(VariableTable())
+        self._owns_variables = True
+
+    def _table_to_extend(self) -> VariableTable:
+        if not self._owns_variables:
+            raise ModelError("a subset shares its model's variables: make new ones on that model")
+        return self._problem.table
+
+    def int_var(
+        self,
+        lower: int | None = None,
+        upper: int | None = None,
+        name: str | None = None,
+        *,
+        values: Iterable[int] | None = None,
+    ) -> IntVar:
+        """An integer variable from `lower` to `upper` inclusive, or over the given values."""
+        table = self._table_to_extend()
+        first, last, holes = domain(lower, upper, values)
+        low, high = scalar_bounds(first, last)
+        id = table.declare([low], [high], checked_name(name), (), False)
+        if holes:
+            table.values[id] = holes
+        return cast(IntVar, table.variable(id))
+
+    def bool_var(self, name: str | None = None) -> BoolVar:
+        """A Boolean variable."""
+        table = self._table_to_extend()
+        return cast(BoolVar, table.variable(table.declare([0], [1], checked_name(name), (), True)))
+
+    def int_vars(
+        self,
+        lower: int | ArrayLike | None = None,
+        upper: int | ArrayLike | None = None,
+        shape: Shape | None = None,
+        name: str | None = None,
+        *,
+        values: Iterable[int] | None = None,
+    ) -> Array:
+        """An array of integer variables. Bounds may be arrays, which then give the shape."""
+        return declare(self._table_to_extend(), lower, upper, values, shape, name)
+
+    def bool_vars(self, shape: Shape, name: str | None = None) -> Array:
+        """An array of Boolean variables."""
+        return declare(self._table_to_extend(), 0, 1, None, shape, name, boolean=True)
+
+    def add(self, *constraints: object, name: str | None = None) -> None:
+        """Add constraints, Booleans, and arrays or iterables of them: all or, on an error, none."""
+        problem = self._problem
+        caller = sys._getframe(1)
+        origin = (name and checked_name(name), caller.f_code.co_filename, caller.f_lineno)
+        added = owned_constraints(constraints, problem.table)
+        problem.constraints += added
+        problem.origins += [origin] * len(added)
+
+    def minimize(self, objective: Operand) -> None:
+        """Look for the least value of the objective, in place of any earlier one."""
+        self._optimise(objective, "minimize")
+
+    def maximize(self, objective: Operand) -> None:
+        """Look for the greatest value of the objective, in place of any earlier one."""
+        self._optimise(objective, "maximize")
+
+    def _optimise(self, objective: object, sense: Sense) -> None:
+        if is_many(objective):
+            raise ModelError(f"an objective is one expression: write `m.{sense}(cp.sum(...))`")
+        expression = as_expression(objective)
+        common_owner(self._problem.table, expression.owner)
+        self._problem.objective, self._problem.sense = expression, sense
+
+    def branch(
+        self,
+        variables: object,
+        variable_order: VariableOrder = "input_order",
+        value_order: ValueOrder = "min",
+    ) -> None:
+        """Advise the search, where the back end can take it; each call follows the earlier ones."""
+        for order, orders in ((variable_order, VariableOrder), (value_order, ValueOrder)):
+            if order not in get_args(orders):
+                raise ModelError(f"unknown order {order!r}: choose from {get_args(orders)}")
+        ids = list(dict.fromkeys(self._problem.variable_ids(variables, "branch")))
+        if ids:
+            self._problem.advice.append(SearchAdvice(ids, variable_order, value_order))
+
+    def solve(self, **settings: Unpack[Settings]) -> Result:
+        """A solution, or the best one. A time limit or Ctrl-C gives the best so far."""
+        return Run(self._problem, **settings).solve()
+
+    def solutions(
+        self, on: object = None, limit: int | None = None, **settings: Unpack[Settings]
+    ) -> Generator[Result, None, None]:
+        """Each solution, lazily; distinct on the variables `on`, by default on all of them.
+
+        Raises `TimeLimitError` if time runs out before the last one or the `limit`.
+        """
+        return Run(self._problem.copy(), **settings).solutions(on, limit)
+
+    def count(self, on: object = None, **settings: Unpack[Settings]) -> int:
+        """The exact number of `solutions`. Raises `TimeLimitError` if time runs out."""
+        return Run(self._problem, **settings).count(on)
+
+    def improving(self, **settings: Unpack[Settings]) -> Improvements:
+        """Each better solution, as it is found."""
+        return Run(self._problem.copy(), **settings).improving()
+
+    @property
+    def variables(self) -> list[IntVar | BoolVar]:
+        """Every variable, in the order of declaration, which is that of their `id`."""
+        table = self._problem.table
+        return cast("list[IntVar | BoolVar]", table.variables(list(range(len(table.lower)))))
+
+    @property
+    def constraints(self) -> list[Constraint]:
+        """Every constraint, in order. An array of linear comparisons is one."""
+        return list(map(self._problem.constraint, range(len(self._problem.constraints))))
+
+    @property
+    def objective(self) -> Expr | None:
+        return self._problem.objective
+
+    @property
+    def sense(self) -> Sense | None:
+        return self._problem.sense
+
+    @property
+    def advice(self) -> list[SearchAdvice]:
+        """What `branch` was told, with variables by id."""
+        return self._problem.advice[:]
+
+    def subset(self, constraints: Iterable[Constraint], *, objective: bool = True) -> Model:
+        """A model that shares these variables, and has only the given constraints."""
+        other = Model()
+        other._owns_variables = False
+        problem = other._problem = self._problem.copy()
+        kept = list(constraints)
+        problem.constraints = owned_constraints([each.expression for each in kept], problem.table)
+        problem.origins = [(each.name, each.file, each.line) for each in kept]
+        if not objective:
+            problem.objective = problem.sense = None
+        return other
+
+    def checker(self) -> Checker:
+        """Tests many assignments against the model as it is now, without any solver."""
+        return Checker(self._problem.copy())
+
+    def check(self, assignment: Mapping[Any, Any] | Sequence[int]) -> bool:
+        """Whether values for all variables, by variable or in their order, are a solution."""
+        table = self._problem.table
+        if isinstance(assignment, Mapping):
+            values = self._problem.assignment(assignment, "check")
+        else:
+            values = dict(enumerate(integers(assignment)))
+        if len(values) != len(table.lower):
+            raise ModelError(f"check got {len(values)} values for {len(table.lower)} variables")
+        return Checker(self._problem).accepts([values[id] for id in range(len(values))])
+
+    def to_python(self, name: str = "model") -> str:
+        """Statements that build this model under that name, given `import unanim as cp`."""
+        return problem_to_python(self._problem, name)
+
+    def __str__(self) -> str:
+        return describe_problem(self._problem)
+
+    def __repr__(self) -> str:
+        problem = self._problem
+        goal = f", {problem.sense}" if problem.sense else ""
+        sizes = f"{len(problem.table.lower)} variables, {len(problem.constraints)} constraints"
+        return f"<Model of {sizes}{goal}>"

@@ -1,0 +1,134 @@
+"""What a model holds, as plain data, and the checking of assignments against it."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+
+from unanim.errors import ModelError
+from unanim.evaluator import NONE_FOUND, Evaluator, first_outside_domain
+from unanim.expressions.arguments import expressions, integers, is_many
+from unanim.expressions.arrays import array
+from unanim.expressions.base import BoolExpr, Expr
+from unanim.expressions.nodes import common_owner
+from unanim.expressions.numbers import integer
+from unanim.expressions.traversal import record, replay
+from unanim.expressions.variables import VariableTable
+from unanim.flat import SearchAdvice
+
+Sense = Literal["minimize", "maximize"]
+Origin = tuple[str | None, str, int]
+
+
+class Constraint(NamedTuple):
+    """A constraint of a model, with the name and the place of the `add` that made it."""
+
+    expression: BoolExpr
+    name: str | None
+    file: str
+    line: int
+
+    def __str__(self) -> str:
+        named = f"{self.name}: " if self.name else ""
+        return f"{named}{self.expression}  ({self.file}:{self.line})"
+
+
+class Problem:
+    def __init__(self, table: VariableTable) -> None:
+        self.table = table
+        self.constraints: list[BoolExpr] = []
+        self.origins: list[Origin] = []
+        self.objective: Expr | None = None
+        self.sense: Sense | None = None
+        self.advice: list[SearchAdvice] = []
+
+    def copy(self) -> Problem:
+        """Unaffected by later changes, except that it shares the variables."""
+        other = Problem(self.table)
+        other.constraints, other.origins = self.constraints[:], self.origins[:]
+        other.objective, other.sense, other.advice = self.objective, self.sense, self.advice[:]
+        return other
+
+    def constraint(self, position: int) -> Constraint:
+        return Constraint(self.constraints[position], *self.origins[position])
+
+    def variable_ids(self, variables: object, role: str) -> list[int]:
+        items = expressions(variables if is_many(variables) else [variables])
+        for item in items:
+            common_owner(self.table, item.owner)
+            if item.id < 0:
+                raise ModelError(
+                    f"{role} takes variables, not `{item!r:.80}`: make a variable that equals it"
+                )
+        return [item.id for item in items]
+
+    def assignment(self, values: Mapping[Any, Any], role: str) -> dict[int, int]:
+        """Values by variable id, from a mapping whose keys are variables or arrays of them."""
+        if not isinstance(values, Mapping):
+            raise ModelError(f"{role} takes a dict from variables to values, not {values!r:.80}")
+        by_id: dict[int, int] = {}
+        for key, value in values.items():
+            ids = self.variable_ids(key, role)
+            if is_many(value) and np.shape(value) != array(key).shape:
+                raise ModelError(
+                    f"{role} has values of shape {np.shape(value)} for variables of shape "
+                    f"{array(key).shape}"
+                )
+            numbers = integers(value) if is_many(value) else [integer(value)] * len(ids)
+            by_id.update(zip(ids, numbers, strict=True))
+        return by_id
+
+    def __getstate__(self) -> dict[str, Any]:
+        """One tape for all expressions keeps what they share shared, however deep it is."""
+        roots: list[Expr] = [*self.constraints]
+        if self.objective is not None:
+            roots.append(self.objective)
+        advice = [(each.variables, each.variable_order, each.value_order) for each in self.advice]
+        return {**vars(self), "constraints": record(roots), "objective": None, "advice": advice}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        roots = replay(*state["constraints"])
+        self.objective = roots.pop() if self.sense else None
+        self.constraints = roots
+        self.advice = [SearchAdvice(*each) for each in state["advice"]]
+
+
+class Checker:
+    """Tests assignments, which are lists of values in the order of the model's variables."""
+
+    def __init__(self, problem: Problem) -> None:
+        self._problem = problem
+        self._declared = len(problem.table.lower)
+        self._constraints = Evaluator(problem.constraints)  # type: ignore[arg-type]
+        self._objective = None if problem.objective is None else Evaluator([problem.objective])
+
+    def objective(self, assignment: list[int]) -> int | None:
+        """The objective's value; None if there is none or it is undefined."""
+        return None if self._objective is None else self._objective.values(assignment)[0]
+
+    def accepts(self, assignment: list[int]) -> bool:
+        return self._fault([assignment]) is None
+
+    def complaint(self, batch: list[list[int]]) -> str | None:
+        """Why some assignment of the batch is no solution; None if all are."""
+        fault = self._fault(batch)
+        if isinstance(fault, int):
+            return f"it breaks {self._problem.constraint(fault)}"
+        return fault
+
+    def _fault(self, batch: list[list[int]]) -> int | str | None:
+        """The position of a broken constraint, or some other reason."""
+        if not set(map(len, batch)) <= {self._declared}:
+            return f"it does not have {self._declared} values"
+        outside = first_outside_domain(self._problem.table, batch)
+        if outside != NONE_FOUND:
+            return f"{self._problem.table.label(outside)} is outside its domain"
+        broken = self._constraints.first_violation(batch)
+        if broken != NONE_FOUND:
+            return broken
+        if self._objective is not None and None in map(self.objective, batch):
+            return "the objective is undefined"
+        return None

@@ -1,0 +1,140 @@
+"""The outcome of a run."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from enum import StrEnum
+from types import MappingProxyType
+from typing import Any, NoReturn, overload
+
+import numpy as np
+
+from unanim.errors import ModelError
+from unanim.evaluator import Evaluator
+from unanim.expressions.arguments import is_many
+from unanim.expressions.arrays import Array, array
+from unanim.expressions.base import BoolExpr, Expr
+from unanim.expressions.nodes import as_expression, common_owner
+from unanim.expressions.variables import VariableTable
+
+Stats = Mapping[str, Any]
+
+
+class Status(StrEnum):
+    OPTIMAL = "optimal"
+    FEASIBLE = "feasible"
+    """A solution that is not proven best, or any solution of a model without an objective."""
+    INFEASIBLE = "infeasible"
+    UNKNOWN = "unknown"
+
+    optimal, feasible, infeasible, unknown = OPTIMAL, FEASIBLE, INFEASIBLE, UNKNOWN
+
+
+class Result:
+    """An immutable outcome. It is true if it has a solution, whose values `result[x]` reads."""
+
+    __slots__ = ("_bound", "_objective", "_stats", "_status", "_table", "_values")
+
+    def __init__(
+        self,
+        status: Status,
+        table: VariableTable,
+        values: list[int] | None,
+        stats: Stats,
+        objective: int | None = None,
+        bound: int | None = None,
+    ) -> None:
+        self._status = status
+        self._table = table
+        self._values = values
+        self._stats = stats
+        self._objective = objective
+        self._bound = bound
+
+    @property
+    def status(self) -> Status:
+        return self._status
+
+    @property
+    def objective(self) -> int | None:
+        """The objective's value in the solution; None if there is no objective or no solution."""
+        return self._objective
+
+    @property
+    def bound(self) -> int | None:
+        """A value that no solution's objective can beat, if one was proven."""
+        return self._bound
+
+    @property
+    def stats(self) -> Stats:
+        """`backend`, `translate_s`, `solve_s`, `interrupted`, and what the back end adds."""
+        return MappingProxyType(self._stats)
+
+    @property
+    def values(self) -> tuple[int, ...]:
+        """The value of each of the model's `variables`, in order."""
+        return tuple(self._solution())
+
+    def __bool__(self) -> bool:
+        return self._values is not None
+
+    def _solution(self) -> list[int]:
+        if self._values is None:
+            raise ModelError(f"there is no solution to read: the status is `{self._status}`")
+        return self._values
+
+    @overload
+    def __getitem__(self, item: BoolExpr) -> bool: ...
+    @overload
+    def __getitem__(self, item: Expr | int) -> int: ...
+    @overload
+    def __getitem__(self, item: Array | np.ndarray[Any, Any]) -> np.ndarray[Any, Any]: ...
+    @overload
+    def __getitem__(self, item: Mapping[Any, Any]) -> dict[Any, Any]: ...
+    @overload
+    def __getitem__(self, item: Sequence[Any]) -> list[Any]: ...
+    def __getitem__(self, item: Any) -> Any:
+        """The value of an expression, or the values of an array, list or dict of them."""
+        solution = self._solution()
+        try:
+            if isinstance(item, Expr):
+                value = self._evaluate([item], solution)[0]
+                return bool(value) if isinstance(item, BoolExpr) else value
+            if isinstance(item, (Array, np.ndarray)):
+                return self._array(array(item), solution)
+        except IndexError:
+            raise ModelError("this uses a variable that was made after solving") from None
+        if isinstance(item, Mapping):
+            return {key: self[inner] for key, inner in item.items()}
+        if is_many(item):
+            return [self[inner] for inner in item]
+        return self[as_expression(item)]
+
+    def _evaluate(self, items: list[Expr], solution: list[int]) -> list[Any]:
+        for item in items:
+            common_owner(self._table, item.owner)
+        values = Evaluator(items).values(solution)
+        if None in values:
+            raise ModelError(f"`{items[values.index(None)]}` is undefined in this solution")
+        return values
+
+    def _array(self, cells: Array, solution: list[int]) -> np.ndarray[Any, Any]:
+        ids = cells.ids
+        if ids is None:
+            values = self._evaluate(cells.flat, solution)
+        else:
+            common_owner(self._table, cells.owner)
+            values = [solution[id] for id in ids.ravel().tolist()]
+        return np.array(values, bool if cells.is_boolean else np.int64).reshape(cells.shape)
+
+    def __iter__(self) -> NoReturn:
+        raise TypeError("a Result is not iterable: index it with a variable, or read `.values`")
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        fields = (self._status, self._table, self._values, self._stats)
+        return Result, (*fields, self._objective, self._bound)
+
+    def __repr__(self) -> str:
+        figures = {"objective": self._objective, "bound": self._bound}
+        shown = "".join(f", {name}={value}" for name, value in figures.items() if value is not None)
+        return f"<Result {self._status}{shown}>"

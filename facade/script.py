@@ -1,0 +1,113 @@
+"""Writes a whole model: as a summary to read, or as Python that builds it."""
+
+from __future__ import annotations
+
+import keyword
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from unanim.expressions.base import Expr
+from unanim.expressions.printing import to_python
+from unanim.expressions.traversal import SMALL, bottom_up
+from unanim.expressions.variables import VariableTable
+from unanim.problem import Problem
+
+_LISTED_LINES = 200
+
+
+def _declarations(
+    table: VariableTable,
+) -> Iterator[tuple[range, str | None, tuple[int, ...], bool]]:
+    for start, (name, shape, boolean) in zip(table.starts, table.declarations, strict=True):
+        if math.prod(shape):
+            yield range(start, start + math.prod(shape)), name, shape, boolean
+
+
+def describe_problem(problem: Problem) -> str:
+    table = problem.table
+    variables = []
+    for ids, name, shape, boolean in _declarations(table):
+        label = name or table.label(ids[0]) + (f" to {table.label(ids[-1])}" if shape else "")
+        span = f"{min(table.lower[ids.start : ids.stop])}..{max(table.upper[ids.start : ids.stop])}"
+        values = "bool" if boolean else table.values.get(ids[0], span)
+        variables.append(f"{label}: {' x '.join(map(str, shape))}{' of ' * bool(shape)}{values}")
+    constraints = [
+        f"{origin[0]}: {constraint}" if origin[0] else str(constraint)
+        for constraint, origin in zip(
+            problem.constraints[:_LISTED_LINES], problem.origins, strict=False
+        )
+    ]
+    lines = ["variables", *_listed(variables[:_LISTED_LINES], len(variables))]
+    lines += ["constraints", *_listed(constraints, len(problem.constraints))]
+    if problem.sense:
+        lines += [problem.sense, f"  {problem.objective}"]
+    return "\n".join(lines)
+
+
+def _listed(lines: list[str], total: int) -> list[str]:
+    rest = [f"... and {total - len(lines):,} more"] if total > len(lines) else []
+    return [f"  {line}" for line in lines + rest]
+
+
+class _Identifiers:
+    """Hands out distinct identifiers; a user's name serves only if it is a harmless one."""
+
+    def __init__(self, model: str) -> None:
+        self._taken = {model, "cp", "abs"}
+
+    def new(self, wish: str | None, stem: str) -> str:
+        usable = wish and wish.isascii() and wish.isidentifier() and not keyword.iskeyword(wish)
+        name = (
+            wish if wish and usable and not wish.startswith("__") else f"{stem}{len(self._taken)}"
+        )
+        while name in self._taken:
+            name += "_"
+        self._taken.add(name)
+        return name
+
+
+def _domain_arguments(table: VariableTable, ids: range, shape: tuple[int, ...]) -> list[str]:
+    if ids[0] in table.values:
+        return [f"values={table.values[ids[0]]}"]
+    sides = [side[ids.start : ids.stop] for side in (table.lower, table.upper)]
+    return [
+        str(side[0] if len(set(side)) == 1 else np.reshape(side, shape).tolist()) for side in sides
+    ]
+
+
+def problem_to_python(problem: Problem, model: str) -> str:
+    table, identifiers = problem.table, _Identifiers(model)
+    lines = [f"{model} = cp.Model()"]
+    names: list[str] = []
+    for ids, name, shape, boolean in _declarations(table):
+        identifier = identifiers.new(name, "v")
+        arguments = [] if boolean else _domain_arguments(table, ids, shape)
+        arguments += [f"shape={shape}"] * bool(shape) + [f"name={name!r}"] * (name is not None)
+        method = ("bool_var" if boolean else "int_var") + "s" * bool(shape)
+        lines.append(f"{identifier} = {model}.{method}({', '.join(arguments)})")
+        names += [f"{identifier}{list(index) or ''}" for index in np.ndindex(shape)]
+    named: dict[Expr, str] = {}
+
+    def text(root: Expr) -> str:
+        # Naming the large parts keeps nesting within what Python's parser takes.
+        for node in bottom_up([root], SMALL, seen)[:-1]:
+            definition = to_python(node, names.__getitem__, named)
+            named[node] = identifiers.new(None, "e")
+            lines.append(f"{named[node]} = {definition}")
+        if root not in named:
+            seen.discard(root)
+        return to_python(root, names.__getitem__, named)
+
+    seen: set[Expr] = set()
+    for constraint, (name, _, _) in zip(problem.constraints, problem.origins, strict=True):
+        label = "" if name is None else f", name={name!r}"
+        lines.append(f"{model}.add({text(constraint)}{label})")
+    if problem.objective is not None:
+        lines.append(f"{model}.{problem.sense}({text(problem.objective)})")
+    for advice in problem.advice:
+        variables = ", ".join(names[id] for id in advice.variables)
+        orders = f"{advice.variable_order!r}, {advice.value_order!r}"
+        lines.append(f"{model}.branch([{variables}], {orders})")
+    return "\n".join(lines) + "\n"

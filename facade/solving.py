@@ -1,0 +1,256 @@
+"""One run of a back end: lowering, the stream of solutions, their check, and the results."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Generator, Iterator, Mapping
+from contextlib import closing
+from numbers import Real
+from time import monotonic
+from typing import Any, TypedDict
+
+from unanim.backend import Backend, Finished, Found, Goal, Request
+from unanim.errors import BackendError, ModelError, TimeLimitError, UnsupportedError
+from unanim.expressions.numbers import integer
+from unanim.flat import NO_SOURCE
+from unanim.lowering.lower import Lowering
+from unanim.problem import Checker, Problem
+from unanim.registry import load_backend, resolve_name
+from unanim.result import Result, Status
+
+
+class Settings(TypedDict, total=False):
+    """The keyword arguments that `solve`, `solutions`, `count` and `improving` share."""
+
+    backend: str | Backend | None
+    time_limit: float | None
+    """Seconds, lowering included."""
+    workers: int
+    seed: int
+    hint: Mapping[Any, Any] | Result | None
+    options: Mapping[str, object] | None
+    """Settings of the chosen back end."""
+
+
+def whole_number(value: object, name: str, least: int) -> int:
+    number = integer(value)
+    if number < least:
+        raise ModelError(f"{name} must be at least {least}, not {number}")
+    return number
+
+
+class Run:
+    def __init__(
+        self,
+        problem: Problem,
+        backend: str | Backend | None = None,
+        time_limit: float | None = None,
+        workers: int = 1,
+        seed: int = 0,
+        hint: Mapping[Any, Any] | Result | None = None,
+        options: Mapping[str, object] | None = None,
+    ) -> None:
+        self._deadline = None
+        if time_limit is not None:
+            if not isinstance(time_limit, Real) or not time_limit >= 0:
+                raise ModelError(f"time_limit must be a number of seconds, not {time_limit!r}")
+            self._deadline = monotonic() + float(time_limit) if time_limit < math.inf else None
+        if options is not None and not isinstance(options, Mapping):
+            raise ModelError(f"options must be a dict, not {options!r:.80}")
+        self._problem = problem
+        self._sign = -1 if problem.sense == "maximize" else 1
+        self._workers = whole_number(workers, "workers", 1)
+        self._seed = whole_number(seed, "seed", 0)
+        self._options = options or {}
+        if isinstance(hint, Result):
+            self._hint = dict(enumerate(hint.values[: len(problem.table.lower)]))
+        else:
+            self._hint = {} if hint is None else problem.assignment(hint, "hint")
+        if isinstance(backend, Backend):
+            self._name, self._backend = type(backend).__name__, backend
+        else:
+            self._name = resolve_name(backend)
+            self._backend = load_backend(self._name)
+        self._checker = Checker(problem)
+        self._started = monotonic()
+        self._lowered_at: float | None = None
+        self._finished: Finished | None = None
+        self._flat_bound: int | None = None
+        self._objective_constant = 0
+        self._constant_objective = False
+        self._best: list[int] | None = None
+
+    def _pause(self) -> None:
+        if self._deadline is not None and monotonic() > self._deadline:
+            raise TimeLimitError("the time limit ran out while the model was being translated")
+
+    def _lower(self, goal: Goal) -> Lowering:
+        problem = self._problem
+        lowering = Lowering(problem.table, self._backend, goal != Goal.SOLVE, self._pause)
+        try:
+            lowering.post(problem.constraints)
+        except UnsupportedError as error:
+            if lowering.builder.source == NO_SOURCE:
+                raise
+            where = problem.constraint(lowering.builder.source)
+            raise UnsupportedError(f"{error} ({where.file}:{where.line})") from None
+        if problem.objective is not None and goal == Goal.SOLVE:
+            self._objective_constant = lowering.minimise(problem.objective, self._sign)
+            self._constant_objective = lowering.flat.objective is None
+        elif problem.objective is not None:
+            lowering.require_defined(problem.objective)
+        lowering.flat.advice = problem.advice[:]
+        return lowering
+
+    def _batches(
+        self, lowering: Lowering, goal: Goal, distinct_on: list[int]
+    ) -> Generator[list[list[int]], None, None]:
+        """The back end's solutions, not yet checked; its last word goes to `_finished`."""
+        can_take = lowering.builder.can_take
+        hint = {id: value for id, value in self._hint.items() if can_take(id, value)}
+        request = Request(
+            goal, distinct_on, self._deadline, self._workers, self._seed, hint, self._options
+        )
+        self._lowered_at = monotonic()
+        with closing(self._backend.run(lowering.flat, request)) as events:
+            for event in events:
+                if event.bound is not None:
+                    self._flat_bound = event.bound
+                if not isinstance(event, Found):
+                    self._finished = event
+                elif event.solutions:
+                    yield event.solutions
+        if self._finished is None:
+            raise BackendError(f"{self._name} stopped without saying how its search ended")
+
+    def _check(self, batch: list[list[int]]) -> None:
+        complaint = self._checker.complaint(batch)
+        if complaint is not None:
+            raise BackendError(f"{self._name} gave a wrong solution: {complaint}")
+
+    def _exhausted(self) -> bool:
+        return self._finished is not None and self._finished.exhausted
+
+    def _stats(self, interrupted: bool = False) -> dict[str, Any]:
+        now, finished = monotonic(), self._finished
+        loaded_at = now if self._lowered_at is None else self._lowered_at
+        loaded_at += finished.load_seconds if finished else 0.0
+        return {
+            **(finished.stats if finished else {}),
+            "backend": self._name,
+            "translate_s": loaded_at - self._started,
+            "solve_s": max(now - loaded_at, 0.0),
+            "interrupted": interrupted,
+        }
+
+    def result(self, interrupted: bool = False) -> Result:
+        """The best solution so far, checked, and what is proven about it."""
+        stats, best, objective, bound = self._stats(interrupted), self._best, None, None
+        if self._flat_bound is not None and self._problem.objective is not None:
+            bound = self._sign * (self._flat_bound + self._objective_constant)
+        if best is None:
+            if self._exhausted():
+                return Result(Status.INFEASIBLE, self._problem.table, None, stats)
+            return Result(Status.UNKNOWN, self._problem.table, None, stats, None, bound)
+        self._check([best])
+        objective, status = self._checker.objective(best), Status.FEASIBLE
+        proven = self._exhausted() or self._constant_objective or bound == objective
+        if objective is not None and proven:
+            bound, status = objective, Status.OPTIMAL
+        return Result(status, self._problem.table, best, stats, objective, bound)
+
+    def solve(self) -> Result:
+        try:
+            with closing(self._batches(self._lower(Goal.SOLVE), Goal.SOLVE, [])) as batches:
+                for batch in batches:
+                    self._best = batch[-1]
+        except TimeLimitError:
+            pass
+        except KeyboardInterrupt:
+            return self.result(interrupted=True)
+        return self.result()
+
+    def improving(self) -> Improvements:
+        try:
+            lowering = self._lower(Goal.SOLVE)
+        except TimeLimitError:
+            lowering = None
+        return Improvements(self, self._improvements(lowering))
+
+    def _improvements(self, lowering: Lowering | None) -> Generator[Result, None, None]:
+        if lowering is None:
+            return
+        to_beat = math.inf
+        with closing(self._batches(lowering, Goal.SOLVE, [])) as batches:
+            for batch in batches:
+                self._check(batch)
+                for solution in batch:
+                    cost = self._sign * (self._checker.objective(solution) or 0)
+                    if cost < to_beat:
+                        to_beat, self._best = cost, solution
+                        yield self.result()
+
+    def _projection(self, on: object) -> list[int]:
+        if on is None:
+            return list(range(len(self._problem.table.lower)))
+        return sorted(set(self._problem.variable_ids(on, "`on`")))
+
+    def solutions(self, on: object, limit: int | None) -> Generator[Result, None, None]:
+        distinct_on = self._projection(on)
+        wanted = None if limit is None else whole_number(limit, "limit", 0)
+        return self._solutions(self._lower(Goal.ENUMERATE), distinct_on, wanted)
+
+    def _solutions(
+        self, lowering: Lowering, distinct_on: list[int], limit: int | None
+    ) -> Generator[Result, None, None]:
+        if limit == 0:
+            return
+        table, objective, given = self._problem.table, self._checker.objective, 0
+        with closing(self._batches(lowering, Goal.ENUMERATE, distinct_on)) as batches:
+            for found in batches:
+                batch = found if limit is None else found[: limit - given]
+                self._check(batch)
+                given += len(batch)
+                if given == limit:
+                    batches.close()
+                stats = self._stats()
+                for solution in batch:
+                    yield Result(Status.FEASIBLE, table, solution, stats, objective(solution))
+        if given != limit and not self._exhausted():
+            raise TimeLimitError(f"time ran out after {given:,} solutions; there may be more")
+
+    def count(self, on: object) -> int:
+        distinct_on = self._projection(on)
+        lowering = self._lower(Goal.COUNT)
+        factor = math.prod(lowering.fix_unused(distinct_on))
+        for _ in self._batches(lowering, Goal.COUNT, distinct_on):
+            pass
+        counted = self._finished.count if self._finished else None
+        if not self._exhausted():
+            raise TimeLimitError(f"time ran out before the count was complete{_at_least(counted)}")
+        if counted is None:
+            raise BackendError(f"{self._name} gave no count")
+        return counted * factor
+
+
+def _at_least(counted: int | None) -> str:
+    return f"; there are at least {counted:,} solutions" if counted else ""
+
+
+class Improvements(Iterator[Result]):
+    """Ever better solutions. Closing it, or dropping it, stops the solver."""
+
+    def __init__(self, run: Run, results: Generator[Result, None, None]) -> None:
+        self._run = run
+        self._results = results
+
+    def __next__(self) -> Result:
+        return next(self._results)
+
+    def close(self) -> None:
+        self._results.close()
+
+    @property
+    def result(self) -> Result:
+        """What `solve` would give now: after the last solution, it says if that is optimal."""
+        return self._run.result()

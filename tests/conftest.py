@@ -1,0 +1,14 @@
+import pytest
+
+from tests.support import BACKENDS, require_backend
+
+
+@pytest.fixture(params=BACKENDS)
+def each_backend(request):
+    """The name of each of our four back ends."""
+    return require_backend(request.param)
+
+
+@pytest.fixture(autouse=True)
+def _no_default_backend(monkeypatch):
+    monkeypatch.delenv("UNANIM_BACKEND", raising=False)
