@@ -9,7 +9,9 @@ import unanim as cp
 
 CASES = json.loads(Path(__file__).with_name("edge-cases.json").read_text(encoding="utf-8"))
 FUNCTIONS = "sum count element implies if_then_else all_different table circuit inverse"
-PUBLIC_NAMES = {name: getattr(cp, name) for name in [*FUNCTIONS.split(), "no_overlap", "cumulative"]}
+PUBLIC_NAMES = {
+    name: getattr(cp, name) for name in [*FUNCTIONS.split(), "no_overlap", "cumulative"]
+}
 MAY_REFUSE = {"integer overflow or precision", "huge domain"}
 
 
