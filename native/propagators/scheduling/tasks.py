@@ -1,0 +1,63 @@
+"""The tasks of one resource, in the engine's terms."""
+
+from typing import Final, final
+
+from librt.vecs import append, vec
+from mypy_extensions import i64
+
+from unanim.native.errors import LimitError
+from unanim.native.kernel.domains import Domains
+from unanim.native.loading.builder import Builder
+
+MAX_TOTAL: Final = 1 << 62
+
+
+@final
+class Tasks:
+    """Each task has three variables and a literal. Those that can occupy nothing are left out."""
+
+    def __init__(self, domains: Domains) -> None:
+        self.domains = domains
+        self.size: i64 = 0
+        self.starts = vec[i64]()
+        self.durations = vec[i64]()
+        self.demands = vec[i64]()
+        self.presences = vec[i64]()
+
+    def add(self, start: i64, duration: i64, demand: i64, presence: i64) -> None:
+        domains = self.domains
+        longest = domains.upper(duration)
+        if longest == 0 or domains.upper(demand) == 0 or domains.is_false(presence):
+            return
+        if max(domains.upper(start), -domains.lower(start)) > MAX_TOTAL - longest:
+            raise LimitError("a task's start and duration together can pass 2**62")
+        self.size += 1
+        self.starts = append(self.starts, start)
+        self.durations = append(self.durations, duration)
+        self.demands = append(self.demands, demand)
+        self.presences = append(self.presences, presence)
+
+    def is_rigid(self, task: i64) -> bool:
+        """Whether it takes place, and only its start is open."""
+        domains = self.domains
+        return (
+            domains.is_true(self.presences[task])
+            and 0 < domains.lower(self.durations[task]) == domains.upper(self.durations[task])
+            and domains.is_fixed(self.demands[task])
+        )
+
+
+def read_tasks(
+    builder: Builder, starts: list[int], durations: list[int], demands: vec[i64], present: list[int]
+) -> Tasks:
+    """The tasks of a row, the most demanding first; `demands` are the engine's variables."""
+    tasks = Tasks(builder.domains)
+    least = [-builder.domains.lower(demand) for demand in demands]
+    for task in sorted(range(len(starts)), key=least.__getitem__):
+        tasks.add(
+            builder.variable(starts[task]),
+            builder.variable(durations[task]),
+            demands[task],
+            builder.literal(present[task]),
+        )
+    return tasks
