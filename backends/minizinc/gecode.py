@@ -72,8 +72,12 @@ class GecodeWriter(Writer):
             case "cardinality":
                 safe = not repeats_variable(flat, arguments["variables"] + arguments["counts"])
             case "table":
-                # Its propagator allocates by the width of the domains.
-                safe = all(is_narrow(flat, [variable]) for variable in arguments["variables"])
+                # Its propagator allocates by the width of the domains, and admits wrong rows
+                # when a variable is repeated.
+                scope = arguments["variables"]
+                safe = all(is_narrow(flat, [v]) for v in scope) and not repeats_variable(
+                    flat, scope
+                )
             case _:
                 safe = True
         return safe and super().accepts(row, flat)

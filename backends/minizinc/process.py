@@ -13,6 +13,8 @@ from collections.abc import Generator
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
+import psutil
+
 from unanim.backends.support.clock import GRACE_SECONDS, Clock, OutOfTimeError
 from unanim.errors import BackendError, UnsupportedError
 
@@ -86,8 +88,6 @@ def _stop(process: "subprocess.Popen[bytes]") -> None:
     process.stdout.close()
     if process.poll() == 0:
         return
-    import psutil
-
     try:
         process.terminate()
         with suppress(subprocess.TimeoutExpired):

@@ -88,7 +88,9 @@ class Run:
                 known = ", ".join(flags) or "none"
                 raise ModelError(f"{self.solver.name} has no option {name!r}; it has {known}")
             flag, _, kind, *_ = flags[name]
-            if kind != "bool":
+            if kind.startswith("bool:"):
+                yield from (flag, kind.split(":")[1 if value else 2])
+            elif kind != "bool":
                 yield from (flag, str(value))
             elif value:
                 yield flag

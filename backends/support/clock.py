@@ -1,9 +1,9 @@
 """A run's deadline, as seen while translating and searching."""
 
-import time
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from math import inf
+from time import monotonic
 from typing import TypeVar
 
 from unanim.backend import Events, Finished, Goal, Request
@@ -20,17 +20,17 @@ class OutOfTimeError(Exception):
 
 class Clock:
     def __init__(self, deadline: float | None) -> None:
-        self.started = time.monotonic()
+        self.started = monotonic()
         self.deadline = inf if deadline is None else deadline
 
     def elapsed(self) -> float:
-        return time.monotonic() - self.started
+        return monotonic() - self.started
 
     def remaining(self) -> float:
-        return self.deadline - time.monotonic()
+        return self.deadline - monotonic()
 
     def check(self) -> None:
-        if time.monotonic() >= self.deadline:
+        if monotonic() >= self.deadline:
             raise OutOfTimeError
 
     def paced(self, items: Iterable[Item], stride: int = 64) -> Iterator[Item]:

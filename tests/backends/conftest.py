@@ -1,0 +1,14 @@
+import pytest
+
+from tests.backends.flat_cases import installed
+from unanim.backends.constraint import ConstraintBackend
+from unanim.backends.cpsat import CpSatBackend
+from unanim.backends.minizinc import MiniZincBackend
+
+OUTSIDE = {"cpsat": CpSatBackend, "constraint": ConstraintBackend, "minizinc": MiniZincBackend}
+
+
+@pytest.fixture(params=OUTSIDE)
+def outside(request):
+    """Each adapter of an outside solver."""
+    return installed(OUTSIDE[request.param])

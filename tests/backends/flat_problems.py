@@ -1,0 +1,52 @@
+"""Flat models with known answers, large enough to keep a solver busy."""
+
+from itertools import combinations, pairwise
+
+from tests.backends.flat_cases import Builder
+from unanim.flat import AT_MOST, EQUAL, NOT_EQUAL
+
+
+def all_different(builder, variables, offsets=None):
+    offsets = offsets or [0] * len(variables)
+    builder.row("all_different", variables=variables, offsets=offsets, strength="auto")
+
+
+def queens(n):
+    builder = Builder()
+    columns = builder.variables(0, n - 1, n)
+    for slope in (0, 1, -1):
+        all_different(builder, columns, [slope * row for row in range(n)])
+    return builder.flat
+
+
+def golomb(count):
+    builder = Builder()
+    marks = [builder.constant(0), *builder.variables(1, 2 * count**2, count - 1)]
+    for left, right in pairwise(marks):
+        builder.linear({left: 1, right: -1}, AT_MOST, -1)
+    distances = []
+    for left, right in combinations(marks, 2):
+        distances.append(builder.variable(1, 2 * count**2))
+        builder.linear({right: 1, left: -1, distances[-1]: -1}, EQUAL, 0)
+    all_different(builder, distances)
+    builder.minimize({marks[-1]: 1})
+    builder.flat.declared = count
+    return builder.flat
+
+
+def endless():
+    """Has solutions at once, but no solver here proves the best in days."""
+    return golomb(16)
+
+
+def free_digits(count):
+    builder = Builder()
+    builder.variables(0, 9, count)
+    return builder.flat
+
+
+def chain(length):
+    builder = Builder()
+    for left, right in pairwise(builder.variables(0, 9, length)):
+        builder.linear({left: 1, right: -1}, NOT_EQUAL, 0)
+    return builder.flat

@@ -1,0 +1,66 @@
+import pytest
+
+from tests.backends import flat_problems
+from tests.backends.flat_cases import Builder, check_solve, installed, run
+from tests.backends.flat_oracle import brute_force
+from unanim.backends.cpsat import CpSatBackend
+from unanim.errors import ModelError, UnsupportedError
+from unanim.flat import AT_MOST, EQUAL
+
+
+@pytest.fixture
+def cpsat():
+    return installed(CpSatBackend)
+
+
+def test_large_coefficients_avoid_the_faulty_presolve_step(cpsat):
+    builder = Builder()
+    guard, *items = builder.variables(0, 1, 6)
+    builder.linear(dict.fromkeys([guard, *items[:2]], 1), AT_MOST, 1)
+    weights = [1700000007, 1900000003, 800000007, 600000001, 1800000003]
+    builder.linear(dict(zip(items, weights, strict=True)), AT_MOST, 4200000000, ~guard)
+    builder.minimize(dict(enumerate([3, -1, -5, -1, -5, -2])))
+    assert run(cpsat, builder.flat)[1].bound == -11
+
+
+def test_objective_beyond_float_precision_is_exact(cpsat):
+    builder = Builder()
+    items = builder.variables(0, 1, 10)
+    builder.linear({v: 3 + v * 7 % 11 for v in items}, AT_MOST, 30)
+    builder.minimize({v: -(2**57) - v * 13 % 17 for v in items})
+    check_solve(cpsat, builder.flat, brute_force(builder.flat))
+
+
+def test_domains_that_overflow_together_are_refused(cpsat):
+    builder = Builder()
+    builder.variables(-(2**61), 2**61, 5)
+    with pytest.raises(UnsupportedError, match="too large for CP-SAT"):
+        run(cpsat, builder.flat)
+
+
+@pytest.mark.parametrize(("relation", "solvable"), [(AT_MOST, True), (EQUAL, False)])
+def test_bound_beyond_64_bits(cpsat, relation, solvable):
+    builder = Builder()
+    builder.linear({builder.variable(0, 5): 1}, relation, 2**70)
+    assert bool(run(cpsat, builder.flat)[0]) == solvable
+
+
+def test_options_reach_the_solver_and_do_not_leak(cpsat):
+    flat = flat_problems.golomb(6)
+    options = {"stop_after_first_solution": True, "search_branching": "PORTFOLIO_SEARCH"}
+    found, finished = run(cpsat, flat, options=options)
+    assert (len(found), finished.exhausted) == (1, False)
+    assert run(cpsat, flat)[1].bound == 17
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"relative_gap_limit": 0.5}, "set by unanim"),
+        ({"search_branching": "SIDEWAYS"}, "no value"),
+        ({"linearization_level": "high"}, "no value"),
+    ],
+)
+def test_bad_options_are_refused(cpsat, options, message):
+    with pytest.raises(ModelError, match=message):
+        run(cpsat, flat_problems.queens(4), options=options)
