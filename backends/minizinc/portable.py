@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from unanim.backends.minizinc.writer import Writer, array, value_set
 from unanim.backends.support.tables import Task, truth
+from unanim.flat import FlatModel, Row
 
 STRENGTHS = {"bounds": " :: bounds", "domain": " :: domain"}
 
@@ -13,6 +14,15 @@ class PortableWriter(Writer):
     suffix = ".mzn"
     # Solvers do not declare their range and some, like Chuffed, overflow 32 bits silently.
     largest = 500_000_000
+
+    @classmethod
+    def accepts(cls, row: Row, flat: FlatModel) -> bool:
+        # Chuffed fails on these two forms.
+        if row.kind in ("quotient", "remainder") and flat.lower[row.arguments["result"]] < 0:
+            return False
+        if row.kind == "regular" and len(row.arguments["variables"]) < 2:
+            return False
+        return super().accepts(row, flat)
 
     def check_sum(self, variables: list[int], coefficients: list[int]) -> None:
         lower, upper = self.flat.lower, self.flat.upper

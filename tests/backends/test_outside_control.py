@@ -98,8 +98,8 @@ def test_runs_inside_an_event_loop(outside):
 
 def test_python_exits_cleanly_with_a_run_still_open(outside):
     code = (
-        "events = Backend().run(flat_problems.free_digits(20), Request(Goal.ENUMERATE, range(20)))\n"
-        "next(events)"
+        "request = Request(Goal.ENUMERATE, range(20))\n"
+        "next(events := Backend().run(flat_problems.free_digits(20), request))"
     )
     ended = python(outside, code)
     assert (ended.returncode, ended.stderr) == (0, "")
