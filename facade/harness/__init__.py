@@ -1,0 +1,1 @@
+"""Runs back ends side by side, and finds and shrinks their disagreements."""

@@ -1,0 +1,41 @@
+"""What runs inside a worker process, and inside the watchdog that outlives its parent."""
+
+import os
+import pickle
+import shutil
+from typing import IO
+
+from unanim.harness.isolation.tree import ProcessTree
+
+HEADER_BYTES = 8
+
+
+def send(stream: IO[bytes], payload: bytes) -> None:
+    stream.write(len(payload).to_bytes(HEADER_BYTES) + payload)
+    stream.flush()
+
+
+def receive(stream: IO[bytes]) -> bytes | None:
+    """The next payload, or None once the other side has gone."""
+    header = stream.read(HEADER_BYTES)
+    size = int.from_bytes(header)
+    payload = stream.read(size)
+    return payload if len(header) == HEADER_BYTES and len(payload) == size else None
+
+
+def serve() -> None:
+    """Run each job, a generator function, and send back all that it yields."""
+    jobs = os.fdopen(os.dup(0), "rb")
+    replies = os.fdopen(os.dup(1), "wb")
+    # Whatever a solver reads or prints must not touch the two channels.
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+    while (job := receive(jobs)) is not None:
+        for message in pickle.loads(job)():
+            send(replies, pickle.dumps(message))
+
+
+def clean_up_after(worker: int) -> None:
+    """End a worker whose parent has died, and remove the temporary folder made for it."""
+    ProcessTree(worker).kill()
+    shutil.rmtree(os.environ["UNANIM_WORKER_FOLDER"], ignore_errors=True)

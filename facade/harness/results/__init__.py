@@ -1,0 +1,1 @@
+"""The one schema of comparison and benchmark results, and its CSV files."""

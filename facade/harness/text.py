@@ -1,0 +1,51 @@
+"""Users' text on its way in from a command line, and out to a terminal."""
+
+import ast
+import warnings
+from collections.abc import Iterable
+
+from unanim.errors import ModelError
+
+BACKENDS_VARIABLE = "UNANIM_BACKENDS"
+
+
+def key_values(words: Iterable[str]) -> dict[str, str]:
+    pairs: dict[str, str] = {}
+    for word in words:
+        key, equals, value = word.partition("=")
+        key = key.strip()
+        if not equals or not key:
+            raise ModelError(f"expected key=value, not {word!r}")
+        if pairs.setdefault(key, value) != value:
+            raise ModelError(f"{key} is given twice, as {pairs[key]!r} and as {value!r}")
+    return pairs
+
+
+def literal(text: str) -> object:
+    """The number, truth value, list or the like that the text spells; otherwise the text."""
+    if text.lower() in ("true", "false"):
+        return text.lower() == "true"
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return ast.literal_eval(text)
+    except (ValueError, TypeError, SyntaxError, MemoryError, RecursionError):
+        return text
+
+
+def printable(text: str) -> str:
+    """The text with control characters, other than line ends, spelled out."""
+    if text.replace("\n", "").isprintable():
+        return text
+    return "".join(
+        letter if letter.isprintable() or letter == "\n" else repr(letter)[1:-1] for letter in text
+    )
+
+
+def plural(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"
+
+
+def backend_and_options(text: str) -> tuple[str, dict[str, object]]:
+    """Splits a name such as `native+learning=false`."""
+    name, *options = text.split("+")
+    return name, {key: literal(value) for key, value in key_values(options).items()}
