@@ -122,6 +122,16 @@ class Problem:
         """The arguments of each row of one kind."""
         return [row.arguments for row in self.rows if row.kind == kind]
 
+    def scopes(self) -> list[list[int]]:
+        """The variables of each constraint."""
+        scopes = [row.scope() for row in self.rows]
+        for linear in self.linears:
+            guard = [] if linear.guard == UNGUARDED else [max(linear.guard, ~linear.guard)]
+            scopes.append(linear.variables + guard)
+        for clause in self.clauses:
+            scopes.append([max(literal, ~literal) for literal in clause])
+        return scopes
+
     def with_bounds(self, lower: list[int], upper: list[int]) -> "Problem":
         """A problem that shares this one's constraints."""
         other = Problem(lower, upper)

@@ -293,7 +293,7 @@ class Domains(Trail):
             self._clear_range(variable, old, value - 1, NO_REASON)
         else:
             self._clear_range(variable, 1 - value, -old, NO_REASON)
-        self._settle(variable)
+        self.settle(variable)
 
     def _follow_flag(self, signed: i64) -> None:
         variable = self.partners[signed >> 1]
@@ -301,7 +301,7 @@ class Domains(Trail):
         if signed & 1:
             self._clear(variable, value)
             if value == self.lower(variable) or value == self.upper(variable):
-                self._settle(variable)
+                self.settle(variable)
             else:
                 self.announce_loss(variable)
             return
@@ -349,8 +349,8 @@ class Domains(Trail):
                     cause = at_least(variable, value + 1) if below else at_most(variable, value - 1)
                 self.push((self.partners[index] + 2 * (value - origin)) ^ 1, 0, cause)
 
-    def _settle(self, variable: i64) -> None:
-        """Move the bounds on to remaining values."""
+    def settle(self, variable: i64) -> None:
+        """Move the bounds of a tracked variable on to values that its bitset still holds."""
         lower = self.value_from(variable, self.lower(variable))
         if lower > self.lower(variable):
             self.push(variable, lower, make_reason(HOLES, 0))

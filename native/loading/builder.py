@@ -58,6 +58,8 @@ class Builder:
         """Variables that others all but determine. They are set last, to their lower bounds."""
         self.own_variables: list[int] = []
         """Variables that are not the problem's, but that search must fix."""
+        self.suits_depth_first = False
+        """Whether this engine has reasoning that a learning one would lack."""
         self.groups: list[Group] = []
         self.random = Random(settings.seed)
         self.failure_weights = Stack()

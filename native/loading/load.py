@@ -13,6 +13,7 @@ from unanim.native.loading.distinct import post_groups
 from unanim.native.loading.kinds import posting_functions
 from unanim.native.problem import AT_MOST, EQUAL, Linear, Problem
 from unanim.native.settings import Settings
+from unanim.native.structure.gaps.propagator import add_gap_groups
 
 MAX_SPAN: Final = (1 << 63) - 4
 ROWS_PER_CHECKPOINT: Final = 4096
@@ -44,6 +45,8 @@ def allows_learning(problem: Problem) -> bool:
 def add_constraints(builder: Builder) -> None:
     """Post the problem. Specialists may add to it until `finish`."""
     problem = builder.problem
+    if problem.rows and problem.linears and not builder.domains.learning:
+        problem = add_gap_groups(builder)
     for variable, values in problem.values.items():
         builder.restrict(builder.variable(variable), values)
     for number in range(len(problem.linears)):

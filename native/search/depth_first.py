@@ -34,7 +34,13 @@ class DepthFirst(Search):
         branchers: list[Brancher] = []
         if distinct_on is not None:
             branchers += self.advised_branchers(set(distinct_on))
-            branchers.append(self.brancher(builder.variables(distinct_on), FIRST_FAIL))
+            for is_deferred in (False, True):
+                variables = [
+                    variable
+                    for variable in distinct_on
+                    if (builder.variable(variable) in builder.deferred) == is_deferred
+                ]
+                branchers.append(self.brancher(builder.variables(variables), FIRST_FAIL))
         self.first_completing: i64 = len(branchers) if distinct_on is not None else NO_LIMIT
         """Decisions of this brancher and later ones only complete a solution."""
         branchers += self.advised_branchers() + builder.branchers + self.default_branchers()

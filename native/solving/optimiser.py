@@ -4,7 +4,7 @@ from typing import Final, final
 
 from mypy_extensions import i64
 
-from unanim.native.loading.load import allows_learning, check_ranges
+from unanim.native.loading.load import allows_learning, check_ranges, loading_work
 from unanim.native.presolve.merging import Merging
 from unanim.native.problem import Problem
 from unanim.native.settings import Settings, Statistics
@@ -61,12 +61,13 @@ class Optimiser:
         if problem.objective and self.settings.learning is not False and allows_learning(problem):
             self.workers.append(NeighbourhoodWorker(problem, self.settings))
             self.waited.append(NEIGHBOURHOOD_DELAY)
+        loading = 1.0 + float(loading_work(problem))
         if learning is not True:
             self.workers.append(TreeWorker(False, specialists, self.statistics))
-            self.waited.append(1.0)
+            self.waited.append(loading)
         if learning is not False:
             self.workers.append(TreeWorker(True, specialists, self.statistics))
-            self.waited.append(1.0 if learning else float(HEAD_START))
+            self.waited.append(loading if learning else 2 * loading + HEAD_START)
 
     def _chosen_loop(self, specialists: list[Specialist]) -> bool | None:
         if not allows_learning(self.problem):

@@ -16,9 +16,10 @@ from unanim.native.solving.worker import Specialist, Worker
 
 HEAD_START: Final = 1 << 21
 """The work that depth-first search does alone before learning begins."""
-PROMISING_SHARE: Final = 8.0
-HOPELESS_SHARE: Final = 0.03
-PROMISING_FRACTION: Final = 0.002
+# After that, its share grows with the part of its tree that it has explored.
+SHARE_PER_EXPLORED: Final = 1000.0
+MIN_SHARE: Final = 0.03
+MAX_SHARE: Final = 8.0
 
 
 @final
@@ -53,8 +54,8 @@ class TreeWorker(Worker):
         if incumbent.problem.objective:
             incumbent.raise_bound(search.bound())
         if isinstance(search, DepthFirst) and self.spent > HEAD_START:
-            is_promising = search.open_fraction() < 1.0 - PROMISING_FRACTION
-            self.share = PROMISING_SHARE if is_promising else HOPELESS_SHARE
+            explored = 1.0 if search.builder.suits_depth_first else 1.0 - search.open_fraction()
+            self.share = max(MIN_SHARE, min(explored * SHARE_PER_EXPLORED, MAX_SHARE))
 
     def _is_outdated(self, incumbent: Incumbent) -> bool:
         has_improved = self.improvements < incumbent.improvements

@@ -3,7 +3,7 @@
 from typing import Final, final
 
 from unanim.native.kernel.randomness import Random
-from unanim.native.problem import UNGUARDED, Problem
+from unanim.native.problem import Problem
 
 AT_RANDOM: Final = 0
 BY_CONSTRAINT: Final = 1
@@ -18,12 +18,7 @@ class Orders:
     def __init__(self, problem: Problem, variables: list[int], random: Random) -> None:
         self.variables = variables
         self.random = random
-        self.scopes = [row.scope() for row in problem.rows]
-        for linear in problem.linears:
-            guard = [] if linear.guard == UNGUARDED else [max(linear.guard, ~linear.guard)]
-            self.scopes.append(linear.variables + guard)
-        for clause in problem.clauses:
-            self.scopes.append([max(literal, ~literal) for literal in clause])
+        self.scopes = problem.scopes()
         self.scopes_of: list[list[int]] = [[] for _variable in problem.lower]
         for number, scope in enumerate(self.scopes):
             for variable in scope:

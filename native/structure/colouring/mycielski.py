@@ -21,56 +21,57 @@ class MycielskiBound:
         self.adjacent: list[int] = []
         for neighbours in graph.neighbours:
             self.adjacent.append(sum([1 << int(neighbour) for neighbour in neighbours]))
+        self.degrees = [len(neighbours) for neighbours in graph.neighbours]
         self.work = 0
 
     def colours_needed(self, clique: list[int]) -> int:
         colours = len(clique)
+        clique = list(clique)
+        for place in range(colours):
+            clique[place] = self._best_connected(self._common(clique[:place] + clique[place + 1 :]))
         subgraph = {vertex: set(clique) - {vertex} for vertex in clique}
         while self._extend(subgraph):
             colours += 1
         return colours
 
     def _extend(self, subgraph: dict[int, set[int]]) -> bool:
-        everything = (1 << len(self.adjacent)) - 1
-        twins: dict[int, int] = {}
-        apexes = everything
+        candidates: dict[int, int] = {}
+        apexes = self._common([])
         for vertex, neighbours in subgraph.items():
-            candidates = everything
-            for neighbour in neighbours:
-                candidates &= self.adjacent[neighbour]
-            twins[vertex] = candidates
+            candidates[vertex] = self._common(list(neighbours))
             reachable = 0
-            for twin in _members(candidates):
+            for twin in self._members(candidates[vertex]):
                 reachable |= self.adjacent[twin]
-            self.work += 40 * (len(neighbours) + candidates.bit_count())
             apexes &= reachable
             if apexes == 0:
                 return False
-        apex = self._pick(apexes)
+        # Any apex will do to pick the twins; the best connected vertices leave most room to go on.
+        choices = self._members(apexes)
+        around = self.adjacent[choices[self.random.below(len(choices))]]
+        twins = {vertex: self._best_connected(candidates[vertex] & around) for vertex in subgraph}
+        apex = self._best_connected(self._common(list(twins.values())))
         edges: list[tuple[int, int]] = []
         for vertex, neighbours in subgraph.items():
-            twin = self._pick(twins[vertex] & self.adjacent[apex])
-            edges += [(twin, neighbour) for neighbour in [apex, *neighbours]]
+            edges += [(twins[vertex], neighbour) for neighbour in [apex, *neighbours]]
         for first, second in edges:
             subgraph.setdefault(first, set()).add(second)
             subgraph.setdefault(second, set()).add(first)
         return True
 
-    def _pick(self, vertices: int) -> int:
-        """Of a few draws, the vertex of highest degree, as it leaves most room to go on."""
-        members = _members(vertices)
-        best = members[self.random.below(len(members))]
-        for _draw in range(2 * len(members)):
-            other = members[self.random.below(len(members))]
-            if self.adjacent[other].bit_count() > self.adjacent[best].bit_count():
-                best = other
-        self.work += 100 * len(members)
-        return best
+    def _common(self, vertices: list[int]) -> int:
+        common = (1 << len(self.adjacent)) - 1
+        for vertex in vertices:
+            common &= self.adjacent[vertex]
+        self.work += 20 * len(vertices)
+        return common
 
+    def _best_connected(self, vertices: int) -> int:
+        return max(self._members(vertices), key=self.degrees.__getitem__)
 
-def _members(vertices: int) -> list[int]:
-    members: list[int] = []
-    while vertices:
-        members.append(vertices.bit_length() - 1)
-        vertices ^= 1 << members[-1]
-    return members
+    def _members(self, vertices: int) -> list[int]:
+        members: list[int] = []
+        while vertices:
+            members.append(vertices.bit_length() - 1)
+            vertices ^= 1 << members[-1]
+        self.work += 50 * len(members)
+        return members

@@ -22,6 +22,7 @@ from unanim.native.structure.colouring.tabu import TabuColouring
 MAX_TABLE: Final = 1 << 23
 MAX_MYCIELSKI_VERTICES: Final = 4096
 OPENING_WORK_PER_VERTEX: Final = 4000
+MYCIELSKI_DELAY: Final = 500
 MAX_REJECTIONS: Final = 3
 PRECEDENCE_LENGTH: Final = 48
 
@@ -38,6 +39,7 @@ class Colouring(Specialist):
         self.mycielski: MycielskiBound | None = None
         self.tabu = TabuColouring(shape, width, random)
         self.order = self.tabu.colour_greedily()
+        self.mycielski_gain = 0
         self.rejections: i64 = 0
         self.last_success: i64 = 0
 
@@ -64,13 +66,20 @@ class Colouring(Specialist):
         while cliques.work < end and not incumbent.is_proven():
             cliques.try_once()
             incumbent.raise_bound(shape.objective_for(len(cliques.best)))
-        if incumbent.is_proven() or shape.graph.size > MAX_MYCIELSKI_VERTICES or self.spent == 0:
+            if cliques.work > MYCIELSKI_DELAY * shape.graph.size and not incumbent.is_proven():
+                self._grow_clique(incumbent)
+
+    def _grow_clique(self, incumbent: Incumbent) -> None:
+        shape = self.shape
+        if shape.graph.size > MAX_MYCIELSKI_VERTICES:
             return
         mycielski = self.mycielski = self.mycielski or MycielskiBound(shape.graph, self.random)
-        if mycielski.work <= cliques.work:
-            members = cliques.members
+        if mycielski.work <= self.cliques.work * (1 + 8 * self.mycielski_gain):
+            members = self.cliques.members
             clique = [int(members.items[place]) for place in range(members.size)]
-            incumbent.raise_bound(shape.objective_for(mycielski.colours_needed(clique)))
+            colours = mycielski.colours_needed(clique)
+            self.mycielski_gain = max(self.mycielski_gain, colours - len(self.cliques.best))
+            incumbent.raise_bound(shape.objective_for(colours))
 
     def _recolour(self, incumbent: Incumbent, work: i64) -> bool:
         shape = self.shape

@@ -1,0 +1,1 @@
+"""All-differents over differences of variables, as in rulers and Costas arrays."""
