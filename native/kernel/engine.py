@@ -43,14 +43,21 @@ class Engine:
         self.next_entry: i64 = 0
         self.pause_at: i64 = NEVER
         """The value of `domains.work` at which `propagate` pauses."""
+        self.alarm: i64 = NEVER
+        """From this value of `domains.work` on, a fixpoint wakes the propagator `sleeper`."""
+        self.sleeper: i64 = NONE
         self.propagations: i64 = 0
 
     def add(self, propagator: Propagator) -> None:
         """Take a propagator, before its subscriptions, and schedule its first run."""
+        self.register(propagator)
+        self.schedule.add(propagator.number)
+
+    def register(self, propagator: Propagator) -> None:
+        """Let a propagator give lazy reasons."""
         propagator.number = len(self.propagators)
         self.propagators = append(self.propagators, propagator)
         self.schedule.register(propagator.priority)
-        self.schedule.add(propagator.number)
 
     def watch_lower(self, variable: i64, propagator: Propagator, tag: i64 = NONE) -> None:
         """Run `propagator` when the bound rises; with a tag, only if its `notify` agrees."""
@@ -93,7 +100,9 @@ class Engine:
                 domains.forget_root_history()
                 self.next_entry = 0
             if schedule.size == 0:
-                return CONSISTENT
+                if domains.work < self.alarm:
+                    return CONSISTENT
+                schedule.add(self.sleeper)
             if domains.work > self.pause_at:
                 return PAUSED
             propagator = self.propagators[schedule.take()]

@@ -21,6 +21,7 @@ from unanim.native.kernel.randomness import Random
 from unanim.native.kernel.reasons import NO_REASON
 from unanim.native.problem import UNGUARDED, Problem
 from unanim.native.propagators.arithmetic.linear import LinearAtMost, LinearNotEqual
+from unanim.native.propagators.patrol import Patrol
 from unanim.native.propagators.values.distinct_words import Group
 from unanim.native.propagators.values.membership import Membership
 from unanim.native.search.branching import Brancher, OrderedBrancher
@@ -63,6 +64,7 @@ class Builder:
         self.groups: list[Group] = []
         self.random = Random(settings.seed)
         self.failure_weights = Stack()
+        self.patrol = Patrol(engine)
         for variable in range(len(problem.lower)):
             engine.domains.new_variable(problem.lower[variable], problem.upper[variable])
 

@@ -1,0 +1,1 @@
+"""Constraints on how often values are taken."""

@@ -1,0 +1,86 @@
+"""Runs costly, redundant propagators only as often as they pay."""
+
+from typing import Final, final
+
+from librt.vecs import append, vec
+from mypy_extensions import i64, mypyc_attr
+
+from unanim.native.kernel.engine import NEVER, Engine
+from unanim.native.kernel.propagator import LAST, Propagator
+
+IDLE_RATIO: Final = 32
+"""Filters that find nothing take about one part in this many of all work."""
+MAX_GAIN: Final = 64
+MAX_ROUND: Final = 1 << 21
+
+
+@mypyc_attr(allow_interpreted_subclasses=True)
+class Filter(Propagator):
+    """A propagator that is not needed for correctness, so it may go without subscriptions."""
+
+    def __init__(self, engine: Engine, cost: i64) -> None:
+        super().__init__(engine.domains, LAST, cost)
+        self.gain: i64 = 0
+        """Set by a run that prunes or fails: the number of runs that this is worth."""
+
+    def note_success(self, free: i64) -> None:
+        """Pruning saves more search, the more variables are still free."""
+        free = min(free, 32)
+        self.gain = min(free * free * free >> 8, MAX_GAIN)
+
+
+@final
+class Patrol(Propagator):
+    """Runs its filters at fixpoints. One that has used up its gains rests for a while.
+
+    Nothing listens to the variables, so a resting filter costs nothing at all.
+    """
+
+    def __init__(self, engine: Engine) -> None:
+        super().__init__(engine.domains, LAST, 4)
+        self.engine = engine
+        self.filters = vec[Filter]()
+        self.credits = vec[i64]()
+        self.due_times = vec[i64]()
+        self.delay: i64 = 0
+
+    def enlist(self, recruit: Filter, is_urgent: bool) -> None:
+        """An urgent filter runs at the root; another, once search has cost much more than it."""
+        engine = self.engine
+        if len(self.filters) == 0:
+            engine.add(self)
+            engine.sleeper = self.number
+        engine.register(recruit)
+        self.delay += IDLE_RATIO * recruit.cost
+        self.filters = append(self.filters, recruit)
+        self.credits = append(self.credits, 0)
+        self.due_times = append(self.due_times, i64(0) if is_urgent else self.delay)
+
+    def propagate(self) -> bool:
+        domains = self.domains
+        due_times = self.due_times
+        end = domains.work + MAX_ROUND
+        domains.work += len(due_times) >> 1
+        alarm: i64 = NEVER
+        for number in range(len(due_times)):
+            if due_times[number] <= domains.work < end and not self._run(number):
+                self.engine.alarm = 0
+                return False
+            alarm = min(alarm, due_times[number])
+        # Any change adds work, so an alarm just ahead rings at the next different fixpoint.
+        self.engine.alarm = max(alarm, domains.work + 1) if domains.work < end else i64(0)
+        return True
+
+    def _run(self, number: i64) -> bool:
+        domains = self.domains
+        runner = self.filters[number]
+        start = domains.work
+        runner.gain = 0
+        consistent = runner.propagate()
+        spent = domains.work - start
+        credit = self.credits[number] + (runner.gain - 1) * spent
+        # After a failure the levels above may be just as hopeless.
+        if credit < 0 and consistent:
+            self.due_times[number] = domains.work - credit * IDLE_RATIO * len(self.filters)
+        self.credits[number] = min(max(credit, 0), 4 * MAX_GAIN * runner.cost)
+        return consistent
