@@ -30,7 +30,7 @@ class NativeBackend(Backend):
 
     def run(self, flat: FlatModel, request: Request) -> Events:
         settings = _settings(request)
-        problem = _problem(flat)
+        problem = problem_of(flat)
         try:
             if request.goal is Goal.SOLVE:
                 yield from _optimise(Optimiser(problem, settings), flat.declared)
@@ -64,7 +64,7 @@ def _enumerate(enumerator: Enumerator, keep: bool) -> Events:
     yield Finished(enumerator.is_exhausted, count=enumerator.count, stats=stats)
 
 
-def _problem(flat: FlatModel) -> Problem:
+def problem_of(flat: FlatModel) -> Problem:
     problem = Problem(flat.lower, flat.upper)
     problem.declared = flat.declared
     problem.values = flat.values
