@@ -3,7 +3,7 @@
 from typing import Final, final
 
 from unanim.native.loading.load import load, loading_work
-from unanim.native.problem import Problem
+from unanim.native.problem import Advice, Problem
 from unanim.native.search.base import SOLUTION, UNFINISHED
 from unanim.native.search.depth_first import DepthFirst
 from unanim.native.settings import Settings, Statistics
@@ -48,9 +48,10 @@ class Incumbent:
         self.improvements += 1
         return True
 
-    def offer(self, values: dict[int, int]) -> bool:
+    def offer(self, values: dict[int, int], order: list[int] | None = None) -> bool:
         """Try to complete some values into a better solution, under all of the constraints.
 
+        The variables of `order` are completed first, each with the least value that is left.
         This loads the problem anew, so a heuristic should offer only its best of a step.
         """
         problem = self.problem
@@ -60,7 +61,10 @@ class Incumbent:
             if not lower[variable] <= value <= upper[variable]:
                 return False
             lower[variable] = upper[variable] = value
-        builder = load(problem.with_bounds(lower, upper), self.settings, False)
+        part = problem.with_bounds(lower, upper)
+        if order is not None:
+            part.advice = [Advice(order, "input_order", "min")]
+        builder = load(part, self.settings, False)
         statistics = Statistics()
         search = DepthFirst(builder, statistics)
         if problem.objective:
