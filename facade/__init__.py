@@ -1,5 +1,7 @@
 """Write a constraint model once, solve it on any back end, and get the same answer."""
 
+from typing import TYPE_CHECKING
+
 # This comes first: the other expression modules can only be imported after it.
 from unanim.expressions.base import BoolExpr, Expr
 
@@ -25,12 +27,26 @@ from unanim.problem import Constraint
 from unanim.registry import available_backends, backend_names
 from unanim.result import Result, Status
 
+if TYPE_CHECKING:
+    from unanim.harness.comparison import Comparison, assert_agree, compare
+else:
+
+    def __getattr__(name):
+        # The harness is slow to import, and most programs never use it.
+        if name not in ("Comparison", "assert_agree", "compare"):
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        from unanim.harness import comparison
+
+        return getattr(comparison, name)
+
+
 __all__ = [
     "Array",
     "Backend",
     "BackendError",
     "BoolExpr",
     "BoolVar",
+    "Comparison",
     "Constraint",
     "Context",
     "Expr",
@@ -48,9 +64,11 @@ __all__ = [
     "all_different",
     "any",
     "array",
+    "assert_agree",
     "available_backends",
     "backend_names",
     "circuit",
+    "compare",
     "constant",
     "count",
     "cumulative",

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import sys
 from collections.abc import Generator, Iterable, Mapping, Sequence
 from typing import Any, Literal, Unpack, cast, get_args
@@ -9,7 +10,7 @@ from typing import Any, Literal, Unpack, cast, get_args
 from unanim.declaration import checked_name, declare, domain, scalar_bounds
 from unanim.errors import ModelError
 from unanim.expressions.arguments import integers, is_many, owned_constraints
-from unanim.expressions.arrays import Array
+from unanim.expressions.arrays import Array, array
 from unanim.expressions.base import ArrayLike, Expr, Operand
 from unanim.expressions.nodes import as_expression, common_owner
 from unanim.expressions.variables import BoolVar, IntVar, VariableTable
@@ -138,6 +139,17 @@ class Model:
         """Every variable, in the order of declaration, which is that of their `id`."""
         table = self._problem.table
         return cast("list[IntVar | BoolVar]", table.variables(list(range(len(table.lower)))))
+
+    @property
+    def declared(self) -> dict[str, Expr | Array]:
+        """Each variable or array as it was made, under its name or, failing that, one of ours."""
+        table = self._problem.table
+        found: dict[str, Expr | Array] = {}
+        for start, (name, shape, _) in zip(table.starts, table.declarations, strict=True):
+            key = name if name and name not in found else f"{name or ''}_v{start}"
+            cells = table.variables(list(range(start, start + math.prod(shape))))
+            found[key] = array(cells).reshape(shape) if shape else cells[0]
+        return found
 
     @property
     def constraints(self) -> list[Constraint]:

@@ -146,7 +146,9 @@ def find_faults(answers: Mapping[str, Answer], hangs: bool = False) -> list[Faul
     for solver, count in counts:
         for other, other_count in counts:
             if count < other_count and solver not in faults:
-                message = f"{solver} counts {plural(count, 'solution')}, but {other} counts {other_count}"
+                message = (
+                    f"{solver} counts {plural(count, 'solution')}, but {other} counts {other_count}"
+                )
                 faults[solver] = Fault(Dispute.SOLUTIONS, solver, message, other, proven=False)
     return list(faults.values())
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, fields
 from enum import StrEnum
 from types import NoneType
-from typing import TYPE_CHECKING, get_args
+from typing import TYPE_CHECKING, Any, get_args
 
 from unanim.harness.verdict import Answer, RunStatus, Sense
 
@@ -57,7 +57,7 @@ class Row:
         return Answer(self.status, *claims, counting=counting, note=self.note)
 
 
-COLUMNS: dict[str, type] = {
+COLUMNS: dict[str, Any] = {
     field.name: next(kind for kind in get_args(field.type) or [field.type] if kind is not NoneType)
     for field in fields(Row)
 }

@@ -1,0 +1,130 @@
+"""Makes a random model from a seed and a number, with its solutions by brute force."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from random import Random
+from typing import get_args
+
+import unanim as cp
+from unanim.evaluator import Evaluator
+from unanim.harness.fuzzing import shapes
+from unanim.harness.fuzzing.draw import CONSTRAINTS, FUNCTIONS, Draw
+from unanim.harness.oracle import brute_force
+from unanim.harness.runs import RunSettings
+from unanim.harness.verdict import Solution
+from unanim.model import ValueOrder, VariableOrder
+
+MAX_TRIED_VALUES = 60_000
+MAX_LISTED = 400
+INFEASIBLE_CHANCE = 0.25
+"""How often a model without solutions is kept; most random ones are dull."""
+USES: list[Callable[[Draw, cp.BoolExpr], cp.BoolExpr]] = [
+    lambda draw, held: held,
+    lambda draw, held: ~held,
+    lambda draw, held: held == draw.boolean(),
+    lambda draw, held: draw.boolean() | (held if draw.flip() else ~held),
+]
+
+
+@dataclass(frozen=True)
+class Case:
+    model: cp.Model
+    solutions: set[Solution]
+    questions: list[RunSettings]
+
+
+def make_case(seed: int, number: int, limits: RunSettings) -> Case:
+    """The same on every machine, whichever cases were made before."""
+    random = Random(f"{seed}/{number}")
+    style = [_one_entry, _nested, _one_entry, _network, _shaped][number % 5]
+    while True:
+        try:
+            draw = style(random, number // 5 * 2 + number % 5 // 2)
+            solutions = brute_force(draw.model, MAX_TRIED_VALUES)
+        except (cp.ModelError, cp.UnsupportedError):
+            # Its numbers or its search space grew too large.
+            continue
+        if solutions or draw.flip(INFEASIBLE_CHANCE):
+            break
+    model = draw.model
+    ids = range(len(model.variables))
+    if draw.flip(0.1):
+        orders = random.choice(get_args(VariableOrder)), random.choice(get_args(ValueOrder))
+        model.branch(random.sample(model.variables, draw.length(len(ids))), *orders)
+    solve = replace(limits, seed=random.randrange(1000))
+    on = tuple(sorted(random.sample(ids, draw.length(len(ids))))) if draw.flip(0.25) else None
+    count = replace(solve, count=True, on=on)
+    return Case(model, solutions, [solve, count] if len(solutions) <= MAX_LISTED else [solve])
+
+
+def _one_entry(random: Random, turn: int) -> Draw:
+    """Each entry of the vocabulary in turn: posted, negated, reified and under a condition."""
+    draw = Draw(random, depth=random.choice([0, 0, 1]))
+    names = [*CONSTRAINTS, *FUNCTIONS]
+    rounds, place = divmod(turn, len(names))
+    use = USES[rounds % len(USES)]
+    # Room is held back for the variables that the use and the comparison add.
+    draw.room /= 4
+    held = (
+        CONSTRAINTS[names[place]](draw)
+        if place < len(CONSTRAINTS)
+        else FUNCTIONS[names[place]](draw)
+    )
+    draw.room = max(draw.room * 4, 4)
+    draw.model.add(use(draw, held if isinstance(held, cp.BoolExpr) else draw.compared(held)))
+    draw.model.add(draw.comparison() for _ in range(random.choice([0, 0, 1, 2])))
+    return _with_objective(draw)
+
+
+def _nested(random: Random, turn: int) -> Draw:
+    draw = Draw(random, depth=random.randint(1, 3), room=200)
+    for _ in range(random.randint(1, 3)):
+        draw.model.add(random.choice(USES)(draw, _anything(draw)))
+    return _with_objective(draw)
+
+
+def _network(random: Random, turn: int) -> Draw:
+    """More variables, and constraints that mostly allow one hidden solution: this needs search."""
+    draw = Draw(random, depth=random.choice([0, 0, 1]), room=12)
+    hidden: list[int] = []
+    for _ in range(random.randint(5, 10)):
+        draw.room = max(draw.room, 1) * 2.5
+        for _ in range(3):
+            held = _anything(draw)
+            hidden += [random.choice(new.domain) for new in draw.model.variables[len(hidden) :]]
+            if Evaluator([held]).values(hidden)[0] or draw.flip(0.02):
+                break
+        else:
+            held = ~held
+        draw.model.add(held)
+    return _with_objective(draw)
+
+
+def _shaped(random: Random, turn: int) -> Draw:
+    """A classic problem, often with side constraints."""
+    draw = Draw(random, depth=random.choice([0, 1]))
+    objective = random.choice(shapes.SHAPES)(draw)
+    draw.room = 2
+    draw.model.add(_anything(draw) for _ in range(random.choice([0, 0, 1, 1, 2])))
+    if draw.flip(0.15):
+        return _with_objective(draw)
+    if draw.flip(0.15):
+        objective += draw.integer()
+    if draw.flip(0.8):
+        draw.model.minimize(objective)
+    else:
+        draw.model.maximize(-objective if draw.flip() else objective)
+    return draw
+
+
+def _anything(draw: Draw) -> cp.BoolExpr:
+    return draw.any_constraint() if draw.flip(0.6) else draw.compared(draw.any_function())
+
+
+def _with_objective(draw: Draw) -> Draw:
+    if draw.flip():
+        optimise = draw.model.minimize if draw.flip() else draw.model.maximize
+        variables = draw.model.variables
+        weighted = cp.sum([draw.constant(-4, 4) * variable for variable in variables])
+        optimise(weighted if draw.flip() else draw.any_function())
+    return draw

@@ -1,0 +1,243 @@
+"""One timed run of one solver, in a process of its own."""
+
+import gc
+import math
+import platform
+import threading
+import time
+from abc import ABC, abstractmethod
+from collections.abc import Generator, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cache, partial
+from importlib import metadata
+from numbers import Real
+from typing import Any
+
+from unanim.errors import ModelError, UnanimError, UnsupportedError
+from unanim.harness.isolation.tree import own_peak_mb
+from unanim.harness.isolation.worker import START_SECONDS, Hung, Lost, OutOfMemory, Worker
+from unanim.harness.results.rows import Question, Row
+from unanim.harness.verdict import Answer, RunStatus, combine
+from unanim.solving import whole_number
+
+GRACE_SECONDS = 2.0
+MAX_NOTE_LENGTH = 500
+
+
+@dataclass(frozen=True)
+class RunSettings:
+    count: bool = False
+    time_limit: float = 10.0
+    memory_limit_mb: float = 4096.0
+    workers: int = 1
+    seed: int = 0
+    on: tuple[int, ...] | None = None
+    """The ids of the variables on which solutions are distinct, in rising order; None for all."""
+
+    def __post_init__(self) -> None:
+        for name in ("time_limit", "memory_limit_mb"):
+            value: object = getattr(self, name)
+            if not (isinstance(value, Real) and 0 < float(value) < math.inf):
+                raise ModelError(f"{name} must be a finite number above 0, not {value!r}")
+        whole_number(self.workers, "workers", 1)
+        whole_number(self.seed, "seed", 0)
+
+    @property
+    def patience(self) -> float:
+        """How long to wait for a solver before killing it."""
+        return self.time_limit * 1.1 + GRACE_SECONDS
+
+    def since(self, started: float) -> "RunSettings | None":
+        """With the time that is left since a moment on the monotonic clock, if any is."""
+        left = started + self.time_limit - time.monotonic()
+        return replace(self, time_limit=left) if left > 0 else None
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """The answer to one case, and where the time went."""
+
+    answer: Answer
+    build_s: float | None = None
+    translate_s: float | None = None
+    solve_s: float | None = None
+
+
+class Solver(ABC):
+    """Whatever answers cases: one of our back ends, or a hand-written peer."""
+
+    name: str
+
+    @abstractmethod
+    def load(self) -> str:
+        """Import the solver and return its version, or raise `BackendError`."""
+
+    @abstractmethod
+    def warm_up(self, settings: RunSettings) -> None:
+        """Solve something tiny, so that the clock does not see lazy imports."""
+
+    @abstractmethod
+    def attempt(self, case: Any, settings: RunSettings) -> Attempt:
+        """Build and answer one case."""
+
+    def substantiate(self, case: Any, settings: RunSettings, answer: Answer) -> Answer:
+        """Add further solutions to the answer, where the solver can list them."""
+        return answer
+
+
+@dataclass(frozen=True)
+class Measurement:
+    """What became of a job."""
+
+    attempts: list[Attempt]
+    total_s: float = 0.0
+    peak_mb: float = 0.0
+    version: str = ""
+
+
+@dataclass(frozen=True)
+class Job:
+    """Cases, such as the puzzles of one file, that share a process, a time limit and a row."""
+
+    solver: Solver
+    cases: Sequence[Any]
+    settings: RunSettings
+    model: str
+    instance: str
+    family: str = ""
+    list_solutions: bool = False
+
+    def blank_row(self) -> Row:
+        """The row as it stands before the run."""
+        return self.row(Measurement([Attempt(Answer(RunStatus.UNKNOWN))]))
+
+    def row(self, run: Measurement) -> Row:
+        answer = combine([attempt.answer for attempt in run.attempts])
+        times = {
+            part: [getattr(attempt, part) for attempt in run.attempts]
+            for part in ("build_s", "translate_s", "solve_s")
+        }
+        totals: dict[str, Any] = {
+            part: sum(filter(None, values)) for part, values in times.items() if any(values)
+        }
+        return Row(
+            family=self.family,
+            model=self.model,
+            instance=self.instance,
+            backend=self.solver.name,
+            status=answer.status,
+            objective=answer.objective,
+            bound=answer.bound,
+            count=answer.count,
+            **totals,
+            total_s=run.total_s,
+            peak_mb=run.peak_mb,
+            note=answer.note,
+            question=Question.COUNT if self.settings.count else Question.SOLVE,
+            sense=answer.sense,
+            time_limit=self.settings.time_limit,
+            memory_limit_mb=self.settings.memory_limit_mb,
+            workers=self.settings.workers,
+            seed=self.settings.seed,
+            backend_version=run.version,
+            unanim_version=_own_version(),
+            python_version=platform.python_version(),
+        )
+
+
+def run_jobs(jobs: Sequence[Job], at_once: int) -> Generator[tuple[Job, Measurement], None, None]:
+    """Yield each run as it ends. Closing the iterator kills those under way."""
+    whole_number(at_once, "jobs", 1)
+    cancel = threading.Event()
+    pool = ThreadPoolExecutor(at_once)
+    try:
+        pending = {pool.submit(run_job, job, cancel): job for job in jobs}
+        for future in as_completed(pending):
+            yield pending.pop(future), future.result()
+    finally:
+        cancel.set()
+        pool.shutdown(cancel_futures=True)
+
+
+def run_job(job: Job, cancel: threading.Event | None = None) -> Measurement:
+    settings = job.settings
+    version = ""
+    started = None
+    with Worker[Any](settings.memory_limit_mb, cancel) as worker:
+        try:
+            worker.submit(partial(_stages, job))
+            version = worker.receive(START_SECONDS)
+            worker.receive(settings.patience)
+            started = time.monotonic()
+            run: Measurement = worker.receive(settings.patience)
+            run = replace(run, version=version, peak_mb=max(run.peak_mb, worker.peak_mb))
+        except Lost as loss:
+            elapsed = 0.0 if started is None else time.monotonic() - started
+            return Measurement(
+                [Attempt(failure(loss))] * len(job.cases), elapsed, worker.peak_mb, version
+            )
+        if not job.list_solutions:
+            return run
+        try:
+            answers = worker.receive(settings.patience)
+        except Lost as loss:
+            answers = [failure(loss)] * len(job.cases)
+    attempts = [replace(old, answer=new) for old, new in zip(run.attempts, answers, strict=True)]
+    return replace(run, attempts=attempts)
+
+
+def failure(error: Exception) -> Answer:
+    """The answer of a run that this error ended."""
+    status = RunStatus.ERROR
+    if isinstance(error, UnsupportedError):
+        status = RunStatus.UNSUPPORTED
+    elif isinstance(error, Hung):
+        status = RunStatus.KILLED
+    elif isinstance(error, OutOfMemory | MemoryError):
+        status = RunStatus.OUT_OF_MEMORY
+    ours = isinstance(error, UnanimError | Lost)
+    note = str(error) if ours else f"{type(error).__name__}: {error}"
+    return Answer(status, note=" ".join(note.split())[:MAX_NOTE_LENGTH])
+
+
+def _stages(job: Job) -> Iterator[object]:
+    """The worker's side of `run_job`."""
+    solver, settings = job.solver, job.settings
+    yield solver.load()
+    # If a fault here matters, the real run meets it too.
+    with suppress(Exception):
+        solver.warm_up(settings)
+    # Otherwise the collector would spend timed work on every imported module.
+    gc.collect()
+    gc.freeze()
+    yield None
+
+    started = time.monotonic()
+    attempts = []
+    for case in job.cases:
+        attempt = Attempt(Answer(RunStatus.UNKNOWN))
+        try:
+            if remaining := settings.since(started):
+                attempt = solver.attempt(case, remaining)
+        except Exception as error:
+            attempt = Attempt(failure(error))
+        attempts.append(attempt)
+    yield Measurement(attempts, time.monotonic() - started, own_peak_mb())
+
+    if job.list_solutions:
+        started = time.monotonic()
+        answers = [attempt.answer for attempt in attempts]
+        for place, case in enumerate(job.cases):
+            try:
+                if remaining := settings.since(started):
+                    answers[place] = solver.substantiate(case, remaining, answers[place])
+            except Exception as error:
+                answers[place] = failure(error)
+        yield answers
+
+
+@cache
+def _own_version() -> str:
+    return metadata.version("unanim")
