@@ -1,0 +1,159 @@
+"""Turns a suite into jobs, checking all of its input before anything runs."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from fnmatch import fnmatch
+from glob import glob
+from pathlib import Path
+
+from unanim.benchmarks.answers import InstanceKey, Known, read_published
+from unanim.benchmarks.solvers import make_solver
+from unanim.benchmarks.sources import instance_name, load_instances
+from unanim.benchmarks.suite import Family, Suite
+from unanim.errors import BackendError, ModelError
+from unanim.harness.results.rows import Question
+from unanim.harness.runs import Job
+
+
+@dataclass(frozen=True)
+class Selection:
+    """Narrows a suite or overrides its settings. What is left empty stays as the suite has it."""
+
+    families: Sequence[str] = ()
+    instances: Sequence[str] = ()
+    """Glob patterns for instance names."""
+    backends: Sequence[str] = ()
+    seeds: Sequence[int] = ()
+    time_limit: float | None = None
+    memory_limit_mb: float | None = None
+    workers: int | None = None
+
+    def apply(self, family: Family) -> Family:
+        names = ("time_limit", "memory_limit_mb", "workers")
+        limits = {name: getattr(self, name) for name in names if getattr(self, name) is not None}
+        seeds = dict.fromkeys(self.seeds or [settings.seed for settings in family.settings])
+        return replace(
+            family,
+            backends=list(dict.fromkeys(self.backends or family.backends)),
+            settings=[replace(family.settings[0], seed=seed, **limits) for seed in seeds],
+        )
+
+
+@dataclass
+class Plan:
+    jobs: list[Job] = field(default_factory=list)
+    known: dict[InstanceKey, Known] = field(default_factory=dict)
+    skipped: list[str] = field(default_factory=list)
+    """What is left out, and why."""
+
+
+def make_plan(suite: Suite, folder: Path | None, selection: Selection) -> Plan:
+    """`folder` holds the instance files; for a user's suite it defaults to the suite's own."""
+    families = [selection.apply(family) for family in _chosen(suite, selection.families)]
+    if folder is None and suite.shipped and any(family.files for family in families):
+        raise ModelError(
+            f"{suite.path.stem} reads instance files; name their folder with --instances"
+        )
+    folder = folder or suite.path.parent
+    if not folder.is_dir():
+        raise ModelError(f"there is no folder of instances at {folder}")
+    published = read_published(folder) if any(family.files for family in families) else {}
+    plan = Plan()
+    missing = _missing_solvers(families, required=bool(selection.backends))
+    plan.skipped += [f"Skipping {name}: {reason}" for name, reason in missing.items()]
+    unused = set(selection.instances)
+
+    for family in families:
+        question = Question.COUNT if family.settings[0].count else Question.SOLVE
+        found = _instances(family, folder)
+        if not found:
+            patterns = ", ".join(family.files)
+            plan.skipped.append(f"Skipping {family.name}: nothing in {folder} matches {patterns}")
+        for name, (parameters, data) in found.items():
+            patterns_met = {pattern for pattern in selection.instances if fnmatch(name, pattern)}
+            unused -= patterns_met
+            if selection.instances and not patterns_met:
+                continue
+            key = (family.name, family.model, name, question)
+            if name in family.answers:
+                plan.known[key] = Known(family.answers[name], family.answers[name])
+            elif data in published and not parameters and question is Question.SOLVE:
+                plan.known[key] = published[data]
+            try:
+                cases = load_instances(family.model, parameters, data, suite.path.parent)
+            except ModelError as error:
+                raise ModelError(f"family {family.name}: {error}") from error
+            plan.jobs += [
+                Job(
+                    make_solver(backend, family.model),
+                    cases,
+                    settings,
+                    family.model,
+                    name,
+                    family.name,
+                )
+                for settings in family.settings
+                for backend in family.backends
+                if backend not in missing
+            ]
+    if unused:
+        raise ModelError(f"no instance's name matches {', '.join(sorted(unused))}")
+    if not plan.jobs:
+        raise ModelError("\n".join(["there is nothing to run", *plan.skipped]))
+    return plan
+
+
+def _chosen(suite: Suite, patterns: Sequence[str]) -> list[Family]:
+    names = [family.name for family in suite.families]
+    for pattern in patterns:
+        if not any(fnmatch(name, pattern) for name in names):
+            raise ModelError(f"the suite has no family {pattern!r}; it has {', '.join(names)}")
+    return [
+        family
+        for family in suite.families
+        if any(fnmatch(family.name, pattern) for pattern in patterns or ["*"])
+    ]
+
+
+def _missing_solvers(families: list[Family], required: bool) -> dict[str, str]:
+    """Why each solver that is not installed cannot run."""
+    missing = {}
+    for name in dict.fromkeys(name for family in families for name in family.backends):
+        solver = make_solver(name, "")
+        try:
+            solver.load()
+        except BackendError as error:
+            if required:
+                raise ModelError(str(error)) from error
+            missing[name] = str(error)
+    return missing
+
+
+def _instances(family: Family, folder: Path) -> dict[str, tuple[dict[str, object], Path | None]]:
+    files: list[Path | None] = list(_files(family, folder)) if family.files else [None]
+    found: dict[str, tuple[dict[str, object], Path | None]] = {}
+    for data in files:
+        for parameters in family.parameters:
+            name = instance_name(parameters, data)
+            if found.setdefault(name, (parameters, data))[1] != data:
+                raise ModelError(
+                    f"family {family.name}: {found[name][1]} and {data} have the same name; "
+                    "put them in different families"
+                )
+    if strangers := [name for name in family.answers if found and name not in found]:
+        raise ModelError(
+            f"family {family.name}: the answer to {strangers[0]!r} belongs to no instance; "
+            f"their names look like {next(iter(found))!r}"
+        )
+    return found
+
+
+def _files(family: Family, folder: Path) -> Iterator[Path]:
+    for pattern in family.files:
+        # Unlike `Path.glob`, this takes absolute patterns and leaves hidden files out.
+        for match in sorted(glob(pattern, root_dir=folder, recursive=True)):  # noqa: PTH207
+            path = folder / match
+            names = (match, path.name)
+            excluded = any(fnmatch(name, rule) for name in names for rule in family.exclude)
+            if path.is_file() and not excluded and path != folder / "answers.csv":
+                yield path

@@ -1,0 +1,1 @@
+"""Summaries of result files, for a terminal and as a page."""

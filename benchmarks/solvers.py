@@ -1,0 +1,73 @@
+"""Our back ends and the hand-written peers, as solvers of ready-made instances."""
+
+import time
+from dataclasses import dataclass, replace
+
+from unanim import models
+from unanim.benchmarks import peers
+from unanim.benchmarks.report.summary import PEER_PREFIX
+from unanim.benchmarks.sources import Prebuilt
+from unanim.errors import ModelError, UnsupportedError
+from unanim.harness.runs import Attempt, RunSettings, Solver
+from unanim.harness.solvers import BackendSolver
+from unanim.harness.verdict import Answer, RunStatus, Sense
+from unanim.models.base.instance import Instance
+
+MAXIMISED = {"knapsack"}
+
+
+class BuildingSolver(BackendSolver):
+    """Builds the model too, on the clock."""
+
+    def attempt(self, case: Instance, settings: RunSettings) -> Attempt:
+        started = time.monotonic()
+        model = case.build().model
+        build_s = time.monotonic() - started
+        remaining = settings.since(started)
+        attempt = (
+            super().attempt(model, remaining) if remaining else Attempt(Answer(RunStatus.UNKNOWN))
+        )
+        return replace(attempt, build_s=None if isinstance(case, Prebuilt) else build_s)
+
+
+@dataclass
+class PeerSolver(Solver):
+    name: str
+    problem: str
+
+    def load(self) -> str:
+        return peers.load(self.name)
+
+    def warm_up(self, settings: RunSettings) -> None:
+        (tiny,) = models.find("queens").instances({"n": 4})
+        replace(self, problem="queens").attempt(tiny, settings)
+
+    def attempt(self, case: Instance, settings: RunSettings) -> Attempt:
+        if settings.workers > 1:
+            raise UnsupportedError("the peers run on one worker only")
+        outcome = peers.run(
+            self.name,
+            self.problem,
+            case,
+            count=settings.count,
+            time_limit=settings.time_limit,
+            seed=settings.seed,
+        )
+        sense = Sense.MAXIMIZE if self.problem in MAXIMISED else Sense.MINIMIZE
+        answer = Answer(
+            RunStatus(outcome.status),
+            None if outcome.objective is None and outcome.bound is None else sense,
+            outcome.objective,
+            outcome.bound,
+            outcome.count,
+            settings.count,
+        )
+        return Attempt(answer, build_s=outcome.build_s, solve_s=outcome.solve_s)
+
+
+def make_solver(name: str, problem: str) -> Solver:
+    if not name.startswith(PEER_PREFIX):
+        return BuildingSolver.parse(name)
+    if name not in peers.NAMES:
+        raise ModelError(f"there is no peer {name!r}; there are {', '.join(peers.NAMES)}")
+    return PeerSolver(name, problem)

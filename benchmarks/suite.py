@@ -1,0 +1,137 @@
+"""Reads a suite: a TOML file of families of instances, back ends, limits and seeds."""
+
+import difflib
+import itertools
+import tomllib
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from unanim.errors import ModelError
+from unanim.files import read_bytes
+from unanim.harness.runs import RunSettings
+
+SHIPPED = Path(__file__).with_name("suites")
+DEFAULTS: dict[str, Any] = {
+    "backends": ["native", "cpsat"],
+    "time_limit": 60,
+    "memory_limit_mb": RunSettings.memory_limit_mb,
+    "workers": 1,
+    "seeds": [0],
+    "count": False,
+}
+"""What a suite may set for all its families, and each family for itself."""
+FAMILY_KEYS = ("name", "model", "files", "exclude", "parameters", "answers")
+MAX_COMBINATIONS = 100_000
+_KIND_NAMES = {str: "text", int: "a whole number", bool: "true or false", dict: "a table"}
+
+
+@dataclass(frozen=True)
+class Family:
+    name: str
+    model: str
+    files: list[str]
+    exclude: list[str]
+    parameters: list[dict[str, object]]
+    """One entry per instance, or per reading of each file."""
+    answers: dict[str, int]
+    """Known counts or optima, by instance name."""
+    backends: list[str]
+    settings: list[RunSettings]
+    """One per seed."""
+
+
+@dataclass(frozen=True)
+class Suite:
+    path: Path
+    families: list[Family]
+
+    @property
+    def shipped(self) -> bool:
+        return self.path.parent == SHIPPED
+
+
+def read_suite(name: str) -> Suite:
+    """`name` is that of a shipped suite, or the path of a file."""
+    shipped = {path.stem: path for path in sorted(SHIPPED.glob("*.toml"))}
+    path = shipped.get(name.lower(), Path(name))
+    if not path.exists():
+        raise ModelError(f"{name!r} is neither a file nor one of the suites {', '.join(shipped)}")
+    content = read_bytes(path)
+    place = str(path)
+    try:
+        table = _checked(tomllib.loads(content.decode("utf-8-sig")), [*DEFAULTS, "family"])
+        entries = _listed(table, "family", dict)
+        if not entries:
+            raise ModelError("there is no [[family]] table")
+        families: dict[str, Family] = {}
+        for number, entry in enumerate(entries, 1):
+            place = f"{path}, family {number}"
+            family = _family(DEFAULTS | table | _checked(entry, [*FAMILY_KEYS, *DEFAULTS]))
+            if families.setdefault(family.name, family) is not family:
+                raise ModelError(f"{family.name!r} is taken; give this family a name of its own")
+    except UnicodeDecodeError as error:
+        raise ModelError(f"{path} is not UTF-8 text") from error
+    except (ModelError, tomllib.TOMLDecodeError) as error:
+        raise ModelError(f"{place}: {error}") from error
+    return Suite(path, list(families.values()))
+
+
+def _family(table: Mapping[str, Any]) -> Family:
+    if "model" not in table:
+        raise ModelError("it names no model")
+    model = _typed("model", table["model"], str)
+    answers = _typed("answers", table.get("answers", {}), dict)
+    backends = list(dict.fromkeys(_listed(table, "backends", str)))
+    limits = (table["time_limit"], table["memory_limit_mb"], table["workers"])
+    count = _typed("count", table["count"], bool)
+    seeds = dict.fromkeys(_listed(table, "seeds", int))
+    if not backends or not seeds:
+        raise ModelError("it needs at least one back end and one seed")
+    grids = _listed(table, "parameters", dict) or [{}]
+    return Family(
+        name=_typed("name", table.get("name", model), str).strip(),
+        model=model,
+        files=_listed(table, "files", str),
+        exclude=_listed(table, "exclude", str),
+        parameters=[point for grid in grids for point in _points(grid)],
+        answers={name: _typed(f"the answer to {name}", answers[name], int) for name in answers},
+        backends=backends,
+        settings=[RunSettings(count, *limits, seed) for seed in seeds],
+    )
+
+
+def _points(grid: Mapping[str, Any]) -> list[dict[str, object]]:
+    """Every combination of the values that are given as lists."""
+    axes = [values if isinstance(values, list) else [values] for values in grid.values()]
+    points = list(itertools.islice(itertools.product(*axes), MAX_COMBINATIONS + 1))
+    if not 0 < len(points) <= MAX_COMBINATIONS:
+        raise ModelError(f"parameters must have from 1 to {MAX_COMBINATIONS:,} combinations")
+    return [dict(zip(grid, point, strict=True)) for point in points]
+
+
+def _checked(table: Mapping[str, Any], known: Collection[str]) -> dict[str, Any]:
+    """The table, with keys such as `Time-Limit` in their usual spelling."""
+    checked: dict[str, Any] = {}
+    for key, value in table.items():
+        name = key.lower().replace("-", "_")
+        if name not in known:
+            offer = difflib.get_close_matches(name, known, n=1) or known
+            raise ModelError(f"{key!r} is not a setting; did you mean {' or '.join(offer)}?")
+        if name in checked:
+            raise ModelError(f"{name} is set twice")
+        checked[name] = value
+    return checked
+
+
+def _listed(table: Mapping[str, Any], key: str, kind: type) -> list[Any]:
+    """A single value stands for a list of one."""
+    values = table.get(key, [])
+    return [_typed(key, value, kind) for value in (values if type(values) is list else [values])]
+
+
+def _typed(name: str, value: Any, kind: type) -> Any:
+    if type(value) is not kind:
+        raise ModelError(f"{name} must be {_KIND_NAMES[kind]}, not {value!r}")
+    return value

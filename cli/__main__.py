@@ -1,0 +1,3 @@
+from unanim.cli.main import main
+
+main()

@@ -1,0 +1,156 @@
+"""`unanim solve`."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Mapping
+from contextlib import closing
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Annotated, Any
+
+import numpy as np
+from typer import Option
+
+import unanim as cp
+from unanim.cli import options
+from unanim.cli.outcome import Exit, installed, say, say_json, warn
+from unanim.harness.text import backend_and_options, key_values, plural
+from unanim.harness.verdict import Answer, RunStatus, combine
+from unanim.registry import load_backend, resolve_name
+
+if TYPE_CHECKING:
+    from unanim.models import Built
+
+
+def solve(
+    source: options.Source,
+    parameters: options.Parameters = None,
+    data: options.Data = None,
+    backend: Annotated[
+        str | None,
+        Option(metavar="B", help="A back end, with any options, as in native+learning=false."),
+    ] = None,
+    every: Annotated[bool, Option("--all", help="Print every solution.")] = False,
+    count: Annotated[bool, Option("--count", help="Only count the solutions.")] = False,
+    time_limit: Annotated[
+        float | None, Option(metavar="S", help="Seconds for the whole job, building included.")
+    ] = None,
+    workers: options.Workers = 1,
+    seed: options.Seed = 0,
+    as_json: options.Json = False,
+) -> Exit:
+    """Solve a model: find a solution or the best one, or list or count them all."""
+    from unanim.benchmarks.sources import load_instances
+
+    if every and count:
+        raise cp.ModelError("choose either --all or --count")
+    if time_limit is not None and not time_limit >= 0:
+        raise cp.ModelError(f"--time-limit must be a number of seconds, not {time_limit}")
+    instances = load_instances(source, key_values(parameters or []), data)
+    name, backend_options = backend_and_options(backend) if backend else (None, {})
+    with installed():
+        load_backend(name)
+    settings = {"backend": name, "options": backend_options, "workers": workers, "seed": seed}
+    session = _Session(settings, time_limit, as_json)
+    ask = session.count if count else session.list_all if every else session.solve
+
+    answers = [Answer(RunStatus.UNKNOWN)] * len(instances)
+    values: list[Any] = [None] * len(instances)
+    for place, instance in enumerate(instances):
+        if session.interrupted or (place and session.remaining() == 0):
+            break
+        if len(instances) > 1:
+            session.show(f"{instance.name}:")
+        try:
+            answers[place], values[place] = ask(instance.build())
+        except KeyboardInterrupt:
+            session.interrupted = True
+        if len(instances) > 1 and (count or not answers[place].has_solution):
+            session.show(f"{_summary(answers[place])}\n")
+
+    seconds = time.monotonic() - session.started
+    answer = combine(answers)
+    if as_json:
+        figures = {key: getattr(answer, key) for key in ("status", "objective", "bound", "count")}
+        say_json(figures | {"values": values if len(values) > 1 else values[0], "seconds": seconds})
+    else:
+        solved = sum(each.has_solution for each in answers)
+        summary = _summary(answer) if len(answers) == 1 else f"{solved} of {len(answers)} solved"
+        say(f"{summary} ({resolve_name(name)}, {seconds:.3f} s)")
+    if session.interrupted:
+        return Exit.INTERRUPTED
+    unfinished = answer.status is RunStatus.UNKNOWN or ((count or every) and answer.count is None)
+    return Exit.NO_ANSWER if unfinished else Exit.ANSWER
+
+
+@dataclass
+class _Session:
+    """Asks each model its question under one clock. Each way gives an answer and JSON values."""
+
+    settings: Mapping[str, Any]
+    time_limit: float | None
+    as_json: bool
+    started: float = field(default_factory=time.monotonic)
+    interrupted: bool = False
+
+    def remaining(self) -> float | None:
+        if self.time_limit is None:
+            return None
+        return max(self.started + self.time_limit - time.monotonic(), 0)
+
+    def show(self, text: str) -> None:
+        if not self.as_json:
+            say(text)
+
+    def solve(self, built: Built) -> tuple[Answer, object]:
+        result = built.model.solve(time_limit=self.remaining(), **self.settings)
+        self.interrupted = result.stats["interrupted"]
+        answer = Answer(RunStatus(result.status), objective=result.objective, bound=result.bound)
+        return answer, self._present(built, result) if result else None
+
+    def count(self, built: Built) -> tuple[Answer, object]:
+        try:
+            return Answer.counted(
+                built.model.count(time_limit=self.remaining(), **self.settings)
+            ), None
+        except cp.TimeLimitError as error:
+            warn(str(error))
+            return Answer(RunStatus.UNKNOWN), None
+
+    def list_all(self, built: Built) -> tuple[Answer, object]:
+        listed, values = 0, []
+        try:
+            solutions = built.model.solutions(time_limit=self.remaining(), **self.settings)
+            with closing(solutions):
+                for result in solutions:
+                    listed += 1
+                    if (shown := self._present(built, result)) is not None:
+                        values.append(shown)
+            return Answer.counted(listed), values
+        except cp.TimeLimitError as error:
+            warn(str(error))
+        except KeyboardInterrupt:
+            self.interrupted = True
+        return Answer(RunStatus.FEASIBLE if listed else RunStatus.UNKNOWN), values
+
+    def _present(self, built: Built, result: cp.Result) -> dict[str, object] | None:
+        """Print the solution or, for JSON, return its values."""
+        if not self.as_json:
+            say(built.display(result) + "\n")
+            return None
+        values = {name: result[variables] for name, variables in built.outputs.items()}
+        return {
+            name: value.tolist() if isinstance(value, np.ndarray) else value
+            for name, value in values.items()
+        }
+
+
+def _summary(answer: Answer) -> str:
+    if answer.count is not None:
+        return plural(answer.count, "solution")
+    parts = [answer.status.value]
+    if answer.objective is not None:
+        parts.append(f"objective {answer.objective}")
+    if answer.bound is not None and answer.status is not RunStatus.OPTIMAL:
+        parts.append(f"bound {answer.bound}")
+    return ", ".join(parts)
