@@ -8,7 +8,6 @@ from typing import Annotated
 import numpy as np
 
 import unanim as cp
-from unanim.errors import ModelError
 from unanim.models.base.checks import MAX_ENTRIES, MAX_ITEMS, Integers, check_range, seeded
 from unanim.models.base.drawing import listing
 from unanim.models.base.instance import Built, Instance
@@ -57,7 +56,7 @@ def make(
 ) -> Colouring:
     if vertices is None:
         if density is not None or seed is not None:
-            raise ModelError("density and seed describe a random graph; give vertices too")
+            raise cp.ModelError("density and seed describe a random graph; give vertices too")
         edges = [[STATES.index(state) for state in border.split()] for border in BORDERS]
         return Colouring(len(STATES), np.array(edges), colours, STATES)
     density = 30 if density is None else density

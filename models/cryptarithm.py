@@ -7,7 +7,6 @@ from itertools import pairwise
 from typing import Annotated
 
 import unanim as cp
-from unanim.errors import ModelError
 from unanim.models.base.drawing import listing
 from unanim.models.base.instance import Built, Instance
 from unanim.models.formats import equations
@@ -19,7 +18,7 @@ class Cryptarithm(Instance):
 
     def __post_init__(self) -> None:
         if not 1 <= len(self.letters) <= 10:
-            raise ModelError(
+            raise cp.ModelError(
                 f"an equation needs 1 to 10 different letters, not {len(self.letters)}"
             )
 

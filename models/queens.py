@@ -6,7 +6,6 @@ from typing import Annotated, Literal
 import numpy as np
 
 import unanim as cp
-from unanim.errors import ModelError
 from unanim.models.base.checks import Integers, check_range
 from unanim.models.base.drawing import listing
 from unanim.models.base.instance import Built, Instance
@@ -25,7 +24,7 @@ class Queens(Instance):
 
     def __post_init__(self) -> None:
         if self.form not in MAX_QUEENS:
-            raise ModelError(f"form must be one of {', '.join(MAX_QUEENS)}, not {self.form!r}")
+            raise cp.ModelError(f"form must be one of {', '.join(MAX_QUEENS)}, not {self.form!r}")
         check_range("n", self.n, 1, MAX_QUEENS[self.form])
 
     def build(self) -> Built:

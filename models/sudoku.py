@@ -8,7 +8,6 @@ from typing import Annotated
 import numpy as np
 
 import unanim as cp
-from unanim.errors import ModelError
 from unanim.models.base.checks import MAX_ENTRIES, Integers, check_range, seeded
 from unanim.models.base.instance import Built, Instance
 from unanim.models.formats import grids
@@ -61,7 +60,7 @@ def make(
     """A classic puzzle, the given one, or random ones, which may have several solutions."""
     is_random = (count, blanks, seed) != (None, None, None)
     if puzzle is not None and is_random:
-        raise ModelError("count, blanks and seed describe random puzzles; leave out puzzle")
+        raise cp.ModelError("count, blanks and seed describe random puzzles; leave out puzzle")
     if puzzle is not None or (box is None and not is_random):
         return _parse(Text("puzzle", CLASSIC if puzzle is None else puzzle), box)
     box = 3 if box is None else box

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from unanim.errors import ModelError
+from unanim import ModelError
 
 Integers = NDArray[np.int64]
 

@@ -1,14 +1,10 @@
 """A problem's plain data, and the model built from it."""
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
 
-if TYPE_CHECKING:
-    from unanim import Model, Result
+from unanim import Array, Model, Result
 
 
 @dataclass(frozen=True)
@@ -16,7 +12,7 @@ class Built:
     """A model, ready to solve or to take further constraints."""
 
     model: Model
-    outputs: Mapping[str, Any]
+    outputs: Mapping[str, Array]
     """The arrays of variables that make up a solution, by name."""
     display: Callable[[Result], str]
     """Draws a result that has a solution as plain text."""

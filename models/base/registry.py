@@ -11,7 +11,7 @@ from pathlib import Path
 from types import NoneType
 from typing import Annotated, Literal
 
-from unanim.errors import ModelError
+from unanim import ModelError
 from unanim.models.base.instance import Instance
 
 PACKAGE = "unanim.models"

@@ -2,7 +2,7 @@
 
 import re
 
-from unanim.errors import ModelError
+from unanim import ModelError
 from unanim.models.formats.text import quoted
 
 Term = tuple[int, list[str]]

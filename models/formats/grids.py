@@ -10,10 +10,10 @@ from unanim.models.formats.text import Line, Text, quoted
 
 MAX_BOX = 10
 
-_BLANKS = frozenset(["", ".", "0", "00", "-1", "_", "-", "*", "?", "X", "·"])
-_CELL = re.compile(r"-1|\d{1,2}|100|\S")
+_BLANKS = frozenset(["", ".", "..", "0", "00", "-1", "_", "-", "*", "?", "X", "·"])
+_CELL = re.compile(r"-1|\.\.|\d{1,2}|100|\S")
 _WORD = re.compile(r"""[^\s,;"'|!\[\]()\u2500-\u257f]+""")
-_RULE = re.compile(r"\W*([-=*~]{2}|[+\u2500\u2501\u2550])\W*")
+_RULE = re.compile(r"(?!.*\w).*([-=*~] ?[-=*~]|[+\u2500\u2501\u2550])")
 _LETTER_ROW = re.compile(r"[0-9A-PX._*?-]*")
 _LETTER_ROW_WIDTHS = (16, 25, 16**2, 25**2)
 
@@ -55,7 +55,9 @@ def _is_square(count: int) -> bool:
 
 def _cells(line: Line) -> list[str]:
     text = line.text.upper()
-    fields = [field.strip(' "') for field in re.split("[,;\t]", text)]
+    framed = re.fullmatch(r"\s*\|(.*)\|\s*", text)
+    parts = framed[1].split("|") if framed else re.split("[,;\t]", text)
+    fields = [part.strip(' "') for part in parts]
     if _is_square(len(fields)) and all(not field or _CELL.fullmatch(field) for field in fields):
         return fields
     words = _WORD.findall(text)
@@ -86,7 +88,7 @@ def _rows(lines: list[Line]) -> list[Row]:
     for line, cells in candidates:
         # Dashes or empty fields make a blank row only where they also mark other blanks.
         could_be_row = len(cells) == width and symbols.issuperset(cells)
-        if could_be_row or (any(cells) and not _RULE.fullmatch(line.text)):
+        if could_be_row or (any(cells) and not _RULE.match(line.text)):
             if rows and len(cells) != len(rows[0][1]):
                 first, expected = rows[0][0].number, len(rows[0][1])
                 raise line.error(f"found {len(cells)} cells, but line {first} has {expected}")

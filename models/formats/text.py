@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
-from unanim.errors import ModelError
+from unanim import ModelError
 from unanim.models.base.checks import MAX_VALUE, Integers
 
 MAX_FILE_BYTES = 256 * 2**20

@@ -1,0 +1,1 @@
+"""The parts of MiniZinc models that both solvers share."""

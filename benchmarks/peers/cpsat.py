@@ -1,0 +1,57 @@
+"""Runs the hand-written CP-SAT models."""
+
+from importlib import metadata
+
+from unanim.benchmarks.peers.protocol import Job, Outcome, status_of
+from unanim.errors import BackendError
+
+try:
+    from ortools.sat.python import cp_model
+except ImportError as error:
+    raise BackendError("peer:cpsat needs OR-Tools: pip install ortools") from error
+
+from unanim.benchmarks.peers.cpsat_models import FORMULATIONS
+
+
+class _Counter(cp_model.CpSolverSolutionCallback):
+    def __init__(self) -> None:
+        super().__init__()
+        self.solutions = 0
+
+    def on_solution_callback(self) -> None:
+        self.solutions += 1
+
+
+class CpSatPeer:
+    version = f"CP-SAT {metadata.version('ortools')}"
+
+    def run(self, job: Job) -> Outcome:
+        model = cp_model.CpModel()
+        solver = cp_model.CpSolver()
+        settings = solver.parameters
+        settings.num_workers = 1
+        settings.random_seed = job.seed % 2**31
+        settings.enumerate_all_solutions = job.count
+        outputs = FORMULATIONS[job.problem](model, settings, job.instance)
+        optimising = model.has_objective()
+        if optimising:
+            job.refuse_counting()
+        build_s = job.elapsed()
+
+        if (remaining := job.remaining()) is not None:
+            settings.max_time_in_seconds = remaining
+        counter = _Counter()
+        code = solver.solve(model, counter if job.count else None)
+        if code == cp_model.MODEL_INVALID:
+            raise BackendError(f"CP-SAT refused the model: {solver.solution_info()}")
+        found = code in (cp_model.OPTIMAL, cp_model.FEASIBLE)
+        exhausted = code in (cp_model.OPTIMAL, cp_model.INFEASIBLE)
+        return Outcome(
+            status=status_of(found=found, exhausted=exhausted, optimising=optimising),
+            objective=round(solver.objective_value) if found and optimising else None,
+            bound=round(solver.best_objective_bound) if found and optimising else None,
+            count=counter.solutions if job.count and exhausted else None,
+            build_s=build_s,
+            solve_s=job.elapsed() - build_s,
+            solution=outputs(solver) if found and not job.count else None,
+        )

@@ -1,0 +1,55 @@
+"""What a peer is asked, and what it answers."""
+
+import time
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from unanim.errors import UnsupportedError
+from unanim.models import Instance
+
+
+@dataclass(frozen=True)
+class Job:
+    problem: str
+    instance: Instance
+    count: bool
+    time_limit: float | None
+    seed: int
+    started: float = field(default_factory=time.perf_counter)
+
+    def elapsed(self) -> float:
+        return time.perf_counter() - self.started
+
+    def remaining(self) -> float | None:
+        return None if self.time_limit is None else max(0.0, self.time_limit - self.elapsed())
+
+    def refuse_counting(self) -> None:
+        """For a model with an objective, whose bounds and symmetry breaking drop solutions."""
+        if self.count:
+            raise UnsupportedError(f"the peers optimise {self.problem}, and cannot count it")
+
+
+@dataclass(frozen=True)
+class Outcome:
+    status: str
+    """`optimal`, `feasible`, `infeasible` or `unknown`, with the meanings of `unanim.Status`."""
+    objective: int | None
+    bound: int | None
+    count: int | None
+    """None unless counting was asked for and completed."""
+    build_s: float
+    solve_s: float
+    solution: list[int] | None
+    """The values of the ready-made model's output array, flattened; None when counting."""
+
+
+class Peer(Protocol):
+    version: str
+
+    def run(self, job: Job) -> Outcome: ...
+
+
+def status_of(*, found: bool, exhausted: bool, optimising: bool) -> str:
+    if found:
+        return "optimal" if exhausted and optimising else "feasible"
+    return "infeasible" if exhausted else "unknown"
