@@ -6,7 +6,7 @@ from bisect import bisect_left
 from typing import Any, Final, final
 
 from unanim.expressions.base import Expr
-from unanim.expressions.calls import Application, ConstraintCall, FunctionCall
+from unanim.expressions.calls import Application, ConstraintCall, FunctionCall, invoke
 from unanim.expressions.nodes import (
     EQ,
     GE,
@@ -85,7 +85,7 @@ class Evaluator:
             return None if operand is None else node.factor * operand + node.offset
         if isinstance(node, Addition):
             left, right = self._value(node.left), self._value(node.right)
-            return None if left is None or right is None else left + node.sign * right
+            return None if left is None or right is None else left + node.factor * right
         if isinstance(node, VariableSum):
             return self._dot(node.ids, node.coefficients, 0, len(node.ids)) + node.constant
         if isinstance(node, ConstraintCall):
@@ -136,9 +136,7 @@ class Evaluator:
                 return None
             values.append(value)
         arguments, options = application.substituted(values)
-        if options:
-            return application.definition.check(*arguments, **options)
-        return application.definition.check(*arguments)
+        return invoke(application.definition.check, arguments, options)
 
 
 def first_outside_domain(table: VariableTable, batch: list[list[int]]) -> int:

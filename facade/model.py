@@ -9,7 +9,7 @@ from typing import Any, Literal, Unpack, cast, get_args
 
 from unanim.declaration import checked_name, declare, domain, scalar_bounds
 from unanim.errors import ModelError
-from unanim.expressions.arguments import integers, is_many, owned_constraints
+from unanim.expressions.arguments import add_constraints, integers, is_many
 from unanim.expressions.arrays import Array, array
 from unanim.expressions.base import ArrayLike, Expr, Operand
 from unanim.expressions.nodes import as_expression, common_owner
@@ -80,9 +80,7 @@ class Model:
         problem = self._problem
         caller = sys._getframe(1)
         origin = (name and checked_name(name), caller.f_code.co_filename, caller.f_lineno)
-        added = owned_constraints(constraints, problem.table)
-        problem.constraints += added
-        problem.origins += [origin] * len(added)
+        add_constraints(constraints, problem.table, origin, problem.constraints, problem.origins)
 
     def minimize(self, objective: Operand) -> None:
         """Look for the least value of the objective, in place of any earlier one."""
@@ -174,9 +172,11 @@ class Model:
         other = Model()
         other._owns_variables = False
         problem = other._problem = self._problem.copy()
-        kept = list(constraints)
-        problem.constraints = owned_constraints([each.expression for each in kept], problem.table)
-        problem.origins = [(each.name, each.file, each.line) for each in kept]
+        problem.constraints, problem.origins = [], []
+        for each in constraints:
+            add_constraints(
+                each.expression, problem.table, each[1:], problem.constraints, problem.origins
+            )
         if not objective:
             problem.objective = problem.sense = None
         return other

@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Callable
-from typing import Any
 
 from unanim.catalogue.definition import GlobalFunction
 from unanim.catalogue.element import element
@@ -24,12 +22,12 @@ def _fixed(value: Expr) -> bool:
 
 def _span(values: list[int]) -> tuple[int, int]:
     """Any range will do for a function that is never defined."""
-    return min(values, default=0), max(values, default=0)
+    return (min(values), max(values)) if values else (0, 0)
 
 
 def _ends(value: Expr, *inner: int) -> list[int]:
     """The bounds, and those of the inner values that lie between them."""
-    return [value.lower, value.upper, *(v for v in inner if value.lower <= v <= value.upper)]
+    return [value.lower, value.upper, *[v for v in inner if value.lower <= v <= value.upper]]
 
 
 class Absolute(GlobalFunction):
@@ -69,13 +67,19 @@ class Product(GlobalFunction):
     def bounds(self, left: Expr, right: Expr) -> tuple[int, int]:
         if left is right or left.id == right.id >= 0:
             return _span([value * value for value in _ends(left, 0)])
-        return _span([a * b for a in _ends(left) for b in _ends(right)])
+        a, b, c, d = left.lower, left.upper, right.lower, right.upper
+        corners = a * c, a * d, b * c, b * d
+        return min(corners), max(corners)
 
     def check(self, left: int, right: int) -> int:
         return left * right
 
     def row(self, context: Context, left: Expr, right: Expr) -> Row | None:
-        if _fixed(left) or _fixed(right) or all(isinstance(x, BoolExpr) for x in (left, right)):
+        if (
+            _fixed(left)
+            or _fixed(right)
+            or (isinstance(left, BoolExpr) and isinstance(right, BoolExpr))
+        ):
             return None
         return context.row("product", left=context.variable(left), right=context.variable(right))
 
@@ -193,8 +197,8 @@ def _raised(context: Context, base: Expr, exponent: int) -> Expr:
     return half * half * base if exponent % 2 else half * half
 
 
-absolute = Absolute()
-OPERATORS: dict[Callable[[Any, Any], Any], Callable[[Expr, Expr], Expr]] = {
+OPERATORS: dict[object, GlobalFunction] = {
+    operator.abs: Absolute(),
     operator.mul: Product(),
     operator.floordiv: Quotient(),
     operator.mod: Remainder(),

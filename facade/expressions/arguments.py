@@ -10,7 +10,7 @@ import numpy as np
 from unanim.errors import ModelError
 from unanim.expressions.arrays import Array
 from unanim.expressions.base import BoolExpr, Expr
-from unanim.expressions.nodes import Junction, as_boolean, as_expression, common_owner, is_constant
+from unanim.expressions.nodes import as_boolean, as_expression, common_owner, is_constant
 from unanim.expressions.numbers import check_range, integer, is_collection
 
 
@@ -18,6 +18,8 @@ def is_many(value: object) -> bool:
     """Whether a value is a collection or iterator, as opposed to one item."""
     if isinstance(value, (Expr, int, str, bytes)):
         return False
+    if isinstance(value, (list, tuple, Array)):
+        return True
     if isinstance(value, Mapping):
         raise ModelError("expected a list, not a mapping: pass its `.values()`")
     if isinstance(value, np.ndarray):
@@ -28,7 +30,7 @@ def is_many(value: object) -> bool:
 def _append_items(values: Any, items: list[Any]) -> None:
     if isinstance(values, Array):
         items.extend(values.flat)
-    elif hasattr(values, "__array__"):
+    elif not isinstance(values, (list, tuple)) and hasattr(values, "__array__"):
         items.extend(np.asarray(values).ravel().tolist())
     else:
         for value in values:
@@ -39,7 +41,7 @@ def _append_items(values: Any, items: list[Any]) -> None:
 
 
 def _items(values: object) -> list[Any]:
-    if not isinstance(values, (list, Array)) and not is_many(values):
+    if not is_many(values):
         raise ModelError(f"expected a list or an array, not `{values!r:.80}`")
     items: list[Any] = []
     _append_items(values, items)
@@ -81,12 +83,11 @@ def append_constraints(value: object, constraints: list[BoolExpr]) -> None:
     """Append the constraints in nested iterables; an array of comparisons stays one node."""
     if isinstance(value, BoolExpr):
         constraints.append(value)
-    elif isinstance(value, Array):
-        whole = value.all()
-        constraints.extend(whole.members if isinstance(whole, Junction) else [whole])
-    elif isinstance(value, (tuple, list)):
+    elif isinstance(value, tuple):
         for item in value:
             append_constraints(item, constraints)
+    elif isinstance(value, Array):
+        constraints.extend(value.constraints())
     elif is_many(value):
         many: Any = value
         for item in np.asarray(many).ravel() if hasattr(many, "__array__") else many:
@@ -95,10 +96,16 @@ def append_constraints(value: object, constraints: list[BoolExpr]) -> None:
         constraints.append(as_boolean(value))
 
 
-def owned_constraints(value: object, owner: object) -> list[BoolExpr]:
-    """The constraints in nested iterables, all of which must belong to one model."""
-    constraints: list[BoolExpr] = []
-    append_constraints(value, constraints)
-    for constraint in constraints:
+def add_constraints(
+    value: object, owner: object, origin: object, constraints: list[BoolExpr], origins: list[Any]
+) -> None:
+    """Append the constraints in nested iterables, if all belong to the owner, and their origin."""
+    added: list[BoolExpr] = []
+    append_constraints(value, added)
+    for constraint in added:
         common_owner(owner, constraint.owner)
-    return constraints
+    if origins and origins[-1] == origin:
+        origin = origins[-1]
+    for constraint in added:
+        constraints.append(constraint)
+        origins.append(origin)

@@ -187,11 +187,18 @@ class Array:
         return self.reduce(maximum, axis)
 
     def all(self, axis: Axes = None) -> Any:
-        if axis is None and isinstance(self._cells, Tests):
+        if axis is not None:
+            return self.reduce(lambda line: Junction(True, [*map(as_boolean, line)]), axis)
+        members = self.constraints()
+        return members[0] if len(members) == 1 else Junction(True, members)
+
+    def constraints(self) -> list[BoolExpr]:
+        """Its cells as constraints; linear comparisons come together as one."""
+        if isinstance(self._cells, Tests):
             block = vectorised.block(self._cells, self._positions.ravel())
             if block is not None:
-                return block
-        return self.reduce(lambda line: Junction(True, [*map(as_boolean, line)]), axis)
+                return [block]
+        return list(map(as_boolean, self.flat))
 
     def any(self, axis: Axes = None) -> Any:
         return self.reduce(lambda line: Junction(False, [*map(as_boolean, line)]), axis)

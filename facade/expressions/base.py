@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable, Sequence
+from functools import cache
 from typing import TYPE_CHECKING, Any, ClassVar, Final, NoReturn, TypeAlias, overload
 
 import numpy as np
@@ -94,9 +95,8 @@ class Expr:
         return self
 
     def __abs__(self) -> Expr:
-        from unanim.catalogue.arithmetic import absolute
-
-        return absolute(self)
+        absolute: Expr = _definition(operator.abs)(self)
+        return absolute
 
     def __truediv__(self, other: object) -> NoReturn:
         raise ModelError(NO_TRUE_DIVISION)
@@ -311,12 +311,17 @@ def _converted(operation: Callable[[Any, Any], Any], left: object, right: object
     return operation(integer(left), right)
 
 
-def _nonlinear(operation: Callable[[Any, Any], Any], left: object, right: object) -> Any:
+@cache
+def _definition(operation: object) -> Any:
     from unanim.catalogue.arithmetic import OPERATORS
 
+    return OPERATORS[operation]
+
+
+def _nonlinear(operation: Callable[[Any, Any], Any], left: object, right: object) -> Any:
     if is_collection(left) or is_collection(right):
         return _elementwise(operation, left, right)
-    return OPERATORS[operation](nodes.as_expression(left), nodes.as_expression(right))
+    return _definition(operation)(nodes.as_expression(left), nodes.as_expression(right))
 
 
 def _compare(left: Expr, relation: int, right: object) -> Any:

@@ -21,12 +21,15 @@ class Application:
         self.arguments = arguments
         self.options = options
         self.operands: list[Expr] = []
-        _collect(arguments, self.operands)
-        for option in options.values():
-            _collect(option, self.operands)
+        self._lone_list = _collect(arguments, self.operands) == 2 and len(arguments) == 1
+        if options:
+            self._lone_list = False
+            _collect(list(options.values()), self.operands)
 
     def substituted(self, replacements: list[Any]) -> tuple[list[Any], dict[str, Any]]:
         """The arguments and options with each operand, in order, replaced."""
+        if self._lone_list:
+            return [replacements], self.options
         arguments: list[Any] = []
         position = _substitute(self.arguments, replacements, 0, arguments)
         if position == len(replacements):
@@ -36,12 +39,31 @@ class Application:
         return arguments, dict(zip(self.options, values, strict=True))
 
 
-def _collect(argument: object, operands: list[Expr]) -> None:
-    if isinstance(argument, Expr):
-        operands.append(argument)
-    elif isinstance(argument, list):
-        for item in argument:
-            _collect(item, operands)
+def _collect(items: list[Any], operands: list[Expr]) -> int:
+    """Append the expressions in nested lists; give the number of lists, or 0 if there is data."""
+    lists = 1
+    only_expressions = True
+    for item in items:
+        if isinstance(item, Expr):
+            operands.append(item)
+        elif isinstance(item, list):
+            inner = _collect(item, operands)
+            only_expressions = only_expressions and inner > 0
+            lists += inner
+        else:
+            only_expressions = False
+    return lists if only_expressions else 0
+
+
+def invoke(method: Any, arguments: list[Any], options: dict[str, Any]) -> Any:
+    """`method(*arguments, **options)`, which compiled code is slow to unpack."""
+    if options or not 0 < len(arguments) < 4:
+        return method(*arguments, **options)
+    if len(arguments) == 1:
+        return method(arguments[0])
+    if len(arguments) == 2:
+        return method(arguments[0], arguments[1])
+    return method(arguments[0], arguments[1], arguments[2])
 
 
 def _substitute(items: list[Any], replacements: list[Any], position: int, out: list[Any]) -> int:
@@ -65,7 +87,7 @@ class FunctionCall(Expr):
     def __init__(self, definition: Any, arguments: list[Any], options: dict[str, Any]) -> None:
         application = Application(definition, arguments, options)
         owner, size, nesting = summary(application.operands)
-        lower, upper = definition.bounds(*arguments, **options)
+        lower, upper = invoke(definition.bounds, arguments, options)
         super().__init__(lower, upper, owner, size, nesting)
         self.application = application
 

@@ -96,25 +96,29 @@ class Scaled(Expr):
 
 @final
 class Addition(Expr):
-    """`left + sign * right`, where the sign is 1 or -1."""
+    """`left + factor * right`."""
 
-    def __init__(self, left: Expr, right: Expr, sign: int) -> None:
+    def __init__(self, left: Expr, right: Expr, factor: int) -> None:
+        if isinstance(right, Scaled) and right.offset == 0:
+            # One object fewer for each term: most of building is the garbage collector's time.
+            factor *= right.factor
+            right = right.operand
         super().__init__(
-            left.lower + right.lower if sign > 0 else left.lower - right.upper,
-            left.upper + right.upper if sign > 0 else left.upper - right.lower,
+            left.lower + factor * (right.lower if factor > 0 else right.upper),
+            left.upper + factor * (right.upper if factor > 0 else right.lower),
             common_owner(left.owner, right.owner),
             left.size + right.size + 1,
             max(left.nesting, right.nesting),
         )
         self.left = left
         self.right = right
-        self.sign = sign
+        self.factor = factor
 
     def operands(self) -> list[Expr]:
         return [self.left, self.right]
 
     def recipe(self, operands: list[Any]) -> Recipe:
-        return Addition, (operands[0], operands[1], self.sign)
+        return Addition, (operands[0], operands[1], self.factor)
 
 
 @final

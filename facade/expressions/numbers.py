@@ -27,7 +27,7 @@ def is_collection(value: object) -> bool:
     """Whether a value is a list, tuple, range or array, as opposed to one item."""
     if isinstance(value, (list, tuple, range)):
         return True
-    return hasattr(value, "shape") and getattr(value, "ndim", 0) > 0
+    return bool(getattr(value, "ndim", 0))
 
 
 def plain(value: Any) -> object:
@@ -42,7 +42,7 @@ def integer(value: object) -> int:
     if type(value) is int:
         return value
     number: Any = plain(value)
-    if isinstance(number, numbers.Integral):
+    if isinstance(number, (int, numbers.Integral)):
         return int(number)
     if isinstance(number, numbers.Number):
         if isinstance(number, float) and number.is_integer() and abs(number) <= _EXACT_FLOATS:

@@ -70,8 +70,7 @@ class _Printer:
             case Scaled():
                 return _scaled(node)
             case Addition():
-                sign = " + " if node.sign > 0 else " - "
-                return _SUM, _infix(node.left, _SUM, sign, node.right, _PRODUCT)
+                return _SUM, _addition(node)
             case Sum():
                 return _ATOM, _call("cp.sum", [node.terms])
             case VariableSum():
@@ -129,6 +128,13 @@ def _symbolic(node: Expr, precedence: int) -> list[Piece]:
 def _infix(left: Expr, left_level: int, symbol: str, right: Expr, right_level: int) -> list[Piece]:
     first = _symbolic(left, left_level) if is_constant(right) else [(left, left_level)]
     return [*first, symbol, (right, right_level)]
+
+
+def _addition(node: Addition) -> list[Piece]:
+    sign = " - " if node.factor < 0 else " + "
+    if abs(node.factor) == 1:
+        return _infix(node.left, _SUM, sign, node.right, _PRODUCT)
+    return [(node.left, _SUM), f"{sign}{abs(node.factor)} * ", *_symbolic(node.right, _UNARY)]
 
 
 def _scaled(node: Scaled) -> tuple[int, list[Piece]]:

@@ -100,9 +100,10 @@ class Auxiliaries:
         form.sort()
         key = form.key(0)
         known = self._sums.get(key)
-        if known is not None:
-            return known
         lower, upper = builder.bounds(form)
+        # Rows rely on the form's present bounds, which may be tighter than they once were.
+        if known is not None and lower <= builder.lower[known] and builder.upper[known] <= upper:
+            return known
         variable = self._sums[key] = builder.new_variable(lower, upper)
         builder.add_linear(form.minus(variable), EQ, TRUE)
         return variable

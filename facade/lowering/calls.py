@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, final
 from unanim.backend import Backend
 from unanim.expressions.arguments import append_constraints
 from unanim.expressions.base import BoolExpr, Expr
-from unanim.expressions.calls import Application, ConstraintCall, FunctionCall
+from unanim.expressions.calls import Application, ConstraintCall, FunctionCall, invoke
 from unanim.expressions.nodes import Junction, as_expression
 from unanim.expressions.variables import VariableSum
 from unanim.flat import Row
@@ -34,10 +34,10 @@ class Calls:
         definition = node.application.definition
         context = Context(self._logic, definition.name, None)
         arguments, options = self._arguments(node.application, context)
-        arguments = definition.restricted(context, *arguments, **options)
-        row: Row | None = definition.row(context, *arguments, **options)
+        arguments = invoke(definition.restricted, [context, *arguments], options)
+        row: Row | None = invoke(definition.row, [context, *arguments], options)
         if row is None or not self._offer(row):
-            for part in definition.decompose(context, *arguments, **options):
+            for part in invoke(definition.decompose, [context, *arguments], options):
                 context.define(part)
 
     def expansion(self, node: ConstraintCall) -> BoolExpr:
@@ -50,9 +50,9 @@ class Calls:
         if body is None:
             conditions: list[int] = []
             context = Context(self._logic, definition.name, conditions)
-            arguments = definition.restricted(context, *arguments, **options)
+            arguments = invoke(definition.restricted, [context, *arguments], options)
             parts: list[BoolExpr] = []
-            for part in definition.decompose(context, *arguments, **options):
+            for part in invoke(definition.decompose, [context, *arguments], options):
                 self._logic.builder.spend(5)
                 append_constraints(part, parts)
             body = Junction(True, [literal_expression(literal) for literal in conditions] + parts)
@@ -83,10 +83,10 @@ class Calls:
         self, definition: Any, context: Context, given: Any, options: dict[str, Any], offered: int
     ) -> Form:
         builder = self._logic.builder
-        arguments = definition.restricted(context, *given, **options)
-        row: Row | None = definition.row(context, *arguments, **options)
+        arguments = invoke(definition.restricted, [context, *given], options)
+        row: Row | None = invoke(definition.row, [context, *arguments], options)
         if row is not None:
-            lower, upper = definition.bounds(*arguments, **options)
+            lower, upper = invoke(definition.bounds, list(arguments), options)
             result = offered
             if offered == NO_VARIABLE:
                 result = builder.new_variable(lower, upper)
@@ -98,7 +98,7 @@ class Calls:
                 return form_of(result)
             if offered == NO_VARIABLE:
                 builder.drop_last_variable()
-        expression = as_expression(definition.decompose(context, *arguments, **options))
+        expression = as_expression(invoke(definition.decompose, [context, *arguments], options))
         self._logic.prepare(expression)
         return self._logic.terms.form(expression, context.conditions)
 

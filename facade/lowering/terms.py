@@ -57,7 +57,7 @@ class Terms:
             self.add(node.operand, factor * node.factor, form, conditions)
         elif isinstance(node, Addition):
             self.add(node.left, factor, form, conditions)
-            self.add(node.right, factor * node.sign, form, conditions)
+            self.add(node.right, factor * node.factor, form, conditions)
         elif isinstance(node, VariableSum):
             form.constant += factor * node.constant
             form.add_terms(node.ids, node.coefficients, factor)
@@ -89,7 +89,7 @@ class Terms:
                     continue
             if isinstance(node, Addition):
                 nodes.append(node.right)
-                node_factors.append(factor * node.sign)
+                node_factors.append(factor * node.factor)
                 nodes.append(node.left)
                 node_factors.append(factor)
             elif isinstance(node, Scaled):

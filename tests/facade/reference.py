@@ -6,10 +6,19 @@ from itertools import combinations
 import unanim as cp
 
 ARITHMETIC = {
-    "+": operator.add, "-": operator.sub, "*": operator.mul, "//": operator.floordiv, "%": operator.mod,
+    "+": operator.add,
+    "-": operator.sub,
+    "*": operator.mul,
+    "//": operator.floordiv,
+    "%": operator.mod,
 }
 COMPARISONS = {
-    "==": operator.eq, "!=": operator.ne, "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge,
+    "==": operator.eq,
+    "!=": operator.ne,
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
 }
 CONNECTIVES = {"&": operator.and_, "|": operator.or_, "^": operator.xor}
 OPERATORS = {**ARITHMETIC, **COMPARISONS, **CONNECTIVES, "**": operator.pow}
@@ -57,8 +66,10 @@ PREDICATES = {
     "all_different": lambda items: all(a != b for a, b in combinations(items, 2)),
     "table": lambda items, rows: items in rows,
     "circuit": _circuit,
-    "inverse": lambda forward, backward: sorted(forward) == list(range(len(forward)))
-    and [forward.index(k) for k in range(len(forward))] == backward,
+    "inverse": lambda forward, backward: (
+        sorted(forward) == list(range(len(forward)))
+        and [forward.index(k) for k in range(len(forward))] == backward
+    ),
     "lex_less": operator.lt,
     "no_overlap": lambda starts, durations: _cumulative(starts, durations, [1] * len(starts), 1),
     "cumulative": _cumulative,
