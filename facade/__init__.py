@@ -23,7 +23,7 @@ from unanim.expressions.arrays import Array, array
 from unanim.expressions.variables import BoolVar, IntVar
 from unanim.lowering.context import Context
 from unanim.model import Model
-from unanim.problem import Constraint
+from unanim.modelling.problem import Constraint
 from unanim.registry import available_backends, backend_names
 from unanim.result import Result, Status
 

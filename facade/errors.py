@@ -19,3 +19,11 @@ class BackendError(UnanimError):
 
 class TimeLimitError(UnanimError):
     """Time ran out before a count or an enumeration was complete."""
+
+
+class RangeError(ModelError):
+    """A value can pass ±2**62."""
+
+
+class ArrayIndexError(ModelError, IndexError):
+    """A constant index lies outside an array."""

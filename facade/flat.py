@@ -50,6 +50,9 @@ class Row:
         self.arguments = arguments
         self.source = source
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Row, (self.kind, self.arguments, self.source)
+
 
 @final
 class Objective:
@@ -58,6 +61,9 @@ class Objective:
     def __init__(self, variables: list[int], coefficients: list[int]) -> None:
         self.variables = variables
         self.coefficients = coefficients
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Objective, (self.variables, self.coefficients)
 
 
 @final
@@ -68,6 +74,9 @@ class SearchAdvice:
         self.variables = variables
         self.variable_order = variable_order
         self.value_order = value_order
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return SearchAdvice, (self.variables, self.variable_order, self.value_order)
 
 
 @final

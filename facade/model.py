@@ -7,7 +7,7 @@ import sys
 from collections.abc import Generator, Iterable, Mapping, Sequence
 from typing import Any, Literal, Unpack, cast, get_args
 
-from unanim.declaration import checked_name, declare, domain, scalar_bounds
+from unanim.backend import Backend
 from unanim.errors import ModelError
 from unanim.expressions.arguments import add_constraints, integers, is_many
 from unanim.expressions.arrays import Array, array
@@ -15,13 +15,15 @@ from unanim.expressions.base import ArrayLike, Expr, Operand
 from unanim.expressions.nodes import as_expression, common_owner
 from unanim.expressions.variables import BoolVar, IntVar, VariableTable
 from unanim.flat import SearchAdvice
-from unanim.problem import Checker, Constraint, Problem, Sense
+from unanim.modelling.declaration import checked_name, declare, domain, scalar_bounds
+from unanim.modelling.problem import Checker, Constraint, Problem, Sense
+from unanim.modelling.script import describe_problem, problem_to_python
 from unanim.result import Result
-from unanim.script import describe_problem, problem_to_python
 from unanim.solving import Improvements, Run, Settings
 
 VariableOrder = Literal["input_order", "first_fail", "dom_w_deg", "smallest"]
 ValueOrder = Literal["min", "max", "median", "random", "split"]
+BackendChoice = str | Backend | None
 Shape = int | Sequence[int]
 
 
@@ -79,7 +81,9 @@ class Model:
         """Add constraints, Booleans, and arrays or iterables of them: all or, on an error, none."""
         problem = self._problem
         caller = sys._getframe(1)
-        origin = (name and checked_name(name), caller.f_code.co_filename, caller.f_lineno)
+        if name is not None:
+            checked_name(name)
+        origin = (name, caller.f_code.co_filename, caller.f_lineno)
         add_constraints(constraints, problem.table, origin, problem.constraints, problem.origins)
 
     def minimize(self, objective: Operand) -> None:
@@ -111,26 +115,35 @@ class Model:
         if ids:
             self._problem.advice.append(SearchAdvice(ids, variable_order, value_order))
 
-    def solve(self, **settings: Unpack[Settings]) -> Result:
+    def solve(self, backend: BackendChoice = None, **settings: Unpack[Settings]) -> Result:
         """A solution, or the best one. A time limit or Ctrl-C gives the best so far."""
-        return Run(self._problem, **settings).solve()
+        return Run(self._problem, backend, **settings).solve()
 
     def solutions(
-        self, on: object = None, limit: int | None = None, **settings: Unpack[Settings]
+        self,
+        on: object = None,
+        limit: int | None = None,
+        *,
+        backend: BackendChoice = None,
+        **settings: Unpack[Settings],
     ) -> Generator[Result, None, None]:
         """Each solution, lazily; distinct on the variables `on`, by default on all of them.
 
         Raises `TimeLimitError` if time runs out before the last one or the `limit`.
         """
-        return Run(self._problem.copy(), **settings).solutions(on, limit)
+        return Run(self._problem.copy(), backend, **settings).solutions(on, limit)
 
-    def count(self, on: object = None, **settings: Unpack[Settings]) -> int:
+    def count(
+        self, on: object = None, *, backend: BackendChoice = None, **settings: Unpack[Settings]
+    ) -> int:
         """The exact number of `solutions`. Raises `TimeLimitError` if time runs out."""
-        return Run(self._problem, **settings).count(on)
+        return Run(self._problem, backend, **settings).count(on)
 
-    def improving(self, **settings: Unpack[Settings]) -> Improvements:
+    def improving(
+        self, backend: BackendChoice = None, **settings: Unpack[Settings]
+    ) -> Improvements:
         """Each better solution, as it is found."""
-        return Run(self._problem.copy(), **settings).improving()
+        return Run(self._problem.copy(), backend, **settings).improving()
 
     @property
     def variables(self) -> list[IntVar | BoolVar]:

@@ -27,6 +27,7 @@ class Status(StrEnum):
     INFEASIBLE = "infeasible"
     UNKNOWN = "unknown"
 
+    # A status may also be spelled as it prints.
     optimal, feasible, infeasible, unknown = OPTIMAL, FEASIBLE, INFEASIBLE, UNKNOWN
 
 

@@ -10,11 +10,10 @@ from time import monotonic
 from typing import Any, TypedDict
 
 from unanim.backend import Backend, Finished, Found, Goal, Request
-from unanim.errors import BackendError, ModelError, TimeLimitError, UnsupportedError
+from unanim.errors import BackendError, ModelError, RangeError, TimeLimitError, UnsupportedError
 from unanim.expressions.numbers import integer
-from unanim.flat import NO_SOURCE
 from unanim.lowering.lower import Lowering
-from unanim.problem import Checker, Problem
+from unanim.modelling.problem import Checker, Problem
 from unanim.registry import load_backend, resolve_name
 from unanim.result import Result, Status
 
@@ -22,7 +21,6 @@ from unanim.result import Result, Status
 class Settings(TypedDict, total=False):
     """The keyword arguments that `solve`, `solutions`, `count` and `improving` share."""
 
-    backend: str | Backend | None
     time_limit: float | None
     """Seconds, lowering included."""
     workers: int
@@ -49,7 +47,13 @@ class Run:
         seed: int = 0,
         hint: Mapping[Any, Any] | Result | None = None,
         options: Mapping[str, object] | None = None,
+        **unknown: object,
     ) -> None:
+        if unknown:
+            raise ModelError(
+                f"unknown setting {min(unknown)!r}: choose from backend, "
+                f"{', '.join(Settings.__annotations__)}; a back end's own go in `options={{...}}`"
+            )
         self._deadline = None
         if time_limit is not None:
             if not isinstance(time_limit, Real) or not time_limit >= 0:
@@ -89,9 +93,7 @@ class Run:
         lowering = Lowering(problem.table, self._backend, goal != Goal.SOLVE, self._pause)
         try:
             lowering.post(problem.constraints)
-        except UnsupportedError as error:
-            if lowering.builder.source == NO_SOURCE:
-                raise
+        except (UnsupportedError, RangeError) as error:
             where = problem.constraint(lowering.builder.source)
             raise UnsupportedError(f"{error} ({where.file}:{where.line})") from None
         if problem.objective is not None and goal == Goal.SOLVE:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import operator
 
-from unanim.catalogue.definition import GlobalFunction
+from unanim.catalogue.definition import GlobalFunction, Relation
 from unanim.catalogue.element import element
 from unanim.catalogue.logic import if_then_else
 from unanim.expressions.base import BoolExpr, Expr
@@ -41,6 +41,12 @@ class Absolute(GlobalFunction):
 
     def check(self, operand: int) -> int:
         return abs(operand)
+
+    def compared(self, relation: Relation, other: Expr, operand: Expr) -> BoolExpr | None:
+        direct, mirrored = relation(operand, other), relation(-operand, other)
+        if relation in (operator.le, operator.lt) or (relation is operator.ne and other.lower >= 0):
+            return direct & mirrored
+        return direct | mirrored if relation in (operator.ge, operator.gt) else None
 
     def row(self, context: Context, operand: Expr) -> Row | None:
         if operand.lower >= 0 or operand.upper <= 0:

@@ -11,12 +11,14 @@ and those with a context with each replaced by one that is always defined and ch
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, ClassVar
 
 from unanim.expressions.base import BoolExpr, Expr
 from unanim.expressions.calls import ConstraintCall, FunctionCall
 from unanim.flat import Row
+
+Relation = Callable[[Expr, Expr], BoolExpr]
 
 
 class Definition:
@@ -80,6 +82,12 @@ class GlobalFunction(Definition):
     def decompose(self, *arguments: Any, **options: Any) -> Expr | int:
         """`(context, ...)`: an equal expression, over auxiliaries from the context if need be."""
         raise NotImplementedError(f"{type(self).__name__} defines no `decompose`")
+
+    def compared(self, *arguments: Any, **options: Any) -> BoolExpr | None:
+        """`(relation, other, ...)`: a constraint equal to `relation(this, other)`, if there is one
+        that needs no auxiliary. It gets the user's own arguments, and is false if any is undefined.
+        """
+        return None
 
     def is_boolean(self, *arguments: Any, **options: Any) -> bool:
         """Whether a call may also stand as a constraint, which holds if its value is 1."""

@@ -11,9 +11,9 @@ import numpy as np
 
 from unanim.catalogue.definition import GlobalFunction
 from unanim.catalogue.logic import implies
-from unanim.errors import ModelError
+from unanim.errors import ArrayIndexError, ModelError
 from unanim.expressions.arguments import is_many
-from unanim.expressions.arrays import Array, ArrayIndexError, array, mentions_expression
+from unanim.expressions.arrays.core import Array, array, mentions_expression
 from unanim.expressions.base import ArrayLike, BoolExpr, Expr, Operand
 from unanim.expressions.nodes import Constant, as_expression, is_constant
 from unanim.flat import Row

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Iterable
 from typing import Any, overload
 
 from unanim.catalogue import logic
-from unanim.catalogue.definition import GlobalFunction
+from unanim.catalogue.definition import GlobalFunction, Relation
 from unanim.errors import ModelError
 from unanim.expressions.arguments import expressions, is_many
 from unanim.expressions.arrays import Array, Axes, array
@@ -44,6 +45,10 @@ class Extremum(GlobalFunction):
 
     def check(self, values: list[int]) -> int:
         return self.best(values)
+
+    def compared(self, relation: Relation, other: Expr, values: list[Expr]) -> BoolExpr | None:
+        binds_all = (operator.le, operator.lt) if self.sign > 0 else (operator.ge, operator.gt)
+        return logic.all([relation(x, other) for x in values]) if relation in binds_all else None
 
     def restricted(self, context: Context, values: list[Expr]) -> tuple[list[Expr]]:
         """Drop the values that can never decide the result."""

@@ -5,7 +5,7 @@ from typing import Any, Final
 
 import numpy as np
 
-from unanim.errors import ModelError
+from unanim.errors import ModelError, RangeError
 
 LIMIT: Final = 1 << 62
 # Compiled code compares with this in one instruction, but not with `LIMIT`.
@@ -17,10 +17,22 @@ _NUMPY_SCALAR: Final[Any] = np.generic
 def check_range(lower: int, upper: int) -> None:
     if lower < -LIMIT or upper > LIMIT:
         reach = max(-lower, upper)
-        raise ModelError(
+        raise RangeError(
             f"a value here can reach about 2**{reach.bit_length()}, beyond the limit of ±2**62: "
             "narrow the variables' bounds or scale the constants down"
         )
+
+
+def bounds_reach(lower: list[int], upper: list[int]) -> int:
+    """Check pairs of bounds, and give the furthest that any lies from 0."""
+    reach = 0
+    for cell in range(len(lower)):
+        low, high = lower[cell], upper[cell]
+        if low > high:
+            raise ModelError(f"in cell {cell}, the lower bound {low} is above the upper {high}")
+        reach = max(reach, max(-low, high))
+    check_range(0, reach)
+    return reach
 
 
 def is_collection(value: object) -> bool:

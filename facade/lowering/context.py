@@ -18,7 +18,8 @@ from unanim.lowering.forms import Form, form_of
 if TYPE_CHECKING:
     from unanim.lowering.logic import Logic
 
-LARGEST_DECOMPOSITION: Final = 5_000_000
+_MOST_POSTED_PIECES: Final = 2_000_000
+_MOST_REIFIED_PIECES: Final = 500_000
 # A longer sum gets a variable, since a decomposition may repeat it many times.
 _LONGEST_INLINE_SUM: Final = 2
 
@@ -129,10 +130,11 @@ class Context:
 
     def reserve(self, size: int) -> None:
         """Announce roughly how many pieces a decomposition has; too many are refused."""
-        if size > LARGEST_DECOMPOSITION:
+        limit = _MOST_POSTED_PIECES if self.posted else _MOST_REIFIED_PIECES
+        if size > limit:
             raise UnsupportedError(
                 f"this `{self._name}` needs decomposing into {size:,} pieces, past the limit of "
-                f"{LARGEST_DECOMPOSITION:,}: post it unconditionally, on a back end that has it"
+                f"{limit:,}: post it unconditionally, on a back end that has it"
             )
 
     def row(self, kind: str, **arguments: Any) -> Row:

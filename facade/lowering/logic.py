@@ -6,8 +6,20 @@ from typing import Final, final
 
 from unanim.backend import Backend
 from unanim.expressions.base import BoolExpr, Expr
-from unanim.expressions.calls import ConstraintCall, FunctionCall
-from unanim.expressions.nodes import EQ, NE, Comparison, Conditional, Junction, Negation
+from unanim.expressions.calls import ConstraintCall, FunctionCall, invoke
+from unanim.expressions.nodes import (
+    EQ,
+    GE,
+    GT,
+    LE,
+    LT,
+    NE,
+    RELATIONS,
+    Comparison,
+    Conditional,
+    Junction,
+    Negation,
+)
 from unanim.expressions.traversal import bottom_up, chain_members
 from unanim.expressions.variables import LinearBlock
 from unanim.lowering.auxiliaries import Auxiliaries
@@ -18,6 +30,7 @@ from unanim.lowering.terms import Terms
 
 # Nodes nested deeper than this are lowered bottom-up beforehand, which bounds the recursion.
 _DEEP: Final = 20
+_MIRRORED: Final = {EQ: EQ, NE: NE, LE: GE, GE: LE, LT: GT, GT: LT}
 
 
 @final
@@ -103,6 +116,11 @@ class Logic:
         relation = node.relation if truth else node.relation ^ 1
         if relation <= NE and isinstance(left, BoolExpr) and isinstance(right, BoolExpr):
             self._require_equivalence(left, right, relation == EQ, guard)
+            return
+        rewritten = _without_function(node) if truth and node.nesting > 1 else None
+        if rewritten is not None:
+            self.prepare(rewritten)
+            self.require(rewritten, True, guard)
             return
         if truth and guard == TRUE:
             if relation == EQ:
@@ -209,6 +227,19 @@ class Logic:
             literal = self.literal(self._expansion(node), wanted)
         self._exact[node] = literal
         return literal
+
+
+def _without_function(node: Comparison) -> BoolExpr | None:
+    """What a function's definition makes of comparing it with a variable or a constant."""
+    function, relation, other = node.left, node.relation, node.right
+    if function.size == 0:
+        function, relation, other = other, _MIRRORED[relation], function
+    if other.size > 0 or not isinstance(function, FunctionCall):
+        return None
+    call = function.application
+    arguments = [RELATIONS[relation], other, *call.arguments]
+    rewritten: BoolExpr | None = invoke(call.definition.compared, arguments, call.options)
+    return rewritten
 
 
 def _opposite_offer(wanted: int) -> int:

@@ -180,6 +180,12 @@ class Trees:
         def some(count=length):
             return [self.integer(depth - 2) for _ in range(count)]
 
+        def leaf():
+            return self.integer(0)
+
+        def function():
+            return random.choice([("abs", number()), ("min", some(2)), ("max", some(2))])
+
         def rows():
             return [[random.randint(-1, 2) for _ in range(length)] for _ in range(length * 3)]
 
@@ -199,6 +205,7 @@ class Trees:
                 *[lambda: (random.choice([*CONNECTIVES, "==", "implies"]), one(), one())] * 3,
                 *[lambda: random.choice(globals_)()] * 2,
                 lambda: ("==", self.variable(), number()),
+                lambda: (random.choice(list(COMPARISONS)), *random.sample([function(), leaf()], 2)),
                 lambda: ("~", one()),
                 lambda: (random.choice(["all", "any"]), [one() for _ in range(length)]),
                 lambda: ("if_then_else", one(), one(), one()),

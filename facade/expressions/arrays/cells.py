@@ -65,8 +65,8 @@ class Constants(Cells):
 
     def linear(self, positions: Integers) -> Sums:
         none = np.empty((len(positions), 0), np.int64)
-        reach = int(np.abs(self.values).max(initial=0))
-        return Sums(None, (none, none), self.values[positions], reach)
+        values = self.values[positions]
+        return Sums(None, (none, none), values, int(np.abs(values).max(initial=0)))
 
 
 class Sums(Cells):
@@ -78,12 +78,18 @@ class Sums(Cells):
     """
 
     def __init__(
-        self, table: VariableTable | None, parts: Any, constants: Integers, reach: int
+        self,
+        table: VariableTable | None,
+        parts: Any,
+        constants: Integers,
+        reach: int,
+        width: int = 0,
     ) -> None:
         self.table = table
         self.parts = parts
         self.constants = constants
         self.reach = reach
+        self.width: int = width if isinstance(parts, list) else parts[0].shape[1]
 
     def terms(self) -> tuple[Integers, Integers]:
         if isinstance(self.parts, list):

@@ -1,11 +1,11 @@
-"""Linear operations on whole tables of cells. Each gives None where NumPy could overflow."""
+"""Linear operations on whole tables of cells. None means that scalar nodes must do instead."""
 
 import operator
 from collections.abc import Callable
 from typing import Any, cast
 
+from unanim.expressions.arrays.cells import Cells, Integers, Sums, Tests
 from unanim.expressions.base import BoolExpr
-from unanim.expressions.cells import Cells, Integers, Sums, Tests
 from unanim.expressions.nodes import RELATIONS, common_owner
 from unanim.expressions.numbers import LIMIT
 from unanim.expressions.variables import LinearBlock, VariableTable
@@ -16,18 +16,23 @@ VECTORISED = {operator.add, operator.sub, operator.mul, *RELATIONS}
 def combine(operation: Callable[[Any, Any], Any], left: Sums, right: Sums) -> Cells | None:
     if operation is operator.mul:
         return _product(left, right) if right.table is None else _product(right, left)
-    if left.reach + right.reach > LIMIT:
+    table = cast("VariableTable | None", common_owner(left.table, right.table))
+    reach, width = left.reach + right.reach, left.width + right.width
+    if not _fits(table, reach, width):
         return None
     if operation is not operator.add:
         ids, coefficients = right.terms()
         right = Sums(right.table, (ids, -coefficients), -right.constants, right.reach)
-    table = cast("VariableTable | None", common_owner(left.table, right.table))
-    constants = left.constants + right.constants
-    sums = Sums(table, [left.parts, right.parts], constants, left.reach + right.reach)
-    if left.parts is right.parts or isinstance(right.parts, list):
-        # Joining now keeps a sum of sums from sharing parts, which could double at each step.
-        sums.terms()
+    parts = [left.parts, right.parts]
+    if not left.width or not right.width:
+        parts = left.parts if left.width else right.parts
+    sums = Sums(table, parts, left.constants + right.constants, reach, width)
     return Tests(sums, RELATIONS.index(operation)) if operation in RELATIONS else sums
+
+
+def _fits(table: VariableTable | None, reach: int, width: int) -> bool:
+    """In a recurrence such as `x = x + x`, the terms double; scalar nodes share them instead."""
+    return reach <= LIMIT and (table is None or width <= 8 * len(table.lower) + 256)
 
 
 def _product(sums: Sums, factors: Sums) -> Sums | None:
@@ -41,7 +46,7 @@ def _product(sums: Sums, factors: Sums) -> Sums | None:
 
 def add_up(sums: Sums, groups: int, length: int) -> Sums | None:
     """The total of each of `groups` runs of `length` cells."""
-    if sums.reach * length > LIMIT:
+    if not _fits(sums.table, sums.reach * length, sums.width * length):
         return None
     parts = tuple(side.reshape(groups, length * side.shape[1]) for side in sums.terms())
     constants = sums.constants.reshape(groups, length).sum(axis=1)

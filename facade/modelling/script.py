@@ -12,7 +12,7 @@ from unanim.expressions.base import Expr
 from unanim.expressions.printing import to_python
 from unanim.expressions.traversal import SMALL, bottom_up
 from unanim.expressions.variables import VariableTable
-from unanim.problem import Problem
+from unanim.modelling.problem import Problem
 
 _LISTED_LINES = 200
 

@@ -10,8 +10,8 @@ import numpy as np
 from unanim.errors import ModelError
 from unanim.expressions.arguments import integers, is_many
 from unanim.expressions.arrays import Array
-from unanim.expressions.cells import Variables
-from unanim.expressions.numbers import check_range, integer, integer_array
+from unanim.expressions.arrays.cells import Variables
+from unanim.expressions.numbers import bounds_reach, check_range, integer, integer_array
 from unanim.expressions.variables import VariableTable
 
 MOST_VARIABLES = 50_000_000
@@ -30,7 +30,7 @@ def declare(
     lower, upper, holes = domain(lower, upper, values)
     if is_many(lower) or is_many(upper):
         dimensions, lows, highs = _array_bounds(table, lower, upper, shape)
-        reach = max(-min(lows, default=0), max(highs, default=0))
+        reach = bounds_reach(lows, highs)
     else:
         if shape is None:
             raise ModelError("give a shape, as in `m.int_vars(0, 9, 5)`, or use `m.int_var`")
@@ -90,7 +90,7 @@ def _array_bounds(
     table: VariableTable, lower: object, upper: object, shape: object
 ) -> tuple[tuple[int, ...], list[int], list[int]]:
     try:
-        lows, highs = integer_array(np.asarray(lower)), integer_array(np.asarray(upper))
+        lows, highs = np.asarray(lower), np.asarray(upper)
         dimensions = _dimensions(table, np.broadcast(lows, highs).shape if shape is None else shape)
         if not lows.shape == highs.shape == dimensions:
             lows, highs = np.broadcast_to(lows, dimensions), np.broadcast_to(highs, dimensions)
@@ -98,8 +98,6 @@ def _array_bounds(
         raise ModelError(
             "the bounds must be numbers or rectangular arrays that broadcast to the shape"
         ) from None
-    reversed_cells = lows > highs
-    if reversed_cells.any():
-        at = tuple(np.argwhere(reversed_cells)[0].tolist())
-        raise ModelError(f"at {at}, the lower bound {lows[at]} is above the upper {highs[at]}")
+    if lows.dtype.kind != "i" or highs.dtype.kind != "i":
+        lows, highs = integer_array(lows), integer_array(highs)
     return dimensions, lows.ravel().tolist(), highs.ravel().tolist()

@@ -1,4 +1,4 @@
-"""Arrays of expressions, which index, broadcast and reduce as NumPy's do."""
+"""The array type: a table of cells, and the positions in it that make up the array."""
 
 from __future__ import annotations
 
@@ -10,20 +10,16 @@ from typing import Any, NoReturn, overload
 import numpy as np
 from numpy.lib.array_utils import normalize_axis_tuple
 
-from unanim.errors import ModelError
-from unanim.expressions import vectorised
+from unanim.errors import ArrayIndexError, ModelError
+from unanim.expressions.arrays import vectorised
+from unanim.expressions.arrays.cells import Cells, Constants, Integers, Scalars, Tests, Variables
 from unanim.expressions.base import NO_TRUE_DIVISION, NO_TRUTH_VALUE, BoolExpr, Expr
-from unanim.expressions.cells import Cells, Constants, Integers, Scalars, Tests, Variables
 from unanim.expressions.nodes import Junction, Sum, as_boolean, as_expression
 from unanim.expressions.numbers import integer_array, is_collection
 from unanim.expressions.variables import table_of
 
 Axes = int | tuple[int, ...] | None
 _PRINTED_CELLS = 200
-
-
-class ArrayIndexError(ModelError, IndexError):
-    """A constant index outside an array."""
 
 
 def _operator(
@@ -227,7 +223,8 @@ class Array:
     def __rmatmul__(self, other: object) -> Any:
         return _matrix_product(array(other), self)
 
-    dot = __matmul__
+    def dot(self, other: object) -> Any:
+        return self @ other
 
     def __neg__(self) -> Array:
         return self * -1
@@ -256,6 +253,11 @@ class Array:
 
     def __array__(self, dtype: object = None, copy: object = None) -> np.ndarray[Any, Any]:
         return _object_array(self.flat).reshape(self.shape)
+
+    def __array_function__(self, function: Any, types: Any, arguments: Any, options: Any) -> Any:
+        from unanim.expressions.arrays.numpy_functions import apply
+
+        return apply(function, arguments, options)
 
     def __repr__(self) -> str:
         if self.size > _PRINTED_CELLS:

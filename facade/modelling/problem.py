@@ -85,15 +85,13 @@ class Problem:
         roots: list[Expr] = [*self.constraints]
         if self.objective is not None:
             roots.append(self.objective)
-        advice = [(each.variables, each.variable_order, each.value_order) for each in self.advice]
-        return {**vars(self), "constraints": record(roots), "objective": None, "advice": advice}
+        return {**vars(self), "constraints": record(roots), "objective": None}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
         roots = replay(*state["constraints"])
         self.objective = roots.pop() if self.sense else None
         self.constraints = roots
-        self.advice = [SearchAdvice(*each) for each in state["advice"]]
 
 
 class Checker:
