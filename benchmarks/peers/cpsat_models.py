@@ -243,6 +243,9 @@ def tsp(model: CpModel, settings: SatParameters, tour: Tour) -> Reader:
     distances = tour.distances.tolist()
     lengths = [distances[city][to] for city, to, _ in arcs]
     model.minimize(LinearExpr.weighted_sum([used for *_, used in arcs], lengths))
+    greedy = preparation.nearest_neighbours(tour)
+    for city, to, used in arcs:
+        model.add_hint(used, greedy[city] == to)
     _search_at_once(settings, linearization=2)
     return _choices(exits)
 

@@ -12,6 +12,7 @@ from unanim.models.colouring import Colouring
 from unanim.models.jobshop import JobShop
 from unanim.models.knapsack import Knapsack
 from unanim.models.rcpsp import Project
+from unanim.models.tsp import Tour
 
 CLIQUE_STARTS = 30
 PRICING_ROUNDS = 30
@@ -131,6 +132,17 @@ def capacity_prices(knapsack: Knapsack, scale: int) -> Integers:
     return np.rint(prices * scale).astype(np.int64)
 
 
+def nearest_neighbours(tour: Tour) -> dict[int, int]:
+    """The successors in the tour that always goes to the nearest city not yet visited."""
+    successors = {}
+    city, unvisited = 0, np.arange(1, len(tour.distances))
+    while len(unvisited):
+        successors[city] = int(unvisited[tour.distances[city, unvisited].argmin()])
+        city = successors[city]
+        unvisited = unvisited[unvisited != city]
+    return successors | {city: 0}
+
+
 @dataclass(frozen=True)
 class Palette:
     """What is known of a graph's colourings before search."""
@@ -152,7 +164,8 @@ def palette(graph: Colouring, counting: bool) -> Palette:
         neighbours[one].add(other)
         neighbours[other].add(one)
     by_degree = sorted(range(graph.vertices), key=lambda vertex: -len(neighbours[vertex]))
-    clique = max((_grow([start], neighbours) for start in by_degree[:CLIQUE_STARTS]), key=len)
+    masks = [sum(1 << other for other in others) for others in neighbours]
+    clique = max((_grow(start, neighbours, masks) for start in by_degree[:CLIQUE_STARTS]), key=len)
     colours = _saturation_colouring(clique, neighbours)
     needed = max(colours.values()) + 1
     size = graph.colours or needed
@@ -166,11 +179,14 @@ def palette(graph: Colouring, counting: bool) -> Palette:
     )
 
 
-def _grow(clique: list[int], neighbours: list[set[int]]) -> list[int]:
-    candidates = set.intersection(*(neighbours[vertex] for vertex in clique))
+def _grow(start: int, neighbours: list[set[int]], masks: list[int]) -> list[int]:
+    """A clique that always takes the vertex which leaves most candidates."""
+    clique, candidates, mask = [start], set(neighbours[start]), masks[start]
     while candidates:
-        clique.append(max(candidates, key=lambda vertex: len(neighbours[vertex] & candidates)))
-        candidates &= neighbours[clique[-1]]
+        _, best = max(((masks[vertex] & mask).bit_count(), vertex) for vertex in candidates)
+        clique.append(best)
+        candidates &= neighbours[best]
+        mask &= masks[best]
     return clique
 
 

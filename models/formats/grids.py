@@ -13,7 +13,7 @@ MAX_BOX = 10
 _BLANKS = frozenset(["", ".", "..", "0", "00", "-1", "_", "-", "*", "?", "X", "·"])
 _CELL = re.compile(r"-1|\.\.|\d{1,2}|100|\S")
 _WORD = re.compile(r"""[^\s,;"'|!\[\]()\u2500-\u257f]+""")
-_RULE = re.compile(r"(?!.*\w).*([-=*~] ?[-=*~]|[+\u2500\u2501\u2550])")
+_RULE = re.compile(r"(?!.*\w).*([-=*~] ?[-=*~]|[+`\u2500\u2501\u2550])")
 _LETTER_ROW = re.compile(r"[0-9A-PX._*?-]*")
 _LETTER_ROW_WIDTHS = (16, 25, 16**2, 25**2)
 
@@ -46,7 +46,7 @@ def parse(text: Text, box: int | None = None) -> Integers:
 
 
 def _is_small_number(line: Line) -> bool:
-    return len(line.words) == 1 and line.words[0].isdecimal() and len(line.words[0]) <= 2
+    return re.fullmatch(r"\s*\d{1,2} *", line.text) is not None
 
 
 def _is_square(count: int) -> bool:
@@ -57,8 +57,13 @@ def _cells(line: Line) -> list[str]:
     text = line.text.upper()
     framed = re.fullmatch(r"\s*\|(.*)\|\s*", text)
     parts = framed[1].split("|") if framed else re.split("[,;\t]", text)
-    fields = [part.strip(' "') for part in parts]
-    if _is_square(len(fields)) and all(not field or _CELL.fullmatch(field) for field in fields):
+    # A data frame with gaps is saved with its numbers as decimals.
+    fields = [part.strip(' "').removesuffix(".0") for part in parts]
+    if not fields[-1] and _is_square(len(fields) - 1):
+        fields.pop()
+    if all(not field or _CELL.fullmatch(field) for field in fields) and (
+        _is_square(len(fields)) or ",," in text or ";;" in text
+    ):
         return fields
     words = _WORD.findall(text)
     if len(words) >= 4 and all(map(_CELL.fullmatch, words)):

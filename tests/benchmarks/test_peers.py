@@ -9,7 +9,7 @@ from tests.models import checkers
 from tests.models.cases import OPTIMISATIONS, OVERLOADED
 from unanim.benchmarks import peers
 from unanim.benchmarks.peers import preparation
-from unanim.models import colouring, golomb, jobshop, magic_square, queens, rcpsp, sudoku
+from unanim.models import colouring, golomb, jobshop, magic_square, queens, rcpsp, sudoku, tsp
 
 
 @pytest.fixture(params=peers.NAMES)
@@ -130,6 +130,8 @@ def test_greedy_solutions_are_solutions(seed):
     windows = preparation.project_windows(project)
     assert checkers.rcpsp(project, windows.greedy) == windows.horizon
     assert all(windows.heads <= windows.greedy) and all(windows.greedy <= windows.latest)
+    tour = tsp.make(1 + seed, seed)
+    checkers.tsp(tour, preparation.nearest_neighbours(tour))
 
     graph = colouring.make(vertices=20, density=5 * seed, seed=seed)
     palette = preparation.palette(graph, counting=False)

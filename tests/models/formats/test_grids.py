@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pytest
 
@@ -47,6 +49,9 @@ def typed(blank=".", between="", bar="", rule=None, frame="{}"):
         typed(" ", "|", frame="|{}|", rule="+-+-+-+-+-+-+-+-+-+"),
         typed("0", ", ", frame="[{}],"),
         typed("-1", "\t", frame="{}\t"),
+        typed("", ",", frame="{},"),
+        re.sub(r"\d", r"\g<0>.0", typed("", ",")),
+        f"```\n{typed()}```\n",
         "Grid 01\n" + typed("0"),
         f"{GRID}\n",
     ],
@@ -58,6 +63,10 @@ def test_grids_as_people_type_them(content):
 
 def test_a_header_of_box_size_and_one_more_line():
     assert parse("3\n1\n" + typed("-1", "\t", frame="{}\t")) == [GRID]
+
+
+def test_sparse_first_rows_are_no_header():
+    assert parse("2,,,\n,1,,\n,,,\n,,,") == [[[2, 0, 0, 0], [0, 1, 0, 0], [0] * 4, [0] * 4]]
 
 
 @pytest.mark.parametrize(
