@@ -128,7 +128,8 @@ def compare_models(
     progress: bool | None = None,
 ) -> Comparison:
     """The models share one row per solver, labelled by model and instance, but are judged apart."""
-    jobs = [Job(solver, models, settings, *labels, list_solutions=True) for solver in solvers]
+    settings = replace(settings, listing=True)
+    jobs = [Job(solver, models, settings, *labels) for solver in solvers]
     runs: dict[str, Measurement] = {}
     with progress_bar(len(jobs), progress) as update, closing(run_jobs(jobs, at_once)) as ended:
         update(0, ", ".join(solver.name for solver in solvers[:at_once]))
@@ -139,7 +140,10 @@ def compare_models(
 
         faults: dict[str, tuple[Fault, Model]] = {}
         for place, model in enumerate(models):
-            answers = {solver.name: runs[solver.name].attempts[place].answer for solver in solvers}
+            attempts = {solver.name: runs[solver.name].attempts[place] for solver in solvers}
+            answers = {name: attempt.answer for name, attempt in attempts.items()}
+            if all(attempt.mistaken for attempt in attempts.values()):
+                raise ModelError(answers[solvers[0].name].note)
             for fault in find_faults(answers):
                 faults.setdefault(fault.solver, (fault, model))
         findings = []

@@ -35,6 +35,8 @@ class RunSettings:
     seed: int = 0
     on: tuple[int, ...] | None = None
     """The ids of the variables on which solutions are distinct, in rising order; None for all."""
+    listing: bool = False
+    """Whether to list solutions afterwards, off the clock, so that whole sets can be compared."""
 
     def __post_init__(self) -> None:
         for name in ("time_limit", "memory_limit_mb"):
@@ -63,6 +65,8 @@ class Attempt:
     build_s: float | None = None
     translate_s: float | None = None
     solve_s: float | None = None
+    mistaken: bool = False
+    """Whether it failed on a `ModelError`, which is the user's."""
 
 
 class Solver(ABC):
@@ -107,7 +111,6 @@ class Job:
     model: str
     instance: str
     family: str = ""
-    list_solutions: bool = False
 
     def blank_row(self) -> Row:
         """The row as it stands before the run."""
@@ -178,7 +181,7 @@ def run_job(job: Job, cancel: threading.Event | None = None) -> Measurement:
             return Measurement(
                 [Attempt(failure(loss))] * len(job.cases), elapsed, worker.peak_mb, version
             )
-        if not job.list_solutions:
+        if not settings.listing:
             return run
         try:
             answers = worker.receive(settings.patience)
@@ -222,11 +225,11 @@ def _stages(job: Job) -> Iterator[object]:
             if remaining := settings.since(started):
                 attempt = solver.attempt(case, remaining)
         except Exception as error:
-            attempt = Attempt(failure(error))
+            attempt = Attempt(failure(error), mistaken=isinstance(error, ModelError))
         attempts.append(attempt)
     yield Measurement(attempts, time.monotonic() - started, own_peak_mb())
 
-    if job.list_solutions:
+    if settings.listing:
         started = time.monotonic()
         answers = [attempt.answer for attempt in attempts]
         for place, case in enumerate(job.cases):

@@ -43,6 +43,11 @@ class BackendSolver(Solver):
 
     def load(self) -> str:
         backend = self.backend
+        if self.options:
+            # A back end refuses an unknown option only when it runs.
+            model = Model()
+            model.bool_var()
+            model.solve(backend=backend, options=self.options)
         return (backend if isinstance(backend, Backend) else load_backend(backend)).version()
 
     def warm_up(self, settings: RunSettings) -> None:

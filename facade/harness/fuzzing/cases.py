@@ -15,7 +15,7 @@ from unanim.harness.verdict import Solution
 from unanim.model import ValueOrder, VariableOrder
 
 MAX_TRIED_VALUES = 60_000
-MAX_LISTED = 400
+MAX_LISTED = 300
 INFEASIBLE_CHANCE = 0.25
 """How often a model without solutions is kept; most random ones are dull."""
 USES: list[Callable[[Draw, cp.BoolExpr], cp.BoolExpr]] = [
@@ -53,7 +53,7 @@ def make_case(seed: int, number: int, limits: RunSettings) -> Case:
         model.branch(random.sample(model.variables, draw.length(len(ids))), *orders)
     solve = replace(limits, seed=random.randrange(1000))
     on = tuple(sorted(random.sample(ids, draw.length(len(ids))))) if draw.flip(0.25) else None
-    count = replace(solve, count=True, on=on)
+    count = replace(solve, count=True, on=on, listing=True)
     return Case(model, solutions, [solve, count] if len(solutions) <= MAX_LISTED else [solve])
 
 
@@ -84,19 +84,26 @@ def _nested(random: Random, turn: int) -> Draw:
 
 
 def _network(random: Random, turn: int) -> Draw:
-    """More variables, and constraints that mostly allow one hidden solution: this needs search."""
+    """More variables, and many constraints that each rule something out: this needs search."""
     draw = Draw(random, depth=random.choice([0, 0, 1]), room=12)
-    hidden: list[int] = []
-    for _ in range(random.randint(5, 10)):
-        draw.room = max(draw.room, 1) * 2.5
-        for _ in range(3):
-            held = _anything(draw)
-            hidden += [random.choice(new.domain) for new in draw.model.variables[len(hidden) :]]
-            if Evaluator([held]).values(hidden)[0] or draw.flip(0.02):
-                break
-        else:
-            held = ~held
-        draw.model.add(held)
+    growth = random.randint(3, 8)
+    survivors: list[list[int]] = [[]]
+    for step in range(growth + 8):
+        if step < growth and len(survivors) < 60:
+            draw.room = max(draw.room, 1) * 3
+        elif len(survivors) < 6:
+            break
+        held = _anything(draw)
+        for new in draw.model.variables[len(survivors[0]) :]:
+            survivors = [[*old, value] for old in survivors for value in new.domain]
+        evaluator = Evaluator([held])
+        sides: tuple[list[list[int]], list[list[int]]] = [], []
+        for assignment in survivors:
+            sides[bool(evaluator.values(assignment)[0])].append(assignment)
+        holds = bool(sides[True]) and (len(sides[True]) < len(survivors) * 0.8 or draw.flip() or not sides[False])
+        draw.model.add(held if holds else ~held)
+        survivors = sides[holds]
+    draw.model.add(_anything(draw) for _ in range(draw.flip(0.3)))
     return _with_objective(draw)
 
 

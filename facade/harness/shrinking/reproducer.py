@@ -136,7 +136,7 @@ def _script(specimen: Specimen, solvers: Sequence[Solver], source: str | None) -
         arguments.append(f"on=[model.variables[id] for id in {list(settings.on)}]")
     call = ", ".join(["model", f"[{', '.join(backends)}]", *arguments, "reproducers=None"])
     lines = [
-        '"""Shows a fault that unanim found, and exits with 1 for as long as the fault is there."""',
+        '"""Shows a fault that unanim found, and exits with 1 for as long as it is there."""',
         "",
         *_comment(f"At fault: {' or '.join(fault.suspects)}\n{fault.message}"),
         "",

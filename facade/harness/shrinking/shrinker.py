@@ -4,12 +4,11 @@ import re
 import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import TypeVar, cast
+from typing import Any, TypeVar, cast
 
 from unanim.errors import ModelError
 from unanim.expressions.base import BoolExpr, Expr
 from unanim.expressions.traversal import conjuncts
-from unanim.expressions.variables import BoolVar
 from unanim.harness.runs import RunSettings, Solver
 from unanim.harness.shrinking.simplify import simpler
 from unanim.harness.shrinking.sketch import Sketch
@@ -52,13 +51,16 @@ class Shrinker:
     def shrink(self) -> None:
         """Stop when nothing more can go, or when time is up."""
         try:
+            self._ease_question()
+            if self._settings.count or self._settings.listing:
+                self._fix_variables()
             while True:
                 before = self._sketch
-                self._fix_variables()
                 self._drop_constraints()
                 self._drop_extras()
                 if self._sketch is before:
                     self._simplify_expressions()
+                    self._fix_variables()
                     self._narrow_domains()
                 if self._sketch is before:
                     return
@@ -74,7 +76,7 @@ class Shrinker:
                 return fault
         return None
 
-    def _accept(self, sketch: Sketch) -> bool:
+    def _accept(self, sketch: Sketch, **question: Any) -> bool:
         started = time.monotonic()
         if started > self._deadline:
             raise _OutOfTime
@@ -82,12 +84,12 @@ class Shrinker:
             model, on = sketch.build()
         except ModelError:
             return False
-        settings = replace(self._settings, on=on)
+        settings = replace(self._settings, on=on, **question)
         fault = self.fault_in(model, settings)
         if fault is None:
             return False
         self._sketch = sketch
-        self.smallest = Specimen(model, replace(self.smallest.settings, on=on), fault)
+        self.smallest = Specimen(model, replace(self.smallest.settings, on=on, **question), fault)
         self._note_witness(fault)
         # A candidate that is much slower than its predecessor is not worth waiting for.
         seconds = max(LEAST_TRIAL_SECONDS, 2 * (time.monotonic() - started))
@@ -107,6 +109,13 @@ class Shrinker:
                 return
             size = (size + 1) // 2
 
+    def _ease_question(self) -> None:
+        """Finding one solution stays quick as constraints go; counting and listing do not."""
+        if self._settings.listing and self.smallest.fault.dispute is not Dispute.SOLUTIONS:
+            solving = replace(self._sketch, on=None)
+            if not self._accept(solving, count=False, listing=False) and self._settings.count:
+                self._accept(self._sketch, listing=False)
+
     def _fix_variables(self) -> None:
         """Keeping to one telling solution stops the others multiplying as constraints go."""
 
@@ -118,7 +127,7 @@ class Shrinker:
 
     def _can_narrow(self, id: int) -> bool:
         domain = self._sketch.domains[id]
-        return domain[0] != domain[-1] and not isinstance(self._sketch.variables[id], BoolVar)
+        return domain[0] != domain[-1]
 
     def _drop_constraints(self) -> None:
         def without(part: Sequence[BoolExpr]) -> Sketch:

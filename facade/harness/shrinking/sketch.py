@@ -78,7 +78,7 @@ class Sketch:
     def _declare(self, model: Model, id: int) -> Expr:
         variable = self.variables[id]
         name = re.sub(r"\W+", "_", variable.name).strip("_")
-        if isinstance(variable, BoolVar):
+        if isinstance(variable, BoolVar) and len(self.domains[id]) == 2:
             return model.bool_var(name)
         return model.int_var(values=self.domains[id], name=name)
 
@@ -86,7 +86,9 @@ class Sketch:
 def _moved(node: Expr, new: Mapping[int, Expr], operands: list[Expr]) -> Expr:
     """The node over the new variables. Blocks stay blocks, since they take a path of their own."""
     if node.id >= 0:
-        return new[node.id]
+        variable = new[node.id]
+        # A Boolean with one value left is declared as an integer.
+        return variable if type(variable) is type(node) else variable == 1
     if not isinstance(node, VariableSum | LinearBlock):
         return with_operands(node, operands)
     if not node.ids:

@@ -11,9 +11,10 @@ from unanim.model import Model
 
 
 def examine(solver: Solver, model: Model, settings: RunSettings) -> Answer:
-    """The solver's answer with its solutions, in this process."""
+    """The solver's answer, in this process."""
     try:
-        return solver.substantiate(model, settings, solver.attempt(model, settings).answer)
+        answer = solver.attempt(model, settings).answer
+        return solver.substantiate(model, settings, answer) if settings.listing else answer
     except Exception as error:
         return failure(error)
 

@@ -1,0 +1,70 @@
+import base64
+import re
+from dataclasses import replace
+from pathlib import Path
+from xml.etree import ElementTree
+
+import pytest
+
+from tests.benchmarks.test_report import ROWS
+from unanim.harness.results.files import read_results, write_rows
+
+HOSTILE = "<script>$_{x$</script>[red]"
+
+
+def test_bench_runs_a_part_of_a_suite_and_then_has_nothing_left(unanim):
+    line = "bench quick --family golomb --backends native --time-limit 60"
+    finished = unanim(line)
+    assert finished.exit_code == 0
+    assert "[1/1] golomb marks=8, native: optimal 34" in finished.stdout
+    rows = read_results("quick.csv").rows
+    assert "already has 1 of 1 run" in unanim(line).stderr
+    assert read_results("quick.csv").rows == rows
+
+
+def test_a_report_is_one_page_in_which_text_stays_text(unanim):
+    pytest.importorskip("matplotlib")
+    write_rows("out.csv", [replace(row, family=HOSTILE) for row in ROWS], overwrite=False)
+    finished = unanim("report out.csv")
+    assert finished.exit_code == 0
+    assert re.search(re.escape(HOSTILE) + r" \(60 s\) +native +3/5 +48.608 +1.86x", finished.stdout)
+    page = Path("out.html").read_text(encoding="utf-8")
+    assert "<script" not in page and "http" not in page.split("<body>")[0]
+    sources = [source.removeprefix("data:image/svg+xml;base64,") for source in re.findall(r'src="(.*?)"', page)]
+    texts = ["".join(ElementTree.fromstring(base64.b64decode(svg)).itertext()) for svg in sources]
+    assert "instances proven, of 5" in texts[0]
+    assert HOSTILE in texts[1]
+
+
+def test_a_report_replaces_only_an_earlier_report(unanim):
+    pytest.importorskip("matplotlib")
+    write_rows("out.csv", ROWS[:1], overwrite=False)
+    assert [unanim("report out.csv").exit_code for _ in range(2)] == [0, 0]
+    assert unanim("report out.csv --html out.csv").exit_code == 2
+    assert read_results("out.csv").rows == ROWS[:1]
+
+
+def test_a_report_finds_contradictions_between_files(unanim):
+    write_rows("ours.csv", [replace(ROWS[0], objective=0, bound=0)], overwrite=False)
+    write_rows("peers.csv", ROWS[1:3], overwrite=False)
+    finished = unanim("report ours.csv peers.csv")
+    assert finished.exit_code == 1
+    assert "native says that 0 is optimal, but peer:x found" in finished.stdout
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("bench slow", "neither a file nor one of the suites classic, quick"),
+        ("bench classic --instances absent", "no folder of instances"),
+        ("bench quick --backends native --csv absent/out.csv", "no folder absent"),
+        ("bench quick --time-limit 0", "time_limit"),
+        ("report absent.csv", "cannot read absent.csv"),
+        ("report empty.csv", "holds no results"),
+    ],
+)
+def test_bad_input(unanim, line, message):
+    write_rows("empty.csv", [], overwrite=False)
+    finished = unanim(line)
+    assert finished.exit_code == 2
+    assert message in finished.stderr
