@@ -9,6 +9,8 @@ run: .venv/installed minizinc
 
 test: lint minizinc
 	.venv/bin/pytest -n auto
+	.venv/bin/unanim fuzz --seed 0 --seconds 40 --backends native,cpsat --reproducers build
+	.venv/bin/unanim fuzz --seed 1 --seconds 20 --reproducers build
 
 lint: .venv/installed
 	.venv/bin/ruff check .
