@@ -169,6 +169,39 @@ class Domains(Trail):
             total += count_bits(self.cells[cell])
         return total
 
+    def word_from(self, variable: i64, first: i64) -> i64:
+        """A bit for each of the `WORD` values from `first` on that remains."""
+        index = variable >> 1
+        if self.roles[index] < TRACKED:
+            low = max(self.lower(variable), first)
+            high = min(self.upper(variable), first + WORD - 1)
+            if low > high:
+                return 0
+            return bits_below(high - low + 1) << (low - first)
+        offset = first - self.origins[index]
+        cell = self.first_cells[index]
+        if offset == 0:
+            return self.cells[cell]
+        if offset <= -WORD or offset >= self.spans[index]:
+            return 0
+        if offset < 0:
+            return (self.cells[cell] & bits_below(WORD + offset)) << -offset
+        cell += offset // WORD
+        shift = offset % WORD
+        word = self.cells[cell] >> shift
+        if offset - shift + WORD < self.spans[index]:
+            word |= (self.cells[cell + 1] & bits_below(shift)) << (WORD - shift)
+        return word
+
+    def lacked(self, variable: i64, value: i64, entry: i64) -> bool:
+        """While learning, whether `value` had gone before `entry`."""
+        if self.roles[variable >> 1] == FLAGGED:
+            return self.was_true(negation(self.equals(variable, value)), entry)
+        return not self.lower_before(variable, entry) <= value <= self.upper_before(variable, entry)
+
+    def was_fixed(self, variable: i64, entry: i64) -> bool:
+        return self.lower_before(variable, entry) == self.upper_before(variable, entry)
+
     def value_from(self, variable: i64, value: i64) -> i64:
         """The least remaining value that is at least `value`; past the upper bound if none is."""
         value = max(value, self.lower(variable))

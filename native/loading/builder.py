@@ -1,6 +1,6 @@
 """What posting functions and specialists use to put constraints into an engine."""
 
-from typing import Final, final
+from typing import Any, Final, final
 
 from librt.vecs import append, vec
 from mypy_extensions import i64
@@ -65,6 +65,8 @@ class Builder:
         self.random = Random(settings.seed)
         self.failure_weights = Stack()
         self.patrol = Patrol(engine)
+        self.shared: dict[object, Any] = {}
+        """What posting one row has worked out that posting another can use again."""
         for variable in range(len(problem.lower)):
             engine.domains.new_variable(problem.lower[variable], problem.upper[variable])
 

@@ -34,7 +34,7 @@ def post_groups(engine: Engine, groups: list[Group]) -> bool:
             small.append(group)
             continue
         for variable in variables:
-            domains.track(variable, max(TRACKED_SPAN, TRACKED_SPAN_PER_MEMBER * len(variables)))
+            domains.track(variable, tracked_span(len(variables)))
         if len(variables) == 2 and variables[0] != variables[1]:
             offset = group.offsets[0] - group.offsets[1]
             consistent &= engine.disequalities.add(variables[0], offset, variables[1])
@@ -44,6 +44,10 @@ def post_groups(engine: Engine, groups: list[Group]) -> bool:
     if small:
         DistinctWords(engine, small)
     return consistent
+
+
+def tracked_span(members: i64) -> i64:
+    return max(TRACKED_SPAN, TRACKED_SPAN_PER_MEMBER * members)
 
 
 def tight_cliques(domains: Domains, groups: list[Group]) -> list[Group]:

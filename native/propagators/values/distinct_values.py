@@ -15,12 +15,20 @@ class DistinctValues(Propagator):
     """`variable + offset` differs for all members: a fixed one's value leaves the others.
 
     As strong as the pairwise disequalities, in linear space and linear time for each fixing.
+    Values in `ignored` may repeat.
     """
 
-    def __init__(self, engine: Engine, variables: vec[i64], offsets: vec[i64]) -> None:
+    def __init__(
+        self,
+        engine: Engine,
+        variables: vec[i64],
+        offsets: vec[i64],
+        ignored: set[int] | None = None,
+    ) -> None:
         super().__init__(engine.domains, CHEAP, 4)
         self.variables = variables
         self.offsets = offsets
+        self.ignored = ignored
         self.fixed = Stack()
         engine.add(self)
         for member in range(len(variables)):
@@ -43,6 +51,8 @@ class DistinctValues(Propagator):
         while self.fixed.size > 0:
             member = self.fixed.pop()
             taken = domains.lower(variables[member]) + offsets[member]
+            if self.ignored is not None and taken in self.ignored:
+                continue
             reason = domains.fixing_reason(variables[member])
             domains.work += 2 * len(variables)
             for other in range(len(variables)):

@@ -1,0 +1,1 @@
+"""Items in bins, and boxes in the plane."""
