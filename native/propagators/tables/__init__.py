@@ -1,0 +1,1 @@
+"""Constraints given by their allowed or forbidden tuples, or by an automaton."""

@@ -1,0 +1,116 @@
+"""Posts tables of allowed and of forbidden rows."""
+
+from itertools import product
+from typing import Final
+
+from librt.vecs import append, vec
+from mypy_extensions import i64
+
+from unanim.native.kernel.literals import TRUE, at_least, at_most, fits_literal, negation
+from unanim.native.kernel.reasons import NO_REASON
+from unanim.native.loading.builder import FLAGGED_SPAN, Builder
+from unanim.native.loading.codes import code_of, coded
+from unanim.native.propagators.tables.compact_table import CompactTable
+from unanim.native.propagators.tables.row_sets import Supports
+
+COMPLEMENT_RATIO: Final = 16
+"""Forbidden rows become allowed ones if there are at most so many tuples for each."""
+MAX_COMPLEMENT: Final = 1 << 18
+
+
+def post_table(builder: Builder, variables: list[int], rows: list[list[int | None]]) -> None:
+    if not rows:
+        builder.feasible = False
+        return
+    supports = shared_supports(builder, rows)
+    members = vec[i64]()
+    values: list[list[int]] = []
+    for column in range(len(variables)):
+        listed = supports.values[column]
+        is_closed = supports.is_empty(supports.wildcards[column])
+        member, names = table_variable(builder, variables[column], listed, is_closed)
+        members = append(members, member)
+        values.append(names)
+    CompactTable(builder.engine, members, values, supports)
+
+
+def shared_supports(builder: Builder, rows: list[list[int | None]]) -> Supports:
+    key = ("table", len(rows), tuple(rows[0]), tuple(rows[len(rows) // 2]), tuple(rows[-1]))
+    known: Supports | None = builder.shared.get(key)
+    if known is not None and known.rows == rows:
+        return known
+    supports = builder.shared[key] = Supports(rows)
+    for column in range(len(rows[0])):
+        builder.settings.checkpoint()
+        supports.add_column(column)
+    return supports
+
+
+def table_variable(
+    builder: Builder, variable: int, values: list[int], is_closed: bool
+) -> tuple[i64, list[int]]:
+    """A narrow variable for a column, and its names for the column's sorted `values`.
+
+    `is_closed` says that the variable can take no other value.
+    """
+    domains = builder.domains
+    member = builder.variable(variable)
+    if is_closed:
+        builder.require(domains.set_lower(member, values[0], NO_REASON))
+        builder.require(domains.set_upper(member, values[-1], NO_REASON))
+    if domains.is_tracked(member):
+        return member, values
+    span = max(FLAGGED_SPAN, 2 * len(values) + 1)
+    lower = domains.lower(member)
+    if fits_literal(lower) and domains.upper(member) - lower < span and domains.track(member, span):
+        return member, values
+    code = coded(builder, variable, values)
+    return code, [code_of(values, value) for value in values]
+
+
+def post_forbidden_table(
+    builder: Builder, variables: list[int], rows: list[list[int | None]]
+) -> None:
+    domains = builder.domains
+    members = builder.variables(variables)
+    tuples = 1
+    for member in members:
+        tuples *= int(domains.upper(member)) - int(domains.lower(member)) + 1
+    if tuples > min(COMPLEMENT_RATIO * len(rows), MAX_COMPLEMENT):
+        _add_clauses(builder, variables, rows)
+        return
+    ranges = [range(domains.lower(member), domains.upper(member) + 1) for member in members]
+    allowed = set(product(*ranges))
+    for row in rows:
+        if None in row:
+            _add_clauses(builder, variables, rows)
+            return
+        allowed.discard(tuple(row))
+    post_table(builder, variables, [list(row) for row in sorted(allowed)])
+
+
+def _add_clauses(builder: Builder, variables: list[int], rows: list[list[int | None]]) -> None:
+    """One clause for each row."""
+    domains = builder.domains
+    clauses: list[list[int]] = [[] for _row in rows]
+    for column in range(len(variables)):
+        builder.settings.checkpoint()
+        cells = [row[column] for row in rows]
+        values = sorted([cell for cell in set(cells) if cell is not None])
+        member, names = table_variable(builder, variables[column], values, False)
+        has_flags = domains.flag(member)
+        escapes: dict[int | None, list[int]] = {None: []}
+        for rank in range(len(values)):
+            name = names[rank]
+            if not domains.contains(member, name):
+                escapes[values[rank]] = [TRUE]
+            elif has_flags:
+                escapes[values[rank]] = [negation(domains.equals(member, name))]
+            else:
+                escapes[values[rank]] = [at_most(member, name - 1), at_least(member, name + 1)]
+        for number in range(len(rows)):
+            clauses[number] += escapes[cells[number]]
+    for number in range(len(clauses)):
+        if number % 4096 == 4095:
+            builder.settings.checkpoint()
+        builder.add_clause(clauses[number])
