@@ -246,6 +246,9 @@ def tsp(model: CpModel, settings: SatParameters, tour: Tour) -> Reader:
     greedy = preparation.nearest_neighbours(tour)
     for city, to, used in arcs:
         model.add_hint(used, greedy[city] == to)
+    # The greedy tour is a first solution, but a worse guide than the linear program.
+    settings.hint_conflict_limit = 0
+    settings.use_optimization_hints = False
     _search_at_once(settings, linearization=2)
     return _choices(exits)
 

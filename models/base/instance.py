@@ -3,8 +3,9 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from typing import Any
 
-from unanim import Array, Model, Result
+from unanim import Model, Result
 
 
 @dataclass(frozen=True)
@@ -12,8 +13,8 @@ class Built:
     """A model, ready to solve or to take further constraints."""
 
     model: Model
-    outputs: Mapping[str, Array]
-    """The arrays of variables that make up a solution, by name."""
+    outputs: Mapping[str, Any]
+    """The variables, or arrays of them, that make up a solution, by name."""
     display: Callable[[Result], str]
     """Draws a result that has a solution as plain text."""
 
