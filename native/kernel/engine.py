@@ -7,6 +7,7 @@ from mypy_extensions import i64
 
 from unanim.native.kernel.buffers import padded_lists
 from unanim.native.kernel.clauses import Clauses
+from unanim.native.kernel.creep import refute_creep
 from unanim.native.kernel.differences import Differences
 from unanim.native.kernel.disequalities import Disequalities
 from unanim.native.kernel.domains import WATCHED, Domains
@@ -22,6 +23,8 @@ PAUSED: Final = 2
 
 NEVER: Final = 1 << 62
 ENTRY_WORK: Final = 6
+CREEP_RUNS: Final = 256
+"""So many propagator runs without a fixpoint suggest that bounds are creeping."""
 
 
 @final
@@ -83,6 +86,7 @@ class Engine:
         """Run to a fixpoint (`CONSISTENT`) or a `CONFLICT`, or until `PAUSED` for the clock."""
         domains = self.domains
         schedule = self.schedule
+        creep_check_at = self._next_creep_check()
         while True:
             while self.next_entry < domains.end:
                 variable = domains.variable_at(self.next_entry)
@@ -111,6 +115,13 @@ class Engine:
             if not propagator.propagate():
                 propagator.cancel()
                 return CONFLICT
+            if self.propagations > creep_check_at:
+                creep_check_at = self._next_creep_check()
+                if refute_creep(domains, self.differences, self.propagators):
+                    return CONFLICT
+
+    def _next_creep_check(self) -> i64:
+        return self.propagations + CREEP_RUNS + min(4 * len(self.propagators), 16 * CREEP_RUNS)
 
     def _announce(self, variable: i64) -> bool:
         domains = self.domains

@@ -1,6 +1,6 @@
 """The base class of propagators."""
 
-from typing import Final
+from typing import Final, final
 
 from mypy_extensions import i64, mypyc_attr
 
@@ -14,6 +14,16 @@ LINEAR: Final = 1
 COSTLY: Final = 2
 LAST: Final = 3
 PRIORITIES: Final = 4
+
+
+@final
+class Inequality:
+    """`sum(weight * signed variable) <= bound`, with weights > 0, because `guard` is true."""
+
+    def __init__(self, guard: int, terms: dict[int, int], bound: int) -> None:
+        self.guard = guard
+        self.terms = terms
+        self.bound = bound
 
 
 @mypyc_attr(allow_interpreted_subclasses=True)
@@ -52,6 +62,10 @@ class Propagator:
         that the changed signed variable is at least `value`, which may be weaker than what was set.
         """
         raise NotImplementedError
+
+    def inequality(self) -> Inequality | None:
+        """The linear inequality that it is enforcing now, if any."""
+        return None
 
     def lazy_reason(self, detail: i64) -> i64:
         """A reason that `explain` expands on demand; `detail` is in `range(2**33)`."""

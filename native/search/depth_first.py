@@ -50,6 +50,9 @@ class DepthFirst(Search):
         self.strides = Strides()
         self.unexplored = vec[float]([1.0])
         """For each level, the estimated part of the whole tree that is still open below it."""
+        self.work_at_mark: i64 = 0
+        self.open_at_mark = 1.0
+        self.last_pace = 0.0
 
     def run(self, work: i64) -> i64:
         engine = self.engine
@@ -91,11 +94,16 @@ class DepthFirst(Search):
         if not self.must_backtrack:
             self.must_backtrack = not self.domains.set_upper(self.objective, self.limit, NO_REASON)
 
-    def open_fraction(self) -> float:
-        total = 0.0
-        for level in range(self.decisions.size // DECISION + 1):
-            total += self.unexplored[level]
-        return total
+    def pace(self) -> float:
+        """The estimated part of the open tree that the last doubling of work has explored."""
+        if self.domains.work > 2 * self.work_at_mark:
+            still_open = 0.0
+            for level in range(self.decisions.size // DECISION + 1):
+                still_open += self.unexplored[level]
+            self.last_pace = 1.0 - still_open / self.open_at_mark if still_open > 0 else 0.0
+            self.open_at_mark = still_open or 1.0
+            self.work_at_mark = self.domains.work
+        return self.last_pace
 
     def _decide(self) -> bool:
         domains = self.domains

@@ -17,7 +17,7 @@ FIRST_SLICE: Final = 1 << 12
 FEW_SOLUTIONS: Final = 256
 BARREN_FAILURES: Final = 20_000
 """So many failures for each solution suggest that learning will pay."""
-HOPELESS_OPEN_FRACTION: Final = 0.999
+HOPELESS_PACE: Final = 0.001
 
 
 @final
@@ -87,9 +87,9 @@ class Enumerator:
         return (
             isinstance(search, DepthFirst)
             and self.may_learn
+            and search.pace() < HOPELESS_PACE
             and self.count <= FEW_SOLUTIONS
             and self.statistics.failures > BARREN_FAILURES * (self.count + 1)
-            and search.open_fraction() > HOPELESS_OPEN_FRACTION
         )
 
     def _load(self, learning: bool) -> Search:

@@ -16,8 +16,8 @@ from unanim.native.solving.worker import Specialist, Worker
 
 HEAD_START: Final = 1 << 21
 """The work that depth-first search does alone before learning begins."""
-# After that, its share grows with the part of its tree that it has explored.
-SHARE_PER_EXPLORED: Final = 1000.0
+# After that, its share grows with the pace at which it is exhausting its tree.
+SHARE_PER_PACE: Final = 1000.0
 MIN_SHARE: Final = 0.03
 MAX_SHARE: Final = 8.0
 
@@ -53,9 +53,10 @@ class TreeWorker(Worker):
             incumbent.accept(search.solution(len(incumbent.problem.lower)))
         if incumbent.problem.objective:
             incumbent.raise_bound(search.bound())
-        if isinstance(search, DepthFirst) and self.spent > HEAD_START:
-            explored = 1.0 if search.builder.suits_depth_first else 1.0 - search.open_fraction()
-            self.share = max(MIN_SHARE, min(explored * SHARE_PER_EXPLORED, MAX_SHARE))
+        if isinstance(search, DepthFirst):
+            pace = 1.0 if search.builder.suits_depth_first else search.pace()
+            if self.spent > HEAD_START:
+                self.share = max(MIN_SHARE, min(pace * SHARE_PER_PACE, MAX_SHARE))
 
     def _is_outdated(self, incumbent: Incumbent) -> bool:
         has_improved = self.improvements < incumbent.improvements

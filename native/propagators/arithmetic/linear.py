@@ -8,7 +8,7 @@ from mypy_extensions import i64
 from unanim.native.kernel.engine import Engine
 from unanim.native.kernel.literals import NONE, negation, variable_of
 from unanim.native.kernel.premises import Premises
-from unanim.native.kernel.propagator import CHEAP, LINEAR, Propagator
+from unanim.native.kernel.propagator import CHEAP, LINEAR, Inequality, Propagator
 
 SHORT: Final = 8
 
@@ -78,6 +78,12 @@ class LinearAtMost(Propagator):
             term += 1
         domains.work += term
         return True
+
+    def inequality(self) -> Inequality | None:
+        if not self.domains.is_true(self.guard):
+            return None
+        terms: dict[int, int] = dict(zip(self.variables, self.coefficients, strict=True))
+        return Inequality(self.guard, terms, self.bound)
 
     def explain(self, premises: Premises, detail: i64, value: i64, entry: i64) -> None:
         domains = self.domains

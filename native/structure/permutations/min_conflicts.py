@@ -18,7 +18,8 @@ from unanim.native.structure.permutations.violations import MAX_NUMBER, Violatio
 MIN_SIZE: Final = 20
 GREEDY_TRIES: Final = 30
 SWAP_TRIES: Final = 40
-OPENING_ROUNDS: Final = 200
+OPENING_WORK_PER_PAIR: Final = 200
+"""It works alone for about as long as a few dives of tree search would take."""
 MAX_REJECTIONS: Final = 3
 
 
@@ -39,7 +40,6 @@ class MinConflicts(Specialist):
         self.unused = vec[i64](values)
         self.placed: i64 = 0
         self.suspects = Stack()
-        self.rounds: i64 = 0
         self.rejections: i64 = 0
 
     def step(self, incumbent: Incumbent, work: i64) -> None:
@@ -67,9 +67,8 @@ class MinConflicts(Specialist):
         self.placed += 1
 
     def _gather_suspects(self) -> bool:
-        self.rounds += 1
-        if self.rounds == OPENING_ROUNDS:
-            self.share = 0.2
+        if self.violations.work > OPENING_WORK_PER_PAIR * len(self.unused) * len(self.unused):
+            self.share = 0.3
         for variable in range(len(self.unused)):
             if self.violations.is_at_fault(variable):
                 self.suspects.push(variable)
