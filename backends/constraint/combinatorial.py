@@ -6,6 +6,8 @@ from itertools import accumulate, pairwise
 from unanim.backends.constraint.store import ConflictError, Rule, Store
 from unanim.backends.support.tables import Task, variable_of
 
+MOST_COUNTED = 200
+
 Cells = list[int | None]
 
 
@@ -48,10 +50,13 @@ def all_different(variables: list[int], offsets: list[int], strength: str = "aut
         if len(taken) + len(free) < len(terms):
             raise ConflictError
         for variable, offset in free:
+            store.clock.check()
             unshifted = {value - offset for value in taken} if offset else taken
             for value in unshifted.intersection(listed[variable] or unshifted):
                 store.remove(variable, value)
-        if strength == "value" or any(store.size(v) > len(free) for v, _ in free):
+        if strength == "value" or len(free) > MOST_COUNTED:
+            return
+        if any(store.size(variable) > len(free) for variable, _ in free):
             return
         candidates = Counter(value + offset for v, offset in free for value in store.values(v))
         if len(candidates) < len(free):
@@ -107,6 +112,7 @@ def regular(
     def prune(store: Store) -> None:
         states, layers = {start}, []
         for variable in variables:
+            store.clock.check()
             layer = [
                 move
                 for move in transitions
@@ -187,6 +193,7 @@ def cumulative(tasks: list[Task], capacity: int) -> Rule:
         for start, length, height, latest_start, earliest_end in sure:
             if latest_start + length == earliest_end:
                 continue
+            store.clock.check()
             full = [
                 (begin, end)
                 for (begin, end), load in profile

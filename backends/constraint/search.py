@@ -16,6 +16,7 @@ from unanim.backends.constraint import arithmetic, combinatorial
 from unanim.backends.constraint.branching import Branching, Range
 from unanim.backends.constraint.store import Rule, Store
 from unanim.backends.support.clock import Clock, OutOfTimeError
+from unanim.backends.support.colours import without_renamings
 from unanim.backends.support.cycles import has_impossible_cycle
 from unanim.backends.support.tables import clause_rows, linear_rows, objective_of, occupying_tasks
 from unanim.flat import FlatModel
@@ -142,6 +143,7 @@ def _solutions(constraint: PruningConstraint) -> Iterator[object]:
 
 
 def solve(flat: FlatModel, request: Request, clock: Clock) -> Events:
+    flat = without_renamings(flat, request, clock)
     constraint = PruningConstraint(flat, request, clock)
     store, objective = constraint.store, objective_of(flat, request)
     solutions = iter(()) if has_impossible_cycle(flat, clock) else _solutions(constraint)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from itertools import groupby
+from operator import countOf
 from typing import Any
 
 from ortools.sat.python import cp_model_helper as sat
@@ -12,6 +13,7 @@ from unanim.flat import AT_MOST, EQUAL, UNGUARDED, FlatModel
 
 NO_LOWER, NO_UPPER = -(2**63), 2**63 - 1
 BEYOND_SUMS = 2**62 + 1
+BLOCK = 512
 
 
 def _intervals(values: Sequence[int]) -> list[int]:
@@ -54,18 +56,30 @@ class Proto:
         return Proto(self.flat, self.clock, message)
 
     def add_flat_variables(self) -> None:
-        flat, variables = self.flat, self.message.variables
-        domains: list[Sequence[int]] = list(zip(flat.lower, flat.upper, strict=True))
-        for variable, values in self.clock.paced(flat.values.items()):
-            domains[variable] = _intervals(values)
+        flat, append = self.flat, self.message.variables.append
+        domains: Iterable[Sequence[int]] = zip(flat.lower, flat.upper, strict=True)
+        if flat.values:
+            holed = {v: _intervals(values) for v, values in self.clock.paced(flat.values.items())}
+            domains = (holed.get(variable, bounds) for variable, bounds in enumerate(domains))
         scratch = sat.IntegerVariableProto()
         ends = scratch.domain
         for domain, run in groupby(domains):
             self.clock.check()
             ends.clear()
             ends.extend(domain)
-            for _ in run:
-                variables.append(scratch)
+            if (count := countOf(run, domain)) == 1:
+                append(scratch)
+            else:
+                self._add_copies(scratch, count)
+
+    def _add_copies(self, variable: Any, count: int) -> None:
+        blocks, rest = divmod(count, BLOCK)
+        self.message.variables.extend([variable] * rest)
+        if blocks:
+            block = sat.CpModelProto()
+            block.variables.extend([variable] * BLOCK)
+            for _ in range(blocks):
+                self.message.merge_from(block)
 
     def new_variable(self, low: int, high: int) -> int:
         variables = self.message.variables
@@ -73,11 +87,10 @@ class Proto:
         return len(variables) - 1
 
     def new_literals(self, count: int) -> range:
-        variables = self.message.variables
-        scratch = sat.IntegerVariableProto()
-        scratch.domain.extend((0, 1))
-        variables.extend([scratch] * count)
-        return range(len(variables) - count, len(variables))
+        first, boolean = len(self.message.variables), sat.IntegerVariableProto()
+        boolean.domain.extend((0, 1))
+        self._add_copies(boolean, count)
+        return range(first, first + count)
 
     def add_linears(self, rows: Iterable[LinearRow]) -> None:
         scratch: Any = sat.ConstraintProto()
@@ -105,13 +118,27 @@ class Proto:
                     guards.append(guard)
             append(scratch)
 
-    def add_clauses(self, clauses: Iterable[list[int]]) -> None:
-        scratch: Any = sat.ConstraintProto()
-        literals, append = scratch.bool_or.literals, self.constraints.append
-        for clause in self.clock.paced(clauses):
-            literals.clear()
-            literals.extend(clause)
+    def add_lists(self, kind: str, lists: Iterable[list[int]]) -> None:
+        """Constraints that are just literals: `bool_or`, `at_most_one` or `exactly_one`."""
+        scratch = sat.ConstraintProto()
+        field, append = getattr(scratch, kind).literals, self.constraints.append
+        for literals in self.clock.paced(lists):
+            field.clear()
+            field.extend(literals)
             append(scratch)
+
+    def add_circuit(self, leaving: list[dict[int, int]]) -> None:
+        """For each node, the literal of the arc to each head; a loop skips the node."""
+        circuit = self.constraints.add().circuit
+        for tail, arcs in enumerate(leaving):
+            circuit.tails.extend([tail] * len(arcs))
+            circuit.heads.extend(list(arcs))
+            circuit.literals.extend(list(arcs.values()))
+
+    def add_hint(self, values: dict[int, int]) -> None:
+        if values:
+            self.message.solution_hint.vars.extend(list(values))
+            self.message.solution_hint.values.extend(list(values.values()))
 
     def set_term(self, expression: Any, variable: int, offset: int = 0, sign: int = 1) -> None:
         """Make `expression` stand for `sign * (variable + offset)`."""
@@ -124,8 +151,13 @@ class Proto:
             expression.offset = sign * offset
 
     def add_terms(self, expressions: Any, variables: Iterable[int]) -> None:
-        for variable in variables:
-            self.set_term(expressions.add(), variable)
+        self.add_shifted_terms(expressions, ((variable, 0) for variable in variables))
+
+    def add_shifted_terms(
+        self, expressions: Any, terms: Iterable[tuple[int, int]], sign: int = 1
+    ) -> None:
+        for variable, offset in self.clock.paced(terms):
+            self.set_term(expressions.add(), variable, offset, sign)
 
     def add_table(self, variables: list[int], rows: Iterable[Sequence[int]], allow: bool) -> None:
         table = self.constraints.add().table

@@ -19,15 +19,13 @@ _running: set["Search"] = set()
 class Search(sat.SolutionCallback):
     """A context manager; the solver pauses while its buffer of solutions is full."""
 
-    def __init__(
-        self, model: Any, parameters: Any, reported: Sequence[int], optimising: bool
-    ) -> None:
+    def __init__(self, model: Any, parameters: Any, reported: Sequence[int]) -> None:
         super().__init__()
         self.response: Any = None
         """The solver's last word, unless it overran the deadline."""
         self.bound: int | None = None
         self._reported = reported
-        self._optimising = optimising
+        self._optimising = model.has_objective()
         self._buffer: list[list[int]] = []
         self._capacity = min(
             MOST_BUFFERED_SOLUTIONS, 1 + MOST_BUFFERED_VALUES // (len(reported) + 1)

@@ -21,6 +21,8 @@ from unanim.errors import UnsupportedError
 from unanim.flat import AT_MOST, EQUAL, NOT_EQUAL, UNGUARDED, FlatModel, Objective, Row
 
 LARGEST = 2**62 - 1
+WIDEST_FOR_MEDIAN = 10_000
+"""To find a median, CP-SAT makes a literal for every value."""
 
 STRATEGY: Any = sat.DecisionStrategyProto
 VARIABLE_ORDERS = {
@@ -75,7 +77,7 @@ class Translation:
     def add_model(self) -> None:
         self.proto.add_flat_variables()
         self.proto.add_linears(linear_rows(self.flat))
-        self.proto.add_clauses(clause_rows(self.flat))
+        self.proto.add_lists("bool_or", clause_rows(self.flat))
         # Lookups come last, to find the literals of circuits.
         for row in sorted(self.flat.rows, key=lambda row: row.kind == "lookup"):
             self.clock.check()
@@ -104,14 +106,16 @@ class Translation:
             strategy = message.search_strategy.add()
             self.proto.add_terms(strategy.exprs, advice.variables)
             strategy.variable_selection_strategy = VARIABLE_ORDERS[advice.variable_order]
-            strategy.domain_reduction_strategy = VALUE_ORDERS[advice.value_order]
+            order = advice.value_order
+            widths = (flat.upper[variable] - flat.lower[variable] for variable in advice.variables)
+            if order == "median" and max(widths, default=0) > WIDEST_FOR_MEDIAN:
+                order = "split"
+            strategy.domain_reduction_strategy = VALUE_ORDERS[order]
         hinted = {v: value for v, value in hint.items() if flat.lower[v] <= value <= flat.upper[v]}
         for successor in hinted.keys() & self.arcs.keys():
             arcs = self.arcs[successor].items()
             hinted |= {literal: int(value == hinted[successor]) for value, literal in arcs}
-        if hinted:
-            message.solution_hint.vars.extend(list(hinted))
-            message.solution_hint.values.extend(list(hinted.values()))
+        self.proto.add_hint(hinted)
 
     def _function(self, function: Any, operands: list[int], result: int) -> None:
         self.proto.add_terms(function.exprs, operands)
@@ -133,8 +137,7 @@ class Translation:
 
     def maximum(self, variables: list[int], offsets: list[int], result: int, sign: int = 1) -> None:
         maximum = self.add().lin_max
-        for variable, offset in zip(variables, offsets, strict=True):
-            self.proto.set_term(maximum.exprs.add(), variable, offset, sign)
+        self.proto.add_shifted_terms(maximum.exprs, zip(variables, offsets, strict=True), sign)
         self.proto.set_term(maximum.target, result, sign=sign)
 
     def minimum(self, variables: list[int], offsets: list[int], result: int) -> None:
@@ -156,13 +159,12 @@ class Translation:
             self.proto.add_linears([([*costs, result], [*costs.values(), -1], EQUAL, 0, UNGUARDED)])
         else:
             add_entry = self._element(index, result).add
-            for value in values:
+            for value in self.clock.paced(values):
                 add_entry().offset = value
 
     def all_different(self, variables: list[int], offsets: list[int], strength: str) -> None:
-        terms = self.add().all_diff.exprs
-        for variable, offset in zip(variables, offsets, strict=True):
-            self.proto.set_term(terms.add(), variable, offset)
+        terms = zip(variables, offsets, strict=True)
+        self.proto.add_shifted_terms(self.add().all_diff.exprs, terms)
 
     def parity(self, literals: list[int]) -> None:
         self.add().bool_xor.literals.extend(literals)
@@ -206,17 +208,12 @@ class Translation:
         return self.arcs[successor]
 
     def subcircuit(self, successors: list[int]) -> None:
-        leaving = [self._arcs(successor) for successor in successors]
-        circuit = self.add().circuit
-        for tail, arcs in enumerate(leaving):
-            circuit.tails.extend([tail] * len(arcs))
-            circuit.heads.extend(list(arcs))
-            circuit.literals.extend(list(arcs.values()))
+        self.proto.add_circuit([self._arcs(successor) for successor in successors])
 
     def circuit(self, successors: list[int]) -> None:
         self.subcircuit(successors)
         loops = (self.arcs[successor].get(node) for node, successor in enumerate(successors))
-        self.proto.add_clauses([~loop] for loop in loops if loop is not None)
+        self.proto.add_lists("bool_or", ([~loop] for loop in loops if loop is not None))
 
     def _occupies(self, duration: int, present: int | None) -> int | None:
         """The literal of a task being present and taking time; None if it always does."""
@@ -229,7 +226,9 @@ class Translation:
         if present is None:
             return lasts
         [both] = self.proto.new_literals(1)
-        self.proto.add_clauses([[~both, lasts], [~both, present], [both, ~lasts, ~present]])
+        self.proto.add_lists(
+            "bool_or", [[~both, lasts], [~both, present], [both, ~lasts, ~present]]
+        )
         return both
 
     def _interval(self, start: int, duration: int, present: int | None = None) -> int:

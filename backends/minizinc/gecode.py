@@ -5,9 +5,10 @@ all-different, table and lex, is out of the way.
 """
 
 from collections.abc import Sequence
+from functools import cached_property
 from itertools import combinations
 
-from unanim.backends.minizinc.writer import Writer, array, is_narrow
+from unanim.backends.minizinc.writer import STRENGTHS, Writer, array, is_narrow, span
 from unanim.backends.support.tables import Task, is_fixed, occupying_tasks, repeats_variable, truth
 from unanim.flat import FlatModel, Row
 
@@ -38,7 +39,6 @@ PROPAGATORS = {
     "regular": ("gecode_regular", "ViiIis"),
     "table": ("gecode_table_int", "VI"),
 }
-STRENGTHS = {"value": "", "bounds": " :: bounds", "domain": " :: domain"}
 
 
 def _all_present(flat: FlatModel, tasks: list[Task]) -> bool:
@@ -119,7 +119,20 @@ class GecodeWriter(Writer):
         size = f"1..{len(reported)}"
         return f"array [{size}] of var int: solution :: output_array([{size}]) = {array(reported)};"
 
+    @cached_property
+    def _suits_matching(self) -> bool:
+        """Régin's matching pays where several permutations cross, as in a Latin square."""
+        rows = [row.arguments for row in self.flat.rows if row.kind == "all_different"]
+        return len(rows) > 1 and all(
+            not any(row["offsets"])
+            and is_narrow(self.flat, row["variables"])
+            and len(span(self.flat, row["variables"])) <= len(row["variables"])
+            for row in rows
+        )
+
     def all_different(self, variables: list[int], offsets: list[int], strength: str) -> None:
+        if strength == "auto" and self._suits_matching:
+            strength = "domain"
         terms, annotation = self.integers(variables), STRENGTHS.get(strength, "")
         if any(offsets):
             ends = [
@@ -138,7 +151,7 @@ class GecodeWriter(Writer):
         self.post_global("inverse", self.integers(forward), 0, self.integers(backward), 0)
 
     def circuit(self, successors: list[int]) -> None:
-        self.post_global("circuit", 0, self.integers(successors))
+        self.post_global("circuit", 0, self.integers(successors), annotation=STRENGTHS["domain"])
 
     def bin_packing(self, bins: list[int], sizes: list[int], loads: list[int]) -> None:
         self.check([sum(sizes)], "the total size of the items")

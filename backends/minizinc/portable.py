@@ -2,11 +2,9 @@
 
 from collections.abc import Sequence
 
-from unanim.backends.minizinc.writer import Writer, array, value_set
+from unanim.backends.minizinc.writer import STRENGTHS, Writer, array, value_set
 from unanim.backends.support.tables import Task, truth
 from unanim.flat import FlatModel, Row
-
-STRENGTHS = {"bounds": " :: bounds", "domain": " :: domain"}
 
 
 class PortableWriter(Writer):

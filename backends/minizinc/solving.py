@@ -2,19 +2,22 @@
 
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Mapping, Sequence
 from contextlib import closing
-from dataclasses import replace
 from math import ceil, isfinite
 from pathlib import Path
 from typing import Any
 
 from unanim.backend import Events, Finished, Found, Goal, Request
+from unanim.backends.minizinc.gecode import GecodeWriter
 from unanim.backends.minizinc.process import run_minizinc
-from unanim.backends.minizinc.strategy import search_annotation
+from unanim.backends.minizinc.relaxation import add_relaxed_bounds
+from unanim.backends.minizinc.strategy import Strategy
 from unanim.backends.minizinc.writer import Writer
 from unanim.backends.support.clock import Clock, OutOfTimeError
+from unanim.backends.support.colours import without_renamings
 from unanim.backends.support.cycles import has_impossible_cycle
+from unanim.backends.support.improvement import improving
 from unanim.backends.support.projection import Projection, Region
 from unanim.backends.support.tables import objective_of
 from unanim.errors import ModelError
@@ -27,6 +30,20 @@ STATISTIC = re.compile(
     rb"^%%%mzn-stat: (nodes|failures|propagations|restarts)=(\d+)$", re.MULTILINE
 )
 LONGEST_LIMIT_MS = 2**31 - 1
+
+RESTARTS = {"restart": "geometric", "nogoods": True}
+SKETCH = {"fail": 50}
+
+
+def _last_cost(events: Events) -> Generator[Found, None, int | None]:
+    """Pass on the solutions of a run, and return the cost of its last."""
+    cost = None
+    with closing(events):
+        for event in events:
+            if isinstance(event, Found):
+                cost = event.solutions[-1][-1]
+                yield event
+    return cost
 
 
 class Run:
@@ -46,16 +63,17 @@ class Run:
         self.request = request
         self.clock = clock
         self.objective = objective_of(flat, request)
-        # Gecode declares the flag, but it would only discard our annotation.
-        self.has_free_search = "-f" in solver.stdFlags and not writer_class.hides_unreported
-        self.flags = [*self._standard_flags(), *self._option_flags()]
+        self.is_gecode = writer_class is GecodeWriter
+        # Gecode declares the flag, but has no such search.
+        self.has_free_search = "-f" in solver.stdFlags and not self.is_gecode
+        self.flags = [*self._standard_flags()]
 
     def events(self) -> Events:
-        flat = self.flat
+        flat = self.flat = without_renamings(self.flat, self.request, self.clock)
         if has_impossible_cycle(flat, self.clock):
             yield Finished(exhausted=True, count=0 if self.request.goal is Goal.COUNT else None)
         elif self.request.goal is Goal.SOLVE:
-            yield from self._solve()
+            yield from improving(self._solve(), flat.declared, self.objective and [1])
         else:
             projection = Projection(flat, self.request, self.writer_class.hides_unreported)
             yield from projection.enumerate(
@@ -70,7 +88,7 @@ class Run:
         elif "-i" in supported and self.objective is not None:
             yield "-i"
         # CP-SAT, for one, loses solutions when it enumerates in parallel.
-        in_parallel = request.goal is Goal.SOLVE or self.writer_class.hides_unreported
+        in_parallel = request.goal is Goal.SOLVE or self.is_gecode
         if "-p" in supported and request.workers > 1 and in_parallel:
             yield from ("-p", str(request.workers))
         if "-r" in supported:
@@ -81,45 +99,46 @@ class Run:
         if self.has_free_search and not self.flat.advice:
             yield "-f"
 
-    def _option_flags(self) -> Iterator[str]:
+    def _option_flags(self, options: Mapping[str, object]) -> Iterator[str]:
         flags = {flag[0].lstrip("-"): flag for flag in self.solver.extraFlags}
-        for name, value in self.request.options.items():
+        for name, value in options.items():
             if name not in flags:
                 known = ", ".join(flags) or "none"
                 raise ModelError(f"{self.solver.name} has no option {name!r}; it has {known}")
             flag, _, kind, *_ = flags[name]
-            if kind.startswith("bool:"):
-                yield from (flag, kind.split(":")[1 if value else 2])
-            elif kind != "bool":
-                yield from (flag, str(value))
-            elif value:
-                yield flag
+            if kind == "bool":
+                words = [flag] if value else []
+            elif kind.startswith("bool:"):
+                words = [flag, kind.split(":")[1 if value else 2]]
+            else:
+                words = [flag, str(value)]
+            for word in words:
+                # MiniZinc 2.6 would not pass on the value of every kind of flag by itself.
+                yield from ("--fzn-flag", word) if self.solver.executable else (word,)
 
-    def _writer(self, visible: Sequence[int]) -> Writer:
-        writer = self.writer_class(self.flat, set(visible), self.solver.name, self.clock)
+    def _writer(self, visible: Sequence[int] | None = None) -> Writer:
+        writer = self.writer_class(self.flat, visible, self.solver.name, self.clock)
         writer.add_model()
         return writer
 
     def _solve(self) -> Events:
-        declared, objective = range(self.flat.declared), self.objective
-        writer = self._writer(declared)
-        search = search_annotation(writer, objective, self.request.hint, None, self.has_free_search)
+        flat, objective, writer = self.flat, self.objective, self._writer()
         cost = writer.total(objective.variables, objective.coefficients) if objective else "0"
-        solve = f"solve {search} {f'minimize {cost}' if objective else 'satisfy'};"
-        best: int | None = None
-        with closing(
-            self._execute(writer, [*map(writer.integer, declared), cost], solve)
-        ) as events:
-            for event in events:
-                if isinstance(event, Found):
-                    for *solution, value in event.solutions:
-                        if best is None or value < best:
-                            best = value
-                            yield Found([solution])
-                elif objective is None:
-                    yield replace(event, exhausted=event.exhausted and best is None)
-                else:
-                    yield replace(event, bound=best if event.exhausted else None)
+        reported = [*map(writer.integer, range(flat.declared)), cost]
+        goal = f"minimize {cost}" if objective else "satisfy"
+        strategy = Strategy(writer, objective, self.request.hint, self.has_free_search)
+        is_ours = self.is_gecode and not flat.advice
+        if is_ours and objective and strategy.starts and strategy.orders:
+            # Ordering tasks needs a fair schedule to beat, or it creeps down from the horizon.
+            # A short run that starts each task as early as it can provides one.
+            sketch = f"solve {strategy.earliest_first()} {goal};"
+            best = yield from _last_cost(self._execute(writer, reported, sketch, SKETCH))
+            if best is not None:
+                writer.post("int_lt", cost, best)
+        elif is_ours and objective:
+            add_relaxed_bounds(writer, objective, cost)
+        options = RESTARTS if is_ours and strategy.suits_restarts() else {}
+        yield from self._execute(writer, reported, f"solve {strategy.thorough()} {goal};", options)
 
     def _enumerate(self, projection: Projection, region: Region) -> Events:
         writer = self._writer(projection.on)
@@ -127,13 +146,13 @@ class Run:
             writer.linear([variable], [sign], AT_MOST, bound, UNGUARDED)
         for key in self.clock.paced(region.seen):
             writer.forbid(projection.on, key)
-        search = search_annotation(
-            writer, None, self.request.hint, projection.on, self.has_free_search
-        )
+        strategy = Strategy(writer, None, self.request.hint, self.has_free_search)
         reported = [*map(writer.integer, projection.reported)] or ["0"]
-        return self._execute(writer, reported, f"solve {search} satisfy;")
+        return self._execute(writer, reported, f"solve {strategy.over(projection.on)} satisfy;", {})
 
-    def _execute(self, writer: Writer, reported: list[str], solve: str) -> Events:
+    def _execute(
+        self, writer: Writer, reported: list[str], solve: str, options: Mapping[str, object]
+    ) -> Events:
         clock = self.clock
         model = writer.text(reported, solve)
         load_seconds = clock.elapsed() - writer.started
@@ -142,6 +161,7 @@ class Run:
         with self.solver.configuration() as configuration:
             # We drop duplicates ourselves, and need to see how many there are.
             command = [str(self.executable), "--solver", configuration, "--non-unique", *self.flags]
+            command += self._option_flags({**options, **self.request.options})
             if isfinite(remaining := clock.remaining() * 1000) and remaining < LONGEST_LIMIT_MS:
                 # Zero would mean no limit.
                 command += ["--time-limit", str(max(ceil(remaining), 1))]

@@ -1,69 +1,136 @@
-"""The search annotation: hints, then the user's advice, then a default read off the model."""
+"""Search annotations: hints, then the user's advice, then a default read off the model."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
 
 from unanim.backends.minizinc.writer import Writer, array, is_narrow
-from unanim.backends.support.tables import is_fixed, order_literals
-from unanim.flat import FlatModel, Objective, SearchAdvice
+from unanim.backends.support.tables import is_fixed, linear_rows, order_literals
+from unanim.flat import AT_MOST, UNGUARDED, Objective
+
+MISSING_VALUE_ORDERS = {"Chuffed": {"random", "median"}}
+"""Choices at which a solver stops with an error; it takes the smallest value instead."""
 
 
-def _default_phases(
-    flat: FlatModel, objective: Objective | None, adaptive: str
-) -> Iterator[SearchAdvice]:
-    starts = [v for row in flat.rows for v in row.arguments.get("starts", ())]
-    yield SearchAdvice(starts, "smallest", "min")
-    if objective is not None:
+class Strategy:
+    """Each public method that returns text gives one whole annotation."""
+
+    def __init__(
+        self,
+        writer: Writer,
+        objective: Objective | None,
+        hint: Mapping[int, int],
+        has_free_search: bool,
+    ) -> None:
+        self.writer = writer
+        self.flat = flat = writer.flat
+        self.objective = objective
+        self.hint = hint
+        self.has_free_search = has_free_search
+        self.adaptive = "first_fail" if has_free_search else "dom_w_deg"
+        self.starts = [start for row in flat.rows for start in row.arguments.get("starts", ())]
+        self._pending: set[int] = set()
+        self._searches: list[str] = []
+
+    @cached_property
+    def orders(self) -> list[str]:
+        """The Booleans that decide which of two tasks runs first."""
+        return [*self.writer.order_literals, *map(self.writer.boolean, order_literals(self.flat))]
+
+    def suits_restarts(self) -> bool:
+        return self.objective is None or bool(self.starts)
+
+    def over(self, variables: Sequence[int]) -> str:
+        """Branches on all of these variables and on no others, as enumeration needs."""
+        self._begin(variables)
+        self._branch(variables, self.adaptive, "min")
+        return self._end()
+
+    def earliest_first(self) -> str:
+        self._begin(range(len(self.flat.lower)))
+        self._branch(self.starts, "smallest", "min", may_split=False)
+        return self._end()
+
+    def thorough(self) -> str:
+        flat = self.flat
+        self._begin(range(len(flat.lower)))
+        if self.has_free_search:
+            self._branch(self.starts, "smallest", "min", may_split=False)
+        else:
+            self._branch_booleans(self.orders, "dom_w_deg")
+            self._branch(self.starts, "dom_w_deg", "min", may_split=not self.orders)
+        if self.objective is not None:
+            self._branch_for(self.objective)
+        # Taking the smallest of different values each time leads into the same dead ends.
+        scatter = self.objective is None and any(row.kind == "all_different" for row in flat.rows)
+        self._branch(range(flat.declared), self.adaptive, "random" if scatter else "min")
+        return self._end()
+
+    def _branch_for(self, objective: Objective) -> None:
+        flat = self.flat
         terms = dict(zip(objective.variables, objective.coefficients, strict=True))
         costs = [row.arguments["result"] for row in flat.rows if row.kind == "lookup"]
-        yield SearchAdvice([v for v in costs if terms.get(v, 0) > 0], "max_regret", "min")
+        self._branch((cost for cost in costs if terms.get(cost, 0) > 0), "max_regret", "min")
         gains = [v for v, coefficient in terms.items() if coefficient < 0 and v < flat.declared]
-        yield SearchAdvice(gains, adaptive, "max")
-    yield SearchAdvice(list(range(flat.declared)), adaptive, "min")
+        if gains:
+            loads = self._loads()
+            self._branch(sorted(gains, key=lambda v: loads[v] / -terms[v]), "input_order", "max")
+        elif len(terms) == 1 and objective.variables[0] < flat.declared and self._is_chain_end():
+            self._branch(range(flat.declared), "smallest", "min")
 
+    def _loads(self) -> Mapping[int, float]:
+        """The share of all capacities that a unit of each variable uses."""
+        loads: defaultdict[int, float] = defaultdict(float)
+        for variables, coefficients, relation, bound, guard in linear_rows(self.flat):
+            if relation == AT_MOST and guard == UNGUARDED and bound > 0:
+                for variable, coefficient in zip(variables, coefficients, strict=True):
+                    loads[variable] += max(coefficient, 0) / bound
+        return loads
 
-def search_annotation(
-    writer: Writer,
-    objective: Objective | None,
-    hint: Mapping[int, int],
-    among: Iterable[int] | None,
-    has_free_search: bool,
-) -> str:
-    """When enumerating, it branches on all the variables in `among` and on no others."""
-    flat = writer.flat
-    pending = dict.fromkeys(range(len(flat.lower)) if among is None else among)
-    searches = []
+    def _is_chain_end(self) -> bool:
+        """Whether something has to come before the objective, which is then built left to right."""
+        assert self.objective is not None
+        [last] = self.objective.variables
+        return any(
+            relation == AT_MOST
+            and sorted(coefficients) == [-1, 1]
+            and variables[coefficients.index(-1)] == last
+            for variables, coefficients, relation, _, _ in linear_rows(self.flat)
+        )
 
-    def branch(phase: SearchAdvice, widen: bool) -> None:
-        variables = [
-            v for v in dict.fromkeys(phase.variables) if v in pending and not is_fixed(flat, v)
+    def _begin(self, variables: Iterable[int]) -> None:
+        flat = self.flat
+        self._pending = {variable for variable in variables if not is_fixed(flat, variable)}
+        self._searches = []
+        # Solvers ignore `warm_start`, so the first branches try the hinted values.
+        hinted = [
+            self.writer.has_value(variable, value)
+            for variable, value in self.hint.items()
+            if variable in self._pending and flat.lower[variable] <= value <= flat.upper[variable]
         ]
-        if variables:
-            for variable in variables:
-                del pending[variable]
-            choice = phase.value_order
-            if widen and not is_narrow(flat, variables):
-                choice = "reverse_split" if choice == "max" else "split"
-            names = writer.integers(variables)
-            searches.append(
-                f"int_search({names},{phase.variable_order},indomain_{choice},complete)"
+        self._branch_booleans(hinted, "input_order")
+        for advice in flat.advice:
+            self._branch(
+                advice.variables, advice.variable_order, advice.value_order, may_split=False
             )
 
-    # Solvers ignore `warm_start`, so the first branches try the hinted values.
-    hinted = [
-        writer.has_value(variable, value)
-        for variable, value in hint.items()
-        if variable in pending and flat.lower[variable] <= value <= flat.upper[variable]
-    ]
-    if hinted:
-        searches.append(f"bool_search({array(hinted)},input_order,indomain_max,complete)")
-    for advice in flat.advice:
-        branch(advice, widen=False)
-    adaptive = "first_fail" if has_free_search else "dom_w_deg"
-    if among is None and not has_free_search:
-        orders = [*writer.order_literals, *map(writer.boolean, order_literals(flat))]
-        if orders:
-            searches.append(f"bool_search({array(orders)},dom_w_deg,indomain_max,complete)")
-    for phase in _default_phases(flat, objective, adaptive):
-        branch(phase, widen=True)
-    branch(SearchAdvice(list(among or ()), adaptive, "min"), widen=True)
-    return f":: seq_search({array(searches)})" if searches else ""
+    def _branch_booleans(self, names: list[str], order: str) -> None:
+        if names:
+            self._searches.append(f"bool_search({array(names)},{order},indomain_max,complete)")
+
+    def _branch(
+        self, among: Iterable[int], order: str, choice: str, may_split: bool = True
+    ) -> None:
+        variables = [variable for variable in dict.fromkeys(among) if variable in self._pending]
+        if not variables:
+            return
+        self._pending.difference_update(variables)
+        if may_split and not is_narrow(self.flat, variables):
+            choice = "reverse_split" if choice == "max" else "split"
+        elif choice in MISSING_VALUE_ORDERS.get(self.writer.solver, ()):
+            choice = "min"
+        names = self.writer.integers(variables)
+        self._searches.append(f"int_search({names},{order},indomain_{choice},complete)")
+
+    def _end(self) -> str:
+        return f":: seq_search({array(self._searches)})" if self._searches else ""

@@ -25,6 +25,7 @@ from unanim.backends.support.tables import (
 from unanim.flat import AT_MOST, EQUAL, NOT_EQUAL, UNGUARDED, FlatModel, Row
 
 RELATIONS = {AT_MOST: "le", EQUAL: "eq", NOT_EQUAL: "ne"}
+STRENGTHS = {"bounds": " :: bounds", "domain": " :: domain"}
 MOST_LISTED = 10_000
 """The widest range of values for which a constraint may keep something per value."""
 
@@ -105,9 +106,12 @@ class Writer(ABC):
                 return boxes_have_area(flat, row)
         return row.kind in cls.kinds
 
-    def __init__(self, flat: FlatModel, visible: set[int], solver: str, clock: Clock) -> None:
+    def __init__(
+        self, flat: FlatModel, visible: Sequence[int] | None, solver: str, clock: Clock
+    ) -> None:
         self.flat = flat
-        self.visible = visible
+        self.visible = set(visible or ())
+        self.hidden = "" if visible is None else self.hidden_annotation
         self.solver = solver
         self.clock = clock
         self.started = clock.elapsed()
@@ -135,10 +139,9 @@ class Writer(ABC):
         self.constraints.append(f"constraint {name}({','.join(map(str, arguments))}){annotation};")
 
     def declare(self, values: str, visible: bool = False) -> str:
+        self.clock.check()
         name = f"v{len(self.declarations)}"
-        self.declarations.append(
-            f"var {values}: {name}{'' if visible else self.hidden_annotation};"
-        )
+        self.declarations.append(f"var {values}: {name}{'' if visible else self.hidden};")
         return name
 
     def declare_range(self, low: int, high: int, what: str) -> str:

@@ -5,7 +5,7 @@ from tests.backends.flat_cases import Builder, check_solve, installed, run
 from tests.backends.flat_oracle import brute_force
 from unanim.backends.cpsat import CpSatBackend
 from unanim.errors import ModelError, UnsupportedError
-from unanim.flat import AT_MOST, EQUAL
+from unanim.flat import AT_MOST, EQUAL, NOT_EQUAL
 
 
 @pytest.fixture
@@ -43,6 +43,21 @@ def test_bound_beyond_64_bits(cpsat, relation, solvable):
     builder = Builder()
     builder.linear({builder.variable(0, 5): 1}, relation, 2**70)
     assert bool(run(cpsat, builder.flat)[0]) == solvable
+
+
+def test_colouring_is_finished_from_above_when_the_attempt_from_below_gives_up(cpsat, monkeypatch):
+    monkeypatch.setattr("unanim.backends.cpsat.parameters.ATTEMPT_CONFLICTS", 1)
+    builder = Builder()
+    vertices, largest = builder.variables(0, 10, 11), builder.variable(0, 10)
+    # Grötzsch's graph has no triangle but needs four colours.
+    for v in range(5):
+        following = (v + 1) % 5
+        for a, b in [(v, following), (v, following + 5), (v + 5, following), (v + 5, 10)]:
+            builder.linear({a: 1, b: -1}, NOT_EQUAL, 0)
+    builder.row("maximum", variables=vertices, offsets=[0] * 11, result=largest)
+    builder.minimize({largest: 1})
+    found, finished = run(cpsat, builder.flat)
+    assert (found[-1][largest], finished.exhausted) == (3, True)
 
 
 def test_options_reach_the_solver_and_do_not_leak(cpsat):

@@ -9,6 +9,7 @@ import pytest
 
 from tests.backends import flat_problems
 from tests.backends.flat_cases import (
+    VALUE_ORDERS,
     Builder,
     accepted_cases,
     check_against_brute_force,
@@ -19,7 +20,7 @@ from unanim.backend import Goal
 from unanim.backends.minizinc import MiniZincBackend
 from unanim.backends.minizinc.portable import PortableWriter
 from unanim.errors import BackendError, UnsupportedError
-from unanim.flat import AT_MOST
+from unanim.flat import AT_MOST, SearchAdvice
 
 
 @pytest.fixture
@@ -79,7 +80,7 @@ def test_table_with_a_repeated_variable_is_kept_from_gecode(gecode):
 
 
 def test_options_become_the_solvers_own_flags(gecode):
-    _, finished = run(gecode, flat_problems.golomb(8), options={"node": 30})
+    _, finished = run(gecode, flat_problems.golomb(8), options={"node": 30, "restart": "none"})
     assert not finished.exhausted
     assert finished.stats["nodes"] < 40
 
@@ -118,3 +119,13 @@ def test_killing_python_leaves_no_process_or_file(gecode, work):
             return
         time.sleep(0.05)
     pytest.fail(f"left behind: {descendants}, {files}")
+
+
+@pytest.mark.parametrize("order", VALUE_ORDERS)
+def test_chuffed_takes_every_value_order(gecode, order):
+    if "chuffed" not in gecode.driver.available_solvers():
+        pytest.skip("Chuffed is optional")
+    flat = flat_problems.queens(5)
+    flat.advice.append(SearchAdvice(list(range(5)), "dom_w_deg", order))
+    _, finished = run(MiniZincBackend("chuffed"), flat, goal=Goal.COUNT, distinct_on=range(5))
+    assert finished.count == 10

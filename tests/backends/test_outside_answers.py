@@ -8,6 +8,7 @@ from tests.backends import flat_problems
 from tests.backends.conftest import OUTSIDE
 from tests.backends.flat_cases import (
     KINDS,
+    VALUE_ORDERS,
     Builder,
     accepted_cases,
     check_against_brute_force,
@@ -139,6 +140,16 @@ def test_median_value_is_tried_first(outside):
     flat.upper[0] = 8
     flat.advice.append(SearchAdvice([0], "input_order", "median"))
     assert run(outside, flat)[0] == [(4,)]
+
+
+@pytest.mark.parametrize("order", VALUE_ORDERS)
+def test_advice_works_on_a_huge_domain(outside, order):
+    builder = Builder()
+    x, y = builder.variables(0, 10**9, 2)
+    builder.linear({x: 1, y: -1}, EQUAL, 5)
+    builder.flat.advice.append(SearchAdvice([x, y], "first_fail", order))
+    [(first, second)], _ = run(outside, builder.flat)
+    assert first - second == 5
 
 
 def test_random_values_follow_the_seed(outside):

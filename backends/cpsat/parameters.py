@@ -1,0 +1,134 @@
+"""CP-SAT's parameters: those that keep it right, those that suit the model, and the user's."""
+
+from itertools import pairwise
+from typing import Any
+
+from ortools.sat.python import cp_model_helper as sat
+
+from unanim.backend import Goal, Request
+from unanim.backends.support.tables import objective_of
+from unanim.errors import ModelError
+from unanim.flat import AT_MOST, UNGUARDED, FlatModel
+
+LONGEST_SHORT_SUM = 3
+MOST_KNAPSACK_ROWS = 50
+ATTEMPT_CONFLICTS = 5000
+ATTEMPT_WORK = 1.0
+WIDEST_NARROW_DOMAIN = 1_000_000
+
+SAFE_PARAMETERS = {
+    # CP-SAT's own handler would replace Python's for good.
+    "catch_sigint_signal": False,
+    # The gap is a float, which near 2^60 is zero for solutions that are not optimal.
+    "absolute_gap_limit": 0.0,
+    "relative_gap_limit": 0.0,
+    # These steps sum coefficients in 32 bits and prove wrong optima (OR-Tools issue 5293).
+    # Presolve makes large coefficients of its own, so small ones in the input are no protection.
+    "presolve_inclusion_work_limit": 0,
+}
+RESERVED_PARAMETERS = {
+    *SAFE_PARAMETERS,
+    # Without presolve, some divisions abort the process.
+    "cp_model_presolve",
+    "enumerate_all_solutions",
+    "fix_variables_to_their_hinted_value",
+    "keep_all_feasible_solutions_in_presolve",
+    "max_time_in_seconds",
+    "num_search_workers",
+    "num_workers",
+    "random_seed",
+    "subsolver_params",
+}
+
+
+def parameters_for(flat: FlatModel, request: Request, is_direct: bool) -> Any:
+    parameters: Any = sat.SatParameters()
+    for name, setting in SAFE_PARAMETERS.items():
+        setattr(parameters, name, setting)
+    parameters.random_seed = request.seed % 2**31
+    if request.goal is Goal.SOLVE:
+        parameters.num_workers = request.workers
+    else:
+        # Several workers silently lose solutions.
+        parameters.num_workers = 1
+        parameters.enumerate_all_solutions = True
+    if parameters.num_workers == 1:
+        _suit_structure(parameters, flat, request, is_direct)
+    if flat.advice or request.hint:
+        # Otherwise presolve may remove the very solution that they lead to.
+        parameters.keep_all_feasible_solutions_in_presolve = True
+    # CP-SAT has no dom/wdeg; its own conflict-driven search is the nearest thing.
+    if any(advice.variable_order != "dom_w_deg" for advice in flat.advice):
+        parameters.search_branching = parameters.FIXED_SEARCH
+    for name, value in request.options.items():
+        if name in RESERVED_PARAMETERS:
+            raise ModelError(f"the CP-SAT parameter {name!r} is set by unanim, not by an option")
+        if not isinstance(getattr(sat.SatParameters, name, None), property):
+            raise ModelError(f"the cpsat back end has no option {name!r}; see SatParameters")
+        try:
+            _set_parameter(parameters, name, value)
+        except (AttributeError, TypeError):
+            raise ModelError(f"{value!r} is no value of the CP-SAT parameter {name!r}") from None
+    return parameters
+
+
+def _set_parameter(parameters: Any, name: str, value: object) -> None:
+    current = getattr(parameters, name)
+    if isinstance(value, list | tuple):
+        current.extend(list(value))
+    elif isinstance(value, str) and not isinstance(current, str):
+        setattr(parameters, name, getattr(type(current), value))
+    else:
+        setattr(parameters, name, value)
+
+
+def _is_knapsack(flat: FlatModel) -> bool:
+    table = flat.linears
+    return (
+        not (flat.rows or flat.clauses.sources)
+        and 0 < len(table.bounds) <= MOST_KNAPSACK_ROWS
+        and {*table.relations} == {AT_MOST}
+        and {*table.guards} == {UNGUARDED}
+        and min(table.coefficients) > 0
+        and {*flat.lower, *flat.upper} <= {0, 1}
+    )
+
+
+def _suit_structure(parameters: Any, flat: FlatModel, request: Request, is_direct: bool) -> None:
+    """Several workers try several settings; a single one has to choose."""
+    objective = objective_of(flat, request)
+    kinds = {row.kind for row in flat.rows}
+    is_narrow = max(flat.upper, default=0) - min(flat.lower, default=0) <= WIDEST_NARROW_DOMAIN
+    if objective is not None and len(objective.variables) > LONGEST_SHORT_SUM:
+        if kinds & {"circuit", "subcircuit"}:
+            # Only this level cuts off subtours in the linear relaxation.
+            parameters.linearization_level = 2
+    elif is_narrow and all(b - a <= LONGEST_SHORT_SUM for a, b in pairwise(flat.linears.starts)):
+        # Without long sums, a linear relaxation proves little more than propagation does.
+        parameters.linearization_level = 0
+        if kinds <= {"all_different", "cumulative", "maximum", "no_overlap"}:
+            parameters.cp_model_probing_level = 0
+            parameters.use_sat_inprocessing = False
+    if is_direct or (objective is not None and _is_knapsack(flat)):
+        _search_at_once(parameters)
+
+
+def _search_at_once(parameters: Any) -> None:
+    """For models that are tight as they stand."""
+    parameters.cp_model_presolve = False
+    parameters.cp_model_probing_level = 0
+    parameters.symmetry_level = 0
+    parameters.use_sat_inprocessing = False
+
+
+def from_below(parameters: Any) -> Any:
+    """Parameters for a short attempt that raises the bound until there is a solution."""
+    # `copy.copy` would return the same message.
+    attempt: Any = sat.SatParameters()
+    attempt.copy_from(parameters)
+    _search_at_once(attempt)
+    attempt.optimize_with_core = True
+    attempt.max_number_of_conflicts = min(attempt.max_number_of_conflicts, ATTEMPT_CONFLICTS)
+    attempt.max_deterministic_time = min(attempt.max_deterministic_time, ATTEMPT_WORK)
+    attempt.num_workers = 1
+    return attempt
