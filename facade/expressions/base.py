@@ -122,6 +122,7 @@ class Expr:
     def __radd__(self, other: object) -> Any:
         if type(other) is int:
             return nodes.Scaled(self, 1, other)
+        refuse_appending(other)
         return _converted(operator.add, other, self)
 
     @overload
@@ -294,6 +295,12 @@ class Expr:
 
 class BoolExpr(Expr):
     """A constraint: an expression that is true or false, and counts as 1 or 0."""
+
+
+def refuse_appending(left: object) -> None:
+    """`[] += constraint` would broadcast to an empty array, and so lose the constraint."""
+    if isinstance(left, list) and not left:
+        raise ModelError("`+` on a list adds cell by cell: write `constraints.append(constraint)`")
 
 
 def _elementwise(operation: Callable[[Any, Any], Any], left: object, right: object) -> Any:

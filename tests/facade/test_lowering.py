@@ -99,6 +99,15 @@ def test_indexing_constants_is_a_lookup_on_the_users_variables(m):
     assert (flat.lower, flat.upper) == ([0, 1, 0, 0], [2, 7, 9, 1])
 
 
+def test_a_shared_auxiliary_follows_a_narrowed_domain():
+    m = cp.Model()
+    x, y = m.int_var(-3, 0), m.int_var(0, 9)
+    m.add(cp.element([y, 5, 7, y], -x) > 1, y // -x == 1)
+    flat = lowered(m)
+    [divisor] = [row.arguments["divisor"] for row in flat.rows if row.kind == "quotient"]
+    assert flat.lower[divisor] == 1
+
+
 def test_offsets_are_views(m):
     m.add(cp.all_different(cp.array(m.variables[:3]) - range(3)))
     [row] = lowered(m).rows

@@ -34,6 +34,8 @@ MISTAKES = {
     "~x": "is an integer where a Boolean is needed",
     "q & p": "is an integer where a Boolean is needed",
     "cp.implies(x, p)": "is an integer where a Boolean is needed",
+    "[] + (x < y)": "append",
+    "[] + (q[:1] < y)": "append",
     "m.add(x)": "`x != 0`",
     "m.add(q)": "`x != 0`",
     "m.add(1)": "`x != 0`",

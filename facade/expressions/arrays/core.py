@@ -13,13 +13,20 @@ from numpy.lib.array_utils import normalize_axis_tuple
 from unanim.errors import ArrayIndexError, ModelError
 from unanim.expressions.arrays import vectorised
 from unanim.expressions.arrays.cells import Cells, Constants, Integers, Scalars, Tests, Variables
-from unanim.expressions.base import NO_TRUE_DIVISION, NO_TRUTH_VALUE, BoolExpr, Expr
+from unanim.expressions.base import (
+    NO_TRUE_DIVISION,
+    NO_TRUTH_VALUE,
+    BoolExpr,
+    Expr,
+    refuse_appending,
+)
 from unanim.expressions.nodes import Junction, Sum, as_boolean, as_expression
 from unanim.expressions.numbers import integer_array, is_collection
 from unanim.expressions.variables import table_of
 
 Axes = int | tuple[int, ...] | None
 _PRINTED_CELLS = 200
+_FASTER_AS_SCALARS = 30
 
 
 def _operator(
@@ -165,6 +172,8 @@ class Array:
     @overload
     def sum(self, axis: int | tuple[int, ...]) -> Any: ...
     def sum(self, axis: Axes = None) -> Any:
+        if axis is None and self.size <= _FASTER_AS_SCALARS and self.owner is not None:
+            return Sum(self.flat)
         positions, shape, length = self._grouped(axis)
         sums = self._cells.linear(positions)
         totals = sums and vectorised.add_up(sums, math.prod(shape), length)
@@ -199,7 +208,11 @@ class Array:
     def any(self, axis: Axes = None) -> Any:
         return self.reduce(lambda line: Junction(False, [*map(as_boolean, line)]), axis)
 
-    __add__, __radd__ = _operator(operator.add), _operator(operator.add, True)
+    def __radd__(self, other: object) -> Array:
+        refuse_appending(other)
+        return _combine(operator.add, other, self)
+
+    __add__ = _operator(operator.add)
     __sub__, __rsub__ = _operator(operator.sub), _operator(operator.sub, True)
     __mul__, __rmul__ = _operator(operator.mul), _operator(operator.mul, True)
     __floordiv__, __rfloordiv__ = _operator(operator.floordiv), _operator(operator.floordiv, True)

@@ -33,7 +33,9 @@ def test_a_case_depends_only_on_its_seed_and_number(cases):
 
 def test_the_cases_use_every_public_global(cases):
     public = [getattr(cp, name) for name in cp.__all__]
-    wanted = {each.name for each in public if isinstance(each, cp.GlobalConstraint | cp.GlobalFunction)}
+    wanted = {
+        each.name for each in public if isinstance(each, cp.GlobalConstraint | cp.GlobalFunction)
+    }
     nodes = [node for case in cases for node in bottom_up(Sketch.of(case.model, None).roots)]
     used = {node.application.definition.name for node in nodes if hasattr(node, "application")}
     assert wanted | {"*", "//", "%", "**", "abs"} <= used
@@ -85,7 +87,8 @@ def test_a_hang_is_a_fault_and_the_campaign_goes_on(cases):
     number = next(
         number
         for number, case in enumerate(cases)
-        if case.solutions and any(str(one).startswith("cp.circuit") for one in case.model.constraints)
+        if case.solutions
+        and any(str(one).startswith("cp.circuit") for one in case.model.constraints)
         and number % 5 == 4
     )
     campaign = Campaign(choose_solvers([faulty.Hangs()]), 0, RunSettings(time_limit=0.2), None)
