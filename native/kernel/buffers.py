@@ -42,6 +42,14 @@ class Stack:
         self.items[size] = item
         self.size = size + 1
 
+    def push_pair(self, first: i64, second: i64) -> None:
+        size = self.size
+        if size + 2 > len(self.items):
+            self._grow()
+        self.items[size] = first
+        self.items[size + 1] = second
+        self.size = size + 2
+
     def pop(self) -> i64:
         self.size -= 1
         return self.items[self.size]

@@ -148,9 +148,7 @@ class Trail:
         return len(self.cells) - 1
 
     def set_cell(self, cell: i64, value: i64) -> None:
-        log = self.cell_log
-        log.push(cell)
-        log.push(self.cells[cell])
+        self.cell_log.push_pair(cell, self.cells[cell])
         self.cells[cell] = value
 
     def begin_reason(self) -> None:
@@ -161,8 +159,7 @@ class Trail:
 
     def because_lower(self, variable: i64, value: i64) -> None:
         if self.learning and value > self.root_lowers[variable]:
-            self.store.push(variable)
-            self.store.push(value)
+            self.store.push_pair(variable, value)
 
     def because_upper(self, variable: i64, value: i64) -> None:
         self.because_lower(variable ^ 1, -value)
@@ -179,8 +176,7 @@ class Trail:
 
     def open_level(self) -> None:
         marks = self.level_marks
-        marks.push(self.end)
-        marks.push(self.cell_log.size)
+        marks.push_pair(self.end, self.cell_log.size)
         marks.push(self.store.size)
         self.level += 1
 

@@ -22,7 +22,7 @@ from unanim.native.kernel.reasons import NO_REASON
 from unanim.native.problem import UNGUARDED, Problem
 from unanim.native.propagators.arithmetic.linear import LinearAtMost, LinearNotEqual
 from unanim.native.propagators.patrol import Patrol
-from unanim.native.propagators.values.distinct_words import Group
+from unanim.native.propagators.values.distinct_words import DistinctWords, Group
 from unanim.native.propagators.values.membership import Membership
 from unanim.native.search.branching import Brancher, OrderedBrancher
 from unanim.native.settings import Settings
@@ -62,6 +62,7 @@ class Builder:
         self.suits_depth_first = False
         """Whether this engine has reasoning that a learning one would lack."""
         self.groups: list[Group] = []
+        self.distinct_words: DistinctWords | None = None
         self.random = Random(settings.seed)
         self.failure_weights = Stack()
         self.patrol = Patrol(engine)

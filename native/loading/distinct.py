@@ -8,6 +8,7 @@ from mypy_extensions import i64
 from unanim.native.kernel.buffers import filled
 from unanim.native.kernel.domains import Domains
 from unanim.native.kernel.engine import Engine
+from unanim.native.loading.builder import Builder
 from unanim.native.presolve.graph import CliqueCover, Graph
 from unanim.native.propagators.values.distinct_values import DistinctValues
 from unanim.native.propagators.values.distinct_words import MAX_GROUP, DistinctWords, Group
@@ -19,9 +20,11 @@ CLIQUE_WORK: Final = 1 << 20
 CLIQUE_WORK_PER_END: Final = 16
 
 
-def post_groups(engine: Engine, groups: list[Group]) -> bool:
+def post_groups(builder: Builder) -> bool:
     """Post all-differents at value strength; False if one is already violated."""
-    domains = engine.domains
+    engine = builder.engine
+    domains = builder.domains
+    groups = builder.groups
     small: list[Group] = []
     consistent = True
     for group in groups + tight_cliques(domains, groups):
@@ -42,7 +45,7 @@ def post_groups(engine: Engine, groups: list[Group]) -> bool:
             DistinctValues(engine, variables, group.offsets)
             consistent &= not domains.learning or require_every_value(engine, group)
     if small:
-        DistinctWords(engine, small)
+        builder.distinct_words = DistinctWords(engine, small)
     return consistent
 
 

@@ -70,7 +70,7 @@ def finish(builder: Builder) -> None:
     if builder.groups and builder.feasible:
         # Narrower domains need fewer flags, and show which groups have no value to spare.
         engine.pause_at = builder.domains.work + EARLY_PROPAGATION
-        builder.require(engine.propagate() != CONFLICT and post_groups(engine, builder.groups))
+        builder.require(engine.propagate() != CONFLICT and post_groups(builder))
 
 
 def load(problem: Problem, settings: Settings, learning: bool) -> Builder:

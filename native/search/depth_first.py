@@ -34,6 +34,10 @@ class DepthFirst(Search):
         branchers: list[Brancher] = []
         if distinct_on is not None:
             branchers += self.advised_branchers(set(distinct_on))
+            if builder.distinct_words is not None:
+                # Of variables with equally few values, the one that prunes most goes first.
+                reach = builder.distinct_words.reach
+                distinct_on = sorted(distinct_on, key=lambda item: -reach(builder.variable(item)))
             for is_deferred in (False, True):
                 variables = [
                     variable
@@ -129,10 +133,8 @@ class DepthFirst(Search):
         self.unexplored[level + 1] = part
 
         decisions = self.decisions
-        decisions.push(variable)
-        decisions.push(value)
-        decisions.push(1 if is_equality else 0)
-        decisions.push(brancher)
+        decisions.push_pair(variable, value)
+        decisions.push_pair(i64(is_equality), brancher)
         self.statistics.nodes += 1
         domains.work += 20
         domains.open_level()

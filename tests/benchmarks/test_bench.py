@@ -67,7 +67,9 @@ def test_ours_and_a_peer_agree_and_earlier_rows_learn_of_it():
     assert all(row.total_s >= row.build_s + row.solve_s > 0 for row in rows)
 
 
-@pytest.mark.parametrize(("lower", "upper", "agrees"), [(4, 4, False), (6, 7, False), ("", 6, None)])
+@pytest.mark.parametrize(
+    ("lower", "upper", "agrees"), [(4, 4, False), (6, 7, False), ("", 6, None)]
+)
 def test_a_published_answer_is_checked(lower, upper, agrees):
     publish(lower, upper)
     (row,) = run(families=["jobshop"])

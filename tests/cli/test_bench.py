@@ -30,7 +30,10 @@ def test_a_report_is_one_page_in_which_text_stays_text(unanim):
     assert re.search(re.escape(HOSTILE) + r" \(60 s\) +native +3/5 +48.608 +1.86x", finished.stdout)
     page = Path("out.html").read_text(encoding="utf-8")
     assert "<script" not in page and "http" not in page.split("<body>")[0]
-    sources = [source.removeprefix("data:image/svg+xml;base64,") for source in re.findall(r'src="(.*?)"', page)]
+    sources = [
+        source.removeprefix("data:image/svg+xml;base64,")
+        for source in re.findall(r'src="(.*?)"', page)
+    ]
     texts = ["".join(ElementTree.fromstring(base64.b64decode(svg)).itertext()) for svg in sources]
     assert "instances proven, of 5" in texts[0]
     assert HOSTILE in texts[1]

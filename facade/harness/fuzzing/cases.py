@@ -100,7 +100,9 @@ def _network(random: Random, turn: int) -> Draw:
         sides: tuple[list[list[int]], list[list[int]]] = [], []
         for assignment in survivors:
             sides[bool(evaluator.values(assignment)[0])].append(assignment)
-        holds = bool(sides[True]) and (len(sides[True]) < len(survivors) * 0.8 or draw.flip() or not sides[False])
+        holds = bool(sides[True]) and (
+            len(sides[True]) < len(survivors) * 0.8 or draw.flip() or not sides[False]
+        )
         draw.model.add(held if holds else ~held)
         survivors = sides[holds]
     draw.model.add(_anything(draw) for _ in range(draw.flip(0.3)))

@@ -14,12 +14,19 @@ from unanim.native.kernel.reasons import NO_REASON
 
 MAX_GROUP: Final = 2 * WORD
 
-# The fields of a link from a member to a neighbour. When the member takes the value of its bit
-# `b`, the neighbour loses `(UPWARD << b) | (DOWNWARD >> (WORD - b))`.
+# The fields of a link from a member to a neighbour. The masks hold the distances from a bit of
+# the member to those that it rules out: from 0 up, and from the top of the word down.
 CELL: Final = 0
 UPWARD: Final = 1
 DOWNWARD: Final = 2
 LINK: Final = 3
+
+
+def ruled_out(links: vec[i64], link: i64, position: i64) -> i64:
+    """The neighbour's bits that clash with the member's bit `position`."""
+    return links[link + UPWARD] << (position & 63) | links[link + DOWNWARD] >> (
+        (WORD - position) & 63
+    )
 
 
 @final
@@ -141,6 +148,24 @@ class DistinctWords(Propagator):
                 self.group_masks[members[pair]] |= bit(len(self.tight_groups) % WORD)
             self.tight_groups = append(self.tight_groups, members)
 
+    def reach(self, variable: i64) -> i64:
+        """How many pairs of one of its values and a neighbour's clash."""
+        domains = self.domains
+        member = domains.first_cells[variable >> 1]
+        if member >= len(self.variables) or self.variables[member] != variable:
+            return 0
+        links = self.links[member]
+        clashes: i64 = 0
+        values = domains.cells[member]
+        while values != 0:
+            position = highest_bit(values)
+            values ^= bit(position)
+            for link in range(0, len(links), LINK):
+                clashes += count_bits(
+                    domains.cells[links[link + CELL]] & ruled_out(links, link, position)
+                )
+        return clashes
+
     def notify(self, tag: i64, gain: i64) -> bool:
         word = self.domains.cells[tag]
         self.dirty_groups |= self.group_masks[tag]
@@ -186,16 +211,13 @@ class DistinctWords(Propagator):
         cells = self.domains.cells
         while self.fixed.size > 0:
             member = self.fixed.pop()
-            position = highest_bit(cells[member]) & 63
-            remainder = (WORD - position) & 63
+            position = highest_bit(cells[member])
             links = self.links[member]
             self.domains.work += len(links) >> 1
             for link in range(0, len(links), LINK):
                 cell = links[link + CELL]
                 word = cells[cell]
-                gone = word & (
-                    links[link + UPWARD] << position | links[link + DOWNWARD] >> remainder
-                )
+                gone = word & ruled_out(links, link, position)
                 if gone != 0:
                     if gone == word:
                         return False

@@ -17,7 +17,7 @@ from unanim.native.structure.permutations.violations import MAX_NUMBER, Violatio
 
 MIN_SIZE: Final = 20
 GREEDY_TRIES: Final = 30
-SWAP_TRIES: Final = 40
+SWAP_TRIES: Final = 20_000
 OPENING_WORK_PER_PAIR: Final = 200
 """It works alone for about as long as a few dives of tree search would take."""
 MAX_REJECTIONS: Final = 3
@@ -77,17 +77,24 @@ class MinConflicts(Specialist):
     def _repair(self, variable: i64) -> None:
         if not self.violations.is_at_fault(variable):
             return
-        for attempt in range(SWAP_TRIES):
-            other = self.random.below(len(self.unused))
+        size = len(self.unused)
+        first = self.random.below(size)
+        best = variable
+        least_change: i64 = 1 << 62
+        for attempt in range(min(size, SWAP_TRIES)):
+            other = (first + attempt) % size
             if other == variable:
                 continue
             change = self._swap(variable, other)
-            # Late sideways steps, and rare uphill ones, leave local minima.
-            if change < 0 or (change == 0 and 2 * attempt > SWAP_TRIES):
-                return
-            if attempt == SWAP_TRIES - 1 and self.random.below(8 * change + 1) == 0:
+            if change < 0:
                 return
             self._swap(variable, other)
+            if change < least_change:
+                best = other
+                least_change = change
+        # Sideways steps, and now and then an uphill one, leave local minima.
+        if least_change == 0 or self.random.below(4 * least_change) == 0:
+            self._swap(variable, best)
 
     def _swap(self, first: i64, second: i64) -> i64:
         violations = self.violations

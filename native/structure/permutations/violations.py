@@ -5,8 +5,9 @@ from typing import Final, final
 from librt.vecs import append, vec
 from mypy_extensions import i64
 
+from unanim.native.kernel.bits import highest_bit
 from unanim.native.kernel.buffers import filled, padded, padded_lists
-from unanim.native.problem import AT_MOST, EQUAL, UNGUARDED, Linear, Problem
+from unanim.native.problem import AT_MOST, NOT_EQUAL, UNGUARDED, Linear, Problem
 from unanim.native.structure.disequalities import is_disequality
 
 ABSENT: Final = 1 << 50
@@ -122,8 +123,9 @@ class Violations:
 
     def _cost_of_row(self, row: i64) -> i64:
         excess = self.excesses[row]
+        if self.relations[row] == NOT_EQUAL:
+            return i64(excess == 0)
         if self.relations[row] == AT_MOST:
-            return max(excess, 0)
-        if self.relations[row] == EQUAL:
-            return abs(excess)
-        return i64(1) if excess == 0 else i64(0)
+            excess = max(excess, 0)
+        # On a logarithmic scale, closing in on a sum is not worth many new clashes.
+        return highest_bit(abs(excess)) + 1
