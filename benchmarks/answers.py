@@ -1,5 +1,6 @@
 """Published answers, and the check of each row against them and against the other rows."""
 
+import unicodedata
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -39,19 +40,24 @@ def instance_key(row: Row) -> InstanceKey:
     return row.family, row.model, row.instance, row.question
 
 
-def read_published(folder: Path) -> dict[Path, Known]:
-    """The bounds in the folder's `answers.csv`, if it has one, by the path of the instance."""
+def file_key(path: Path) -> str:
+    """The same for a path however its letters are cased or composed."""
+    return unicodedata.normalize("NFC", str(path)).casefold()
+
+
+def read_published(folder: Path) -> dict[str, Known]:
+    """The bounds in the folder's `answers.csv`, if it has one, by `file_key`."""
     path = folder / "answers.csv"
     if not path.exists():
         return {}
-    published: dict[Path, Known] = {}
+    published: dict[str, Known] = {}
     for record in read_sheet(path, ["family", "file", "lower", "upper"]).records:
         lower, upper = _bound(record, "lower"), _bound(record, "upper")
         if lower is not None and upper is not None and lower > upper:
             raise ModelError(f"{record.place}: lower, {lower}, is above upper, {upper}")
         names = [record.cells.get(column, "").strip() for column in ("family", "file")]
         known = Known(lower, upper)
-        if published.setdefault(folder.joinpath(*names), known) != known:
+        if published.setdefault(file_key(folder.joinpath(*names)), known) != known:
             raise ModelError(f"{record.place}: {'/'.join(names)} has another answer above")
     return published
 

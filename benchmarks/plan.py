@@ -6,7 +6,7 @@ from fnmatch import fnmatch
 from glob import glob
 from pathlib import Path
 
-from unanim.benchmarks.answers import InstanceKey, Known, read_published
+from unanim.benchmarks.answers import InstanceKey, Known, file_key, read_published
 from unanim.benchmarks.solvers import make_solver
 from unanim.benchmarks.sources import instance_name, load_instances
 from unanim.benchmarks.suite import Family, Suite
@@ -77,8 +77,11 @@ def make_plan(suite: Suite, folder: Path | None, selection: Selection) -> Plan:
             key = (family.name, family.model, name, question)
             if name in family.answers:
                 plan.known[key] = Known(family.answers[name], family.answers[name])
-            elif data in published and not parameters and question is Question.SOLVE:
-                plan.known[key] = published[data]
+            elif published and data and not parameters and question is Question.SOLVE:
+                if known := published.get(file_key(data)):
+                    plan.known[key] = known
+                else:
+                    plan.skipped.append(f"answers.csv has no answer for {data}")
             try:
                 cases = load_instances(family.model, parameters, data, suite.path.parent)
             except ModelError as error:

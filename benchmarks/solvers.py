@@ -70,4 +70,4 @@ def make_solver(name: str, problem: str) -> Solver:
         return BuildingSolver.parse(name)
     if name not in peers.NAMES:
         raise ModelError(f"there is no peer {name!r}; there are {', '.join(peers.NAMES)}")
-    return PeerSolver(name, problem)
+    return PeerSolver(name, problem.lower())

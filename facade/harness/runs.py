@@ -11,7 +11,7 @@ from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache, partial
-from importlib import metadata
+from importlib import import_module, metadata
 from numbers import Real
 from typing import Any
 
@@ -209,6 +209,8 @@ def _stages(job: Job) -> Iterator[object]:
     """The worker's side of `run_job`."""
     solver, settings = job.solver, job.settings
     yield solver.load()
+    # NumPy imports this on the first call of functions such as `unique`.
+    import_module("numpy.ma")
     # If a fault here matters, the real run meets it too.
     with suppress(Exception):
         solver.warm_up(settings)

@@ -6,7 +6,7 @@ import pytest
 from tests.support import require_backend
 from unanim import models
 from unanim.benchmarks import peers
-from unanim.benchmarks.answers import Known, read_published
+from unanim.benchmarks.answers import Known, file_key, read_published
 from unanim.benchmarks.plan import Selection, make_plan
 from unanim.benchmarks.runner import Benchmark
 from unanim.benchmarks.solvers import MAXIMISED
@@ -186,8 +186,8 @@ def test_a_selection_that_matches_nothing_is_a_mistake():
 
 
 def test_published_answers_as_a_spreadsheet_saves_them():
-    Path("answers.csv").write_bytes(b"Optima\r\nFile;Family;Upper;Lower\r\na;tsp;1200;\r\n;;;\r\n")
-    assert read_published(Path()) == {Path("tsp/a"): Known(None, 1200)}
+    Path("answers.csv").write_bytes(b"Optima\r\nFile;Family;Upper;Lower\r\nA;TSP;1200;\r\n;;;\r\n")
+    assert read_published(Path()) == {file_key(Path("tsp/a")): Known(None, 1200)}
     publish(7, 6)
     with pytest.raises(ModelError, match="line 2: lower, 7, is above upper"):
         read_published(Path())

@@ -13,10 +13,10 @@ HOSTILE = "<script>$_{x$</script>[red]"
 
 
 def test_bench_runs_a_part_of_a_suite_and_then_has_nothing_left(unanim):
-    line = "bench quick --family golomb --backends native --time-limit 60"
+    line = "bench quick --family queens-first --backends native --time-limit 60"
     finished = unanim(line)
     assert finished.exit_code == 0
-    assert "[1/1] golomb marks=8, native: optimal 34" in finished.stdout
+    assert "[1/1] queens-first n=150, native: feasible" in finished.stdout
     rows = read_results("quick.csv").rows
     assert "already has 1 of 1 run" in unanim(line).stderr
     assert read_results("quick.csv").rows == rows

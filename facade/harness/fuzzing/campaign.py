@@ -133,7 +133,7 @@ def _check(
                 outcome = FAULTY
             elif answer.status is RunStatus.UNSUPPORTED:
                 outcome = UNSUPPORTED
-            elif not answer.conclusive:
+            elif not answer.conclusive or (question.listing and not answer.exhaustive):
                 outcome = TIMED_OUT
             if outcome != CHECKED:
                 break

@@ -16,6 +16,7 @@ from unanim.model import ValueOrder, VariableOrder
 
 MAX_TRIED_VALUES = 60_000
 MAX_LISTED = 300
+COUNT_CHANCE = 0.25
 INFEASIBLE_CHANCE = 0.25
 """How often a model without solutions is kept; most random ones are dull."""
 USES: list[Callable[[Draw, cp.BoolExpr], cp.BoolExpr]] = [
@@ -52,9 +53,13 @@ def make_case(seed: int, number: int, limits: RunSettings) -> Case:
         orders = random.choice(get_args(VariableOrder)), random.choice(get_args(ValueOrder))
         model.branch(random.sample(model.variables, draw.length(len(ids))), *orders)
     solve = replace(limits, seed=random.randrange(1000))
+    if len(solutions) > MAX_LISTED:
+        return Case(model, solutions, [solve])
     on = tuple(sorted(random.sample(ids, draw.length(len(ids))))) if draw.flip(0.25) else None
-    count = replace(solve, count=True, on=on, listing=True)
-    return Case(model, solutions, [solve, count] if len(solutions) <= MAX_LISTED else [solve])
+    listing = replace(solve, on=on, listing=True)
+    if draw.flip(COUNT_CHANCE):
+        return Case(model, solutions, [solve, replace(listing, count=True)])
+    return Case(model, solutions, [listing if model.objective is None else solve])
 
 
 def _one_entry(random: Random, turn: int) -> Draw:
@@ -131,7 +136,7 @@ def _anything(draw: Draw) -> cp.BoolExpr:
 
 
 def _with_objective(draw: Draw) -> Draw:
-    if draw.flip():
+    if draw.flip(0.4):
         optimise = draw.model.minimize if draw.flip() else draw.model.maximize
         variables = draw.model.variables
         weighted = cp.sum([draw.constant(-4, 4) * variable for variable in variables])

@@ -14,6 +14,7 @@ from unanim.files import write_whole
 from unanim.harness.results.rows import COLUMNS, FORMAT, OPTIONAL, Row
 from unanim.harness.results.sheet import Record, guard, read_sheet, unguard
 
+KEY_COLUMNS = ("backend", "status", "format")
 TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 EMPTY = {"", "na", "n/a", "nan", "null", "<na>"}
 
@@ -45,14 +46,15 @@ def append_row(path: Path, row: Row) -> None:
 
 def read_results(path: str | Path) -> Results:
     # A later format may have other columns, so its number is checked before they are.
-    sheet = read_sheet(path, ["backend", "status", "format"])
+    sheet = read_sheet(path, KEY_COLUMNS)
     records, torn = sheet.records, None
     if records and records[-1].unterminated and not records[-1].cells.get("format"):
         records, torn = records[:-1], records[-1].place
     mark = sheet.decimal_mark(name for name, kind in COLUMNS.items() if kind is float)
     for record in records:
-        if not record.cells.get("format", "").strip():
-            raise ModelError(f"{record.place}: the row is incomplete; it has no format number")
+        for name in KEY_COLUMNS:
+            if not record.cells.get(name, "").strip():
+                raise ModelError(f"{record.place}: the row is incomplete; it has no {name}")
         if (version := record.integer("format", mark)) != FORMAT:
             raise ModelError(
                 f"{record.place}: the results are in format {version}, and this version of "
