@@ -1,0 +1,1 @@
+"""A circuit whose arcs have costs: the travelling salesman, perhaps with side constraints."""

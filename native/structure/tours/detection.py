@@ -1,0 +1,193 @@
+"""Finds a circuit, and a sum over its arcs that bounds the objective."""
+
+from typing import Final, final
+
+from librt.vecs import vec
+from mypy_extensions import i64
+
+from unanim.native.kernel.buffers import filled
+from unanim.native.kernel.sorting import indices
+from unanim.native.problem import EQUAL, NOT_EQUAL, UNGUARDED, Linear, Problem
+
+MIN_CITIES: Final = 5
+MAX_SUM: Final = 1 << 59
+
+
+@final
+class Leg:
+    """A variable that is a function of one city's successor.
+
+    It is `values[successor - first]`, or 0 if there is no such place.
+    """
+
+    def __init__(self, city: int, first: int, values: vec[i64]) -> None:
+        self.city = city
+        self.first = first
+        self.values = values
+        largest: i64 = 1
+        for value in values:
+            largest = max(largest, max(value, -value))
+        self.largest = int(largest)
+
+
+@final
+class CostedCircuit:
+    """In every solution, `objective >= sum of the legs + others + constant`.
+
+    A problem without an objective has the objective 0, so this also describes a budget.
+    """
+
+    def __init__(self, problem: Problem, successors: list[int]) -> None:
+        self.problem = problem
+        self.successors = successors
+        self.legs: dict[int, Leg] = {}
+        self.terms = dict(problem.objective)
+        """The coefficients of the legs and the others."""
+        self.constant = 0
+        self.rows_read = 1
+        self._find_legs()
+        if self.legs:
+            self._expand_totals()
+            # Evenly spaced costs arrive as a multiple of the successor.
+            for city in range(len(successors)):
+                if successors[city] in self.terms:
+                    self.legs[successors[city]] = Leg(city, 0, indices(len(successors)))
+        self.others = {
+            variable: weight
+            for variable, weight in self.terms.items()
+            if weight != 0 and variable not in self.legs
+        }
+
+    def is_alone(self) -> bool:
+        """Whether the problem seems to be just a tour on some arcs. It only guides effort."""
+        problem = self.problem
+        rows = len(problem.rows) + len(problem.linears) + len(problem.clauses)
+        successors = set(self.successors)
+        for row in problem.linears:
+            is_unary = len(row.variables) == 1 and row.guard == UNGUARDED
+            rows -= is_unary and row.variables[0] in successors
+        for group in problem.rows_of("all_different"):
+            rows -= successors.issuperset(group["variables"]) and not any(group["offsets"])
+        return rows <= self.rows_read and not (problem.objective and self.others)
+
+    def is_worthwhile(self) -> bool:
+        """Whether most cities have costs, and all sums stay far from overflow."""
+        problem = self.problem
+        cities: set[int] = set()
+        largest = abs(self.constant)
+        for variable, weight in self.terms.items():
+            leg = self.legs.get(variable)
+            if leg is None:
+                largest += abs(weight) * max(-problem.lower[variable], problem.upper[variable])
+            elif weight != 0:
+                largest += abs(weight) * leg.largest
+                cities.add(leg.city)
+        least, greatest = problem.objective_range()
+        return 2 * len(cities) > len(self.successors) and max(largest, -least, greatest) < MAX_SUM
+
+    def matrix(self) -> vec[i64]:
+        """The sum of the legs for each arc, row by row."""
+        size: i64 = len(self.successors)
+        costs = filled(size * size, 0)
+        for variable, leg in self.legs.items():
+            weight: i64 = self.terms.get(variable, 0)
+            start: i64 = leg.city * size + min(leg.first, len(self.successors))
+            values = leg.values
+            for place in range(len(values)):
+                costs[start + place] += weight * values[place]
+        return costs
+
+    def _find_legs(self) -> None:
+        size = len(self.successors)
+        cities = {self.successors[city]: city for city in range(size)}
+        shifted = self._shifted_successors(cities)
+        for row in self.problem.rows_of("lookup"):
+            if row["index"] in shifted and row["result"] not in self.legs:
+                city, shift = shifted[row["index"]]
+                values = row["values"][max(shift, 0) : max(shift + size, 0)]
+                self.legs[row["result"]] = Leg(city, max(-shift, 0), vec[i64](values))
+                self.rows_read += 1
+        tests: set[tuple[int, int, int]] = set()
+        for linear in self.problem.linears:
+            if linear.guard != UNGUARDED and linear.variables[0] in cities:
+                self._read_test(linear, cities[linear.variables[0]], tests)
+        for linear in self.problem.linears:
+            self._read_copy(linear)
+
+    def _shifted_successors(self, cities: dict[int, int]) -> dict[int, tuple[int, int]]:
+        """The city and shift of each variable that is `successor + shift`, as in a flat matrix."""
+        shifted = {successor: (city, 0) for successor, city in cities.items()}
+        for row in self.problem.linears:
+            if is_shift(row):
+                for side in range(2):
+                    successor = row.variables[side]
+                    index = row.variables[1 - side]
+                    if successor in cities and index not in shifted:
+                        shifted[index] = (cities[successor], row.bound * row.coefficients[1 - side])
+                        self.rows_read += 1
+        return shifted
+
+    def _read_test(self, row: Linear, city: int, tests: set[tuple[int, int, int]]) -> None:
+        """A Boolean that means `successor == head` takes two rows; `tests` has those seen."""
+        is_positive = row.guard >= 0
+        if row.coefficients != [1] or row.relation != (EQUAL if is_positive else NOT_EQUAL):
+            return
+        tests.add((row.guard, city, row.bound))
+        if (~row.guard, city, row.bound) in tests and 0 <= row.bound < len(self.successors):
+            self.legs[max(row.guard, ~row.guard)] = Leg(city, row.bound, vec[i64]([1]))
+            self.rows_read += 2
+
+    def _read_copy(self, row: Linear) -> None:
+        """A variable that is set equal to a leg is one too."""
+        if not is_shift(row) or row.bound != 0:
+            return
+        first, second = row.variables
+        if (first in self.legs) != (second in self.legs):
+            leg = self.legs[first if first in self.legs else second]
+            self.legs[first] = self.legs[second] = leg
+            self.rows_read += 1
+
+    def _expand_totals(self) -> None:
+        """Replace each variable of the objective that a long row ties to the legs."""
+        for row in self.problem.linears:
+            if row.guard != UNGUARDED or row.relation == NOT_EQUAL:
+                continue
+            if 2 * len([item for item in row.variables if item in self.legs]) <= len(
+                self.successors
+            ):
+                continue
+            multiple = self._multiple_that_cancels(row) if self.terms else self._sign_of_legs(row)
+            # The row's sum less its bound is at most 0, so adding it keeps a lower bound.
+            if multiple > 0 or (multiple < 0 and row.relation == EQUAL):
+                for variable, coefficient in zip(row.variables, row.coefficients, strict=True):
+                    self.terms[variable] = self.terms.get(variable, 0) + multiple * coefficient
+                self.constant -= multiple * row.bound
+                self.rows_read += 1
+
+    def _multiple_that_cancels(self, row: Linear) -> int:
+        for variable, coefficient in zip(row.variables, row.coefficients, strict=True):
+            weight = self.terms.get(variable, 0)
+            if weight != 0 and weight % coefficient == 0 and variable not in self.legs:
+                return -weight // coefficient
+        return 0
+
+    def _sign_of_legs(self, row: Linear) -> int:
+        if row.relation == EQUAL:
+            for variable, coefficient in zip(row.variables, row.coefficients, strict=True):
+                if variable in self.legs:
+                    return 1 if coefficient > 0 else -1
+        return 1
+
+
+def is_shift(row: Linear) -> bool:
+    is_difference = row.coefficients == [1, -1] or row.coefficients == [-1, 1]
+    return is_difference and row.guard == UNGUARDED and row.relation == EQUAL
+
+
+def find_costed_circuits(problem: Problem) -> list[CostedCircuit]:
+    circuits = [
+        CostedCircuit(problem, row["successors"])
+        for row in problem.rows_of("circuit")
+        if len(row["successors"]) >= MIN_CITIES
+    ]
+    return [circuit for circuit in circuits if circuit.is_worthwhile()]

@@ -1,0 +1,134 @@
+import random
+
+import numpy as np
+import pytest
+from librt.vecs import vec
+from mypy_extensions import i64
+from ortools.linear_solver import pywraplp
+
+from tests.native.tours.cases import KINDS, flat_tour, matrix, shortest_by_subsets
+from unanim.backends.native import problem_of
+from unanim.native.kernel.randomness import Random
+from unanim.native.settings import Settings
+from unanim.native.solving.incumbent import Incumbent
+from unanim.native.structure.tours.separation import Separator
+from unanim.native.structure.tours.simplex import CUT_OFF, OPTIMAL, Simplex
+from unanim.native.structure.tours.specialist import find_tours
+from unanim.native.structure.tours.support import ONE, Support
+
+
+def glop_optimum(costs, rows, bounds):
+    solver = pywraplp.Solver.CreateSolver("GLOP")
+    values = [solver.NumVar(*pair, "") for pair in bounds]
+    for members, target in rows:
+        solver.Add(sum(values[member] for member in members) >= target)
+    solver.Minimize(sum(cost * value for cost, value in zip(costs, values, strict=True)))
+    return solver.Objective().Value() if solver.Solve() == solver.OPTIMAL else None
+
+
+def test_the_simplex_method_follows_changes_of_rows_and_bounds():
+    outcomes = set()
+    for seed in range(12):
+        draw = random.Random(seed)
+        costs = [draw.uniform(-3, 20) for _ in range(30)]
+        bounds = [(0.0, 1.0)] * 30
+        simplex = Simplex()
+        for cost in costs:
+            simplex.add_column(cost, vec[i64](), 0.0, 1.0)
+        rows = {}
+        for step in range(45):
+            members, target = draw.choices(range(30), k=7), float(draw.randint(1, 3))
+            rows[simplex.add_row(vec[i64](members), target, 100.0)] = members, target
+            column = draw.randrange(30)
+            bounds[column] = draw.choice([(0.0, 1.0), (0.0, 0.0), (1.0, 1.0)])
+            simplex.set_bounds(column, *bounds[column])
+            if step % 7 == 6:
+                simplex.pivots = 10**6
+                simplex.refresh_if_due(Settings())
+            expected = glop_optimum(costs, rows.values(), bounds)
+            outcomes.add(expected is None)
+            assert simplex.solve(1e6, 1000) == (CUT_OFF if expected is None else OPTIMAL)
+            if expected is None:
+                continue
+            for column in [item for item in range(30) if 0.01 < simplex.values[item] < 0.99][:1]:
+                without = [*bounds[:column], (0.0, 0.0), *bounds[column + 1 :]]
+                probed = glop_optimum(costs, rows.values(), without)
+                estimate = simplex.probe(column, 0.0, 1e6, 1000)
+                assert estimate == pytest.approx(1e6 if probed is None else probed)
+            assert simplex.objective == pytest.approx(expected)
+            for row in [row for row in rows if simplex.surplus(row) > 1.5][:1]:
+                simplex.remove_row(row)
+                del rows[row]
+    assert outcomes == {False, True}
+
+
+def support_of(size, weights):
+    support = Support(size, vec[i64](range(size)), len(weights))
+    for (tail, head), weight in weights:
+        support.add(tail, head, round(weight * ONE))
+    return support
+
+
+def crossings(cut, weights):
+    sets = [set(nodes) for nodes in cut.sets]
+    return sum(w for (a, b), w in weights for nodes in sets if (a in nodes) != (b in nodes))
+
+
+def test_finds_a_subtour_exactly_when_there_is_one():
+    outcomes = set()
+    for seed in range(150):
+        draw = random.Random(seed)
+        weights = []
+        for _ in range(4):
+            order = list(range(9))
+            for _ in range(draw.randint(0, 2)):
+                first, last = sorted(draw.sample(range(10), 2))
+                order[first:last] = reversed(order[first:last])
+            split = draw.choice([0, 0, 3, 4])
+            for cycle in (order[:split], order[split:]):
+                weights += [((node, cycle[place - 1]), 0.25) for place, node in enumerate(cycle)]
+        lightest = min(
+            sum(w for (a, b), w in weights if (mask >> a ^ mask >> b) & 1) for mask in range(1, 256)
+        )
+        cuts = Separator(9, Random(seed)).subtours(support_of(9, weights))
+        assert bool(cuts) == (lightest < 2), seed
+        assert all(0 < len(cut.sets[0]) < 9 and crossings(cut, weights) < 2 for cut in cuts)
+        outcomes.add(bool(cuts))
+    assert outcomes == {False, True}
+
+
+def test_finds_the_comb_of_two_triangles_joined_by_paths():
+    triangles = [((a + k, a + (k + 1) % 3), 0.5) for a in (0, 6) for k in range(3)]
+    weights = triangles + [((node, node + 3), 1.0) for node in range(6)]
+    cuts = Separator(9, Random(0)).combs(support_of(9, weights), 1)
+    assert cuts
+    assert all((cut.least, crossings(cut, weights)) == (10, 9) for cut in cuts)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_the_bound_is_safe_and_close(kind):
+    for seed in range(3):
+        costs = matrix(kind, 12, seed)
+        problem = problem_of(flat_tour(costs))
+        incumbent = Incumbent(problem, Settings())
+        (specialist,) = find_tours(problem, Settings())
+        while specialist.is_relaxing:
+            specialist.step(incumbent, 1)
+        shortest = shortest_by_subsets(costs)
+        bound = specialist.arcs.objective_bound(specialist.least_length)
+        assert shortest - abs(shortest) // 20 <= bound <= shortest
+
+
+@pytest.mark.parametrize("kind", ["plane", "asymmetric", "open"])
+def test_local_search_keeps_a_tour_and_knows_its_length(kind):
+    costs = matrix(kind, 13, 0)
+    (specialist,) = find_tours(problem_of(flat_tour(costs)), Settings())
+    search, graph = specialist.search, specialist.graph
+    for _ in range(100):
+        search.kick()
+        assert sorted(search.ring.order) == list(range(graph.size))
+        assert search.length == graph.length(search.ring.order)
+    tours = [list(graph.successors(search.best, backward)) for backward in (False, True)]
+    assert {costs[np.arange(13), tour].sum() for tour in tours if tour} == {
+        shortest_by_subsets(costs)
+    }
