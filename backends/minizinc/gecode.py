@@ -104,6 +104,12 @@ class GecodeWriter(Writer):
         """Gecode adds in 64 bits, and reports the sums that would not fit."""
 
     def post_implied(self, guard: str, name: str, arguments: str) -> None:
+        if name == "int_lin_ne":
+            # Gecode's reified disequality is wrong on Booleans whose coefficients share a factor.
+            equal = self.declare("bool")
+            self.post("int_lin_eq_reif", arguments, equal)
+            self.post("bool_clause", "[]", array([guard, equal]))
+            return
         self._declare_predicate(f"{name}_imp", "IVib" if "_lin_" in name else "vvb")
         self.post(f"{name}_imp", arguments, guard)
 

@@ -40,7 +40,6 @@ def run_minizinc(
             start_new_session=True,
         )
         cleanup.enter_context(watchdog)
-        cleanup.callback(watchdog.kill)
         model_file, errors = folder / f"model{suffix}", folder / "errors"
         model_file.write_text(model, encoding="ascii")
         # In a session of its own, it is not hit by a SIGKILL to our group, which it could not
@@ -55,7 +54,7 @@ def run_minizinc(
             start_new_session=True,
             restore_signals=False,
         )
-        cleanup.callback(_stop, process)
+        cleanup.callback(_stop, process, watchdog)
         assert watchdog.stdin is not None and process.stdout is not None
         watchdog.stdin.write(b"%d\n" % process.pid)
         selector = cleanup.enter_context(selectors.DefaultSelector())
@@ -83,11 +82,16 @@ def _raise_failure(errors: str, exit_code: int) -> None:
     raise BackendError(f"MiniZinc failed: {reason}")
 
 
-def _stop(process: "subprocess.Popen[bytes]") -> None:
+def _stop(process: subprocess.Popen[bytes], watchdog: subprocess.Popen[bytes]) -> None:
+    """The watchdog is dismissed last, so that it takes over if this is cut short."""
     assert process.stdout is not None
     process.stdout.close()
-    if process.poll() == 0:
-        return
+    if process.poll() != 0:
+        _kill_session(process)
+    watchdog.kill()
+
+
+def _kill_session(process: subprocess.Popen[bytes]) -> None:
     try:
         process.terminate()
         with suppress(subprocess.TimeoutExpired):

@@ -8,6 +8,8 @@ from unanim.backends.minizinc.writer import Writer, array, is_narrow
 from unanim.backends.support.tables import is_fixed, linear_rows, order_literals
 from unanim.flat import AT_MOST, UNGUARDED, Objective
 
+LARGEST_TO_HALVE = 2**30 - 1
+"""Gecode adds the two bounds in 32 bits to find the middle, and loops for ever if they overflow."""
 MISSING_VALUE_ORDERS = {"Chuffed": {"random", "median"}}
 """Choices at which a solver stops with an error; it takes the smallest value instead."""
 
@@ -125,9 +127,12 @@ class Strategy:
         if not variables:
             return
         self._pending.difference_update(variables)
-        if may_split and not is_narrow(self.flat, variables):
+        flat = self.flat
+        if any(max(-flat.lower[v], flat.upper[v]) > LARGEST_TO_HALVE for v in variables):
+            choice = "min" if choice in ("split", "median") else choice
+        elif may_split and not all(is_narrow(flat, [variable]) for variable in variables):
             choice = "reverse_split" if choice == "max" else "split"
-        elif choice in MISSING_VALUE_ORDERS.get(self.writer.solver, ()):
+        if choice in MISSING_VALUE_ORDERS.get(self.writer.solver, ()):
             choice = "min"
         names = self.writer.integers(variables)
         self._searches.append(f"int_search({names},{order},indomain_{choice},complete)")

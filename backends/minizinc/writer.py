@@ -225,6 +225,8 @@ class Writer(ABC):
         guard: int,
         equivalent: bool = False,
     ) -> None:
+        if equivalent and relation == NOT_EQUAL:
+            relation, guard = EQUAL, ~guard
         name = RELATIONS[relation]
         if coefficients == [1]:
             name, arguments = f"int_{name}", f"{self.integer(variables[0])},{bound}"

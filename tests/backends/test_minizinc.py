@@ -99,20 +99,22 @@ def is_gone(process):
         "flat_problems.free_digits(20), Request(Goal.ENUMERATE, range(20))",
     ],
 )
-def test_killing_python_leaves_no_process_or_file(gecode, work):
+@pytest.mark.parametrize("killed", [True, False])
+def test_python_ending_mid_run_leaves_no_process_or_file(gecode, work, killed):
     code = (
         "from tests.backends import flat_problems\n"
         "from unanim.backend import Goal, Request\n"
         "from unanim.backends.minizinc import MiniZincBackend\n"
         f"events = MiniZincBackend().run({work})\n"
-        "next(events); print(flush=True); input()"
+        "next(events); print(flush=True); open(0).read()"
     )
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     with subprocess.Popen([sys.executable, "-c", code], **pipes) as python:
         python.stdout.readline()
         descendants = psutil.Process(python.pid).children(recursive=True)
         files = [Path(a) for p in descendants for a in p.cmdline() if a.endswith(".fzn")]
-        python.kill()
+        if killed:
+            python.kill()
     assert len(descendants) == 3 and files
     for _ in range(600):
         if all(map(is_gone, descendants)) and not any(map(Path.exists, files)):

@@ -12,6 +12,7 @@ from tests.backends.flat_cases import (
     Builder,
     accepted_cases,
     check_against_brute_force,
+    check_enumeration,
     check_solve,
     installed,
     run,
@@ -19,7 +20,7 @@ from tests.backends.flat_cases import (
 from tests.backends.flat_oracle import brute_force
 from unanim.backend import Goal
 from unanim.errors import ModelError, UnsupportedError
-from unanim.flat import AT_MOST, EQUAL, FlatModel, SearchAdvice
+from unanim.flat import AT_MOST, EQUAL, NOT_EQUAL, FlatModel, SearchAdvice
 
 CASES = {"cpsat": 20, "constraint": 40, "minizinc": 3}
 
@@ -39,6 +40,19 @@ def test_random_rows_agree_with_brute_force(name, kind):
     assert len(cases) == CASES[name]
     for seed, flat in cases:
         check_against_brute_force(backend, flat, seed)
+
+
+@pytest.mark.parametrize("relation", [AT_MOST, EQUAL, NOT_EQUAL])
+@pytest.mark.parametrize("bound", [-2, 1, 2])
+@pytest.mark.parametrize("terms", [{0: 2}, {0: -2, 1: 4}])
+def test_guarded_booleans_with_a_common_factor(outside, terms, relation, bound):
+    builder = Builder()
+    *_, guard, equivalent = variables = builder.variables(0, 1, 4)
+    builder.clause([0, ~0, 1])
+    builder.linear(terms, relation, bound, guard)
+    builder.linear(terms, NOT_EQUAL, bound, equivalent)
+    builder.linear(terms, EQUAL, bound, ~equivalent)
+    check_enumeration(outside, builder.flat, brute_force(builder.flat), variables)
 
 
 def test_queens_are_counted(outside):
@@ -143,9 +157,10 @@ def test_median_value_is_tried_first(outside):
 
 
 @pytest.mark.parametrize("order", VALUE_ORDERS)
-def test_advice_works_on_a_huge_domain(outside, order):
+@pytest.mark.parametrize("low", [0, 2**30])
+def test_advice_works_on_a_huge_domain(outside, order, low):
     builder = Builder()
-    x, y = builder.variables(0, 10**9, 2)
+    x, y = builder.variables(low, low + 10**9, 2)
     builder.linear({x: 1, y: -1}, EQUAL, 5)
     builder.flat.advice.append(SearchAdvice([x, y], "first_fail", order))
     [(first, second)], _ = run(outside, builder.flat)
