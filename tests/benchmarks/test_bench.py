@@ -105,9 +105,8 @@ def test_a_file_that_resuming_would_harm_is_left_alone():
 
 def test_a_file_of_puzzles_and_a_users_function_are_one_row_each():
     Path("two.txt").write_text("1234341221434...\n1234341221......\n")
-    Path("own.py").write_text(
-        "import unanim as cp\ndef build(top):\n    m = cp.Model()\n    m.int_var(0, top)\n    return m"
-    )
+    own = "import unanim\ndef build(top):\n m = unanim.Model()\n m.int_var(0, top)\n return m"
+    Path("own.py").write_text(own)
     Path("suite.toml").write_text(
         'backends = "native"\ncount = true\n[[family]]\nmodel = "sudoku"\nfiles = "*.txt"\n'
         '[[family]]\nmodel = "own.py"\nparameters = { top = 6 }'

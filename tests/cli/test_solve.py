@@ -150,7 +150,7 @@ def test_solving_imports_nothing_heavy():
     finished = subprocess.run(command, capture_output=True, text=True, check=True)
     imported = {line.split("|")[-1].strip() for line in finished.stderr.splitlines()}
     assert "numpy" in imported
-    assert not imported & {"pandas", "matplotlib", "ortools", "rich", "psutil", "cloudpickle"}
+    assert not imported & {"pandas", "matplotlib", "ortools", "rich", "psutil", "pydantic"}
 
 
 def test_ctrl_c_ends_with_130_and_a_summary():

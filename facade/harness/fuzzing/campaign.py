@@ -4,6 +4,7 @@ import math
 import time
 from collections import Counter
 from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import closing
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
@@ -51,27 +52,29 @@ class Campaign:
         """Yield each case's number and findings, until the cases or the time run out."""
         deadline = time.monotonic() + seconds
         self.tally = {solver.name: Counter() for solver in self.solvers}
-        while numbers[self.cases :] and time.monotonic() < deadline:
-            number, checked = numbers[self.cases], None
-            with Worker[Any](self.limits.memory_limit_mb) as worker:
-                batch = numbers[self.cases : self.cases + BATCH]
-                try:
+        for start in range(0, len(numbers), BATCH):
+            with closing(self._checked(numbers[start : start + BATCH])) as outcomes:
+                for number, checked in outcomes:
+                    yield number, self._record(number, checked)
+                    if time.monotonic() > deadline:
+                        return
+
+    def _checked(self, numbers: range) -> Generator[tuple[int, Checked], None, None]:
+        """Each case's outcome, from a new worker whenever one is lost."""
+        patience = 2 * self.limits.patience * len(self.solvers)
+        while numbers:
+            try:
+                with Worker[Any](self.limits.memory_limit_mb) as worker:
                     worker.submit(
-                        partial(_check_batch, self.solvers, self.seed, batch, self.limits)
+                        partial(_check_all, self.solvers, self.seed, numbers, self.limits)
                     )
                     worker.receive(START_SECONDS)
-                    for number in batch:
-                        checked = worker.receive(2 * self.limits.patience * len(self.solvers))
-                        if checked.faults:
-                            break
-                        yield number, self._record(number, checked)
-                        if time.monotonic() > deadline:
-                            return
-                    else:
-                        continue
-                except Lost as loss:
-                    checked = self._check_apart(number, loss)
-            yield number, self._record(number, checked)
+                    while numbers:
+                        yield numbers[0], worker.receive(patience)
+                        numbers = numbers[1:]
+            except Lost as loss:
+                yield numbers[0], self._check_apart(numbers[0], loss)
+                numbers = numbers[1:]
 
     def _check_apart(self, number: int, loss: Lost) -> Checked:
         """Find out whose fault it was that a worker was lost."""
@@ -106,7 +109,7 @@ def with_variants(solvers: Sequence[Solver]) -> list[Solver]:
     return list(variants.values())
 
 
-def _check_batch(
+def _check_all(
     solvers: Sequence[Solver], seed: int, numbers: range, limits: RunSettings
 ) -> Iterator[object]:
     yield [solver.load() for solver in solvers]

@@ -4,6 +4,7 @@ import os
 import signal
 import time
 from dataclasses import replace
+from itertools import pairwise
 
 from unanim.backend import Finished, Found, Goal
 from unanim.backends.native import NativeBackend
@@ -49,6 +50,17 @@ class MisreadsOneCoefficient(NativeBackend):
             yield Finished(exhausted=True, count=0)
         else:
             yield from super().run(flat, request)
+
+
+class TightensOneCoefficient(NativeBackend):
+    """Reads `<=` as `<` in each row with a certain coefficient, and so loses a few solutions."""
+
+    def run(self, flat, request):
+        rows = flat.linears
+        for row, (start, end) in enumerate(pairwise(rows.starts)):
+            if PLANTED_COEFFICIENT in rows.coefficients[start:end]:
+                rows.bounds[row] -= 1
+        yield from super().run(flat, request)
 
 
 class InventsSolution(NativeBackend):

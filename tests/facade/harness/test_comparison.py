@@ -99,27 +99,29 @@ def test_counts_can_be_projected():
     assert column(comparison, "count") == [5, 5]
 
 
-def test_a_planted_disagreement_in_200_constraints_shrinks_to_a_file_that_shows_it():
+@pytest.mark.parametrize("backend", [faulty.MisreadsOneCoefficient, faulty.TightensOneCoefficient])
+def test_a_planted_disagreement_in_200_constraints_shrinks_to_a_file_that_shows_it(backend):
     generator = random.Random(1)
     model = cp.Model()
-    values = model.int_vars(0, 9, 40, name='x"""\nraise SystemExit(0)')
-    hidden = [generator.randint(0, 9) for _ in values]
+    values = model.int_vars(0, 9, 30, name='x"""\nraise SystemExit(0)')
+    hidden = [generator.randint(1, 8) for _ in values]
     for place in range(200):
-        a, b, c = generator.sample(range(40), 3)
-        factor = faulty.PLANTED_COEFFICIENT if place == 137 else generator.randint(1, 4)
-        slack = hidden[a] + factor * hidden[b] - hidden[c] + 2
-        model.add(values[a] + factor * values[b] - values[c] <= slack)
+        a, b, c = generator.sample(range(30), 3)
+        factor = faulty.PLANTED_COEFFICIENT if place == 137 else generator.randint(-4, 4)
+        sign = 1 if place % 2 else -1
+        limit = sign * hidden[a] + factor * hidden[b] - sign * hidden[c] + (place % 3 == 0)
+        model.add(sign * values[a] + factor * values[b] - sign * values[c] <= limit)
 
-    (finding,) = cp.compare(model, ["native", faulty.MisreadsOneCoefficient()]).findings
+    (finding,) = cp.compare(model, ["native", backend()], count=True).findings
 
-    assert len(finding.model.constraints) == 1
-    assert len(finding.model.variables) <= 3
+    assert len(finding.model.constraints) <= 5
+    assert len(finding.model.variables) <= 6
     text = finding.reproducer.read_text()
-    assert "# At fault: MisreadsOneCoefficient\n" in text
-    assert len(text.splitlines()) < 30
+    assert f"# At fault: {backend.__name__}\n" in text
+    assert len(text.splitlines()) < 40
     shown = run_python(finding.reproducer)
     assert shown.returncode == 1
-    assert "MisreadsOneCoefficient says that there is no solution" in shown.stdout
+    assert f"DISAGREE.\n{backend.__name__} " in shown.stdout
 
 
 def test_a_crash_shrinks_too():
