@@ -8,10 +8,10 @@ from mypy_extensions import i64
 from unanim.native.kernel.domains import Domains
 from unanim.native.kernel.literals import NONE
 from unanim.native.search.branching import Brancher
+from unanim.native.structure.tours.bounds.inverse import zeros
+from unanim.native.structure.tours.bounds.relaxation import FREE, cutoff_for
 from unanim.native.structure.tours.costs import ArcCosts
-from unanim.native.structure.tours.inverse import zeros
 from unanim.native.structure.tours.propagators import TourBound
-from unanim.native.structure.tours.relaxation import FREE, cutoff_for
 
 FRACTIONAL: Final = 0.001
 MIN_GAIN: Final = 0.001

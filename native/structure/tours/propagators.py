@@ -9,8 +9,8 @@ from unanim.native.kernel.buffers import Stack, filled, padded_lists
 from unanim.native.kernel.engine import Engine
 from unanim.native.kernel.literals import NONE, at_most
 from unanim.native.kernel.propagator import LAST, LINEAR, Propagator
-from unanim.native.structure.tours.relaxation import FREE, UNUSED, USED, Relaxation
-from unanim.native.structure.tours.simplex import FEASIBLE
+from unanim.native.structure.tours.bounds.relaxation import FREE, UNUSED, USED, Relaxation
+from unanim.native.structure.tours.bounds.simplex import FEASIBLE
 
 RUN_WORK: Final = 1 << 20
 MAX_THRIFT: Final = 4.0

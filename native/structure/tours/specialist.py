@@ -15,13 +15,13 @@ from unanim.native.problem import Problem
 from unanim.native.settings import Settings
 from unanim.native.solving.incumbent import SLICE, Incumbent
 from unanim.native.solving.worker import Specialist
+from unanim.native.structure.tours.bounds.relaxation import Relaxation
 from unanim.native.structure.tours.branching import EdgeBrancher, PathBrancher
 from unanim.native.structure.tours.costs import EVERY_CITY, FORBIDDEN, ArcCosts
 from unanim.native.structure.tours.detection import CostedCircuit, find_costed_circuits
 from unanim.native.structure.tours.graph import Graph
 from unanim.native.structure.tours.local_search import LocalSearch
 from unanim.native.structure.tours.propagators import EdgeLinks, TourBound
-from unanim.native.structure.tours.relaxation import Relaxation
 
 MAX_RELAXED_NODES: Final = 2100
 MAX_ENGINE_EDGES: Final = 200_000

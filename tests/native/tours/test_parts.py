@@ -11,10 +11,10 @@ from unanim.backends.native import problem_of
 from unanim.native.kernel.randomness import Random
 from unanim.native.settings import Settings
 from unanim.native.solving.incumbent import Incumbent
-from unanim.native.structure.tours.separation import Separator
-from unanim.native.structure.tours.simplex import CUT_OFF, OPTIMAL, Simplex
+from unanim.native.structure.tours.bounds.separation import Separator
+from unanim.native.structure.tours.bounds.simplex import CUT_OFF, OPTIMAL, Simplex
+from unanim.native.structure.tours.bounds.support import ONE, Support
 from unanim.native.structure.tours.specialist import find_tours
-from unanim.native.structure.tours.support import ONE, Support
 
 
 def glop_optimum(costs, rows, bounds):

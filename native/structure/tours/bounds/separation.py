@@ -8,7 +8,7 @@ from mypy_extensions import i64
 from unanim.native.kernel.buffers import Stack, filled
 from unanim.native.kernel.literals import NONE
 from unanim.native.kernel.randomness import Random
-from unanim.native.structure.tours.support import ONE, Support
+from unanim.native.structure.tours.bounds.support import ONE, Support
 
 ROUNDING: Final = 64
 """Weights that differ by less than this count as equal."""

@@ -8,7 +8,7 @@ from mypy_extensions import i64
 from unanim.native.kernel.buffers import Stack, filled
 from unanim.native.kernel.literals import NONE
 from unanim.native.settings import Settings
-from unanim.native.structure.tours.inverse import TINY, Inverse
+from unanim.native.structure.tours.bounds.inverse import TINY, Inverse
 
 OPTIMAL: Final = 0
 CUT_OFF: Final = 1

@@ -10,10 +10,10 @@ from unanim.native.kernel.literals import NONE
 from unanim.native.kernel.randomness import Random
 from unanim.native.kernel.sorting import indices
 from unanim.native.settings import Settings
+from unanim.native.structure.tours.bounds.separation import Cut, Separator
+from unanim.native.structure.tours.bounds.simplex import FEASIBLE, OPTIMAL, UNFINISHED, Simplex
+from unanim.native.structure.tours.bounds.support import ONE, Support
 from unanim.native.structure.tours.graph import Graph, Shortlists
-from unanim.native.structure.tours.separation import Cut, Separator
-from unanim.native.structure.tours.simplex import FEASIBLE, OPTIMAL, UNFINISHED, Simplex
-from unanim.native.structure.tours.support import ONE, Support
 
 FREE: Final = 0
 UNUSED: Final = 1
