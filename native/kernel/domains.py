@@ -196,7 +196,11 @@ class Domains(Trail):
     def lacked(self, variable: i64, value: i64, entry: i64) -> bool:
         """While learning, whether `value` had gone before `entry`."""
         if self.roles[variable >> 1] == FLAGGED:
-            return self.was_true(negation(self.equals(variable, value)), entry)
+            offset = value - self.origins[variable >> 1]
+            if not 0 <= offset < self.spans[variable >> 1]:
+                return True
+            absent = self.partners[variable >> 1] + 2 * offset + 1
+            return self.lowers[absent] == 0 and self.latest[absent] < entry
         return not self.lower_before(variable, entry) <= value <= self.upper_before(variable, entry)
 
     def was_fixed(self, variable: i64, entry: i64) -> bool:

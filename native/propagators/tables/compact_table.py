@@ -167,35 +167,47 @@ class CompactTable(Propagator):
         return True
 
     def explain(self, premises: Premises, detail: i64, value: i64, entry: i64) -> None:
-        unexplained = self.unexplained
-        unexplained.copy(self.root_rows)
+        domains = self.domains
+        self.unexplained.copy(self.root_rows)
         pruned: i64 = 0
         while pruned < len(self.variables) and self.first_slots[pruned + 1] <= detail:
             pruned += 1
         if pruned < len(self.variables):
-            unexplained.start_gathering()
-            unexplained.gather(self.supports.wildcards[pruned])
-            if self.slot_supports[detail] != NONE:
-                unexplained.gather(self.slot_supports[detail])
-            unexplained.keep_gathered()
+            self._keep_only(pruned, detail)
+        # One literal for a fixed variable rules out the most rows.
         for column in range(len(self.variables)):
-            unexplained.compact()
-            if unexplained.size() == 0:
-                return
-            if column != pruned:
-                self._explain_by_column(premises, column, entry)
+            variable = self.variables[column]
+            is_fixed = column != pruned and domains.was_fixed(variable, entry)
+            if is_fixed and self._keep_only(
+                column, self.slot_shifts[column] + domains.lower(variable)
+            ):
+                premises.add_fixed(variable)
+        for column in range(len(self.variables)):
+            if column != pruned and not domains.was_fixed(self.variables[column], entry):
+                self._explain_by_losses(premises, column, entry)
 
-    def _explain_by_column(self, premises: Premises, column: i64, entry: i64) -> None:
+    def _keep_only(self, column: i64, slot: i64) -> bool:
+        """Leave unexplained only the rows that allow a slot, and say whether others were."""
+        unexplained = self.unexplained
+        unexplained.start_gathering()
+        unexplained.gather(self.supports.wildcards[column])
+        if self.slot_supports[slot] != NONE:
+            unexplained.gather(self.slot_supports[slot])
+        has_shrunk = unexplained.keep_gathered()
+        unexplained.compact()
+        return has_shrunk
+
+    def _explain_by_losses(self, premises: Premises, column: i64, entry: i64) -> None:
         domains = self.domains
+        unexplained = self.unexplained
         variable = self.variables[column]
         shift = self.slot_shifts[column]
-        mark = premises.literals.size
-        domains.work += 2 * (self.first_slots[column + 1] - self.first_slots[column])
-        for slot in range(self.first_slots[column], self.first_slots[column + 1]):
+        slot = self.first_slots[column]
+        while slot < self.first_slots[column + 1] and unexplained.size() > 0:
             support = self.slot_supports[slot]
             is_lost = support != NONE and domains.lacked(variable, slot - shift, entry)
-            if is_lost and self.unexplained.discard(support):
+            if is_lost and unexplained.discard(support):
                 premises.add_lacks(variable, slot - shift)
-        if premises.literals.size > mark + 1 and domains.was_fixed(variable, entry):
-            premises.literals.size = mark
-            premises.add_fixed(variable)
+                unexplained.compact()
+            slot += 1
+        domains.work += 2 * (slot - self.first_slots[column])

@@ -1,11 +1,20 @@
 """An automaton, unrolled into a layered graph (Pesant 2004)."""
 
-from librt.vecs import vec
+from typing import Final
+
+from librt.vecs import append, vec
 from mypy_extensions import i64
 
+from unanim.native.errors import LimitError
 from unanim.native.loading.builder import Builder
-from unanim.native.propagators.tables.compact_table import CompactTable
-from unanim.native.propagators.tables.table import shared_supports, table_variable
+from unanim.native.propagators.tables.layered_graph import LayeredGraph, make_edge
+from unanim.native.propagators.tables.table import table_variable
+
+# These keep nodes and labels within the fields of an edge, and of a reason's detail.
+MAX_LAYER: Final = 1 << 20
+MAX_AREA: Final = 1 << 32
+
+Edges = list[tuple[int, int, int]]
 
 
 def post_regular(
@@ -15,32 +24,40 @@ def post_regular(
     start: int,
     accepting: list[int],
 ) -> None:
-    """Each layer is a table of edges between two state variables.
-
-    The tables form a chain, so the whole is domain-consistent, and learning can speak of states.
-    Working backward merges the states that accept the same endings, as in a reduced MDD.
-    """
-    domains = builder.domains
+    """Working backward merges the states that accept the same endings, as in a reduced MDD."""
     moves: dict[int, list[tuple[int, int]]] = {}
     for source, value, target in sorted(transitions):
         moves.setdefault(source, []).append((value, target))
-    layers = reachable_states(builder, variables, moves, start)
-    nodes = dict.fromkeys(set(accepting).intersection(layers.pop()), 0)
-    following = domains.new_variable(0, 0)
-    for variable in reversed(variables):
+    states = reachable_states(builder, variables, moves, start)
+    nodes = dict.fromkeys(set(accepting).intersection(states.pop()), 0)
+    layers: list[Edges] = []
+    for member in reversed(list(builder.variables(variables))):
         builder.settings.checkpoint()
-        nodes, rows = reduced_layer(builder, builder.variable(variable), layers.pop(), moves, nodes)
-        if not rows:
-            break
-        supports = shared_supports(builder, rows)
-        sources, values, targets = supports.values
-        state = domains.new_variable(0, len(sources) - 1)
-        domains.track(state, len(sources))
-        member, names = table_variable(builder, variable, values, True)
-        members = vec[i64]([state, member, following])
-        CompactTable(builder.engine, members, [sources, names, targets], supports)
-        following = state
+        nodes, edges = reduced_layer(builder, member, states.pop(), moves, nodes)
+        layers.append(edges)
     builder.require(len(nodes) > 0)
+    if variables and builder.feasible:
+        add_graph(builder, variables, layers[::-1])
+
+
+def add_graph(builder: Builder, variables: list[int], layers: list[Edges]) -> None:
+    members = vec[i64]()
+    origins = vec[i64]()
+    packed = vec[vec[i64]]()
+    for layer in range(len(layers)):
+        builder.settings.checkpoint()
+        edges = layers[layer]
+        values = sorted({edge[1] for edge in edges})
+        member, names = table_variable(builder, variables[layer], values, True)
+        span = names[-1] - names[0] + 1
+        if max(len(edges), span) > MAX_LAYER or span * len(layers) > MAX_AREA:
+            raise LimitError(f"an automaton has too many transitions ({len(edges):,}) in one step")
+        labels = {values[rank]: names[rank] - names[0] for rank in range(len(values))}
+        members = append(members, member)
+        origins = append(origins, names[0])
+        words = [make_edge(source, labels[value], target) for source, value, target in edges]
+        packed = append(packed, vec[i64](words))
+    LayeredGraph(builder.engine, members, origins, packed)
 
 
 def reachable_states(
@@ -65,11 +82,11 @@ def reduced_layer(
     states: list[int],
     moves: dict[int, list[tuple[int, int]]],
     next_nodes: dict[int, int],
-) -> tuple[dict[int, int], list[list[int | None]]]:
+) -> tuple[dict[int, int], Edges]:
     """The node of each state that leads to a node of the next layer, and the nodes' edges."""
     nodes: dict[int, int] = {}
     node_with: dict[object, int] = {}
-    rows: list[list[int | None]] = []
+    rows: Edges = []
     for state in states:
         edges = [
             (value, next_nodes[target])
@@ -81,5 +98,5 @@ def reduced_layer(
         count = len(node_with)
         nodes[state] = node_with.setdefault(tuple(edges), count)
         if nodes[state] == count:
-            rows += [[count, value, node] for value, node in edges]
+            rows += [(count, value, node) for value, node in edges]
     return nodes, rows

@@ -124,17 +124,26 @@ class RowSet:
         masks = supports.masks
         start = supports.starts[support]
         end = supports.starts[support + 1]
-        gone: i64 = 0
+        cells = self.domains.cells
+        first = self.first_cell
+        dropped = False
         if end - start == self.words:
             active = self.active
             self.domains.work += 2 + (self.size() >> 1)
             for rank in range(self.size()):
-                gone |= self._drop(active[rank], masks[start + active[rank]])
+                place = active[rank]
+                if cells[first + place] & masks[start + place] != 0:
+                    self._write(first + place, cells[first + place] & ~masks[start + place])
+                    dropped = True
         else:
+            places = supports.places
             self.domains.work += 2 + ((end - start) >> 1)
             for position in range(start, end):
-                gone |= self._drop(supports.places[position], masks[position])
-        return gone != 0
+                cell = first + places[position]
+                if cells[cell] & masks[position] != 0:
+                    self._write(cell, cells[cell] & ~masks[position])
+                    dropped = True
+        return dropped
 
     def start_gathering(self) -> None:
         for rank in range(self.size()):
@@ -158,11 +167,18 @@ class RowSet:
 
     def keep_gathered(self) -> bool:
         """Drop the rows of no gathered support, and say whether there were any."""
-        gone: i64 = 0
+        cells = self.domains.cells
+        active = self.active
+        gathered = self.gathered
+        dropped = False
         self.domains.work += self.size()
         for rank in range(self.size()):
-            gone |= self._drop(self.active[rank], ~self.gathered[self.active[rank]])
-        return gone != 0
+            cell = self.first_cell + active[rank]
+            kept = cells[cell] & gathered[active[rank]]
+            if kept != cells[cell]:
+                self._write(cell, kept)
+                dropped = True
+        return dropped
 
     def compact(self) -> None:
         """Set aside the words that have become zero."""
@@ -177,12 +193,6 @@ class RowSet:
                 active[size] = place
         if size != self.size():
             self._write(self.size_cell, size)
-
-    def _drop(self, place: i64, mask: i64) -> i64:
-        word = self.domains.cells[self.first_cell + place]
-        if word & mask != 0:
-            self._write(self.first_cell + place, word & ~mask)
-        return word & mask
 
     def _write(self, cell: i64, value: i64) -> None:
         if self.is_reversible:

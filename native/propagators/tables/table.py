@@ -6,6 +6,7 @@ from typing import Final
 from librt.vecs import append, vec
 from mypy_extensions import i64
 
+from unanim.native.kernel.domains import MAX_TRACKED_SPAN
 from unanim.native.kernel.literals import TRUE, at_least, at_most, fits_literal, negation
 from unanim.native.kernel.reasons import NO_REASON
 from unanim.native.loading.builder import FLAGGED_SPAN, Builder
@@ -58,14 +59,15 @@ def table_variable(
     if is_closed:
         builder.require(domains.set_lower(member, values[0], NO_REASON))
         builder.require(domains.set_upper(member, values[-1], NO_REASON))
-    if domains.is_tracked(member):
-        return member, values
-    span = max(FLAGGED_SPAN, 2 * len(values) + 1)
+    span = max(MAX_TRACKED_SPAN if domains.is_tracked(member) else FLAGGED_SPAN, 2 * len(values))
     lower = domains.lower(member)
     if fits_literal(lower) and domains.upper(member) - lower < span and domains.track(member, span):
         return member, values
     code = coded(builder, variable, values)
-    return code, [code_of(values, value) for value in values]
+    names = [code_of(values, value) for value in values]
+    if is_closed:
+        builder.restrict(code, names)
+    return code, names
 
 
 def post_forbidden_table(
