@@ -69,6 +69,13 @@ class Trail:
     def is_fixed(self, variable: i64) -> bool:
         return self.lowers[variable] == -self.lowers[variable ^ 1]
 
+    def count_free(self, variables: vec[i64]) -> i64:
+        count: i64 = 0
+        for variable in variables:
+            if not self.is_fixed(variable):
+                count += 1
+        return count
+
     def is_true(self, literal: i64) -> bool:
         return self.lowers[variable_of(literal)] >= value_of(literal)
 

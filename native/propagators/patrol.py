@@ -14,6 +14,12 @@ MAX_GAIN: Final = 64
 MAX_ROUND: Final = 1 << 21
 
 
+def gain_among(free: i64) -> i64:
+    """Pruning saves more search, the more free variables it concerns; nothing below seven."""
+    free = min(free, 32)
+    return min(free * free * free >> 8, MAX_GAIN)
+
+
 @mypyc_attr(allow_interpreted_subclasses=True)
 class Filter(Propagator):
     """A propagator that is not needed for correctness, so it may go without subscriptions."""
@@ -22,11 +28,6 @@ class Filter(Propagator):
         super().__init__(engine.domains, LAST, cost)
         self.gain: i64 = 0
         """Set by a run that prunes or fails: the number of runs that this is worth."""
-
-    def note_success(self, free: i64) -> None:
-        """Pruning saves more search, the more variables are still free."""
-        free = min(free, 32)
-        self.gain = min(free * free * free >> 8, MAX_GAIN)
 
 
 @final

@@ -6,7 +6,7 @@ from librt.vecs import append, vec
 from mypy_extensions import i64
 
 from unanim.native.kernel.buffers import filled
-from unanim.native.kernel.domains import MAX_TRACKED_SPAN, Domains
+from unanim.native.kernel.domains import MAX_TRACKED_SPAN
 from unanim.native.kernel.literals import NONE
 from unanim.native.loading.builder import Builder
 from unanim.native.loading.codes import code_of, coded, listed_values
@@ -27,7 +27,7 @@ def post_all_different(
     members = builder.variables(variables)
     shifts = vec[i64](offsets)
     builder.add_distinct(members, shifts)
-    if strength == "value" or count_free(builder.domains, members) <= 1:
+    if strength == "value" or builder.domains.count_free(members) <= 1:
         return
     if strength == "auto":
         _enlist_filters(builder, variables, members, shifts)
@@ -59,14 +59,6 @@ def post_all_different_except(builder: Builder, variables: list[int], ignored: l
     flow = _flow(builder, variables, shifts, ignored, _affordable_width(len(members)))
     if flow is not None:
         builder.patrol.enlist(flow, True)
-
-
-def count_free(domains: Domains, variables: vec[i64]) -> i64:
-    count: i64 = 0
-    for variable in variables:
-        if not domains.is_fixed(variable):
-            count += 1
-    return count
 
 
 def _enlist_filters(

@@ -82,6 +82,9 @@ class HallIntervals(Filter):
         self.falling = Side(variables, offsets, 1)
         self.is_settled = False
         """Whether the bounds as last seen allow no pruning."""
+        # The widest Hall interval that pruned in this run.
+        self.widest_first: i64 = 0
+        self.widest_last: i64 = 0
         self.slot_values = filled(2 * size + 1, 0)
         self.first_slots = filled(size, 0)
         self.free_slots = filled((size >> 4) + 1, 0)
@@ -104,12 +107,24 @@ class HallIntervals(Filter):
         self.is_settled = True
         consistent = self._sweep(rising, falling) and self._sweep(falling, rising)
         if not self.is_settled:
-            free: i64 = 0
-            for member in range(size):
-                if rising.bounds[member] != -falling.bounds[member]:
-                    free += 1
-            self.note_success(free)
+            self._estimate_gain(consistent)
         return consistent
+
+    def _estimate_gain(self, consistent: bool) -> None:
+        """Value strength soon finds an interval of few free members, or of all but a few."""
+        lowers = self.rising.bounds
+        negated_uppers = self.falling.bounds
+        inside: i64 = 0
+        outside: i64 = 0
+        for member in range(len(lowers)):
+            if lowers[member] == -negated_uppers[member]:
+                continue
+            if lowers[member] >= self.widest_first and -negated_uppers[member] <= self.widest_last:
+                inside += 1
+            else:
+                outside += 1
+        count = min(inside, outside) if consistent else inside
+        self.gain = count * count >> 2
 
     def _number_slots(self, side: Side) -> None:
         """Before and after each block of taken values comes a slot that stays free."""
@@ -147,6 +162,8 @@ class HallIntervals(Filter):
             slot = first_slots[member]
             if open_slots[slot >> 5] >> (slot & 31) & 1 == 0:
                 slot = first_slot_from(open_slots, slot)
+                first = values[last_slot_up_to(open_slots, slot - 1) + 1]
+                self._note_use(side, first, values[slot] - 1)
                 if not self._raise(side, member, values[slot]):
                     return False
             slot = first_slot_from(free_slots, slot)
@@ -156,9 +173,14 @@ class HallIntervals(Filter):
                 drop_slots(open_slots, last_slot_up_to(free_slots, slot) + 1, beyond - 1)
         return True
 
+    def _note_use(self, side: Side, first: i64, last: i64) -> None:
+        if self.is_settled or last - first > self.widest_last - self.widest_first:
+            self.widest_first = -last if side.sign else first
+            self.widest_last = -first if side.sign else last
+        self.is_settled = False
+
     def _raise(self, side: Side, member: i64, bound: i64) -> bool:
         domains = self.domains
-        self.is_settled = False
         reason: i64 = NO_REASON
         if domains.learning:
             reason = self.lazy_reason(domains.store.size)

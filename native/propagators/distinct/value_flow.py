@@ -11,7 +11,7 @@ from unanim.native.kernel.literals import NONE
 from unanim.native.kernel.reasons import NO_REASON
 from unanim.native.propagators.distinct.assignment import Assignment, exclude, has
 from unanim.native.propagators.distinct.components import Components
-from unanim.native.propagators.patrol import Filter
+from unanim.native.propagators.patrol import Filter, gain_among
 
 FREELY: Final = -2
 """In place of a count: any number of members may take the value."""
@@ -43,6 +43,8 @@ class ValueFlow(Filter):
         self.is_settled = False
         """Whether the domains as last seen allow no pruning."""
         self.has_pruned = False
+        self.most_confined: i64 = 0
+        """The most free members in one reason of this run."""
 
     def propagate(self) -> bool:
         domains = self.domains
@@ -53,6 +55,7 @@ class ValueFlow(Filter):
         if not self._read(assignment) and self.is_settled:
             return True
         self.has_pruned = False
+        self.most_confined = 0
         if assignment.repair():
             state.find()
             self.is_settled = self._prune(state)
@@ -60,12 +63,18 @@ class ValueFlow(Filter):
             self.is_settled = domains.fail(self._reason(assignment))
         domains.work += self.cost + assignment.take_work()
         if self.has_pruned or not self.is_settled:
-            free: i64 = 0
-            for variable in self.variables:
-                if not domains.is_fixed(variable):
-                    free += 1
-            self.note_success(free)
+            self._estimate_gain()
         return self.is_settled
+
+    def _estimate_gain(self) -> None:
+        """Learning soon finds by itself a Hall set of few free members, or of all but a few."""
+        free = self.domains.count_free(self.variables)
+        if not self.domains.learning:
+            self.gain = gain_among(free)
+        elif self.is_settled:
+            self.gain = gain_among(min(self.most_confined, free - self.most_confined))
+        else:
+            self.gain = gain_among(self.most_confined)
 
     def _read(self, assignment: Assignment) -> bool:
         """Copy the domains and the counts' bounds, and say whether any has changed."""
@@ -136,8 +145,15 @@ class ValueFlow(Filter):
                 elif assignment.is_starving and not is_reached:
                     domains.because_lower(self.counts[value], assignment.least[value])
         confined = assignment.confined
+        free: i64 = 0
         for place in range(confined.size):
-            self._because_confined(confined.items[place], reached, first, last)
+            member = confined.items[place]
+            if domains.is_fixed(self.variables[member]):
+                domains.because_fixed(self.variables[member])
+            else:
+                free += 1
+                self._because_confined(member, reached, first, last)
+        self.most_confined = max(self.most_confined, free)
         domains.work += self.width + 2 * confined.size * max(last - first, 2)
         return domains.end_reason()
 
@@ -145,9 +161,7 @@ class ValueFlow(Filter):
         domains = self.domains
         variable = self.variables[member]
         shift = self.first - self.offsets[member]
-        if domains.is_fixed(variable):
-            domains.because_fixed(variable)
-        elif not domains.is_tracked(variable):
+        if not domains.is_tracked(variable):
             domains.because_lower(variable, domains.lower(variable))
             domains.because_upper(variable, domains.upper(variable))
         else:

@@ -13,7 +13,8 @@ from unanim.native.kernel.reasons import NO_REASON
 from unanim.native.kernel.sorting import indices
 from unanim.native.loading.builder import Builder
 from unanim.native.propagators.packing.loads import Loads
-from unanim.native.propagators.patrol import Filter
+from unanim.native.propagators.packing.subset_sums import SubsetSums
+from unanim.native.propagators.patrol import Filter, gain_among
 
 MAX_THRESHOLDS: Final = 32
 MAX_TOTAL: Final = 1 << 61
@@ -60,7 +61,7 @@ class PackingBound(Filter):
             if is_sampled and loose.items[place] != threshold:
                 threshold = loose.items[place]
                 if self._overflows(threshold, widest):
-                    self.note_success(loose.size)
+                    self.gain = gain_among(loose.size)
                     return domains.fail(self._reason())
         return True
 
@@ -126,4 +127,5 @@ def post_bin_packing(builder: Builder, bins: list[int], sizes: list[int], loads:
     packing = Loads(builder.engine, items, weights, indices(len(loads)), levels)
     for sign in (1, -1):
         builder.add_sum_at_most(TRUE, list(levels), [sign] * len(loads), sign * total)
+    builder.patrol.enlist(SubsetSums(builder.engine, packing), True)
     builder.patrol.enlist(PackingBound(builder.engine, packing), True)

@@ -72,6 +72,9 @@ class Loads(Propagator):
     def packed(self, number: i64) -> i64:
         return self.domains.cells[self.bin_cells + 2 * number + PACKED]
 
+    def possible(self, number: i64) -> i64:
+        return self.domains.cells[self.bin_cells + 2 * number + POSSIBLE]
+
     def propagate(self) -> bool:
         while self.losses.waiting.size > 0:
             self._count(self.losses.take())
@@ -111,7 +114,7 @@ class Loads(Propagator):
         sizes = self.sizes
         load = self.loads[number]
         packed = self.packed(number)
-        possible = domains.cells[self.bin_cells + 2 * number + POSSIBLE]
+        possible = self.possible(number)
         domains.work += 6
         if not (
             domains.set_lower(load, packed, self._reason(number, len(items), PACKED))
