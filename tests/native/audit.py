@@ -34,15 +34,25 @@ MOST_SOLUTIONS_COMPLETED = 100
 MOST_COMPLETIONS = 4
 
 
-def load(flat, learning=True, extend=None):
+def load(flat, learning=True, extend=None, prepare=None):
     """A builder that holds the model, at its root fixpoint unless it is not `feasible`."""
     builder = Builder(problem_of(flat), Settings(), learning)
+    if prepare is not None:
+        prepare(builder)
     add_constraints(builder)
     if extend is not None:
         extend(builder)
     finish(builder)
     builder.require(builder.feasible and builder.engine.propagate() == CONSISTENT)
     return builder
+
+
+def wake_patrol(builder):
+    """Filters rest while they find little, which would hide them from a test."""
+    due_times = builder.patrol.due_times
+    for number in range(len(due_times)):
+        due_times[number] = 0
+        builder.engine.alarm = 0
 
 
 def free_variables(domains):
@@ -144,8 +154,9 @@ class Points:
 class Audit:
     """Dives by random decisions, and learns from each conflict."""
 
-    def __init__(self, builder, solutions, chooser):
+    def __init__(self, flat, builder, solutions, chooser):
         self.engine, self.domains, self.chooser = builder.engine, builder.domains, chooser
+        self.flat, self.builder = flat, builder
         self.points = Points(builder, solutions, chooser)
         self.has_solutions = bool(solutions)
         self.explainer = Explainer(self.engine)
@@ -201,6 +212,8 @@ class Audit:
         while (state := self.engine.propagate()) == CONSISTENT:
             free = free_variables(domains)
             if not free:
+                values = list(domains.lowers)[2::2]
+                assert holds(self.flat, values), f"propagation accepts {values}"
                 break
             # Several decisions between two fixpoints reach conflicts that pruning would prevent,
             # but leave no level to jump back to.
@@ -208,6 +221,7 @@ class Audit:
             for variable in chooser.sample(free, min(len(free), count)):
                 if not domains.is_fixed(variable):
                     decide_at_random(domains, variable, chooser)
+            wake_patrol(self.builder)
         self.check_entries()
         if state == CONFLICT:
             self.learn(keep)
@@ -217,17 +231,18 @@ class Audit:
         return state == CONFLICT
 
 
-def audit(flat, seed, extend=None, solutions=None, dives=12):
+def audit(flat, seed, extend=None, solutions=None, dives=12, prepare=None):
     """Audit a small model, and return the number of conflicts met.
 
+    `prepare` and `extend` are called with the builder before and after the model is posted.
     If `extend` breaks symmetries or bounds the objective, pass the `solutions` that it must keep.
     """
     solutions = brute_force(flat) if solutions is None else solutions
-    builder = load(flat, True, extend)
+    builder = load(flat, True, extend, prepare)
     if not builder.feasible:
         assert not solutions, "a model with solutions was refuted at the root"
         return 0
-    auditor = Audit(builder, solutions, random.Random(seed))
+    auditor = Audit(flat, builder, solutions, random.Random(seed))
     conflicts = 0
     for dive in range(dives):
         if not auditor.is_refuted:

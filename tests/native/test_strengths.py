@@ -7,7 +7,7 @@ import pytest
 
 from tests.backends.flat_cases import Builder
 from tests.backends.flat_oracle import holds
-from tests.native.audit import audit, decide_at_random, load
+from tests.native.audit import audit, decide_at_random, load, wake_patrol
 from unanim.native.kernel.engine import CONSISTENT
 from unanim.native.loading.builder import engine_variable
 
@@ -107,14 +107,6 @@ def check_supports(flat, domains, variables, only_bounds):
         assert set(claimed) <= {solution[variable] for solution in solutions}
 
 
-def wake_patrol(builder):
-    """Filters rest when they find little, and promise their strength only when they run."""
-    due_times = builder.patrol.due_times
-    for number in range(len(due_times)):
-        due_times[number] = 0
-        builder.engine.alarm = 0
-
-
 def reach_fixpoint(builder):
     domains, before = builder.domains, None
     while before != (state := [domains.size(v) for v in range(0, len(domains.lowers), 2)]):
@@ -162,3 +154,29 @@ def test_every_remaining_value_has_a_solution(write, learning):
 def test_explanations_of_larger_rows(write):
     for seed in range(15):
         audit(case_of(write, seed)[0], seed)
+
+
+def bins(builder, chooser):
+    count = chooser.randint(2, 3)
+    sizes = [chooser.randint(1, 9) * chooser.choice([1, 11]) for _ in range(6)]
+    room = sum(sizes) // count + chooser.randint(1, max(sizes))
+    loads = builder.variables(chooser.choice([0, room // 2]), room, count)
+    items = builder.variables(0, count - 1, 6)
+    builder.row("bin_packing", bins=items, sizes=sizes, loads=loads)
+    for choice in product(range(count), repeat=6):
+        totals = [sum(sizes[item] for item in items_in(choice, place)) for place in range(count)]
+        if all(builder.flat.lower[load] <= total <= room for load, total in enumerate(totals)):
+            yield (*totals, *choice)
+
+
+def items_in(choice, place):
+    return [item for item, chosen in enumerate(choice) if chosen == place]
+
+
+def test_explanations_of_tight_packings():
+    conflicts = 0
+    for seed in range(40):
+        builder = Builder()
+        solutions = list(bins(builder, random.Random(seed)))
+        conflicts += audit(builder.flat, seed, solutions=solutions)
+    assert conflicts > 40
