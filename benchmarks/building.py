@@ -21,10 +21,10 @@ import unanim as cp
 from unanim.backend import Events, Finished, Request
 from unanim.backends.cpsat import CpSatBackend
 from unanim.backends.cpsat.translation import translate
-from unanim.backends.support.clock import Clock
 from unanim.benchmarks.peers import builders
 from unanim.flat import FlatModel
 from unanim.models.base.checks import Integers
+from unanim.support.clock import Clock
 
 TERMS = 1_000_000
 REPEATS = 3

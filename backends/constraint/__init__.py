@@ -3,9 +3,9 @@
 from importlib import import_module, metadata
 
 from unanim.backend import Backend, Events, Request
-from unanim.backends.support.clock import Clock, until_deadline
 from unanim.errors import BackendError, ModelError
 from unanim.flat import FlatModel
+from unanim.support.clock import Clock, until_deadline
 
 DISTRIBUTION = "python-constraint2"
 

@@ -1,8 +1,8 @@
 """Rules for linear rows, clauses and integer functions. They reason on bounds."""
 
 from unanim.backends.constraint.store import ConflictError, Rule, Store
-from unanim.backends.support.tables import variable_of
 from unanim.flat import EQUAL, NOT_EQUAL, UNGUARDED
+from unanim.support.tables import variable_of
 
 Terms = list[tuple[int, int]]
 """Pairs of coefficient and variable."""

@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 
 from unanim.backend import Goal, Request
 from unanim.backends.constraint.store import Store
-from unanim.backends.support.tables import objective_of, order_literals
 from unanim.flat import FlatModel, SearchAdvice
+from unanim.support.tables import objective_of, order_literals
 
 MOST_TRIED = 64
 """A larger domain is split into ranges rather than tried value by value."""

@@ -4,7 +4,7 @@ from collections import Counter
 from itertools import accumulate, pairwise
 
 from unanim.backends.constraint.store import ConflictError, Rule, Store
-from unanim.backends.support.tables import Task, variable_of
+from unanim.support.tables import Task, variable_of
 
 MOST_COUNTED = 200
 

@@ -15,11 +15,11 @@ from unanim.backend import Events, Finished, Found, Goal, Request
 from unanim.backends.constraint import arithmetic, combinatorial
 from unanim.backends.constraint.branching import Branching, Range
 from unanim.backends.constraint.store import Rule, Store
-from unanim.backends.support.clock import Clock, OutOfTimeError
 from unanim.backends.support.colours import without_renamings
 from unanim.backends.support.cycles import has_impossible_cycle
-from unanim.backends.support.tables import clause_rows, linear_rows, objective_of, occupying_tasks
 from unanim.flat import FlatModel
+from unanim.support.clock import Clock, OutOfTimeError
+from unanim.support.tables import clause_rows, linear_rows, objective_of, occupying_tasks
 
 Step = tuple[int, int]
 """A variable of python-constraint: a flat variable, and how often it was narrowed by choice before.

@@ -8,9 +8,9 @@ from bisect import bisect_left, bisect_right
 from collections import deque
 from collections.abc import Callable, Iterable, Sequence
 
-from unanim.backends.support.clock import Clock
-from unanim.backends.support.tables import variable_of
 from unanim.flat import FlatModel
+from unanim.support.clock import Clock
+from unanim.support.tables import variable_of
 
 MOST_LISTED = 1024
 """A wider interval gets no holes; rules then catch the value when it becomes a bound."""

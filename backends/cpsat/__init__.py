@@ -3,10 +3,10 @@
 from importlib import import_module
 
 from unanim.backend import Backend, Events, Request
-from unanim.backends.support.clock import Clock, until_deadline
-from unanim.backends.support.tables import boxes_have_area, has_wildcards
 from unanim.errors import BackendError
 from unanim.flat import FlatModel, Row
+from unanim.support.clock import Clock, until_deadline
+from unanim.support.tables import boxes_have_area, has_wildcards
 
 
 class CpSatBackend(Backend):

@@ -9,9 +9,9 @@ from itertools import compress
 
 from unanim.backend import Goal, Request
 from unanim.backends.cpsat.proto import Proto
-from unanim.backends.support.clock import Clock
-from unanim.backends.support.tables import domain, is_fixed, repeats_variable
 from unanim.flat import FlatModel
+from unanim.support.clock import Clock
+from unanim.support.tables import domain, is_fixed, repeats_variable
 
 WIDEST_DOMAIN = 512
 LARGEST_COST = 2**40

@@ -6,9 +6,9 @@ from typing import Any
 from ortools.sat.python import cp_model_helper as sat
 
 from unanim.backend import Goal, Request
-from unanim.backends.support.tables import objective_of
 from unanim.errors import ModelError
 from unanim.flat import AT_MOST, UNGUARDED, FlatModel
+from unanim.support.tables import objective_of
 
 LONGEST_SHORT_SUM = 3
 MOST_KNAPSACK_ROWS = 50

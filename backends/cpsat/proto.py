@@ -7,9 +7,9 @@ from typing import Any
 
 from ortools.sat.python import cp_model_helper as sat
 
-from unanim.backends.support.clock import Clock
-from unanim.backends.support.tables import LinearRow, is_fixed
 from unanim.flat import AT_MOST, EQUAL, UNGUARDED, FlatModel
+from unanim.support.clock import Clock
+from unanim.support.tables import LinearRow, is_fixed
 
 NO_LOWER, NO_UPPER = -(2**63), 2**63 - 1
 BEYOND_SUMS = 2**62 + 1

@@ -7,7 +7,7 @@ from typing import Any
 
 from ortools.sat.python import cp_model_helper as sat
 
-from unanim.backends.support.clock import GRACE_SECONDS, Clock
+from unanim.support.clock import GRACE_SECONDS, Clock
 
 POLL_SECONDS = 0.03
 MOST_BUFFERED_VALUES = 1 << 18

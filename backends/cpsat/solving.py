@@ -14,13 +14,13 @@ from unanim.backends.cpsat.parameters import from_below, parameters_for
 from unanim.backends.cpsat.proto import Proto
 from unanim.backends.cpsat.search import Search
 from unanim.backends.cpsat.translation import LARGEST, translate
-from unanim.backends.support.clock import Clock
 from unanim.backends.support.colours import without_renamings
 from unanim.backends.support.improvement import improving
 from unanim.backends.support.projection import Projection, Region
-from unanim.backends.support.tables import objective_of, require_range
 from unanim.errors import BackendError, UnsupportedError
 from unanim.flat import AT_MOST, UNGUARDED, FlatModel, SearchAdvice
+from unanim.support.clock import Clock
+from unanim.support.tables import objective_of, require_range
 
 STATUS: Any = sat.CpSolverStatus
 MOST_ORDERED_VARIABLES = 150

@@ -7,8 +7,10 @@ from typing import Any
 from ortools.sat.python import cp_model_helper as sat
 
 from unanim.backends.cpsat.proto import Proto
-from unanim.backends.support.clock import Clock
-from unanim.backends.support.tables import (
+from unanim.errors import UnsupportedError
+from unanim.flat import AT_MOST, EQUAL, NOT_EQUAL, UNGUARDED, FlatModel, Objective, Row
+from unanim.support.clock import Clock
+from unanim.support.tables import (
     clause_rows,
     domain,
     is_fixed,
@@ -17,8 +19,6 @@ from unanim.backends.support.tables import (
     require_range,
     truth,
 )
-from unanim.errors import UnsupportedError
-from unanim.flat import AT_MOST, EQUAL, NOT_EQUAL, UNGUARDED, FlatModel, Objective, Row
 
 LARGEST = 2**62 - 1
 WIDEST_FOR_MEDIAN = 10_000

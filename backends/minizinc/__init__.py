@@ -1,41 +1,18 @@
 """The adapter for MiniZinc and any solver registered with it."""
 
-import os
-import warnings
-from importlib import import_module
 from typing import Any
 
 from unanim.backend import Backend, Events, Request
 from unanim.backends.minizinc.gecode import GecodeWriter
-from unanim.backends.minizinc.portable import PortableWriter
 from unanim.backends.minizinc.solving import Run
-from unanim.backends.minizinc.writer import Writer
-from unanim.backends.support.clock import Clock, until_deadline
 from unanim.errors import BackendError
 from unanim.flat import FlatModel, Row
+from unanim.minizinc.program import find_driver
+from unanim.minizinc.writing.portable import PortableWriter
+from unanim.minizinc.writing.writer import Writer
+from unanim.support.clock import Clock, until_deadline
 
 GECODE = "org.gecode.gecode"
-
-
-def _driver() -> Any:
-    if os.name != "posix":
-        raise BackendError("the minizinc back end runs on Linux, macOS and other POSIX systems")
-    try:
-        # The package warns on import if the program is missing; we raise instead.
-        with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
-            package = import_module("minizinc")
-    except ImportError as error:
-        raise BackendError(
-            f"the minizinc back end cannot load its Python package ({error}); "
-            "install it with `pip install minizinc`"
-        ) from error
-    driver = getattr(package, "default_driver", None)
-    if driver is None:
-        raise BackendError(
-            "the minizinc back end needs the program `minizinc`, 2.6 or later, on the PATH; "
-            "install it with `apt install minizinc flatzinc` or from https://www.minizinc.org"
-        )
-    return driver
 
 
 def _solver(driver: Any, name: str) -> Any:
@@ -55,7 +32,7 @@ class MiniZincBackend(Backend):
 
     def __init__(self, variant: str = "") -> None:
         super().__init__(variant)
-        self.driver = _driver()
+        self.driver = find_driver("the minizinc back end")
         self.solver = _solver(self.driver, variant or "gecode")
         self.writer: type[Writer] = GecodeWriter if self.solver.id == GECODE else PortableWriter
 

@@ -8,9 +8,9 @@ from collections.abc import Sequence
 from functools import cached_property
 from itertools import combinations
 
-from unanim.backends.minizinc.writer import STRENGTHS, Writer, array, is_narrow, span
-from unanim.backends.support.tables import Task, is_fixed, occupying_tasks, repeats_variable, truth
 from unanim.flat import FlatModel, Row
+from unanim.minizinc.writing.writer import STRENGTHS, Writer, array, is_narrow, span
+from unanim.support.tables import Task, is_fixed, occupying_tasks, repeats_variable, truth
 
 MOST_ORDERED_TASKS = 60
 

@@ -1,63 +1,24 @@
-"""Runs the `minizinc` program so that neither it nor its solver can be left behind.
+"""Streams the output of a solver that MiniZinc runs."""
 
-The `minizinc` package's own runner fails inside an event loop and leaks both processes when a run
-is closed early.
-"""
-
-import os
 import selectors
-import signal
-import subprocess
-import tempfile
 from collections.abc import Generator
-from contextlib import ExitStack, suppress
-from pathlib import Path
 
-import psutil
-
-from unanim.backends.support.clock import GRACE_SECONDS, Clock, OutOfTimeError
 from unanim.errors import BackendError, UnsupportedError
+from unanim.minizinc.program import Workspace
+from unanim.support.clock import GRACE_SECONDS, Clock, OutOfTimeError
 
 POLL_SECONDS = 0.1
 CHUNK_BYTES = 1 << 16
-
-# Its input ends when Python dies, however that happens. MiniZinc passes SIGTERM on to its solver.
-WATCHDOG = 'read pid; read rest; kill "$pid"; rm -rf -- "$1"'
 
 
 def run_minizinc(
     command: list[str], model: str, suffix: str, clock: Clock
 ) -> Generator[bytes, None, None]:
     """Yield the output as it comes. A slow reader fills the pipe, which pauses the solver."""
-    with ExitStack() as cleanup:
-        folder = Path(cleanup.enter_context(tempfile.TemporaryDirectory(prefix="unanim-")))
-        watchdog = subprocess.Popen(
-            ["/bin/sh", "-c", WATCHDOG, "watchdog", folder],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-            bufsize=0,
-            start_new_session=True,
-        )
-        cleanup.enter_context(watchdog)
-        model_file, errors = folder / f"model{suffix}", folder / "errors"
-        model_file.write_text(model, encoding="ascii")
-        # In a session of its own, it is not hit by a SIGKILL to our group, which it could not
-        # pass on. It keeps Python's disregard of SIGPIPE for the same reason.
-        process = subprocess.Popen(
-            [*command, model_file],
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=cleanup.enter_context(errors.open("wb")),
-            env=os.environ | {"TMPDIR": str(folder)},
-            bufsize=0,
-            start_new_session=True,
-            restore_signals=False,
-        )
-        cleanup.callback(_stop, process, watchdog)
-        assert watchdog.stdin is not None and process.stdout is not None
-        watchdog.stdin.write(b"%d\n" % process.pid)
-        selector = cleanup.enter_context(selectors.DefaultSelector())
+    with Workspace() as workspace:
+        process = workspace.start([*command, workspace.write(f"model{suffix}", model)])
+        assert process.stdout is not None
+        selector = workspace.enter_context(selectors.DefaultSelector())
         selector.register(process.stdout, selectors.EVENT_READ)
         last = b""
         while True:
@@ -71,7 +32,7 @@ def run_minizinc(
                 raise OutOfTimeError
         if process.wait() != 0 or b"=====ERROR=====" in last:
             clock.check()
-            _raise_failure(errors.read_text(encoding="utf-8", errors="replace"), process.returncode)
+            _raise_failure(workspace.errors(), process.returncode)
 
 
 def _raise_failure(errors: str, exit_code: int) -> None:
@@ -80,27 +41,3 @@ def _raise_failure(errors: str, exit_code: int) -> None:
     if "out of limits" in reason or "integer overflow" in reason:
         raise UnsupportedError(f"the model's numbers are too large for MiniZinc's solver: {reason}")
     raise BackendError(f"MiniZinc failed: {reason}")
-
-
-def _stop(process: subprocess.Popen[bytes], watchdog: subprocess.Popen[bytes]) -> None:
-    """The watchdog is dismissed last, so that it takes over if this is cut short."""
-    assert process.stdout is not None
-    process.stdout.close()
-    if process.poll() != 0:
-        _kill_session(process)
-    watchdog.kill()
-
-
-def _kill_session(process: subprocess.Popen[bytes]) -> None:
-    try:
-        process.terminate()
-        with suppress(subprocess.TimeoutExpired):
-            process.wait(GRACE_SECONDS)
-    finally:
-        # The solver has a process group of its own, but it stays in MiniZinc's session.
-        process.kill()
-        for pid in psutil.pids():
-            with suppress(ProcessLookupError, PermissionError):
-                if os.getsid(pid) == process.pid:
-                    os.kill(pid, signal.SIGKILL)
-        process.wait()

@@ -3,9 +3,9 @@
 from collections import Counter
 from itertools import islice
 
-from unanim.backends.minizinc.writer import Writer, array
-from unanim.backends.support.tables import linear_rows
 from unanim.flat import AT_MOST, UNGUARDED, FlatModel, Objective
+from unanim.minizinc.writing.writer import Writer, array
+from unanim.support.tables import linear_rows
 
 MOST_ROWS = 10
 FEWEST_TERMS = 5

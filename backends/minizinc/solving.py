@@ -13,15 +13,15 @@ from unanim.backends.minizinc.gecode import GecodeWriter
 from unanim.backends.minizinc.process import run_minizinc
 from unanim.backends.minizinc.relaxation import add_relaxed_bounds
 from unanim.backends.minizinc.strategy import Strategy
-from unanim.backends.minizinc.writer import Writer
-from unanim.backends.support.clock import Clock, OutOfTimeError
 from unanim.backends.support.colours import without_renamings
 from unanim.backends.support.cycles import has_impossible_cycle
 from unanim.backends.support.improvement import improving
 from unanim.backends.support.projection import Projection, Region
-from unanim.backends.support.tables import objective_of
 from unanim.errors import ModelError
 from unanim.flat import AT_MOST, UNGUARDED, FlatModel
+from unanim.minizinc.writing.writer import Writer
+from unanim.support.clock import Clock, OutOfTimeError
+from unanim.support.tables import objective_of
 
 SEPARATOR = b"----------\n"
 SOLUTION = re.compile(rb"^solution = [^[]*(\[[^]]*\])", re.MULTILINE)

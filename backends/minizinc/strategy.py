@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 
-from unanim.backends.minizinc.writer import Writer, array, is_narrow
-from unanim.backends.support.tables import is_fixed, linear_rows, order_literals
 from unanim.flat import AT_MOST, UNGUARDED, Objective
+from unanim.minizinc.writing.writer import Writer, array, is_narrow
+from unanim.support.tables import is_fixed, linear_rows, order_literals
 
 LARGEST_TO_HALVE = 2**30 - 1
 """Gecode adds the two bounds in 32 bits to find the middle, and loops for ever if they overflow."""

@@ -9,9 +9,9 @@ from copy import copy
 from itertools import count
 
 from unanim.backend import Goal, Request
-from unanim.backends.support.clock import Clock
-from unanim.backends.support.tables import linear_rows
 from unanim.flat import NOT_EQUAL, UNGUARDED, FlatModel
+from unanim.support.clock import Clock
+from unanim.support.tables import linear_rows
 
 CLIQUE_ATTEMPTS = 100
 

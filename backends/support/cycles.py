@@ -6,9 +6,9 @@ A solver that only narrows bounds would walk such a cycle once for each value of
 from collections import defaultdict, deque
 from collections.abc import Iterator
 
-from unanim.backends.support.clock import Clock
-from unanim.backends.support.tables import linear_rows, truth
 from unanim.flat import EQUAL, NOT_EQUAL, UNGUARDED, FlatModel
+from unanim.support.clock import Clock
+from unanim.support.tables import linear_rows, truth
 
 WIDE = 10_000
 WORK_PER_DIFFERENCE = 50

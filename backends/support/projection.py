@@ -11,9 +11,9 @@ from contextlib import closing, suppress
 from dataclasses import dataclass, field
 
 from unanim.backend import Events, Finished, Found, Goal, Request
-from unanim.backends.support.clock import OutOfTimeError
-from unanim.backends.support.tables import is_fixed
 from unanim.flat import FlatModel
+from unanim.support.clock import OutOfTimeError
+from unanim.support.tables import is_fixed
 
 MOST_FORBIDDEN = 32
 

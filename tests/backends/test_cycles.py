@@ -2,9 +2,9 @@ import random
 from itertools import product
 
 from tests.backends.flat_cases import Builder
-from unanim.backends.support.clock import Clock
 from unanim.backends.support.cycles import has_impossible_cycle
 from unanim.flat import AT_MOST
+from unanim.support.clock import Clock
 
 
 def test_differences_are_refuted_exactly_when_they_have_no_solution():

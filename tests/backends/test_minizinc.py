@@ -18,9 +18,9 @@ from tests.backends.flat_cases import (
 )
 from unanim.backend import Goal
 from unanim.backends.minizinc import MiniZincBackend
-from unanim.backends.minizinc.portable import PortableWriter
 from unanim.errors import BackendError, UnsupportedError
 from unanim.flat import AT_MOST, SearchAdvice
+from unanim.minizinc.writing.portable import PortableWriter
 
 
 @pytest.fixture

@@ -60,7 +60,7 @@ def test_deadline_ends_an_endless_enumeration(outside, goal):
 def test_deadline_is_heeded_while_translating(outside, monkeypatch):
     flat = flat_problems.chain(5000)
     ticks = iter(range(10**9))
-    monkeypatch.setattr("unanim.backends.support.clock.monotonic", lambda: next(ticks))
+    monkeypatch.setattr("unanim.support.clock.monotonic", lambda: next(ticks))
     found, finished = run(outside, flat, deadline=20)
     assert (found, finished.exhausted, finished.stats) == ([], False, {})
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from unanim.backends.minizinc.writer import STRENGTHS, Writer, array, value_set
-from unanim.backends.support.tables import Task, truth
 from unanim.flat import FlatModel, Row
+from unanim.minizinc.writing.writer import STRENGTHS, Writer, array, value_set
+from unanim.support.tables import Task, truth
 
 
 class PortableWriter(Writer):

@@ -8,8 +8,9 @@ from collections.abc import Iterable, Sequence
 from itertools import chain, pairwise
 from typing import ClassVar
 
-from unanim.backends.support.clock import Clock
-from unanim.backends.support.tables import (
+from unanim.flat import AT_MOST, EQUAL, NOT_EQUAL, UNGUARDED, FlatModel, Row
+from unanim.support.clock import Clock
+from unanim.support.tables import (
     LinearRow,
     Task,
     boxes_have_area,
@@ -22,7 +23,6 @@ from unanim.backends.support.tables import (
     require_range,
     truth,
 )
-from unanim.flat import AT_MOST, EQUAL, NOT_EQUAL, UNGUARDED, FlatModel, Row
 
 RELATIONS = {AT_MOST: "le", EQUAL: "eq", NOT_EQUAL: "ne"}
 STRENGTHS = {"bounds": " :: bounds", "domain": " :: domain"}

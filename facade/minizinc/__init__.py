@@ -1,0 +1,1 @@
+"""MiniZinc and FlatZinc: reading them, writing them, and running the `minizinc` program."""

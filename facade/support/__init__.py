@@ -1,0 +1,1 @@
+"""The deadline and the views of flat tables that adapters and the MiniZinc writer share."""
