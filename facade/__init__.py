@@ -7,22 +7,33 @@ from unanim.expressions.base import BoolExpr, Expr
 
 # isort: split
 from unanim.backend import Backend
-from unanim.catalogue.all_different import all_different
-from unanim.catalogue.circuit import circuit
-from unanim.catalogue.counting import count
 from unanim.catalogue.definition import GlobalConstraint, GlobalFunction
 from unanim.catalogue.element import element
-from unanim.catalogue.extrema import maximum as max
-from unanim.catalogue.extrema import minimum as min
+from unanim.catalogue.graphs import circuit, routes, subcircuit
 from unanim.catalogue.logic import all, any, constant, if_then_else, implies, sum
-from unanim.catalogue.ordering import inverse, lex_less
-from unanim.catalogue.scheduling import cumulative, no_overlap
-from unanim.catalogue.table import table
+from unanim.catalogue.order.channels import channel, inverse
+from unanim.catalogue.order.lexicographic import lex_chain, lex_less
+from unanim.catalogue.order.sorting import decreasing, increasing, sort, value_precedence
+from unanim.catalogue.resources.packing import bin_packing, knapsack, no_overlap_2d
+from unanim.catalogue.resources.scheduling import cumulative, no_overlap, reservoir
+from unanim.catalogue.sequences.predicate import predicate
+from unanim.catalogue.sequences.regular import cost_regular, mdd, regular
+from unanim.catalogue.sequences.sliding_sum import sliding_sum
+from unanim.catalogue.sequences.table import table
+from unanim.catalogue.values.booleans import at_least, at_most, exactly, xor
+from unanim.catalogue.values.counting import among, cardinality, count
+from unanim.catalogue.values.distinct import all_different, all_equal, count_distinct
+from unanim.catalogue.values.extrema import argmax, argmin
+from unanim.catalogue.values.extrema import maximum as max
+from unanim.catalogue.values.extrema import minimum as min
+from unanim.catalogue.values.membership import member
 from unanim.errors import BackendError, ModelError, TimeLimitError, UnanimError, UnsupportedError
 from unanim.expressions.arrays import Array, array
+from unanim.expressions.choices import ChoiceArray, ChoiceVar
 from unanim.expressions.variables import BoolVar, IntVar
 from unanim.lowering.context import Context
 from unanim.model import Model
+from unanim.modelling.loading import load
 from unanim.modelling.problem import Constraint
 from unanim.registry import available_backends, backend_names
 from unanim.result import Result, Status
@@ -46,6 +57,8 @@ __all__ = [
     "BackendError",
     "BoolExpr",
     "BoolVar",
+    "ChoiceArray",
+    "ChoiceVar",
     "Comparison",
     "Constraint",
     "Context",
@@ -62,24 +75,53 @@ __all__ = [
     "UnsupportedError",
     "all",
     "all_different",
+    "all_equal",
+    "among",
     "any",
+    "argmax",
+    "argmin",
     "array",
     "assert_agree",
+    "at_least",
+    "at_most",
     "available_backends",
     "backend_names",
+    "bin_packing",
+    "cardinality",
+    "channel",
     "circuit",
     "compare",
     "constant",
+    "cost_regular",
     "count",
+    "count_distinct",
     "cumulative",
+    "decreasing",
     "element",
+    "exactly",
     "if_then_else",
     "implies",
+    "increasing",
     "inverse",
+    "knapsack",
+    "lex_chain",
     "lex_less",
+    "load",
     "max",
+    "mdd",
+    "member",
     "min",
     "no_overlap",
+    "no_overlap_2d",
+    "predicate",
+    "regular",
+    "reservoir",
+    "routes",
+    "sliding_sum",
+    "sort",
+    "subcircuit",
     "sum",
     "table",
+    "value_precedence",
+    "xor",
 ]

@@ -4,22 +4,32 @@ from __future__ import annotations
 
 import math
 import sys
-from collections.abc import Generator, Iterable, Mapping, Sequence
-from typing import Any, Literal, Unpack, cast, get_args
+from collections.abc import Generator, Hashable, Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, Literal, Unpack, cast, get_args
 
 from unanim.backend import Backend
 from unanim.errors import ModelError
 from unanim.expressions.arguments import add_constraints, integers, is_many
 from unanim.expressions.arrays import Array, array
 from unanim.expressions.base import ArrayLike, Expr, Operand
+from unanim.expressions.choices import ChoiceArray, ChoiceVar, wrap
 from unanim.expressions.nodes import as_expression, common_owner
 from unanim.expressions.variables import BoolVar, IntVar, VariableTable
 from unanim.flat import SearchAdvice
-from unanim.modelling.declaration import checked_name, declare, domain, scalar_bounds
+from unanim.modelling.declaration import (
+    checked_name,
+    declare,
+    declare_choices,
+    domain,
+    scalar_bounds,
+)
 from unanim.modelling.problem import Checker, Constraint, Problem, Sense
 from unanim.modelling.script import describe_problem, problem_to_python
 from unanim.result import Result
 from unanim.solving import Improvements, Run, Settings
+
+if TYPE_CHECKING:
+    from pathlib import Path
 
 VariableOrder = Literal["input_order", "first_fail", "dom_w_deg", "smallest"]
 ValueOrder = Literal["min", "max", "median", "random", "split"]
@@ -77,6 +87,17 @@ class Model:
         """An array of Boolean variables."""
         return declare(self._table_to_extend(), 0, 1, None, shape, name, boolean=True)
 
+    def choice_var(self, values: Iterable[Hashable], name: str | None = None) -> ChoiceVar:
+        """A variable over named values: strings, members of an enum, or anything hashable."""
+        choice: ChoiceVar = self.choice_vars(values, (), name)[()]
+        return choice
+
+    def choice_vars(
+        self, values: Iterable[Hashable], shape: Shape, name: str | None = None
+    ) -> ChoiceArray:
+        """An array of variables over named values."""
+        return declare_choices(self._table_to_extend(), values, shape, name)
+
     def add(self, *constraints: object, name: str | None = None) -> None:
         """Add constraints, Booleans, and arrays or iterables of them: all or, on an error, none."""
         problem = self._problem
@@ -85,6 +106,14 @@ class Model:
             checked_name(name)
         origin = (name, caller.f_code.co_filename, caller.f_lineno)
         add_constraints(constraints, problem.table, origin, problem.constraints, problem.origins)
+
+    def adopt(self, constraints: Iterable[Constraint]) -> None:
+        """Add entries of `constraints`, keeping their names and places."""
+        problem = self._problem
+        for each in constraints:
+            add_constraints(
+                each.expression, problem.table, each[1:], problem.constraints, problem.origins
+            )
 
     def minimize(self, objective: Operand) -> None:
         """Look for the least value of the objective, in place of any earlier one."""
@@ -152,14 +181,17 @@ class Model:
         return cast("list[IntVar | BoolVar]", table.variables(list(range(len(table.lower)))))
 
     @property
-    def declared(self) -> dict[str, Expr | Array]:
+    def declared(self) -> dict[str, Any]:
         """Each variable or array as it was made, under its name or, failing that, one of ours."""
         table = self._problem.table
-        found: dict[str, Expr | Array] = {}
-        for start, (name, shape, _) in zip(table.starts, table.declarations, strict=True):
+        found: dict[str, Any] = {}
+        for place, (name, shape, _) in enumerate(table.declarations):
+            start = table.starts[place]
             key = name if name and name not in found else f"{name or ''}_v{start}"
             cells = table.variables(list(range(start, start + math.prod(shape))))
             found[key] = array(cells).reshape(shape) if shape else cells[0]
+            if place in table.choices:
+                found[key] = wrap(found[key], table, table.choices[place])
         return found
 
     @property
@@ -186,10 +218,7 @@ class Model:
         other._owns_variables = False
         problem = other._problem = self._problem.copy()
         problem.constraints, problem.origins = [], []
-        for each in constraints:
-            add_constraints(
-                each.expression, problem.table, each[1:], problem.constraints, problem.origins
-            )
+        other.adopt(constraints)
         if not objective:
             problem.objective = problem.sense = None
         return other
@@ -208,6 +237,12 @@ class Model:
         if len(values) != len(table.lower):
             raise ModelError(f"check got {len(values)} values for {len(table.lower)} variables")
         return Checker(self._problem).accepts([values[id] for id in range(len(values))])
+
+    def save(self, path: str | Path, *, overwrite: bool = False) -> None:
+        """Write it as JSON for `cp.load`. Only a saved model is replaced without `overwrite`."""
+        from unanim.modelling.saving import save
+
+        save(self._problem, path, overwrite)
 
     def to_python(self, name: str = "model") -> str:
         """Statements that build this model under that name, given `import unanim as cp`."""

@@ -14,6 +14,7 @@ from unanim.evaluator import Evaluator
 from unanim.expressions.arguments import is_many
 from unanim.expressions.arrays import Array, array
 from unanim.expressions.base import BoolExpr, Expr
+from unanim.expressions.choices import Choice, ChoiceArray, ChoiceVar, decoded
 from unanim.expressions.nodes import as_expression, common_owner
 from unanim.expressions.variables import VariableTable
 
@@ -89,7 +90,11 @@ class Result:
     @overload
     def __getitem__(self, item: Expr | int) -> int: ...
     @overload
-    def __getitem__(self, item: Array | np.ndarray[Any, Any]) -> np.ndarray[Any, Any]: ...
+    def __getitem__(self, item: ChoiceVar) -> Any: ...
+    @overload
+    def __getitem__(
+        self, item: Array | ChoiceArray | np.ndarray[Any, Any]
+    ) -> np.ndarray[Any, Any]: ...
     @overload
     def __getitem__(self, item: Mapping[Any, Any]) -> dict[Any, Any]: ...
     @overload
@@ -105,6 +110,8 @@ class Result:
                 return self._array(array(item), solution)
         except IndexError:
             raise ModelError("this uses a variable that was made after solving") from None
+        if isinstance(item, Choice):
+            return decoded(item, self[item.code])
         if isinstance(item, Mapping):
             return {key: self[inner] for key, inner in item.items()}
         if is_many(item):

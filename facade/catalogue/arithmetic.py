@@ -8,7 +8,7 @@ from unanim.catalogue.definition import GlobalFunction, Relation
 from unanim.catalogue.element import element
 from unanim.catalogue.logic import if_then_else
 from unanim.expressions.base import BoolExpr, Expr
-from unanim.expressions.nodes import Constant, is_constant
+from unanim.expressions.nodes import Constant, as_expression, is_constant
 from unanim.expressions.numbers import LIMIT
 from unanim.flat import Row
 from unanim.lowering.context import Context
@@ -34,7 +34,7 @@ class Absolute(GlobalFunction):
     name = "abs"
 
     def __call__(self, operand: Expr) -> Expr:
-        return self.node(operand)
+        return self.node(as_expression(operand))
 
     def bounds(self, operand: Expr) -> tuple[int, int]:
         return _span([abs(value) for value in _ends(operand, 0)])
@@ -101,7 +101,7 @@ class Division(GlobalFunction):
     kind: str
 
     def __call__(self, dividend: Expr, divisor: Expr) -> Expr:
-        return self.node(dividend, divisor)
+        return self.node(as_expression(dividend), as_expression(divisor))
 
     def restricted(self, context: Context, dividend: Expr, divisor: Expr) -> tuple[Expr, Expr]:
         if divisor.lower >= 0:
@@ -166,7 +166,7 @@ class Power(GlobalFunction):
     name = "**"
 
     def __call__(self, base: Expr, exponent: Expr) -> Expr:
-        return self.node(base, exponent)
+        return self.node(as_expression(base), as_expression(exponent))
 
     def bounds(self, base: Expr, exponent: Expr) -> tuple[int, int]:
         near_ends = _ends(exponent, 0, 1, exponent.lower + 1, exponent.upper - 1)

@@ -18,12 +18,18 @@ from unanim.expressions.base import BoolExpr, Expr
 from unanim.expressions.calls import ConstraintCall, FunctionCall
 from unanim.flat import Row
 
+_BUILT_IN = "unanim.catalogue."
+
 Relation = Callable[[Expr, Expr], BoolExpr]
 
 
 class Definition:
     name: ClassVar[str]
     """The name of the public function."""
+
+    @property
+    def is_built_in(self) -> bool:
+        return type(self).__module__.startswith(_BUILT_IN)
 
     def restricted(self, *arguments: Any, **options: Any) -> Sequence[Any]:
         """`(context, ...)`: the positional arguments that `row` and `decompose` are to get.
@@ -61,6 +67,7 @@ class GlobalConstraint(Definition):
 
         These may be negated. So whatever gives auxiliaries their values goes to `context.define`
         instead, and must leave each exactly one value, even where this constraint is false.
+        If `context.posted`, that matters only where it is true.
         """
         raise NotImplementedError(f"{type(self).__name__} defines no `decompose`")
 
@@ -92,3 +99,14 @@ class GlobalFunction(Definition):
     def is_boolean(self, *arguments: Any, **options: Any) -> bool:
         """Whether a call may also stand as a constraint, which holds if its value is 1."""
         return False
+
+
+def built_in_definitions() -> dict[str, Any]:
+    """Our own globals and operators, by name."""
+    found, classes = {}, [Definition]
+    while classes:
+        each = classes.pop()
+        classes += each.__subclasses__()
+        if each.__module__.startswith(_BUILT_IN) and hasattr(each, "name"):
+            found[each.name] = each()
+    return found

@@ -40,7 +40,8 @@ def _append_items(values: Any, items: list[Any]) -> None:
                 _append_items(value, items)
 
 
-def _items(values: object) -> list[Any]:
+def flat_items(values: object) -> list[Any]:
+    """The items of an array or of nested iterables, row after row, as they are."""
     if not is_many(values):
         raise ModelError(f"expected a list or an array, not `{values!r:.80}`")
     items: list[Any] = []
@@ -49,20 +50,20 @@ def _items(values: object) -> list[Any]:
 
 
 def expressions(values: object) -> list[Expr]:
-    """The items of an array or of nested iterables, row after row."""
-    return [as_expression(item) for item in _items(values)]
+    """As `flat_items`, with constants made expressions."""
+    return [as_expression(item) for item in flat_items(values)]
 
 
 def booleans(values: object) -> list[BoolExpr]:
     """As `expressions`, each of which must be Boolean."""
-    return [as_boolean(item) for item in _items(values)]
+    return [as_boolean(item) for item in flat_items(values)]
 
 
 def integers(values: object) -> tuple[int, ...]:
     """As `expressions`, each of which must be a constant."""
     numbers = [
         item.lower if isinstance(item, Expr) and is_constant(item) else integer(item)
-        for item in _items(values)
+        for item in flat_items(values)
     ]
     if numbers:
         check_range(min(numbers), max(numbers))

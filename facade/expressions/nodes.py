@@ -19,6 +19,7 @@ LE: Final = 2
 GT: Final = 3
 GE: Final = 4
 LT: Final = 5
+SYMBOLS: Final = ["==", "!=", "<=", ">", ">=", "<"]
 RELATIONS: Final[list[Callable[[Any, Any], Any]]] = [
     operator.eq,
     operator.ne,

@@ -63,7 +63,8 @@ def integer(value: object) -> int:
             f"{number!r} is not an integer, and models hold only integers: scale both sides "
             "(write `2 * x <= 5` for `x <= 2.5`), or round it yourself"
         )
-    raise ModelError(f"expected an integer, not the {type(value).__name__} {value!r:.80}")
+    advice = ": turn it into a number with `.map`" if hasattr(value, "named") else ""
+    raise ModelError(f"expected an integer, not the {type(value).__name__} {value!r:.80}{advice}")
 
 
 def integer_array(values: Any) -> np.ndarray[Any, np.dtype[np.int64]]:

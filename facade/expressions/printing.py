@@ -8,6 +8,7 @@ from typing import Any, TypeAlias
 from unanim.expressions.base import Expr
 from unanim.expressions.calls import Application, ConstraintCall, FunctionCall
 from unanim.expressions.nodes import (
+    SYMBOLS,
     Addition,
     BoolConstant,
     Comparison,
@@ -18,13 +19,12 @@ from unanim.expressions.nodes import (
     Sum,
     is_constant,
 )
-from unanim.expressions.variables import LinearBlock, VariableSum, label
+from unanim.expressions.variables import LinearBlock, VariableSum, VariableTable, label
 
 # Text, or an operand with the weakest precedence that it may have without parentheses.
 Piece: TypeAlias = str | tuple[Expr, int]
 
 _COMPARISON, _OR, _AND, _SUM, _PRODUCT, _UNARY, _POWER, _ATOM = range(8)
-_RELATIONS = ["==", "!=", "<=", ">", ">=", "<"]
 _DESCRIPTION_LENGTH = 2000
 _LONGEST_CHAIN = 30
 
@@ -32,7 +32,7 @@ _LONGEST_CHAIN = 30
 def describe(node: Expr) -> str:
     """The text of an expression, cut short if it is very long."""
     text = ""
-    for piece in _Printer(lambda id: label(node.owner, id), {}).text(node):
+    for piece in _Printer(lambda id: label(node.owner, id), {}, node.owner).text(node):
         text += piece
         if len(text) > _DESCRIPTION_LENGTH:
             return text[:_DESCRIPTION_LENGTH] + " ..."
@@ -47,7 +47,11 @@ def to_python(
 
 
 class _Printer:
-    def __init__(self, name_of: Callable[[int], str], named: Mapping[Expr, str]) -> None:
+    def __init__(
+        self, name_of: Callable[[int], str], named: Mapping[Expr, str], table: object = None
+    ) -> None:
+        """With a table, a choice's codes print as the values that they stand for."""
+        self._table = table
         self._name_of = name_of
         self._named = named
 
@@ -92,8 +96,12 @@ class _Printer:
         return _ATOM if node.lower >= 0 else _UNARY, [str(node.lower)]
 
     def _comparison(self, node: Comparison) -> list[Piece]:
-        relation = f" {_RELATIONS[node.relation]} "
+        relation = f" {SYMBOLS[node.relation]} "
         left, right = node.left, node.right
+        if isinstance(self._table, VariableTable) and left.id >= 0 and is_constant(right):
+            named = self._table.named_values(left.id)
+            if right.lower in named:
+                return [(left, _SUM), relation, repr(named[right.lower])]
         if isinstance(left, VariableSum) and is_constant(right):
             # Comparing arrays moves everything to the left; this moves it back.
             terms = list(zip(left.ids, left.coefficients, strict=True))
@@ -164,8 +172,9 @@ def _application(application: Application) -> tuple[int, list[Piece]]:
         return _PRODUCT, _infix(arguments[0], _PRODUCT, f" {name} ", arguments[1], _UNARY)
     if name == "abs":
         return _ATOM, ["abs(", *_symbolic(arguments[0], _COMPARISON), ")"]
-    ours = type(application.definition).__module__.startswith("unanim.")
-    return _ATOM, _call(f"cp.{name}" if ours else name, arguments, application.options)
+    return _ATOM, _call(
+        f"cp.{name}" if application.definition.is_built_in else name, arguments, application.options
+    )
 
 
 def _call(name: str, arguments: list[Any], options: Mapping[str, Any] | None = None) -> list[Piece]:

@@ -22,6 +22,9 @@ class VariableTable:
         # One entry for each declaration: its first id, and its name, shape and type.
         self.starts: list[int] = []
         self.declarations: list[tuple[str | None, Any, bool]] = []
+        # The code of each named value; and for each declaration of choices, their values by code.
+        self.codes: dict[Any, int] = {}
+        self.choices: dict[int, dict[int, Any]] = {}
         self._objects: list[Expr | None] = []
 
     def declare(
@@ -55,6 +58,9 @@ class VariableTable:
         values = self.values.get(id)
         return range(self.lower[id], self.upper[id] + 1) if values is None else tuple(values)
 
+    def named_values(self, id: int) -> dict[int, Any]:
+        return self.choices.get(self._declaration_of(id), {})
+
     def label(self, id: int) -> str:
         position = self._declaration_of(id)
         name, shape, _ = self.declarations[position]
@@ -72,13 +78,15 @@ class VariableTable:
         return last if id >= self.starts[last] else bisect_right(self.starts, id) - 1
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _table, (self.lower, self.upper, self.values, self.starts, self.declarations)
+        labels = (self.starts, self.declarations, self.codes, self.choices)
+        return _table, (self.lower, self.upper, self.values, labels)
 
 
-def _table(lower: Any, upper: Any, values: Any, starts: Any, declarations: Any) -> VariableTable:
+def _table(lower: Any, upper: Any, values: Any, labels: Any) -> VariableTable:
     table = VariableTable()
     table.declare(lower, upper, None, (), False)
-    table.values, table.starts, table.declarations = values, starts, declarations
+    table.values = values
+    table.starts, table.declarations, table.codes, table.choices = labels
     return table
 
 
@@ -131,6 +139,13 @@ class BoolVar(BoolExpr):
 
     def recipe(self, operands: list[Any]) -> Recipe:
         return _variable, (self.owner, self.id)
+
+
+def possible_values(node: Expr) -> Sequence[int]:
+    """A declared variable's domain; for anything else, all values between its bounds."""
+    if node.id >= 0 and node.owner is not None:
+        return table_of(node).domain(node.id)
+    return range(node.lower, node.upper + 1)
 
 
 def label(owner: object, id: int) -> str:

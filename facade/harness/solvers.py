@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 from unanim.backend import Backend
-from unanim.catalogue.all_different import all_different
+from unanim.catalogue.values.distinct import all_different
 from unanim.errors import BackendError, ModelError, TimeLimitError
 from unanim.harness.oracle import brute_force
 from unanim.harness.runs import Attempt, RunSettings, Solver

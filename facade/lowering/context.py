@@ -42,6 +42,11 @@ class Context:
         """Whether the constraint must hold, or the function be defined, in every solution."""
         return self.conditions is None
 
+    @property
+    def may_choose(self) -> bool:
+        """Whether it is posted and nothing is counted, so an auxiliary may have several values."""
+        return self.conditions is None and not self._logic.functional
+
     def int_var(self, lower: int, upper: int) -> Expr:
         """A new auxiliary, which `define` must give exactly one value for any arguments."""
         check_range(lower, upper)
@@ -107,8 +112,7 @@ class Context:
         if isinstance(value, Constant):
             return value
         if isinstance(value, BoolExpr):
-            self._logic.prepare(value)
-            return literal_expression(builder.resolved(self._logic.literal(value)))
+            return self.boolean(value)
         form = self._form(value)
         if len(form.variables) > _LONGEST_INLINE_SUM:
             form = form_of(self._logic.auxiliaries.variable(form))
@@ -119,6 +123,11 @@ class Context:
             return IntVar(None, form.variables[0], lower, upper)
         form.sort()
         return VariableSum(None, form.variables, form.coefficients, form.constant, lower, upper)
+
+    def boolean(self, value: BoolExpr) -> BoolExpr:
+        """`simple` for a constraint."""
+        self._logic.prepare(value)
+        return literal_expression(self._logic.builder.resolved(self._logic.literal(value)))
 
     def domain(self, value: Expr) -> Sequence[int]:
         """The values that an expression may have, in rising order; perhaps a few more."""

@@ -42,7 +42,7 @@ class Logic:
         self.auxiliaries: Auxiliaries = Auxiliaries(builder)
         self.terms: Terms = Terms(self)
         self.calls: Calls = Calls(self, backend)
-        self._functional = functional
+        self.functional: bool = functional
         self._exact: dict[BoolExpr, int] = {}
         self._implying_true: dict[BoolExpr, int] = {}
         self._implying_false: dict[BoolExpr, int] = {}
@@ -186,7 +186,7 @@ class Logic:
 
     def _implying(self, node: BoolExpr, truth: bool) -> int:
         """A literal that can be true exactly if the node has this truth value."""
-        if self._functional or node.size == 0 or node in self._exact:
+        if self.functional or node.size == 0 or node in self._exact:
             return self.literal(node) if truth else ~self.literal(node)
         cache = self._implying_true if truth else self._implying_false
         known = cache.get(node)

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterable
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -11,7 +13,9 @@ from unanim.errors import ModelError
 from unanim.expressions.arguments import integers, is_many
 from unanim.expressions.arrays import Array
 from unanim.expressions.arrays.cells import Variables
-from unanim.expressions.numbers import bounds_reach, check_range, integer, integer_array
+from unanim.expressions.base import Expr
+from unanim.expressions.choices import Choice, ChoiceArray
+from unanim.expressions.numbers import bounds_reach, check_range, integer, integer_array, plain
 from unanim.expressions.variables import VariableTable
 
 MOST_VARIABLES = 50_000_000
@@ -43,6 +47,27 @@ def declare(
         table.values.update(dict.fromkeys(range(start, start + len(lows)), holes))
     ids = np.arange(start, start + len(lows)).reshape(dimensions)
     return Array(Variables(table, reach, boolean), ids)
+
+
+def declare_choices(
+    table: VariableTable, values: Any, shape: object, name: str | None
+) -> ChoiceArray:
+    if not isinstance(values, Iterable) or isinstance(values, (str, bytes)):
+        raise ModelError(f"a choice needs a list of values, not {values!r:.80}")
+    try:
+        distinct = dict.fromkeys(map(plain, values))
+    except TypeError as error:
+        raise ModelError(f"a choice's values must be hashable: {error}") from None
+    if any(isinstance(value, (Expr, Array, Choice)) for value in distinct):
+        raise ModelError("a choice's values are constants: use cp.element to choose a variable")
+    # A set's order differs from run to run, and the codes must not.
+    ordered = sorted(distinct, key=repr) if isinstance(values, (set, frozenset)) else distinct
+    fresh = count(len(table.codes))
+    named = {table.codes[v] if v in table.codes else next(fresh): v for v in ordered}
+    codes = declare(table, None, None, list(named), shape, name)
+    table.codes.update((value, code) for code, value in named.items())
+    table.choices[len(table.starts) - 1] = named
+    return ChoiceArray(codes, table, named)
 
 
 def checked_name(name: object) -> str | None:

@@ -9,9 +9,10 @@ import numpy as np
 
 from unanim.errors import ModelError
 from unanim.evaluator import NONE_FOUND, Evaluator, first_outside_domain
-from unanim.expressions.arguments import expressions, integers, is_many
+from unanim.expressions.arguments import expressions, flat_items, integers, is_many
 from unanim.expressions.arrays import array
 from unanim.expressions.base import BoolExpr, Expr
+from unanim.expressions.choices import Choice, Symbols
 from unanim.expressions.nodes import common_owner
 from unanim.expressions.numbers import integer
 from unanim.expressions.traversal import record, replay
@@ -55,7 +56,8 @@ class Problem:
         return Constraint(self.constraints[position], *self.origins[position])
 
     def variable_ids(self, variables: object, role: str) -> list[int]:
-        items = expressions(variables if is_many(variables) else [variables])
+        given = flat_items(variables if is_many(variables) else [variables])
+        items = expressions([item.code if isinstance(item, Choice) else item for item in given])
         for item in items:
             common_owner(self.table, item.owner)
             if item.id < 0:
@@ -69,7 +71,9 @@ class Problem:
         if not isinstance(values, Mapping):
             raise ModelError(f"{role} takes a dict from variables to values, not {values!r:.80}")
         by_id: dict[int, int] = {}
-        for key, value in values.items():
+        for given, named in values.items():
+            symbols = Symbols(given)
+            key, value = symbols.cells, symbols.coded(named)
             ids = self.variable_ids(key, role)
             if is_many(value) and np.shape(value) != array(key).shape:
                 raise ModelError(

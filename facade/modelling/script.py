@@ -31,7 +31,8 @@ def describe_problem(problem: Problem) -> str:
     for ids, name, shape, boolean in _declarations(table):
         label = name or table.label(ids[0]) + (f" to {table.label(ids[-1])}" if shape else "")
         span = f"{min(table.lower[ids.start : ids.stop])}..{max(table.upper[ids.start : ids.stop])}"
-        values = "bool" if boolean else table.values.get(ids[0], span)
+        named = list(table.named_values(ids[0]).values())
+        values = "bool" if boolean else named or table.values.get(ids[0]) or span
         variables.append(f"{label}: {' x '.join(map(str, shape))}{' of ' * bool(shape)}{values}")
     constraints = [
         f"{origin[0]}: {constraint}" if origin[0] else str(constraint)

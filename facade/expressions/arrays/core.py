@@ -182,12 +182,12 @@ class Array:
         return _whole(totals, shape) if shape else totals.expression(0)
 
     def min(self, axis: Axes = None) -> Any:
-        from unanim.catalogue.extrema import minimum
+        from unanim.catalogue.values.extrema import minimum
 
         return self.reduce(minimum, axis)
 
     def max(self, axis: Axes = None) -> Any:
-        from unanim.catalogue.extrema import maximum
+        from unanim.catalogue.values.extrema import maximum
 
         return self.reduce(maximum, axis)
 

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+import operator
+from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -10,13 +12,26 @@ import numpy as np
 from unanim.catalogue import logic
 from unanim.catalogue.definition import GlobalConstraint
 from unanim.errors import ModelError
-from unanim.expressions.arguments import expressions, is_many
+from unanim.expressions.arguments import flat_items, is_many
 from unanim.expressions.base import BoolExpr, Expr
+from unanim.expressions.choices import Choice, Symbols
 from unanim.expressions.numbers import integer
 from unanim.flat import Row
 from unanim.lowering.context import Context
 
 Tuples = tuple[tuple[int | None, ...], ...]
+
+
+class IndexedRows(Tuples):
+    """Rows that are quick to search, since an enumeration checks every solution against them."""
+
+    @cached_property
+    def exact(self) -> frozenset[tuple[int | None, ...]]:
+        return frozenset(self)
+
+    @cached_property
+    def with_wildcards(self) -> Tuples:
+        return tuple(row for row in self if None in row)
 
 
 class Table(GlobalConstraint):
@@ -25,17 +40,19 @@ class Table(GlobalConstraint):
     name = "table"
 
     def __call__(self, values: object, rows: Iterable[Any], *, forbidden: bool = False) -> BoolExpr:
-        items = expressions(values)
+        items = flat_items(values)
         if not is_many(rows):
             raise ModelError(f"a table needs a list of rows, not `{rows!r:.80}`")
+        readers = [_cell_reader(item) for item in items]
         listed = np.asarray(rows).tolist() if hasattr(rows, "__array__") else rows
-        tuples = tuple(_tuple(row, len(items)) for row in listed)
-        return self.node(items, tuples, forbidden=True) if forbidden else self.node(items, tuples)
+        tuples = IndexedRows(_tuple(row, readers) for row in listed)
+        operands = [Symbols(item).operand(item) for item in items]
+        return self.node(operands, tuples, **({"forbidden": True} if forbidden else {}))
 
-    def check(self, values: list[int], rows: Tuples, forbidden: bool = False) -> bool:
-        matched = tuple(values) in rows or any(
-            None in row and all(cell in (None, x) for cell, x in zip(row, values, strict=True))
-            for row in rows
+    def check(self, values: list[int], rows: IndexedRows, forbidden: bool = False) -> bool:
+        matched = tuple(values) in rows.exact or any(
+            all(cell in (None, value) for cell, value in zip(row, values, strict=True))
+            for row in rows.with_wildcards
         )
         return matched != forbidden
 
@@ -70,7 +87,7 @@ class Table(GlobalConstraint):
             }
             for k, value in enumerate(values)
         ]
-        matches: list[Expr] = [
+        matches = [
             logic.all([tests[k][cell] for k, cell in enumerate(row) if cell is not None])
             for row in rows
         ]
@@ -79,9 +96,9 @@ class Table(GlobalConstraint):
             return
         if context.posted:
             # A value needs a matching row; with that, propagation leaves no unsupported value.
-            matches = [context.simple(match) for match in matches]
+            matches = [context.boolean(match) for match in matches]
             for k, column in enumerate(tests):
-                supports: dict[int | None, list[Expr]] = {}
+                supports: dict[int | None, list[BoolExpr]] = {}
                 for row, match in zip(rows, matches, strict=True):
                     supports.setdefault(row[k], []).append(match)
                 if None not in supports:
@@ -91,13 +108,22 @@ class Table(GlobalConstraint):
         yield logic.any(matches)
 
 
-def _tuple(row: Any, width: int) -> tuple[int | None, ...]:
+def _cell_reader(item: object) -> Callable[[Any], int | None]:
+    """Where `None` is one of a choice's values, it is no wildcard."""
+    if isinstance(item, Choice):
+        code, wild = Symbols(item).constant, None not in item.values
+        return lambda cell: None if wild and cell is None else code(cell)
+    return lambda cell: None if cell is None else integer(cell)
+
+
+def _tuple(row: Any, readers: list[Callable[[Any], int | None]]) -> tuple[int | None, ...]:
+    width = len(readers)
     if not is_many(row):
         raise ModelError(f"each row of a table is a list of {width} values, not `{row!r:.80}`")
-    cells = tuple([None if cell is None else integer(cell) for cell in row])
+    cells = tuple(row)
     if len(cells) != width:
         raise ModelError(f"the table's row {cells} has {len(cells)} values for {width} variables")
-    return cells
+    return tuple(map(operator.call, readers, cells))
 
 
 table = Table()

@@ -1,12 +1,14 @@
-"""Orders on lists, and permutations."""
+"""The lexicographic order on lists."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
 
 from unanim.catalogue.definition import GlobalConstraint
 from unanim.catalogue.logic import constant
-from unanim.expressions.arguments import expressions, one_each
+from unanim.errors import ModelError
+from unanim.expressions.arguments import expressions, is_many
 from unanim.expressions.base import BoolExpr, Expr
 from unanim.flat import Row
 from unanim.lowering.context import Context
@@ -50,39 +52,26 @@ def _holds_on_tie(left: list[Expr], right: list[Expr], strict: bool) -> bool:
     return len(left) < len(right) or (len(left) == len(right) and not strict)
 
 
-class Inverse(GlobalConstraint):
-    """Both lists are permutations of their indices, and `backward[forward[i]] == i`."""
+class LexChain(GlobalConstraint):
+    """Each row is `lex_less` than the next."""
 
-    name = "inverse"
+    name = "lex_chain"
 
-    def __call__(self, forward: object, backward: object) -> BoolExpr:
-        items = expressions(forward)
-        return self.node(items, one_each(expressions(backward), len(items), "backward values"))
-
-    def check(self, forward: list[int], backward: list[int]) -> bool:
-        return all(0 <= j < len(backward) and backward[j] == i for i, j in enumerate(forward))
-
-    def restricted(
-        self, context: Context, forward: list[Expr], backward: list[Expr]
-    ) -> list[list[Expr]]:
-        last = len(forward) - 1
-        return [[context.within(item, 0, last) for item in side] for side in (forward, backward)]
-
-    def row(self, context: Context, forward: list[Expr], backward: list[Expr]) -> Row | None:
-        if len(forward) < 2:
-            return None
-        return context.row(
-            "inverse", forward=context.variables(forward), backward=context.variables(backward)
+    def __call__(self, rows: Iterable[object], *, strict: bool = True) -> BoolExpr:
+        if not is_many(rows):
+            raise ModelError(f"cp.lex_chain needs a list of rows, not `{rows!r:.80}`")
+        return self.node(
+            [expressions(row) for row in rows], **({} if strict else {"strict": False})
         )
 
+    def check(self, rows: list[list[int]], strict: bool = True) -> bool:
+        return rows == sorted(rows) and not (strict and any(a == b for a, b in pairwise(rows)))
+
     def decompose(
-        self, context: Context, forward: list[Expr], backward: list[Expr]
+        self, context: Context, rows: list[list[Expr]], strict: bool = True
     ) -> Iterator[BoolExpr]:
-        context.reserve(len(forward) ** 2)
-        for i, image in enumerate(forward):
-            for j, origin in enumerate(backward):
-                yield (image == j) == (origin == i)
+        return (lex_less(first, second, strict=strict) for first, second in pairwise(rows))
 
 
 lex_less = LexLess()
-inverse = Inverse()
+lex_chain = LexChain()

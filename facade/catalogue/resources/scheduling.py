@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import accumulate, combinations, pairwise
 from typing import Any, NamedTuple
 
@@ -40,7 +40,7 @@ def _tasks(starts: list[Expr], durations: list[Expr], present: Presence) -> list
     ]
 
 
-def _presence_option(present: object, count: int) -> dict[str, Any]:
+def presence_option(present: object, count: int) -> dict[str, Any]:
     if present is None:
         return {}
     return {"present": booleans(one_each(present, count, "presence flags"))}
@@ -50,7 +50,7 @@ def _presence_literals(context: Context, present: Presence, count: int) -> list[
     return context.literals(present or [logic.constant(True)] * count)
 
 
-def _non_negative(context: Context, values: list[Expr]) -> list[Expr]:
+def non_negative(context: Context, values: list[Expr]) -> list[Expr]:
     return [context.within(value, 0) for value in values]
 
 
@@ -62,7 +62,7 @@ class NoOverlap(GlobalConstraint):
     def __call__(self, starts: object, durations: object, *, present: object = None) -> BoolExpr:
         begins = expressions(starts)
         lengths = one_each(durations, len(begins), "durations")
-        return self.node(begins, lengths, **_presence_option(present, len(begins)))
+        return self.node(begins, lengths, **presence_option(present, len(begins)))
 
     def check(
         self, starts: list[int], durations: list[int], present: list[int] | None = None
@@ -77,7 +77,7 @@ class NoOverlap(GlobalConstraint):
     def restricted(
         self, context: Context, starts: list[Expr], durations: list[Expr], present: Presence = None
     ) -> tuple[list[Expr], list[Expr]]:
-        return starts, _non_negative(context, durations)
+        return starts, non_negative(context, durations)
 
     def row(
         self, context: Context, starts: list[Expr], durations: list[Expr], present: Presence = None
@@ -120,7 +120,7 @@ class Cumulative(GlobalConstraint):
             one_each(durations, len(begins), "durations"),
             one_each(demands, len(begins), "demands"),
             as_expression(capacity),
-            **_presence_option(present, len(begins)),
+            **presence_option(present, len(begins)),
         )
 
     def check(
@@ -131,12 +131,13 @@ class Cumulative(GlobalConstraint):
         capacity: int,
         present: list[int] | None = None,
     ) -> bool:
-        changes: Counter[int] = Counter()
-        for k, start in enumerate(starts):
-            if present is None or present[k]:
-                changes[start] += demands[k]
-                changes[start + durations[k]] -= demands[k]
-        peak = max(accumulate(changes[time] for time in sorted(changes)), default=0)
+        peak = max(
+            _levels(
+                event
+                for k in _present(len(starts), present)
+                for event in ((starts[k], demands[k]), (starts[k] + durations[k], -demands[k]))
+            )
+        )
         return min([*durations, *demands, capacity]) >= 0 and peak <= capacity
 
     def restricted(
@@ -148,7 +149,7 @@ class Cumulative(GlobalConstraint):
         capacity: Expr,
         present: Presence = None,
     ) -> tuple[object, ...]:
-        sizes = _non_negative(context, durations), _non_negative(context, demands)
+        sizes = non_negative(context, durations), non_negative(context, demands)
         return starts, *sizes, context.within(capacity, 0)
 
     def row(
@@ -192,5 +193,71 @@ class Cumulative(GlobalConstraint):
             yield logic.sum(loads) <= capacity
 
 
+class Reservoir(GlobalConstraint):
+    """A level starts at 0, changes at the given times, and stays between `lower` and `upper`.
+
+    Changes at the same time count as one.
+    """
+
+    name = "reservoir"
+
+    def __call__(
+        self,
+        times: object,
+        changes: object,
+        lower: Operand,
+        upper: Operand,
+        *,
+        present: object = None,
+    ) -> BoolExpr:
+        moments = expressions(times)
+        amounts = one_each(changes, len(moments), "changes")
+        bounds = as_expression(lower), as_expression(upper)
+        return self.node(moments, amounts, *bounds, **presence_option(present, len(moments)))
+
+    def check(
+        self,
+        times: list[int],
+        changes: list[int],
+        lower: int,
+        upper: int,
+        present: list[int] | None = None,
+    ) -> bool:
+        levels = _levels((times[k], changes[k]) for k in _present(len(times), present))
+        return lower <= min(levels) and max(levels) <= upper
+
+    def decompose(
+        self,
+        context: Context,
+        times: list[Expr],
+        changes: list[Expr],
+        lower: Expr,
+        upper: Expr,
+        present: Presence = None,
+    ) -> Iterator[object]:
+        context.reserve(len(times) ** 2)
+        yield lower <= 0, upper >= 0
+        for moment, own_change in zip(times, changes, strict=True):
+            level = logic.sum(
+                changes[k] * logic.all([times[k] <= moment, present[k] if present else True])
+                for k in range(len(times))
+            )
+            # A bound can only be broken first at a change towards it.
+            yield own_change.lower >= 0 or level >= lower, own_change.upper <= 0 or level <= upper
+
+
+def _present(count: int, present: list[int] | None) -> list[int]:
+    return [k for k in range(count) if present is None or present[k]]
+
+
+def _levels(events: Iterable[tuple[int, int]]) -> list[int]:
+    """The totals at first and after each time, given pairs of a time and a change."""
+    changes: Counter[int] = Counter()
+    for time, change in events:
+        changes[time] += change
+    return list(accumulate((changes[time] for time in sorted(changes)), initial=0))
+
+
+reservoir = Reservoir()
 no_overlap = NoOverlap()
 cumulative = Cumulative()

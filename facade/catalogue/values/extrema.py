@@ -86,3 +86,42 @@ class Maximum(Extremum):
 
 minimum = Minimum()
 maximum = Maximum()
+
+
+class ExtremePlace(GlobalFunction):
+    extremum: Extremum
+
+    def __call__(self, values: object) -> Expr:
+        items = expressions(values)
+        if not items:
+            raise ModelError(f"cp.{self.name} needs at least one value")
+        return self.node(items)
+
+    def bounds(self, values: list[Expr]) -> tuple[int, int]:
+        return 0, len(values) - 1
+
+    def check(self, values: list[int]) -> int:
+        return values.index(self.extremum.best(values))
+
+    def decompose(self, context: Context, values: list[Expr]) -> Expr:
+        best, place = context.simple(self.extremum(values)), context.int_var(*self.bounds(values))
+        for position, value in enumerate(values):
+            is_best = context.boolean(value == best)
+            context.define(~is_best | (place <= position), is_best | (place != position))
+        return place
+
+
+class ArgMin(ExtremePlace):
+    """The first index at which the least value stands."""
+
+    name, extremum = "argmin", minimum
+
+
+class ArgMax(ExtremePlace):
+    """The first index at which the greatest value stands."""
+
+    name, extremum = "argmax", maximum
+
+
+argmin = ArgMin()
+argmax = ArgMax()

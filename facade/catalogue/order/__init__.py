@@ -1,0 +1,1 @@
+"""Orders, permutations and channels between views of one choice."""

@@ -1,0 +1,1 @@
+"""Tasks in time, and items in space."""

@@ -1,0 +1,1 @@
+"""Allowed tuples and sequences."""

@@ -1,0 +1,1 @@
+"""Which values occur, and how often."""

@@ -1,0 +1,156 @@
+"""Distinct and equal values."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import partial
+from itertools import combinations, pairwise
+from typing import Any, Literal, get_args, overload
+
+from unanim.catalogue import logic
+from unanim.catalogue.definition import GlobalConstraint, GlobalFunction
+from unanim.catalogue.values.membership import member
+from unanim.errors import ModelError
+from unanim.expressions.arrays import Axes, array
+from unanim.expressions.base import BoolExpr, Expr
+from unanim.expressions.choices import Symbols
+from unanim.flat import Row
+from unanim.lowering.context import Context
+
+Strength = Literal["auto", "value", "bounds", "domain"]
+Ignored = tuple[int, ...]
+_NOTHING: Ignored = ()
+
+
+def _ignoring_option(symbols: Symbols, ignoring: object) -> dict[str, Any]:
+    ignored = () if ignoring is _NOTHING else tuple(sorted(set(symbols.constants(ignoring))))
+    return {"ignoring": ignored} if ignored else {}
+
+
+class AllDifferent(GlobalConstraint):
+    """No two values are equal, unless ignored; with `axis`, in each line along it.
+
+    `strength` overrides the native engine's choice of propagator.
+    """
+
+    name = "all_different"
+
+    @overload
+    def __call__(
+        self, values: object, *, ignoring: object = (), axis: None = None, strength: Strength = ...
+    ) -> BoolExpr: ...
+    @overload
+    def __call__(
+        self,
+        values: object,
+        *,
+        ignoring: object = (),
+        axis: int | tuple[int, ...],
+        strength: Strength = ...,
+    ) -> Any: ...
+    def __call__(
+        self,
+        values: object,
+        *,
+        ignoring: object = _NOTHING,
+        axis: Axes = None,
+        strength: Strength = "auto",
+    ) -> Any:
+        symbols = Symbols(values)
+        options = _ignoring_option(symbols, ignoring)
+        if strength != "auto":
+            if strength not in get_args(Strength):
+                raise ModelError(f"strength must be one of {get_args(Strength)}, not {strength!r}")
+            options["strength"] = strength
+        make = partial(self.node, **options) if options else self.node
+        return make(symbols.flat) if axis is None else array(symbols.cells).reduce(make, axis)
+
+    def check(self, values: list[int], ignoring: Ignored = (), strength: str = "auto") -> bool:
+        if ignoring:
+            values = [value for value in values if value not in ignoring]
+        return len(set(values)) == len(values)
+
+    def row(
+        self, context: Context, values: list[Expr], ignoring: Ignored = (), strength: str = "auto"
+    ) -> Row | None:
+        if len(values) < 3:
+            return None
+        if ignoring:
+            variables = context.variables(values)
+            return context.row("all_different_except", variables=variables, ignored=list(ignoring))
+        variables, offsets = context.views(values)
+        return context.row("all_different", variables=variables, offsets=offsets, strength=strength)
+
+    def decompose(
+        self, context: Context, values: list[Expr], ignoring: Ignored = (), strength: str = "auto"
+    ) -> Iterator[BoolExpr]:
+        context.reserve(len(values) * (len(values) - 1) // 2)
+        if not ignoring:
+            return (first != second for first, second in combinations(values, 2))
+        excused = [context.boolean(member(value, ignoring)) for value in values]
+        return (
+            excused[i] | (values[i] != values[j]) for i, j in combinations(range(len(values)), 2)
+        )
+
+
+class AllEqual(GlobalConstraint):
+    """All values that are not ignored are equal."""
+
+    name = "all_equal"
+
+    def __call__(self, values: object, *, ignoring: object = _NOTHING) -> BoolExpr:
+        symbols = Symbols(values)
+        return self.node(symbols.flat, **_ignoring_option(symbols, ignoring))
+
+    def check(self, values: list[int], ignoring: Ignored = ()) -> bool:
+        return len(set(values).difference(ignoring)) <= 1
+
+    def decompose(
+        self, context: Context, values: list[Expr], ignoring: Ignored = ()
+    ) -> Iterator[BoolExpr]:
+        if not ignoring or not values:
+            yield from (first == second for first, second in pairwise(values))
+            return
+        latest, none_yet = values[0], context.boolean(member(values[0], ignoring))
+        for value in values[1:]:
+            ignored = context.boolean(member(value, ignoring))
+            yield ignored | none_yet | (value == latest)
+            latest = context.simple(logic.if_then_else(ignored, latest, value))
+            none_yet = context.boolean(none_yet & ignored)
+
+
+class CountDistinct(GlobalFunction):
+    """How many different values occur, apart from the ignored ones."""
+
+    name = "count_distinct"
+
+    def __call__(self, values: object, *, ignoring: object = _NOTHING) -> Expr:
+        symbols = Symbols(values)
+        return self.node(symbols.flat, **_ignoring_option(symbols, ignoring))
+
+    def bounds(self, values: list[Expr], ignoring: Ignored = ()) -> tuple[int, int]:
+        return int(bool(values) and not ignoring), len(values)
+
+    def check(self, values: list[int], ignoring: Ignored = ()) -> int:
+        return len(set(values).difference(ignoring))
+
+    def decompose(self, context: Context, values: list[Expr], ignoring: Ignored = ()) -> Expr:
+        """Count the values that some item takes or, if they are many, the first occurrences."""
+        domains = [context.domain(value) for value in values]
+        if not any(domain[4 * len(values) :] for domain in domains):
+            context.reserve(sum(map(len, domains)))
+            takers: dict[int, list[BoolExpr]] = {}
+            for value, domain in zip(values, domains, strict=True):
+                for candidate in domain:
+                    takers.setdefault(candidate, []).append(value == candidate)
+            return logic.sum(logic.any(takers[v]) for v in takers if v not in ignoring)
+        context.reserve(len(values) ** 2 // 2)
+        return logic.sum(
+            logic.all([~member(value, ignoring), [value != earlier for earlier in values[:k]]])
+            for k, value in enumerate(values)
+        )
+
+
+all_different = AllDifferent()
+all_equal = AllEqual()
+count_distinct = CountDistinct()

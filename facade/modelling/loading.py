@@ -1,0 +1,219 @@
+"""Reads a saved model. It builds through the same checks as a user's code, and runs no other."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
+
+from unanim.catalogue.definition import built_in_definitions
+from unanim.errors import ModelError
+from unanim.expressions.base import Expr
+from unanim.expressions.nodes import (
+    SYMBOLS,
+    Addition,
+    Comparison,
+    Conditional,
+    Junction,
+    Negation,
+    Scaled,
+    Sum,
+    as_boolean,
+    as_expression,
+)
+from unanim.expressions.variables import LinearBlock, table_of, variable_sums
+from unanim.files import read_bytes
+from unanim.model import Model
+from unanim.modelling.problem import Constraint
+from unanim.modelling.saving import FORMAT, VERSION
+
+Item = TypeVar("Item")
+# What a wrong shape or type of entry can raise on its way into a model.
+_DAMAGE = (
+    ModelError,
+    TypeError,
+    ValueError,
+    LookupError,
+    AttributeError,
+    OverflowError,
+    RecursionError,
+)
+
+
+def load(path: str | Path) -> Model:
+    """The model that `Model.save` wrote; its variables are in `declared`."""
+    content = read_bytes(path)
+    try:
+        document = json.loads(content)
+    except (ValueError, RecursionError) as error:
+        raise ModelError(f"{path} is no saved model, or is damaged: not JSON ({error})") from None
+    if not isinstance(document, dict) or document.pop("format", None) != FORMAT:
+        raise ModelError(f'{path} is no saved model: it lacks "format": "{FORMAT}"')
+    version = document.pop("version", None)
+    if type(version) is not int or version < 1:
+        raise ModelError(f"{path} is damaged: its version is {version!r:.40}")
+    if version > VERSION:
+        raise ModelError(
+            f"{path} has version {version} of the format, and this unanim reads up to {VERSION}: "
+            "upgrade unanim"
+        )
+    reader = _Reader()
+    sections = reader.sections()
+    if document.keys() != sections.keys() or not all(type(s) is list for s in document.values()):
+        raise ModelError(f"{path} is damaged: it must hold just the lists {', '.join(sections)}")
+    for section, read in sections.items():
+        for place, entry in enumerate(document[section]):
+            try:
+                read(entry)
+            except _DAMAGE as error:
+                raise ModelError(f"{path} is damaged at {section}[{place}]: {error}") from None
+    return reader.model
+
+
+def _typed(value: object, expected: type[Item]) -> Item:
+    if type(value) is not expected:
+        raise ModelError(f"expected {expected.__name__}, not {value!r:.40}")
+    return value
+
+
+def _integers(values: object) -> list[int]:
+    return [_typed(value, int) for value in _typed(values, list)]
+
+
+def _frozen(value: object) -> object:
+    return tuple(map(_frozen, value)) if isinstance(value, list) else value
+
+
+class _Reader:
+    def __init__(self) -> None:
+        self.model = Model()
+        self._nodes: list[Expr] = []
+        self._variables: list[Expr] | None = None
+        self._definitions = built_in_definitions()
+
+    def sections(self) -> dict[str, Callable[[Any], None]]:
+        return {
+            "variables": self._declare,
+            "expressions": lambda entry: self._nodes.append(self._expression(entry)),
+            "constraints": self._constraint,
+            "objective": self._objective,
+            "advice": self._advice,
+        }
+
+    def _declare(self, entry: object) -> None:
+        model = self.model
+        fields = dict(_typed(entry, dict))
+        try:
+            name, shape, kind = (fields.pop(key) for key in ("name", "shape", "type"))
+        except KeyError as error:
+            raise ModelError(f"it lacks {error}") from None
+        shape = tuple(_integers(shape))
+        match kind, sorted(fields):
+            case "bool", []:
+                model.bool_vars(shape, name)
+            case "choice", ["values"]:
+                model.choice_vars(map(_frozen, _typed(fields["values"], list)), shape, name)
+            case "int", ["values"]:
+                model.int_vars(shape=shape, name=name, values=_integers(fields["values"]))
+            case "int", ["lower", "upper"]:
+                lower, upper = (
+                    bound if type(bound) is int else np.reshape(_integers(bound), shape)
+                    for bound in (fields["lower"], fields["upper"])
+                )
+                model.int_vars(lower, upper, shape, name)
+            case _:
+                raise ModelError(f"{entry!r:.120} is no declaration")
+
+    def _declared(self) -> list[Expr]:
+        if self._variables is None:
+            self._variables = [*self.model.variables]
+        return self._variables
+
+    def _node(self, number: object) -> Expr:
+        variables, place = self._declared(), _typed(number, int)
+        if not 0 <= place < len(variables) + len(self._nodes):
+            raise ModelError(f"{place} is neither a variable nor an earlier expression")
+        return variables[place] if place < len(variables) else self._nodes[place - len(variables)]
+
+    def _nested(self, item: object) -> Any:
+        return list(map(self._nested, item)) if isinstance(item, list) else self._node(item)
+
+    def _terms(self, ids: object, coefficients: object) -> tuple[Any, list[int], list[int]]:
+        variables, weights, declared = _integers(ids), _integers(coefficients), self._declared()
+        if len(variables) != len(weights) or not all(0 <= id < len(declared) for id in variables):
+            raise ModelError("each term needs a coefficient and a declared variable")
+        return table_of(declared[0]) if declared else None, variables, weights
+
+    def _expression(self, entry: object) -> Expr:
+        node = self._node
+        match entry:
+            case ["constant", int(value)]:
+                return as_expression(value)
+            case ["scale", operand, factor, offset]:
+                return Scaled(node(operand), _typed(factor, int), _typed(offset, int))
+            case ["add", left, right, factor]:
+                return Addition(node(left), node(right), _typed(factor, int))
+            case ["sum", list(terms)]:
+                return Sum(list(map(node, terms)))
+            case ["terms", ids, coefficients, constant]:
+                table, ids, weights = self._terms(ids, coefficients)
+                if not ids:
+                    return Sum([as_expression(_typed(constant, int))])
+                return variable_sums(table, [ids], [weights], [_typed(constant, int)])[0]
+            case ["compare", left, symbol, right] if symbol in SYMBOLS:
+                return Comparison(node(left), SYMBOLS.index(symbol), node(right))
+            case ["rows", ids, coefficients, symbol, bounds] if symbol in SYMBOLS:
+                return self._rows(*self._terms(ids, coefficients), symbol, _integers(bounds))
+            case ["not", operand]:
+                return Negation(as_boolean(node(operand)))
+            case [("all" | "any") as word, list(members)]:
+                return Junction(word == "all", [as_boolean(node(member)) for member in members])
+            case ["if", condition, then, otherwise]:
+                return Conditional(as_boolean(node(condition)), node(then), node(otherwise))
+            case ["call", str(name), list(arguments), dict(options)]:
+                return self._call(name, arguments, options)
+        raise ModelError(f"{entry!r:.120} is no expression")
+
+    def _rows(
+        self, table: Any, ids: list[int], weights: list[int], symbol: str, bounds: list[int]
+    ) -> Expr:
+        relation = SYMBOLS.index(symbol)
+        if not ids:
+            zero = as_expression(0)
+            return Junction(True, [Comparison(zero, relation, as_expression(b)) for b in bounds])
+        if not bounds or len(ids) % len(bounds):
+            raise ModelError("the terms do not divide evenly among the rows")
+        return LinearBlock(table, ids, weights, relation, bounds)
+
+    def _call(self, name: str, arguments: list[object], options: dict[str, object]) -> Expr:
+        if name not in self._definitions:
+            raise ModelError(f"there is no constraint or function {name!r:.80}; upgrade unanim?")
+        keywords = {key: self._argument(value) for key, value in options.items()}
+        made = self._definitions[name](*map(self._argument, arguments), **keywords)
+        if not isinstance(made, Expr):
+            raise ModelError(f"this call of {name} is no single expression")
+        return made
+
+    def _argument(self, argument: object) -> object:
+        return self._nested(argument["of"]) if isinstance(argument, dict) else _frozen(argument)
+
+    def _constraint(self, entry: object) -> None:
+        match entry:
+            case [number, str() | None as name, str(file), int(line)]:
+                self.model.adopt([Constraint(as_boolean(self._node(number)), name, file, line)])
+            case _:
+                raise ModelError(f"{entry!r:.120} is no constraint")
+
+    def _objective(self, entry: object) -> None:
+        match entry:
+            case [("minimize" | "maximize") as sense, number] if self.model.sense is None:
+                getattr(self.model, sense)(self._node(number))
+            case _:
+                raise ModelError(f"{entry!r:.120} is not the one objective")
+
+    def _advice(self, entry: Any) -> None:
+        ids, variable_order, value_order = entry
+        self.model.branch(list(map(self._node, ids)), variable_order, value_order)

@@ -1,0 +1,147 @@
+"""Writes a model as JSON; docs/saving.md describes the format."""
+
+from __future__ import annotations
+
+import json
+import math
+from pathlib import Path, PurePath
+from typing import Any
+
+from unanim.errors import ModelError
+from unanim.expressions.base import Expr
+from unanim.expressions.calls import Application, ConstraintCall, FunctionCall
+from unanim.expressions.nodes import (
+    SYMBOLS,
+    Addition,
+    BoolConstant,
+    Comparison,
+    Conditional,
+    Junction,
+    Negation,
+    Scaled,
+    Sum,
+)
+from unanim.expressions.traversal import bottom_up
+from unanim.expressions.variables import LinearBlock, VariableSum, VariableTable
+from unanim.files import write_whole
+from unanim.modelling.problem import Problem
+
+FORMAT = "unanim-model"
+VERSION = 1
+_HEADER = f'{{"format": "{FORMAT}"'
+
+
+def save(problem: Problem, path: str | Path, overwrite: bool) -> None:
+    table = problem.table
+    roots: list[Expr] = [*problem.constraints]
+    if problem.objective is not None:
+        roots.append(problem.objective)
+    nodes = [node for node in bottom_up(roots) if node.id < 0]
+    writer = _Writer({node: len(table.lower) + place for place, node in enumerate(nodes)})
+    objective = problem.objective
+    sections: dict[str, list[Any]] = {
+        "variables": [_declaration(table, place) for place in range(len(table.starts))],
+        "expressions": [writer.expression(node) for node in nodes],
+        "constraints": [
+            # The folders of the source file are the author's own business.
+            [writer.number(constraint), name, PurePath(file).name, line]
+            for constraint, (name, file, line) in zip(
+                problem.constraints, problem.origins, strict=True
+            )
+        ],
+        "objective": [] if objective is None else [[problem.sense, writer.number(objective)]],
+        "advice": [
+            [each.variables, each.variable_order, each.value_order] for each in problem.advice
+        ],
+    }
+    text = f'{_HEADER}, "version": {VERSION}'
+    for name, entries in sections.items():
+        text += f',\n"{name}": [' + ",".join(f"\n {json.dumps(entry)}" for entry in entries) + "]"
+    write_whole(path, text + "}\n", overwrite=overwrite or _is_saved_model(Path(path)))
+
+
+def _is_saved_model(path: Path) -> bool:
+    try:
+        if not path.is_file():
+            return False
+        with path.open("rb") as stream:
+            return stream.read(len(_HEADER)) == _HEADER.encode()
+    except OSError:
+        return False
+
+
+def _declaration(table: VariableTable, place: int) -> dict[str, Any]:
+    start, (name, shape, boolean) = table.starts[place], table.declarations[place]
+    entry: dict[str, Any] = {"name": name, "shape": shape}
+    end = start + math.prod(shape)
+    if boolean:
+        return {**entry, "type": "bool"}
+    if place in table.choices:
+        values = [_plain(value) for value in table.choices[place].values()]
+        return {**entry, "type": "choice", "values": values}
+    if start < end and start in table.values:
+        return {**entry, "type": "int", "values": table.values[start]}
+    for side, bounds in (("lower", table.lower[start:end]), ("upper", table.upper[start:end])):
+        entry[side] = bounds[0] if len(set(bounds)) == 1 else bounds
+    return {**entry, "type": "int"}
+
+
+def _plain(value: object) -> object:
+    if type(value) is tuple:
+        return [_plain(item) for item in value]
+    if type(value) in (str, int, bool, type(None)) or (
+        type(value) is float and math.isfinite(value)
+    ):
+        return value
+    raise ModelError(
+        f"cannot save the named value {value!r:.80}: a saved model holds no code, so only strings, "
+        "numbers, Booleans, None and tuples of those"
+    )
+
+
+class _Writer:
+    def __init__(self, numbers: dict[Expr, int]) -> None:
+        self._numbers = numbers
+
+    def number(self, node: Expr) -> int:
+        return node.id if node.id >= 0 else self._numbers[node]
+
+    def expression(self, node: Expr) -> list[Any]:
+        operands = [self.number(operand) for operand in node.operands()]
+        match node:
+            case Scaled():
+                return ["scale", *operands, node.factor, node.offset]
+            case Addition():
+                return ["add", *operands, node.factor]
+            case Sum():
+                return ["sum", operands]
+            case VariableSum():
+                return ["terms", node.ids, node.coefficients, node.constant]
+            case Comparison():
+                return ["compare", operands[0], SYMBOLS[node.relation], operands[1]]
+            case LinearBlock():
+                return ["rows", node.ids, node.coefficients, SYMBOLS[node.relation], node.bounds]
+            case Negation():
+                return ["not", *operands]
+            case Junction():
+                return ["all" if node.needs_all else "any", operands]
+            case Conditional():
+                return ["if", *operands]
+            case FunctionCall() | ConstraintCall():
+                return self._call(node.application)
+        return ["constant", node.lower == 1 if isinstance(node, BoolConstant) else node.lower]
+
+    def _call(self, call: Application) -> list[Any]:
+        if not call.definition.is_built_in:
+            raise ModelError(
+                f"cannot save `{call.definition.name}`: a saved model holds no code, so no global "
+                "of your own. Pickle the model instead, or state it with built-in constraints"
+            )
+        options = {name: self._argument(value) for name, value in call.options.items()}
+        return ["call", call.definition.name, list(map(self._argument, call.arguments)), options]
+
+    def _argument(self, argument: object) -> object:
+        return {"of": self._nested(argument)} if isinstance(argument, (Expr, list)) else argument
+
+    def _nested(self, item: Any) -> object:
+        return self.number(item) if isinstance(item, Expr) else list(map(self._nested, item))
