@@ -47,9 +47,9 @@ def load(path: str | Path) -> Model:
     """The model that `Model.save` wrote; its variables are in `declared`."""
     content = read_bytes(path)
     try:
-        document = json.loads(content)
+        document = json.loads(content, object_pairs_hook=_without_repeats)
     except (ValueError, RecursionError) as error:
-        raise ModelError(f"{path} is no saved model, or is damaged: not JSON ({error})") from None
+        raise ModelError(f"{path} is no saved model, or is damaged: {error}") from None
     if not isinstance(document, dict) or document.pop("format", None) != FORMAT:
         raise ModelError(f'{path} is no saved model: it lacks "format": "{FORMAT}"')
     version = document.pop("version", None)
@@ -71,6 +71,13 @@ def load(path: str | Path) -> Model:
             except _DAMAGE as error:
                 raise ModelError(f"{path} is damaged at {section}[{place}]: {error}") from None
     return reader.model
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    fields = dict(pairs)
+    if len(fields) < len(pairs):
+        raise ValueError("an object has the same key twice")
+    return fields
 
 
 def _typed(value: object, expected: type[Item]) -> Item:
