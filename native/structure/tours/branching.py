@@ -11,7 +11,7 @@ from unanim.native.search.branching import Brancher
 from unanim.native.structure.tours.bounds.inverse import zeros
 from unanim.native.structure.tours.bounds.relaxation import FREE, cutoff_for
 from unanim.native.structure.tours.costs import ArcCosts
-from unanim.native.structure.tours.propagators import TourBound
+from unanim.native.structure.tours.propagators import EdgeLinks, TourBound
 
 FRACTIONAL: Final = 0.001
 MIN_GAIN: Final = 0.001
@@ -39,22 +39,15 @@ class EdgeBrancher(Brancher):
         if self.bound.solved_for == NONE:
             return False
         self.bound.copy_states()
-        whole: i64 = NONE
         candidates: list[tuple[float, int]] = []
         for place in range(relaxation.core.size):
             edge = relaxation.core.items[place]
             value = relaxation.value(edge)
-            if value < FRACTIONAL or relaxation.states[edge] != FREE:
-                continue
-            if value > 1.0 - FRACTIONAL:
-                whole = edge
-            else:
+            if FRACTIONAL < value < 1.0 - FRACTIONAL and relaxation.states[edge] == FREE:
                 candidates.append((-self._promise(edge, value), edge))
         self.domains.work += relaxation.core.size + 50 * len(candidates)
-        if candidates:
-            candidates.sort()
-            return self._choose_by_probing([edge for _promise, edge in candidates])
-        return whole != NONE and self.propose_at_least(self.bound.uses[whole], 1)
+        candidates.sort()
+        return self._choose_by_probing([edge for _promise, edge in candidates])
 
     def _promise(self, edge: i64, value: float) -> float:
         if self.scores[edge] > 0.0:
@@ -99,12 +92,16 @@ class EdgeBrancher(Brancher):
 
 @final
 class PathBrancher(Brancher):
-    """Extends the path from the first city by its cheapest arc."""
+    """Extends the path from the first city, so that side constraints soon see its direction.
+
+    It follows the relaxation where it can, and otherwise takes the cheapest arc.
+    """
 
     def __init__(self, domains: Domains, successors: vec[i64], arcs: ArcCosts) -> None:
         super().__init__(domains)
         self.successors = successors
         self.arcs = arcs
+        self.links: EdgeLinks | None = None
 
     def choose(self) -> bool:
         domains = self.domains
@@ -114,7 +111,8 @@ class PathBrancher(Brancher):
         for _step in range(size):
             successor = self.successors[city]
             if not domains.is_fixed(successor):
-                return self.propose_equal(successor, self._nearest(city))
+                head = self.links.favourite_head(city) if self.links else i64(NONE)
+                return self.propose_equal(successor, self._nearest(city) if head == NONE else head)
             city = domains.lower(successor)
         return False
 

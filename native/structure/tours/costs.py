@@ -55,13 +55,28 @@ class ArcCosts:
         return True
 
     def directed_city(self) -> i64:
-        """The one city at which costs depend on direction, or `NONE` or `EVERY_CITY`."""
+        """The one city at which direction matters, or `NONE` or `EVERY_CITY`."""
+        if self._is_mostly_one_way():
+            return EVERY_CITY
         first, second = self._uneven_pair(NONE)
         if first == NONE:
             return NONE
         if self._uneven_pair(first)[0] == NONE:
             return first
         return second if self._uneven_pair(second)[0] == NONE else i64(EVERY_CITY)
+
+    def _is_mostly_one_way(self) -> bool:
+        size = self.size
+        matrix = self.matrix
+        one_way: i64 = 0
+        two_way: i64 = 0
+        for city in range(size):
+            for other in range(city):
+                there = matrix[city * size + other] != FORBIDDEN
+                back = matrix[other * size + city] != FORBIDDEN
+                one_way += i64(there != back)
+                two_way += i64(there and back)
+        return 2 * one_way > two_way
 
     def _uneven_pair(self, ignored: i64) -> tuple[i64, i64]:
         size = self.size

@@ -68,6 +68,16 @@ class Graph:
                 successors[self.leaves[node]] = self.enters[following]
         return successors
 
+    def order(self, successors: vec[i64]) -> vec[i64]:
+        order = vec[i64](capacity=self.size)
+        city: i64 = 0
+        for _step in range(self.cities):
+            if self.mates[city] != NONE:
+                order = append(order, self.mates[city])
+            order = append(order, city)
+            city = successors[city]
+        return order
+
     def nearest(self, width: i64) -> "Shortlists":
         shortlists = Shortlists(self.size, width)
         for node in range(self.size):

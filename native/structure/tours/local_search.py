@@ -117,14 +117,17 @@ class LocalSearch:
             order[place] = node
             self._wake(node)
             node = self._next_unvisited(node)
-        self.ring = Ring(order)
-        self.ring.work = size * (size >> 3)
-        self.length = self.graph.length(order)
-        self.idle_kicks = 0
+        self.start_from(order)
+        self.ring.work += size * (size >> 3)
         self._descend()
 
+    def start_from(self, order: vec[i64]) -> None:
+        self.ring = Ring(order)
+        self.length = self.graph.length(order)
+        self.idle_kicks = 0
+
     def kick(self) -> None:
-        """Reorder three short segments, improve the result, and keep it unless it is longer."""
+        """Reorder three short segments, and improve the result."""
         ring = self.ring
         ring.log.clear()
         before = self.length
@@ -147,9 +150,10 @@ class LocalSearch:
         self._descend()
         if self.length < before:
             self.idle_kicks = 0
-        elif self.length > before:
-            ring.undo_to(0)
-            self.length = before
+
+    def undo_kick(self, length: i64) -> None:
+        self.ring.undo_to(0)
+        self.length = length
 
     def _cut_from(self, place: i64) -> i64:
         """The first place from here on before which the tour may be cut."""

@@ -29,6 +29,7 @@ class EdgeLinks(Propagator):
     ) -> None:
         super().__init__(engine.domains, LINEAR, 4)
         graph = relaxation.graph
+        self.relaxation = relaxation
         self.successors = successors
         self.uses = uses
         self.tails = vec[i64]()
@@ -56,6 +57,17 @@ class EdgeLinks(Propagator):
         self.heads = append(self.heads, head)
         if exists:
             self.edges_from[tail] = append(self.edges_from[tail], edge)
+
+    def favourite_head(self, city: i64) -> i64:
+        """The possible successor whose edge the relaxation uses most, if it uses any."""
+        favourite: i64 = NONE
+        most = FEASIBLE
+        for edge in self.edges_from[city]:
+            arc = 2 * edge + i64(self.tails[2 * edge] != city)
+            if self.relaxation.value(edge) > most and self._is_possible(arc):
+                favourite = self.heads[arc]
+                most = self.relaxation.value(edge)
+        return favourite
 
     def notify(self, tag: i64, gain: i64) -> bool:
         if not self.is_waiting[tag]:

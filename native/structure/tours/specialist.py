@@ -7,7 +7,6 @@ from mypy_extensions import i64
 
 from unanim.native.kernel.engine import PAUSED
 from unanim.native.kernel.literals import NONE, TRUE
-from unanim.native.kernel.randomness import Random
 from unanim.native.kernel.reasons import NO_REASON
 from unanim.native.loading.builder import Builder
 from unanim.native.loading.load import load
@@ -17,18 +16,17 @@ from unanim.native.solving.incumbent import SLICE, Incumbent
 from unanim.native.solving.worker import Specialist
 from unanim.native.structure.tours.bounds.relaxation import Relaxation
 from unanim.native.structure.tours.branching import EdgeBrancher, PathBrancher
-from unanim.native.structure.tours.costs import EVERY_CITY, FORBIDDEN, ArcCosts
+from unanim.native.structure.tours.costs import FORBIDDEN, ArcCosts
 from unanim.native.structure.tours.detection import CostedCircuit, find_costed_circuits
 from unanim.native.structure.tours.graph import Graph
-from unanim.native.structure.tours.local_search import LocalSearch
 from unanim.native.structure.tours.propagators import EdgeLinks, TourBound
+from unanim.native.structure.tours.scout import Scout
 
 MAX_RELAXED_NODES: Final = 2100
 MAX_ENGINE_EDGES: Final = 200_000
 MAX_LEARNING_CITIES: Final = 300
-NEIGHBOURS: Final = 6
 FIRST_COLUMNS: Final = 4
-IDLE_KICKS_PER_NODE: Final = 3
+OPENING_OFFERS: Final = 16
 OPENING_SHARE: Final = 1e9
 """Until the opening is over, so that engines load with a good tour and few edges."""
 QUIET_WORK: Final = 1 << 23
@@ -53,18 +51,14 @@ class TourSpecialist(Specialist):
         self.circuit = circuit
         self.is_alone = is_alone
         self.settings = settings
-        self.random = Random(settings.seed)
         self.arcs = ArcCosts(circuit, self._root_builder().domains)
         settings.checkpoint()
         self.graph = Graph(self.arcs, self.arcs.directed_city())
-        self.search = self._new_search(self.graph)
+        self.scout = Scout(circuit.successors, self.arcs, self.graph, settings)
         self.relaxation: Relaxation | None = None
         self.least_length: i64 = 0
         self.is_handed_over = False
         self.is_relaxing = self.graph.size <= MAX_RELAXED_NODES
-        self.kicks_left: i64 = 0
-        """The kicks until the opening is over."""
-        self.offered_length: i64 = FORBIDDEN
         self.offer_due: i64 = QUIET_WORK
         self.improved_at: i64 = 0
 
@@ -85,39 +79,46 @@ class TourSpecialist(Specialist):
             self.settings.checkpoint()
         return builder
 
-    def _new_search(self, graph: Graph) -> LocalSearch:
-        self.settings.checkpoint()
-        search = LocalSearch(graph, graph.nearest(NEIGHBOURS), self.random)
-        self.settings.checkpoint()
-        search.restart(search.neighbours)
-        return search
-
     def step(self, incumbent: Incumbent, work: i64) -> None:
+        scout = self.scout
+        improvements = incumbent.improvements
         end = self.spent + work
         while self.is_relaxing and self.spent < end:
             self._relax(incumbent)
         if self.is_relaxing and self.spent > QUIET_WORK:
             # The relaxation of a large tour is slow, and time may run out before it ends.
             end = self.spent + work * self.graph.size // 1000
-        while self.spent < end and self._may_improve():
-            self._kick()
-            if self.share == OPENING_SHARE and not self._is_opening():
-                break
+        was_opening = self.share == OPENING_SHARE
+        while self.spent < end and self._may_improve() and self._is_opening() == was_opening:
+            scout.kick(incumbent)
+            self.spent += scout.take_work()
         if not self._is_opening() or self.spent > self.offer_due:
-            self._offer(incumbent)
-        if not self._may_improve() and not self.is_relaxing:
-            self.share = 0.0
-        elif not self._is_opening():
-            # The larger the tour, the less likely a proof, and the longer local search pays.
-            patience = float(self.arcs.size) ** 4 / 200.0
-            idle = float(self.spent - self.improved_at + work)
-            self.share = max(MIN_SHARE, min(patience / idle, MAX_SHARE))
+            self.offer_due = self.spent + self.spent // 2
+            scout.offer_best(incumbent)
+        if incumbent.improvements > improvements:
+            self.improved_at = self.spent
+        self.share = self._next_share(work)
+
+    def _next_share(self, work: i64) -> float:
+        if self._is_opening():
+            return OPENING_SHARE
+        if not self._may_improve():
+            return 0.0
+        # The larger the tour, the less likely a proof, and the longer local search pays.
+        patience = float(self.arcs.size) ** 4 / 200.0
+        idle = float(self.spent - self.improved_at + work)
+        return max(MIN_SHARE, min(patience / idle, MAX_SHARE))
 
     def _may_improve(self) -> bool:
-        return self.search.best_length > self.least_length
+        return self.scout.is_constrained or self.scout.search.best_length > self.least_length
 
     def _is_opening(self) -> bool:
-        return self.is_relaxing or (self.kicks_left > 0 and self._may_improve())
+        scout = self.scout
+        if self.is_relaxing or self.is_handed_over or not self._may_improve():
+            return self.is_relaxing
+        if scout.is_constrained:
+            return scout.offers < OPENING_OFFERS and scout.kicks < 4 * self.arcs.size
+        return scout.kicks < self.arcs.size
 
     def _relax(self, incumbent: Incumbent) -> None:
         relaxation = self.relaxation
@@ -125,7 +126,7 @@ class TourSpecialist(Specialist):
             relaxation = self.relaxation = self._first_relaxation()
         longest = self.arcs.longest_below(incumbent.objective)
         if self.is_alone:
-            longest = min(longest, self.search.best_length - 1)
+            longest = min(longest, self.scout.search.best_length - 1)
         has_solution = incumbent.solution is not None
         if self.spent > (MAX_RELAXING_WORK if has_solution else MAX_WORK_WITHOUT_SOLUTION):
             relaxation.steps_left = 0
@@ -135,9 +136,10 @@ class TourSpecialist(Specialist):
         incumbent.raise_bound(self.arcs.objective_bound(self.least_length))
         if is_final:
             self.is_relaxing = False
-            if self._may_improve():
-                self._restart_search()
-                self.kicks_left = self.arcs.size
+            self.scout.guide = relaxation
+            self.scout.kicks = 0
+            if self._may_improve() and not self.scout.is_constrained:
+                self.scout.restart()
 
     def _first_relaxation(self) -> Relaxation:
         graph = self.graph
@@ -149,65 +151,26 @@ class TourSpecialist(Specialist):
                     tails = append(tails, tail)
                     heads = append(heads, head)
         relaxation = Relaxation(graph, tails, heads, self.settings)
-        order = self.search.best
-        places = self.search.ring.places
+        places = self.scout.search.ring.places
         nearest = graph.nearest(FIRST_COLUMNS)
         for edge in range(len(tails)):
             tail = tails[edge]
             head = heads[edge]
             apart = abs(places[tail] - places[head])
-            if (
-                apart == 1
-                or apart == len(order) - 1
-                or nearest.has(tail, head)
-                or nearest.has(head, tail)
-            ):
+            is_on_tour = apart == 1 or apart == graph.size - 1
+            if is_on_tour or nearest.has(tail, head) or nearest.has(head, tail):
                 relaxation.admit(edge)
         relaxation.begin(patience=3, tries=2)
         self.spent += 10 * len(tails)
         return relaxation
 
-    def _kick(self) -> None:
-        search = self.search
-        if search.idle_kicks > IDLE_KICKS_PER_NODE * search.graph.size:
-            self._restart_search()
-        search.kick()
-        self.kicks_left -= 1
-        self.spent += search.take_work()
-
-    def _restart_search(self) -> None:
-        """Start from the relaxation's solution, wherever in its tree an engine has left it."""
-        search = self.search
-        relaxation = self.relaxation
-        if relaxation is None or self.is_relaxing or search.graph is not self.graph:
-            search.restart(search.neighbours)
-        else:
-            search.restart(relaxation.ranked_edges(NEIGHBOURS))
-
-    def _offer(self, incumbent: Incumbent) -> None:
-        search = self.search
-        if search.best_length >= self.offered_length:
-            return
-        self.offered_length = search.best_length
-        self.offer_due = self.spent + self.spent // 2
-        if search.best_length > self.arcs.longest_below(incumbent.objective):
-            return
-        is_possible = False
-        for direction in range(2):
-            tour = search.graph.successors(search.best, direction == 1)
-            if len(tour) > 0 and self.arcs.allows(tour):
-                is_possible = True
-                if incumbent.offer(dict(zip(self.circuit.successors, list(tour), strict=True))):
-                    self.improved_at = self.spent
-                    if self.is_alone:
-                        return
-        if not is_possible and search.graph.size < 2 * self.arcs.size:
-            # One-way arcs clash in both directions, so the search has to know of direction.
-            self.search = self._new_search(Graph(self.arcs, EVERY_CITY))
-            self.offered_length = FORBIDDEN
-            self.kicks_left = self.arcs.size
-
     def strengthen(self, builder: Builder, incumbent: Incumbent) -> None:
+        if builder.domains.learning and self.settings.learning is None:
+            # Under tight side constraints cheap arcs mislead, so one search ignores costs until
+            # there is a solution.
+            self.reloads = incumbent.solution is None and builder.objective != NONE
+            if self.reloads:
+                return
         while self.is_relaxing:
             self.settings.checkpoint()
             self._relax(incumbent)
@@ -221,10 +184,16 @@ class TourSpecialist(Specialist):
         self.is_handed_over = True
         successors = builder.variables(self.circuit.successors)
         self._remove_forbidden_arcs(builder, successors)
-        length = self._add_length(builder, self.least_length, longest)
+        path = PathBrancher(builder.domains, successors, self.arcs)
         if relaxation is not None and len(relaxation.tails) <= MAX_ENGINE_EDGES:
-            self._add_relaxation(builder, successors, relaxation, length)
-        builder.branchers.append(PathBrancher(builder.domains, successors, self.arcs))
+            length = self._add_length(builder, longest)
+            uses = self._add_edges(builder, relaxation)
+            path.links = EdgeLinks(builder.engine, relaxation, successors, uses)
+            builder.branchers.append(
+                EdgeBrancher(TourBound(builder.engine, relaxation, uses, length))
+            )
+            builder.suits_depth_first |= self.is_alone
+        builder.branchers.append(path)
 
     def _drop_dear_edges(self, relaxation: Relaxation, longest: i64) -> None:
         """Forbid for good the edges that no tour of at most `longest` has."""
@@ -248,8 +217,8 @@ class TourSpecialist(Specialist):
                 if self.arcs.matrix[city * size + head] == FORBIDDEN:
                     builder.require(builder.domains.remove(successors[city], head, NO_REASON))
 
-    def _add_length(self, builder: Builder, least: i64, longest: i64) -> i64:
-        length = builder.domains.new_variable(least, longest)
+    def _add_length(self, builder: Builder, longest: i64) -> i64:
+        length = builder.domains.new_variable(self.least_length, longest)
         builder.deferred.add(length)
         others = self.circuit.others
         variables = [length, *[builder.variable(variable) for variable in others]]
@@ -260,16 +229,12 @@ class TourSpecialist(Specialist):
         builder.add_sum_at_most(TRUE, variables, coefficients, -self.arcs.offset)
         return length
 
-    def _add_relaxation(
-        self, builder: Builder, successors: vec[i64], relaxation: Relaxation, length: i64
-    ) -> None:
+    def _add_edges(self, builder: Builder, relaxation: Relaxation) -> vec[i64]:
         uses = vec[i64]()
         for edge in range(len(relaxation.tails)):
             is_tie = self.graph.mates[relaxation.tails[edge]] == relaxation.heads[edge]
             uses = append(uses, builder.domains.new_variable(i64(is_tie), 1))
-        EdgeLinks(builder.engine, relaxation, successors, uses)
-        builder.branchers.append(EdgeBrancher(TourBound(builder.engine, relaxation, uses, length)))
-        builder.suits_depth_first |= self.is_alone
+        return uses
 
 
 def find_tours(problem: Problem, settings: Settings) -> list[Specialist]:
