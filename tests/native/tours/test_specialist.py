@@ -8,6 +8,7 @@ import unanim as cp
 from tests.native.audit import audit
 from tests.native.tours.cases import KINDS, flat_tour, matrix, shortest_by_subsets
 from tests.support import require_backend
+from unanim.native.settings import Settings
 from unanim.native.solving.incumbent import Incumbent
 from unanim.native.structure.tours.propagators import TourBound
 from unanim.native.structure.tours.specialist import find_tours
@@ -208,7 +209,7 @@ def test_explanations_hold_for_every_short_tour(kind):
         def extend(builder, limit=limit):
             incumbent = Incumbent(builder.problem, builder.settings)
             incumbent.objective = limit
-            (specialist,) = find_tours(builder.problem, builder.settings)
+            (specialist,) = find_tours(builder.problem, Settings(learning=True))
             specialist.strengthen(builder, incumbent)
             (bound,) = [item for item in builder.engine.propagators if isinstance(item, TourBound)]
             bound.max_thrift = 0.0
