@@ -17,6 +17,13 @@ TOOLS = tomllib.loads(Path("pyproject.toml").read_text(encoding="utf-8"))["tool"
 FOLDERS: dict[str, str] = TOOLS["setuptools"]["package-dir"]
 STAGE = Path("build/stage")
 COMPILING_COMMANDS = {"bdist_wheel", "build", "build_ext"}
+GCC_OPTIONS = [
+    # Index checks make small accessors look too large to inline.
+    "--param=max-inline-insns-auto=60",
+    "--param=early-inlining-insns=30",
+    # A group is one C file; link-time code generation spreads it over the cores.
+    "-flto=auto",
+]
 
 
 def packages() -> list[str]:
@@ -56,11 +63,8 @@ def compiled_group(group: str, patterns: list[str]) -> list[Extension]:
     )
     if "GCC" in platform.python_compiler():
         for extension in extensions:
-            # Index checks make small accessors look too large to inline.
-            extension.extra_compile_args += [
-                "--param=max-inline-insns-auto=60",
-                "--param=early-inlining-insns=30",
-            ]
+            extension.extra_compile_args = [*extension.extra_compile_args, *GCC_OPTIONS]
+            extension.extra_link_args = [*extension.extra_link_args, *GCC_OPTIONS]
     return extensions
 
 
