@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+import unanim as cp
 from tests.support import BACKENDS
 
 COMMAND = [sys.executable, "-P", "-m", "unanim.cli"]
@@ -160,3 +161,15 @@ def test_ctrl_c_ends_with_130_and_a_summary():
         process.send_signal(signal.SIGINT)
         assert process.stdout.read().splitlines()[-1].startswith("feasible (native")
     assert process.returncode == 130
+
+
+def test_a_saved_model_is_solved_and_a_damaged_one_is_bad_input(unanim):
+    model = cp.Model()
+    wall = model.choice_var(["red", "green"], "wall")
+    model.add(wall != "red")
+    model.save("wall.json")
+    assert answer(unanim, "wall.json")["values"] == {"wall": "green"}
+    Path("cut.json").write_bytes(Path("wall.json").read_bytes()[:-20])
+    finished = unanim("solve cut.json")
+    assert finished.exit_code == 2
+    assert "damaged" in finished.output

@@ -68,7 +68,8 @@ knapsack([1], [3], [5], 3, 4); knapsack([1], [3], [5], 4, 5); knapsack([-1], [3]
 no_overlap([0, 1], 2); no_overlap([0], [-1]); cumulative([0, 1], 2, 2, 3); cumulative([], 1, 1, -1)
 no_overlap_2d([0, 1], [0, 1], 2, 2); no_overlap_2d([0], [0], 1, -1)
 reservoir([2, 1], [1, -1], 0, 1); reservoir([1, 2], [1, 1], 0, 1); reservoir([0], [1], 1, 1)
-circuit([1, 0, 2]); circuit([1, 2, 1]); subcircuit([1, 0, 3, 2]); subcircuit([1, 1]); subcircuit([-1])
+circuit([1, 0, 2]); circuit([1, 2, 1])
+subcircuit([1, 0, 3, 2]); subcircuit([1, 1]); subcircuit([-1])
 routes([1, 0]); routes([0, 2, 1]); routes([0, 3, 3, 0]); routes([0, 1]); routes([0, -1])
 """
 

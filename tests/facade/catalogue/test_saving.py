@@ -5,6 +5,7 @@ from enum import Enum
 from pathlib import Path
 from random import Random
 
+import numpy as np
 import pytest
 
 import unanim as cp
@@ -18,7 +19,7 @@ def sample():
     m = cp.Model()
     q, x = m.int_vars(0, [2, 3, 3], name="q"), m.int_var(values=[1, 2, 5], name='größe "x"\n')
     p, shift = m.bool_var(), m.choice_var(["day", ("night", 2)], "shift")
-    m.add(cp.all_different(q + [0, 1, 0], ignoring=0), q[:-1] <= q[1:] + 1, name="order")
+    m.add(cp.all_different(q + np.array([0, 1, 0]), ignoring=0), q[:-1] <= q[1:] + 1, name="order")
     m.add(~p | (x - 2 * q[0] > 0), (shift == "day") & True)
     m.add(cp.table([q[0], x], [[None, 5], [1, 2]]), cp.no_overlap(q[:2], 1, present=[p, True]))
     m.maximize(cp.sum([q[2] * x, cp.if_then_else(p, 3, q[0]), -q[1] // 2]))
