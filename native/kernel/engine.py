@@ -46,9 +46,6 @@ class Engine:
         self.next_entry: i64 = 0
         self.pause_at: i64 = NEVER
         """The value of `domains.work` at which `propagate` pauses."""
-        self.alarm: i64 = NEVER
-        """From this value of `domains.work` on, a fixpoint wakes the propagator `sleeper`."""
-        self.sleeper: i64 = NONE
         self.propagations: i64 = 0
 
     def add(self, propagator: Propagator) -> None:
@@ -104,9 +101,9 @@ class Engine:
                 domains.forget_root_history()
                 self.next_entry = 0
             if schedule.size == 0:
-                if domains.work < self.alarm:
+                if domains.work < schedule.alarm:
                     return CONSISTENT
-                schedule.add(self.sleeper)
+                schedule.add(schedule.sleeper)
             if domains.work > self.pause_at:
                 return PAUSED
             propagator = self.propagators[schedule.take()]

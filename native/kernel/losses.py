@@ -19,7 +19,6 @@ class Losses:
     """
 
     def __init__(self, engine: Engine) -> None:
-        self.engine = engine
         self.domains = engine.domains
         self.variables = vec[i64]()
         self.firsts = vec[i64]()
@@ -30,7 +29,9 @@ class Losses:
         self.values = Stack()
         """What the member last taken has lost."""
 
-    def watch(self, propagator: Propagator, variable: i64, first: i64, last: i64) -> None:
+    def watch(
+        self, engine: Engine, propagator: Propagator, variable: i64, first: i64, last: i64
+    ) -> None:
         """Add a member. It starts as changed, and as last seen with all of `first..last`."""
         domains = self.domains
         member = len(self.variables)
@@ -43,7 +44,7 @@ class Losses:
         self.is_waiting = append(self.is_waiting, False)
         self.note(member)
         if not domains.is_fixed(variable):
-            self.engine.watch_domain(variable, propagator, member)
+            engine.watch_domain(variable, propagator, member)
 
     def note(self, member: i64) -> bool:
         if not self.is_waiting[member]:

@@ -1,6 +1,6 @@
 """The propagators that are waiting to run."""
 
-from typing import final
+from typing import Final, final
 
 from librt.vecs import append, vec
 from mypy_extensions import i64
@@ -8,6 +8,8 @@ from mypy_extensions import i64
 from unanim.native.kernel.buffers import filled
 from unanim.native.kernel.literals import NONE
 from unanim.native.kernel.propagator import PRIORITIES
+
+NO_ALARM: Final = 1 << 62
 
 
 @final
@@ -21,6 +23,9 @@ class Schedule:
         self.priorities = vec[i64]()
         self.waiting = vec[bool]()
         self.size: i64 = 0
+        self.alarm: i64 = NO_ALARM
+        """From this value of `domains.work` on, a fixpoint wakes the propagator `sleeper`."""
+        self.sleeper: i64 = NONE
 
     def register(self, priority: i64) -> None:
         self.followers = append(self.followers, NONE)

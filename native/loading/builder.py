@@ -21,7 +21,7 @@ from unanim.native.kernel.randomness import Random
 from unanim.native.kernel.reasons import NO_REASON
 from unanim.native.problem import UNGUARDED, Problem
 from unanim.native.propagators.arithmetic.linear import LinearAtMost, LinearNotEqual
-from unanim.native.propagators.patrol import Patrol
+from unanim.native.propagators.patrol import Filter, Patrol
 from unanim.native.propagators.values.distinct_words import DistinctWords, Group
 from unanim.native.propagators.values.membership import Membership
 from unanim.native.search.branching import Brancher, OrderedBrancher
@@ -124,6 +124,10 @@ class Builder:
 
     def add_clause(self, literals: list[int]) -> None:
         self.require(self.engine.clauses.add(literals))
+
+    def add_filter(self, recruit: Filter, is_urgent: bool) -> None:
+        """Run a redundant propagator as often as it pays; if it is urgent, first at the root."""
+        self.patrol.enlist(self.engine, recruit, is_urgent)
 
     def add_distinct(self, variables: vec[i64], offsets: vec[i64]) -> None:
         """All of `variable + offset` differ, at value strength; the variables are unsigned."""

@@ -52,7 +52,7 @@ def wake_patrol(builder):
     due_times = builder.patrol.due_times
     for number in range(len(due_times)):
         due_times[number] = 0
-        builder.engine.alarm = 0
+        builder.engine.schedule.alarm = 0
 
 
 def free_variables(domains):
@@ -218,7 +218,7 @@ class Audit:
             # Several decisions between two fixpoints reach conflicts that pruning would prevent,
             # but leave no level to jump back to.
             count = 1 if keep else chooser.choice([1, 2, 4, 8])
-            for variable in chooser.sample(free, min(len(free), count)):
+            for variable in chooser.choices(free, k=count):
                 if not domains.is_fixed(variable):
                     decide_at_random(domains, variable, chooser)
             wake_patrol(self.builder)

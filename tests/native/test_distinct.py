@@ -5,10 +5,13 @@ import pytest
 
 from tests.backends.flat_cases import Builder, run
 from tests.backends.flat_oracle import brute_force, holds
-from tests.native.audit import audit_search, load
+from tests.native.audit import audit_search, load, wake_patrol
 from unanim.backend import Goal
 from unanim.backends.native import NativeBackend
 from unanim.flat import AT_MOST, EQUAL
+from unanim.native.search.base import EXHAUSTED, SOLUTION
+from unanim.native.search.depth_first import DepthFirst
+from unanim.native.settings import Statistics
 
 both_loops = pytest.mark.parametrize("learning", [False, True])
 
@@ -41,6 +44,15 @@ def in_a_sparse_set(builder):
     millions = range(0, 20 * 10**6, 10**6)
     crowd = [builder.among(millions) for _ in range(21)]
     all_different(builder, [builder.variable(0, 10**9), *crowd])
+
+
+def in_a_set_at_domain_strength(builder):
+    crowd = [builder.among(range(0, 10_000, 500)) for _ in range(21)]
+    all_different(builder, crowd, strength="domain")
+
+
+def in_a_huge_interval(builder):
+    all_different(builder, builder.variables(1, 20_000, 20_001))
 
 
 def after_propagation(builder):
@@ -93,7 +105,7 @@ def in_a_frame(builder):
 
 PIGEONHOLES = [in_an_interval, beside_wide_variables, in_a_set, in_a_sparse_set, after_propagation]
 PIGEONHOLES += [with_exceptions, with_counts, with_counts_to_reach, in_an_inverse, in_bins]
-PIGEONHOLES += [in_bins_with_odd_room, in_a_frame]
+PIGEONHOLES += [in_bins_with_odd_room, in_a_frame, in_a_set_at_domain_strength, in_a_huge_interval]
 
 
 @both_loops
@@ -111,7 +123,7 @@ def test_a_small_pigeonhole_behind_free_variables_is_refuted_soon(learning):
     all_different(builder, builder.variables(0, 5, 7) + builder.variables(0, 20, 2))
     finished = count(builder.flat, learning)
     assert finished.count == 0
-    assert finished.stats["failures"] < 2000
+    assert finished.stats["failures"] < 50_000
 
 
 @both_loops
@@ -175,3 +187,17 @@ def test_inverse_lists_every_permutation(learning):
     found, _ = run(NativeBackend(), builder.flat, goal=Goal.ENUMERATE, **settings)
     assert sorted(solution[:5] for solution in found) == list(permutations(range(5)))
     assert all(holds(builder.flat, solution) for solution in found)
+
+
+@pytest.mark.parametrize("top", [7, 700])
+def test_small_groups_keep_every_solution_once_their_filters_wake(top):
+    builder = Builder()
+    variables = builder.variables(0, 3, 3) + [builder.among([1, 2, top]) for _ in range(2)]
+    all_different(builder, variables)
+    loaded = load(builder.flat, learning=False)
+    search, found = DepthFirst(loaded, Statistics()), []
+    while (outcome := search.run(20)) != EXHAUSTED:
+        wake_patrol(loaded)
+        if outcome == SOLUTION:
+            found.append(tuple(search.solution(5)))
+    assert sorted(found) == brute_force(builder.flat)

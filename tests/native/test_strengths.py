@@ -1,15 +1,17 @@
 """Each propagator prunes exactly what its docstring promises, at the root and during search."""
 
 import random
-from itertools import product
+from itertools import chain, product
 
 import pytest
 
 from tests.backends.flat_cases import Builder
-from tests.backends.flat_oracle import holds
+from tests.backends.flat_oracle import brute_force, holds
 from tests.native.audit import audit, decide_at_random, load, wake_patrol
+from tests.native.audit_cases import dense_case
 from unanim.native.kernel.engine import CONSISTENT
 from unanim.native.loading.builder import engine_variable
+from unanim.native.propagators.packing.boxes import BoxesApart
 
 
 def scattered(builder, chooser, values, count, most=4):
@@ -65,18 +67,20 @@ def table(builder, chooser):
 
 
 def forbidden_table(builder, chooser):
-    rows = chooser.sample(list(map(list, product(range(4), repeat=3))), chooser.randint(30, 60))
+    rows = chooser.sample(list(map(list, product(range(4), repeat=3))), chooser.randint(32, 60))
     builder.row("forbidden_table", variables=builder.variables(0, 3, 3), rows=rows)
 
 
 def regular(builder, chooser):
-    moves = [(state, value, chooser.randrange(5)) for state in range(5) for value in range(3)]
+    letters, length = chooser.choice([(3, 6), (6, 3)])
+    moves = [(state, value, chooser.randrange(4)) for state in range(4) for value in range(letters)]
+    variables = scattered(builder, chooser, range(letters), 1)
     builder.row(
         "regular",
-        variables=scattered(builder, chooser, range(3), 2) + builder.variables(0, 2, 4),
-        transitions=chooser.sample(moves, 11),
+        variables=builder.variables(0, letters - 1, length - 1) + variables,
+        transitions=chooser.sample(moves, 3 * letters),
         start=0,
-        accepting=chooser.sample(range(5), 2),
+        accepting=[chooser.randrange(4)],
     )
 
 
@@ -180,3 +184,21 @@ def test_explanations_of_tight_packings():
         solutions = list(bins(builder, random.Random(seed)))
         conflicts += audit(builder.flat, seed, solutions=solutions)
     assert conflicts > 40
+
+
+def test_explanations_for_many_boxes():
+    """Learning uses the propagator only past brute force, so here it stands in for the row."""
+    conflicts = 0
+    for seed in range(40):
+        flat = dense_case("no_overlap_2d", 2 * seed)
+        row, solutions = flat.rows[0].arguments, brute_force(flat)
+
+        def add_propagator(builder, row=row):
+            starts = chain(*zip(row["xs"], row["ys"], strict=True))
+            lengths = chain(*zip(row["widths"], row["heights"], strict=True))
+            sides = builder.variables(list(starts)), builder.variables(list(lengths))
+            BoxesApart(builder.engine, *sides)
+
+        flat.rows.clear()
+        conflicts += audit(flat, seed, extend=add_propagator, solutions=solutions)
+    assert conflicts > 10

@@ -45,9 +45,9 @@ def post_cardinality(
     builder.add_sum_at_most(TRUE, list(tallies), [1] * len(counts), size)
     builder.add_sum_at_most(TRUE, list(tallies), [-1] * len(counts), -bound_to_count)
     if len(values) > 1 and size * width <= MAX_FLOW_PAIRS:
-        flow = ValueFlow(builder.engine, members, filled(size, 0), first, width)
+        flow = ValueFlow(builder.domains, members, filled(size, 0), first, width)
         flow.counts = counted
-        builder.patrol.enlist(flow, True)
+        builder.add_filter(flow, True)
 
 
 def is_always_counted(domains: Domains, variable: i64, counts: vec[i64], first: i64) -> bool:

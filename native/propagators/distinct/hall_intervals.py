@@ -7,7 +7,7 @@ from mypy_extensions import i64
 
 from unanim.native.kernel.bits import highest_bit, lowest_bit
 from unanim.native.kernel.buffers import filled
-from unanim.native.kernel.engine import Engine
+from unanim.native.kernel.domains import Domains
 from unanim.native.kernel.premises import Premises
 from unanim.native.kernel.reasons import NO_REASON
 from unanim.native.kernel.sorting import indices, sort_by_key
@@ -75,9 +75,9 @@ class HallIntervals(Filter):
     paper's union-find. About linear time when few bounds have moved.
     """
 
-    def __init__(self, engine: Engine, variables: vec[i64], offsets: vec[i64]) -> None:
+    def __init__(self, domains: Domains, variables: vec[i64], offsets: vec[i64]) -> None:
         size = len(variables)
-        super().__init__(engine, 12 * size)
+        super().__init__(domains, 12 * size)
         self.rising = Side(variables, offsets, 0)
         self.falling = Side(variables, offsets, 1)
         self.is_settled = False
@@ -124,7 +124,7 @@ class HallIntervals(Filter):
             else:
                 outside += 1
         count = min(inside, outside) if consistent else inside
-        self.gain = count * count >> 2
+        self.claim(count * count >> 2, inside + outside, len(lowers))
 
     def _number_slots(self, side: Side) -> None:
         """Before and after each block of taken values comes a slot that stays free."""

@@ -29,7 +29,7 @@ class Inverse(Propagator):
         self.losses = Losses(engine)
         engine.add(self)
         for variable in variables:
-            self.losses.watch(self, variable, 0, self.size - 1)
+            self.losses.watch(engine, self, variable, 0, self.size - 1)
 
     def notify(self, tag: i64, gain: i64) -> bool:
         return self.losses.note(tag)
@@ -69,5 +69,5 @@ def post_inverse(builder: Builder, forward: list[int], backward: list[int]) -> N
     Inverse(builder.engine, variables)
     size = len(forward)
     if size > 3 and size * size <= MAX_FLOW_PAIRS:
-        flow = ValueFlow(builder.engine, variables[:size], filled(size, 0), 0, size)
-        builder.patrol.enlist(flow, size > SMALL_GROUP)
+        flow = ValueFlow(builder.domains, variables[:size], filled(size, 0), 0, size)
+        builder.add_filter(flow, size > SMALL_GROUP)

@@ -6,7 +6,7 @@ from librt.vecs import vec
 from mypy_extensions import i64
 
 from unanim.native.kernel.bits import WORD
-from unanim.native.kernel.engine import Engine
+from unanim.native.kernel.domains import Domains
 from unanim.native.kernel.literals import NONE
 from unanim.native.kernel.reasons import NO_REASON
 from unanim.native.propagators.distinct.assignment import Assignment, exclude, has
@@ -28,10 +28,10 @@ class ValueFlow(Filter):
     """
 
     def __init__(
-        self, engine: Engine, variables: vec[i64], offsets: vec[i64], first: i64, width: i64
+        self, domains: Domains, variables: vec[i64], offsets: vec[i64], first: i64, width: i64
     ) -> None:
         """The members' values must lie in `range(first, first + width)`."""
-        super().__init__(engine, (12 + 4 * (width // WORD)) * (len(variables) + width))
+        super().__init__(domains, (12 + 4 * (width // WORD)) * (len(variables) + width))
         self.variables = variables
         self.offsets = offsets
         self.first = first
@@ -69,12 +69,12 @@ class ValueFlow(Filter):
     def _estimate_gain(self) -> None:
         """Learning soon finds by itself a Hall set of few free members, or of all but a few."""
         free = self.domains.count_free(self.variables)
+        count = self.most_confined
         if not self.domains.learning:
-            self.gain = gain_among(free)
+            count = free
         elif self.is_settled:
-            self.gain = gain_among(min(self.most_confined, free - self.most_confined))
-        else:
-            self.gain = gain_among(self.most_confined)
+            count = min(count, free - count)
+        self.claim(gain_among(count), free, len(self.variables))
 
     def _read(self, assignment: Assignment) -> bool:
         """Copy the domains and the counts' bounds, and say whether any has changed."""

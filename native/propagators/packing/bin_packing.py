@@ -7,7 +7,7 @@ from mypy_extensions import i64
 
 from unanim.native.errors import LimitError
 from unanim.native.kernel.buffers import Stack
-from unanim.native.kernel.engine import Engine
+from unanim.native.kernel.domains import Domains
 from unanim.native.kernel.literals import TRUE
 from unanim.native.kernel.reasons import NO_REASON
 from unanim.native.kernel.sorting import indices
@@ -29,8 +29,8 @@ class PackingBound(Filter):
     number of times that the threshold fits, and the function behind Martello and Toth's bound L2.
     """
 
-    def __init__(self, engine: Engine, packing: Loads) -> None:
-        super().__init__(engine, MAX_THRESHOLDS * (len(packing.items) + len(packing.loads)))
+    def __init__(self, domains: Domains, packing: Loads) -> None:
+        super().__init__(domains, MAX_THRESHOLDS * (len(packing.items) + len(packing.loads)))
         self.packing = packing
         self.loose = Stack()
         self.rooms = Stack()
@@ -61,7 +61,7 @@ class PackingBound(Filter):
             if is_sampled and loose.items[place] != threshold:
                 threshold = loose.items[place]
                 if self._overflows(threshold, widest):
-                    self.gain = gain_among(loose.size)
+                    self.claim(gain_among(loose.size), loose.size, len(packing.items))
                     return domains.fail(self._reason())
         return True
 
@@ -127,5 +127,5 @@ def post_bin_packing(builder: Builder, bins: list[int], sizes: list[int], loads:
     packing = Loads(builder.engine, items, weights, indices(len(loads)), levels)
     for sign in (1, -1):
         builder.add_sum_at_most(TRUE, list(levels), [sign] * len(loads), sign * total)
-    builder.patrol.enlist(SubsetSums(builder.engine, packing), True)
-    builder.patrol.enlist(PackingBound(builder.engine, packing), True)
+    builder.add_filter(SubsetSums(builder.domains, packing), True)
+    builder.add_filter(PackingBound(builder.domains, packing), True)

@@ -35,7 +35,7 @@ class BoxesApart(Propagator):
 
     def __init__(self, engine: Engine, starts: vec[i64], lengths: vec[i64]) -> None:
         super().__init__(engine.domains, LINEAR, 6)
-        self.engine = engine
+        self.schedule = engine.schedule
         self.starts = starts
         self.lengths = lengths
         self.moved = Stack()
@@ -63,7 +63,7 @@ class BoxesApart(Propagator):
         end = domains.work + MAX_RUN
         while self.moved.size > 0:
             if domains.work > end:
-                self.engine.schedule.add(self.number)
+                self.schedule.add(self.number)
                 break
             box = self.moved.pop()
             self.has_moved[box] = False

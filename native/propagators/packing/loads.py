@@ -56,7 +56,7 @@ class Loads(Propagator):
         for _item in items:
             domains.new_cell(0)
         for item in items:
-            self.losses.watch(self, item, self.first, last)
+            self.losses.watch(engine, self, item, self.first, last)
 
     def notify(self, tag: i64, gain: i64) -> bool:
         if tag < len(self.items):

@@ -6,7 +6,7 @@ from mypy_extensions import i64
 
 from unanim.native.kernel.bits import WORD, bits_below
 from unanim.native.kernel.buffers import filled
-from unanim.native.kernel.engine import Engine
+from unanim.native.kernel.domains import Domains
 from unanim.native.kernel.literals import NONE
 from unanim.native.kernel.reasons import NO_REASON
 from unanim.native.propagators.distinct.assignment import has
@@ -24,8 +24,8 @@ class SubsetSums(Filter):
     It skips bins with much room, and stops once both bounds prove reachable.
     """
 
-    def __init__(self, engine: Engine, packing: Loads) -> None:
-        super().__init__(engine, 4 * len(packing.items) * len(packing.loads))
+    def __init__(self, domains: Domains, packing: Loads) -> None:
+        super().__init__(domains, 4 * len(packing.items) * len(packing.loads))
         self.packing = packing
         self.sums = filled(MAX_WORDS, 0)
         self.seen = filled(3 * len(packing.loads), NONE)

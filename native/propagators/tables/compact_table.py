@@ -47,10 +47,10 @@ class CompactTable(Propagator):
         self.is_fresh = True
         engine.add(self)
         for column in range(len(variables)):
-            self._add_column(column, values[column])
+            self._add_column(engine, column, values[column])
         self.rows.compact()
 
-    def _add_column(self, column: i64, values: list[int]) -> None:
+    def _add_column(self, engine: Engine, column: i64, values: list[int]) -> None:
         domains = self.domains
         variable = self.variables[column]
         lower = domains.lower(variable)
@@ -67,7 +67,7 @@ class CompactTable(Propagator):
             if lower <= value <= upper:
                 self.slot_supports[shift + i64(value)] = support
         self._keep_remaining(column)
-        self.losses.watch(self, variable, lower, upper)
+        self.losses.watch(engine, self, variable, lower, upper)
         self.is_idempotent &= domains.is_tracked(variable) or upper - lower <= 1
 
     def notify(self, tag: i64, gain: i64) -> bool:

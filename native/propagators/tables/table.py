@@ -14,8 +14,6 @@ from unanim.native.loading.codes import code_of, coded
 from unanim.native.propagators.tables.compact_table import CompactTable
 from unanim.native.propagators.tables.row_sets import Supports
 
-COMPLEMENT_RATIO: Final = 16
-"""Forbidden rows become allowed ones if there are at most so many tuples for each."""
 MAX_COMPLEMENT: Final = 1 << 18
 
 
@@ -73,20 +71,18 @@ def table_variable(
 def post_forbidden_table(
     builder: Builder, variables: list[int], rows: list[list[int | None]]
 ) -> None:
+    """Clauses prune less than a table of the other rows, but are faster unless it is shorter."""
     domains = builder.domains
     members = builder.variables(variables)
     tuples = 1
     for member in members:
         tuples *= int(domains.upper(member)) - int(domains.lower(member)) + 1
-    if tuples > min(COMPLEMENT_RATIO * len(rows), MAX_COMPLEMENT):
+    if tuples > min(2 * len(rows), MAX_COMPLEMENT) or any(None in row for row in rows):
         _add_clauses(builder, variables, rows)
         return
     ranges = [range(domains.lower(member), domains.upper(member) + 1) for member in members]
     allowed = set(product(*ranges))
     for row in rows:
-        if None in row:
-            _add_clauses(builder, variables, rows)
-            return
         allowed.discard(tuple(row))
     post_table(builder, variables, [list(row) for row in sorted(allowed)])
 
