@@ -17,6 +17,11 @@ def bits_below(index: i64) -> i64:
     return bit(index) - 1
 
 
+def mask_if_less(left: i64, right: i64) -> i64:
+    """All ones if `left < right`, else 0; it spares hot loops a branch that is hard to predict."""
+    return (left - right) >> 63
+
+
 def highest_bit(word: i64) -> i64:
     return i64(int(word).bit_length()) - 1
 

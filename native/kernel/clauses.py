@@ -6,9 +6,11 @@ from librt.vecs import append, vec
 from mypy_extensions import i64
 
 from unanim.native.errors import LimitError
+from unanim.native.kernel.bits import bit, highest_bit
 from unanim.native.kernel.buffers import Stack, padded, padded_lists
 from unanim.native.kernel.domains import Domains
 from unanim.native.kernel.literals import (
+    NONE,
     VALUE_BIAS,
     VALUE_BITS,
     VALUE_MASK,
@@ -31,21 +33,41 @@ BINARY: Final = 0
 """Stands for the clause in a watcher whose blocker is the only other literal."""
 MAX_ARENA: Final = 1 << (64 - VALUE_BITS)
 
+# The fields of a layout, which says how a signed variable's watchers are spread over lists.
+SHIFT_PLACE: Final = 8
+FIRST_LIST_PLACE: Final = 16
+FIELD_MASK: Final = 255
+
+CROWDED: Final = 32
+MAX_LISTS: Final = 32
+
 
 def clause_of(trigger: i64) -> i64:
     return (trigger >> VALUE_BITS) << 1
 
 
+def shift_of(layout: i64) -> i64:
+    return (layout >> SHIFT_PLACE) & FIELD_MASK
+
+
+def list_for(layout: i64, stretch: i64) -> i64:
+    """The list for the bounds that give `stretch` when shifted."""
+    return (layout >> FIRST_LIST_PLACE) + (stretch & layout & FIELD_MASK)
+
+
 @final
 class Clauses:
-    """A watcher is two words in the list of the signed variable whose rise falsifies its literal:
+    """A watcher is two words kept with the signed variable whose rise falsifies its literal:
     a trigger (the clause, and the bound at which that happens) and another literal as blocker.
+
+    A much-watched variable has a list for each stretch of its range, so a small rise visits few.
     """
 
     def __init__(self, domains: Domains) -> None:
         self.domains = domains
         self.arena = Stack()
         self.arena.size = 2
+        self.layouts = vec[i64]()
         self.watchers = vec[vec[i64]]()
         self.watcher_ends = vec[i64]()
         self.learned_count: i64 = 0
@@ -94,45 +116,77 @@ class Clauses:
             if glue != PERMANENT:
                 self.learned_count += 1
                 self.first_learned = min(self.first_learned, clause)
-        self._cover_variables()
         self._watch(first, clause, second)
         self._watch(second, clause, first)
         return negation(second) if clause == BINARY else make_reason(CLAUSE, clause)
 
-    def _cover_variables(self) -> None:
-        count = len(self.domains.lowers)
-        if len(self.watcher_ends) < count:
-            self.watcher_ends = padded(self.watcher_ends, count, 0)
-            self.watchers = padded_lists(self.watchers, count)
+    def _lay_out(self, variable: i64, count: i64, shift: i64) -> None:
+        first = len(self.watchers)
+        self.layouts = padded(self.layouts, len(self.domains.lowers), NONE)
+        self.layouts[variable] = (first << FIRST_LIST_PLACE) | (shift << SHIFT_PLACE) | (count - 1)
+        self.watcher_ends = padded(self.watcher_ends, first + count, 0)
+        self.watchers = padded_lists(self.watchers, first + count)
 
     def _watch(self, literal: i64, clause: i64, blocker: i64) -> None:
         opposite = negation(literal)
-        variable = variable_of(opposite)
-        end = self.watcher_ends[variable]
-        if end == len(self.watchers[variable]):
-            self._grow_watchers(variable)
-        watchers = self.watchers[variable]
-        watchers[end] = ((clause >> 1) << VALUE_BITS) | (opposite & VALUE_MASK)
-        watchers[end + 1] = blocker
-        self.watcher_ends[variable] = end + 2
+        trigger = ((clause >> 1) << VALUE_BITS) | (opposite & VALUE_MASK)
+        self._file(variable_of(opposite), trigger, blocker)
 
-    def _grow_watchers(self, variable: i64) -> None:
-        watchers = self.watchers[variable]
-        self.watchers[variable] = padded(watchers, len(watchers) + (len(watchers) >> 2) * 2 + 4, 0)
+    def _file(self, variable: i64, trigger: i64, blocker: i64) -> None:
+        if not self.watches(variable):
+            self._lay_out(variable, 1, 0)
+        layout = self.layouts[variable]
+        number = list_for(layout, (trigger & VALUE_MASK) >> shift_of(layout))
+        end = self.watcher_ends[number]
+        is_full = end == len(self.watchers[number])
+        if is_full:
+            self.watchers[number] = padded(self.watchers[number], end + (end >> 2) * 2 + 4, 0)
+        watchers = self.watchers[number]
+        watchers[end] = trigger
+        watchers[end + 1] = blocker
+        self.watcher_ends[number] = end + 2
+        if is_full and end >= CROWDED and layout & FIELD_MASK == 0:
+            self._spread(variable, number)
+
+    def _spread(self, variable: i64, number: i64) -> None:
+        """Share out a variable's only list, unless the variable has just two values."""
+        root_lowers = self.domains.root_lowers
+        bits = highest_bit(max(-root_lowers[variable ^ 1] - root_lowers[variable] - 1, 0)) + 1
+        if bits == 0:
+            return
+        count = min(bit(min(bits, VALUE_BITS)), MAX_LISTS)
+        self._lay_out(variable, count, max(bits - highest_bit(count) - 1, 0))
+        watchers = self.watchers[number]
+        for place in range(0, self.watcher_ends[number], 2):
+            self._file(variable, watchers[place], watchers[place + 1])
+        self.watchers[number] = vec[i64]()
+        self.watcher_ends[number] = 0
 
     def watches(self, variable: i64) -> bool:
-        return variable < len(self.watcher_ends) and self.watcher_ends[variable] > 0
+        return variable < len(self.layouts) and self.layouts[variable] != NONE
 
     def propagate(self, variable: i64, old: i64, new: i64) -> bool:
         """Visit the clauses whose watched literal fell as `variable` rose from `old` to `new`."""
+        layout = self.layouts[variable]
+        if layout & FIELD_MASK == 0:
+            return self._visit(list_for(layout, 0), variable, old, new)
+        first = (old + 1 + VALUE_BIAS) >> shift_of(layout)
+        last = min((new + VALUE_BIAS) >> shift_of(layout), first + (layout & FIELD_MASK))
+        for stretch in range(first, last + 1):
+            number = list_for(layout, stretch)
+            if self.watcher_ends[number] > 0 and not self._visit(number, variable, old, new):
+                return False
+        return True
+
+    def _visit(self, number: i64, variable: i64, old: i64, new: i64) -> bool:
         domains = self.domains
         lowers = domains.lowers
         arena = self.arena.items
-        watchers = self.watchers[variable]
-        end = self.watcher_ends[variable]
+        watchers = self.watchers[number]
+        end = self.watcher_ends[number]
         passed = old + VALUE_BIAS
         reached = new + VALUE_BIAS
-        work = end >> 2
+        work = end >> 1
         consistent = True
         place: i64 = 0
         while place < end:
@@ -179,7 +233,7 @@ class Clauses:
             elif not domains.make_true(other, make_reason(CLAUSE, clause)):
                 consistent = False
                 break
-        self.watcher_ends[variable] = end
+        self.watcher_ends[number] = end
         domains.work += work
         return consistent
 
@@ -231,14 +285,14 @@ class Clauses:
         return True
 
     def _unwatch_from(self, first_clause: i64) -> None:
-        for variable in range(len(self.watcher_ends)):
-            watchers = self.watchers[variable]
+        for number in range(len(self.watcher_ends)):
+            watchers = self.watchers[number]
             end: i64 = 0
-            for place in range(0, self.watcher_ends[variable], 2):
+            for place in range(0, self.watcher_ends[number], 2):
                 if clause_of(watchers[place]) < first_clause:
                     watchers[end] = watchers[place]
                     watchers[end + 1] = watchers[place + 1]
                     end += 2
-            self.watcher_ends[variable] = end
+            self.watcher_ends[number] = end
             if len(watchers) > 4 * end + 256:
-                self.watchers[variable] = watchers[:end]
+                self.watchers[number] = watchers[:end]

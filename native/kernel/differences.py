@@ -10,6 +10,7 @@ from typing import Final, final
 from librt.vecs import append, vec
 from mypy_extensions import i64
 
+from unanim.native.kernel.bits import mask_if_less
 from unanim.native.kernel.buffers import padded_lists
 from unanim.native.kernel.domains import Domains
 from unanim.native.kernel.literals import NONE, TRUE, negation, value_of, variable_of
@@ -89,18 +90,22 @@ class Differences:
         if len(edges) == 0:
             return True
         lowers = domains.lowers
-        domains.work += len(edges) >> 2
+        domains.work += len(edges) >> 1
         for place in range(0, len(edges), FIELDS):
             target = edges[place + TARGET]
             bound = new + edges[place + WEIGHT]
-            if bound <= lowers[target]:
-                continue
             guard = edges[place + GUARD]
-            if lowers[variable_of(guard)] >= value_of(guard):
+            is_on = mask_if_less(value_of(guard) - 1, lowers[variable_of(guard)])
+            is_off = mask_if_less(-lowers[variable_of(guard) ^ 1], value_of(guard))
+            # An edge that is on acts past the target's lower bound; an open one, past its upper.
+            limit = (lowers[target] & is_on) | (-lowers[target ^ 1] & ~is_on)
+            if mask_if_less(limit, bound) & ~is_off == 0:
+                continue
+            if is_on != 0:
                 if not domains.set_lower(target, bound, make_reason(EDGE, edges[place + NUMBER])):
                     return False
                 self.raises_since_check += 1
-            elif bound > -lowers[target ^ 1]:
+            else:
                 domains.make_true(negation(guard), make_reason(BROKEN_EDGE, edges[place + NUMBER]))
         if self.raises_since_check > 2 * self.node_count:
             self.raises_since_check = 0
