@@ -44,6 +44,11 @@ def value_of(literal: i64) -> i64:
     return (literal & VALUE_MASK) - VALUE_BIAS
 
 
+def pivot_of(literal: i64) -> i64:
+    """The least value of the unsigned variable that lies above the literal's cut."""
+    return 1 - value_of(literal) if variable_of(literal) & 1 else value_of(literal)
+
+
 def unsigned(variable: i64) -> i64:
     return variable & -2
 

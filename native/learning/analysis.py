@@ -36,7 +36,6 @@ class Analysis:
         self.notes = vec[i64]()
         self.strongest = filled(len(engine.domains.lowers), NONE)
         """For a signed variable, its entry in the clause."""
-        self.bumped = filled(len(engine.domains.roles), 0)
         self.level_marks = vec[i64]()
         self.earlier = Stack()
         """Entries of the clause from levels before the conflict's."""
@@ -99,19 +98,12 @@ class Analysis:
                 continue
             notes[entry + SEEN] = self.conflicts
             notes[entry + NEEDED] = value
-            self._bump(variable, value)
+            self.activity.bump(variable, value)
             if entry >= level_start:
                 self.open_count += 1
             else:
                 self.earlier.push(entry)
         self.premises.clear()
-
-    def _bump(self, variable: i64, value: i64) -> None:
-        index = variable >> 1
-        if self.bumped[index] != self.conflicts:
-            self.bumped[index] = self.conflicts
-            self.activity.bump(index)
-            self.activity.pivots[index] = 1 - value if variable & 1 else value
 
     def _build_clause(self, implication_point: i64) -> None:
         domains = self.domains
@@ -176,7 +168,7 @@ class Analysis:
             variable = variable_of(premises.items[place])
             needed = value_of(premises.items[place])
             if depth == 0:
-                self._bump(variable, needed)
+                self.activity.bump(variable, needed)
             if not implied:
                 continue
             holder = self.strongest[variable]

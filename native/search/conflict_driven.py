@@ -6,7 +6,15 @@ from librt.vecs import vec
 from mypy_extensions import i64
 
 from unanim.native.kernel.engine import CONFLICT, PAUSED
-from unanim.native.kernel.literals import NONE, at_least, at_most, fits_literal, unsigned
+from unanim.native.kernel.literals import (
+    NONE,
+    at_least,
+    at_most,
+    fits_literal,
+    pivot_of,
+    unsigned,
+    variable_of,
+)
 from unanim.native.kernel.reasons import NO_REASON
 from unanim.native.kernel.trail import ENTRY
 from unanim.native.learning.activity import Activity
@@ -23,7 +31,7 @@ from unanim.native.settings import Statistics
 
 @final
 class ConflictDriven(Search):
-    """Branches on the most active variable, or as advised.
+    """Branches on the most active literal, or as advised.
 
     Advice is followed strictly until the first solution, and after it in every second run.
     """
@@ -33,7 +41,7 @@ class ConflictDriven(Search):
         self.advised = vec[Brancher](self.advised_branchers())
         self.special = vec[Brancher](builder.branchers)
         self.fallback = vec[Brancher](self.default_branchers())
-        activity = Activity(len(builder.domains.roles))
+        activity = Activity(builder.domains)
         for index in range(1, len(builder.domains.roles)):
             if 2 * index not in builder.deferred and index != builder.objective >> 1:
                 activity.admit(index)
@@ -117,14 +125,11 @@ class ConflictDriven(Search):
         domains = self.domains
         if level >= domains.level:
             return
-        activity = self.activity
-        saves_phases = not self.phases.follows_solution
-        for entry in range(domains.end_of_level(level), domains.end, ENTRY):
-            variable = domains.variable_at(entry)
-            activity.insert(variable >> 1)
-            if saves_phases:
-                self.phases.save(variable)
+        if not self.phases.follows_solution:
+            for entry in range(domains.end_of_level(level), domains.end, ENTRY):
+                self.phases.save(domains.variable_at(entry))
         self.engine.backtrack(level)
+        self.activity.reopen()
 
     def _restart(self) -> None:
         self._backjump(0)
@@ -149,12 +154,9 @@ class ConflictDriven(Search):
                 if brancher.choose():
                     return self._literal_of(brancher)
         activity = self.activity
-        while activity.size > 0:
-            variable = 2 * activity.top()
-            if not domains.is_fixed(variable):
-                return self.phases.decision(variable, activity.pivots[variable >> 1])
-            domains.work += 8
-            activity.pop()
+        literal = activity.most_active()
+        if literal != NONE:
+            return self.phases.decision(unsigned(variable_of(literal)), pivot_of(literal))
         for brancher in self.special:
             if brancher.choose():
                 return self._literal_of(brancher)

@@ -160,7 +160,7 @@ class Audit:
         self.points = Points(builder, solutions, chooser)
         self.has_solutions = bool(solutions)
         self.explainer = Explainer(self.engine)
-        self.analysis = Analysis(self.engine, Activity(len(self.domains.roles)))
+        self.analysis = Analysis(self.engine, Activity(self.domains))
         self.is_refuted = False
 
     def take_premises(self, entry):
