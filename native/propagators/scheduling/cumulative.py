@@ -2,7 +2,6 @@
 
 from typing import Final, final
 
-from librt.vecs import vec
 from mypy_extensions import i64
 
 from unanim.native.errors import LimitError
@@ -13,6 +12,7 @@ from unanim.native.kernel.premises import Premises
 from unanim.native.kernel.propagator import LINEAR, Propagator
 from unanim.native.kernel.reasons import NO_REASON
 from unanim.native.loading.builder import Builder
+from unanim.native.propagators.scheduling.energy import add_energy_check
 from unanim.native.propagators.scheduling.profile import Profile
 from unanim.native.propagators.scheduling.tasks import MAX_TOTAL, Tasks, read_tasks
 
@@ -105,7 +105,7 @@ class TimeTable(Propagator):
 
     def _filter_all(self) -> bool:
         tasks = self.tasks
-        sweeps = tasks.size if tasks.size <= MANY_TASKS else FEW_SWEEPS
+        sweeps = tasks.size if tasks.size <= MANY_TASKS else i64(FEW_SWEEPS)
         for task in range(tasks.size):
             if self.are_rigid and self.domains.is_fixed(tasks.starts[task]):
                 continue
@@ -172,7 +172,7 @@ class TimeTable(Propagator):
         times = self.profile.times
         start = self.tasks.starts[task]
         duration = domains.lower(self.tasks.durations[task])
-        for _ in range(POINTWISE_STEPS):
+        for _step in range(POINTWISE_STEPS):
             time = domains.lower(start)
             segment = self._last_obstacle(task, room, time, time + duration - 1)
             if segment == NONE:
@@ -189,7 +189,7 @@ class TimeTable(Propagator):
         times = self.profile.times
         start = self.tasks.starts[task]
         duration = domains.lower(self.tasks.durations[task])
-        for _ in range(POINTWISE_STEPS):
+        for _step in range(POINTWISE_STEPS):
             time = domains.upper(start)
             segment = self._first_obstacle(task, room, time, time + duration - 1)
             if segment == NONE:
@@ -242,7 +242,7 @@ class TimeTable(Propagator):
         earliest = domains.lower(self.tasks.starts[task])
         latest = domains.upper(self.tasks.starts[task])
         last = earliest + domains.upper(duration) - 1
-        segment = self._first_obstacle(task, room, latest, last) if latest <= last else NONE
+        segment = self._first_obstacle(task, room, latest, last) if latest <= last else i64(NONE)
         if segment == NONE:
             return True
         time = max(latest, self.profile.times[segment])
@@ -322,8 +322,7 @@ def post_cumulative(
     capacity: int,
     present: list[int],
 ) -> None:
-    demand_variables: vec[i64] = builder.variables(demands)
-    tasks = read_tasks(builder, starts, durations, demand_variables, present)
+    tasks = read_tasks(builder, starts, durations, builder.variables(demands), present)
     total = 0
     for demand in tasks.demands:
         total += int(builder.domains.upper(demand))
@@ -331,3 +330,4 @@ def post_cumulative(
         raise LimitError("the demands on one resource together can pass 2**62")
     if total > int(builder.domains.lower(builder.variable(capacity))):
         TimeTable(builder.engine, tasks, builder.variable(capacity))
+        add_energy_check(builder, tasks, builder.variable(capacity))

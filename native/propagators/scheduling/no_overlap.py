@@ -1,58 +1,77 @@
-"""No-overlap, as one order Boolean for each pair of tasks."""
+"""No-overlap: an order Boolean for each pair of tasks, or for many tasks a time-table."""
+
+from typing import Final
 
 from librt.vecs import vec
 from mypy_extensions import i64
 
-from unanim.native.kernel.literals import at_least, at_most, negation
+from unanim.native.kernel.buffers import filled
+from unanim.native.kernel.literals import TRUE, at_least, at_most, negation
 from unanim.native.loading.builder import Builder
+from unanim.native.propagators.scheduling.cumulative import TimeTable
+from unanim.native.propagators.scheduling.edge_finding import add_edge_finding
+from unanim.native.propagators.scheduling.tasks import Tasks, read_tasks
+
+MAX_PAIRED_TASKS: Final = 128
 
 
 def post_no_overlap(
     builder: Builder, starts: list[int], durations: list[int], present: list[int]
 ) -> None:
-    domains = builder.domains
-    start_variables = builder.variables(starts)
-    lengths = builder.variables(durations)
-    for first in range(len(starts)):
+    one = builder.domains.new_variable(1, 1)
+    tasks = read_tasks(builder, starts, durations, filled(len(starts), one), present)
+    if tasks.size > MAX_PAIRED_TASKS or tasks.have_fixed_starts():
+        TimeTable(builder.engine, tasks, one)
+    else:
+        for first in range(tasks.size):
+            for second in range(first):
+                add_disjunction(builder, tasks, first, second)
         builder.settings.checkpoint()
-        builder.deferred.add(start_variables[first])
-        for second in range(first):
-            excuses: list[int] = []
-            for task in (first, second):
-                excuses.append(negation(builder.literal(present[task])))
-                excuses.append(at_most(lengths[task], 0))
-            if any(domains.is_true(excuse) for excuse in excuses):
-                continue
-            add_disjunction(
-                builder,
-                vec[i64]([start_variables[first], lengths[first]]),
-                vec[i64]([start_variables[second], lengths[second]]),
-                [excuse for excuse in excuses if not domains.is_false(excuse)],
-            )
+    add_edge_finding(builder, tasks)
 
 
-def add_disjunction(
-    builder: Builder, first: vec[i64], second: vec[i64], excuses: list[int]
-) -> None:
-    """One of two tasks, each a start and a duration, precedes the other, or an excuse holds."""
-    if always_precedes(builder, first, second) or always_precedes(builder, second, first):
+def add_disjunction(builder: Builder, tasks: Tasks, first: i64, second: i64) -> None:
+    """One of two tasks precedes the other, unless one of them occupies nothing."""
+    is_optional = not (tasks.takes_place(first) and tasks.takes_place(second))
+    if _always_precedes(tasks, second, first):
+        first, second = second, first
+    if _always_precedes(tasks, first, second):
+        if not is_optional:
+            tasks.note_order(first, second, TRUE)
         return
     forward = at_least(builder.new_variable(0, 1), 1)
     backward = negation(forward)
-    if excuses:
+    if is_optional:
         backward = at_least(builder.new_variable(0, 1), 1)
+        excuses = _excuses(tasks, first) + _excuses(tasks, second)
         builder.add_clause([forward, backward, *excuses])
-    add_precedence(builder, forward, first, second[0])
-    add_precedence(builder, backward, second, first[0])
+        # Excused tasks have no order, so search need not choose one.
+        for excuse in excuses:
+            builder.add_clause([negation(excuse), negation(forward)])
+            builder.add_clause([negation(excuse), negation(backward)])
+        builder.add_clause([negation(forward), negation(backward)])
+    _add_order(builder, forward, tasks, first, second)
+    _add_order(builder, backward, tasks, second, first)
 
 
-def always_precedes(builder: Builder, first: vec[i64], second: vec[i64]) -> bool:
-    domains = builder.domains
-    return domains.upper(first[0]) + domains.upper(first[1]) <= domains.lower(second[0])
+def _excuses(tasks: Tasks, task: i64) -> list[int]:
+    return [negation(tasks.presences[task]), at_most(tasks.durations[task], 0)]
+
+
+def _always_precedes(tasks: Tasks, first: i64, second: i64) -> bool:
+    domains = tasks.domains
+    end = domains.upper(tasks.starts[first]) + domains.upper(tasks.durations[first])
+    return end <= domains.lower(tasks.starts[second])
+
+
+def _add_order(builder: Builder, guard: i64, tasks: Tasks, first: i64, second: i64) -> None:
+    tasks.note_order(first, second, guard)
+    task = vec[i64]([tasks.starts[first], tasks.durations[first]])
+    add_precedence(builder, guard, task, tasks.starts[second])
 
 
 def add_precedence(builder: Builder, guard: i64, task: vec[i64], later: i64) -> None:
-    if builder.domains.is_fixed(task[1]):
-        builder.add_difference(guard, task[0], builder.domains.lower(task[1]), later)
-    else:
+    """Under the guard, a task, given as its start and duration, ends by `later`."""
+    builder.add_difference(guard, task[0], builder.domains.lower(task[1]), later)
+    if not builder.domains.is_fixed(task[1]):
         builder.add_sum_at_most(guard, [task[0], task[1], later], [1, 1, -1], 0)

@@ -6,7 +6,9 @@ from librt.vecs import append, vec
 from mypy_extensions import i64
 
 from unanim.native.errors import LimitError
+from unanim.native.kernel.buffers import filled
 from unanim.native.kernel.domains import Domains
+from unanim.native.kernel.literals import FALSE, fits_literal
 from unanim.native.loading.builder import Builder
 
 MAX_TOTAL: Final = 1 << 62
@@ -23,6 +25,8 @@ class Tasks:
         self.durations = vec[i64]()
         self.demands = vec[i64]()
         self.presences = vec[i64]()
+        self.orders = vec[i64]()
+        """Empty, or for each pair a literal that implies that both take place in that order."""
 
     def add(self, start: i64, duration: i64, demand: i64, presence: i64) -> None:
         domains = self.domains
@@ -37,14 +41,36 @@ class Tasks:
         self.demands = append(self.demands, demand)
         self.presences = append(self.presences, presence)
 
+    def takes_place(self, task: i64) -> bool:
+        domains = self.domains
+        return domains.is_true(self.presences[task]) and domains.lower(self.durations[task]) > 0
+
     def is_rigid(self, task: i64) -> bool:
         """Whether it takes place, and only its start is open."""
-        domains = self.domains
         return (
-            domains.is_true(self.presences[task])
-            and 0 < domains.lower(self.durations[task]) == domains.upper(self.durations[task])
-            and domains.is_fixed(self.demands[task])
+            self.takes_place(task)
+            and self.domains.is_fixed(self.durations[task])
+            and self.domains.is_fixed(self.demands[task])
         )
+
+    def note_order(self, first: i64, second: i64, literal: i64) -> None:
+        if len(self.orders) == 0:
+            self.orders = filled(self.size * self.size, FALSE)
+        self.orders[first * self.size + second] = literal
+
+    def fit_literals(self) -> bool:
+        domains = self.domains
+        for task in range(self.size):
+            end = domains.upper(self.starts[task]) + domains.upper(self.durations[task])
+            if not (fits_literal(domains.lower(self.starts[task])) and fits_literal(end)):
+                return False
+        return True
+
+    def have_fixed_starts(self) -> bool:
+        for start in self.starts:
+            if not self.domains.is_fixed(start):
+                return False
+        return True
 
 
 def read_tasks(
