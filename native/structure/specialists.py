@@ -5,6 +5,7 @@ from unanim.native.settings import Settings
 from unanim.native.solving.worker import Specialist
 from unanim.native.structure.colouring.specialist import find_colouring
 from unanim.native.structure.permutations.min_conflicts import find_min_conflicts
+from unanim.native.structure.scheduling.specialist import find_scheduler
 from unanim.native.structure.tours.specialist import find_tours
 
 
@@ -13,4 +14,5 @@ def find_specialists(problem: Problem, settings: Settings) -> list[Specialist]:
     specialists += find_min_conflicts(problem, settings)
     specialists += find_colouring(problem, settings)
     specialists += find_tours(problem, settings)
+    specialists += find_scheduler(problem, settings)
     return specialists

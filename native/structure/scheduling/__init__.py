@@ -1,0 +1,1 @@
+"""Bounds and local searches for tasks under precedences and resources."""
