@@ -15,9 +15,9 @@ from unanim.native.loading.builder import Builder
 from unanim.native.problem import UNGUARDED
 from unanim.native.propagators.arithmetic.extremum import add_maximum
 from unanim.native.propagators.arithmetic.product import Product
-from unanim.native.propagators.scheduling.cumulative import TimeTable
 from unanim.native.propagators.scheduling.no_overlap import add_precedence
 from unanim.native.propagators.scheduling.tasks import read_tasks
+from unanim.native.propagators.scheduling.time_table import TimeTable
 
 MAX_ORDERED_BOXES: Final = 150
 """Up to this many boxes, learning gets four Booleans for each pair."""

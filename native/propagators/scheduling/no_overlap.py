@@ -8,9 +8,9 @@ from mypy_extensions import i64
 from unanim.native.kernel.buffers import filled
 from unanim.native.kernel.literals import TRUE, at_least, at_most, negation
 from unanim.native.loading.builder import Builder
-from unanim.native.propagators.scheduling.cumulative import TimeTable
 from unanim.native.propagators.scheduling.edge_finding import add_edge_finding
 from unanim.native.propagators.scheduling.tasks import Tasks, read_tasks
+from unanim.native.propagators.scheduling.time_table import TimeTable
 
 MAX_PAIRED_TASKS: Final = 128
 
@@ -20,8 +20,13 @@ def post_no_overlap(
 ) -> None:
     one = builder.domains.new_variable(1, 1)
     tasks = read_tasks(builder, starts, durations, filled(len(starts), one), present)
+    add_machine(builder, tasks, one)
+
+
+def add_machine(builder: Builder, tasks: Tasks, capacity: i64) -> None:
+    """Each of the tasks fits the capacity, and no two do."""
     if tasks.size > MAX_PAIRED_TASKS or tasks.have_fixed_starts():
-        TimeTable(builder.engine, tasks, one)
+        TimeTable(builder.engine, tasks, capacity)
     else:
         for first in range(tasks.size):
             for second in range(first):

@@ -54,7 +54,7 @@ class Evolution:
         self.random = Random(seed)
         self.is_about_makespan = network.is_about_makespan()
         self.tabu: TabuSearch | None = None
-        if self.is_about_makespan and network.has_only_machines():
+        if self.is_about_makespan and network.is_shop:
             self.tabu = TabuSearch(network, self.random)
         self.costly_nodes = vec[i64](list(network.weights))
         self.weights = vec[float]([float(weight) for weight in network.weights.values()])

@@ -59,6 +59,12 @@ class Network:
                 self.deadlines[node] = min(self.deadlines[node], upper)
         self.uses = [self._uses_of(problem, resource) for resource in resources]
         self.size = len(self.durations)
+        used: list[int] = []
+        for uses in self.uses:
+            used += [use.node for use in uses]
+        are_machines = all(resource.is_machine() for resource in resources)
+        self.is_shop = are_machines and len(set(used)) == len(used)
+        """Whether each resource takes one task at a time, and no node has two tasks."""
 
         arcs: list[Arc] = []
         for before, gap, after in precedences.arcs:
@@ -147,16 +153,6 @@ class Network:
         """Whether the goal outweighs all other nodes, or no node has a cost."""
         total = sum([abs(weight) for weight in self.weights.values()])
         return total <= 2 * self.weights.get(self.goal, 0)
-
-    def has_only_machines(self) -> bool:
-        """Whether each resource takes one task at a time, and no node has two tasks."""
-        is_used = vec[bool]([False] * self.size)
-        for resource in range(len(self.uses)):
-            for use in self.uses[resource]:
-                if is_used[use.node] or 2 * use.demand <= self.capacities[resource]:
-                    return False
-                is_used[use.node] = True
-        return True
 
     def distances_from(self, node: i64) -> vec[i64]:
         """How much later than `node` each node starts at least."""

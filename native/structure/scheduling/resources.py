@@ -31,6 +31,9 @@ class Resource:
         self.demands.append(demand)
         self.spans.append(span)
 
+    def is_machine(self) -> bool:
+        return all(2 * demand > self.capacity for demand in self.demands)
+
 
 def resource_of(problem: Problem, row: dict[str, Any]) -> Resource:
     """The resource of a `no_overlap` or `cumulative` row."""

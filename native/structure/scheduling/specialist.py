@@ -41,6 +41,7 @@ MAX_PATIENCE: Final = 1 << 25
 LONG_RUN: Final = 1e9
 ALONE: Final = 1e12
 FRESH_SHARE: Final = 0.8
+DOUBTED_SHARE: Final = 0.02
 LEAST_SHARE: Final = 0.12
 LONG_RUN_SHARE: Final = 0.5
 
@@ -75,6 +76,8 @@ class Scheduler(Specialist):
         self.offered: Schedule | None = None
         self.improvements = 0
         self.last_gain: i64 = 0
+        self.is_faithful = min(self.network.weights.values(), default=0) >= 0
+        """Whether early starts pay, and no constraint outside the network has shown itself."""
 
     def step(self, incumbent: Incumbent, work: i64) -> None:
         network = self.network
@@ -115,7 +118,9 @@ class Scheduler(Specialist):
             return ALONE
         freshness = float(self.last_gain + patience) / float(self.spent + patience)
         floor = min(LEAST_SHARE + float(self.spent) / LONG_RUN, LONG_RUN_SHARE)
-        return max(FRESH_SHARE * freshness * freshness, floor)
+        return max(
+            FRESH_SHARE * freshness * freshness, floor if self.is_faithful else DOUBTED_SHARE
+        )
 
     def _raise_bound(self, incumbent: Incumbent) -> None:
         network = self.network
@@ -151,12 +156,13 @@ class Scheduler(Specialist):
         }
         if incumbent.offer(times):
             return True
+        self.is_faithful = False
         return incumbent.offer({}, sorted(times, key=times.__getitem__))
 
     def strengthen(self, builder: Builder, incumbent: Incumbent) -> None:
         tighten_disjunctions(builder, self.disjunctions)
         strengthen_cliques(builder, self.cliques, self.disjunctions)
-        shared = [resource for resource in self.resources if resource.capacity > 1]
+        shared = [resource for resource in self.resources if not resource.is_machine()]
         if shared:
             separate_clashing_tasks(builder, Clashes(self.network, shared))
         defer_times(builder, self.network.nodes)
