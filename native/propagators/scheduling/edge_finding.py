@@ -7,7 +7,6 @@ from mypy_extensions import i64
 
 from unanim.native.kernel.bits import mask_if_less
 from unanim.native.kernel.buffers import filled
-from unanim.native.kernel.engine import Engine
 from unanim.native.kernel.literals import FALSE, NONE, value_of, variable_of
 from unanim.native.kernel.premises import Premises
 from unanim.native.kernel.sorting import indices, sort_by_key
@@ -31,10 +30,10 @@ class EdgeFinder(Filter):
     ends. Tasks count with their shortest durations, and only once they are present.
     """
 
-    def __init__(self, engine: Engine, tasks: Tasks, is_mirrored: bool) -> None:
+    def __init__(self, tasks: Tasks, is_mirrored: bool) -> None:
         size = tasks.size
-        super().__init__(engine, 8 * size)
-        domains = engine.domains
+        super().__init__(tasks.domains, 8 * size)
+        domains = tasks.domains
         self.presences = tasks.presences
         self.durations = vec[i64]()
         self.variables = vec[i64]()
@@ -225,9 +224,9 @@ def add_edge_finding(builder: Builder, tasks: Tasks) -> None:
         return
     engine = builder.engine
     for is_mirrored in [False, True]:
-        finder = EdgeFinder(engine, tasks, is_mirrored)
+        finder = EdgeFinder(tasks, is_mirrored)
         if tasks.size > MAX_EAGER_TASKS or len(tasks.orders) == 0:
-            builder.patrol.enlist(finder, True)
+            builder.add_filter(finder, True)
             continue
         engine.add(finder)
         for start in tasks.starts:

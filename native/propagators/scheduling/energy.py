@@ -5,7 +5,6 @@ from typing import Final, final
 from mypy_extensions import i64
 
 from unanim.native.kernel.buffers import filled
-from unanim.native.kernel.engine import Engine
 from unanim.native.kernel.sorting import indices, sort_by_key
 from unanim.native.loading.builder import Builder
 from unanim.native.propagators.patrol import Filter
@@ -25,9 +24,9 @@ class EnergyCheck(Filter):
     that open at an earliest start. Takes about O(n**2).
     """
 
-    def __init__(self, engine: Engine, tasks: Tasks, capacity: i64) -> None:
+    def __init__(self, tasks: Tasks, capacity: i64) -> None:
         size = tasks.size
-        super().__init__(engine, 4 * size * size)
+        super().__init__(tasks.domains, 4 * size * size)
         self.tasks = tasks
         self.capacity = capacity
         self.earliest = filled(size, 0)
@@ -114,4 +113,4 @@ def add_energy_check(builder: Builder, tasks: Tasks, capacity: i64) -> None:
         return
     heights = [int(builder.domains.upper(demand)) for demand in tasks.demands]
     if max(sum(heights), int(builder.domains.upper(capacity))) <= MAX_HEIGHT:
-        builder.patrol.enlist(EnergyCheck(builder.engine, tasks, capacity), True)
+        builder.add_filter(EnergyCheck(tasks, capacity), True)
