@@ -102,6 +102,7 @@ class Run:
         elif problem.objective is not None:
             lowering.require_defined(problem.objective)
         lowering.flat.advice = problem.advice[:]
+        lowering.close()
         return lowering
 
     def _batches(

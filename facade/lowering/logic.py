@@ -37,6 +37,8 @@ _MIRRORED: Final = {EQ: EQ, NE: NE, LE: GE, GE: LE, LT: GT, GT: LT}
 class Logic:
     """With `functional`, the declared variables determine every auxiliary."""
 
+    __deletable__ = ("calls", "terms")
+
     def __init__(self, builder: Builder, backend: Backend, functional: bool) -> None:
         self.builder: Builder = builder
         self.auxiliaries: Auxiliaries = Auxiliaries(builder)
@@ -47,6 +49,13 @@ class Logic:
         self._implying_true: dict[BoolExpr, int] = {}
         self._implying_false: dict[BoolExpr, int] = {}
         self._prepared: set[Expr] = set()
+
+    def close(self) -> None:
+        """Break the reference cycles, so that the caches are freed before the search begins."""
+        del self.calls
+        del self.terms
+        for cache in (self._exact, self._implying_true, self._implying_false):
+            cache.clear()
 
     def post(self, constraint: BoolExpr) -> None:
         self.prepare(constraint)

@@ -23,6 +23,7 @@ class Lowering:
         self.builder = Builder(table, pause)
         self.flat = self.builder.flat
         self._logic = Logic(self.builder, backend, functional)
+        self._in_rows = self._logic.calls.in_rows
 
     def post(self, constraints: list[BoolExpr]) -> None:
         """Those that only narrow a domain go first, so that the others see tight bounds."""
@@ -47,6 +48,10 @@ class Lowering:
             self.flat.objective = Objective(form.variables, form.coefficients)
         return form.constant
 
+    def close(self) -> None:
+        """No expression can be lowered after this."""
+        self._logic.close()
+
     def fix_unused(self, counted: list[int]) -> list[int]:
         """Fix the declared variables that are in no row; give the sizes of those in `counted`."""
         flat = self.flat
@@ -56,7 +61,7 @@ class Lowering:
             linears.variables,
             linears.guards,
             flat.clauses.literals,
-            self._logic.calls.in_rows,
+            self._in_rows,
         ):
             for literal in literals:
                 if literal != UNGUARDED:
