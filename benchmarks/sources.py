@@ -1,6 +1,9 @@
-"""Finds what a MODEL argument names: a ready-made problem, a Python file or a saved model."""
+"""Finds what a MODEL argument names: a ready-made problem, a Python or MiniZinc file, or a saved
+model."""
 
 import inspect
+import json
+import re
 import runpy
 import sys
 import traceback
@@ -51,6 +54,34 @@ class UserFunction(Instance):
         )
 
 
+@dataclass(frozen=True)
+class MiniZincFile(Instance):
+    path: Path
+    data: Path | None
+    parameters: Mapping[str, object]
+
+    def build(self) -> Built:
+        values = {key: _minizinc_value(value) for key, value in self.parameters.items()}
+        model = cp.read_minizinc(self.path, *filter(None, [self.data]), values)
+        return Built(
+            model, model.outputs, lambda result: model.output(result).rstrip(), model.output_values
+        )
+
+
+def _minizinc_value(value: object) -> object:
+    """Text is read as a range, as JSON or as a Python literal, if it is one of those."""
+    if not isinstance(value, str):
+        return value
+    if ends := re.fullmatch(r"\s*(-?\d{1,30})\s*\.\.\s*(-?\d{1,30})\s*", value):
+        return range(int(ends[1]), int(ends[2]) + 1)
+    if value.strip() == "{}":
+        return set()
+    try:
+        return json.loads(value)
+    except (ValueError, RecursionError):
+        return literal(value)
+
+
 def instance_name(parameters: Mapping[str, object], data: Path | None) -> str:
     labels = [f"{key}={parameters[key]}" for key in sorted(parameters)]
     return " ".join([data.name, *labels] if data else labels).strip() or "default"
@@ -65,11 +96,13 @@ def load_instances(
         file, name = source, ""
     path = folder / file
     suffix = path.suffix.lower()
+    if suffix in (".mzn", ".fzn"):
+        return [MiniZincFile(path, data, parameters)]
     if suffix not in (".py", ".json"):
         if suffix or path.parent != folder:
             raise ModelError(
-                f"cannot use {source} as a model: give a ready-made problem's name, a .py file or "
-                "a saved .json model, and an instance file with --data"
+                f"cannot use {source} as a model: give a ready-made problem's name, a .py, .mzn "
+                "or .fzn file or a saved .json model, and an instance file with --data"
             )
         return models.find(source).instances(parameters, data)
     if not path.is_file():

@@ -9,6 +9,7 @@ from unanim.cli.bench import bench, report
 from unanim.cli.compare import compare
 from unanim.cli.fuzz import fuzz
 from unanim.cli.listings import backends, models
+from unanim.cli.minizinc import export, minizinc_config
 from unanim.cli.outcome import reporting_errors
 from unanim.cli.solve import solve
 
@@ -22,7 +23,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (solve, compare, bench, report, fuzz, backends, models):
+for command in (solve, compare, export, bench, report, fuzz, backends, models, minizinc_config):
     app.command()(reporting_errors(command))
 
 

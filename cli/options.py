@@ -9,8 +9,8 @@ Source = Annotated[
     str,
     Argument(
         metavar="MODEL",
-        help="A ready-made problem (see `unanim models`), FILE.py, FILE.py:NAME or a saved "
-        "FILE.json.",
+        help="A ready-made problem (see `unanim models`), FILE.py, FILE.py:NAME, a saved "
+        "FILE.json, FILE.mzn or FILE.fzn.",
     ),
 ]
 Parameters = Annotated[

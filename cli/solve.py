@@ -14,6 +14,7 @@ from typer import Option
 import unanim as cp
 from unanim.cli import options
 from unanim.cli.outcome import Exit, installed, say, say_json, warn
+from unanim.errors import GuessError
 from unanim.harness.text import backend_and_options, key_values, plural
 from unanim.harness.verdict import Answer, RunStatus, combine
 from unanim.registry import load_backend, resolve_name
@@ -105,6 +106,8 @@ class _Session:
     def solve(self, built: Built) -> tuple[Answer, object]:
         result = built.model.solve(time_limit=self.remaining(), **self.settings)
         self.interrupted = result.stats["interrupted"]
+        if "guess" in result.stats:
+            warn(f"nothing is proven, since {result.stats['guess']}")
         answer = Answer(RunStatus(result.status), objective=result.objective, bound=result.bound)
         return answer, self._present(built, result) if result else None
 
@@ -127,7 +130,7 @@ class _Session:
                     if (shown := self._present(built, result)) is not None:
                         values.append(shown)
             return Answer.counted(listed), values
-        except cp.TimeLimitError as error:
+        except (cp.TimeLimitError, GuessError) as error:
             warn(str(error))
         except KeyboardInterrupt:
             self.interrupted = True
@@ -138,6 +141,8 @@ class _Session:
         if not self.as_json:
             say(built.display(result) + "\n")
             return None
+        if built.values is not None:
+            return built.values(result)
         values = {name: result[variables] for name, variables in built.outputs.items()}
         return {
             name: value.tolist() if isinstance(value, np.ndarray) else value

@@ -1,5 +1,6 @@
 """Write a constraint model once, solve it on any back end, and get the same answer."""
 
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 # This comes first: the other expression modules can only be imported after it.
@@ -40,15 +41,18 @@ from unanim.result import Result, Status
 
 if TYPE_CHECKING:
     from unanim.harness.comparison import Comparison, assert_agree, compare
+    from unanim.minizinc.model import MiniZincModel, read_minizinc
 else:
+    # These are slow to import, and most programs never use them.
+    _LATER = {
+        **dict.fromkeys(("Comparison", "assert_agree", "compare"), "unanim.harness.comparison"),
+        **dict.fromkeys(("MiniZincModel", "read_minizinc"), "unanim.minizinc.model"),
+    }
 
     def __getattr__(name):
-        # The harness is slow to import, and most programs never use it.
-        if name not in ("Comparison", "assert_agree", "compare"):
+        if name not in _LATER:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        from unanim.harness import comparison
-
-        return getattr(comparison, name)
+        return getattr(import_module(_LATER[name]), name)
 
 
 __all__ = [
@@ -66,6 +70,7 @@ __all__ = [
     "GlobalConstraint",
     "GlobalFunction",
     "IntVar",
+    "MiniZincModel",
     "Model",
     "ModelError",
     "Result",
@@ -114,6 +119,7 @@ __all__ = [
     "no_overlap",
     "no_overlap_2d",
     "predicate",
+    "read_minizinc",
     "regular",
     "reservoir",
     "routes",

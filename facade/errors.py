@@ -13,6 +13,10 @@ class UnsupportedError(UnanimError):
     """The chosen back end cannot represent this model."""
 
 
+class GuessError(UnsupportedError):
+    """A count or a list of solutions may be short, because some bounds were guessed."""
+
+
 class BackendError(UnanimError):
     """A back end is missing, failed or gave a wrong answer."""
 

@@ -129,6 +129,8 @@ class Model:
         expression = as_expression(objective)
         common_owner(self._problem.table, expression.owner)
         self._problem.objective, self._problem.sense = expression, sense
+        if self._problem.guess is not None:
+            self._problem.guess = self._problem.guess._replace(spares_optimum=False)
 
     def branch(
         self,
@@ -143,6 +145,10 @@ class Model:
         ids = list(dict.fromkeys(self._problem.variable_ids(variables, "branch")))
         if ids:
             self._problem.advice.append(SearchAdvice(ids, variable_order, value_order))
+
+    def project(self, variables: object) -> None:
+        """Make these variables the default `on` of `solutions` and `count`."""
+        self._problem.distinct_on = sorted(set(self._problem.variable_ids(variables, "project")))
 
     def solve(self, backend: BackendChoice = None, **settings: Unpack[Settings]) -> Result:
         """A solution, or the best one. A time limit or Ctrl-C gives the best so far."""
@@ -247,6 +253,12 @@ class Model:
     def to_python(self, name: str = "model") -> str:
         """Statements that build this model under that name, given `import unanim as cp`."""
         return problem_to_python(self._problem, name)
+
+    def to_minizinc(self) -> str:
+        """A standalone MiniZinc model with the same solutions, under the same names."""
+        from unanim.minizinc.writing.export import export
+
+        return export(self._problem)
 
     def __str__(self) -> str:
         return describe_problem(self._problem)

@@ -10,7 +10,14 @@ from time import monotonic
 from typing import Any, TypedDict
 
 from unanim.backend import Backend, Finished, Found, Goal, Request
-from unanim.errors import BackendError, ModelError, RangeError, TimeLimitError, UnsupportedError
+from unanim.errors import (
+    BackendError,
+    GuessError,
+    ModelError,
+    RangeError,
+    TimeLimitError,
+    UnsupportedError,
+)
 from unanim.expressions.numbers import integer
 from unanim.lowering.lower import Lowering
 from unanim.modelling.problem import Checker, Problem
@@ -69,7 +76,7 @@ class Run:
         if isinstance(hint, Result):
             self._hint = dict(enumerate(hint.values[: len(problem.table.lower)]))
         else:
-            self._hint = {} if hint is None else problem.assignment(hint, "hint")
+            self._hint = problem.hint if hint is None else problem.assignment(hint, "hint")
         if isinstance(backend, Backend):
             self._name, self._backend = type(backend).__name__, backend
         else:
@@ -149,6 +156,9 @@ class Run:
     def result(self, interrupted: bool = False) -> Result:
         """The best solution so far, checked, and what is proven about it."""
         stats, best, objective, bound = self._stats(interrupted), self._best, None, None
+        guess = self._problem.guess
+        if guess is not None and not (guess.spares_optimum and best is not None):
+            return self._unproven({**stats, "guess": guess.note})
         if self._flat_bound is not None and self._problem.objective is not None:
             bound = self._sign * (self._flat_bound + self._objective_constant)
         if best is None:
@@ -161,6 +171,17 @@ class Run:
         if objective is not None and proven:
             bound, status = objective, Status.OPTIMAL
         return Result(status, self._problem.table, best, stats, objective, bound)
+
+    def _unproven(self, stats: dict[str, Any]) -> Result:
+        best, table = self._best, self._problem.table
+        if best is None:
+            return Result(Status.UNKNOWN, table, None, stats)
+        self._check([best])
+        return Result(Status.FEASIBLE, table, best, stats, self._checker.objective(best))
+
+    def _refuse_guess(self) -> None:
+        if self._problem.guess is not None:
+            raise GuessError(f"there may be more solutions, since {self._problem.guess.note}")
 
     def solve(self) -> Result:
         try:
@@ -194,6 +215,8 @@ class Run:
                         yield self.result()
 
     def _projection(self, on: object) -> list[int]:
+        if on is None and self._problem.distinct_on is not None:
+            return self._problem.distinct_on
         if on is None:
             return list(range(len(self._problem.table.lower)))
         return sorted(set(self._problem.variable_ids(on, "`on`")))
@@ -221,8 +244,11 @@ class Run:
                     yield Result(Status.FEASIBLE, table, solution, stats, objective(solution))
         if given != limit and not self._exhausted():
             raise TimeLimitError(f"time ran out after {given:,} solutions; there may be more")
+        if given != limit:
+            self._refuse_guess()
 
     def count(self, on: object) -> int:
+        self._refuse_guess()
         distinct_on = self._projection(on)
         lowering = self._lower(Goal.COUNT)
         factor = math.prod(lowering.fix_unused(distinct_on))

@@ -149,7 +149,9 @@ def compare_models(
         findings = []
         for fault, model in faults.values():
             update(len(runs), f"shrinking the fault of {fault.solver}")
-            findings.append(investigate(fault, model, solvers, settings, reproducers))
+            findings.append(
+                investigate(fault, model, solvers, settings.for_model(model), reproducers)
+            )
 
     rows = [job.row(runs[job.solver.name]) for job in jobs]
     agrees = agreement({row.backend: row.answer for row in rows}, [one.fault for one in findings])

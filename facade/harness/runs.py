@@ -20,6 +20,7 @@ from unanim.harness.isolation.tree import own_peak_mb
 from unanim.harness.isolation.worker import START_SECONDS, Hung, Lost, OutOfMemory, Worker
 from unanim.harness.results.rows import Question, Row
 from unanim.harness.verdict import Answer, RunStatus, combine
+from unanim.model import Model
 from unanim.solving import whole_number
 
 GRACE_SECONDS = 2.0
@@ -50,6 +51,11 @@ class RunSettings:
     def patience(self) -> float:
         """How long to wait for a solver before killing it."""
         return self.time_limit * 1.1 + GRACE_SECONDS
+
+    def for_model(self, model: Model) -> "RunSettings":
+        """These settings, with the model's own projection if they name none."""
+        own = model._problem.distinct_on
+        return self if self.on is not None or own is None else replace(self, on=tuple(own))
 
     def since(self, started: float) -> "RunSettings | None":
         """With the time that is left since a moment on the monotonic clock, if any is."""

@@ -59,6 +59,7 @@ class BackendSolver(Solver):
 
     def attempt(self, case: Any, settings: RunSettings) -> Attempt:
         model: Model = case
+        settings = settings.for_model(model)
         # Unlike `Model.count`, a `Run` also tells where the time of a count went.
         run = Run(model._problem, **self._arguments(settings, settings.time_limit))
         if settings.count:
@@ -80,6 +81,7 @@ class BackendSolver(Solver):
 
     def substantiate(self, case: Any, settings: RunSettings, answer: Answer) -> Answer:
         model: Model = case
+        settings = settings.for_model(model)
         undecided = answer.status is RunStatus.UNKNOWN
         if answer.sense is not None or not (answer.conclusive or (settings.count and undecided)):
             return answer
@@ -125,7 +127,7 @@ class BruteForce(Solver):
 
     def attempt(self, case: Any, settings: RunSettings) -> Attempt:
         started = time.monotonic()
-        answer = answer_from(brute_force(case), case, settings)
+        answer = answer_from(brute_force(case), case, settings.for_model(case))
         return Attempt(answer, solve_s=time.monotonic() - started)
 
 

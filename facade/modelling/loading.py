@@ -27,7 +27,7 @@ from unanim.expressions.nodes import (
 from unanim.expressions.variables import LinearBlock, table_of, variable_sums
 from unanim.files import read_bytes
 from unanim.model import Model
-from unanim.modelling.problem import Constraint
+from unanim.modelling.problem import Constraint, Guess
 from unanim.modelling.saving import FORMAT, VERSION
 
 Item = TypeVar("Item")
@@ -62,6 +62,7 @@ def load(path: str | Path) -> Model:
         )
     reader = _Reader()
     sections = reader.sections()
+    document = {"projection": [], "hint": [], "guess": [], **document}
     if document.keys() != sections.keys() or not all(type(s) is list for s in document.values()):
         raise ModelError(f"{path} is damaged: it must hold just the lists {', '.join(sections)}")
     for section, read in sections.items():
@@ -108,6 +109,9 @@ class _Reader:
             "constraints": self._constraint,
             "objective": self._objective,
             "advice": self._advice,
+            "projection": lambda ids: self.model.project(list(map(self._node, ids))),
+            "hint": self._hint,
+            "guess": self._guess,
         }
 
     def _declare(self, entry: object) -> None:
@@ -220,6 +224,15 @@ class _Reader:
                 getattr(self.model, sense)(self._node(number))
             case _:
                 raise ModelError(f"{entry!r:.120} is not the one objective")
+
+    def _hint(self, entry: Any) -> None:
+        variable, value = entry
+        problem = self.model._problem
+        problem.hint |= problem.assignment({self._node(variable): _typed(value, int)}, "a hint")
+
+    def _guess(self, entry: Any) -> None:
+        note, spares_optimum = entry
+        self.model._problem.guess = Guess(_typed(note, str), _typed(spares_optimum, bool))
 
     def _advice(self, entry: Any) -> None:
         ids, variable_order, value_order = entry

@@ -36,6 +36,14 @@ class Constraint(NamedTuple):
         return f"{named}{self.expression}  ({self.file}:{self.line})"
 
 
+class Guess(NamedTuple):
+    """Says that some variables' bounds were made up, so that solutions may lie beyond them."""
+
+    note: str
+    spares_optimum: bool
+    """Whether all of those are worse than any solution within the bounds."""
+
+
 class Problem:
     def __init__(self, table: VariableTable) -> None:
         self.table = table
@@ -44,12 +52,17 @@ class Problem:
         self.objective: Expr | None = None
         self.sense: Sense | None = None
         self.advice: list[SearchAdvice] = []
+        # What a run uses unless it is given its own `on` or `hint`.
+        self.distinct_on: list[int] | None = None
+        self.hint: dict[int, int] = {}
+        self.guess: Guess | None = None
 
     def copy(self) -> Problem:
         """Unaffected by later changes, except that it shares the variables."""
         other = Problem(self.table)
         other.constraints, other.origins = self.constraints[:], self.origins[:]
         other.objective, other.sense, other.advice = self.objective, self.sense, self.advice[:]
+        other.distinct_on, other.hint, other.guess = self.distinct_on, self.hint, self.guess
         return other
 
     def constraint(self, position: int) -> Constraint:

@@ -54,6 +54,12 @@ def save(problem: Problem, path: str | Path, overwrite: bool) -> None:
             [each.variables, each.variable_order, each.value_order] for each in problem.advice
         ],
     }
+    extras: dict[str, list[Any]] = {
+        "projection": [] if problem.distinct_on is None else [problem.distinct_on],
+        "hint": list(problem.hint.items()),
+        "guess": [] if problem.guess is None else [problem.guess],
+    }
+    sections |= {name: entries for name, entries in extras.items() if entries}
     text = f'{_HEADER}, "version": {VERSION}'
     for name, entries in sections.items():
         text += f',\n"{name}": [' + ",".join(f"\n {json.dumps(entry)}" for entry in entries) + "]"

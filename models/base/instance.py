@@ -17,6 +17,8 @@ class Built:
     """The variables, or arrays of them, that make up a solution, by name."""
     display: Callable[[Result], str]
     """Draws a result that has a solution as plain text."""
+    values: Callable[[Result], dict[str, Any]] | None = None
+    """Gives a solution's values for JSON, if those of `outputs` will not do."""
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

@@ -88,6 +88,8 @@ class Writer(ABC):
     largest: ClassVar[int]
     hides_unreported: ClassVar[bool] = False
     hidden_annotation: ClassVar[str] = ""
+    prefix = "v"
+    """How the names of the variables that it declares begin."""
 
     @classmethod
     def accepts(cls, row: Row, flat: FlatModel) -> bool:
@@ -140,7 +142,7 @@ class Writer(ABC):
 
     def declare(self, values: str, visible: bool = False) -> str:
         self.clock.check()
-        name = f"v{len(self.declarations)}"
+        name = f"{self.prefix}{len(self.declarations)}"
         self.declarations.append(f"var {values}: {name}{'' if visible else self.hidden};")
         return name
 

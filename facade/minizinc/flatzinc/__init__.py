@@ -1,0 +1,1 @@
+"""Turns FlatZinc into a model, and solutions into FlatZinc's output format."""

@@ -1,0 +1,81 @@
+"""The annotations of the solve item: search strategies and warm starts."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from unanim.errors import ModelError
+from unanim.minizinc.flatzinc.items import Annotation, Term
+
+# An order that `Model.branch` lacks maps to the nearest one that it has.
+_VARIABLE_ORDERS = {
+    "first_fail": "first_fail",
+    "most_constrained": "first_fail",
+    "smallest": "smallest",
+    "dom_w_deg": "dom_w_deg",
+    "occurrence": "dom_w_deg",
+    "impact": "dom_w_deg",
+}
+_VALUE_ORDERS = {
+    "indomain_max": "max",
+    "indomain_reverse_split": "max",
+    "outdomain_min": "max",
+    "indomain_median": "median",
+    "indomain_middle": "median",
+    "indomain_random": "random",
+    "indomain_split_random": "random",
+    "outdomain_random": "random",
+    "indomain_split": "split",
+    "indomain_interval": "split",
+}
+
+
+class Phase(NamedTuple):
+    terms: list[Term]
+    variable_order: str
+    value_order: str
+
+
+def _unpacked(annotations: list[Any]) -> Iterator[Annotation]:
+    for annotation in annotations:
+        if isinstance(annotation, list):
+            yield from _unpacked(annotation)
+        elif not isinstance(annotation, Annotation):
+            continue
+        elif annotation.name in ("seq_search", "warm_start_array"):
+            yield from _unpacked(annotation.arguments)
+        else:
+            yield annotation
+
+
+def _are_terms(items: list[Any]) -> bool:
+    return all(isinstance(item, Term) for item in items)
+
+
+def phases(annotations: list[Any]) -> Iterator[Phase]:
+    for name, arguments in _unpacked(annotations):
+        if name not in ("int_search", "bool_search"):
+            continue
+        match arguments:
+            case [list(terms), Annotation(order), Annotation(choice), *_] if _are_terms(terms):
+                yield Phase(
+                    terms,
+                    _VARIABLE_ORDERS.get(order, "input_order"),
+                    _VALUE_ORDERS.get(choice, "min"),
+                )
+            case _:
+                raise ModelError(f"{name} takes variables, a variable order and a value order")
+
+
+def warm_starts(annotations: list[Any]) -> Iterator[tuple[Term, int]]:
+    for name, arguments in _unpacked(annotations):
+        if name != "warm_start":
+            continue
+        match arguments:
+            case [list(terms), list(values)] if _are_terms(terms + values):
+                for term, value in zip(terms, values, strict=False):
+                    if not value.name:
+                        yield term, value.lower
+            case _:
+                raise ModelError("warm_start takes variables and their values")

@@ -1,0 +1,98 @@
+"""The table of constraints that FlatZinc may call, and the conversion of their arguments."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any, NamedTuple, TypeVar
+
+from unanim.expressions.base import BoolExpr, Expr
+from unanim.expressions.nodes import EQ, Comparison, Junction, Negation
+from unanim.minizinc.flatzinc.items import Term, Values
+
+Build = TypeVar("Build", bound=Callable[..., BoolExpr])
+
+
+def _values(argument: object) -> Values:
+    if not isinstance(argument, range | tuple):
+        raise TypeError
+    return argument
+
+
+def _terms(argument: list[Term]) -> list[Term]:
+    if type(argument) is not list or not all(type(term) is Term for term in argument):
+        raise TypeError
+    return argument
+
+
+def _items(argument: list[Term]) -> list[Expr] | tuple[int, ...]:
+    """Padded at the front, so that an index that counts from 1 needs no shifted copy."""
+    padded = argument[:1] + argument
+    if any(term.scale for term in argument):
+        return [term.expression for term in padded]
+    return tuple(term.shift for term in padded)
+
+
+class Type(NamedTuple):
+    """`convert` raises `TypeError` or `AttributeError` for an argument of another type."""
+
+    name: str
+    convert: Callable[[Any], Any]
+
+
+TYPES = {
+    "n": Type("int", lambda term: term.number),
+    "i": Type("var int", lambda term: term.integer),
+    "b": Type("var bool", lambda term: term.boolean),
+    "s": Type("set of int", _values),
+    "N": Type("array of int", lambda terms: [term.number for term in terms]),
+    "I": Type("array of var int", lambda terms: [term.integer for term in terms]),
+    "B": Type("array of var bool", lambda terms: [term.boolean for term in terms]),
+    "T": Type("array of variables", _terms),
+    "E": Type("array", _items),
+}
+
+
+class Predicate(NamedTuple):
+    types: list[Type]
+    build: Callable[..., BoolExpr]
+
+
+PREDICATES: dict[str, dict[int, Predicate]] = {}
+"""By name, and then by the number of arguments."""
+
+
+def predicate(name: str, signature: str) -> Callable[[Build], Build]:
+    """Register a constraint, with its reified and half-reified forms.
+
+    The signature has one key of `TYPES` for each argument.
+    """
+
+    def register(build: Build) -> Build:
+        def reified(*arguments: Any) -> BoolExpr:
+            return Comparison(arguments[-1], EQ, build(*arguments[:-1]))
+
+        def implied(*arguments: Any) -> BoolExpr:
+            return Junction(False, [Negation(arguments[-1]), build(*arguments[:-1])])
+
+        _enter(name, signature, build)
+        _enter(f"{name}_reif", signature + "b", reified)
+        _enter(f"{name}_imp", signature + "b", implied)
+        return build
+
+    return register
+
+
+def connective(name: str, signature: str) -> Callable[[Build], Build]:
+    """Register a constraint whose reified form also goes by the plain name."""
+
+    def register(build: Build) -> Build:
+        predicate(name, signature)(build)
+        PREDICATES[name].update(PREDICATES[f"{name}_reif"])
+        return build
+
+    return register
+
+
+def _enter(name: str, signature: str, build: Callable[..., BoolExpr]) -> None:
+    types = [TYPES[code] for code in signature]
+    PREDICATES.setdefault(name, {})[len(types)] = Predicate(types, build)

@@ -1,0 +1,9 @@
+% In an output model that it saves, MiniZinc 2.6 keeps an enum's names for `show(x)` but not for
+% "\(x)", which calls `format`. These overloads turn the one into the other, in the files
+% that follow this one.
+function string: format(var $$E: x) = show(x);
+function string: format(var opt $$E: x) = show(x);
+function string: format(var set of $$E: x) = show(x);
+function string: format(array[$X] of var $$E: x) = show(x);
+function string: format(array[$X] of var opt $$E: x) = show(x);
+function string: format(array[$X] of var set of $$E: x) = show(x);

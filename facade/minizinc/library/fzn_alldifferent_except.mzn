@@ -1,0 +1,2 @@
+predicate fzn_alldifferent_except(array[int] of var int: vs, set of int: S) =
+  unanim_all_different_except(vs, S);

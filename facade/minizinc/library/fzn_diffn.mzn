@@ -1,0 +1,8 @@
+% Here, unlike in our own constraint, a box without area may not lie inside another.
+predicate fzn_diffn(array[int] of var int: x, array[int] of var int: y,
+    array[int] of var int: dx, array[int] of var int: dy) =
+  let { set of int: S = {i | i in index_set(x) where min(lb(dx[i]), lb(dy[i])) <= 0} } in
+  unanim_sound_boxes(x, y, dx, dy) /\
+  forall(i in S, j in index_set(x) where j > i \/ not (j in S))(
+    unanim_apart(x[i], dx[i], x[j], dx[j]) \/ unanim_apart(y[i], dy[i], y[j], dy[j])
+  );

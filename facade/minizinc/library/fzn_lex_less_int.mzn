@@ -1,0 +1,2 @@
+predicate fzn_lex_less_int(array[int] of var int: x, array[int] of var int: y) =
+  unanim_lex_less(x, y);

@@ -1,0 +1,2 @@
+predicate fzn_lex_lesseq_bool(array[int] of var bool: x, array[int] of var bool: y) =
+  unanim_lex_lesseq(x, y);

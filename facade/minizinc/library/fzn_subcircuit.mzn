@@ -1,0 +1,2 @@
+predicate fzn_subcircuit(array[int] of var int: x) =
+  unanim_subcircuit(x, unanim_first(x));

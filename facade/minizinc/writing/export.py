@@ -1,0 +1,67 @@
+"""Writes a model as a standalone MiniZinc file."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from unanim.expressions.base import BoolExpr
+from unanim.expressions.traversal import conjuncts
+from unanim.minizinc.writing.expressions import NoNotationError, Notation
+from unanim.minizinc.writing.names import Names, comment
+from unanim.minizinc.writing.rows import RowWriter
+from unanim.modelling.problem import Problem
+
+
+def export(problem: Problem) -> str:
+    names = Names(problem.table)
+    notation = Notation(names)
+    lowered: list[BoolExpr] = []
+    labels: dict[str, None] = {}
+    written: list[str] = []
+    last = None
+    for constraint, (name, _, _) in zip(problem.constraints, problem.origins, strict=True):
+        for part in conjuncts(constraint):
+            try:
+                text = notation.constraint(part)
+            except NoNotationError:
+                lowered.append(part)
+                labels.update({comment(name): None} if name else {})
+                continue
+            if name != last:
+                written += ["", comment(name)] if name else [""]
+                last = name
+            written.append(f"constraint {text};")
+
+    cost, lowered_cost = "", None
+    if problem.objective is not None:
+        try:
+            cost = notation.integer(problem.objective)
+        except NoNotationError:
+            lowered_cost = problem.objective
+    rows = RowWriter(problem.table, names, lowered, lowered_cost)
+    goal = f"{problem.sense} {cost or rows.cost}" if problem.sense else "satisfy"
+    sections = [
+        [comment(f"Solutions may be missing: {problem.guess.note}")] if problem.guess else [],
+        sorted({*notation.includes, *rows.preamble}),
+        list(notation.functions),
+        list(names.declarations(problem.distinct_on)),
+        written,
+        [*labels, *rows.declarations, *rows.constraints],
+        [" ".join(["solve", *_annotations(problem, names), f"{goal};"])],
+    ]
+    return "\n\n".join("\n".join(lines).strip() for lines in sections if lines) + "\n"
+
+
+def _annotations(problem: Problem, names: Names) -> Iterator[str]:
+    searches = [
+        f"{'bool' if names.booleans.issuperset(advice.variables) else 'int'}_search("
+        f"{names.listed(advice.variables)}, {advice.variable_order}, indomain_{advice.value_order})"
+        for advice in problem.advice
+    ]
+    if searches:
+        yield (
+            f":: {searches[0]}" if len(searches) == 1 else f":: seq_search([{', '.join(searches)}])"
+        )
+    if problem.hint:
+        cells = ", ".join(names.of_variable[id] for id in problem.hint)
+        yield f":: warm_start([{cells}], {list(problem.hint.values())})"
