@@ -18,6 +18,7 @@ class Incumbent:
     def __init__(self, problem: Problem, settings: Settings) -> None:
         self.problem = problem
         self.settings = settings
+        self.statistics = Statistics()
         least, greatest = problem.objective_range()
         self.solution: list[int] | None = None
         self.objective = greatest + 1

@@ -7,7 +7,7 @@ from mypy_extensions import i64
 from unanim.native.loading.load import allows_learning, check_ranges, loading_work
 from unanim.native.presolve.merging import Merging
 from unanim.native.problem import Problem
-from unanim.native.settings import Settings, Statistics
+from unanim.native.settings import Settings
 from unanim.native.solving.incumbent import SLICE, Incumbent
 from unanim.native.solving.neighbourhoods.worker import NeighbourhoodWorker
 from unanim.native.solving.tree_workers import HEAD_START, TreeWorker
@@ -29,8 +29,8 @@ class Optimiser:
         self.merging = merging
         self.problem = problem
         self.settings = settings
-        self.statistics = Statistics()
         self.incumbent = Incumbent(problem, settings)
+        self.statistics = self.incumbent.statistics
         self.workers: list[Worker] = []
         self.waited = [0.0]
         """For each worker, the work that it has spent, weighed by its share at the time."""

@@ -1,0 +1,1 @@
+"""Bounds, filtering and branching from the linear rows under a linear objective."""

@@ -1,0 +1,105 @@
+"""The bound-flipping ratio test (Fourer 1994; Kostina 2002)."""
+
+from typing import Final, final
+
+from mypy_extensions import i64
+
+from unanim.native.kernel.buffers import Stack, filled
+from unanim.native.kernel.literals import NONE
+from unanim.native.structure.linear.simplex.matrix import floats
+
+TIE: Final = 1e-12
+"""Reduced costs this close to zero count as equal, so the largest pivot among them is taken."""
+
+
+@final
+class Breakpoints:
+    """The steps along a dual ray at which reduced costs change sign.
+
+    The dual objective rises at a slope that drops at each of them. The best step is where the
+    slope runs out; it is found by weighted selection, in expected linear time.
+    """
+
+    def __init__(self, capacity: i64) -> None:
+        self.size: i64 = 0
+        self.variables = filled(capacity, 0)
+        self.steps = floats(capacity, 0.0)
+        self.pivots = floats(capacity, 0.0)
+        self.drops = floats(capacity, 0.0)
+        self.nearest = 0.0
+        self.undecided = filled(capacity, 0)
+        self.flipped = Stack()
+        """The variables that the chosen step sends to their other bounds."""
+
+    def add(self, variable: i64, reduced_cost: float, pivot: float, span: float) -> None:
+        point = self.size
+        step = reduced_cost / pivot if reduced_cost > 0.0 else 0.0
+        if point == 0 or step < self.nearest:
+            self.nearest = step
+        self.variables[point] = variable
+        self.steps[point] = step
+        self.pivots[point] = pivot
+        self.drops[point] = pivot * span
+        self.undecided[point] = point
+        self.size = point + 1
+
+    def choose(self, slope: float) -> i64:
+        """The variable that enters the basis; `NONE` if the slope never runs out."""
+        self.flipped.clear()
+        best = self._best_step(slope)
+        if best < 0.0:
+            return NONE
+        steps = self.steps
+        pivots = self.pivots
+        tied = self.undecided
+        ties: i64 = 0
+        chosen: i64 = NONE
+        for point in range(self.size):
+            distance = (steps[point] - best) * pivots[point]
+            if distance < -TIE:
+                self.flipped.push(self.variables[point])
+                slope -= self.drops[point]
+            elif distance <= TIE:
+                tied[ties] = point
+                ties += 1
+                if chosen == NONE or pivots[point] > pivots[chosen]:
+                    chosen = point
+        if chosen == NONE:
+            return NONE
+        for tie in range(ties):
+            point = tied[tie]
+            if point != chosen and slope > self.drops[chosen] and slope > self.drops[point]:
+                self.flipped.push(self.variables[point])
+                slope -= self.drops[point]
+        return self.variables[chosen]
+
+    def _best_step(self, slope: float) -> float:
+        steps = self.steps
+        drops = self.drops
+        undecided = self.undecided
+        size = self.size
+        trial = self.nearest
+        while size > 0:
+            before = 0.0
+            at = 0.0
+            for place in range(size):
+                point = undecided[place]
+                if steps[point] < trial:
+                    before += drops[point]
+                elif steps[point] == trial:
+                    at += drops[point]
+            side = -1.0
+            if before < slope:
+                if before + at >= slope:
+                    return trial
+                slope -= before + at
+                side = 1.0
+            kept: i64 = 0
+            for place in range(size):
+                point = undecided[place]
+                if (steps[point] - trial) * side > 0.0:
+                    undecided[kept] = point
+                    kept += 1
+            size = kept
+            trial = steps[undecided[(5 * size) >> 3]]
+        return -1.0

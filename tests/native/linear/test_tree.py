@@ -1,0 +1,85 @@
+"""Each part of branch and bound alone, since in a whole run another worker may finish first."""
+
+import pytest
+
+from tests.backends.flat_oracle import brute_force, cost
+from tests.native.linear.cases import RandomProgram
+from unanim.backends.native import problem_of
+from unanim.native.loading.builder import Builder, engine_variable
+from unanim.native.loading.load import add_constraints, finish
+from unanim.native.search.base import EXHAUSTED, SOLUTION
+from unanim.native.search.conflict_driven import ConflictDriven
+from unanim.native.search.depth_first import DepthFirst
+from unanim.native.settings import Settings
+from unanim.native.solving.incumbent import Incumbent
+from unanim.native.structure.linear.cuts import CutRounds
+from unanim.native.structure.linear.extraction import program_of, usable_rows
+from unanim.native.structure.linear.tree.specialist import BranchAndBound
+
+
+def prepared(seed):
+    """A problem, its program and its optimum, which is None if it has no solution."""
+    case = RandomProgram(seed, 1 + seed % 4)
+    if seed % 3 == 0:
+        case.add_side_constraints()
+    solutions = case.name_the_objective() if seed % 5 == 0 else brute_force(case.flat)
+    problem = problem_of(case.flat)
+    program = program_of(problem, usable_rows(problem), problem.clauses)
+    return problem, program, min((cost(case.flat, item) for item in solutions), default=None)
+
+
+def check_end(incumbent, optimum):
+    assert (None if incumbent.solution is None else incumbent.objective) == optimum
+
+
+@pytest.mark.parametrize("seed", range(120))
+def test_tiny_steps_keep_true_bounds_and_reach_the_optimum(seed):
+    problem, program, optimum = prepared(seed)
+    incumbent = Incumbent(problem, Settings())
+    worker = BranchAndBound(program, True, counts_items=seed % 2 == 0)
+    if seed % 7 < 3:
+        worker.cuts_due = 0
+    while not incumbent.is_proven():
+        assert worker.share > 0
+        worker.step(incumbent, 30)
+        assert optimum is None or incumbent.bound <= optimum
+    check_end(incumbent, optimum)
+
+
+@pytest.mark.parametrize("loop", [DepthFirst, ConflictDriven])
+@pytest.mark.parametrize("seed", range(60))
+def test_the_other_searches_stay_right_with_the_relaxation(seed, loop):
+    problem, program, optimum = prepared(seed)
+    incumbent = Incumbent(problem, Settings())
+    learning = loop is ConflictDriven and max(map(abs, problem.objective_range())) < 2**36
+    builder = Builder(problem, Settings(), learning)
+    add_constraints(builder)
+    BranchAndBound(program, True, False).strengthen(builder, incumbent)
+    finish(builder)
+    search = (loop if learning else DepthFirst)(builder, incumbent.statistics)
+    while (outcome := search.run(10_000)) != EXHAUSTED:
+        if outcome == SOLUTION:
+            assert incumbent.accept(search.solution(len(problem.lower)))
+            search.demand_better(incumbent.objective)
+    check_end(incumbent, optimum)
+
+
+def test_cuts_keep_every_solution_and_raise_bounds():
+    raised = 0
+    for seed in range(100):
+        flat = RandomProgram(seed, 1 + seed % 3).flat
+        problem = problem_of(flat)
+        cuts = CutRounds(program_of(problem, problem.linears, []))
+        while not cuts.is_finished:
+            cuts.advance(10_000)
+        raised += cuts.rise > 0.1
+        program = cuts.program
+        for solution in brute_force(flat):
+            values = {engine_variable(index): value for index, value in enumerate(solution)}
+            for row in range(program.height()):
+                total = sum(
+                    program.coefficients[entry] * values[program.variables[program.columns[entry]]]
+                    for entry in range(program.starts[row], program.starts[row + 1])
+                )
+                assert total <= program.bounds[row]
+    assert raised > 15
