@@ -10,7 +10,7 @@ from unanim.native.kernel.literals import NONE
 from unanim.native.search.branching import Brancher
 from unanim.native.structure.tours.bounds.inverse import zeros
 from unanim.native.structure.tours.bounds.relaxation import FREE, cutoff_for
-from unanim.native.structure.tours.costs import ArcCosts
+from unanim.native.structure.tours.costs import MAX_LENGTH, ArcCosts
 from unanim.native.structure.tours.propagators import EdgeLinks, TourBound
 
 FRACTIONAL: Final = 0.001
@@ -18,6 +18,28 @@ MIN_GAIN: Final = 0.001
 NEW_CANDIDATES: Final = 6
 KNOWN_CANDIDATES: Final = 4
 PROBE_PIVOTS: Final = 15
+
+
+@final
+class LengthBrancher(Brancher):
+    """While the gap is wide, looks at short tours first, within a margin that doubles each time.
+
+    Otherwise a depth-first search may stay for long among tours far above the bound.
+    """
+
+    def __init__(self, domains: Domains, length: i64) -> None:
+        super().__init__(domains)
+        self.length = length
+        self.margin: i64 = 0
+
+    def choose(self) -> bool:
+        domains = self.domains
+        if domains.level > 0:
+            return False
+        least = domains.lower(self.length)
+        self.margin = min(max(2 * self.margin, least // 100 + 1), MAX_LENGTH)
+        is_wide = 2 * self.margin < domains.upper(self.length) - least
+        return is_wide and self.propose_at_least(self.length ^ 1, -least - self.margin)
 
 
 @final

@@ -93,8 +93,6 @@ class LocalSearch:
         self.length: i64 = 0
         self.best = vec[i64]()
         self.best_length: i64 = (1 << 63) - 1
-        self.idle_kicks: i64 = 0
-        """The kicks since the current tour last got shorter."""
         self.awake = Stack()
         self.is_awake = filled(graph.size, 0)
         self.move = filled(4, NONE)
@@ -119,25 +117,22 @@ class LocalSearch:
             node = self._next_unvisited(node)
         self.start_from(order)
         self.ring.work += size * (size >> 3)
-        self._descend()
+        self.descend()
 
     def start_from(self, order: vec[i64]) -> None:
         self.ring = Ring(order)
         self.length = self.graph.length(order)
-        self.idle_kicks = 0
 
     def kick(self) -> None:
-        """Reorder three short segments, and improve the result."""
+        """Reorder three short segments, and wake their ends for `descend`."""
         ring = self.ring
         ring.log.clear()
-        before = self.length
         longest = min(MAX_KICKED_SEGMENT, (ring.size - 1) // 3)
         start = self._cut_from(self.random.below(ring.size))
         second = self._cut_from(start + 1 + self.random.below(longest))
         third = self._cut_from(second + 1 + self.random.below(longest))
         end = self._cut_from(third + 1 + self.random.below(longest))
         ring.work += 30
-        self.idle_kicks += 1
         if end - start >= ring.size:
             return
         self.length -= self._cut(start) + self._cut(second) + self._cut(third) + self._cut(end)
@@ -147,9 +142,6 @@ class LocalSearch:
         ring.reverse(start, end - start)
         second, third = start + end - third, start + end - second
         self.length += self._cut(start) + self._cut(second) + self._cut(third) + self._cut(end)
-        self._descend()
-        if self.length < before:
-            self.idle_kicks = 0
 
     def undo_kick(self, length: i64) -> None:
         self.ring.undo_to(0)
@@ -191,7 +183,7 @@ class LocalSearch:
             self.is_awake[node] = 1
             self.awake.push(node)
 
-    def _descend(self) -> None:
+    def descend(self) -> None:
         while self.awake.size > 0:
             node = self.awake.pop()
             self.is_awake[node] = 0

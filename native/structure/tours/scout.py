@@ -40,6 +40,8 @@ class Scout:
         self.followed = 0
         """The number of the improvement whose tour the search is on."""
         self.kicks: i64 = 0
+        self.idle_kicks: i64 = 0
+        """The kicks since the current tour last got shorter."""
         self.offers: i64 = 0
         self.work: i64 = 0
 
@@ -52,6 +54,7 @@ class Scout:
         """Start from the guide's solution, wherever in its tree an engine has left it."""
         search = self.search
         guide = self.guide
+        self.idle_kicks = 0
         if guide is not None and guide.graph is search.graph:
             search.restart(guide.ranked_edges(NEIGHBOURS))
         else:
@@ -61,7 +64,7 @@ class Scout:
         search = self.search
         solution = incumbent.solution if self.is_constrained else None
         if solution is None:
-            if search.idle_kicks > IDLE_KICKS_PER_NODE * search.graph.size:
+            if self.idle_kicks > IDLE_KICKS_PER_NODE * search.graph.size:
                 self.restart()
         elif self.followed < incumbent.improvements:
             self.followed = incumbent.improvements
@@ -70,6 +73,11 @@ class Scout:
         self.kicks += 1
         before = search.length
         search.kick()
+        if self.is_constrained and solution is None:
+            # Local optima are much alike, so any tour that differs is worth a try.
+            self._offer(incumbent, search.ring.order)
+        search.descend()
+        self.idle_kicks = i64(0) if search.length < before else self.idle_kicks + 1
         if self.is_constrained and search.length <= self.arcs.longest_below(incumbent.objective):
             self._offer(incumbent, search.ring.order)
         if solution is not None or search.length > before:

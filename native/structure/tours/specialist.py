@@ -15,7 +15,7 @@ from unanim.native.settings import Settings
 from unanim.native.solving.incumbent import SLICE, Incumbent
 from unanim.native.solving.worker import Specialist
 from unanim.native.structure.tours.bounds.relaxation import Relaxation
-from unanim.native.structure.tours.branching import EdgeBrancher, PathBrancher
+from unanim.native.structure.tours.branching import EdgeBrancher, LengthBrancher, PathBrancher
 from unanim.native.structure.tours.costs import FORBIDDEN, ArcCosts
 from unanim.native.structure.tours.detection import CostedCircuit, find_costed_circuits
 from unanim.native.structure.tours.graph import Graph
@@ -26,7 +26,7 @@ MAX_RELAXED_NODES: Final = 2100
 MAX_ENGINE_EDGES: Final = 200_000
 MAX_LEARNING_CITIES: Final = 300
 FIRST_COLUMNS: Final = 4
-OPENING_OFFERS: Final = 16
+OPENING_OFFERS: Final = 32
 OPENING_SHARE: Final = 1e9
 """Until the opening is over, so that engines load with a good tour and few edges."""
 QUIET_WORK: Final = 1 << 23
@@ -187,6 +187,12 @@ class TourSpecialist(Specialist):
         path = PathBrancher(builder.domains, successors, self.arcs)
         if relaxation is not None and len(relaxation.tails) <= MAX_ENGINE_EDGES:
             length = self._add_length(builder, longest)
+            # That may delay the first solution, unless there is one or another search for it.
+            can_wait = incumbent.solution is not None or (
+                self.learning is None and self.settings.learning is None
+            )
+            if can_wait and not builder.domains.learning:
+                builder.branchers.append(LengthBrancher(builder.domains, length))
             uses = self._add_edges(builder, relaxation)
             path.links = EdgeLinks(builder.engine, relaxation, successors, uses)
             builder.branchers.append(

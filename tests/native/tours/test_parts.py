@@ -9,12 +9,13 @@ from ortools.linear_solver import pywraplp
 from tests.native.tours.cases import KINDS, flat_tour, matrix, shortest_by_subsets
 from unanim.backends.native import problem_of
 from unanim.native.kernel.randomness import Random
+from unanim.native.problem import AT_MOST, Linear
 from unanim.native.settings import Settings
 from unanim.native.solving.incumbent import Incumbent
 from unanim.native.structure.tours.bounds.separation import Separator
 from unanim.native.structure.tours.bounds.simplex import CUT_OFF, OPTIMAL, Simplex
 from unanim.native.structure.tours.bounds.support import ONE, Support
-from unanim.native.structure.tours.specialist import find_tours
+from unanim.native.structure.tours.specialist import OPENING_SHARE, find_tours
 
 
 def glop_optimum(costs, rows, bounds):
@@ -127,6 +128,7 @@ def test_local_search_keeps_a_tour_and_knows_its_length(kind):
     for _ in range(100):
         before = search.length
         search.kick()
+        search.descend()
         if search.length > before:
             search.undo_kick(before)
         assert sorted(search.ring.order) == list(range(graph.size))
@@ -135,3 +137,16 @@ def test_local_search_keeps_a_tour_and_knows_its_length(kind):
     assert {costs[np.arange(13), tour].sum() for tour in tours if tour} == {
         shortest_by_subsets(costs)
     }
+
+
+def test_the_opening_finds_a_tour_when_the_shortest_is_refused():
+    costs = matrix("plane", 12, 0)
+    shortest = shortest_by_subsets(costs)
+    problem = problem_of(flat_tour(costs))
+    problem.linears.append(Linear(list(range(12, 24)), [-1] * 12, AT_MOST, -shortest * 6 // 5))
+    incumbent = Incumbent(problem, Settings())
+    (specialist,) = find_tours(problem, Settings())
+    while specialist.share == OPENING_SHARE:
+        specialist.step(incumbent, 10_000)
+    assert incumbent.solution is not None
+    assert incumbent.objective >= shortest * 1.2
