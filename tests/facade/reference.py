@@ -180,6 +180,9 @@ class Trees:
         def some(count=length):
             return [self.integer(depth - 2) for _ in range(count)]
 
+        def scaled():
+            return ("*", random.choice([-3, -2, 2, 3]), number())
+
         def leaf():
             return self.integer(0)
 
@@ -206,6 +209,7 @@ class Trees:
                 *[lambda: random.choice(globals_)()] * 2,
                 lambda: ("==", self.variable(), number()),
                 lambda: (random.choice(list(COMPARISONS)), *random.sample([function(), leaf()], 2)),
+                lambda: (random.choice(list(COMPARISONS)), scaled(), random.randint(-5, 5)),
                 lambda: ("~", one()),
                 lambda: (random.choice(["all", "any"]), [one() for _ in range(length)]),
                 lambda: ("if_then_else", one(), one(), one()),
