@@ -35,8 +35,18 @@ def describe(node: Expr) -> str:
     for piece in _Printer(lambda id: label(node.owner, id), {}, node.owner).text(node):
         text += piece
         if len(text) > _DESCRIPTION_LENGTH:
-            return text[:_DESCRIPTION_LENGTH] + " ..."
-    return text
+            text = text[:_DESCRIPTION_LENGTH] + " ..."
+            break
+    return escaped(text)
+
+
+def escaped(line: str) -> str:
+    """So that a line break or a terminal's control code in a name stays text."""
+    return (
+        line
+        if line.isprintable()
+        else "".join(repr(c)[1:-1] if not c.isprintable() else c for c in line)
+    )
 
 
 def to_python(

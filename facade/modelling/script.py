@@ -9,7 +9,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from unanim.expressions.base import Expr
-from unanim.expressions.printing import to_python
+from unanim.expressions.printing import escaped, to_python
 from unanim.expressions.traversal import SMALL, bottom_up
 from unanim.expressions.variables import VariableTable
 from unanim.modelling.problem import Problem
@@ -49,7 +49,7 @@ def describe_problem(problem: Problem) -> str:
 
 def _listed(lines: list[str], total: int) -> list[str]:
     rest = [f"... and {total - len(lines):,} more"] if total > len(lines) else []
-    return [f"  {line}" for line in lines + rest]
+    return [f"  {escaped(line)}" for line in lines + rest]
 
 
 class _Identifiers:

@@ -57,6 +57,12 @@ def test_a_model_prints_readably(m):
     ]
 
 
+def test_control_codes_in_names_are_escaped():
+    m = cp.Model()
+    m.add(m.bool_var("größe\x1b[2J"), name="two\nlines")
+    assert str(m).splitlines()[-1] == r"  two\nlines: größe\x1b[2J"
+
+
 def test_constraints_know_their_name_and_place(m):
     x, y, *_ = m.variables
     m.add(x < y, [x > 0], name="pair")

@@ -1,6 +1,8 @@
 """Saved models."""
 
 import json
+import subprocess
+import sys
 from enum import Enum
 from pathlib import Path
 from random import Random
@@ -53,6 +55,12 @@ def test_the_first_version_still_opens_also_after_an_editor_saved_it(path, encod
         result = model.solve()
         assert (model.count(), result.objective) == (sample().count(), 17)
         assert result[model.declared["shift"]] == "day"
+
+
+def test_a_fresh_process_knows_every_name():
+    script = "import sys, unanim; print(unanim.load(sys.argv[1]).solve().objective)"
+    run = subprocess.run([sys.executable, "-c", script, VERSION_1], capture_output=True, text=True)
+    assert run.stdout == "17\n", run.stderr
 
 
 def test_deep_and_shared_expressions_stay_small(path):
