@@ -98,7 +98,9 @@ class BestFirst(Search):
             self.is_exhausted = True
 
     def bound(self) -> int:
-        least = self.domains.root_lowers[self.objective]
+        domains = self.domains
+        # The root's bounds are recorded only at a fixpoint, which a long solve puts off.
+        least = (domains.root_lowers if domains.level > 0 else domains.lowers)[self.objective]
         if self.has_split_root:
             least = max(least, self._least_open())
         return int(least) * int(self.builder.objective_scale)
