@@ -67,12 +67,13 @@ class ValueFlow(Filter):
         return self.is_settled
 
     def _estimate_gain(self) -> None:
-        """Learning soon finds by itself a Hall set of few free members, or of all but a few."""
+        """Search soon finds by itself a Hall set of few free members, or of all but a few.
+
+        Without learning, only failures work out their Hall sets, so only they gain.
+        """
         free = self.domains.count_free(self.variables)
         count = self.most_confined
-        if not self.domains.learning:
-            count = free
-        elif self.is_settled:
+        if self.is_settled:
             count = min(count, free - count)
         self.claim(gain_among(count), free, len(self.variables))
 
@@ -128,6 +129,12 @@ class ValueFlow(Filter):
         or else the other values need all the rest.
         """
         domains = self.domains
+        confined = assignment.confined
+        free: i64 = 0
+        for place in range(confined.size):
+            if not domains.is_fixed(self.variables[confined.items[place]]):
+                free += 1
+        self.most_confined = max(self.most_confined, free)
         if not domains.learning:
             return NO_REASON
         reached = assignment.reached
@@ -144,16 +151,12 @@ class ValueFlow(Filter):
                     domains.because_upper(self.counts[value], assignment.most[value])
                 elif assignment.is_starving and not is_reached:
                     domains.because_lower(self.counts[value], assignment.least[value])
-        confined = assignment.confined
-        free: i64 = 0
         for place in range(confined.size):
             member = confined.items[place]
             if domains.is_fixed(self.variables[member]):
                 domains.because_fixed(self.variables[member])
             else:
-                free += 1
                 self._because_confined(member, reached, first, last)
-        self.most_confined = max(self.most_confined, free)
         domains.work += self.width + 2 * confined.size * max(last - first, 2)
         return domains.end_reason()
 
