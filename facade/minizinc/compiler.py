@@ -18,7 +18,7 @@ DATA_SUFFIXES = (".dzn", ".json", ".mzn")
 _LONGEST_MESSAGE = 2000
 # An output model has one item on each line.
 _DECLARATION = re.compile(
-    r"^(?!(?:function|predicate|test|annotation|output)\b)[^:\n]*: (\w+|'[^'\n]+')[^=\n]*=? ?(.*)",
+    r"^(?!(?:function|predicate|test|annotation|output)\b)[^:\n]*: (\w+|'[^'\n]+')[^=\n]*=? ?(.*);",
     re.MULTILINE,
 )
 _WARNING = re.compile(r"^Warning:.*?(?=^\S|\Z)", re.MULTILINE | re.DOTALL)
@@ -34,7 +34,7 @@ class Flattened(NamedTuple):
 
 def flatten(model: Path, data: Sequence[Path], parameters: Mapping[str, object]) -> Flattened:
     for path in data:
-        if path.suffix not in DATA_SUFFIXES:
+        if path.suffix.lower() not in DATA_SUFFIXES:
             raise ModelError(f"cannot use {path} as data: its name must end in .dzn or .json")
     driver = find_driver("reading a MiniZinc model")
     with Workspace() as workspace:
@@ -43,7 +43,7 @@ def flatten(model: Path, data: Sequence[Path], parameters: Mapping[str, object])
         command = [driver.executable, "--solver", solver]
         if driver.parsed_version < (2, 7) and b"enum" in read_bytes(model):
             command.append(LIBRARY / "enum_names.mzn")
-        command += [path.absolute() for path in (model, *data)]
+        command += [_named(workspace, n, path) for n, path in enumerate([model, *data])]
         if parameters:
             command.append(workspace.write("parameters.json", _as_json(parameters)))
             command.append(workspace.write("parameters.mzn", _mentions(parameters)))
@@ -56,6 +56,19 @@ def flatten(model: Path, data: Sequence[Path], parameters: Mapping[str, object])
                 interface = json.loads(_run(second, [*command, "--model-interface-only"], model))
             shown = {name: shown[name] for name in shown if name.strip("'") in interface["output"]}
         return Flattened(flat.read_text("utf-8", "replace"), output_model, shown)
+
+
+def _named(workspace: Workspace, number: int, path: Path) -> Path:
+    """MiniZinc takes a leading dash for a flag, and knows only suffixes in lower case."""
+    if path.suffix.islower():
+        return path.absolute()
+    name = f"{number}-{path.stem}{path.suffix.lower()}"
+    if name.endswith(".mzn"):
+        # Unlike a copy, this still finds the files that the model includes.
+        quoted = json.dumps(str(path.absolute()), ensure_ascii=False)
+        return workspace.write(name, f"include {quoted};")
+    (workspace.folder / name).write_bytes(read_bytes(path))
+    return workspace.folder / name
 
 
 def _run(workspace: Workspace, command: list[Any], model: Path) -> bytes:

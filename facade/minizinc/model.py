@@ -12,6 +12,8 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from unanim.errors import ModelError
 from unanim.expressions.arrays import Array, array
 from unanim.expressions.base import Expr
@@ -51,12 +53,14 @@ class MiniZincModel(Model):
     @cached_property
     def outputs(self) -> dict[str, Expr | Array]:
         """The output variables by name. Arrays count from 0, whatever their index sets."""
-        fixed = {
-            name: as_expression(json.loads(text[:-1]))
-            for name, text in self._shown.items()
-            if re.fullmatch(r"(-?\d+|true|false);", text)
-        }
-        return {**fixed, **{output.name: _variables(output) for output in self._outputs}}
+        found = {output.name: _variables(output) for output in self._outputs}
+        # The compiler fixes some variables, and merges those that are equal.
+        for name, text in self._shown.items():
+            if re.fullmatch(r"-?\d+|true|false", text):
+                found[name] = as_expression(json.loads(text))
+            elif text in found:
+                found[name] = found[text]
+        return found
 
     @cached_property
     def index_sets(self) -> dict[str, list[range]]:
@@ -73,10 +77,7 @@ class MiniZincModel(Model):
         if self._json_printer is not None:
             return dict(json.loads(self._json_printer.text(self._layout.text(result.values))))
         values = {name: result[variables] for name, variables in self.outputs.items()}
-        return {
-            name: value.tolist() if name in self.index_sets else value  # type: ignore[union-attr]
-            for name, value in values.items()
-        }
+        return {name: np.asarray(value).tolist() for name, value in values.items()}
 
     @cached_property
     def _json_printer(self) -> Printer | None:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 from unanim.catalogue.graphs import circuit, subcircuit
 from unanim.catalogue.order.channels import inverse
 from unanim.catalogue.order.lexicographic import lex_less
@@ -29,7 +31,9 @@ def _size(values: Values) -> int:
     return len(values) if isinstance(values, tuple) else max(values.stop - values.start, 0)
 
 
-predicate("unanim_all_different", "I")(lambda values: all_different(values))
+predicate("unanim_all_different", "I")(all_different)
+for _strength in ("value", "bounds", "domain"):
+    predicate(f"unanim_all_different_{_strength}", "I")(partial(all_different, strength=_strength))
 predicate("unanim_cardinality", "INI")(cardinality)
 predicate("unanim_lex_less", "II")(lex_less)
 predicate("unanim_lex_lesseq", "II")(lambda left, right: lex_less(left, right, strict=False))

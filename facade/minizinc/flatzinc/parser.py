@@ -43,6 +43,7 @@ _ARGUMENT = _pattern(r"\s*(\[[^][]*(?:\[[^][]*\][^][]*)*\]|\{[^{}]*\}|[^,]*)\s*,
 _INTEGER = _pattern(r"[-+]?(?:(0x[0-9a-fA-F]{1,30}|0o[0-7]{1,30})|\d{1,30})")
 _FLOAT = _pattern(r"[-+]?\d+(?:\.\d+|(?=[eE]))(?:[eE][-+]?\d+)?")
 _CELL = _pattern(rf"({_NAME})\s*\[\s*(\d{{1,30}})\s*\]")
+_STRENGTH = _pattern(r"::\s*(value|bounds|domain)(?:_propagation)?\b")
 _OUTPUT_VARIABLE = _pattern(r"::\s*output_var\b")
 _OUTPUT_ARRAY = _pattern(r"::\s*output_array\s*\(([^()]*)\)")
 _SEARCH_TOKEN = _pattern(rf"{_NAME}\s*[(]|{_NAME}\s*\[\s*\d+\s*\]|\{{[^{{}}]*\}}|::|[-+.\w\"]+|\S")
@@ -165,9 +166,11 @@ class _Parser:
         if self._items.goal:
             raise ModelError("nothing may follow the solve item")
         if found := _CONSTRAINT.fullmatch(item):
-            values = self._values
+            name, values = found[1], self._values
+            if name == "unanim_all_different" and (strength := _STRENGTH.search(found[3])):
+                name += f"_{strength[1]}"
             arguments = [values[part] for part in _split(found[2])]
-            self._items.constraints.append((found[1], arguments, self.line))
+            self._items.constraints.append((name, arguments, self.line))
         elif found := _VARIABLE.fullmatch(item):
             self._variable(*found.groups())
         elif found := _ARRAY.fullmatch(item):

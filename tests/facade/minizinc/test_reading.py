@@ -44,7 +44,7 @@ def test_data_comes_from_files_and_values_and_stays_text(tmp_path):
         output [title, " \\(pick) \\(some)"];"""
     title = 'é"; constraint false; % \\(a)'
     dzn = write(tmp_path, "Colour = {Red, Blue};", "-colours.dzn")
-    numbers = write(tmp_path, '{"a": 3}', "numbers.json")
+    numbers = write(tmp_path, '{"a": 3}', "numbers.JSON")
     values = {"b": np.array([2, 0]), "c": range(1, 4), "shade": "Blue"}
     model = cp.read_minizinc(write(tmp_path, text), dzn, numbers, values, title=title)
     result = model.solve()
@@ -69,10 +69,24 @@ def test_solutions_are_distinct_on_the_output_variables(tmp_path):
     assert model.count(model.variables) == 6
 
 
-def test_a_variable_that_the_compiler_fixes_is_still_an_output(tmp_path):
+def test_a_variable_that_the_compiler_fixes_or_merges_is_still_an_output(tmp_path):
     text = 'int: n = 2; var 1..3: x; var bool: b; constraint x = n /\\ b; output ["\\(n + x + b)"];'
     model = cp.read_minizinc(write(tmp_path, text))
     assert model.solve()[model.outputs] == model.output_values(model.solve()) == {"x": 2, "b": True}
+    model = cp.read_minizinc(write(tmp_path, "var 1..4: x; var 3..5: y; constraint x = y;"))
+    assert model.outputs["x"] is model.outputs["y"]
+
+
+def test_a_model_finds_its_includes_whatever_the_case_of_its_suffix(tmp_path):
+    write(tmp_path, "var 1..3: x;", "part.mzn")
+    assert cp.read_minizinc(write(tmp_path, 'include "part.mzn";', "A.MZN")).count() == 3
+
+
+def test_all_different_keeps_its_strength(tmp_path):
+    text = QUEENS.replace("alldifferent(q)", "alldifferent(q) :: domain")
+    constraints = cp.read_minizinc(write(tmp_path, text), n=4).constraints
+    strengths = [each.expression.application.options.get("strength") for each in constraints]
+    assert strengths == ["domain", None, None]
 
 
 def test_an_optional_variable_is_printed(tmp_path):
