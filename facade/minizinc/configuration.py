@@ -10,7 +10,7 @@ from pathlib import Path
 
 from unanim.errors import ModelError
 from unanim.files import write_whole
-from unanim.minizinc.program import find_driver
+from unanim.minizinc.program import Workspace, find_driver
 
 FILE_NAME = "unanim.msc"
 LIBRARY = Path(__file__).with_name("library")
@@ -39,7 +39,9 @@ def write_configuration(*, install: bool) -> Path:
     # -P keeps files in the working folder from standing in for modules.
     script = f'#!/bin/sh\nexec {shlex.quote(sys.executable)} -P -m unanim.cli.flatzinc "$@"\n'
     if install:
-        listing = find_driver("registering a solver")._run(["--config-dirs"]).stdout
+        executable = find_driver("registering a solver").executable
+        with Workspace() as workspace:
+            listing, _ = workspace.start([executable, "--config-dirs"]).communicate()
         folder = Path(json.loads(listing)["userSolverConfigDir"])
     else:
         cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")

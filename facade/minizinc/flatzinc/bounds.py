@@ -18,6 +18,7 @@ _GUESSES = (10**7, 10**5, 10**4, 10**3, 10**2, 10)
 # A guess from which a wider bound follows is cut down, so that every back end can take the model.
 _WIDEST = 5 * 10**8
 _LARGEST_EXPONENT = 64
+_SHORT = 32
 
 
 def _at_most(weights: Iterable[int], terms: list[Term], bound: int) -> Limits:
@@ -167,27 +168,49 @@ def _is_open(term: Term) -> bool:
 
 
 class _Inference:
-    """Only ever replaces an infinite bound, so each term changes at most twice."""
+    """Only ever replaces an infinite bound, so each term changes at most twice.
+
+    A long constraint waits until the short ones are done, or each change would cost its length.
+    """
 
     def __init__(self, items: Items, terms: list[Term], pause: Callable[[], None]) -> None:
         self._constraints = items.constraints
         self._pause = pause
-        self._users: dict[Term, list[int]] = defaultdict(list)
-        open_terms = set(terms)
+        self._short: dict[Term, list[int]] = defaultdict(list)
+        self._long: dict[Term, list[int]] = defaultdict(list)
+        self._ending: dict[Term, list[int]] = defaultdict(list)
+        order = {term: place for place, term in enumerate(terms)}
         for position, (name, arguments, _) in enumerate(items.constraints):
-            if name in _RULES:
-                for argument in arguments:
-                    for term in argument if type(argument) is list else [argument]:
-                        if type(term) is Term and term in open_terms:
-                            self._users[term].append(position)
+            if name not in _RULES:
+                continue
+            scope = [x for each in arguments for x in (each if type(each) is list else [each])]
+            users = self._long if len(scope) > _SHORT else self._short
+            mentioned = [term for term in scope if type(term) is Term and term in order]
+            for term in mentioned:
+                users[term].append(position)
+            if mentioned and users is self._long:
+                self._ending[max(mentioned, key=order.__getitem__)].append(position)
 
     def spread(self, changed: list[Term]) -> None:
         while changed:
-            self._pause()
-            positions = sorted({position for term in changed for position in self._users[term]})
-            changed = [
-                term for position in positions for term in _tighten(self._constraints[position])
-            ]
+            changed = self._apply(self._long, self.spread_nearby(changed))
+
+    def spread_nearby(self, changed: list[Term]) -> list[Term]:
+        """Through the short constraints only. Gives all the terms that have changed."""
+        reached = []
+        while changed:
+            reached += changed
+            changed = self._apply(self._short, changed)
+        return reached
+
+    def prepare_guess(self, term: Term) -> None:
+        """A long constraint tends to define its last variable, which then needs no guess."""
+        self.spread_nearby(self._apply(self._ending, [term]))
+
+    def _apply(self, users: dict[Term, list[int]], terms: list[Term]) -> list[Term]:
+        self._pause()
+        positions = sorted({position for term in terms for position in users[term]})
+        return [term for position in positions for term in _tighten(self._constraints[position])]
 
 
 def _tighten(call: Call) -> list[Term]:
@@ -237,13 +260,15 @@ def complete_bounds(items: Items, pause: Callable[[], None]) -> Guess | None:
 def _guess(terms: list[Term], reach: int, inference: _Inference) -> list[Term]:
     guessed = []
     for term in terms:
+        inference.prepare_guess(term)
         if _is_open(term):
             if term.lower == -inf:
                 term.lower = min(term.upper, 0) - reach
             if term.upper == inf:
                 term.upper = max(term.lower, 0) + reach
             guessed.append(term)
-            inference.spread([term])
+            inference.spread_nearby([term])
+    inference.spread(guessed)
     return guessed
 
 

@@ -175,9 +175,6 @@ class Notation:
     def _operation(self, name: str, left: Expr, right: Expr) -> Text:
         first, second = self._integer(left), self._integer(right)
         symbol = {"*": "*", "//": "div", "%": "mod"}[name]
-        if name != "*" and right.lower <= 0 <= right.upper:
-            # MiniZinc 2.6 does not always keep a zero divisor to the nearest Boolean expression.
-            raise NoNotationError
         if name == "*" or min(left.lower, right.lower) >= 0:
             return f"{_within(first, _PRODUCT)} {symbol} {_within(second, ATOM)}", _PRODUCT
         self.functions[_FLOOR_DIVISION] = None

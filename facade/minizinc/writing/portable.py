@@ -83,6 +83,9 @@ class PortableWriter(Writer):
             self.post_global("disjunctive", starts, durations)
             return
         # An absent task is one that demands nothing.
-        demands = array(f"{self.demand(task)}*{self.boolean(task.present)}" for task in tasks)
+        demands = array(
+            f"{self.demand(task)}*{self.boolean(task.present)}".removesuffix("*true")
+            for task in tasks
+        )
         limit = 1 if capacity is None else self.integer(capacity)
         self.post_global("cumulative", starts, durations, demands, limit)

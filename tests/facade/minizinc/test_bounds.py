@@ -1,8 +1,11 @@
 """Integers without bounds."""
 
+from unittest import mock
+
 import pytest
 
 import unanim as cp
+from unanim.minizinc.flatzinc import bounds
 from tests.facade.minizinc.support import from_flatzinc
 
 
@@ -60,6 +63,16 @@ def test_a_guess_on_the_worse_side_of_the_objective_spares_the_proof():
     model.maximize(model.outputs["x"])
     assert model.solve().status == "feasible"
     assert read("int_le(a,x)", "int_le(x,y)", goal="minimize x").solve().status == "feasible"
+
+
+def test_a_long_sum_is_not_revisited_for_each_guess():
+    names = [f"x{number}" for number in range(200)]
+    lines = [f"var int: {name};" for name in [*names, "total"]]
+    lines.append(f"constraint int_lin_eq({[1] * 200 + [-1]}, [{','.join(names)},total], 0);")
+    with mock.patch.object(bounds, "_tighten", wraps=bounds._tighten) as tighten:
+        model = from_flatzinc("\n".join([*lines, "solve satisfy;"]))
+    *parts, total = model.variables
+    assert total.upper == sum(part.upper for part in parts) and 0 < tighten.call_count < 20
 
 
 def test_a_guess_is_cut_down_until_products_fit():
