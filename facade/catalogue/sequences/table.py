@@ -60,12 +60,14 @@ class Table(GlobalConstraint):
         self, context: Context, values: list[Expr], rows: Tuples, forbidden: bool = False
     ) -> tuple[list[Expr], Tuples]:
         """Drop the rows that repeat or lie out of bounds."""
-        ranges = [range(value.lower, value.upper + 1) for value in values]
-        return values, tuple(
-            row
-            for row in dict.fromkeys(rows)
-            if all(cell is None or cell in span for cell, span in zip(row, ranges, strict=True))
-        )
+        kept = list(dict.fromkeys(rows))
+        for k, value in enumerate(values):
+            cells = set(map(operator.itemgetter(k), kept))
+            if outside := {
+                c for c in cells if c is not None and not value.lower <= c <= value.upper
+            }:
+                kept = [row for row in kept if row[k] not in outside]
+        return values, tuple(kept)
 
     def row(
         self, context: Context, values: list[Expr], rows: Tuples, forbidden: bool = False

@@ -5,8 +5,8 @@ from unittest import mock
 import pytest
 
 import unanim as cp
-from unanim.minizinc.flatzinc import bounds
 from tests.facade.minizinc.support import from_flatzinc
+from unanim.minizinc.flatzinc import bounds
 
 
 def read(*constraints, goal="satisfy"):
