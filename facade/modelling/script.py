@@ -111,6 +111,8 @@ def problem_to_python(problem: Problem, model: str) -> str:
         variables = ", ".join(names[id] for id in advice.variables)
         orders = f"{advice.variable_order!r}, {advice.value_order!r}"
         lines.append(f"{model}.branch([{variables}], {orders})")
+    if problem.guess is not None:
+        lines.insert(0, f"# Solutions may be missing: {problem.guess.note!r}")
     if problem.distinct_on is not None:
         lines.append(f"{model}.project([{', '.join(names[id] for id in problem.distinct_on)}])")
     return "\n".join(lines) + "\n"

@@ -52,6 +52,8 @@ def test_a_guessed_bound_proves_nothing(tmp_path):
         for ask in (each.count, lambda each=each: list(each.solutions())):
             with pytest.raises(cp.UnsupportedError, match="may be more solutions"):
                 ask()
+    for text in (model.to_python(), model.to_minizinc()):
+        assert "Solutions may be missing" in text.splitlines()[0]
     result = read("int_le(a,x)", goal="maximize x").solve()
     assert (result.status, result.bound) == ("feasible", None)
 
