@@ -115,7 +115,10 @@ class Evolution:
         self.own_work += 8 * self.network.size
         if count < self.capacity:
             self.father = NONE
-            self._prioritise()
+            if self.children == 0 and not self.is_about_makespan:
+                self._prioritise_by_cost()
+            else:
+                self._prioritise()
         else:
             self.father = self.random.below(count)
             mother = self._other_than(self.father)
@@ -154,6 +157,15 @@ class Evolution:
             if network.tails[node] > NEVER // 2:
                 latest = min(latest, horizon - network.tails[node] - network.durations[node])
             keys[node] = KEY_SCALE * latest + self.random.below(noise + 1)
+
+    def _prioritise_by_cost(self) -> None:
+        """Order costly nodes by duration per weight (Smith 1956), after those that cost nothing."""
+        greatest = max(self.weights)
+        for term in range(len(self.weights)):
+            node = self.costly_nodes[term]
+            if self.weights[term] > 0.0:
+                ratio = float(self.network.durations[node]) * greatest / self.weights[term]
+                self.scheduler.keys[node] = int(min(1024.0 * ratio, float(FAR_KEY)))
 
     def _cross(self, father: vec[i64], mother: vec[i64]) -> None:
         """Keep a stretch of the father's, and order the rest as the mother does (Debels and
