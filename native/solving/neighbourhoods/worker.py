@@ -7,6 +7,7 @@ from mypy_extensions import i64
 from unanim.native.kernel.engine import CONSISTENT, PAUSED
 from unanim.native.kernel.randomness import Random
 from unanim.native.kernel.reasons import NO_REASON
+from unanim.native.kernel.trail import ENTRY
 from unanim.native.loading.builder import Builder, engine_variable
 from unanim.native.loading.load import load, loading_work
 from unanim.native.problem import Linear, Problem
@@ -23,6 +24,8 @@ MIN_SHARE: Final = 0.03
 SHARE_DECAY: Final = 0.9
 GROWTH: Final = 1.15
 FAILURE_LIMIT: Final = 200
+MAX_ENTRIES: Final = 1 << 17
+"""Each decision can shift a whole chain of kept tasks, which would take quadratic memory."""
 MAX_REFUSALS: Final = 20
 """After so many values that cannot be kept, the rest stay free."""
 
@@ -163,6 +166,8 @@ class NeighbourhoodWorker(Worker):
             search.phases.follow(solution)
         elif outcome == EXHAUSTED or search.statistics.failures > FAILURE_LIMIT:
             self._close(outcome == EXHAUSTED)
+        elif search.domains.end > ENTRY * (MAX_ENTRIES + 16 * len(search.domains.roles)):
+            self._close(False)
 
     def _close(self, was_exhausted: bool) -> None:
         self.search = None

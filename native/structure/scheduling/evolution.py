@@ -160,7 +160,7 @@ class Evolution:
 
     def _prioritise_by_cost(self) -> None:
         """Order costly nodes by duration per weight (Smith 1956), after those that cost nothing."""
-        greatest = max(self.weights)
+        greatest = float(max(self.network.weights.values()))
         for term in range(len(self.weights)):
             node = self.costly_nodes[term]
             if self.weights[term] > 0.0:
