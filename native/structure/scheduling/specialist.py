@@ -13,7 +13,8 @@ from unanim.native.solving.incumbent import SLICE, Incumbent
 from unanim.native.solving.worker import Specialist
 from unanim.native.structure.scheduling.bounds import least_finish
 from unanim.native.structure.scheduling.clashes import Clashes
-from unanim.native.structure.scheduling.evolution import Evolution, Schedule
+from unanim.native.structure.scheduling.heuristics.evolution import Evolution, Schedule
+from unanim.native.structure.scheduling.heuristics.serial import Packing, SerialScheduler
 from unanim.native.structure.scheduling.network import Network
 from unanim.native.structure.scheduling.resources import (
     Order,
@@ -22,7 +23,6 @@ from unanim.native.structure.scheduling.resources import (
     gather_cliques,
     resource_of,
 )
-from unanim.native.structure.scheduling.serial import Packing, SerialScheduler
 from unanim.native.structure.scheduling.strengthening import (
     defer_times,
     separate_clashing_tasks,

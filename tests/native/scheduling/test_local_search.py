@@ -8,11 +8,11 @@ from mypy_extensions import i64
 from unanim.native.problem import AT_MOST, Linear, Problem
 from unanim.native.settings import Settings
 from unanim.native.structure.scheduling.bounds import least_finish
-from unanim.native.structure.scheduling.evolution import Evolution
+from unanim.native.structure.scheduling.heuristics.evolution import Evolution
+from unanim.native.structure.scheduling.heuristics.sequences import Sequences
+from unanim.native.structure.scheduling.heuristics.serial import Packing, SerialScheduler
 from unanim.native.structure.scheduling.network import Network
 from unanim.native.structure.scheduling.resources import Resource
-from unanim.native.structure.scheduling.sequences import Sequences
-from unanim.native.structure.scheduling.serial import Packing, SerialScheduler
 
 
 class Plan:

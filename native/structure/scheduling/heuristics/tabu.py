@@ -10,8 +10,8 @@ from unanim.native.kernel.buffers import Stack, filled
 from unanim.native.kernel.literals import NONE
 from unanim.native.kernel.randomness import Random
 from unanim.native.structure.scheduling.graph import NEVER
+from unanim.native.structure.scheduling.heuristics.sequences import Sequences, Side
 from unanim.native.structure.scheduling.network import Network
-from unanim.native.structure.scheduling.sequences import Sequences, Side
 
 LEAST_TENURE: Final = 3
 MAX_JUMP: Final = 64

@@ -8,9 +8,9 @@ from mypy_extensions import i64
 from unanim.native.kernel.literals import NONE
 from unanim.native.kernel.randomness import Random
 from unanim.native.structure.scheduling.graph import NEVER
+from unanim.native.structure.scheduling.heuristics.serial import KEY_SCALE, SerialScheduler
+from unanim.native.structure.scheduling.heuristics.tabu import TabuSearch
 from unanim.native.structure.scheduling.network import Network
-from unanim.native.structure.scheduling.serial import KEY_SCALE, SerialScheduler
-from unanim.native.structure.scheduling.tabu import TabuSearch
 
 FIRST_POPULATION: Final = 16
 FIRST_TABU_POPULATION: Final = 6
