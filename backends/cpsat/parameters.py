@@ -12,7 +12,7 @@ from unanim.support.tables import objective_of
 
 LONGEST_SHORT_SUM = 3
 MOST_KNAPSACK_ROWS = 50
-ATTEMPT_CONFLICTS = 5000
+ATTEMPT_CONFLICTS = 50_000
 ATTEMPT_WORK = 1.0
 WIDEST_NARROW_DOMAIN = 1_000_000
 
@@ -22,9 +22,12 @@ SAFE_PARAMETERS = {
     # The gap is a float, which near 2^60 is zero for solutions that are not optimal.
     "absolute_gap_limit": 0.0,
     "relative_gap_limit": 0.0,
-    # These steps sum coefficients in 32 bits and prove wrong optima (OR-Tools issue 5293).
+    # These steps sum coefficients in 32 bits and prove wrong optima.
     # Presolve makes large coefficients of its own, so small ones in the input are no protection.
     "presolve_inclusion_work_limit": 0,
+    # Dominance reasoning cuts off optima where a sum has forbidden values, and presolve makes
+    # such sums of its own. This also keeps the solution that a hint or advice leads to.
+    "keep_all_feasible_solutions_in_presolve": True,
 }
 RESERVED_PARAMETERS = {
     *SAFE_PARAMETERS,
@@ -32,7 +35,6 @@ RESERVED_PARAMETERS = {
     "cp_model_presolve",
     "enumerate_all_solutions",
     "fix_variables_to_their_hinted_value",
-    "keep_all_feasible_solutions_in_presolve",
     "max_time_in_seconds",
     "num_search_workers",
     "num_workers",
@@ -54,9 +56,6 @@ def parameters_for(flat: FlatModel, request: Request, is_direct: bool) -> Any:
         parameters.enumerate_all_solutions = True
     if parameters.num_workers == 1:
         _suit_structure(parameters, flat, request, is_direct)
-    if flat.advice or request.hint:
-        # Otherwise presolve may remove the very solution that they lead to.
-        parameters.keep_all_feasible_solutions_in_presolve = True
     # CP-SAT has no dom/wdeg; its own conflict-driven search is the nearest thing.
     if any(advice.variable_order != "dom_w_deg" for advice in flat.advice):
         parameters.search_branching = parameters.FIXED_SEARCH

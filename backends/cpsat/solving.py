@@ -15,6 +15,7 @@ from unanim.backends.cpsat.proto import Proto
 from unanim.backends.cpsat.search import Search
 from unanim.backends.cpsat.translation import LARGEST, translate
 from unanim.backends.support.colours import without_renamings
+from unanim.backends.support.gaps import with_gap_bounds
 from unanim.backends.support.improvement import improving
 from unanim.backends.support.projection import Projection, Region
 from unanim.errors import BackendError, UnsupportedError
@@ -30,7 +31,7 @@ WIDEST_ORDERED_DOMAIN = 30
 def solve(flat: FlatModel, request: Request, clock: Clock) -> Events:
     narrowed = without_renamings(flat, request, clock)
     is_colouring = narrowed is not flat
-    flat = _with_enumeration_order(narrowed, request)
+    flat = _with_enumeration_order(with_gap_bounds(narrowed), request)
     objective, is_direct = objective_of(flat, request), direct.suits(flat, request)
     parameters = parameters_for(flat, request, is_direct)
     if request.goal is not Goal.SOLVE:

@@ -15,6 +15,7 @@ from unanim.backends.minizinc.relaxation import add_relaxed_bounds
 from unanim.backends.minizinc.strategy import Strategy
 from unanim.backends.support.colours import without_renamings
 from unanim.backends.support.cycles import has_impossible_cycle
+from unanim.backends.support.gaps import with_gap_bounds
 from unanim.backends.support.improvement import improving
 from unanim.backends.support.projection import Projection, Region
 from unanim.errors import ModelError
@@ -69,7 +70,7 @@ class Run:
         self.flags = [*self._standard_flags()]
 
     def events(self) -> Events:
-        flat = self.flat = without_renamings(self.flat, self.request, self.clock)
+        flat = self.flat = without_renamings(with_gap_bounds(self.flat), self.request, self.clock)
         if has_impossible_cycle(flat, self.clock):
             yield Finished(exhausted=True, count=0 if self.request.goal is Goal.COUNT else None)
         elif self.request.goal is Goal.SOLVE:

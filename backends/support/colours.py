@@ -5,15 +5,16 @@ Its values are then interchangeable, and a solver would refute every renaming of
 
 from collections import defaultdict
 from collections.abc import Iterable
-from copy import copy
-from itertools import count
+from copy import copy, deepcopy
+from itertools import count, pairwise
 
 from unanim.backend import Goal, Request
-from unanim.flat import NOT_EQUAL, UNGUARDED, FlatModel
+from unanim.flat import NO_SOURCE, NOT_EQUAL, UNGUARDED, FlatModel, Row
 from unanim.support.clock import Clock
-from unanim.support.tables import linear_rows
+from unanim.support.tables import add_at_most, linear_rows
 
 CLIQUE_ATTEMPTS = 100
+ORDERED_VERTICES = 30
 
 Graph = dict[int, set[int]]
 
@@ -88,4 +89,20 @@ def without_renamings(flat: FlatModel, request: Request, clock: Clock) -> FlatMo
         narrowed.upper[vertex] = min(last, first + place)
         if place < len(clique):
             narrowed.lower[vertex] = narrowed.upper[vertex]
+    _order_values(narrowed, order[len(clique) - 1 :][:ORDERED_VERTICES], last)
     return narrowed
+
+
+def _order_values(flat: FlatModel, vertices: list[int], last: int) -> None:
+    """Each vertex is at most one above the largest before it; the first is the clique's last."""
+    if last <= flat.upper[vertices[0]] + 1:
+        return
+    flat.linears, flat.rows = deepcopy(flat.linears), flat.rows[:]
+    largest = vertices[0]
+    for earlier, vertex in pairwise(vertices):
+        flat.lower.append(flat.lower[largest])
+        flat.upper.append(max(flat.upper[largest], flat.upper[earlier]))
+        arguments = {"variables": [largest, earlier], "offsets": [0, 0]}
+        largest = len(flat.lower) - 1
+        flat.rows.append(Row("maximum", {**arguments, "result": largest}, NO_SOURCE))
+        add_at_most(flat, [(vertex, 1), (largest, -1)], 1)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from unanim.backend import Goal, Request
 from unanim.errors import UnsupportedError
-from unanim.flat import AT_MOST, UNGUARDED, FlatModel, Objective, Row
+from unanim.flat import AT_MOST, NO_SOURCE, UNGUARDED, FlatModel, Objective, Row
 
 LinearRow = tuple[list[int], list[int], int, int, int]
 """Variables, coefficients, relation, bound and guard."""
@@ -104,3 +104,14 @@ def require_range(numbers: Sequence[int], largest: int, what: str, solver: str) 
             f"{what} reaches {extreme:,}, but {solver} holds integers only within ±{largest:,}; "
             "tighten the bounds, scale the numbers down or use another back end"
         )
+
+
+def add_at_most(flat: FlatModel, terms: list[tuple[int, int]], bound: int) -> None:
+    table = flat.linears
+    table.variables += [variable for variable, _ in terms]
+    table.coefficients += [coefficient for _, coefficient in terms]
+    table.starts.append(len(table.variables))
+    table.relations.append(AT_MOST)
+    table.bounds.append(bound)
+    table.guards.append(UNGUARDED)
+    table.sources.append(NO_SOURCE)

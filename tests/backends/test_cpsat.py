@@ -1,5 +1,6 @@
 import pytest
 
+import unanim as cp
 from tests.backends import flat_problems
 from tests.backends.flat_cases import Builder, check_solve, installed, run
 from tests.backends.flat_oracle import brute_force
@@ -79,3 +80,12 @@ def test_options_reach_the_solver_and_do_not_leak(cpsat):
 def test_bad_options_are_refused(cpsat, options, message):
     with pytest.raises(ModelError, match=message):
         run(cpsat, flat_problems.queens(4), options=options)
+
+
+def test_sums_with_forbidden_values_keep_their_optimum(cpsat):
+    model = cp.Model()
+    a, b, c = model.bool_vars(3).flat
+    x, y = model.int_var(3, 4), model.int_var(0, 1)
+    model.add(2 * a - b + c + 1 != x, 2 * y + 1 != x)
+    model.maximize(c + y - 4 * b)
+    assert model.solve(backend=cpsat).objective == 2
