@@ -149,7 +149,7 @@ class TourBound(Propagator):
 
     def __init__(self, engine: Engine, relaxation: Relaxation, uses: vec[i64], length: i64) -> None:
         super().__init__(engine.domains, LAST, 10)
-        self.engine = engine
+        self.schedule = engine.schedule
         self.relaxation = relaxation
         self.uses = uses
         self.length = length
@@ -204,7 +204,7 @@ class TourBound(Propagator):
             self.is_midway = not relaxation.advance(longest)
             domains.work += relaxation.take_work()
         if self.is_midway:
-            self.engine.schedule.add(self.number)
+            self.schedule.add(self.number)
             return True
         if domains.learning:
             self._rest(domains.work - start, relaxation.least_length() > longest)
