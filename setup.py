@@ -41,39 +41,39 @@ def stage() -> None:
         shutil.copytree(folder, target, ignore=shutil.ignore_patterns("__pycache__"))
 
 
-def compiled_group(group: str, patterns: list[str]) -> list[Extension]:
+def groups() -> list[tuple[list[str], str | None]]:
+    taken: set[str] = set()
+    found: list[tuple[list[str], str | None]] = []
+    for name, patterns in TOOLS["unanim"]["compile"].items():
+        paths = {path for pattern in patterns for path in (STAGE / "unanim").glob(pattern)}
+        modules = {str(path) for path in paths if path.name != "__init__.py"} - taken
+        taken |= modules
+        found.append((sorted(modules), name))
+    return found
+
+
+def compiled_modules() -> list[Extension]:
+    if not COMPILING_COMMANDS.intersection(sys.argv):
+        return []
     from mypyc.build import mypycify
 
-    modules = sorted(
-        str(path)
-        for pattern in patterns
-        for path in (STAGE / "unanim").glob(pattern)
-        if path.name != "__init__.py"
-    )
-    if not modules:
-        return []
+    stage()
+    separate = groups()
     # Type errors in modules that are only imported are the test command's business.
     options = ["--ignore-missing-imports", "--follow-imports=silent", "--no-warn-unused-ignores"]
+    modules = [module for members, _ in separate for module in members]
     extensions = mypycify(
-        [*options, *modules],
-        group_name=group,
+        [*options, "--cache-dir=build/mypyc-cache", *modules],
+        separate=separate,
         opt_level="2",
         debug_level="0",
-        target_dir=f"build/{group}",
+        target_dir="build/c",
     )
     if "GCC" in platform.python_compiler():
         for extension in extensions:
             extension.extra_compile_args = [*extension.extra_compile_args, *GCC_OPTIONS]
             extension.extra_link_args = [*extension.extra_link_args, *GCC_OPTIONS]
     return extensions
-
-
-def compiled_modules() -> list[Extension]:
-    if not COMPILING_COMMANDS.intersection(sys.argv):
-        return []
-    stage()
-    groups = TOOLS["unanim"]["compile"]
-    return [module for group in groups for module in compiled_group(group, groups[group])]
 
 
 if sys.argv[1:] == ["stage"]:
