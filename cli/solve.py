@@ -6,6 +6,7 @@ import time
 from collections.abc import Mapping
 from contextlib import closing
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import numpy as np
@@ -17,6 +18,7 @@ from unanim.cli.outcome import Exit, installed, say, say_json, warn
 from unanim.errors import GuessError
 from unanim.harness.text import backend_and_options, key_values, plural
 from unanim.harness.verdict import Answer, RunStatus, combine
+from unanim.plotting import check_picture
 from unanim.registry import load_backend, resolve_name
 
 if TYPE_CHECKING:
@@ -38,6 +40,11 @@ def solve(
     ] = None,
     workers: options.Workers = 1,
     seed: options.Seed = 0,
+    plot: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="Draw the (first) solution: FILE.png, .svg, .pdf or .jpg."),
+    ] = None,
+    overwrite: options.Overwrite = False,
     as_json: options.Json = False,
 ) -> Exit:
     """Solve a model: find a solution or the best one, or list or count them all."""
@@ -45,6 +52,10 @@ def solve(
 
     if every and count:
         raise cp.ModelError("choose either --all or --count")
+    if plot is not None:
+        if count:
+            raise cp.ModelError("--count gives no solution for --plot to draw")
+        check_picture(plot, overwrite=overwrite)
     if time_limit is not None and not time_limit >= 0:
         raise cp.ModelError(f"--time-limit must be a number of seconds, not {time_limit}")
     instances = load_instances(source, key_values(parameters or []), data)
@@ -63,7 +74,10 @@ def solve(
         if len(instances) > 1:
             session.show(f"{instance.name}:")
         try:
-            answers[place], values[place] = ask(instance.build())
+            built = instance.build()
+            if plot is not None:
+                built.painter()
+            answers[place], values[place] = ask(built)
         except KeyboardInterrupt:
             session.interrupted = True
         if len(instances) > 1 and (count or not answers[place].has_solution):
@@ -78,6 +92,11 @@ def solve(
         solved = sum(each.has_solution for each in answers)
         summary = _summary(answer) if len(answers) == 1 else f"{solved} of {len(answers)} solved"
         say(f"{summary} ({resolve_name(name)}, {seconds:.3f} s)")
+    if plot is not None and session.first is None:
+        warn(f"{plot} is not written: there is no solution to draw")
+    elif plot is not None and session.first is not None:
+        built, result = session.first
+        built.plot(result, plot, overwrite=overwrite)
     if session.interrupted:
         return Exit.INTERRUPTED
     unfinished = answer.status is RunStatus.UNKNOWN or ((count or every) and answer.count is None)
@@ -93,6 +112,8 @@ class _Session:
     as_json: bool
     started: float = field(default_factory=time.monotonic)
     interrupted: bool = False
+    first: tuple[Built, cp.Result] | None = None
+    """The first solution presented."""
 
     def remaining(self) -> float | None:
         if self.time_limit is None:
@@ -138,6 +159,7 @@ class _Session:
 
     def _present(self, built: Built, result: cp.Result) -> dict[str, object] | None:
         """Print the solution or, for JSON, return its values."""
+        self.first = self.first or (built, result)
         if not self.as_json:
             say(built.display(result) + "\n")
             return None

@@ -22,10 +22,10 @@ def check_writable(path: str | Path, *, overwrite: bool) -> None:
         raise ModelError(f"cannot write {path}: permission denied")
 
 
-def write_whole(path: str | Path, text: str, *, overwrite: bool) -> None:
-    """Write UTF-8 text so that the file is either complete or left as it was."""
+def write_whole(path: str | Path, text: str | bytes, *, overwrite: bool) -> None:
+    """Write bytes or UTF-8 text so that the file is either complete or left as it was."""
     check_writable(path, overwrite=overwrite)
-    content = text.encode("utf-8", "backslashreplace")
+    content = text.encode("utf-8", "backslashreplace") if isinstance(text, str) else text
     try:
         if Path(path).exists() and not Path(path).is_file():
             # A device or pipe, such as /dev/stdout, must not be replaced.

@@ -3,21 +3,27 @@
 from dataclasses import dataclass
 from math import isqrt
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import numpy as np
 
 import unanim as cp
+from unanim import plotting
 from unanim.models.base.checks import MAX_ENTRIES, MAX_ITEMS, Integers, check_range, seeded
 from unanim.models.base.drawing import listing
 from unanim.models.base.instance import Built, Instance
 from unanim.models.formats import dimacs
 from unanim.models.formats.text import Text
 
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
 Colours = Annotated[int | None, "allow this many colours, instead of finding the fewest"]
 
 STATES = ("WA", "NT", "SA", "Q", "NSW", "V", "T")
 BORDERS = ("WA NT", "WA SA", "NT SA", "NT Q", "SA Q", "SA NSW", "SA V", "Q NSW", "NSW V")
+MAX_LABELLED = 64
+MAX_DRAWN_EDGES = 20_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,10 +46,43 @@ class Colouring(Instance):
         model.add(colour[self.edges[:, 0]] != colour[self.edges[:, 1]], name="neighbours")
         if self.colours is None:
             model.minimize(cp.max(colour) + 1)
-        return Built(model, {"colour": colour}, lambda result: self.draw(result[colour]))
+        return Built(
+            model,
+            {"colour": colour},
+            lambda result: self.draw(result[colour]),
+            paint=lambda result, axes: self.paint(result[colour], axes),
+        )
+
+    def paint(self, colour: Integers, axes: "Axes") -> None:
+        """The vertices on a circle, in one arc for each colour."""
+        used, groups = np.unique(colour, return_inverse=True)
+        gap = max(self.vertices / len(used) / 5, 0.5)
+        places = colour.argsort(kind="stable").argsort() + gap * groups
+        angles = 2 * np.pi * places / (self.vertices + gap * len(used))
+        points = np.column_stack([np.sin(angles), np.cos(angles)])
+        step = len(self.edges) // MAX_DRAWN_EDGES + 1
+        edges = self.edges[::step]
+        # A NaN lifts the pen between edges.
+        strokes = np.insert(points[edges], 2, np.nan, axis=1).reshape(-1, 2)
+        width = min(1, 8 / np.sqrt(len(edges) + 1))
+        axes.plot(*strokes.T, color="grey", linewidth=width, zorder=0)
+        size = np.clip((900 / self.vertices) ** 2, 12, 900)
+        axes.scatter(
+            points[:, 0], points[:, 1], s=size, c=[plotting.colour(group) for group in groups]
+        )
+        if self.vertices <= MAX_LABELLED:
+            for label, (x, y) in zip(self._labels(), points, strict=True):
+                axes.text(x, y, label, ha="center", va="center", fontsize=min(10, size**0.5 / 2))
+        sample = f"; one edge in {step:,} is drawn" if step > 1 else ""
+        axes.set(title=f"colours {len(used)}{sample}", xlim=(-1.12, 1.12), ylim=(-1.12, 1.12))
+        axes.set_aspect("equal")
+        axes.set_axis_off()
+
+    def _labels(self) -> list[str]:
+        return list(map(str, self.labels or range(1, self.vertices + 1)))
 
     def draw(self, colour: Integers) -> str:
-        labels = np.array(self.labels or range(1, self.vertices + 1))
+        labels = np.array(self._labels())
         lines = [listing(f"colour {used}", labels[colour == used]) for used in np.unique(colour)]
         return "\n".join([f"colours {len(lines)}", *lines])
 

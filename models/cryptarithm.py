@@ -4,12 +4,18 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import unanim as cp
 from unanim.models.base.drawing import listing
 from unanim.models.base.instance import Built, Instance
 from unanim.models.formats import equations
+from unanim.plotting import colour, resize
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+LETTERING: dict[str, Any] = {"ha": "center", "va": "center", "size": 22, "weight": "bold"}
 
 
 @dataclass(frozen=True)
@@ -50,11 +56,41 @@ class Cryptarithm(Instance):
         model.add(cp.all_different(digits), name="different digits")
         model.add([digit(initial) != 0 for initial in initials], name="no leading zero")
         model.add([left == right for left, right in pairwise(totals)], name="equation")
+
+        def found(result: cp.Result) -> dict[str, str]:
+            return dict(zip(letters, map(str, result[digits]), strict=True))
+
         return Built(
             model,
             {"digits": digits},
-            lambda result: self.draw(dict(zip(letters, map(str, result[digits]), strict=True))),
+            lambda result: self.draw(found(result)),
+            paint=lambda result, axes: self.paint(found(result), axes),
         )
+
+    def paint(self, digits: Mapping[str, str], axes: "Axes") -> None:
+        """The sum set out in columns, in letters and in digits, with a colour for each letter."""
+        lines = [
+            ("=" * (number > 0 and place == 0) + ("-" if sign < 0 else "+" * (place > 0)), words)
+            for number, side in enumerate(self.sides)
+            for place, (sign, words) in enumerate(side)
+        ]
+        terms = ["*".join(words) for _, words in lines]
+        width = max(map(len, terms)) + 2
+        for row, ((signs, _), term) in enumerate(zip(lines, terms, strict=True)):
+            text = signs.ljust(width - len(term)) + term
+            for column, symbol in enumerate(text):
+                shade = colour(self.letters.index(symbol)) if symbol in digits else "black"
+                for x, shown in (
+                    (column, symbol),
+                    (column + width + 2, digits.get(symbol, symbol)),
+                ):
+                    axes.text(x, row, shown, color=shade, **LETTERING)
+            if "=" in signs:
+                starts = [-0.5, width + 1.5]
+                axes.hlines([row - 0.5] * 2, starts, [x + width for x in starts], color="black")
+        axes.set(xlim=(-1, 2 * width + 2), ylim=(len(lines) - 0.4, -0.6))
+        axes.set_axis_off()
+        resize(axes, 0.35 * (2 * width + 3), 0.5 * len(lines) + 0.2)
 
     def draw(self, digits: Mapping[str, str]) -> str:
         equation = " = ".join(

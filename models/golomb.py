@@ -1,7 +1,7 @@
 """Find the shortest ruler on which no two pairs of marks are the same distance apart."""
 
 from dataclasses import dataclass
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import numpy as np
 
@@ -9,8 +9,13 @@ import unanim as cp
 from unanim.models.base.checks import Integers, check_range
 from unanim.models.base.drawing import WIDTH, listing
 from unanim.models.base.instance import Built, Instance
+from unanim.plotting import colour, resize
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 MAX_MARKS = 1_000
+MAX_LABELLED = 12
 
 
 @dataclass(frozen=True)
@@ -30,7 +35,26 @@ class Golomb(Instance):
         if self.marks > 2:
             model.add(marks[1] - marks[0] < marks[-1] - marks[-2], name="no mirror image")
         model.minimize(marks[-1])
-        return Built(model, {"marks": marks}, lambda result: draw(result[marks]))
+        return Built(
+            model,
+            {"marks": marks},
+            lambda result: draw(result[marks]),
+            paint=lambda result, axes: paint(result[marks], axes),
+        )
+
+
+def paint(marks: Integers, axes: "Axes") -> None:
+    """A bar for each pair of marks, at the height of its length: no two share a height."""
+    left, right = (marks[side] for side in np.triu_indices(len(marks), 1))
+    resize(axes, 8, 6 if len(marks) < 9 else 9)
+    axes.vlines(marks, 0, marks[-1], color="lightgrey", linewidth=0.8)
+    axes.hlines(right - left, left, right, color=colour(0), linewidth=min(3, 200 / marks[-1]))
+    if len(marks) <= MAX_LABELLED:
+        axes.set_xticks(marks)
+        axes.set_yticks(right - left)
+        axes.tick_params(labelsize=8)
+    axes.set(title=f"length {marks[-1]}", xlabel="marks", ylabel="distance between two marks")
+    axes.set_ylim(bottom=0)
 
 
 def draw(marks: Integers) -> str:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import numpy as np
 
@@ -12,6 +12,12 @@ from unanim.models.base.drawing import listing
 from unanim.models.base.instance import Built, Instance
 from unanim.models.formats import knapsacks
 from unanim.models.formats.text import Text
+from unanim.plotting import colour
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+MAX_LABELLED = 60
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,7 +32,32 @@ class Knapsack(Instance):
         taken = model.bool_vars(len(self.profits), name="taken")
         model.add((taken * self.weights).sum(axis=1) <= self.capacities, name="capacities")
         model.maximize((taken * self.profits).sum())
-        return Built(model, {"taken": taken}, lambda result: self.draw(result[taken]))
+        return Built(
+            model,
+            {"taken": taken},
+            lambda result: self.draw(result[taken]),
+            paint=lambda result, axes: self.paint(result[taken], axes),
+        )
+
+    def paint(self, taken: Integers, axes: "Axes") -> None:
+        """Each item by its profit and its weight: with several capacities, its mean share."""
+        shares = 100 / np.maximum(self.capacities, 1)
+        single = len(shares) == 1
+        sizes = self.weights[0] if single else shares @ self.weights / len(shares)
+        few = len(taken) <= MAX_LABELLED
+        for name, items, shade in (("left", taken == 0, "silver"), ("taken", taken > 0, colour(0))):
+            label = f"{name}: {items.sum():,}"
+            axes.scatter(sizes[items], self.profits[items], 50 if few else 8, shade, label=label)
+        for item, point in enumerate(zip(sizes, self.profits, strict=True) if few else (), 1):
+            axes.annotate(str(item), point, xytext=(5, 4), textcoords="offset points", fontsize=8)
+        fullest = (self.weights @ taken * shares).argmax()
+        load = f"{self.weights[fullest] @ taken}/{self.capacities[fullest]}"
+        axes.set(
+            title=f"profit {self.profits @ taken}, {'load' if single else 'fullest load'} {load}",
+            xlabel="weight" if single else "mean share of the capacities, %",
+            ylabel="profit",
+        )
+        axes.legend(loc="upper left", bbox_to_anchor=(1.01, 1), frameon=False, reverse=True)
 
     def draw(self, taken: Integers) -> str:
         loads = map("{}/{}".format, self.weights @ taken, self.capacities)

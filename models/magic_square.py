@@ -1,14 +1,18 @@
 """Arrange 1 to n * n in a square whose rows, columns and diagonals have the same sum."""
 
 from dataclasses import dataclass
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import numpy as np
 
 import unanim as cp
-from unanim.models.base.checks import check_range
+from unanim.models.base.checks import Integers, check_range
 from unanim.models.base.drawing import table
 from unanim.models.base.instance import Built, Instance
+from unanim.models.base.painting import board, rule, write_cells
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 MAX_SIDE = 1_000
 
@@ -30,7 +34,19 @@ class MagicSquare(Instance):
         model.add(square.sum(axis=0) == total, square.sum(axis=1) == total, name="lines")
         for columns in (steps, steps[::-1]):
             model.add(square[steps, columns].sum() == total, name="diagonals")
-        return Built(model, {"square": square}, lambda result: "\n".join(table(result[square])))
+        return Built(
+            model,
+            {"square": square},
+            lambda result: "\n".join(table(result[square])),
+            paint=lambda result, axes: paint(result[square], axes),
+        )
+
+
+def paint(square: Integers, axes: "Axes") -> None:
+    board(axes, square, "Blues", darkest=1.7 * square.size)
+    rule(axes, len(square), 1, min(1, 20 / len(square)))
+    write_cells(axes, square, square > 0)
+    axes.set_title(f"each line adds up to {square[0].sum()}")
 
 
 def make(n: Annotated[int, "the length of a side"] = 3) -> MagicSquare:

@@ -3,15 +3,20 @@
 from dataclasses import dataclass
 from math import isqrt
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import numpy as np
 
 import unanim as cp
 from unanim.models.base.checks import MAX_ENTRIES, Integers, check_range, seeded
 from unanim.models.base.instance import Built, Instance
+from unanim.models.base.painting import board, rule, write_cells
 from unanim.models.formats import grids
 from unanim.models.formats.text import Text
+from unanim.plotting import colour
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 Box = Annotated[int | None, "the side of a box: 3 for a 9 x 9 grid"]
 
@@ -34,7 +39,20 @@ class Sudoku(Instance):
         model.add(cp.all_different(grid, axis=1), name="rows")
         model.add(cp.all_different(grid, axis=0), name="columns")
         model.add(cp.all_different(boxes, axis=1), name="boxes")
-        return Built(model, {"grid": grid}, lambda result: draw(result[grid]))
+        return Built(
+            model,
+            {"grid": grid},
+            lambda result: draw(result[grid]),
+            paint=lambda result, axes: self.paint(result[grid], axes),
+        )
+
+    def paint(self, grid: Integers, axes: "Axes") -> None:
+        given = self.givens > 0
+        board(axes, given * 0.2)
+        rule(axes, len(grid), 1, 0.4)
+        rule(axes, len(grid), isqrt(len(grid)), 2)
+        write_cells(axes, grid, given, weight="bold")
+        write_cells(axes, grid, ~given, color=colour(0))
 
 
 def draw(grid: Integers) -> str:

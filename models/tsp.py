@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import numpy as np
 
@@ -12,12 +12,18 @@ from unanim.models.base.drawing import listing
 from unanim.models.base.instance import Built, Instance
 from unanim.models.formats import tsplib
 from unanim.models.formats.text import Text
+from unanim.routing.maps import Points, paint_routes
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 
 @dataclass(frozen=True, eq=False)
 class Tour(Instance):
     distances: Integers
     """From the row's city to the column's; the two directions may differ."""
+    points: Points | None = None
+    """Where to draw the cities."""
 
     def build(self) -> Built:
         cities = len(self.distances)
@@ -27,15 +33,30 @@ class Tour(Instance):
         legs = [cp.element(self.distances[city], successors[city]) for city in range(cities)]
         model.minimize(cp.sum(legs))
         return Built(
-            model, {"successors": successors}, lambda result: self.draw(result[successors])
+            model,
+            {"successors": successors},
+            lambda result: self.draw(result[successors]),
+            paint=lambda result, axes: self.paint(result[successors], axes),
         )
 
     def draw(self, successors: Integers) -> str:
-        route = [0]
-        for _ in successors:
-            route.append(successors[route[-1]])
-        length = self.distances[route[:-1], route[1:]].sum()
-        return f"length {length}\n" + listing("tour", np.add(route, 1), " > ")
+        route = _walk(successors)
+        return f"{self._length(route)}\n" + listing("tour", np.add(route, 1), " > ")
+
+    def paint(self, successors: Integers, axes: "Axes") -> None:
+        route = _walk(successors)
+        paint_routes(axes, {"tour": route}, range(1, len(route)), self.distances, self.points)
+        axes.set_title(self._length(route))
+
+    def _length(self, route: list[int]) -> str:
+        return f"length {self.distances[route[:-1], route[1:]].sum()}"
+
+
+def _walk(successors: Integers) -> list[int]:
+    route = [0]
+    for _ in successors:
+        route.append(successors[route[-1]])
+    return route
 
 
 def make(
@@ -43,8 +64,9 @@ def make(
     seed: Annotated[int, "picks their places"] = 0,
 ) -> Tour:
     check_range("cities", cities, 1, tsplib.MAX_CITIES)
-    return Tour(tsplib.distances(seeded(seed).rand(cities, 2) * 1000, "EUC_2D"))
+    points = seeded(seed).rand(cities, 2) * 1000
+    return Tour(tsplib.distances(points, "EUC_2D"), points)
 
 
 def read(path: str | Path) -> Tour:
-    return Tour(tsplib.parse(Text.read(path)))
+    return Tour(*tsplib.parse(Text.read(path)))

@@ -1,11 +1,20 @@
 """A problem's plain data, and the model built from it."""
 
+from __future__ import annotations
+
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Any
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
-from unanim import Model, Result
+from unanim import Model, ModelError, Result
+from unanim.plotting import picture
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
 
 @dataclass(frozen=True)
@@ -19,6 +28,27 @@ class Built:
     """Draws a result that has a solution as plain text."""
     values: Callable[[Result], dict[str, Any]] | None = None
     """Gives a solution's values for JSON, if those of `outputs` will not do."""
+    paint: Callable[[Result, Axes], object] | None = None
+    """Draws a result that has a solution on matplotlib's axes."""
+
+    def plot(
+        self,
+        result: Result,
+        file: str | Path | None = None,
+        *,
+        ax: Axes | None = None,
+        overwrite: bool = False,
+    ) -> Figure:
+        """A picture of the solution, also written to `file` if there is one."""
+        return picture(partial(self.painter(), result), file, ax=ax, overwrite=overwrite)
+
+    def painter(self) -> Callable[[Result, Axes], object]:
+        if self.paint is None:
+            raise ModelError(
+                "this model has no picture: only a ready-made problem has one, or a function "
+                "that returns `Built(..., paint=...)`"
+            )
+        return self.paint
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

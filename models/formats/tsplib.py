@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from math import isqrt
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -88,9 +89,11 @@ class _Entry:
         return self.value
 
 
-class _Entries(dict[str, _Entry]):
-    def __init__(self, text: Text) -> None:
-        self._text = text
+class Entries(dict[str, _Entry]):
+    """The keywords of a file of one of these types: those of a tour, and any `further` ones."""
+
+    def __init__(self, text: Text, types: tuple[str, ...], further: tuple[str, ...] = ()) -> None:
+        self._text, self._types = text, types
         rows = None
         for line in text.lines:
             if rows is not None and is_number(line.words[0]):
@@ -101,10 +104,10 @@ class _Entries(dict[str, _Entry]):
                 break
             if key in self:
                 raise line.error(f"{key} is given twice")
-            if key in _SETTINGS or key in _SECTIONS:
+            if key in _SETTINGS or key in _SECTIONS or key in further:
                 value = Line(line.source, line.number, rest)
                 self[key] = _Entry(line, "".join(value.words[:1]), [value] if value.words else [])
-                rows = self[key].rows if key in _SECTIONS else None
+                rows = self[key].rows if key.endswith("_SECTION") else None
             elif key.endswith("_SECTION"):
                 self._check_type()
                 raise line.error(f"{key} is not supported")
@@ -117,19 +120,32 @@ class _Entries(dict[str, _Entry]):
 
     def _check_type(self) -> None:
         if "TYPE" in self:
-            self["TYPE"].choice("the type", "TSP", "ATSP")
+            self["TYPE"].choice("the type", *self._types)
 
 
-def parse(text: Text) -> Integers:
-    """The distance from each city to each other, with a zero diagonal."""
-    entries = _Entries(text)
+class Cities(NamedTuple):
+    distances: Integers
+    """From each city to each other, with a zero diagonal."""
+    points: Reals | None
+    """Where to draw them, if the file says."""
+
+
+def parse(text: Text) -> Cities:
+    return cities_of(Entries(text, ("TSP", "ATSP")))
+
+
+def cities_of(entries: Entries) -> Cities:
     size = entries["DIMENSION"]
     cities = size.line.integer(size.value, "DIMENSION", 1, MAX_CITIES)
     metric = entries["EDGE_WEIGHT_TYPE"].choice("the distance", "EXPLICIT", *METRICS)
     if metric == "EXPLICIT":
-        return _matrix(entries, cities)
+        shown = entries.get("DISPLAY_DATA_SECTION") or entries.get("NODE_COORD_SECTION")
+        matrix = _matrix(entries, cities)
+        return Cities(matrix, _coordinates(shown, cities, 2) if shown else None)
     axes = 3 if metric.endswith("3D") else 2
-    return distances(_coordinates(entries["NODE_COORD_SECTION"], cities, axes), metric)
+    points = _coordinates(entries["NODE_COORD_SECTION"], cities, axes)
+    # Latitude comes first in the file, and second on a map.
+    return Cities(distances(points, metric), points[:, ::-1] if metric == "GEO" else points[:, :2])
 
 
 def distances(points: Reals, metric: str) -> Integers:
@@ -141,20 +157,31 @@ def distances(points: Reals, metric: str) -> Integers:
     return matrix
 
 
-def _coordinates(section: _Entry, cities: int, axes: int) -> Reals:
-    points: dict[int, list[float]] = {}
+def by_city(section: _Entry, cities: int, values: int, what: str) -> dict[int, Line]:
+    """A section's line for each city, in the order of their numbers, which start at 0 or 1."""
+    found: dict[int, Line] = {}
     lines = counted(section.line, section.rows, cities, "cities")
     first = 0 if any(line.words[0] == "0" for line in lines) else 1
     for line in lines:
-        label, *words = line.expect(1 + axes, f"a city and {axes} coordinates")
+        label = line.expect(1 + values, f"a city and {what}")[0]
         city = line.integer(label, "a city", first, first + cities - 1)
-        if city in points:
+        if city in found:
             raise line.error(f"city {city} is listed twice")
-        points[city] = [line.real(word, "a coordinate", MAX_COORDINATE) for word in words]
-    return np.array([points[city] for city in sorted(points)])
+        found[city] = line
+    return dict(sorted(found.items()))
 
 
-def _matrix(entries: _Entries, cities: int) -> Integers:
+def _coordinates(section: _Entry, cities: int, axes: int) -> Reals:
+    lines = by_city(section, cities, axes, f"{axes} coordinates").values()
+    return np.array(
+        [
+            [line.real(word, "a coordinate", MAX_COORDINATE) for word in line.words[1:]]
+            for line in lines
+        ]
+    )
+
+
+def _matrix(entries: Entries, cities: int) -> Integers:
     layout = entries["EDGE_WEIGHT_FORMAT"].choice("the format", "FULL_MATRIX", *_TRIANGLES)
     listed = np.ones((cities, cities), dtype=bool)
     if layout in _TRIANGLES:

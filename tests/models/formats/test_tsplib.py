@@ -12,7 +12,7 @@ def explicit(layout, numbers, kind="TSP", cities=4):
         f"TYPE: {kind}\nDIMENSION: {cities}\nEDGE_WEIGHT_TYPE: EXPLICIT\n"
         f"EDGE_WEIGHT_FORMAT: {layout}\nEDGE_WEIGHT_SECTION\n{numbers}"
     )
-    return tsplib.parse(Text("sample", content)).tolist()
+    return tsplib.parse(Text("sample", content)).distances.tolist()
 
 
 @pytest.mark.parametrize(
@@ -69,4 +69,7 @@ def test_an_asymmetric_matrix_keeps_its_direction_and_loses_its_filler():
 )
 def test_rounding_rules(metric, one, other, distance):
     content = f"DIMENSION: 2\nEDGE_WEIGHT_TYPE: {metric}\nNODE_COORD_SECTION\n1 {one}\n2 {other}"
-    assert tsplib.parse(Text("sample", content)).tolist() == [[0, distance], [distance, 0]]
+    assert tsplib.parse(Text("sample", content)).distances.tolist() == [
+        [0, distance],
+        [distance, 0],
+    ]

@@ -1,0 +1,1 @@
+"""Tours and fleets of vehicles, written as ordinary constraints."""
