@@ -6,7 +6,7 @@ from librt.vecs import append, vec
 from mypy_extensions import i64
 
 from unanim.native.kernel.bits import highest_bit
-from unanim.native.kernel.buffers import Stack, filled, padded
+from unanim.native.kernel.buffers import Stack, padded
 from unanim.native.kernel.domains import Domains
 from unanim.native.kernel.literals import NONE, at_least, pivot_of
 
@@ -31,10 +31,9 @@ class Activity:
 
     def __init__(self, domains: Domains) -> None:
         self.domains = domains
-        count = len(domains.roles)
-        self.first_slots = filled(count, EXCLUDED)
-        self.origins = filled(count, 0)
-        self.shifts = filled(count, 0)
+        self.first_slots = vec[i64]()
+        self.origins = vec[i64]()
+        self.shifts = vec[i64]()
 
         self.scores = vec[float]()
         self.literals = vec[i64]()
@@ -47,6 +46,14 @@ class Activity:
         """Slots that left the heap as their literals were decided, each with the level then."""
         self.round: i64 = 1
         self.increment = 1.0
+        self.grow()
+
+    def grow(self) -> None:
+        """Make room for the variables that are new; they start excluded."""
+        count = len(self.domains.roles)
+        self.first_slots = padded(self.first_slots, count, EXCLUDED)
+        self.origins = padded(self.origins, count, 0)
+        self.shifts = padded(self.shifts, count, 0)
 
     def admit(self, index: i64) -> None:
         self.first_slots[index] = DORMANT

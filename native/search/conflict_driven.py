@@ -1,10 +1,11 @@
 """Conflict-driven search: lazy clause generation (Ohrimenko, Stuckey and Codish 2009)."""
 
-from typing import final
+from typing import Final, final
 
 from librt.vecs import vec
 from mypy_extensions import i64
 
+from unanim.native.kernel.buffers import padded
 from unanim.native.kernel.engine import CONFLICT, PAUSED
 from unanim.native.kernel.literals import (
     NONE,
@@ -19,6 +20,7 @@ from unanim.native.kernel.reasons import NO_REASON
 from unanim.native.kernel.trail import ENTRY
 from unanim.native.learning.activity import Activity
 from unanim.native.learning.analysis import Analysis
+from unanim.native.learning.cores import CoreFinder
 from unanim.native.loading.builder import Builder, engine_variable
 from unanim.native.search.base import EXHAUSTED, NO_LIMIT, SOLUTION, UNFINISHED, Search
 from unanim.native.search.branching import Brancher
@@ -27,6 +29,9 @@ from unanim.native.search.probing import Prober
 from unanim.native.search.restarts import Restarts
 from unanim.native.search.strides import Strides
 from unanim.native.settings import Statistics
+
+REFUTED: Final = -1
+"""An outcome of `run`: the assumptions cannot all hold, and `core` says which."""
 
 
 @final
@@ -55,6 +60,12 @@ class ConflictDriven(Search):
         self.conflicts_left: i64 = 0
         """The conflicts until the next restart."""
         self.follows_advice = True
+        self.assumptions = vec[i64]()
+        self.assumed_cell = builder.domains.new_cell(0)
+        """How many of the assumptions are known to hold."""
+        self.core_finder = CoreFinder(builder.engine)
+        self.core: list[int] = []
+        """Literals that cannot all hold, each implied by one of the assumptions."""
 
     def run(self, work: i64) -> i64:
         engine = self.engine
@@ -69,14 +80,39 @@ class ConflictDriven(Search):
             elif self.conflicts_left <= 0:
                 self._restart()
             else:
-                decision = self._next_decision()
+                decision = self._next_assumption()
                 if decision == NONE:
-                    return SOLUTION
+                    decision = self._next_decision()
+                    if decision == NONE:
+                        return SOLUTION
+                elif domains.is_false(decision):
+                    self.core = self.core_finder.core_of(decision)
+                    return REFUTED
                 self.statistics.nodes += 1
                 domains.work += 20
                 domains.open_level()
                 domains.make_true(decision, NO_REASON)
         return EXHAUSTED
+
+    def assume(self, literals: list[int]) -> None:
+        """Return to the root, and decide these literals first from now on, in place of others.
+
+        What is learned under them holds without them too.
+        """
+        self._backjump(0)
+        self.assumptions = vec[i64](literals)
+        self.domains.set_cell(self.assumed_cell, 0)
+
+    def new_variable(self, lower: i64, upper: i64) -> i64:
+        """At the root, add a variable that search may branch on but need not fix."""
+        variable = self.domains.new_variable(lower, upper)
+        count = len(self.domains.roles)
+        self.weights = self.builder.failure_weights.items = padded(self.weights, count, 1)
+        self.phases.values = padded(self.phases.values, count, UNKNOWN)
+        self.analysis.strongest = padded(self.analysis.strongest, 2 * count, NONE)
+        self.activity.grow()
+        self.activity.admit(variable >> 1)
+        return variable
 
     def demand_better(self, objective: int) -> None:
         self.limit = self.limit_for(objective)
@@ -143,9 +179,21 @@ class ConflictDriven(Search):
         self.conflicts_left = self.restarts.next_run()
         self.follows_advice = self.limit == NO_LIMIT or self.runs & 1 == 1
 
+    def _next_assumption(self) -> i64:
+        domains = self.domains
+        assumptions = self.assumptions
+        known = domains.cells[self.assumed_cell]
+        place = known
+        while place < len(assumptions) and domains.is_true(assumptions[place]):
+            place += 1
+        if place != known:
+            domains.work += place - known
+            domains.set_cell(self.assumed_cell, place)
+        return assumptions[place] if place < len(assumptions) else i64(NONE)
+
     def _next_decision(self) -> i64:
         domains = self.domains
-        if domains.level == 0 and self.objective != NONE:
+        if domains.level == 0 and self.objective != NONE and len(self.assumptions) == 0:
             goal = self.strides.take(domains.lower(self.objective), domains.upper(self.objective))
             if goal < domains.upper(self.objective) and fits_literal(goal):
                 return at_most(self.objective, goal)
