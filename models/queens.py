@@ -1,5 +1,6 @@
 """Place n queens on an n x n board so that none attacks another."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Annotated, Literal
 
@@ -9,6 +10,7 @@ import unanim as cp
 from unanim.models.base.checks import Integers, check_range
 from unanim.models.base.drawing import listing
 from unanim.models.base.instance import Built, Instance
+from unanim.models.base.painting import paint_queens
 
 Form = Literal["all-different", "pairwise", "board"]
 
@@ -38,7 +40,7 @@ def all_different(n: int) -> Built:
     rows = np.arange(n)
     model.add(cp.all_different(columns), name="columns")
     model.add(cp.all_different(columns + rows), cp.all_different(columns - rows), name="diagonals")
-    return Built(model, {"columns": columns}, lambda result: draw(result[columns]))
+    return _built(model, {"columns": columns}, lambda result: result[columns])
 
 
 def pairwise(n: int) -> Built:
@@ -48,7 +50,7 @@ def pairwise(n: int) -> Built:
     model.add(columns[upper] != columns[lower], name="columns")
     model.add(columns[upper] + upper != columns[lower] + lower, name="rising diagonals")
     model.add(columns[upper] - upper != columns[lower] - lower, name="falling diagonals")
-    return Built(model, {"columns": columns}, lambda result: draw(result[columns]))
+    return _built(model, {"columns": columns}, lambda result: result[columns])
 
 
 def boolean_board(n: int) -> Built:
@@ -59,7 +61,18 @@ def boolean_board(n: int) -> Built:
         rows = np.arange(max(0, -offset), min(n, n - offset))
         model.add(board[rows, rows + offset].sum() <= 1, name="falling diagonals")
         model.add(board[n - 1 - rows, rows + offset].sum() <= 1, name="rising diagonals")
-    return Built(model, {"board": board}, lambda result: draw(np.argmax(result[board], axis=1)))
+    return _built(model, {"board": board}, lambda result: np.argmax(result[board], axis=1))
+
+
+def _built(
+    model: cp.Model, outputs: dict[str, cp.Array], columns: Callable[[cp.Result], Integers]
+) -> Built:
+    return Built(
+        model,
+        outputs,
+        lambda result: draw(columns(result)),
+        paint=lambda result, axes: paint_queens(axes, columns(result)),
+    )
 
 
 def draw(columns: Integers) -> str:
