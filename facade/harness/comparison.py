@@ -129,6 +129,7 @@ def compare_models(
 ) -> Comparison:
     """The models share one row per solver, labelled by model and instance, but are judged apart."""
     settings = replace(settings, listing=True)
+    models = [model._folded() for model in models]
     jobs = [Job(solver, models, settings, *labels) for solver in solvers]
     runs: dict[str, Measurement] = {}
     with progress_bar(len(jobs), progress) as update, closing(run_jobs(jobs, at_once)) as ended:

@@ -1,0 +1,1 @@
+"""What makes one solution better than another: soft rules, and objectives by priority."""

@@ -1,0 +1,131 @@
+"""A model's objectives and soft rules, gathered into one level for each priority."""
+
+from __future__ import annotations
+
+from typing import Any, Literal, NamedTuple
+
+from unanim.errors import ModelError, RangeError, UnsupportedError
+from unanim.evaluator import Evaluator
+from unanim.expressions.arguments import is_many
+from unanim.expressions.base import BoolExpr, Expr, Operand
+from unanim.expressions.nodes import as_expression
+from unanim.goals.limits import may_be_undefined
+from unanim.goals.preferences import Preference
+
+Sense = Literal["minimize", "maximize"]
+
+
+class Level(NamedTuple):
+    sense: Sense
+    expression: Expr
+
+    @property
+    def sign(self) -> int:
+        return -1 if self.sense == "maximize" else 1
+
+    def reaches(self, value: Operand) -> BoolExpr:
+        return self.expression >= value if self.sense == "maximize" else self.expression <= value
+
+    def beats(self, value: Operand) -> BoolExpr:
+        return self.expression > value if self.sense == "maximize" else self.expression < value
+
+
+def level_of(sense: Sense, objective: object) -> Level:
+    if is_many(objective):
+        raise ModelError(
+            f"an objective is one expression: write `m.{sense}(cp.sum(...))`, "
+            "or give each its own `priority=`"
+        )
+    return Level(sense, as_expression(objective))
+
+
+def values_of(levels: list[Level], solution: list[int]) -> list[Any]:
+    """Exact, also where there are decimals."""
+    return Evaluator([level.expression for level in levels]).values(solution)
+
+
+def leading(levels: list[Level]) -> Level:
+    """The first level, made undefined wherever a later one is."""
+    sense, expression = levels[0]
+    for later in levels[1:]:
+        if may_be_undefined(later.expression):
+            expression = expression + 0 * later.expression
+    return Level(sense, expression)
+
+
+def folded(levels: list[Level]) -> Level:
+    """One objective that ranks solutions as the levels do."""
+    sense, total = levels[0]
+    try:
+        for level in levels[1:]:
+            whole = level.expression
+            rest = whole - whole.lower if level.sense == sense else whole.upper - whole
+            total = (rest.upper + 1) * total + rest
+    except RangeError:
+        raise UnsupportedError(
+            "this needs one objective, and weighing the priorities into one passes ±2**62: "
+            "narrow the variables' bounds, or take one priority at a time"
+        ) from None
+    return Level(sense, total)
+
+
+class Goals:
+    """Immutable, so that copies of a model and its results can share it."""
+
+    def __init__(self, stated: dict[int, Level]) -> None:
+        self.stated = stated
+        """What `minimize` and `maximize` were given, by priority."""
+        self._penalties: dict[int, Expr] = {}
+        # Later goals append to the same list, so that each `prefer` takes constant time.
+        self._preferences: list[Preference] = []
+        self._count = 0
+
+    @property
+    def preferences(self) -> list[Preference]:
+        return self._preferences[: self._count]
+
+    def is_plain(self) -> bool:
+        return not self._count and self.stated.keys() <= {0}
+
+    def priorities(self) -> list[int]:
+        """The highest first."""
+        return sorted({*self.stated, *self._penalties}, reverse=True)
+
+    def levels(self) -> list[Level]:
+        return list(map(self._level, self.priorities()))
+
+    def _level(self, priority: int) -> Level:
+        if priority not in self.stated:
+            return Level("minimize", self._penalties[priority])
+        sense, expression = self.stated[priority]
+        penalty = self._penalties.get(priority)
+        if penalty is not None:
+            expression = expression + penalty if sense == "minimize" else expression - penalty
+        return Level(sense, expression)
+
+    def stating(self, priority: int, level: Level) -> Goals:
+        other = Goals({**self.stated, priority: level})
+        other._penalties = self._penalties
+        other._preferences, other._count = self._preferences, self._count
+        return other
+
+    def preferring(self, preference: Preference) -> Goals:
+        penalty, earlier = preference.penalty(), self._penalties.get(preference.priority)
+        other = Goals(self.stated)
+        total = penalty if earlier is None else earlier + penalty
+        other._penalties = {**self._penalties, preference.priority: total}
+        is_newest = len(self._preferences) == self._count
+        other._preferences = self._preferences if is_newest else self.preferences
+        other._preferences.append(preference)
+        other._count = self._count + 1
+        return other
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return goals_of, (self.stated, self.preferences)
+
+
+def goals_of(stated: dict[int, Level], preferences: list[Preference]) -> Goals:
+    goals = Goals(stated)
+    for preference in preferences:
+        goals = goals.preferring(preference)
+    return goals
