@@ -10,7 +10,7 @@ import numpy as np
 from unanim.errors import ModelError
 from unanim.expressions.arrays import Array
 from unanim.expressions.base import BoolExpr, Expr
-from unanim.expressions.nodes import as_boolean, as_expression, common_owner, is_constant
+from unanim.expressions.nodes import as_boolean, as_expression, as_number, common_owner, is_constant
 from unanim.expressions.numbers import check_range, integer, is_collection
 
 
@@ -52,6 +52,11 @@ def flat_items(values: object) -> list[Any]:
 def expressions(values: object) -> list[Expr]:
     """As `flat_items`, with constants made expressions."""
     return [as_expression(item) for item in flat_items(values)]
+
+
+def numbers(values: object) -> list[Expr]:
+    """As `expressions`, but they need not be whole."""
+    return [as_number(item) for item in flat_items(values)]
 
 
 def booleans(values: object) -> list[BoolExpr]:

@@ -5,17 +5,20 @@ from __future__ import annotations
 import operator
 from collections.abc import Callable, Sequence
 from functools import cache
-from typing import TYPE_CHECKING, Any, ClassVar, Final, NoReturn, TypeAlias, overload
+from typing import TYPE_CHECKING, Any, ClassVar, Final, TypeAlias, overload
 
 import numpy as np
 
 from unanim.errors import ModelError
-from unanim.expressions.numbers import NEAR_LIMIT, check_range, integer, is_collection
+from unanim.expressions.numbers import NEAR_LIMIT, check_range, is_collection, number
 
 if TYPE_CHECKING:
+    from decimal import Decimal
+    from fractions import Fraction
+
     from unanim.expressions.arrays import Array
 
-Operand: TypeAlias = "Expr | int | np.integer[Any] | np.bool_"
+Operand: TypeAlias = "Expr | float | Fraction | Decimal | np.number[Any] | np.bool_"
 BoolOperand: TypeAlias = "BoolExpr | bool | np.bool_"
 ArrayLike: TypeAlias = "Array | Sequence[Any] | np.ndarray[Any, Any]"
 
@@ -28,14 +31,11 @@ NO_TRUTH_VALUE: Final = (
     "cp.any for the built-ins; cp.implies or cp.if_then_else for `if`; `cp.count(xs, x) > 0` for "
     "`x in xs`; and `result[expression]` to read a value"
 )
-NO_TRUE_DIVISION: Final = (
-    "`/` gives fractions, and models hold only integers: write `//` for floor division, "
-    "or multiply both sides by the divisor"
-)
+NO_TRUE_DIVISION: Final = "`/` does not work on arrays: write `//`, or divide each cell"
 
 
 class Expr:
-    """An immutable integer expression, whose value lies between `lower` and `upper`."""
+    """An immutable expression. Unless it is a `RealExpr`, an integer from `lower` to `upper`."""
 
     # These make NumPy and pandas leave a mixed operation to us.
     __array_ufunc__: ClassVar[None] = None
@@ -89,20 +89,30 @@ class Expr:
         )
 
     def __neg__(self) -> Expr:
-        return nodes.Scaled(self, -1, 0)
+        return nodes.scale(self, -1, 0)
 
     def __pos__(self) -> Expr:
         return self
 
     def __abs__(self) -> Expr:
+        if isinstance(self, nodes.RealExpr):
+            return nodes.real_call("abs", [self])
         absolute: Expr = _definition(operator.abs)(self)
         return absolute
 
-    def __truediv__(self, other: object) -> NoReturn:
-        raise ModelError(NO_TRUE_DIVISION)
+    @overload
+    def __truediv__(self, other: Operand) -> nodes.RealExpr: ...
+    @overload
+    def __truediv__(self, other: ArrayLike) -> Array: ...
+    def __truediv__(self, other: object) -> Any:
+        return _nonlinear(operator.truediv, self, other)
 
-    def __rtruediv__(self, other: object) -> NoReturn:
-        raise ModelError(NO_TRUE_DIVISION)
+    @overload
+    def __rtruediv__(self, other: Operand) -> nodes.RealExpr: ...
+    @overload
+    def __rtruediv__(self, other: ArrayLike) -> Array: ...
+    def __rtruediv__(self, other: object) -> Any:
+        return _nonlinear(operator.truediv, other, self)
 
     @overload
     def __add__(self, other: Operand) -> Expr: ...
@@ -110,9 +120,9 @@ class Expr:
     def __add__(self, other: ArrayLike) -> Array: ...
     def __add__(self, other: object) -> Any:
         if isinstance(other, Expr):
-            return nodes.Addition(self, other, 1)
+            return nodes.add(self, other, 1)
         if type(other) is int:
-            return nodes.Scaled(self, 1, other)
+            return nodes.scale(self, 1, other)
         return _converted(operator.add, self, other)
 
     @overload
@@ -121,7 +131,7 @@ class Expr:
     def __radd__(self, other: ArrayLike) -> Array: ...
     def __radd__(self, other: object) -> Any:
         if type(other) is int:
-            return nodes.Scaled(self, 1, other)
+            return nodes.scale(self, 1, other)
         refuse_appending(other)
         return _converted(operator.add, other, self)
 
@@ -131,9 +141,9 @@ class Expr:
     def __sub__(self, other: ArrayLike) -> Array: ...
     def __sub__(self, other: object) -> Any:
         if isinstance(other, Expr):
-            return nodes.Addition(self, other, -1)
+            return nodes.add(self, other, -1)
         if type(other) is int:
-            return nodes.Scaled(self, 1, -other)
+            return nodes.scale(self, 1, -other)
         return _converted(operator.sub, self, other)
 
     @overload
@@ -142,7 +152,7 @@ class Expr:
     def __rsub__(self, other: ArrayLike) -> Array: ...
     def __rsub__(self, other: object) -> Any:
         if type(other) is int:
-            return nodes.Scaled(self, -1, other)
+            return nodes.scale(self, -1, other)
         return _converted(operator.sub, other, self)
 
     @overload
@@ -151,7 +161,7 @@ class Expr:
     def __mul__(self, other: ArrayLike) -> Array: ...
     def __mul__(self, other: object) -> Any:
         if type(other) is int:
-            return nodes.Scaled(self, other, 0)
+            return nodes.scale(self, other, 0)
         return _nonlinear(operator.mul, self, other)
 
     @overload
@@ -160,7 +170,7 @@ class Expr:
     def __rmul__(self, other: ArrayLike) -> Array: ...
     def __rmul__(self, other: object) -> Any:
         if type(other) is int:
-            return nodes.Scaled(self, other, 0)
+            return nodes.scale(self, other, 0)
         return _nonlinear(operator.mul, other, self)
 
     @overload
@@ -313,9 +323,10 @@ def _converted(operation: Callable[[Any, Any], Any], left: object, right: object
     """Apply an operation of which one side is neither an expression nor a plain integer."""
     if is_collection(left) or is_collection(right):
         return _elementwise(operation, left, right)
-    if isinstance(left, Expr):
-        return operation(left, integer(right))
-    return operation(integer(left), right)
+    constant = number(right if isinstance(left, Expr) else left)
+    if type(constant) is not int:
+        constant = nodes.real_constant(constant)
+    return operation(left, constant) if isinstance(left, Expr) else operation(constant, right)
 
 
 @cache
@@ -328,15 +339,23 @@ def _definition(operation: object) -> Any:
 def _nonlinear(operation: Callable[[Any, Any], Any], left: object, right: object) -> Any:
     if is_collection(left) or is_collection(right):
         return _elementwise(operation, left, right)
-    return _definition(operation)(nodes.as_expression(left), nodes.as_expression(right))
+    first, second = nodes.as_number(left), nodes.as_number(right)
+    if operation is operator.truediv:
+        return nodes.real_quotient(first, second)
+    if isinstance(first, nodes.RealExpr) or isinstance(second, nodes.RealExpr):
+        if operation is operator.mul:
+            return nodes.real_product(first, second)
+        if operation is operator.pow:
+            return nodes.real_power(first, second)
+    return _definition(operation)(first, second)
 
 
 def _compare(left: Expr, relation: int, right: object) -> Any:
     if isinstance(right, Expr):
-        return nodes.Comparison(left, relation, right)
+        return nodes.compare(left, relation, right)
     if type(right) is not int and is_collection(right):
         return _elementwise(nodes.RELATIONS[relation], left, right)
-    return nodes.Comparison(left, relation, nodes.as_expression(right))
+    return nodes.compare(left, relation, nodes.as_number(right))
 
 
 def _logical(operation: Callable[[Any, Any], Any], left: object, right: object) -> Any:

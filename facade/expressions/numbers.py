@@ -1,6 +1,9 @@
 """Checks and converts the plain numbers that users put into models."""
 
+import math
 import numbers
+from decimal import Decimal
+from fractions import Fraction
 from typing import Any, Final
 
 import numpy as np
@@ -60,11 +63,44 @@ def integer(value: object) -> int:
         if isinstance(number, float) and number.is_integer() and abs(number) <= _EXACT_FLOATS:
             return int(number)
         raise ModelError(
-            f"{number!r} is not an integer, and models hold only integers: scale both sides "
-            "(write `2 * x <= 5` for `x <= 2.5`), or round it yourself"
+            f"{number!r} is not an integer, and only an integer can stand here: "
+            "use a smaller unit, or round it yourself"
         )
     advice = ": turn it into a number with `.map`" if hasattr(value, "named") else ""
     raise ModelError(f"expected an integer, not the {type(value).__name__} {value!r:.80}{advice}")
+
+
+def number(value: object) -> Any:
+    """A finite constant as an int if it is whole, else as a float or an exact Fraction."""
+    if isinstance(value, (np.float32, np.float16)):
+        # Its own shortest form: as a double, 0.1 would turn into 0.10000000149.
+        value = float(str(value))
+    given: Any = value if type(value) is float else plain(value)
+    if isinstance(given, float):
+        if math.isfinite(given):
+            return int(given) if given.is_integer() and abs(given) <= _EXACT_FLOATS else given
+    elif isinstance(given, numbers.Integral) or not hasattr(given, "as_integer_ratio"):
+        return integer(given)
+    elif isinstance(given, numbers.Rational) or math.isfinite(given):
+        ratio = exact(given)
+        return int(ratio) if ratio.denominator == 1 else ratio
+    raise ModelError(f"{given!r} is not a finite number")
+
+
+def exact(value: Any) -> Fraction:
+    """A number as a Fraction. A float stands for its shortest decimal form, so 0.1 is a tenth."""
+    return Fraction(*(Decimal(repr(value)) if type(value) is float else value).as_integer_ratio())
+
+
+def has_fractions(values: Any) -> bool:
+    """Whether a NumPy array of constants holds one that is not whole."""
+    if values.dtype.kind == "f":
+        return bool((values != np.floor(values)).any())
+    if values.dtype.kind == "O":
+        for value in values.ravel().tolist():
+            if type(value) is not int and type(number(value)) is not int:
+                return True
+    return False
 
 
 def integer_array(values: Any) -> np.ndarray[Any, np.dtype[np.int64]]:

@@ -7,7 +7,7 @@ from typing import Any, Final
 
 from unanim.expressions.base import BoolExpr, Expr
 from unanim.expressions.nodes import Junction
-from unanim.expressions.variables import LinearBlock, VariableSum
+from unanim.expressions.variables import LinearBlock, RealVar, VariableSum
 
 # Up to this size, plain recursion is safe and repeats little work.
 SMALL: Final = 40
@@ -42,6 +42,8 @@ def variable_ids(roots: list[Expr]) -> list[int]:
             ids.add(node.id)
         elif isinstance(node, (VariableSum, LinearBlock)):
             ids.update(node.ids)
+        elif isinstance(node, RealVar):
+            ids.add(node.place)
     return sorted(ids)
 
 

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import Any, final
 
 from unanim.expressions.base import BoolExpr, Expr
-from unanim.expressions.nodes import Comparison, Constant, Recipe
+from unanim.expressions.nodes import Comparison, Constant, RealExpr, Recipe
 
 
 @final
@@ -25,6 +25,8 @@ class VariableTable:
         # The code of each named value; and for each declaration of choices, their values by code.
         self.codes: dict[Any, int] = {}
         self.choices: dict[int, dict[int, Any]] = {}
+        # The bounds of each real variable, which may be infinite. Its integer bounds are 0.
+        self.reals: dict[int, tuple[float, float]] = {}
         self._objects: list[Expr | None] = []
 
     def declare(
@@ -46,6 +48,8 @@ class VariableTable:
         if variable is None:
             if self.declarations[self._declaration_of(id)][2]:
                 variable = BoolVar(self, id)
+            elif id in self.reals:
+                variable = RealVar(self, id)
             else:
                 variable = IntVar(self, id, self.lower[id], self.upper[id])
             self._objects[id] = variable
@@ -79,13 +83,13 @@ class VariableTable:
 
     def __reduce__(self) -> tuple[Any, ...]:
         labels = (self.starts, self.declarations, self.codes, self.choices)
-        return _table, (self.lower, self.upper, self.values, labels)
+        return _table, (self.lower, self.upper, self.values, labels, self.reals)
 
 
-def _table(lower: Any, upper: Any, values: Any, labels: Any) -> VariableTable:
+def _table(lower: Any, upper: Any, values: Any, labels: Any, reals: Any) -> VariableTable:
     table = VariableTable()
     table.declare(lower, upper, None, (), False)
-    table.values = values
+    table.values, table.reals = values, reals
     table.starts, table.declarations, table.codes, table.choices = labels
     return table
 
@@ -139,6 +143,29 @@ class BoolVar(BoolExpr):
 
     def recipe(self, operands: list[Any]) -> Recipe:
         return _variable, (self.owner, self.id)
+
+
+@final
+class RealVar(RealExpr):
+    """A real variable. `place` is its position among all the model's variables."""
+
+    def __init__(self, table: VariableTable, place: int) -> None:
+        super().__init__("variable", [], [], 0)
+        self.owner = table
+        self.continuous = True
+        # It has no `id`, so that nothing can take it for an integer variable.
+        self.place = place
+
+    @property
+    def name(self) -> str:
+        return label(self.owner, self.place)
+
+    @property
+    def bounds(self) -> tuple[float, float]:
+        return table_of(self).reals[self.place]
+
+    def recipe(self, operands: list[Any]) -> Recipe:
+        return _variable, (self.owner, self.place)
 
 
 def possible_values(node: Expr) -> Sequence[int]:

@@ -1,0 +1,1 @@
+"""Numbers that are not whole: decimal coefficients, and real variables."""

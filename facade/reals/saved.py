@@ -1,0 +1,83 @@
+"""Real variables and expressions as entries of a saved model."""
+
+from __future__ import annotations
+
+import math
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from unanim.errors import ModelError
+from unanim.expressions.base import Expr
+from unanim.expressions.nodes import (
+    LINEAR,
+    RealExpr,
+    as_boolean,
+    as_expression,
+    real_call,
+    real_power,
+    real_quotient,
+)
+from unanim.expressions.numbers import number
+from unanim.expressions.variables import VariableTable
+
+_UNARY = ("abs", "sqrt", "exp", "log", "sin", "cos")
+
+
+def declaration(table: VariableTable, ids: range) -> dict[str, Any]:
+    """JSON has no infinity, so a missing bound is null."""
+    entry: dict[str, Any] = {"type": "real"}
+    for side, name in enumerate(("lower", "upper")):
+        ends = [table.reals[id][side] for id in ids]
+        listed = [end if math.isfinite(end) else None for end in ends]
+        entry[name] = listed[0] if len(set(listed)) == 1 else listed
+    return entry
+
+
+def bounds(fields: dict[str, Any], shape: tuple[int, ...]) -> tuple[Any, Any]:
+    lower, upper = (
+        np.array(fields[name], object).reshape(shape)
+        if type(fields[name]) is list
+        else fields[name]
+        for name in ("lower", "upper")
+    )
+    return lower, upper
+
+
+def entry(node: RealExpr, operands: list[int]) -> list[Any]:
+    numbers = [*node.weights, node.constant] if node.operation == LINEAR else []
+    return ["real", node.operation, operands, *map(_written, numbers)]
+
+
+def _written(value: float | Fraction) -> object:
+    return [value.numerator, value.denominator] if isinstance(value, Fraction) else value
+
+
+def _read(value: object) -> object:
+    match value:
+        case [int(numerator), int(denominator)] if denominator:
+            return number(Fraction(numerator, denominator))
+    return number(value)
+
+
+def expression(operation: str, terms: list[Expr], numbers: list[object]) -> RealExpr:
+    if operation == LINEAR and len(numbers) == len(terms) + 1:
+        *weights, constant = map(_read, numbers)
+        # Only these shapes arise from operators and sums, and only these can be printed.
+        if len(terms) <= 2 or (set(weights) == {1} and not constant):
+            return RealExpr(LINEAR, terms, weights, constant)
+    match operation, terms, numbers:
+        case "/", [dividend, divisor], []:
+            return real_quotient(dividend, divisor)
+        case "**", [base, exponent], []:
+            return real_power(base, exponent)
+        case "if", [condition, then, otherwise], []:
+            return real_call(operation, [as_boolean(condition), then, otherwise])
+        case "element", [index, _, *_], []:
+            return real_call(operation, [as_expression(index), *terms[1:]])
+        case ("*", [_, _], []) | ("min" | "max", [_, *_], []):
+            return real_call(operation, terms)
+        case _, [_], [] if operation in _UNARY:
+            return real_call(operation, terms)
+    raise ModelError(f"{operation!r:.40} of {len(terms)} terms is no real expression")

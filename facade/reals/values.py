@@ -1,0 +1,45 @@
+"""What the functions of real expressions are worth, for the evaluator."""
+
+import math
+from collections.abc import Callable
+from fractions import Fraction
+from typing import Any
+
+
+def _quotient(dividend: Any, divisor: Any) -> Any:
+    return (
+        Fraction(dividend, divisor)
+        if type(dividend) is type(divisor) is int
+        else dividend / divisor
+    )
+
+
+def _power(base: Any, exponent: Any) -> Any:
+    return base ** int(exponent) if exponent == int(exponent) else math.pow(base, exponent)
+
+
+_FUNCTIONS: dict[str, Callable[..., Any]] = {
+    "*": lambda left, right: left * right,
+    "/": _quotient,
+    "**": _power,
+    "abs": abs,
+    "min": lambda *values: min(values),
+    "max": lambda *values: max(values),
+    "element": lambda index, *items: items[index] if 0 <= index < len(items) else None,
+    "sqrt": math.sqrt,
+    "exp": math.exp,
+    "log": math.log,
+    "sin": math.sin,
+    "cos": math.cos,
+}
+
+
+def function_value(name: str, values: list[Any]) -> Any:
+    """None if it is undefined there, or too large for a float."""
+    if None in values:
+        return None
+    try:
+        value = _FUNCTIONS[name](*values)
+        return value if value is not None and math.isfinite(value) else None
+    except (ValueError, ArithmeticError):
+        return None
