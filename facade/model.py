@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import math
 import sys
 from collections.abc import Generator, Hashable, Iterable, Mapping, Sequence
@@ -9,13 +10,17 @@ from typing import TYPE_CHECKING, Any, Literal, Unpack, cast, get_args
 
 from unanim.backend import Backend
 from unanim.errors import ModelError
-from unanim.expressions.arguments import add_constraints, integers, is_many
+from unanim.expressions.arguments import add_constraints, integers
 from unanim.expressions.arrays import Array, array
 from unanim.expressions.base import ArrayLike, Expr, Operand
 from unanim.expressions.choices import ChoiceArray, ChoiceVar, wrap
-from unanim.expressions.nodes import as_expression, common_owner
+from unanim.expressions.numbers import integer
 from unanim.expressions.variables import BoolVar, IntVar, VariableTable
 from unanim.flat import SearchAdvice
+from unanim.goals.levels import Sense, level_of
+from unanim.goals.preferences import Charge, preferences_of
+from unanim.goals.search import Runs, among_optima, pareto_front, searcher
+from unanim.goals.warm_start import WarmStart
 from unanim.modelling.declaration import (
     checked_name,
     declare,
@@ -23,7 +28,7 @@ from unanim.modelling.declaration import (
     domain,
     scalar_bounds,
 )
-from unanim.modelling.problem import Checker, Constraint, Problem, Sense
+from unanim.modelling.problem import Checker, Constraint, Problem
 from unanim.modelling.script import describe_problem, problem_to_python
 from unanim.result import Result
 from unanim.solving import Improvements, Run, Settings
@@ -43,6 +48,7 @@ class Model:
     def __init__(self) -> None:
         self._problem = Problem(VariableTable())
         self._owns_variables = True
+        self._warm_start = WarmStart()
 
     def _table_to_extend(self) -> VariableTable:
         if not self._owns_variables:
@@ -115,22 +121,37 @@ class Model:
                 each.expression, problem.table, each[1:], problem.constraints, problem.origins
             )
 
-    def minimize(self, objective: Operand) -> None:
-        """Look for the least value of the objective, in place of any earlier one."""
-        self._optimise(objective, "minimize")
+    def prefer(
+        self,
+        constraints: object,
+        weight: object = 1,
+        name: str | None = None,
+        *,
+        per: Charge = "violation",
+        priority: int = 0,
+    ) -> None:
+        """Add soft rules: each costs its weight if it is broken, or for each unit of excess.
 
-    def maximize(self, objective: Operand) -> None:
-        """Look for the greatest value of the objective, in place of any earlier one."""
-        self._optimise(objective, "maximize")
+        The costs join the objective of that priority. Weights may be an array or a pandas object.
+        """
+        caller = sys._getframe(1)
+        origin = (checked_name(name), caller.f_code.co_filename, caller.f_lineno)
+        goals = self._problem.stated_goals()
+        for preference in preferences_of(constraints, weight, per, priority, origin):
+            goals = goals.preferring(preference)
+        self._problem.pursue(goals)
 
-    def _optimise(self, objective: object, sense: Sense) -> None:
-        if is_many(objective):
-            raise ModelError(f"an objective is one expression: write `m.{sense}(cp.sum(...))`")
-        expression = as_expression(objective)
-        common_owner(self._problem.table, expression.owner)
-        self._problem.objective, self._problem.sense = expression, sense
-        if self._problem.guess is not None:
-            self._problem.guess = self._problem.guess._replace(spares_optimum=False)
+    def minimize(self, objective: Operand, *, priority: int = 0) -> None:
+        """Look for its least value, in place of any of that priority. Higher ones go first."""
+        self._optimise(objective, "minimize", priority)
+
+    def maximize(self, objective: Operand, *, priority: int = 0) -> None:
+        """Look for its greatest value, in place of any of that priority. Higher ones go first."""
+        self._optimise(objective, "maximize", priority)
+
+    def _optimise(self, objective: object, sense: Sense, priority: int) -> None:
+        goals = self._problem.stated_goals()
+        self._problem.pursue(goals.stating(integer(priority), level_of(sense, objective)))
 
     def branch(
         self,
@@ -152,13 +173,17 @@ class Model:
 
     def solve(self, backend: BackendChoice = None, **settings: Unpack[Settings]) -> Result:
         """A solution, or the best one. A time limit or Ctrl-C gives the best so far."""
-        return Run(self._problem, backend, **settings).solve()
+        problem, start = self._problem, self._warm_start
+        result = searcher(problem, backend, start.hinted(problem, settings)).solve()
+        start.note(result, settings)
+        return result
 
     def solutions(
         self,
         on: object = None,
         limit: int | None = None,
         *,
+        optimal: bool = False,
         backend: BackendChoice = None,
         **settings: Unpack[Settings],
     ) -> Generator[Result, None, None]:
@@ -166,19 +191,41 @@ class Model:
 
         Raises `TimeLimitError` if time runs out before the last one or the `limit`.
         """
-        return Run(self._problem.copy(), backend, **settings).solutions(on, limit)
+        return self._listing(optimal, backend, settings).solutions(on, limit)
 
     def count(
-        self, on: object = None, *, backend: BackendChoice = None, **settings: Unpack[Settings]
+        self,
+        on: object = None,
+        *,
+        optimal: bool = False,
+        backend: BackendChoice = None,
+        **settings: Unpack[Settings],
     ) -> int:
         """The exact number of `solutions`. Raises `TimeLimitError` if time runs out."""
-        return Run(self._problem, backend, **settings).count(on)
+        return self._listing(optimal, backend, settings).count(on)
+
+    def _listing(self, optimal: bool, backend: BackendChoice, settings: Settings) -> Run:
+        if optimal:
+            return among_optima(self._problem, backend, settings)
+        return Run(self._problem.copy(), backend, **settings)
+
+    def pareto(
+        self,
+        minimize: object = (),
+        maximize: object = (),
+        *,
+        backend: BackendChoice = None,
+        **settings: Unpack[Settings],
+    ) -> Generator[Result, None, None]:
+        """One solution for each best trade-off among the model's objectives and these, lazily."""
+        return pareto_front(Runs(self._problem, backend, settings), minimize, maximize)
 
     def improving(
         self, backend: BackendChoice = None, **settings: Unpack[Settings]
     ) -> Improvements:
         """Each better solution, as it is found."""
-        return Run(self._problem.copy(), backend, **settings).improving()
+        hinted = self._warm_start.hinted(self._problem, settings)
+        return searcher(self._problem.copy(), backend, hinted).improving()
 
     @property
     def variables(self) -> list[IntVar | BoolVar]:
@@ -226,7 +273,12 @@ class Model:
         problem.constraints, problem.origins = [], []
         other.adopt(constraints)
         if not objective:
-            problem.objective = problem.sense = None
+            problem.objective = problem.sense = problem.goals = None
+        return other
+
+    def _folded(self) -> Model:
+        other = copy.copy(self)
+        other._problem = self._problem.folded()
         return other
 
     def checker(self) -> Checker:
@@ -258,7 +310,7 @@ class Model:
         """A standalone MiniZinc model with the same solutions, under the same names."""
         from unanim.minizinc.writing.export import export
 
-        return export(self._problem)
+        return export(self._problem.folded())
 
     def __str__(self) -> str:
         return describe_problem(self._problem)

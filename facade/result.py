@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from enum import StrEnum
 from types import MappingProxyType
-from typing import Any, NoReturn, overload
+from typing import TYPE_CHECKING, Any, NoReturn, overload
 
 import numpy as np
 
@@ -17,6 +17,10 @@ from unanim.expressions.base import BoolExpr, Expr
 from unanim.expressions.choices import Choice, ChoiceArray, ChoiceVar, decoded
 from unanim.expressions.nodes import as_expression, common_owner
 from unanim.expressions.variables import VariableTable
+from unanim.goals.levels import Goals
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 Stats = Mapping[str, Any]
 
@@ -35,7 +39,7 @@ class Status(StrEnum):
 class Result:
     """An immutable outcome. It is true if it has a solution, whose values `result[x]` reads."""
 
-    __slots__ = ("_bound", "_objective", "_stats", "_status", "_table", "_values")
+    __slots__ = ("_bound", "_goals", "_objective", "_stats", "_status", "_table", "_values")
 
     def __init__(
         self,
@@ -45,7 +49,9 @@ class Result:
         stats: Stats,
         objective: int | None = None,
         bound: int | None = None,
+        goals: Goals | None = None,
     ) -> None:
+        self._goals = goals
         self._status = status
         self._table = table
         self._values = values
@@ -61,6 +67,22 @@ class Result:
     def objective(self) -> int | None:
         """The objective's value in the solution; None if there is no objective or no solution."""
         return self._objective
+
+    @property
+    def objectives(self) -> tuple[Any, ...]:
+        """The value of each objective, from the highest priority down."""
+        self._solution()
+        if self._goals is None:
+            return () if self._objective is None else (self._objective,)
+        values = [self[level.expression] for level in self._goals.levels()]
+        return tuple(int(value) if isinstance(value, bool) else value for value in values)
+
+    @property
+    def violations(self) -> pd.DataFrame:
+        """A row for each broken member of a soft rule, with its labels, amount and cost."""
+        from unanim.goals.violations import violations
+
+        return violations(self._goals.preferences if self._goals else [], self._solution())
 
     @property
     def bound(self) -> int | None:
@@ -140,7 +162,7 @@ class Result:
 
     def __reduce__(self) -> tuple[Any, ...]:
         fields = (self._status, self._table, self._values, self._stats)
-        return Result, (*fields, self._objective, self._bound)
+        return Result, (*fields, self._objective, self._bound, self._goals)
 
     def __repr__(self) -> str:
         figures = {"objective": self._objective, "bound": self._bound}

@@ -7,7 +7,7 @@ from collections.abc import Generator, Iterator, Mapping
 from contextlib import closing
 from numbers import Real
 from time import monotonic
-from typing import Any, TypedDict
+from typing import Any, Protocol, TypedDict
 
 from unanim.backend import Backend, Finished, Found, Goal, Request
 from unanim.errors import (
@@ -35,6 +35,16 @@ class Settings(TypedDict, total=False):
     hint: Mapping[Any, Any] | Result | None
     options: Mapping[str, object] | None
     """Settings of the chosen back end."""
+    assume: object
+    """Constraints, or a dict of variables' values, that hold for this run only."""
+
+
+def deadline_after(time_limit: float | None) -> float | None:
+    if time_limit is None:
+        return None
+    if not isinstance(time_limit, Real) or not time_limit >= 0:
+        raise ModelError(f"time_limit must be a number of seconds, not {time_limit!r}")
+    return monotonic() + float(time_limit) if time_limit < math.inf else None
 
 
 def whole_number(value: object, name: str, least: int) -> int:
@@ -54,6 +64,7 @@ class Run:
         seed: int = 0,
         hint: Mapping[Any, Any] | Result | None = None,
         options: Mapping[str, object] | None = None,
+        assume: object = None,
         **unknown: object,
     ) -> None:
         if unknown:
@@ -61,14 +72,11 @@ class Run:
                 f"unknown setting {min(unknown)!r}: choose from backend, "
                 f"{', '.join(Settings.__annotations__)}; a back end's own go in `options={{...}}`"
             )
-        self._deadline = None
-        if time_limit is not None:
-            if not isinstance(time_limit, Real) or not time_limit >= 0:
-                raise ModelError(f"time_limit must be a number of seconds, not {time_limit!r}")
-            self._deadline = monotonic() + float(time_limit) if time_limit < math.inf else None
+        self._deadline = deadline_after(time_limit)
         if options is not None and not isinstance(options, Mapping):
             raise ModelError(f"options must be a dict, not {options!r:.80}")
-        self._problem = problem
+        problem = self._problem = problem.assuming(assume)
+        self.listed_status = Status.FEASIBLE
         self._sign = -1 if problem.sense == "maximize" else 1
         self._workers = whole_number(workers, "workers", 1)
         self._seed = whole_number(seed, "seed", 0)
@@ -170,14 +178,17 @@ class Run:
         proven = self._exhausted() or self._constant_objective or bound == objective
         if objective is not None and proven:
             bound, status = objective, Status.OPTIMAL
-        return Result(status, self._problem.table, best, stats, objective, bound)
+        return Result(
+            status, self._problem.table, best, stats, objective, bound, self._problem.goals
+        )
 
     def _unproven(self, stats: dict[str, Any]) -> Result:
         best, table = self._best, self._problem.table
         if best is None:
             return Result(Status.UNKNOWN, table, None, stats)
         self._check([best])
-        return Result(Status.FEASIBLE, table, best, stats, self._checker.objective(best))
+        objective = self._checker.objective(best)
+        return Result(Status.FEASIBLE, table, best, stats, objective, None, self._problem.goals)
 
     def _refuse_guess(self) -> None:
         if self._problem.guess is not None:
@@ -239,9 +250,11 @@ class Run:
                 given += len(batch)
                 if given == limit:
                     batches.close()
-                stats = self._stats()
+                status, stats, goals = self.listed_status, self._stats(), self._problem.goals
                 for solution in batch:
-                    yield Result(Status.FEASIBLE, table, solution, stats, objective(solution))
+                    value = objective(solution)
+                    bound = value if status is Status.OPTIMAL else None
+                    yield Result(status, table, solution, stats, value, bound, goals)
         if given != limit and not self._exhausted():
             raise TimeLimitError(f"time ran out after {given:,} solutions; there may be more")
         if given != limit:
@@ -266,10 +279,14 @@ def _at_least(counted: int | None) -> str:
     return f"; there are at least {counted:,} solutions" if counted else ""
 
 
+class Search(Protocol):
+    def result(self) -> Result: ...
+
+
 class Improvements(Iterator[Result]):
     """Ever better solutions. Closing it, or dropping it, stops the solver."""
 
-    def __init__(self, run: Run, results: Generator[Result, None, None]) -> None:
+    def __init__(self, run: Search, results: Generator[Result, None, None]) -> None:
         self._run = run
         self._results = results
 

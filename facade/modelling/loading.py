@@ -26,6 +26,7 @@ from unanim.expressions.nodes import (
 )
 from unanim.expressions.variables import LinearBlock, table_of, variable_sums
 from unanim.files import read_bytes
+from unanim.goals.saved import read_preference
 from unanim.model import Model
 from unanim.modelling.problem import Constraint, Guess
 from unanim.modelling.saving import FORMAT, VERSION
@@ -62,7 +63,7 @@ def load(path: str | Path) -> Model:
         )
     reader = _Reader()
     sections = reader.sections()
-    document = {"projection": [], "hint": [], "guess": [], **document}
+    document = {"preferences": [], "projection": [], "hint": [], "guess": [], **document}
     if document.keys() != sections.keys() or not all(type(s) is list for s in document.values()):
         raise ModelError(f"{path} is damaged: it must hold just the lists {', '.join(sections)}")
     for section, read in sections.items():
@@ -108,6 +109,7 @@ class _Reader:
             "expressions": lambda entry: self._nodes.append(self._expression(entry)),
             "constraints": self._constraint,
             "objective": self._objective,
+            "preferences": self._preference,
             "advice": self._advice,
             "projection": lambda ids: self.model.project(list(map(self._node, ids))),
             "hint": self._hint,
@@ -219,11 +221,17 @@ class _Reader:
                 raise ModelError(f"{entry!r:.120} is no constraint")
 
     def _objective(self, entry: object) -> None:
-        match entry:
-            case [("minimize" | "maximize") as sense, number] if self.model.sense is None:
-                getattr(self.model, sense)(self._node(number))
+        match [*entry, 0] if isinstance(entry, list) and len(entry) == 2 else entry:
+            case [("minimize" | "maximize") as sense, number, int(priority)] if (
+                priority not in self.model._problem.stated_goals().stated
+            ):
+                getattr(self.model, sense)(self._node(number), priority=priority)
             case _:
-                raise ModelError(f"{entry!r:.120} is not the one objective")
+                raise ModelError(f"{entry!r:.120} is not the one objective of its priority")
+
+    def _preference(self, entry: object) -> None:
+        problem = self.model._problem
+        problem.pursue(problem.stated_goals().preferring(read_preference(entry, self._node)))
 
     def _hint(self, entry: Any) -> None:
         variable, value = entry

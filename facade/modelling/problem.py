@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from unanim.errors import ModelError
 from unanim.evaluator import NONE_FOUND, Evaluator, first_outside_domain
-from unanim.expressions.arguments import expressions, flat_items, integers, is_many
+from unanim.expressions.arguments import add_constraints, expressions, flat_items, integers, is_many
 from unanim.expressions.arrays import array
 from unanim.expressions.base import BoolExpr, Expr
 from unanim.expressions.choices import Choice, Symbols
@@ -18,9 +18,10 @@ from unanim.expressions.numbers import integer
 from unanim.expressions.traversal import record, replay
 from unanim.expressions.variables import VariableTable
 from unanim.flat import SearchAdvice
+from unanim.goals.levels import Goals, Level, Sense, folded, leading
 
-Sense = Literal["minimize", "maximize"]
 Origin = tuple[str | None, str, int]
+ASSUMED: Origin = (None, "assumed", 0)
 
 
 class Constraint(NamedTuple):
@@ -51,6 +52,8 @@ class Problem:
         self.origins: list[Origin] = []
         self.objective: Expr | None = None
         self.sense: Sense | None = None
+        self.goals: Goals | None = None
+        """With soft rules or priorities: all of them. `objective` is then their first level."""
         self.advice: list[SearchAdvice] = []
         # What a run uses unless it is given its own `on` or `hint`.
         self.distinct_on: list[int] | None = None
@@ -63,6 +66,47 @@ class Problem:
         other.constraints, other.origins = self.constraints[:], self.origins[:]
         other.objective, other.sense, other.advice = self.objective, self.sense, self.advice[:]
         other.distinct_on, other.hint, other.guess = self.distinct_on, self.hint, self.guess
+        other.goals = self.goals
+        return other
+
+    def levels(self) -> list[Level]:
+        """The objectives with their penalties, the highest priority first."""
+        if self.goals is not None:
+            return self.goals.levels()
+        return (
+            [Level(self.sense, self.objective)] if self.sense and self.objective is not None else []
+        )
+
+    def stated_goals(self) -> Goals:
+        return self.goals or Goals(dict(enumerate(self.levels())))
+
+    def pursue(self, goals: Goals) -> None:
+        levels = goals.levels()
+        for level in levels:
+            common_owner(self.table, level.expression.owner)
+        self.sense, self.objective = leading(levels) if levels else (None, None)
+        self.goals = None if goals.is_plain() else goals
+        if self.guess is not None:
+            self.guess = self.guess._replace(spares_optimum=False)
+
+    def folded(self) -> Problem:
+        """With one objective that ranks solutions as all the levels do."""
+        levels = self.levels()
+        if len(levels) < 2:
+            return self
+        other = self.copy()
+        other.pursue(Goals({0: folded(levels)}))
+        return other
+
+    def assuming(self, assumed: object) -> Problem:
+        """With these constraints, or this dict of variables' values, too."""
+        if assumed is None:
+            return self
+        if isinstance(assumed, Mapping):
+            values = self.assignment(assumed, "assume").items()
+            assumed = [self.table.variable(id) == value for id, value in values]
+        other = self.copy()
+        add_constraints(assumed, self.table, ASSUMED, other.constraints, other.origins)
         return other
 
     def constraint(self, position: int) -> Constraint:

@@ -24,6 +24,7 @@ from unanim.expressions.nodes import (
 from unanim.expressions.traversal import bottom_up
 from unanim.expressions.variables import LinearBlock, VariableSum, VariableTable
 from unanim.files import write_whole
+from unanim.goals.saved import preference_entry
 from unanim.modelling.problem import Problem
 
 FORMAT = "unanim-model"
@@ -34,11 +35,11 @@ _HEADER = f'{{"format": "{FORMAT}"'
 def save(problem: Problem, path: str | Path, overwrite: bool) -> None:
     table = problem.table
     roots: list[Expr] = [*problem.constraints]
-    if problem.objective is not None:
-        roots.append(problem.objective)
+    goals = problem.stated_goals()
+    roots += [level.expression for level in goals.stated.values()]
+    roots += [member for rule in goals.preferences for member in rule.members]
     nodes = [node for node in bottom_up(roots) if node.id < 0]
     writer = _Writer({node: len(table.lower) + place for place, node in enumerate(nodes)})
-    objective = problem.objective
     sections: dict[str, list[Any]] = {
         "variables": [_declaration(table, place) for place in range(len(table.starts))],
         "expressions": [writer.expression(node) for node in nodes],
@@ -49,12 +50,16 @@ def save(problem: Problem, path: str | Path, overwrite: bool) -> None:
                 problem.constraints, problem.origins, strict=True
             )
         ],
-        "objective": [] if objective is None else [[problem.sense, writer.number(objective)]],
+        "objective": [
+            [sense, writer.number(expression), *[priority] * bool(priority)]
+            for priority, (sense, expression) in goals.stated.items()
+        ],
         "advice": [
             [each.variables, each.variable_order, each.value_order] for each in problem.advice
         ],
     }
     extras: dict[str, list[Any]] = {
+        "preferences": [preference_entry(rule, writer.number) for rule in goals.preferences],
         "projection": [] if problem.distinct_on is None else [problem.distinct_on],
         "hint": list(problem.hint.items()),
         "guess": [] if problem.guess is None else [problem.guess],

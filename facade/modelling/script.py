@@ -42,8 +42,12 @@ def describe_problem(problem: Problem) -> str:
     ]
     lines = ["variables", *_listed(variables[:_LISTED_LINES], len(variables))]
     lines += ["constraints", *_listed(constraints, len(problem.constraints))]
-    if problem.sense:
-        lines += [problem.sense, f"  {problem.objective}"]
+    goals = problem.stated_goals()
+    rules = goals.preferences
+    if rules:
+        lines += ["soft rules", *_listed(list(map(str, rules[:_LISTED_LINES])), len(rules))]
+    for priority, (sense, objective) in sorted(goals.stated.items(), reverse=True):
+        lines += [sense + f" at priority {priority}" * bool(priority), f"  {objective}"]
     return "\n".join(lines)
 
 
@@ -105,8 +109,12 @@ def problem_to_python(problem: Problem, model: str) -> str:
     for constraint, (name, _, _) in zip(problem.constraints, problem.origins, strict=True):
         label = "" if name is None else f", name={name!r}"
         lines.append(f"{model}.add({text(constraint)}{label})")
-    if problem.objective is not None:
-        lines.append(f"{model}.{problem.sense}({text(problem.objective)})")
+    goals = problem.stated_goals()
+    for rule in goals.preferences:
+        lines.append(f"{model}.prefer({rule.arguments(text)})")
+    for priority, (sense, objective) in goals.stated.items():
+        ranked = f", priority={priority}" * bool(priority)
+        lines.append(f"{model}.{sense}({text(objective)}{ranked})")
     for advice in problem.advice:
         variables = ", ".join(names[id] for id in advice.variables)
         orders = f"{advice.variable_order!r}, {advice.value_order!r}"
