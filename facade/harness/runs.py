@@ -9,7 +9,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Generator, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from importlib import import_module, metadata
 from numbers import Real
@@ -105,6 +105,7 @@ class Measurement:
     total_s: float = 0.0
     peak_mb: float = 0.0
     version: str = ""
+    host: str = field(default_factory=platform.node)
 
 
 @dataclass(frozen=True)
@@ -153,6 +154,7 @@ class Job:
             backend_version=run.version,
             unanim_version=_own_version(),
             python_version=platform.python_version(),
+            host=run.host,
         )
 
 

@@ -12,6 +12,7 @@ from unanim.native.search.conflict_driven import ConflictDriven
 from unanim.native.search.depth_first import DepthFirst
 from unanim.native.settings import Settings, Statistics
 from unanim.native.solving.incumbent import SLICE
+from unanim.native.solving.parts import Part, open_parts, splitting_depth, whole_space
 
 FIRST_SLICE: Final = 1 << 12
 FEW_SOLUTIONS: Final = 256
@@ -22,7 +23,11 @@ HOPELESS_PACE: Final = 0.001
 
 @final
 class Enumerator:
-    """Searches depth first, and starts again with learning if solutions prove rare and hard."""
+    """Searches depth first, and starts again with learning if solutions prove rare and hard.
+
+    To share the work, one enumerator gives up its `remainder`, and others of the same problem
+    `explore` those parts.
+    """
 
     def __init__(self, problem: Problem, settings: Settings, distinct_on: list[int]) -> None:
         check_ranges(problem)
@@ -36,17 +41,61 @@ class Enumerator:
         self.statistics = Statistics()
         self.count: i64 = 0
         self.is_exhausted = False
-        self.may_learn = settings.learning is not False and allows_learning(problem)
-        self.first_solutions: list[list[int]] = []
+        self.allows_learning = settings.learning is not False and allows_learning(problem)
+        self.may_learn = self.allows_learning
+        self.part = whole_space(self.problem.lower, self.problem.upper, self.distinct_on)
+        self.part.learning = settings.learning
+        self.known: list[list[int]] = []
+        """The solutions so far, for as long as a learning search may have to skip them."""
         self.slice: i64 = FIRST_SLICE
         self.search: Search | None = None
+
+    def explore(self, part: Part) -> None:
+        """Start afresh on a part, with the count and the statistics at zero."""
+        self.statistics = Statistics()
+        self.count = 0
+        self.is_exhausted = False
+        self.may_learn = self.allows_learning and part.learning is not False
+        self.part = part
+        self.known = list(part.known)
+        self.slice = SLICE >> 2
+        self.search = None
+
+    def is_divisible(self) -> bool:
+        """Whether giving up the remainder would be progress.
+
+        Learned clauses do not survive it, so a search that may depend on them stays whole.
+        """
+        search = self.search
+        if search is None or self.is_exhausted:
+            return False
+        if not isinstance(search, DepthFirst):
+            return len(self.known) > FEW_SOLUTIONS
+        if self.may_learn and self.count <= FEW_SOLUTIONS and search.pace() < HOPELESS_PACE:
+            return False
+        return splitting_depth(search, self.distinct_on) > 0
+
+    def remainder(self) -> list[Part]:
+        """Disjoint parts that hold just the solutions not yet found. It must be divisible."""
+        search = self.search
+        self.is_exhausted = True
+        if not isinstance(search, DepthFirst):
+            rest = Part(self.part.lower, self.part.upper, self.part.values)
+            rest.learning = True
+            rest.known = self.known
+            return rest.halves(self.distinct_on)
+        parts = open_parts(search, self.distinct_on)
+        if not self.may_learn or self.count > FEW_SOLUTIONS:
+            for part in parts:
+                part.learning = False
+        return parts
 
     def advance(self, keep: bool) -> list[list[int]]:
         """Search for a slice of work. With `keep`, return the declared values of its solutions."""
         self.settings.checkpoint()
         search = self.search
         if search is None:
-            search = self.search = self._load(self.may_learn and self.settings.learning is True)
+            search = self.search = self._load(self.may_learn and self.part.learning is True)
         elif self._should_start_learning(search):
             search = self.search = self._load(True)
         solutions: list[list[int]] = []
@@ -78,10 +127,11 @@ class Enumerator:
         size = len(self.problem.lower)
         if isinstance(search, DepthFirst):
             if self.may_learn and self.count <= FEW_SOLUTIONS:
-                self.first_solutions.append(search.solution(size))
+                self.known.append(search.solution(size))
             search.skip_completions()
         elif isinstance(search, ConflictDriven):
-            search.exclude(self.distinct_on, search.solution(size))
+            self.known.append(search.solution(size))
+            search.exclude(self.distinct_on, self.known[-1])
 
     def _should_start_learning(self, search: Search) -> bool:
         return (
@@ -94,9 +144,10 @@ class Enumerator:
 
     def _load(self, learning: bool) -> Search:
         builder = load(self.problem, self.settings, learning)
+        self.part.confine(builder, self.distinct_on)
         if not learning:
             return DepthFirst(builder, self.statistics, self.distinct_on)
         search = ConflictDriven(builder, self.statistics)
-        for solution in self.first_solutions:
+        for solution in self.known:
             search.exclude(self.distinct_on, solution)
         return search

@@ -47,6 +47,7 @@ class Row:
     backend_version: str = ""
     unanim_version: str = ""
     python_version: str = ""
+    host: str = ""
     # Last, so that a row cut short by a crash is known by the lack of it.
     format: int = FORMAT
 

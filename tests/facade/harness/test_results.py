@@ -98,7 +98,7 @@ def test_a_file_cut_anywhere_in_its_last_row_loses_only_that_row(path):
         (b"optimal", b"best", "line 2: status must be one of optimal"),
         (b"backend,", b"solver,", "lacks the columns backend"),
         (b"bound,", b"objective,", "exactly one column named objective"),
-        (b"native", b"na,tive", "line 2: 26 cells under a header of 25"),
+        (b"native", b"na,tive", "line 2: 27 cells under a header of 26"),
         ("ö".encode(), b"\xf6", "not UTF-8"),
     ],
 )
