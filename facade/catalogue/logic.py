@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any, overload
 
 from unanim.expressions.arguments import append_constraints, booleans, expressions, is_many
-from unanim.expressions.arrays import Array, Axes, array, elementwise
+from unanim.expressions.arrays import Array, Axes, SomeAxes, array, elementwise
 from unanim.expressions.base import ArrayLike, BoolExpr, BoolOperand, Expr, Operand
 from unanim.expressions.nodes import Conditional, Junction, Sum, as_boolean, as_expression
 
@@ -22,7 +22,7 @@ def constant(value: int) -> Expr:
 @overload
 def sum(terms: object, axis: None = None) -> Expr: ...
 @overload
-def sum(terms: object, axis: int | tuple[int, ...]) -> Any: ...
+def sum(terms: object, axis: SomeAxes) -> Any: ...
 def sum(terms: object, axis: Axes = None) -> Any:
     """The total of all terms, or the totals along an axis."""
     if axis is not None or isinstance(terms, Array):
@@ -33,7 +33,7 @@ def sum(terms: object, axis: Axes = None) -> Any:
 @overload
 def all(constraints: object, axis: None = None) -> BoolExpr: ...
 @overload
-def all(constraints: object, axis: int | tuple[int, ...]) -> Any: ...
+def all(constraints: object, axis: SomeAxes) -> Any: ...
 def all(constraints: object, axis: Axes = None) -> Any:
     """Every constraint holds."""
     if axis is not None or isinstance(constraints, Array):
@@ -46,7 +46,7 @@ def all(constraints: object, axis: Axes = None) -> Any:
 @overload
 def any(constraints: object, axis: None = None) -> BoolExpr: ...
 @overload
-def any(constraints: object, axis: int | tuple[int, ...]) -> Any: ...
+def any(constraints: object, axis: SomeAxes) -> Any: ...
 def any(constraints: object, axis: Axes = None) -> Any:
     """At least one constraint holds."""
     if axis is not None:

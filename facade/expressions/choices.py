@@ -14,6 +14,9 @@ import numpy as np
 from unanim.errors import ModelError
 from unanim.expressions.arguments import expressions, integers, is_many
 from unanim.expressions.arrays import Array, array
+from unanim.expressions.arrays.axes import Frame, Labels
+from unanim.expressions.arrays.core import Indexer
+from unanim.expressions.arrays.frames import as_dict, is_data, is_pandas, read_data, with_labels
 from unanim.expressions.base import NO_TRUTH_VALUE, BoolExpr, Expr
 from unanim.expressions.nodes import as_expression, common_owner
 from unanim.expressions.numbers import integer
@@ -24,6 +27,7 @@ class Choice:
     """What a choice variable and an array of them share."""
 
     __array_ufunc__ = None
+    __pandas_priority__ = 5000
 
     def __init__(self, code: Any, table: VariableTable, named: Mapping[int, Hashable]) -> None:
         self.code = code
@@ -36,7 +40,9 @@ class Choice:
         return tuple(self.named.values())
 
     def map(self, numbers: Mapping[Any, int] | Callable[[Any], int]) -> Any:
-        """The integer that a dict or a function gives for the chosen value."""
+        """The integer that a dict, a Series or a function gives for the chosen value."""
+        if is_pandas(numbers, "Series"):
+            numbers = as_dict(numbers)
         by_code: dict[int, int] = {}
         for code, value in self.named.items():
             if not callable(numbers) and value not in numbers:
@@ -106,6 +112,43 @@ class ChoiceArray(Choice):
     def reshape(self, *shape: Any) -> ChoiceArray:
         return ChoiceArray(self.code.reshape(*shape), self.table, self.named)
 
+    @property
+    def axes(self) -> Frame | None:
+        return array(self.code).axes
+
+    @property
+    def labels(self) -> dict[str | None, Labels]:
+        return array(self.code).labels
+
+    @property
+    def loc(self) -> Indexer:
+        return Indexer(lambda index: self._wrapped(self.code.loc[index]))
+
+    @property
+    def iloc(self) -> Indexer:
+        return Indexer(lambda index: self._wrapped(self.code.iloc[index]))
+
+    def sel(self, labels: Mapping[str, Any] | None = None, /, **more: Any) -> Any:
+        return self._wrapped(self.code.sel(labels, **more))
+
+    def at(self, rows: object) -> ChoiceArray:
+        return ChoiceArray(self.code.at(rows), self.table, self.named)
+
+    def rename(self, names: Mapping[str, str] | None = None, /, **more: str) -> ChoiceArray:
+        return ChoiceArray(self.code.rename(names, **more), self.table, self.named)
+
+    def unlabelled(self) -> ChoiceArray:
+        return ChoiceArray(self.code.unlabelled(), self.table, self.named)
+
+    def shift(
+        self, axis: int | str, steps: int = 1, *, fill: object = None, cyclic: bool = False
+    ) -> ChoiceArray:
+        """As for an array; `fill` is one of the named values."""
+        filler = 0 if cyclic else self._coded(fill)
+        moved = self.code.shift(axis, steps, fill=filler, cyclic=cyclic)
+        named = self.named if cyclic else {**self.named, filler: fill}
+        return ChoiceArray(moved, self.table, named)
+
     def __len__(self) -> int:
         return len(self.code)
 
@@ -170,6 +213,10 @@ class Symbols:
             )
         if self.knows(value):
             return self._table.codes[value]
+        if is_data(value):
+            axes, values = read_data(value)
+            codes = array([self.coded(item) for item in values.ravel().tolist()])
+            return codes.reshape(values.shape).with_axes(axes)
         if is_many(value):
             return [
                 self.coded(item)
@@ -199,6 +246,10 @@ class Symbols:
 
 def decoded(choice: Choice, codes: Any) -> Any:
     """The named value for a code, or an object array of them for an array of codes."""
+    if is_pandas(codes):
+        return with_labels(
+            choice.code.axes, decoded(choice, codes.to_numpy()).reshape(choice.code.shape)
+        )
     if not isinstance(codes, np.ndarray):
         return choice.named[codes]
     values = (choice.named[code] for code in codes.ravel().tolist())

@@ -11,8 +11,12 @@ import numpy as np
 
 from unanim.errors import ModelError
 from unanim.expressions.arguments import integers, is_many
-from unanim.expressions.arrays import Array
+from unanim.expressions.arrays import Array, array, broadcast, side_by_side
+from unanim.expressions.arrays.alignment import goes_by_position
+from unanim.expressions.arrays.axes import Integers, LabelledShape, axes_of, cell_labels, written
 from unanim.expressions.arrays.cells import Variables
+from unanim.expressions.arrays.core import has_labels
+from unanim.expressions.arrays.frames import shape_axes
 from unanim.expressions.base import Expr
 from unanim.expressions.choices import Choice, ChoiceArray
 from unanim.expressions.numbers import bounds_reach, check_range, integer, integer_array, plain
@@ -32,6 +36,10 @@ def declare(
 ) -> Array:
     """An array of variables; a `shape` of None is that of the bounds."""
     lower, upper, holes = domain(lower, upper, values)
+    if type(shape) is not int:
+        lower, upper, shape = _on_labels(table, lower, upper, shape)
+    elif has_labels(lower) or has_labels(upper):
+        lower, upper, shape = _on_labels(table, lower, upper, (shape,))
     if is_many(lower) or is_many(upper):
         dimensions, lows, highs = _array_bounds(table, lower, upper, shape)
         reach = bounds_reach(lows, highs)
@@ -46,7 +54,42 @@ def declare(
     if holes:
         table.values.update(dict.fromkeys(range(start, start + len(lows)), holes))
     ids = np.arange(start, start + len(lows)).reshape(dimensions)
-    return Array(Variables(table, reach, boolean), ids)
+    return Array(Variables(table, reach, boolean), ids, axes_of(dimensions))
+
+
+def _on_labels(
+    table: VariableTable, lower: object, upper: object, shape: object
+) -> tuple[object, object, object]:
+    """The bounds, laid out on the shape's labels; with no shape, they give it their own."""
+    axes = shape_axes(shape)
+    if axes is None and (has_labels(lower) or has_labels(upper)):
+        lows = broadcast(lower, upper)[0]
+        if goes_by_position(lows.axes):
+            return _constants(array(lower)), _constants(array(upper)), shape
+        if shape is not None:
+            raise ModelError(
+                "the bounds have labels and the shape has none: leave the shape out, or label it"
+            )
+        axes = shape_axes(lows.shape)
+    if axes is None:
+        return lower, upper, shape
+    labelled = _dimensions(table, LabelledShape(axes))
+    if not any(has_labels(bound) or is_many(bound) for bound in (lower, upper)):
+        return lower, upper, labelled
+    cells = array(0, labelled)
+    low, high = (_constants(side_by_side(cells, array(bound))[1]) for bound in (lower, upper))
+    for cell in np.flatnonzero(low > high)[:1].tolist():
+        raise ModelError(
+            f"at {written(cell_labels(axes, cell))}, the lower bound {low.flat[cell]} is above "
+            f"the upper {high.flat[cell]}"
+        )
+    return low, high, labelled
+
+
+def _constants(bound: Array) -> Integers:
+    if bound.constants is None:
+        raise ModelError("bounds are constants: add a constraint to bound by an expression")
+    return bound.constants
 
 
 def declare_choices(
@@ -103,7 +146,9 @@ def scalar_bounds(lower: object, upper: object) -> tuple[int, int]:
 
 
 def _dimensions(table: VariableTable, shape: Any) -> tuple[int, ...]:
-    dimensions = tuple(map(integer, shape)) if is_many(shape) else (integer(shape),)
+    dimensions: tuple[int, ...] = shape
+    if not isinstance(shape, LabelledShape):
+        dimensions = tuple(map(integer, shape)) if is_many(shape) else (integer(shape),)
     if min(dimensions, default=0) < 0:
         raise ModelError(f"a shape cannot be negative: {shape}")
     if len(table.lower) + math.prod(dimensions) > MOST_VARIABLES:

@@ -67,7 +67,7 @@ def test_constraints_know_their_name_and_place(m):
     x, y, *_ = m.variables
     m.add(x < y, [x > 0], name="pair")
     line = inspect.currentframe().f_lineno - 1
-    assert [c[1:] for c in m.constraints] == [("pair", __file__, line)] * 2
+    assert [c[1:4] for c in m.constraints] == [("pair", __file__, line)] * 2
 
 
 def test_a_subset_keeps_only_the_given_constraints(m):

@@ -9,6 +9,7 @@ from unanim.catalogue.definition import GlobalConstraint
 from unanim.catalogue.logic import constant
 from unanim.errors import ModelError
 from unanim.expressions.arguments import expressions, is_many
+from unanim.expressions.arrays import side_by_side
 from unanim.expressions.base import BoolExpr, Expr
 from unanim.flat import Row
 from unanim.lowering.context import Context
@@ -21,6 +22,7 @@ class LexLess(GlobalConstraint):
 
     def __call__(self, left: object, right: object, *, strict: bool = True) -> BoolExpr:
         options = {} if strict else {"strict": False}
+        left, right = side_by_side(left, right)
         return self.node(expressions(left), expressions(right), **options)
 
     def check(self, left: list[int], right: list[int], strict: bool = True) -> bool:
@@ -61,7 +63,8 @@ class LexChain(GlobalConstraint):
         if not is_many(rows):
             raise ModelError(f"cp.lex_chain needs a list of rows, not `{rows!r:.80}`")
         return self.node(
-            [expressions(row) for row in rows], **({} if strict else {"strict": False})
+            [expressions(row) for row in side_by_side(*rows)],
+            **({} if strict else {"strict": False}),
         )
 
     def check(self, rows: list[list[int]], strict: bool = True) -> bool:

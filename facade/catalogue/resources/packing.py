@@ -10,6 +10,7 @@ from unanim.catalogue.definition import GlobalConstraint
 from unanim.catalogue.resources.scheduling import Presence, non_negative, presence_option
 from unanim.errors import ModelError
 from unanim.expressions.arguments import expressions, integers, one_each
+from unanim.expressions.arrays import side_by_side
 from unanim.expressions.base import BoolExpr, Expr, Operand
 from unanim.expressions.nodes import as_expression
 from unanim.flat import Row
@@ -33,6 +34,7 @@ class BinPacking(GlobalConstraint):
     def __call__(
         self, bins: object, sizes: object, loads: object, *, at_most: bool = False
     ) -> BoolExpr:
+        bins, sizes = side_by_side(bins, sizes)
         items = expressions(bins)
         constants = _constants(sizes, len(items), "sizes")
         if min(constants, default=0) < 0:
@@ -109,6 +111,7 @@ class Knapsack(GlobalConstraint):
     def __call__(
         self, counts: object, weights: object, profits: object, weight: Operand, profit: Operand
     ) -> BoolExpr:
+        counts, weights, profits = side_by_side(counts, weights, profits)
         items = expressions(counts)
         return self.node(
             items,
@@ -148,6 +151,7 @@ class NoOverlap2D(GlobalConstraint):
     def __call__(
         self, xs: object, ys: object, widths: object, heights: object, *, present: object = None
     ) -> BoolExpr:
+        xs, ys, widths, heights, present = side_by_side(xs, ys, widths, heights, present)
         lefts = expressions(xs)
         others = {"ys": ys, "widths": widths, "heights": heights}
         rest = [one_each(values, len(lefts), what) for what, values in others.items()]

@@ -13,6 +13,7 @@ from unanim.catalogue import logic
 from unanim.catalogue.definition import GlobalConstraint
 from unanim.errors import ModelError
 from unanim.expressions.arguments import flat_items, is_many
+from unanim.expressions.arrays.pairing import columns_in_order
 from unanim.expressions.base import BoolExpr, Expr
 from unanim.expressions.choices import Choice, Symbols
 from unanim.expressions.numbers import integer
@@ -44,6 +45,7 @@ class Table(GlobalConstraint):
         if not is_many(rows):
             raise ModelError(f"a table needs a list of rows, not `{rows!r:.80}`")
         readers = [_cell_reader(item) for item in items]
+        rows = columns_in_order(rows, values)
         listed = np.asarray(rows).tolist() if hasattr(rows, "__array__") else rows
         tuples = IndexedRows(_tuple(row, readers) for row in listed)
         operands = [Symbols(item).operand(item) for item in items]

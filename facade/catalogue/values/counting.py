@@ -11,7 +11,10 @@ from unanim.catalogue.definition import GlobalConstraint, GlobalFunction
 from unanim.catalogue.values.membership import member
 from unanim.errors import ModelError
 from unanim.expressions.arguments import one_each
-from unanim.expressions.arrays import Axes, array
+from unanim.expressions.arrays import Axes, SomeAxes, array
+from unanim.expressions.arrays.core import has_labels
+from unanim.expressions.arrays.frames import as_dict, is_pandas
+from unanim.expressions.arrays.pairing import values_for
 from unanim.expressions.base import BoolExpr, Expr
 from unanim.expressions.choices import Symbols
 from unanim.flat import Row
@@ -35,7 +38,7 @@ class Count(GlobalFunction):
     @overload
     def __call__(self, items: object, value: object, *, axis: None = None) -> Expr: ...
     @overload
-    def __call__(self, items: object, value: object, *, axis: int | tuple[int, ...]) -> Any: ...
+    def __call__(self, items: object, value: object, *, axis: SomeAxes) -> Any: ...
     def __call__(self, items: object, value: object, *, axis: Axes = None) -> Any:
         symbols = Symbols(items)
         wanted = symbols.operand(value)
@@ -83,6 +86,10 @@ class Cardinality(GlobalConstraint):
     def __call__(
         self, items: object, values: object, counts: object = None, *, closed: bool = False
     ) -> BoolExpr:
+        if is_pandas(values, "Series") and counts is None:
+            values = as_dict(values)
+        elif has_labels(counts):
+            counts = values_for(array(0, {"value": values}), counts)
         if isinstance(values, Mapping) != (counts is None):
             raise ModelError("cp.cardinality takes values and counts, or one dict of them")
         if isinstance(values, Mapping):

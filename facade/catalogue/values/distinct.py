@@ -11,7 +11,7 @@ from unanim.catalogue import logic
 from unanim.catalogue.definition import GlobalConstraint, GlobalFunction
 from unanim.catalogue.values.membership import member
 from unanim.errors import ModelError
-from unanim.expressions.arrays import Axes, array
+from unanim.expressions.arrays import Axes, SomeAxes, array
 from unanim.expressions.base import BoolExpr, Expr
 from unanim.expressions.choices import Symbols
 from unanim.flat import Row
@@ -45,7 +45,7 @@ class AllDifferent(GlobalConstraint):
         values: object,
         *,
         ignoring: object = (),
-        axis: int | tuple[int, ...],
+        axis: SomeAxes,
         strength: Strength = ...,
     ) -> Any: ...
     def __call__(

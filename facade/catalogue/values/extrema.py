@@ -10,7 +10,7 @@ from unanim.catalogue import logic
 from unanim.catalogue.definition import GlobalFunction, Relation
 from unanim.errors import ModelError
 from unanim.expressions.arguments import expressions, is_many
-from unanim.expressions.arrays import Array, Axes, array
+from unanim.expressions.arrays import Array, Axes, SomeAxes, array
 from unanim.expressions.base import BoolExpr, Expr
 from unanim.flat import Row
 from unanim.lowering.context import Context
@@ -26,7 +26,7 @@ class Extremum(GlobalFunction):
     @overload
     def __call__(self, *values: object, axis: None = None) -> Expr: ...
     @overload
-    def __call__(self, values: object, /, *, axis: int | tuple[int, ...]) -> Any: ...
+    def __call__(self, values: object, /, *, axis: SomeAxes) -> Any: ...
     def __call__(self, *values: object, axis: Axes = None) -> Expr | Array:
         if axis is not None and len(values) == 1:
             return array(values[0]).reduce(self, axis)  # type: ignore[no-any-return]

@@ -6,15 +6,14 @@ operations. Any other cell is a scalar expression.
 
 from __future__ import annotations
 
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
+from unanim.expressions.arrays.axes import Integers
 from unanim.expressions.base import Expr
 from unanim.expressions.nodes import BoolConstant, Comparison, Constant
 from unanim.expressions.variables import VariableTable, variable_sums
-
-Integers: TypeAlias = np.ndarray[Any, np.dtype[np.int64]]
 
 
 class Cells:

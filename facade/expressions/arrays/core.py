@@ -5,14 +5,29 @@ from __future__ import annotations
 import math
 import operator
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from typing import Any, NoReturn, overload
+from typing import TYPE_CHECKING, Any, NoReturn, overload
 
 import numpy as np
 from numpy.lib.array_utils import normalize_axis_tuple
 
 from unanim.errors import ArrayIndexError, ModelError
 from unanim.expressions.arrays import vectorised
-from unanim.expressions.arrays.cells import Cells, Constants, Integers, Scalars, Tests, Variables
+from unanim.expressions.arrays.alignment import Operand, align, fitted, goes_by_position
+from unanim.expressions.arrays.axes import (
+    Axis,
+    Frame,
+    Integers,
+    LabelledShape,
+    Labels,
+    Place,
+    cell_labels,
+    checked_frame,
+    dimension,
+    listing,
+    written,
+)
+from unanim.expressions.arrays.cells import Cells, Constants, Scalars, Tests, Variables
+from unanim.expressions.arrays.frames import is_data, read_data, shape_axes, title, with_labels
 from unanim.expressions.base import (
     NO_TRUE_DIVISION,
     NO_TRUTH_VALUE,
@@ -22,10 +37,16 @@ from unanim.expressions.base import (
 )
 from unanim.expressions.nodes import Junction, Sum, as_boolean, as_expression
 from unanim.expressions.numbers import integer_array, is_collection
+from unanim.expressions.printing import escaped
 from unanim.expressions.variables import table_of
 
-Axes = int | tuple[int, ...] | None
+if TYPE_CHECKING:
+    from unanim.expressions.arrays.grouping import Groups
+
+SomeAxes = int | str | tuple[int | str, ...] | list[str]
+Axes = SomeAxes | None
 _PRINTED_CELLS = 200
+_PRINTED_LABELS = 12
 _FASTER_AS_SCALARS = 30
 
 
@@ -38,20 +59,137 @@ def _operator(
     return method
 
 
-class Array:
-    """An immutable n-dimensional array of expressions."""
+class Indexer:
+    """What `loc` and `iloc` give: square brackets that call a function."""
 
-    __slots__ = ("_cells", "_positions")
+    def __init__(self, function: Callable[[Any], Any]) -> None:
+        self._function = function
+
+    def __getitem__(self, index: Any) -> Any:
+        return self._function(index)
+
+
+class Array:
+    """An immutable n-dimensional array of expressions, whose axes may have names and labels."""
+
+    __slots__ = ("_axes", "_cells", "_positions")
     __array_ufunc__ = None
     __pandas_priority__ = 5000
 
-    def __init__(self, cells: Cells, positions: Integers) -> None:
+    def __init__(self, cells: Cells, positions: Integers, axes: Frame | None = None) -> None:
         self._cells = cells
         self._positions = positions
+        self._axes = axes or None
+
+    @property
+    def axes(self) -> Frame | None:
+        return self._axes
+
+    @property
+    def labels(self) -> dict[str | None, Labels]:
+        """The labels of each axis, by its name."""
+        return {axis.name: axis.labels for axis in self._axes or ()}
+
+    def required_axes(self) -> Frame:
+        if self._axes is None:
+            raise ModelError("this array has no labels: give its shape as a dict of labels")
+        return self._axes
+
+    def dimension(self, axis: int | str) -> int:
+        """The position of an axis, given by name or number."""
+        if isinstance(axis, str):
+            return dimension(self._axes, axis)
+        try:
+            return normalize_axis_tuple(axis, self.ndim)[0]
+        except (ValueError, TypeError) as error:
+            raise ModelError(f"bad axis {axis!r} for shape {self.shape}: {error}") from None
+
+    def with_axes(self, axes: Frame | None) -> Array:
+        return Array(self._cells, self._positions, axes)
+
+    def unlabelled(self) -> Array:
+        """The same cells, to be indexed and combined by position."""
+        return Array(self._cells, self._positions)
+
+    def rename(self, names: Mapping[str, str] | None = None, /, **more: str) -> Array:
+        """The array with new names for some axes, as in `rename(city="to")`."""
+        axes = list(self.required_axes())
+        for old, new in {**(names or {}), **more}.items():
+            at = self.dimension(old)
+            axes[at] = (shape_axes({new: axes[at]}) or ())[0]
+        return self.with_axes(checked_frame(axes))
+
+    def to_pandas(self) -> Any:
+        """Its expressions in a Series or DataFrame."""
+        return with_labels(self.required_axes(), np.asarray(self.unlabelled()))
+
+    def sel(self, labels: Mapping[str, Any] | None = None, /, **more: Any) -> Any:
+        """Select by axis name: one label, a list, a slice of labels, or a Series of Booleans."""
+        from unanim.expressions.arrays.selection import by_names
+
+        return by_names(self, {**(labels or {}), **more})
+
+    @property
+    def loc(self) -> Indexer:
+        """Index by label; a slice includes its last label."""
+        from unanim.expressions.arrays.selection import by_labels
+
+        return Indexer(lambda index: by_labels(self, index, integer_slices=True))
+
+    @property
+    def iloc(self) -> Indexer:
+        """Index by position, and keep the labels."""
+        from unanim.expressions.arrays.selection import by_positions
+
+        return Indexer(lambda index: by_positions(self, index))
+
+    def at(self, rows: object) -> Array:
+        """The cells that the rows of a DataFrame name, in columns named after axes."""
+        from unanim.expressions.arrays.selection import at_rows
+
+        return at_rows(self, rows)
+
+    def align(self, data: object, fill: object = None) -> Array:
+        """Data on this array's labels: extra labels are dropped, and missing ones get `fill`."""
+        from unanim.expressions.arrays.grouping import filled
+
+        axes, cells = self.required_axes(), array(data)
+        wanted = fitted(axes, operand(cells, data), strict=False, gaps=fill is not None)
+        if not wanted.ndim:
+            return cells
+        kept = [at for at, axis in enumerate(axes) if wanted.shape[at] == len(axis)]
+        wanted = wanted.reshape([len(axes[at]) for at in kept])
+        return filled(cells, wanted, fill).with_axes(tuple(axes[at] for at in kept))
+
+    def groupby(
+        self, key: object, by: object = None, *, name: str | None = None, labels: object = None
+    ) -> Groups:
+        """Group by columns' names, by a Series, or an axis `by` a Series, dict or function.
+
+        The groups form an axis of that `name`; `labels` lists them all, empty ones included.
+        """
+        from unanim.expressions.arrays.grouping import grouped
+
+        return grouped(self, key, by, name, labels)
+
+    def windows(self, axis: int | str, length: int, *, cyclic: bool = False) -> Groups:
+        """Each run of `length` neighbours along an axis, under the label of its first."""
+        from unanim.expressions.arrays.grouping import windows
+
+        return windows(self, axis, length, cyclic)
+
+    def shift(
+        self, axis: int | str, steps: int = 1, *, fill: object = 0, cyclic: bool = False
+    ) -> Array:
+        """Under each label, the cell that stood `steps` earlier; `fill` where there is none."""
+        from unanim.expressions.arrays.grouping import shifted
+
+        return shifted(self, axis, steps, fill, cyclic)
 
     @property
     def shape(self) -> tuple[int, ...]:
-        return tuple(self._positions.shape)
+        """With labels it carries those too, so that it can declare a like array."""
+        return tuple(self._positions.shape) if self._axes is None else LabelledShape(self._axes)
 
     @property
     def ndim(self) -> int:
@@ -95,17 +233,22 @@ class Array:
     def __iter__(self) -> Iterator[Any]:
         if self.ndim == 1:
             return iter(self.flat)
-        return (Array(self._cells, row) for row in self._positions)
+        rest = self._axes and self._axes[1:]
+        return (Array(self._cells, row, rest) for row in self._positions)
 
     @overload
     def __getitem__(self, index: slice | list[Any] | np.ndarray[Any, Any] | Array) -> Array: ...
     @overload
-    def __getitem__(self, index: int | np.integer[Any] | Expr | tuple[Any, ...] | None) -> Any: ...
+    def __getitem__(self, index: Any) -> Any: ...
     def __getitem__(self, index: Any) -> Any:
-        if type(index) is not int and mentions_expression(index):
-            from unanim.catalogue.element import pick
+        if self._axes is not None and not goes_by_position(self._axes):
+            from unanim.expressions.arrays.selection import by_labels
 
-            return pick(self, index if isinstance(index, tuple) else (index,))
+            return by_labels(self, index)
+        if type(index) is not int and mentions_expression(index):
+            return _by_expressions(
+                self.unlabelled(), index if isinstance(index, tuple) else (index,)
+            )
         try:
             picked = self._positions[index]
         except IndexError as error:
@@ -118,7 +261,10 @@ class Array:
         raise ModelError("an array cannot be changed: write `m.add(array[index] == value)`")
 
     def rearranged(self, function: Callable[[Integers], Any]) -> Array:
-        """Apply a NumPy function that only moves, repeats or drops cells, such as `np.fliplr`."""
+        """Apply a NumPy function that only moves, repeats or drops cells, such as `np.fliplr`.
+
+        The result has no labels.
+        """
         try:
             return Array(self._cells, np.asarray(function(self._positions)))
         except ValueError as error:
@@ -128,13 +274,31 @@ class Array:
         return self.rearranged(lambda positions: positions.reshape(*shape))
 
     def transpose(self, *axes: Any) -> Array:
-        return self.rearranged(lambda positions: positions.transpose(*axes))
+        given = axes[0] if len(axes) == 1 and not isinstance(axes[0], (int, str)) else axes
+        order = list(
+            map(
+                self.dimension, range(self.ndim)[::-1] if given is None or not len(given) else given
+            )
+        )
+        moved = self.rearranged(lambda positions: positions.transpose(order))
+        return moved.with_axes(self._axes and tuple(self._axes[at] for at in order))
 
-    def swapaxes(self, first: int, second: int) -> Array:
-        return self.rearranged(lambda positions: positions.swapaxes(first, second))
+    def swapaxes(self, first: int | str, second: int | str) -> Array:
+        order, one, other = list(range(self.ndim)), self.dimension(first), self.dimension(second)
+        order[one], order[other] = other, one
+        return self.transpose(order)
 
-    def diagonal(self, offset: int = 0, axis1: int = 0, axis2: int = 1) -> Array:
-        return self.rearranged(lambda positions: positions.diagonal(offset, axis1, axis2))
+    def diagonal(self, offset: int = 0, axis1: int | str = 0, axis2: int | str = 1) -> Array:
+        """With labels, the cells that have the same label on both axes."""
+        first, second = self.dimension(axis1), self.dimension(axis2)
+        if self._axes is None or goes_by_position(self._axes):
+            return self.rearranged(lambda positions: positions.diagonal(offset, first, second))
+        if offset:
+            raise ModelError("a diagonal by labels has no offset: use `.shift` or `.unlabelled()`")
+        places = list(map(self._axes[second].place, self._axes[first].labels))
+        cells = self.rearranged(lambda at: at.take(places, second).diagonal(0, first, second))
+        rest = [axis for at, axis in enumerate(self._axes) if at not in (first, second)]
+        return cells.with_axes((*rest, self._axes[first]))
 
     def ravel(self) -> Array:
         return Array(self._cells, self._positions.ravel())
@@ -143,43 +307,78 @@ class Array:
 
     @property
     def T(self) -> Array:
-        return Array(self._cells, self._positions.T)
+        return Array(self._cells, self._positions.T, self._axes and self._axes[::-1])
 
-    def _grouped(self, axis: Axes) -> tuple[Integers, tuple[int, ...], int]:
-        """The positions with the given axes last, the shape without those, and their size."""
-        positions = self._positions
+    def _grouped(self, axis: Axes) -> tuple[Integers, tuple[int, ...], int, Frame | None]:
+        """The positions with the given axes last, the shape without those, their size, and the
+        labels that remain.
+        """
+        positions, frame = self._positions, self._axes
         if axis is None:
-            return positions.ravel(), (), positions.size
+            return positions.ravel(), (), positions.size, None
         if axis == positions.ndim - 1:
-            return positions.ravel(), positions.shape[:-1], positions.shape[-1]
-        try:
-            axes = normalize_axis_tuple(axis, positions.ndim)
-        except (ValueError, TypeError) as error:
-            raise ModelError(f"bad axis {axis!r} for shape {self.shape}: {error}") from None
+            return (
+                positions.ravel(),
+                positions.shape[:-1],
+                positions.shape[-1],
+                frame and frame[:-1],
+            )
+        axes = list(map(self.dimension, axis if isinstance(axis, (tuple, list)) else [axis]))
+        if len(set(axes)) < len(axes):
+            raise ModelError(f"bad axis {axis!r} for shape {self.shape}: repeated axis")
         kept = [other for other in range(positions.ndim) if other not in axes]
         moved = positions.transpose(*kept, *axes)
-        return moved.ravel(), moved.shape[: len(kept)], math.prod(moved.shape[len(kept) :])
+        length = math.prod(moved.shape[len(kept) :])
+        return (
+            moved.ravel(),
+            moved.shape[: len(kept)],
+            length,
+            frame and tuple(frame[at] for at in kept),
+        )
+
+    def _levels(self, axis: Axes) -> list[str]:
+        """The names among these that are levels of a stacked axis, and no axes themselves."""
+        if self._axes is None or axis is None:
+            return []
+        levels = {key for each in self._axes if each.stacked for key in each.keys}
+        names = axis if isinstance(axis, (tuple, list)) else [axis]
+        return [str(name) for name in names if name in levels and name not in self.labels]
+
+    def _without_levels(self, axis: Any, reduction: Callable[[Any, Axes], Any]) -> Any:
+        from unanim.expressions.arrays.grouping import reduced_levels
+
+        levels = self._levels(axis)
+        if not isinstance(axis, str) and len(levels) < len(axis):
+            raise ModelError(
+                f"reduce over the levels {listing(levels)} and other axes in two steps"
+            )
+        return reduced_levels(self, levels, reduction)
 
     def reduce(self, function: Callable[[list[Any]], Expr], axis: Axes = None) -> Any:
         """Apply a function to the list of expressions along each line of the given axes."""
-        positions, shape, length = self._grouped(axis)
+        if self._levels(axis):
+            return self._without_levels(axis, lambda cells, along: cells.reduce(function, along))
+        positions, shape, length, axes = self._grouped(axis)
         items = self._cells.expressions(positions)
         lines = range(math.prod(shape))
-        return _of_scalars([function(items[k * length : (k + 1) * length]) for k in lines], shape)
+        reduced = [function(items[k * length : (k + 1) * length]) for k in lines]
+        return _scalars(reduced, shape, axes) if shape else reduced[0]
 
     @overload
     def sum(self, axis: None = None) -> Expr: ...
     @overload
-    def sum(self, axis: int | tuple[int, ...]) -> Any: ...
+    def sum(self, axis: SomeAxes) -> Any: ...
     def sum(self, axis: Axes = None) -> Any:
         if axis is None and self.size <= _FASTER_AS_SCALARS and self.owner is not None:
             return Sum(self.flat)
-        positions, shape, length = self._grouped(axis)
+        if self._levels(axis):
+            return self._without_levels(axis, Array.sum)
+        positions, shape, length, axes = self._grouped(axis)
         sums = self._cells.linear(positions)
         totals = sums and vectorised.add_up(sums, math.prod(shape), length)
         if totals is None:
             return self.reduce(Sum, axis)
-        return _whole(totals, shape) if shape else totals.expression(0)
+        return _whole(totals, shape, axes) if shape else totals.expression(0)
 
     def min(self, axis: Axes = None) -> Any:
         from unanim.catalogue.values.extrema import minimum
@@ -199,11 +398,18 @@ class Array:
 
     def constraints(self) -> list[BoolExpr]:
         """Its cells as constraints; linear comparisons come together as one."""
-        if isinstance(self._cells, Tests):
+        if isinstance(self._cells, Tests) and (self._axes is None or self.size):
             block = vectorised.block(self._cells, self._positions.ravel())
             if block is not None:
                 return [block]
         return list(map(as_boolean, self.flat))
+
+    def places(self, count: int) -> list[Place]:
+        """Where each of its `count` constraints stands, if it has labels."""
+        if self._axes is None:
+            return []
+        is_block = count == 1 and isinstance(self._cells, Tests)
+        return [Place(self._axes, cell, is_block) for cell in range(count)]
 
     def any(self, axis: Axes = None) -> Any:
         return self.reduce(lambda line: Junction(False, [*map(as_boolean, line)]), axis)
@@ -231,10 +437,10 @@ class Array:
         return _combine(operator.ne, self, other)
 
     def __matmul__(self, other: object) -> Any:
-        return _matrix_product(self, array(other))
+        return _matrix_product(self, other)
 
     def __rmatmul__(self, other: object) -> Any:
-        return _matrix_product(array(other), self)
+        return _matrix_product(other, self)
 
     def dot(self, other: object) -> Any:
         return self @ other
@@ -250,7 +456,8 @@ class Array:
 
     def __invert__(self) -> Array:
         if isinstance(self._cells, Tests):
-            return Array(Tests(self._cells.sums, self._cells.relation ^ 1), self._positions)
+            opposite = Tests(self._cells.sums, self._cells.relation ^ 1)
+            return Array(opposite, self._positions, self._axes)
         return elementwise(operator.invert, self)
 
     def __truediv__(self, other: object) -> NoReturn:
@@ -265,6 +472,12 @@ class Array:
         return id(self)
 
     def __array__(self, dtype: object = None, copy: object = None) -> np.ndarray[Any, Any]:
+        if not goes_by_position(self._axes):
+            raise ModelError(
+                "NumPy and pandas would use this array by position, and lose its labels: use an "
+                "operator (`array @ series` for `series @ array`), `.to_pandas()` or "
+                "`.unlabelled()`"
+            )
         return _object_array(self.flat).reshape(self.shape)
 
     def __array_function__(self, function: Any, types: Any, arguments: Any, options: Any) -> Any:
@@ -273,10 +486,32 @@ class Array:
         return apply(function, arguments, options)
 
     def __repr__(self) -> str:
+        if self._axes is not None:
+            return _labelled_text(self, self._axes)
         if self.size > _PRINTED_CELLS:
             first, last = self.ravel()[0], self.ravel()[-1]
             return f"<array of shape {self.shape}: {first}, ..., {last}>"
         return f"cp.array({self.tolist()})"
+
+
+def _labelled_text(cells: Array, axes: Frame) -> str:
+    sizes = " x ".join(f"{axis.name or 'row'}: {len(axis)}" for axis in axes)
+    shown = cells.ravel()[:_PRINTED_LABELS].flat
+    lines = [f"  {written(cell_labels(axes, at))}: {cell}" for at, cell in enumerate(shown)]
+    rest = [f"  ... and {cells.size - len(shown):,} more"] * (cells.size > len(shown))
+    return "\n".join(map(escaped, [f"<array of {sizes}>", *lines, *rest]))
+
+
+def _by_expressions(cells: Array, index: tuple[Any, ...]) -> Any:
+    """Labelled parts of the index are aligned, and give the result their labels."""
+    from unanim.catalogue.element import pick
+
+    if not any(map(has_labels, index)):
+        return pick(cells, index)
+    if len(index) != cells.ndim or any(isinstance(part, slice) for part in index):
+        raise ModelError("a labelled index must pick single cells: give a part for each axis")
+    parts = broadcast(*index)
+    return pick(cells, tuple(part.unlabelled() for part in parts)).with_axes(parts[0].axes)
 
 
 def mentions_expression(index: object) -> bool:
@@ -289,20 +524,18 @@ def _object_array(items: list[Any]) -> np.ndarray[Any, Any]:
     return np.fromiter(items, dtype=object, count=len(items))
 
 
-def _whole(cells: Cells, shape: tuple[int, ...]) -> Array:
-    return Array(cells, np.arange(math.prod(shape)).reshape(shape))
+def _whole(cells: Cells, shape: tuple[int, ...], axes: Frame | None = None) -> Array:
+    return Array(cells, np.arange(math.prod(shape)).reshape(shape), axes)
 
 
-def _scalars(items: list[Expr], shape: tuple[int, ...]) -> Array:
-    return _whole(Scalars(items, all(isinstance(item, BoolExpr) for item in items)), shape)
-
-
-def _of_scalars(items: list[Expr], shape: tuple[int, ...]) -> Any:
-    return _scalars(items, shape) if shape else items[0]
+def _scalars(items: list[Expr], shape: tuple[int, ...], axes: Frame | None = None) -> Array:
+    return _whole(Scalars(items, all(isinstance(item, BoolExpr) for item in items)), shape, axes)
 
 
 def _flattened(values: object, leaves: list[Any]) -> tuple[int, ...]:
     """Append the items of nested collections to `leaves`, and return their shape."""
+    if has_labels(values) and not goes_by_position(array(values).axes):
+        raise ModelError("labelled arrays can be stacked only in one flat list")
     if isinstance(values, Array):
         leaves += values.flat
         return values.shape
@@ -327,10 +560,25 @@ def _flattened(values: object, leaves: list[Any]) -> tuple[int, ...]:
     return (len(shapes), *(shapes[0] if shapes else ()))
 
 
-def array(values: object) -> Array:
-    """An array from expressions and constants, in nested lists or other arrays."""
+def has_labels(values: object) -> bool:
+    return values.axes is not None if isinstance(values, Array) else is_data(values)
+
+
+def array(values: object, labels: object = None) -> Array:
+    """An array from expressions and constants, in nested lists, arrays, dicts or pandas objects.
+
+    `labels` is a labelled shape; for values that have labels, it may be just the axes' names.
+    """
+    if labels is not None:
+        return _labelled(values, labels)
     if isinstance(values, Array):
         return values
+    if type(values) is not int and is_data(values):
+        return _of_data(values)
+    if isinstance(values, Iterator):
+        values = list(values)
+    if isinstance(values, (list, tuple)) and _holds_labels(values):
+        return _stacked(values)
     if isinstance(values, (set, frozenset)):
         raise ModelError("a set has no order: write `sorted(values)` or a list")
     if isinstance(values, np.ndarray) and values.dtype != object:
@@ -347,6 +595,56 @@ def array(values: object) -> Array:
     return _whole(Constants(integer_array(numbers).ravel(), numbers.dtype == bool), numbers.shape)
 
 
+def _holds_labels(items: Iterable[object]) -> bool:
+    others = (item for item in items if type(item) is not int and not isinstance(item, Expr))
+    return any(type(item) is not list and has_labels(item) for item in others)
+
+
+def _of_data(data: object) -> Array:
+    axes, values = read_data(data)
+    try:
+        cells = array(values)
+    except ModelError:
+        for cell, value in enumerate(values.ravel().tolist()):
+            try:
+                as_expression(value)
+            except ModelError as error:
+                place = written(cell_labels(axes, cell))
+                raise type(error)(f"in {title(data)} at {place}: {error}") from None
+        raise
+    return cells.with_axes(axes)
+
+
+def _labelled(values: object, labels: Any) -> Array:
+    cells, axes = array(values), shape_axes(labels)
+    if axes is None:
+        names = [labels] if isinstance(labels, str) else list(labels)
+        own = cells.required_axes()
+        if len(names) != len(own):
+            raise ModelError(f"{title(values)} has {len(own)} axes, not {len(names)}")
+        return cells.with_axes(shape_axes(dict(zip(names, own, strict=True))))
+    shape = tuple(map(len, axes))
+    if goes_by_position(cells.axes) and cells.ndim:
+        if cells.shape != shape:
+            raise ModelError(f"the labels have the shape {shape}, and the values {cells.shape}")
+        return cells.with_axes(axes)
+    wanted = np.broadcast_to(fitted(axes, operand(cells, values)), shape)
+    return Array(cells._cells, cells._positions.ravel()[wanted], axes)
+
+
+def _stacked(parts: Iterable[object]) -> Array:
+    """Labelled arrays, aligned, along a new first axis."""
+    rows = broadcast(*parts)
+    whole = joined(rows).reshape(len(rows), *rows[0].shape)
+    numbers = Axis(None, tuple(range(len(rows))), loose=True)
+    return whole.with_axes(rows[0].axes and (numbers, *rows[0].axes))
+
+
+def joined(parts: list[Array]) -> Array:
+    """The cells of all parts, in one row."""
+    return array([cell for part in parts for cell in part.flat])
+
+
 def _of_expressions(items: list[Expr], shape: tuple[int, ...]) -> Array:
     first = items[0]
     if first.owner is None or not all(
@@ -358,43 +656,63 @@ def _of_expressions(items: list[Expr], shape: tuple[int, ...]) -> Array:
     return Array(cells, np.array([item.id for item in items]).reshape(shape))
 
 
-def _broadcast(arrays: list[Array]) -> tuple[tuple[int, ...], list[Integers]]:
-    """The common shape, and each array's flat positions in it."""
-    shapes = [each.shape for each in arrays]
-    if len(set(shapes)) == 1:
-        return shapes[0], [each._positions.ravel() for each in arrays]
+def operand(cells: Array, given: object) -> Operand:
+    """The positions of an array, with its labels and the name of what it was made from."""
+    return Operand(cells._axes, cells._positions, title(given))
+
+
+def broadcast(*operands: object) -> list[Array]:
+    """The operands as arrays of one shape and, if they have labels, with the same ones."""
+    arrays = [array(each) for each in operands]
+    axes = None
+    grids = [each._positions for each in arrays]
+    if any(each._axes is not None for each in arrays):
+        axes, grids = align(list(map(operand, arrays, operands)))
+    shapes = [grid.shape for grid in grids]
+    if len(set(shapes)) > 1:
+        zeros = np.zeros(_common_shape(shapes), np.int64)
+        grids = [grid + zeros for grid in grids]
+    return [Array(each._cells, grid, axes) for each, grid in zip(arrays, grids, strict=True)]
+
+
+def _common_shape(shapes: list[tuple[int, ...]]) -> tuple[int, ...]:
     try:
-        shape = np.broadcast_shapes(*shapes)
+        return np.broadcast_shapes(*shapes)
     except ValueError:
         raise ModelError(
             f"shapes {' and '.join(map(str, shapes))} do not match: slice or reshape one, "
             "or add an axis with `[:, None]`"
         ) from None
-    zeros = np.zeros(shape, np.int64)
-    return shape, [(each._positions + zeros).ravel() for each in arrays]
 
 
 def elementwise(function: Callable[..., Expr], *operands: object) -> Array:
     """Apply a function of scalar expressions to each cell of the broadcast operands."""
-    arrays = [array(operand) for operand in operands]
-    shape, positions = _broadcast(arrays)
-    columns = [each._cells.expressions(at) for each, at in zip(arrays, positions, strict=True)]
-    return _scalars(list(map(function, *columns)), shape)
+    arrays = broadcast(*operands)
+    items = list(map(function, *(each.flat for each in arrays)))
+    return _scalars(items, arrays[0].shape, arrays[0]._axes)
 
 
 def _combine(operation: Callable[[Any, Any], Any], left: object, right: object) -> Array:
-    first, second = array(left), array(right)
+    first, second = broadcast(left, right)
     if operation in vectorised.VECTORISED:
-        shape, (at_first, at_second) = _broadcast([first, second])
-        left_sums = first._cells.linear(at_first)
-        right_sums = left_sums and second._cells.linear(at_second)
+        left_sums = first._cells.linear(first._positions.ravel())
+        right_sums = left_sums and second._cells.linear(second._positions.ravel())
         cells = left_sums and right_sums and vectorised.combine(operation, left_sums, right_sums)
         if cells is not None:
-            return _whole(cells, shape)
+            return _whole(cells, first.shape, first._axes)
     return elementwise(operation, first, second)
 
 
-def _matrix_product(left: Array, right: Array) -> Any:
+def _matrix_product(first: object, second: object) -> Any:
+    """With labels, the sum of products over the axes that both have."""
+    left, right = array(first), array(second)
+    if not (goes_by_position(left.axes) and goes_by_position(right.axes)):
+        product = _combine(operator.mul, first, second)
+        axes = product.required_axes()
+        spans = [fitted(axes, operand(each, each), strict=False).shape for each in (left, right)]
+        shared = [at for at, (one, other) in enumerate(zip(*spans, strict=True)) if one == other]
+        return product.sum(tuple(shared))
+    left, right = left.unlabelled(), right.unlabelled()
     inner = -1 if right.ndim == 1 else -2
     if not left.ndim or not right.ndim or left.shape[-1] != right.shape[inner]:
         raise ModelError(f"shapes {left.shape} and {right.shape} do not match for `@`")

@@ -11,14 +11,15 @@ import numpy as np
 
 from unanim.catalogue.logic import if_then_else
 from unanim.errors import ModelError
-from unanim.expressions.arrays.core import Array, Axes, array
+from unanim.expressions.arrays.alignment import goes_by_position
+from unanim.expressions.arrays.core import Array, Axes, array, joined
 from unanim.expressions.nodes import Constant
 
 # These only move, repeat or drop the cells of their first argument.
 _REARRANGING = {
-    np.broadcast_to, np.delete, np.diagonal, np.expand_dims, np.flip, np.fliplr, np.flipud,
+    np.broadcast_to, np.delete, np.expand_dims, np.flip, np.fliplr, np.flipud,
     np.lib.stride_tricks.sliding_window_view, np.moveaxis, np.ravel, np.repeat, np.reshape, np.roll,
-    np.rot90, np.squeeze, np.swapaxes, np.take, np.tile, np.transpose,
+    np.rot90, np.squeeze, np.take, np.tile,
 }  # fmt: skip
 _JOINING = {np.column_stack, np.concatenate, np.hstack, np.stack, np.vstack}
 
@@ -27,16 +28,20 @@ def _product(cells: Array, axis: Axes = None) -> Any:
     return cells.reduce(lambda line: math.prod(line, start=Constant(1)), axis)
 
 
-def _running_sums(cells: Array, axis: int | None = None) -> Array:
-    lines = cells.ravel() if axis is None else cells.swapaxes(axis, -1)
+def _running_sums(cells: Array, axis: int | str | None = None) -> Array:
+    along = 0 if axis is None else cells.dimension(axis)
+    lines = cells.ravel() if axis is None and cells.ndim != 1 else cells.swapaxes(along, -1)
     rows = lines.reshape(math.prod(lines.shape[:-1]), lines.shape[-1])
     totals = array([list(accumulate(row, initial=0))[1:] for row in rows]).reshape(lines.shape)
-    return totals if axis is None else totals.swapaxes(axis, -1)
+    return totals.with_axes(lines.axes).swapaxes(along, -1)
 
 
-def _differences(cells: Array, axis: int = -1) -> Array:
-    lines = cells.swapaxes(axis, 0)
-    return (lines[1:] - lines[:-1]).swapaxes(axis, 0)
+def _differences(cells: Array, axis: int | str = -1) -> Array:
+    """Each difference stands under the later label."""
+    along = cells.dimension(axis)
+    lines = cells.swapaxes(along, 0)
+    later: Array = lines.iloc[1:]
+    return (later - lines.unlabelled()[:-1].with_axes(later.axes)).swapaxes(along, 0)
 
 
 _COMPUTING: dict[object, Callable[..., Any]] = {
@@ -44,6 +49,7 @@ _COMPUTING: dict[object, Callable[..., Any]] = {
     np.any: Array.any,
     np.cumsum: _running_sums,
     np.diag: lambda cells, k=0: cells.diagonal(k),
+    np.diagonal: Array.diagonal,
     np.diff: lambda cells, *, axis=-1: _differences(cells, axis),
     np.dot: Array.dot,
     np.max: Array.max,
@@ -53,7 +59,9 @@ _COMPUTING: dict[object, Callable[..., Any]] = {
     np.shape: lambda cells: cells.shape,
     np.size: lambda cells: cells.size,
     np.sum: Array.sum,
+    np.swapaxes: Array.swapaxes,
     np.trace: lambda cells, offset=0: cells.diagonal(offset).sum(-1),
+    np.transpose: lambda cells, axes=None: cells.transpose(axes),
     np.where: if_then_else,
 }
 
@@ -64,7 +72,14 @@ def apply(function: Callable[..., Any], arguments: tuple[Any, ...], options: dic
         moved = array(first).rearranged(lambda positions: function(positions, *rest, **options))
         return moved if moved.ndim else moved[()]
     if function in _JOINING:
-        return _joined([array(part) for part in first], lambda at: function(at, *rest, **options))
+        parts = [array(part) for part in first]
+        end_to_end = function in (np.concatenate, np.hstack) and parts[0].ndim == 1
+        if not end_to_end and not all(goes_by_position(part.axes) for part in parts):
+            raise ModelError(
+                f"np.{function.__name__} would pair labelled cells by position: stack them with "
+                "`cp.array([a, b])`, or drop the labels with `.unlabelled()`"
+            )
+        return _joined(parts, lambda at: function(at, *rest, **options))
     if function in _COMPUTING:
         return _COMPUTING[function](array(first), *rest, **options)
     raise ModelError(
@@ -79,5 +94,4 @@ def _joined(parts: list[Array], join: Callable[[list[Any]], Any]) -> Array:
         start + np.arange(part.size).reshape(part.shape)
         for start, part in zip(starts, parts, strict=False)
     ]
-    cells = array([cell for part in parts for cell in part.flat])
-    return cells.rearranged(lambda positions: positions[join(numberings)])
+    return joined(parts).rearranged(lambda positions: positions[join(numberings)])

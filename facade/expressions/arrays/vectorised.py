@@ -4,7 +4,8 @@ import operator
 from collections.abc import Callable
 from typing import Any, cast
 
-from unanim.expressions.arrays.cells import Cells, Integers, Sums, Tests
+from unanim.expressions.arrays.axes import Integers
+from unanim.expressions.arrays.cells import Cells, Sums, Tests
 from unanim.expressions.base import BoolExpr
 from unanim.expressions.nodes import RELATIONS, common_owner
 from unanim.expressions.numbers import LIMIT

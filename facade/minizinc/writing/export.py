@@ -9,6 +9,7 @@ from unanim.expressions.traversal import conjuncts
 from unanim.minizinc.writing.expressions import NoNotationError, Notation
 from unanim.minizinc.writing.names import Names, comment
 from unanim.minizinc.writing.rows import RowWriter
+from unanim.modelling.members import member_name, named_members
 from unanim.modelling.problem import Problem
 
 
@@ -19,7 +20,7 @@ def export(problem: Problem) -> str:
     labels: dict[str, None] = {}
     written: list[str] = []
     last = None
-    for constraint, (name, _, _) in zip(problem.constraints, problem.origins, strict=True):
+    for name, cell, constraint in named_members(problem):
         for part in conjuncts(constraint):
             try:
                 text = notation.constraint(part)
@@ -30,7 +31,8 @@ def export(problem: Problem) -> str:
             if name != last:
                 written += ["", comment(name)] if name else [""]
                 last = name
-            written.append(f"constraint {text};")
+            remark = f"  {comment(member_name(None, cell))}" if cell else ""
+            written.append(f"constraint {text};{remark}")
 
     cost, lowered_cost = "", None
     if problem.objective is not None:

@@ -8,6 +8,7 @@ import unicodedata
 from collections.abc import Iterator
 from itertools import product
 
+from unanim.expressions.arrays.axes import axes_of, text
 from unanim.expressions.variables import VariableTable
 
 AUXILIARY = "aux_"
@@ -127,6 +128,8 @@ class Names:
                 left.difference_update(ids)
             remarks = [name] if name and name != identifier else []
             remarks += [f"{code} = {value!r}" for code, value in table.named_values(ids[0]).items()]
+            for axis in axes_of(shape) or ():
+                yield comment(f"{axis.name}, from 0: {', '.join(map(text, axis.labels))}")
             remark = f"  {comment(', '.join(remarks))}" if remarks else ""
             yield f"{kind}: {identifier}{' :: add_to_output' * is_shown};{remark}"
             for id, first, last in zip(ids, lower, upper, strict=True):

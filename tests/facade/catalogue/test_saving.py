@@ -40,7 +40,7 @@ def test_a_model_comes_back_whole(path):
     other = cp.load(str(path))
     assert other.to_python() == m.to_python()
     assert str(other) == str(m)
-    assert [c[1:] for c in other.constraints] == [
+    assert [c[1:4] for c in other.constraints] == [
         (c.name, "test_saving.py", c.line) for c in m.constraints
     ]
 

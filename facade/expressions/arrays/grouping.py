@@ -1,0 +1,206 @@
+"""Groups, windows and shifts along one axis."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from unanim.errors import ModelError
+from unanim.expressions.arrays.alignment import ABSENT, Operand, fitted
+from unanim.expressions.arrays.axes import (
+    Axis,
+    Frame,
+    Labels,
+    checked_frame,
+    column_holder,
+    listing,
+    names_of,
+    stacked_axis,
+)
+from unanim.expressions.arrays.core import Array, array, joined
+from unanim.expressions.arrays.frames import (
+    in_order,
+    is_data,
+    labels_in,
+    present,
+    read_data,
+    shape_axes,
+    title,
+)
+from unanim.expressions.base import Expr
+from unanim.expressions.numbers import integer
+
+
+class Groups:
+    """Sets of positions along one axis of an array. A reduction leaves one cell for each set."""
+
+    def __init__(
+        self, cells: Array, along: int, axis: Axis | None, members: Sequence[Sequence[int]]
+    ) -> None:
+        self._cells = cells
+        self._along = along
+        self._axis = axis
+        self._members = members
+
+    def sum(self) -> Array:
+        return self._reduced(lambda lines: lines.sum(-1))
+
+    def min(self) -> Array:
+        return self._reduced(lambda lines: lines.min(-1))
+
+    def max(self) -> Array:
+        return self._reduced(lambda lines: lines.max(-1))
+
+    def any(self) -> Array:
+        return self._reduced(lambda lines: lines.any(-1))
+
+    def all(self) -> Array:
+        return self._reduced(lambda lines: lines.all(-1))
+
+    def reduce(self, function: Callable[[list[Any]], Expr]) -> Array:
+        """Apply a function, such as `cp.all_different`, to the list of each group's cells."""
+        return self._reduced(lambda lines: lines.reduce(function, -1))
+
+    def __len__(self) -> int:
+        return len(self._members)
+
+    def __iter__(self) -> Iterator[tuple[Hashable, Array]]:
+        """Each group's label and cells."""
+        labels = range(len(self)) if self._axis is None else self._axis.labels
+        before = [slice(None)] * self._along
+        for label, members in zip(labels, self._members, strict=True):
+            yield label, self._cells.iloc[(*before, list(members))]
+
+    def _reduced(self, reduction: Callable[[Array], Array]) -> Array:
+        """Groups of one size are reduced together, so that sums stay vectorised."""
+        by_size: dict[int, list[int]] = {}
+        for group, members in enumerate(self._members):
+            by_size.setdefault(len(members), []).append(group)
+        lines = self._cells.unlabelled().swapaxes(self._along, -1)
+        parts = []
+        for size, groups in (by_size or {1: []}).items():
+            index = np.array([self._members[group] for group in groups], np.int64)
+            parts.append(reduction(lines[..., index.reshape(len(groups), size)]))
+        whole: Any = parts[0]
+        if len(parts) > 1:
+            order = np.argsort([group for groups in by_size.values() for group in groups])
+            whole = np.concatenate(parts, axis=-1)[..., order]
+        result: Array = whole.swapaxes(self._along, -1)
+        axes = self._cells.axes
+        if axes is None or self._axis is None:
+            return result
+        return result.with_axes(_replaced(axes, self._along, self._axis))
+
+
+def _replaced(axes: Frame, along: int, axis: Axis) -> Frame:
+    return checked_frame((*axes[:along], axis, *axes[along + 1 :]))
+
+
+def grouped(cells: Array, key: Any, by: Any, name: str | None, labels: Any) -> Groups:
+    axes = cells.required_axes()
+    if by is None and not is_data(key):
+        along, columns = _columns(axes, [key] if isinstance(key, str) else list(key))
+    else:
+        along, column = _groups_given(cells, key, by)
+        given = getattr(key if by is None else by, "name", None)
+        columns = {given if isinstance(given, str) else "group": column}
+    for heading, column in columns.items():
+        present(column, f"the column {heading!r}")
+    members: dict[Hashable, list[int]] = {}
+    rows = zip(*columns.values(), strict=True) if len(columns) > 1 else column
+    for place, label in enumerate(rows):
+        members.setdefault(label, []).append(place)
+    order = tuple(in_order(members))
+    if labels is not None:
+        order = (shape_axes({"labels": labels}) or ())[0].labels
+        if strangers := members.keys() - set(order):
+            raise ModelError(f"`labels` lacks the groups {listing(in_order(strangers))}")
+    axis = Axis(next(iter(columns)), order)
+    if len(columns) > 1:
+        tuples: Any = order
+        axis = stacked_axis(
+            {key: tuple(row[at] for row in tuples) for at, key in enumerate(columns)}
+        )
+    axis = replace(axis, name=name or axis.name)
+    return Groups(cells, along, axis, [members.get(label, []) for label in order])
+
+
+def _columns(axes: Frame, names: list[str]) -> tuple[int, dict[str, Labels]]:
+    holders = {column_holder(axes, name) for name in names}
+    along = holders.pop() if len(holders) == 1 else None
+    if along is None:
+        known = listing(name for axis in axes for name in axis.columns)
+        raise ModelError(
+            f"no axis has the columns {listing(names)} (there are {known}): to group an axis by "
+            "other data write `groupby(series)` or `groupby(axis, dict_or_function)`"
+        )
+    return along, {name: axes[along].columns[name] for name in names}
+
+
+def _groups_given(cells: Array, key: Any, by: Any) -> tuple[int, Labels]:
+    """The axis to group, and the group of each of its labels."""
+    axes = cells.required_axes()
+    along = None if by is None else cells.dimension(key)
+    data = key if by is None else by
+    if along is not None and not is_data(data):
+        if not callable(data):
+            raise ModelError(f"groups come from a Series, a dict or a function, not {data!r:.80}")
+        return along, labels_in(map(data, axes[along].labels))
+    own, values = read_data(data)
+    if values.ndim != 1:
+        raise ModelError("groups come from one column: pass a Series")
+    cell = fitted(axes if along is None else (axes[along],), Operand(own, values, title(data)))
+    spanned = [at for at in range(cell.ndim) if cell.shape[at] != 1]
+    if along is None and not spanned:
+        spanned = [at for at, axis in enumerate(axes) if axis.labels == own[0].labels]
+    if along is None and len(spanned) != 1:
+        raise ModelError(f"{title(data)} must run along just one of the axes {names_of(axes)}")
+    return spanned[0] if along is None else along, labels_in(values[cell.ravel()])
+
+
+def reduced_levels(cells: Array, levels: list[str], reduction: Callable[[Array, int], Any]) -> Any:
+    """Reduce over levels of a stacked axis, which leaves one cell for each of the other labels."""
+    axes = cells.required_axes()
+    along = _columns(axes, levels)[0]
+    rest = [key for key in axes[along].keys if key not in levels]
+    if not rest:
+        return reduction(cells, along)
+    return grouped(cells, rest, None, None, None)._reduced(lambda lines: reduction(lines, -1))
+
+
+def windows(cells: Array, axis: int | str, length: int, cyclic: bool) -> Groups:
+    along, length = cells.dimension(axis), integer(length)
+    count = cells.shape[along]
+    if length < 1 or (cyclic and length > count > 0):
+        limit = f"from 1 to {count}" if cyclic else "at least 1"
+        raise ModelError(f"the length of a window must be {limit}, not {length}")
+    starts = range(count if cyclic else max(count - length + 1, 0))
+    members = [[(start + step) % count for step in range(length)] for start in starts]
+    return Groups(cells, along, cells.axes[along].taken(starts) if cells.axes else None, members)
+
+
+def shifted(cells: Array, axis: int | str, steps: int, fill: object, cyclic: bool) -> Array:
+    along = cells.dimension(axis)
+    count = cells.shape[along]
+    sources = np.arange(count) - integer(steps)
+    sources = sources % max(count, 1) if cyclic else np.where(sources < count, sources, ABSENT)
+    numbers = np.arange(cells.size).reshape(cells.shape)
+    inside = (sources >= 0).reshape([-1 if at == along else 1 for at in range(cells.ndim)])
+    wanted = np.where(inside, numbers.take(np.maximum(sources, 0), along), ABSENT)
+    return filled(cells, wanted, fill).with_axes(cells.axes)
+
+
+def filled(cells: Array, wanted: Any, fill: object) -> Array:
+    """The cells at these numbers, counted row after row, and `fill` where one is `ABSENT`."""
+    flat = cells.ravel()
+    if (wanted != ABSENT).all():
+        return flat.rearranged(lambda positions: positions[wanted])
+    if cells.is_boolean and type(fill) is int and fill in (0, 1):
+        fill = bool(fill)
+    padding = array([fill])
+    if padding.shape != (1,):
+        raise ModelError(f"`fill` is one value, not {fill!r:.80}")
+    return joined([flat, padding]).rearranged(lambda positions: positions[wanted])
