@@ -1,6 +1,5 @@
 """Schedule jobs, each a chain of operations on given machines, to finish all soonest."""
 
-import string
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
@@ -9,12 +8,10 @@ import numpy as np
 
 import unanim as cp
 from unanim.models.base.checks import MAX_ITEMS, Integers, check_range, seeded
-from unanim.models.base.drawing import listing, timeline
 from unanim.models.base.instance import Built, Instance
+from unanim.models.base.shops import Timetable
 from unanim.models.formats import jsplib
 from unanim.models.formats.text import Text
-
-JOB_SYMBOLS = string.digits + string.ascii_letters
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,18 +30,17 @@ class JobShop(Instance):
             uses = self.machines == machine
             model.add(cp.no_overlap(starts[uses], self.durations[uses]), name=f"machine {machine}")
         model.minimize(cp.max(ends[:, -1]))
-        return Built(model, {"starts": starts}, lambda result: self.draw(result[starts]))
 
-    def draw(self, starts: Integers) -> str:
-        spans = np.stack([starts, starts + self.durations], axis=-1)
-        makespan = int(spans.max())
-        lines = [f"makespan {makespan}"]
-        for machine in np.unique(self.machines):
-            uses = self.machines == machine
-            symbols = [JOB_SYMBOLS[job % len(JOB_SYMBOLS)] for job in np.nonzero(uses)[0]]
-            lines.append(f"machine {machine:<3}{timeline(spans[uses].tolist(), symbols, makespan)}")
-        lines += [listing(f"job {job} starts", row) for job, row in enumerate(starts)]
-        return "\n".join(lines)
+        def timetable(result: cp.Result) -> Timetable:
+            jobs = np.indices(self.machines.shape)[0]
+            return Timetable(*map(np.ravel, (jobs, self.machines, result[starts], result[ends])))
+
+        return Built(
+            model,
+            {"starts": starts},
+            lambda result: timetable(result).draw(),
+            paint=lambda result, axes: timetable(result).paint(axes),
+        )
 
 
 def make(

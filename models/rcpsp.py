@@ -12,6 +12,7 @@ from unanim.models.base.drawing import table, timeline
 from unanim.models.base.instance import Built, Instance
 from unanim.models.formats import psplib
 from unanim.models.formats.text import Text
+from unanim.scheduling.gantt import Bar, Chart, Lane, Load
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +33,21 @@ class Project(Instance):
         for demands, capacity in zip(self.demands, self.capacities, strict=True):
             model.add(cp.cumulative(starts, self.durations, demands, capacity), name="resources")
         model.minimize(cp.max(ends))
-        return Built(model, {"starts": starts}, lambda result: self.draw(result[starts]))
+        return Built(
+            model,
+            {"starts": starts},
+            lambda result: self.draw(result[starts]),
+            paint=lambda result, axes: self.chart(result[starts]).paint(axes),
+        )
+
+    def chart(self, starts: Integers) -> Chart:
+        spans = np.column_stack([starts, starts + self.durations])
+        lanes = [Lane(f"task {task}", [Bar(*span)]) for task, span in enumerate(spans.tolist(), 1)]
+        loads = [
+            Load(f"resource {number + 1}", capacity, np.c_[spans, self.demands[number]].tolist())
+            for number, capacity in enumerate(self.capacities.tolist())
+        ]
+        return Chart(lanes, loads)
 
     def draw(self, starts: Integers) -> str:
         spans = np.column_stack([starts, starts + self.durations]).tolist()

@@ -18,7 +18,7 @@ from unanim.lowering.context import Context
 Presence = list[BoolExpr] | None
 
 
-class _Task(NamedTuple):
+class Span(NamedTuple):
     number: int
     start: Expr
     end: Expr
@@ -26,9 +26,9 @@ class _Task(NamedTuple):
     """All hold if it occupies anything."""
 
 
-def _tasks(starts: list[Expr], durations: list[Expr], present: Presence) -> list[_Task]:
+def spans_of(starts: list[Expr], durations: list[Expr], present: Presence) -> list[Span]:
     return [
-        _Task(
+        Span(
             k,
             start,
             start + duration,
@@ -95,7 +95,7 @@ class NoOverlap(GlobalConstraint):
         self, context: Context, starts: list[Expr], durations: list[Expr], present: Presence = None
     ) -> Iterator[BoolExpr]:
         context.reserve(len(starts) ** 2)
-        for first, second in combinations(_tasks(starts, durations, present), 2):
+        for first, second in combinations(spans_of(starts, durations, present), 2):
             excuses = [~condition for condition in first.conditions + second.conditions]
             yield logic.any([*excuses, first.end <= second.start, second.end <= first.start])
 
@@ -183,7 +183,9 @@ class Cumulative(GlobalConstraint):
     ) -> Iterator[BoolExpr]:
         """The load only rises when a task starts, so it is checked at each start."""
         context.reserve(len(starts) ** 2)
-        tasks = [task for task in _tasks(starts, durations, present) if demands[task.number].upper]
+        tasks = [
+            task for task in spans_of(starts, durations, present) if demands[task.number].upper
+        ]
         for moment in (task.start for task in tasks):
             loads = [
                 demands[task.number]

@@ -282,6 +282,17 @@ def no_overlap(draw: Draw) -> cp.BoolExpr:
 
 
 @constraint
+def setup_times(draw: Draw) -> cp.BoolExpr:
+    tasks = draw.length(4)
+    # Long set-ups beside short tasks make it pay to put a task between two others.
+    times = [[draw.constant(0, 2) ** 2 for _ in range(3)] for _ in range(3)]
+    kinds = [None if draw.flip(0.15) else draw.constant(0, 2) for _ in range(tasks)]
+    durations = _sizes(draw, tasks) if draw.flip(0.5) else [1] * tasks
+    starts = draw.integers(tasks, -1, 4)
+    return cp.setup_times(starts, durations, times, kinds, present=_presence(draw, tasks))
+
+
+@constraint
 def cumulative(draw: Draw) -> cp.BoolExpr:
     tasks = draw.length(4)
     durations, demands, present = _sizes(draw, tasks), _sizes(draw, tasks), _presence(draw, tasks)

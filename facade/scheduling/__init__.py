@@ -1,0 +1,1 @@
+"""Tasks, resources and their schedules, written as ordinary constraints."""

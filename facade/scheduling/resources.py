@@ -1,0 +1,143 @@
+"""What tasks compete for: machines, crews and the like."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Hashable, Iterable
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+from unanim.catalogue.resources.scheduling import cumulative, no_overlap
+from unanim.catalogue.resources.setups import setup_times
+from unanim.catalogue.values.extrema import minimum
+from unanim.errors import ModelError
+from unanim.expressions.arguments import is_many
+from unanim.expressions.base import BoolExpr, Expr
+from unanim.scheduling.changeovers import Changeovers
+from unanim.scheduling.checks import amount, label, natural, whole
+
+
+class Booking(NamedTuple):
+    start: int | Expr
+    duration: int | Expr
+    demand: int | Expr
+    present: bool | BoolExpr = True
+    kind: int | None = None
+
+
+class Outage(NamedTuple):
+    start: int
+    end: int
+    units: int | None
+    """None for the whole resource."""
+
+
+class Resource:
+    """Made by `Schedule.resource`. One of capacity 1 is a *machine*."""
+
+    def __init__(
+        self, name: Hashable, capacity: object, setup: object, initial: object, unavailable: Any
+    ) -> None:
+        owner = f"resource {name!r}"
+        self.name = name
+        self.capacity = amount(capacity, f"the capacity of {owner}")
+        self.is_machine = isinstance(self.capacity, int) and self.capacity == 1
+        self.outages = _outages(unavailable, owner)
+        self.changeovers = None if setup is None else Changeovers(setup, owner)
+        self.initial = None if initial is None else label(initial, "a kind")
+        self._bookings: list[Booking] = []
+        if self.changeovers is not None and not self.is_machine:
+            raise ModelError(
+                f"{owner} has set-up times, so its capacity must be 1: make one resource for "
+                "each machine, and let the tasks choose among them"
+            )
+        if self.initial is not None:
+            if self.changeovers is None:
+                raise ModelError(f"{owner} has an `initial` kind, but no `setup` times")
+            self._bookings.append(Booking(-1, 1, 1, kind=self.changeovers.number(self.initial)))
+
+    def check(self, task: Hashable, kind: Hashable, demand: int | Expr) -> None:
+        """Raise unless the task can be booked."""
+        if self.changeovers is None:
+            return
+        if not (isinstance(demand, int) and demand == 1):
+            raise ModelError(
+                f"resource {self.name!r} has set-up times, so task {task!r} must take 1 of it"
+            )
+        try:
+            self.changeovers.check(kind)
+        except ModelError as error:
+            raise ModelError(f"task {task!r} is of kind {kind!r}, and {error}") from None
+
+    def book(self, booking: Booking, kind: Hashable) -> None:
+        if self.changeovers is not None:
+            booking = booking._replace(kind=self.changeovers.number(kind))
+        self._bookings.append(booking)
+
+    def constraint(self) -> BoolExpr:
+        """That the bookings so far, of which there must be one, respect it."""
+        bookings = self._bookings + [
+            Booking(outage.start, outage.end - outage.start, self.units_lost(outage))
+            for outage in self.outages
+        ]
+        starts, durations, demands, flags, kinds = zip(*bookings, strict=True)
+        present = None if all(flag is True for flag in flags) else flags
+        if self.changeovers is not None:
+            times = self.changeovers.matrix()
+            return setup_times(starts, durations, times, kinds, present=present)
+        if self.is_machine and all(isinstance(each, int) and each == 1 for each in demands):
+            return no_overlap(starts, durations, present=present)
+        return cumulative(starts, durations, demands, self.capacity, present=present)
+
+    def units_lost(self, outage: Outage) -> int | Expr:
+        if outage.units is None:
+            return self.capacity
+        if isinstance(self.capacity, int):
+            return min(outage.units, self.capacity)
+        return minimum(outage.units, self.capacity)
+
+    def __repr__(self) -> str:
+        return f"<Resource {self.name!r} of capacity {self.capacity}>"
+
+
+def _outages(periods: Any, owner: str) -> list[Outage]:
+    """Disjoint periods in order. Where the given ones overlap, their units add up."""
+    closures: Counter[int] = Counter()
+    losses: Counter[int] = Counter()
+    for start, end, units in _periods(periods, f"an unavailable period of {owner}"):
+        changes = closures if units is None else losses
+        changes[start] += 1 if units is None else units
+        changes[end] -= 1 if units is None else units
+    outages: list[Outage] = []
+    closed = lost = 0
+    for start, end in pairwise(sorted({*closures, *losses})):
+        closed, lost = closed + closures[start], lost + losses[start]
+        units = None if closed else lost
+        if outages and outages[-1][1:] == (start, units):
+            outages[-1] = outages[-1]._replace(end=end)
+        elif units != 0:
+            outages.append(Outage(start, end, units))
+    return outages
+
+
+def _periods(periods: Any, what: str) -> list[Outage]:
+    if hasattr(periods, "columns"):
+        columns = {str(column).strip().lower(): column for column in periods.columns}
+        if not {"start", "end"} <= columns.keys():
+            raise ModelError(f"{what} needs the columns start and end, not {list(periods.columns)}")
+        wanted = [columns[name] for name in ("start", "end", "units") if name in columns]
+        periods = periods[wanted].itertuples(index=False)
+    found = []
+    for period in periods if isinstance(periods, Iterable) else [periods]:
+        parts = list(period) if is_many(period) else []
+        if len(parts) not in (2, 3):
+            raise ModelError(
+                f"{what} is (start, end) or (start, end, units), in a list; not {period!r:.80}"
+            )
+        start, end = whole(parts[0], f"the start of {what}"), whole(parts[1], f"the end of {what}")
+        if end < start:
+            raise ModelError(f"{what} ends at {end}, before its start at {start}")
+        found.append(
+            Outage(start, end, natural(parts[2], f"the units of {what}") if parts[2:] else None)
+        )
+    return found
