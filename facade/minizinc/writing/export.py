@@ -6,10 +6,10 @@ from collections.abc import Iterator
 
 from unanim.expressions.base import BoolExpr
 from unanim.expressions.traversal import conjuncts
+from unanim.labels.members import member_name, named_members
 from unanim.minizinc.writing.expressions import NoNotationError, Notation
 from unanim.minizinc.writing.names import Names, comment
 from unanim.minizinc.writing.rows import RowWriter
-from unanim.modelling.members import member_name, named_members
 from unanim.modelling.problem import Problem
 
 
