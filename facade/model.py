@@ -6,12 +6,13 @@ import copy
 import math
 import sys
 from collections.abc import Generator, Hashable, Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, Literal, Unpack, cast, get_args
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias, Unpack, cast, get_args
 
 from unanim.backend import Backend
 from unanim.errors import ModelError
 from unanim.expressions.arguments import add_constraints, integers
 from unanim.expressions.arrays import Array, array
+from unanim.expressions.arrays.axes import axes_of
 from unanim.expressions.base import ArrayLike, Expr, Operand
 from unanim.expressions.choices import ChoiceArray, ChoiceVar, wrap
 from unanim.expressions.numbers import integer
@@ -36,10 +37,12 @@ from unanim.solving import Improvements, Run, Settings
 if TYPE_CHECKING:
     from pathlib import Path
 
+    from pandas import DataFrame, Index
+
 VariableOrder = Literal["input_order", "first_fail", "dom_w_deg", "smallest"]
 ValueOrder = Literal["min", "max", "median", "random", "split"]
 BackendChoice = str | Backend | None
-Shape = int | Sequence[int]
+Shape: TypeAlias = "int | Sequence[int] | Mapping[str, Any] | DataFrame | Index[Any]"
 
 
 class Model:
@@ -110,7 +113,7 @@ class Model:
         caller = sys._getframe(1)
         if name is not None:
             checked_name(name)
-        origin = (name, caller.f_code.co_filename, caller.f_lineno)
+        origin = (name, caller.f_code.co_filename, caller.f_lineno, None)
         add_constraints(constraints, problem.table, origin, problem.constraints, problem.origins)
 
     def adopt(self, constraints: Iterable[Constraint]) -> None:
@@ -242,7 +245,9 @@ class Model:
             start = table.starts[place]
             key = name if name and name not in found else f"{name or ''}_v{start}"
             cells = table.variables(list(range(start, start + math.prod(shape))))
-            found[key] = array(cells).reshape(shape) if shape else cells[0]
+            found[key] = (
+                array(cells).reshape(shape).with_axes(axes_of(shape)) if shape else cells[0]
+            )
             if place in table.choices:
                 found[key] = wrap(found[key], table, table.choices[place])
         return found

@@ -13,6 +13,7 @@ from unanim.errors import ModelError
 from unanim.evaluator import Evaluator
 from unanim.expressions.arguments import is_many
 from unanim.expressions.arrays import Array, array
+from unanim.expressions.arrays.frames import is_pandas, with_labels
 from unanim.expressions.base import BoolExpr, Expr
 from unanim.expressions.choices import Choice, ChoiceArray, ChoiceVar, decoded
 from unanim.expressions.nodes import as_expression, common_owner
@@ -114,9 +115,7 @@ class Result:
     @overload
     def __getitem__(self, item: ChoiceVar) -> Any: ...
     @overload
-    def __getitem__(
-        self, item: Array | ChoiceArray | np.ndarray[Any, Any]
-    ) -> np.ndarray[Any, Any]: ...
+    def __getitem__(self, item: Array | ChoiceArray | np.ndarray[Any, Any]) -> Any: ...
     @overload
     def __getitem__(self, item: Mapping[Any, Any]) -> dict[Any, Any]: ...
     @overload
@@ -128,8 +127,9 @@ class Result:
             if isinstance(item, Expr):
                 value = self._evaluate([item], solution)[0]
                 return bool(value) if isinstance(item, BoolExpr) else value
-            if isinstance(item, (Array, np.ndarray)):
-                return self._array(array(item), solution)
+            if isinstance(item, (Array, np.ndarray)) or is_pandas(item):
+                cells = array(item)
+                return with_labels(cells.axes, self._array(cells, solution))
         except IndexError:
             raise ModelError("this uses a variable that was made after solving") from None
         if isinstance(item, Choice):

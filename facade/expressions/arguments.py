@@ -85,33 +85,45 @@ def one_each(values: object, count: int, what: str) -> list[Expr]:
     return items
 
 
-def append_constraints(value: object, constraints: list[BoolExpr]) -> None:
-    """Append the constraints in nested iterables; an array of comparisons stays one node."""
+def append_constraints(
+    value: object, constraints: list[BoolExpr], places: dict[int, Any] | None = None
+) -> None:
+    """Append the constraints in nested iterables; an array of comparisons stays one node.
+
+    `places` gets, by position in the list, the `Place` of each that comes from a labelled array.
+    """
     if isinstance(value, BoolExpr):
         constraints.append(value)
     elif isinstance(value, tuple):
         for item in value:
-            append_constraints(item, constraints)
+            append_constraints(item, constraints, places)
     elif isinstance(value, Array):
-        constraints.extend(value.constraints())
+        cells = value.constraints()
+        if places is not None:
+            places.update(enumerate(value.places(len(cells)), len(constraints)))
+        constraints.extend(cells)
     elif is_many(value):
         many: Any = value
         for item in np.asarray(many).ravel() if hasattr(many, "__array__") else many:
-            append_constraints(item, constraints)
+            append_constraints(item, constraints, places)
     else:
         constraints.append(as_boolean(value))
 
 
 def add_constraints(
-    value: object, owner: object, origin: object, constraints: list[BoolExpr], origins: list[Any]
+    value: object, owner: object, origin: Any, constraints: list[BoolExpr], origins: list[Any]
 ) -> None:
     """Append the constraints in nested iterables, if all belong to the owner, and their origin."""
     added: list[BoolExpr] = []
-    append_constraints(value, added)
+    places: dict[int, Any] = {}
+    append_constraints(value, added, places)
     for constraint in added:
         common_owner(owner, constraint.owner)
     if origins and origins[-1] == origin:
         origin = origins[-1]
+    first = len(origins)
     for constraint in added:
         constraints.append(constraint)
         origins.append(origin)
+    for position, place in places.items():
+        origins[first + position] = (origin[0], origin[1], origin[2], place)

@@ -71,6 +71,8 @@ class VariableTable:
         if name is None:
             return f"_v{id}"
         rest = id - self.starts[position]
+        if hasattr(shape, "subscript"):
+            return f"{name}[{shape.subscript(rest)}]"
         indices: list[str] = []
         for length in reversed(shape):
             indices.insert(0, str(rest % length))

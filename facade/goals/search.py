@@ -38,7 +38,7 @@ class Runs:
     def variant(self, extra: list[BoolExpr]) -> Problem:
         other = self.problem.copy()
         other.constraints += extra
-        other.origins += [("objective", "the search", 0)] * len(extra)
+        other.origins += [("objective", "the search", 0, None)] * len(extra)
         return other
 
 

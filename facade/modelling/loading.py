@@ -11,6 +11,8 @@ import numpy as np
 
 from unanim.catalogue.definition import built_in_definitions
 from unanim.errors import ModelError
+from unanim.expressions.arrays import array
+from unanim.expressions.arrays.axes import Axis, Frame, LabelledShape, Place, axes_of, size_of
 from unanim.expressions.base import Expr
 from unanim.expressions.nodes import (
     SYMBOLS,
@@ -27,6 +29,7 @@ from unanim.expressions.nodes import (
 from unanim.expressions.variables import LinearBlock, table_of, variable_sums
 from unanim.files import read_bytes
 from unanim.goals.saved import read_preference
+from unanim.labels.saved import read_axis, read_frame
 from unanim.model import Model
 from unanim.modelling.problem import Constraint, Guess
 from unanim.modelling.saving import FORMAT, VERSION
@@ -63,7 +66,8 @@ def load(path: str | Path) -> Model:
         )
     reader = _Reader()
     sections = reader.sections()
-    document = {"preferences": [], "projection": [], "hint": [], "guess": [], **document}
+    optional = ("axes", "preferences", "projection", "hint", "guess")
+    document = {**{name: [] for name in optional}, **document}
     if document.keys() != sections.keys() or not all(type(s) is list for s in document.values()):
         raise ModelError(f"{path} is damaged: it must hold just the lists {', '.join(sections)}")
     for section, read in sections.items():
@@ -99,12 +103,14 @@ def _frozen(value: object) -> object:
 class _Reader:
     def __init__(self) -> None:
         self.model = Model()
+        self._axes: list[Axis] = []
         self._nodes: list[Expr] = []
         self._variables: list[Expr] | None = None
         self._definitions = built_in_definitions()
 
     def sections(self) -> dict[str, Callable[[Any], None]]:
         return {
+            "axes": lambda entry: self._axes.append(read_axis(entry)),
             "variables": self._declare,
             "expressions": lambda entry: self._nodes.append(self._expression(entry)),
             "constraints": self._constraint,
@@ -124,6 +130,10 @@ class _Reader:
         except KeyError as error:
             raise ModelError(f"it lacks {error}") from None
         shape = tuple(_integers(shape))
+        if "axes" in fields:
+            lengths, shape = shape, LabelledShape(self._frame(fields.pop("axes")))
+            if shape != lengths:
+                raise ModelError(f"its axes do not have the shape {lengths}")
         match kind, sorted(fields):
             case "bool", []:
                 model.bool_vars(shape, name)
@@ -133,12 +143,19 @@ class _Reader:
                 model.int_vars(shape=shape, name=name, values=_integers(fields["values"]))
             case "int", ["lower", "upper"]:
                 lower, upper = (
-                    bound if type(bound) is int else np.reshape(_integers(bound), shape)
+                    bound if type(bound) is int else self._bounds(bound, shape)
                     for bound in (fields["lower"], fields["upper"])
                 )
                 model.int_vars(lower, upper, shape, name)
             case _:
                 raise ModelError(f"{entry!r:.120} is no declaration")
+
+    def _frame(self, numbers: object) -> Frame:
+        return read_frame(self._axes, _integers(numbers))
+
+    def _bounds(self, bounds: object, shape: tuple[int, ...]) -> Any:
+        values = np.reshape(_integers(bounds), shape)
+        return array(values, shape) if axes_of(shape) else values
 
     def _declared(self) -> list[Expr]:
         if self._variables is None:
@@ -217,6 +234,18 @@ class _Reader:
         match entry:
             case [number, str() | None as name, str(file), int(line)]:
                 self.model.adopt([Constraint(as_boolean(self._node(number)), name, file, line)])
+            case [
+                number,
+                str() | None as name,
+                str(file),
+                int(line),
+                [axes, int(cell), bool(rows)],
+            ]:
+                node, place = as_boolean(self._node(number)), Place(self._frame(axes), cell, rows)
+                count = len(node.bounds) if rows and isinstance(node, LinearBlock) else 1
+                if not 0 <= cell <= size_of(place.axes) - count:
+                    raise ModelError(f"its axes have no cell {cell + count - 1}")
+                self.model.adopt([Constraint(node, name, file, line, place)])
             case _:
                 raise ModelError(f"{entry!r:.120} is no constraint")
 

@@ -10,7 +10,9 @@ import numpy as np
 from unanim.errors import ModelError
 from unanim.evaluator import NONE_FOUND, Evaluator, first_outside_domain
 from unanim.expressions.arguments import add_constraints, expressions, flat_items, integers, is_many
-from unanim.expressions.arrays import array
+from unanim.expressions.arrays import array, values_for
+from unanim.expressions.arrays.axes import Place
+from unanim.expressions.arrays.core import has_labels
 from unanim.expressions.base import BoolExpr, Expr
 from unanim.expressions.choices import Choice, Symbols
 from unanim.expressions.nodes import common_owner
@@ -19,9 +21,10 @@ from unanim.expressions.traversal import record, replay
 from unanim.expressions.variables import VariableTable
 from unanim.flat import SearchAdvice
 from unanim.goals.levels import Goals, Level, Sense, folded, leading
+from unanim.labels.members import member_name
 
-Origin = tuple[str | None, str, int]
-ASSUMED: Origin = (None, "assumed", 0)
+Origin = tuple[str | None, str, int, Place | None]
+ASSUMED: Origin = (None, "assumed", 0, None)
 
 
 class Constraint(NamedTuple):
@@ -31,9 +34,11 @@ class Constraint(NamedTuple):
     name: str | None
     file: str
     line: int
+    place: Place | None = None
 
     def __str__(self) -> str:
-        named = f"{self.name}: " if self.name else ""
+        labels = self.place.labels() if self.place and not self.place.is_block else {}
+        named = f"{member_name(self.name, labels)}: " if self.name or labels else ""
         return f"{named}{self.expression}  ({self.file}:{self.line})"
 
 
@@ -132,6 +137,8 @@ class Problem:
             symbols = Symbols(given)
             key, value = symbols.cells, symbols.coded(named)
             ids = self.variable_ids(key, role)
+            if has_labels(key) or has_labels(value):
+                value = values_for(array(key), value)
             if is_many(value) and np.shape(value) != array(key).shape:
                 raise ModelError(
                     f"{role} has values of shape {np.shape(value)} for variables of shape "

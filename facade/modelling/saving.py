@@ -8,6 +8,7 @@ from pathlib import Path, PurePath
 from typing import Any
 
 from unanim.errors import ModelError
+from unanim.expressions.arrays.axes import LabelledShape
 from unanim.expressions.base import Expr
 from unanim.expressions.calls import Application, ConstraintCall, FunctionCall
 from unanim.expressions.nodes import (
@@ -25,6 +26,7 @@ from unanim.expressions.traversal import bottom_up
 from unanim.expressions.variables import LinearBlock, VariableSum, VariableTable
 from unanim.files import write_whole
 from unanim.goals.saved import preference_entry
+from unanim.labels.saved import AxisWriter
 from unanim.modelling.problem import Problem
 
 FORMAT = "unanim-model"
@@ -40,13 +42,15 @@ def save(problem: Problem, path: str | Path, overwrite: bool) -> None:
     roots += [member for rule in goals.preferences for member in rule.members]
     nodes = [node for node in bottom_up(roots) if node.id < 0]
     writer = _Writer({node: len(table.lower) + place for place, node in enumerate(nodes)})
+    axes = AxisWriter()
     sections: dict[str, list[Any]] = {
-        "variables": [_declaration(table, place) for place in range(len(table.starts))],
+        "variables": [_declaration(table, place, axes) for place in range(len(table.starts))],
         "expressions": [writer.expression(node) for node in nodes],
         "constraints": [
             # The folders of the source file are the author's own business.
             [writer.number(constraint), name, PurePath(file).name, line]
-            for constraint, (name, file, line) in zip(
+            + ([[axes.numbers(place.axes), *place[1:]]] if place else [])
+            for constraint, (name, file, line, place) in zip(
                 problem.constraints, problem.origins, strict=True
             )
         ],
@@ -60,6 +64,7 @@ def save(problem: Problem, path: str | Path, overwrite: bool) -> None:
     }
     extras: dict[str, list[Any]] = {
         "preferences": [preference_entry(rule, writer.number) for rule in goals.preferences],
+        "axes": axes.entries,
         "projection": [] if problem.distinct_on is None else [problem.distinct_on],
         "hint": list(problem.hint.items()),
         "guess": [] if problem.guess is None else [problem.guess],
@@ -81,9 +86,11 @@ def _is_saved_model(path: Path) -> bool:
         return False
 
 
-def _declaration(table: VariableTable, place: int) -> dict[str, Any]:
+def _declaration(table: VariableTable, place: int, axes: AxisWriter) -> dict[str, Any]:
     start, (name, shape, boolean) = table.starts[place], table.declarations[place]
     entry: dict[str, Any] = {"name": name, "shape": shape}
+    if isinstance(shape, LabelledShape):
+        entry["axes"] = axes.numbers(shape.axes)
     end = start + math.prod(shape)
     if boolean:
         return {**entry, "type": "bool"}

@@ -5,13 +5,16 @@ from __future__ import annotations
 import keyword
 import math
 from collections.abc import Iterator
+from itertools import islice, product
 
 import numpy as np
 
+from unanim.expressions.arrays.axes import Axis, axes_of, literal, size_of, written
 from unanim.expressions.base import Expr
 from unanim.expressions.printing import escaped, to_python
 from unanim.expressions.traversal import SMALL, bottom_up
 from unanim.expressions.variables import VariableTable
+from unanim.labels.members import member_name, named_members
 from unanim.modelling.problem import Problem
 
 _LISTED_LINES = 200
@@ -33,15 +36,16 @@ def describe_problem(problem: Problem) -> str:
         span = f"{min(table.lower[ids.start : ids.stop])}..{max(table.upper[ids.start : ids.stop])}"
         named = list(table.named_values(ids[0]).values())
         values = "bool" if boolean else named or table.values.get(ids[0]) or span
-        variables.append(f"{label}: {' x '.join(map(str, shape))}{' of ' * bool(shape)}{values}")
+        sizes = [f"{len(axis)} {axis.name}" for axis in axes_of(shape) or ()] or map(str, shape)
+        variables.append(f"{label}: {' x '.join(sizes)}{' of ' * bool(shape)}{values}")
     constraints = [
-        f"{origin[0]}: {constraint}" if origin[0] else str(constraint)
-        for constraint, origin in zip(
-            problem.constraints[:_LISTED_LINES], problem.origins, strict=False
-        )
+        f"{member_name(name, labels)}: {constraint}" if name or labels else str(constraint)
+        for name, labels, constraint in islice(named_members(problem), _LISTED_LINES)
     ]
+    places = [origin[3] for origin in problem.origins]
+    total = sum(size_of(place.axes) if place and place.is_block else 1 for place in places)
     lines = ["variables", *_listed(variables[:_LISTED_LINES], len(variables))]
-    lines += ["constraints", *_listed(constraints, len(problem.constraints))]
+    lines += ["constraints", *_listed(constraints, total)]
     goals = problem.stated_goals()
     rules = goals.preferences
     if rules:
@@ -82,6 +86,10 @@ def _domain_arguments(table: VariableTable, ids: range, shape: tuple[int, ...]) 
     ]
 
 
+def _labels(axis: Axis) -> str:
+    return f"[{', '.join(map(literal, axis.labels))}]"
+
+
 def problem_to_python(problem: Problem, model: str) -> str:
     table, identifiers = problem.table, _Identifiers(model)
     lines = [f"{model} = cp.Model()"]
@@ -89,10 +97,20 @@ def problem_to_python(problem: Problem, model: str) -> str:
     for ids, name, shape, boolean in _declarations(table):
         identifier = identifiers.new(name, "v")
         arguments = [] if boolean else _domain_arguments(table, ids, shape)
-        arguments += [f"shape={shape}"] * bool(shape) + [f"name={name!r}"] * (name is not None)
+        axes = axes_of(shape)
+        if axes is not None:
+            layout = f"{{{', '.join(f'{axis.name!r}: {_labels(axis)}' for axis in axes)}}}"
+            arguments = [f"cp.array({a}, {layout})" if a[0] == "[" else a for a in arguments]
+        arguments += [f"shape={shape if axes is None else layout}"] * bool(shape) + [
+            f"name={name!r}"
+        ] * (name is not None)
         method = ("bool_var" if boolean else "int_var") + "s" * bool(shape)
         lines.append(f"{identifier} = {model}.{method}({', '.join(arguments)})")
-        names += [f"{identifier}{list(index) or ''}" for index in np.ndindex(shape)]
+        if axes is None:
+            names += [f"{identifier}{list(index) or ''}" for index in np.ndindex(shape)]
+        else:
+            cells = product(*(map(literal, axis.labels) for axis in axes))
+            names += [f"{identifier}[{', '.join(cell)}]" for cell in cells]
     named: dict[Expr, str] = {}
 
     def text(root: Expr) -> str:
@@ -106,9 +124,10 @@ def problem_to_python(problem: Problem, model: str) -> str:
         return to_python(root, names.__getitem__, named)
 
     seen: set[Expr] = set()
-    for constraint, (name, _, _) in zip(problem.constraints, problem.origins, strict=True):
+    for name, labels, constraint in named_members(problem):
         label = "" if name is None else f", name={name!r}"
-        lines.append(f"{model}.add({text(constraint)}{label})")
+        remark = f"  # {escaped(written(labels))}" if labels else ""
+        lines.append(f"{model}.add({text(constraint)}{label}){remark}")
     goals = problem.stated_goals()
     for rule in goals.preferences:
         lines.append(f"{model}.prefer({rule.arguments(text)})")

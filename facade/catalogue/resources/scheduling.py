@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from unanim.catalogue import logic
 from unanim.catalogue.definition import GlobalConstraint
 from unanim.expressions.arguments import booleans, expressions, one_each
+from unanim.expressions.arrays import side_by_side
 from unanim.expressions.base import BoolExpr, Expr, Operand
 from unanim.expressions.nodes import as_expression
 from unanim.flat import Row
@@ -60,6 +61,7 @@ class NoOverlap(GlobalConstraint):
     name = "no_overlap"
 
     def __call__(self, starts: object, durations: object, *, present: object = None) -> BoolExpr:
+        starts, durations, present = side_by_side(starts, durations, present)
         begins = expressions(starts)
         lengths = one_each(durations, len(begins), "durations")
         return self.node(begins, lengths, **presence_option(present, len(begins)))
@@ -114,6 +116,7 @@ class Cumulative(GlobalConstraint):
         *,
         present: object = None,
     ) -> BoolExpr:
+        starts, durations, demands, present = side_by_side(starts, durations, demands, present)
         begins = expressions(starts)
         return self.node(
             begins,
@@ -212,6 +215,7 @@ class Reservoir(GlobalConstraint):
         *,
         present: object = None,
     ) -> BoolExpr:
+        times, changes, present = side_by_side(times, changes, present)
         moments = expressions(times)
         amounts = one_each(changes, len(moments), "changes")
         bounds = as_expression(lower), as_expression(upper)

@@ -138,7 +138,7 @@ class _Loader:
 
     def _add(self, constraint: BoolExpr, line: int) -> None:
         self._problem.constraints.append(constraint)
-        self._problem.origins.append((None, self._items.source, line))
+        self._problem.origins.append((None, self._items.source, line, None))
 
     def post(self) -> None:
         for count, (name, arguments, line) in enumerate(self._calls):
