@@ -1,5 +1,6 @@
 """Finds one solution or, with an objective, the best."""
 
+from collections.abc import Callable
 from typing import Final, final
 
 from mypy_extensions import i64
@@ -34,21 +35,32 @@ class Optimiser:
         self.workers: list[Worker] = []
         self.waited = [0.0]
         """For each worker, the work that it has spent, weighed by its share at the time."""
+        self.favour: Callable[[Worker], float] | None = None
+        """Scales each worker's share, so that runs side by side can search differently."""
 
     def improve(self) -> list[int] | None:
         """The next better solution, or None once it is proven that there is none."""
         incumbent = self.incumbent
         improvements = incumbent.improvements
-        if not self.workers:
-            self._hire()
-            if self.settings.hint:
-                incumbent.offer(self.settings.hint)
         while incumbent.improvements == improvements:
             if incumbent.is_proven():
                 return None
-            self.settings.checkpoint()
-            self._take_turn()
+            self.step()
         return self.merging.restore(incumbent.solution or [])
+
+    def step(self) -> Worker | None:
+        """Do a few milliseconds of the search, and tell which worker did, if any."""
+        if self.workers:
+            self.settings.checkpoint()
+            return self._take_turn()
+        self._hire()
+        if self.settings.hint:
+            self.incumbent.offer(self.settings.hint)
+        return None
+
+    def adopt(self, values: list[int]) -> bool:
+        """Between steps, take the leading values of a solution from elsewhere, if it is better."""
+        return self.incumbent.offer(self.merging.reduce_values(dict(enumerate(values))))
 
     def _hire(self) -> None:
         problem = self.problem
@@ -77,7 +89,7 @@ class Optimiser:
         wishes = {specialist.learning for specialist in specialists} - {None}
         return wishes.pop() if len(wishes) == 1 else None
 
-    def _take_turn(self) -> None:
+    def _take_turn(self) -> Worker:
         workers = self.workers
         turn = len(workers) - 1
         for number in range(len(workers)):
@@ -90,4 +102,6 @@ class Optimiser:
         work: i64 = min(FIRST_SLICE + (spent >> 2), SLICE)
         worker.step(self.incumbent, work)
         used = int(worker.spent - spent) + self.incumbent.offer_work - offer_work
-        self.waited[turn] += max(used, 1) / (worker.share or share)
+        favour = 1.0 if self.favour is None else self.favour(worker)
+        self.waited[turn] += max(used, 1) / (favour * (worker.share or share))
+        return worker
