@@ -5,14 +5,17 @@ from dataclasses import dataclass, field, replace
 from fnmatch import fnmatch
 from glob import glob
 from pathlib import Path
+from typing import NamedTuple
 
 from unanim.benchmarks.answers import InstanceKey, Known, file_key, read_published
+from unanim.benchmarks.folders import problem_instances
 from unanim.benchmarks.solvers import make_solver
-from unanim.benchmarks.sources import instance_name, load_instances
-from unanim.benchmarks.suite import Family, Suite
+from unanim.benchmarks.sources import MiniZincFile, instance_name, load_instances
+from unanim.benchmarks.suite import Family, Folders, Suite
 from unanim.errors import BackendError, ModelError
 from unanim.harness.results.rows import Question
 from unanim.harness.runs import Job
+from unanim.models.base.instance import Instance
 
 
 @dataclass(frozen=True)
@@ -39,6 +42,12 @@ class Selection:
         )
 
 
+class Source(NamedTuple):
+    model: str
+    parameters: dict[str, object]
+    data: Path | None
+
+
 @dataclass
 class Plan:
     jobs: list[Job] = field(default_factory=list)
@@ -50,7 +59,7 @@ class Plan:
 def make_plan(suite: Suite, folder: Path | None, selection: Selection) -> Plan:
     """`folder` holds the instance files; for a user's suite it defaults to the suite's own."""
     families = [selection.apply(family) for family in _chosen(suite, selection.families)]
-    if folder is None and suite.shipped and any(family.files for family in families):
+    if folder is None and suite.shipped and any(f.files or f.folders for f in families):
         raise ModelError(
             f"{suite.path.stem} reads instance files; name their folder with --instances"
         )
@@ -65,11 +74,18 @@ def make_plan(suite: Suite, folder: Path | None, selection: Selection) -> Plan:
 
     for family in families:
         question = Question.COUNT if family.settings[0].count else Question.SOLVE
-        found = _instances(family, folder)
+        folders = family.folders
+        found = _problems(family, folders, folder) if folders else _instances(family, folder)
         if not found:
-            patterns = ", ".join(family.files)
+            patterns = ", ".join(folders.patterns if folders else family.files)
             plan.skipped.append(f"Skipping {family.name}: nothing in {folder} matches {patterns}")
-        for name, (parameters, data) in found.items():
+        if strangers := [name for name in family.answers if found and name not in found]:
+            raise ModelError(
+                f"family {family.name}: the answer to {strangers[0]!r} belongs to no instance; "
+                f"their names look like {next(iter(found))!r}"
+            )
+        for name, source in found.items():
+            _, parameters, data = source
             patterns_met = {pattern for pattern in selection.instances if fnmatch(name, pattern)}
             unused -= patterns_met
             if selection.instances and not patterns_met:
@@ -82,10 +98,7 @@ def make_plan(suite: Suite, folder: Path | None, selection: Selection) -> Plan:
                     plan.known[key] = known
                 else:
                     plan.skipped.append(f"answers.csv has no answer for {data}")
-            try:
-                cases = load_instances(family.model, parameters, data, suite.path.parent)
-            except ModelError as error:
-                raise ModelError(f"family {family.name}: {error}") from error
+            cases = _cases(family, source, suite.path.parent)
             plan.jobs += [
                 Job(
                     make_solver(backend, family.model),
@@ -132,31 +145,52 @@ def _missing_solvers(families: list[Family], required: bool) -> dict[str, str]:
     return missing
 
 
-def _instances(family: Family, folder: Path) -> dict[str, tuple[dict[str, object], Path | None]]:
+def _cases(family: Family, source: Source, folder: Path) -> list[Instance]:
+    try:
+        cases = load_instances(*source, folder)
+    except ModelError as error:
+        raise ModelError(f"family {family.name}: {error}") from error
+    return [
+        replace(case, free_search=family.free_search) if isinstance(case, MiniZincFile) else case
+        for case in cases
+    ]
+
+
+def _problems(family: Family, folders: Folders, root: Path) -> dict[str, Source]:
+    paths = [path for path in _matches(folders.patterns, family.exclude, root) if path.is_dir()]
+    return {
+        instance.file.relative_to(path.parent).as_posix(): Source(
+            str(instance.model.absolute()), {}, instance.data
+        )
+        for path in paths[folders.part - 1 :: folders.parts]
+        for instance in problem_instances(path, folders.sample)
+    }
+
+
+def _instances(family: Family, folder: Path) -> dict[str, Source]:
     files: list[Path | None] = list(_files(family, folder)) if family.files else [None]
-    found: dict[str, tuple[dict[str, object], Path | None]] = {}
+    found: dict[str, Source] = {}
     for data in files:
         for parameters in family.parameters:
             name = instance_name(parameters, data)
-            if found.setdefault(name, (parameters, data))[1] != data:
+            if found.setdefault(name, Source(family.model, parameters, data)).data != data:
                 raise ModelError(
-                    f"family {family.name}: {found[name][1]} and {data} have the same name; "
+                    f"family {family.name}: {found[name].data} and {data} have the same name; "
                     "put them in different families"
                 )
-    if strangers := [name for name in family.answers if found and name not in found]:
-        raise ModelError(
-            f"family {family.name}: the answer to {strangers[0]!r} belongs to no instance; "
-            f"their names look like {next(iter(found))!r}"
-        )
     return found
 
 
 def _files(family: Family, folder: Path) -> Iterator[Path]:
-    for pattern in family.files:
+    for path in _matches(family.files, family.exclude, folder):
+        if path.is_file() and path != folder / "answers.csv":
+            yield path
+
+
+def _matches(patterns: list[str], exclude: list[str], folder: Path) -> Iterator[Path]:
+    for pattern in patterns:
         # Unlike `Path.glob`, this takes absolute patterns and leaves hidden files out.
         for match in sorted(glob(pattern, root_dir=folder, recursive=True)):  # noqa: PTH207
             path = folder / match
-            names = (match, path.name)
-            excluded = any(fnmatch(name, rule) for name in names for rule in family.exclude)
-            if path.is_file() and not excluded and path != folder / "answers.csv":
+            if not any(fnmatch(name, rule) for name in (match, path.name) for rule in exclude):
                 yield path

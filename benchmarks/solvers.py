@@ -53,7 +53,8 @@ class PeerSolver(Solver):
             time_limit=settings.time_limit,
             seed=settings.seed,
         )
-        sense = Sense.MAXIMIZE if self.problem in MAXIMISED else Sense.MINIMIZE
+        maximising = outcome.maximising or self.problem in MAXIMISED
+        sense = Sense.MAXIMIZE if maximising else Sense.MINIMIZE
         answer = Answer(
             RunStatus(outcome.status),
             None if outcome.objective is None and outcome.bound is None else sense,

@@ -59,10 +59,13 @@ class MiniZincFile(Instance):
     path: Path
     data: Path | None
     parameters: Mapping[str, object]
+    free_search: bool = False
 
     def build(self) -> Built:
         values = {key: _minizinc_value(value) for key, value in self.parameters.items()}
         model = cp.read_minizinc(self.path, *filter(None, [self.data]), values)
+        if self.free_search:
+            model.free_search()
         return Built(
             model, model.outputs, lambda result: model.output(result).rstrip(), model.output_values
         )

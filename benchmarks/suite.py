@@ -20,17 +20,33 @@ DEFAULTS: dict[str, Any] = {
     "workers": 1,
     "seeds": [0],
     "count": False,
+    "free_search": False,
 }
 """What a suite may set for all its families, and each family for itself."""
 FAMILY_KEYS = ("name", "model", "files", "exclude", "parameters", "answers")
+FOLDER_KEYS = ("problems", "part", "sample")
 MAX_COMBINATIONS = 100_000
 _KIND_NAMES = {str: "text", int: "a whole number", bool: "true or false", dict: "a table"}
+
+
+@dataclass(frozen=True)
+class Folders:
+    """Which instances to take from a folder of MiniZinc problems."""
+
+    patterns: list[str]
+    part: int
+    parts: int
+    """The problems are dealt out in turn to so many parts, which count from 1."""
+    sample: int | None
 
 
 @dataclass(frozen=True)
 class Family:
     name: str
     model: str
+    folders: Folders | None
+    """In place of a model and its files."""
+    free_search: bool
     files: list[str]
     exclude: list[str]
     parameters: list[dict[str, object]]
@@ -68,7 +84,8 @@ def read_suite(name: str) -> Suite:
         families: dict[str, Family] = {}
         for number, entry in enumerate(entries, 1):
             place = f"{path}, family {number}"
-            family = _family(DEFAULTS | table | _checked(entry, [*FAMILY_KEYS, *DEFAULTS]))
+            own = _checked(entry, [*FAMILY_KEYS, *FOLDER_KEYS, *DEFAULTS])
+            family = _family(DEFAULTS | table | own)
             if families.setdefault(family.name, family) is not family:
                 raise ModelError(f"{family.name!r} is taken; give this family a name of its own")
     except UnicodeDecodeError as error:
@@ -79,9 +96,10 @@ def read_suite(name: str) -> Suite:
 
 
 def _family(table: Mapping[str, Any]) -> Family:
-    if "model" not in table:
+    folders = _folders(table)
+    if folders is None and "model" not in table:
         raise ModelError("it names no model")
-    model = _typed("model", table["model"], str)
+    model = _typed("model", table.get("model", "minizinc"), str)
     answers = _typed("answers", table.get("answers", {}), dict)
     backends = list(dict.fromkeys(_listed(table, "backends", str)))
     limits = (table["time_limit"], table["memory_limit_mb"], table["workers"])
@@ -93,6 +111,8 @@ def _family(table: Mapping[str, Any]) -> Family:
     return Family(
         name=_typed("name", table.get("name", model), str).strip(),
         model=model,
+        folders=folders,
+        free_search=_typed("free_search", table["free_search"], bool),
         files=_listed(table, "files", str),
         exclude=_listed(table, "exclude", str),
         parameters=[point for grid in grids for point in _points(grid)],
@@ -100,6 +120,20 @@ def _family(table: Mapping[str, Any]) -> Family:
         backends=backends,
         settings=[RunSettings(count, *limits, seed) for seed in seeds],
     )
+
+
+def _folders(table: Mapping[str, Any]) -> Folders | None:
+    if not table.keys() & set(FOLDER_KEYS):
+        return None
+    if "problems" not in table or table.keys() & {"model", "files", "parameters"}:
+        raise ModelError("give either `problems`, perhaps with `part` and `sample`, or a model")
+    part = _listed(table, "part", int) or [1, 1]
+    if len(part) != 2 or not 1 <= part[0] <= part[1]:
+        raise ModelError(f"part must be like [1, 2], for the first of two parts, not {part}")
+    sample = table.get("sample")
+    if sample is not None and _typed("sample", sample, int) < 1:
+        raise ModelError(f"sample must be at least 1, not {sample}")
+    return Folders(_listed(table, "problems", str), part[0], part[1], sample)
 
 
 def _points(grid: Mapping[str, Any]) -> list[dict[str, object]]:

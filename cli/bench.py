@@ -138,6 +138,7 @@ def _show_summary(rows: Sequence[Row], families: Sequence[FamilySummary]) -> Non
     say(tables.score_table(families))
     say("\n".join(["", *tables.legend(families)]))
     for title, table in (
+        ("Pairwise scores of each row against each column", tables.pairwise_table(families)),
         ("Best solutions where nobody has a proof", tables.unproven_table(families)),
         ("Contradictions and failures", tables.fault_table(rows)),
     ):

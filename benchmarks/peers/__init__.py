@@ -2,7 +2,10 @@
 
 from functools import cache
 
+from unanim.benchmarks.peers.driver import run_files
+from unanim.benchmarks.peers.minizinc import MiniZincPeer
 from unanim.benchmarks.peers.protocol import Job, Outcome, Peer
+from unanim.benchmarks.sources import MiniZincFile
 from unanim.errors import ModelError, UnsupportedError
 from unanim.models import Instance
 
@@ -27,10 +30,16 @@ def run(
     seed: int = 0,
 ) -> Outcome:
     """Solve the instance, or count its solutions. The time limit covers building too."""
+    solver = _peer(peer)
+    job = Job(problem, instance, count, time_limit, seed)
+    if isinstance(instance, MiniZincFile) and isinstance(solver, MiniZincPeer):
+        if instance.parameters:
+            raise UnsupportedError(f"{peer} takes the data of a MiniZinc model only from a file")
+        files = [instance.path, *filter(None, [instance.data])]
+        return run_files(solver, job, files, instance.free_search)
     if problem not in PROBLEMS:
         raise UnsupportedError(f"{peer} has no model of {problem}")
-    solver = _peer(peer)
-    return solver.run(Job(problem, instance, count, time_limit, seed))
+    return solver.run(job)
 
 
 @cache
@@ -41,6 +50,4 @@ def _peer(name: str) -> Peer:
         from unanim.benchmarks.peers.cpsat import CpSatPeer
 
         return CpSatPeer()
-    from unanim.benchmarks.peers.minizinc import MiniZincPeer
-
     return MiniZincPeer(name.removeprefix("peer:"))

@@ -37,7 +37,7 @@ class MiniZincPeer:
         if not matches:
             raise BackendError(f"MiniZinc has no solver {solver}; its own bundle includes one")
         self._solver = solver
-        self._id = matches[0]["id"]
+        self.id = matches[0]["id"]
         self._executable = matches[0]["extraInfo"].get("executable", matches[0]["executable"])
         self.version = f"{matches[0]['name']} {matches[0]['version']}"
 
@@ -51,18 +51,21 @@ class MiniZincPeer:
             printed = self._solve(job, given, flat)
         return _outcome(job, given, printed, build_s)
 
+    def seed(self, job: Job) -> int:
+        """Chuffed takes a seed of 0 to mean the clock."""
+        return job.seed % (2**31 - 1) + 1
+
     def _compile(self, job: Job, given: Input, folder: Path) -> Path:
         model = Path(__file__).parent / self._solver / f"{job.problem}.mzn"
         goal, data, flat = folder / "goal.mzn", folder / "data.json", folder / "model.fzn"
         goal.write_text(OPTIMISE.format(given.goal) if given.optimising else SATISFY)
         data.write_text(json.dumps(given.data, default=lambda array: array.tolist()))
-        command = ["minizinc", "--solver", self._id, "--compile", "--no-output-ozn"]
+        command = ["minizinc", "--solver", self.id, "--compile", "--no-output-ozn"]
         _output([*command, "--fzn", *map(str, (flat, model, goal, data))], job.remaining())
         return flat
 
     def _solve(self, job: Job, given: Input, flat: Path) -> str:
-        # Chuffed takes a seed of 0 to mean the clock.
-        command = [self._executable, "-r", str(job.seed % (2**31 - 1) + 1)]
+        command = [self._executable, "-r", str(self.seed(job))]
         command += given.flags.get(self._solver, ())
         if job.count or given.optimising:
             command.append("-a")

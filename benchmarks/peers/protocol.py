@@ -41,6 +41,8 @@ class Outcome:
     solve_s: float
     solution: list[int] | None
     """The values of the ready-made model's output array, flattened; None when counting."""
+    maximising: bool = False
+    """Given only for a MiniZinc file."""
 
 
 class Peer(Protocol):

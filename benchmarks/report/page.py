@@ -33,6 +33,7 @@ def write_page(
         faults=tables.fault_table(rows),
         scores=tables.score_table(families),
         legend=tables.legend(families),
+        pairwise=tables.pairwise_table(families),
         unproven=tables.unproven_table(families),
         cactus=plots.cactus(families, backends),
         scatters={name: plots.scatter(families, name) for name in contenders},

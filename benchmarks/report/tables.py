@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from unanim.benchmarks.report.pairwise import pairwise_score
 from unanim.benchmarks.report.summary import NOISE_SECONDS, FamilySummary, Runs
 from unanim.harness.display import Table, figure
 from unanim.harness.results.rows import Row
@@ -38,6 +39,21 @@ def score_table(families: Sequence[FamilySummary]) -> Table:
                 ]
             )
     return Table(columns, rows, ["solved", "PAR-2", "speed-up", "worst", "peak MB", "as good"])
+
+
+def pairwise_table(families: Sequence[FamilySummary]) -> Table:
+    """Each back end's share of the points against each other one."""
+    backends = list(dict.fromkeys(name for family in families for name in family.backends))
+    rows = []
+    for family in families:
+        for place, backend in enumerate(family.backends if len(family.backends) > 1 else []):
+            scores = [
+                None if rival == backend else pairwise_score(family, backend, rival)
+                for rival in backends
+            ]
+            cells = ["" if score is None else f"{score:.1%}" for score in scores]
+            rows.append(["" if place else family.title, backend, *cells])
+    return Table(["family", "back end", *backends], rows, backends)
 
 
 def unproven_table(families: Sequence[FamilySummary]) -> Table:
