@@ -80,8 +80,10 @@ def problem_of(flat: FlatModel) -> Problem:
         problem.objective = dict(terms)
     problem.advice = [
         Advice(advice.variables, advice.variable_order, advice.value_order)
-        for advice in flat.advice
+        for advice in flat.advice or flat.suggestions
     ]
+    problem.is_advice_binding = bool(flat.advice)
+    problem.restarts = flat.restarts or problem.restarts
     return problem
 
 

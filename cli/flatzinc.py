@@ -40,7 +40,7 @@ def _arguments(words: Sequence[str] | None) -> argparse.Namespace:
     flag("-a", dest="all", action="store_true", help="print every solution, or every better one")
     flag("-i", dest="intermediate", action="store_true", help="print every better solution")
     flag("-n", dest="most", type=int, metavar="N", help="stop after N solutions")
-    flag("-f", dest="free", action="store_true", help="ignore the search annotations")
+    flag("-f", dest="free", action="store_true", help="take the search annotations as suggestions")
     flag("-p", dest="workers", type=int, default=1, metavar="N", help="use N workers")
     flag("-r", dest="seed", type=int, default=0, metavar="N", help="the random seed")
     flag("-s", dest="statistics", action="store_true", help="print statistics")

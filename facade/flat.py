@@ -94,3 +94,7 @@ class FlatModel:
         self.rows: list[Row] = []
         self.objective: Objective | None = None
         self.advice: list[SearchAdvice] = []
+        self.suggestions: list[SearchAdvice] = []
+        """Advice that a back end may mix with its own search, or ignore."""
+        self.restarts: tuple[str, int, float] | None = None
+        """MiniZinc's name of a sequence of runs, its scale in failures, and a geometric base."""

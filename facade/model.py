@@ -39,7 +39,9 @@ if TYPE_CHECKING:
 
     from pandas import DataFrame, Index
 
-VariableOrder = Literal["input_order", "first_fail", "dom_w_deg", "smallest"]
+VariableOrder = Literal[
+    "input_order", "first_fail", "anti_first_fail", "dom_w_deg", "smallest", "largest"
+]
 ValueOrder = Literal["min", "max", "median", "random", "split"]
 BackendChoice = str | Backend | None
 Shape: TypeAlias = "int | Sequence[int] | Mapping[str, Any] | DataFrame | Index[Any]"

@@ -117,6 +117,8 @@ class Run:
         elif problem.objective is not None:
             lowering.require_defined(problem.objective)
         lowering.flat.advice = problem.advice[:]
+        lowering.flat.suggestions = problem.suggestions[:]
+        lowering.flat.restarts = problem.restarts
         lowering.close()
         return lowering
 

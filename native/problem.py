@@ -90,7 +90,13 @@ class Problem:
         self.rows: list[Row] = []
         self.objective: dict[int, int] = {}
         """The coefficient of each variable in the sum to minimise."""
+        self.costs: dict[int, int] = {}
+        """The terms behind the objective's totals, if presolve has looked for them."""
         self.advice: list[Advice] = []
+        self.is_advice_binding = True
+        """Whether the advice decides which solution comes first, or is only worth a try."""
+        self.restarts = ("luby", 64, 1.0)
+        """The kind of the sequence of runs, its scale in conflicts, and a geometric base."""
 
     def add(self, kind: str, **arguments: Any) -> None:
         self.rows.append(Row(kind, arguments))
@@ -141,7 +147,10 @@ class Problem:
         other.clauses = self.clauses
         other.rows = self.rows
         other.objective = self.objective
+        other.costs = self.costs
+        other.restarts = self.restarts
         other.advice = self.advice
+        other.is_advice_binding = self.is_advice_binding
         return other
 
     def objective_of(self, solution: list[int]) -> int:

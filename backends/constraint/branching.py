@@ -42,6 +42,8 @@ class Branching:
             "first_fail": store.size,
             "dom_w_deg": lambda variable: store.size(variable) / (store.weights[variable] or 1e-9),
             "smallest": store.lower.__getitem__,
+            "largest": lambda variable: -store.upper[variable],
+            "anti_first_fail": lambda variable: -store.size(variable),
         }
 
     def choose(self) -> tuple[int, list[Range]] | None:

@@ -30,6 +30,8 @@ VARIABLE_ORDERS = {
     "first_fail": STRATEGY.CHOOSE_MIN_DOMAIN_SIZE,
     "dom_w_deg": STRATEGY.CHOOSE_MIN_DOMAIN_SIZE,
     "smallest": STRATEGY.CHOOSE_LOWEST_MIN,
+    "largest": STRATEGY.CHOOSE_HIGHEST_MAX,
+    "anti_first_fail": STRATEGY.CHOOSE_MAX_DOMAIN_SIZE,
 }
 VALUE_ORDERS = {
     "min": STRATEGY.SELECT_MIN_VALUE,
@@ -102,7 +104,7 @@ class Translation:
 
     def add_guidance(self, hint: Mapping[int, int]) -> None:
         flat, message = self.flat, self.proto.message
-        for advice in flat.advice:
+        for advice in flat.advice or flat.suggestions:
             strategy = message.search_strategy.add()
             self.proto.add_terms(strategy.exprs, advice.variables)
             strategy.variable_selection_strategy = VARIABLE_ORDERS[advice.variable_order]

@@ -87,8 +87,10 @@ class MiniZincModel(Model):
         return self._printer.for_json(self._shown)
 
     def free_search(self) -> None:
-        """Forget the file's search annotations, and leave the search to the back end."""
+        """Let the back end mix the file's search annotations with its own search."""
+        self._problem.suggestions += self._problem.advice
         self._problem.advice = []
+        self._problem.restarts = None
 
 
 def _variables(output: Output) -> Expr | Array:

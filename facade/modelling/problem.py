@@ -60,6 +60,8 @@ class Problem:
         self.goals: Goals | None = None
         """With soft rules or priorities: all of them. `objective` is then their first level."""
         self.advice: list[SearchAdvice] = []
+        self.suggestions: list[SearchAdvice] = []
+        self.restarts: tuple[str, int, float] | None = None
         # What a run uses unless it is given its own `on` or `hint`.
         self.distinct_on: list[int] | None = None
         self.hint: dict[int, int] = {}
@@ -70,6 +72,7 @@ class Problem:
         other = Problem(self.table)
         other.constraints, other.origins = self.constraints[:], self.origins[:]
         other.objective, other.sense, other.advice = self.objective, self.sense, self.advice[:]
+        other.suggestions, other.restarts = self.suggestions[:], self.restarts
         other.distinct_on, other.hint, other.guess = self.distinct_on, self.hint, self.guess
         other.goals = self.goals
         return other

@@ -77,6 +77,8 @@ class Clauses:
         """Add a permanent clause at the root; False if it is violated."""
         domains = self.domains
         kept = Stack()
+        if len(literals) == 2 and literals[0] == negation(literals[1]):
+            return True
         # Sorting brings the literals of a signed variable together, the weakest first.
         for item in sorted(literals):
             literal: i64 = item
@@ -99,7 +101,8 @@ class Clauses:
         first = literals.items[0]
         second = literals.items[1]
         clause: i64 = BINARY
-        if literals.size > 2:
+        # Above the root, a clause needs a place from which `forget_learned` can remove it.
+        if literals.size > 2 or self.domains.floor > 0:
             clause = self.arena.size
             end = clause + ((LITERALS + literals.size + 1) & -2)
             if end > len(self.arena.items):
@@ -256,11 +259,7 @@ class Clauses:
         merits.sort()
         median: i64 = merits[len(merits) // 2]
 
-        self._unwatch_from(self.first_learned)
-        self.domains.work += self.arena.size - self.first_learned
-        self.arena.size = self.first_learned
-        self.first_learned = MAX_ARENA
-        self.learned_count = 0
+        self.forget_learned()
         literals = Stack()
         for clause in clauses:
             glue = arena[clause + GLUE]
@@ -268,6 +267,16 @@ class Clauses:
                 continue
             if self._open_literals(clause, literals):
                 self.attach(literals, glue, arena[clause + LAST_USE])
+
+    def forget_learned(self) -> None:
+        """At the root, drop the first learned clause of the arena and all that follow it."""
+        if self.learned_count == 0:
+            return
+        self._unwatch_from(self.first_learned)
+        self.domains.work += self.arena.size - self.first_learned + len(self.watcher_ends)
+        self.arena.size = self.first_learned
+        self.first_learned = MAX_ARENA
+        self.learned_count = 0
 
     def _merit(self, clause: i64, period: i64) -> i64:
         glue = self.arena.items[clause + GLUE]

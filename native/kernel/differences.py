@@ -73,6 +73,21 @@ class Differences:
         self.weights = append(self.weights, weight)
         self.guards = append(self.guards, guard)
 
+    def truncate(self, count: i64) -> None:
+        """Remove the edges after the first `count`. They have no guards, and are no reasons."""
+        if count == len(self.sources):
+            return
+        for edge in range(count, len(self.sources)):
+            source = self.sources[edge]
+            edges = self.outgoing[source]
+            self.outgoing[source] = edges[: len(edges) - FIELDS]
+            if len(edges) == FIELDS:
+                self.node_count -= 1
+        self.sources = self.sources[:count]
+        self.weights = self.weights[:count]
+        self.guards = self.guards[:count]
+        self.domains.work += count >> 1
+
     def target(self, edge: i64) -> i64:
         return self.sources[edge ^ 1] ^ 1
 

@@ -47,6 +47,7 @@ class Engine:
         self.pause_at: i64 = NEVER
         """The value of `domains.work` at which `propagate` pauses."""
         self.propagations: i64 = 0
+        self.lasting_edges: i64 = NONE
 
     def add(self, propagator: Propagator) -> None:
         """Take a propagator, before its subscriptions, and schedule its first run."""
@@ -164,6 +165,19 @@ class Engine:
             domains.watch_states[domains.changed.pop() >> 1] = WATCHED
         domains.undo_to(level)
         self.next_entry = domains.end
+
+    def begin_excursion(self) -> None:
+        """Leave the root for decisions, unguarded differences and learning that will not last."""
+        self.lasting_edges = len(self.differences.sources)
+        self.domains.open_level()
+
+    def end_excursion(self) -> None:
+        self.domains.drop_floor()
+        self.backtrack(0)
+        self.clauses.forget_learned()
+        if self.lasting_edges != NONE:
+            self.differences.truncate(self.lasting_edges)
+        self.lasting_edges = NONE
 
 
 def subscribed(

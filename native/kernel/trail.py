@@ -39,6 +39,9 @@ class Trail:
         self.entry_levels = vec[i64]()
         self.level: i64 = 0
         self.level_marks = Stack()
+        self.floor: i64 = 0
+        """The level that counts as the root, so that `root_lowers` holds its bounds."""
+        self.floor_end: i64 = 0
 
         self.cells = vec[i64]()
         self.cell_log = Stack()
@@ -216,6 +219,21 @@ class Trail:
         self.store.size = marks[3 * level + 2]
         self.level_marks.size = 3 * level
         self.level = level
+
+    def raise_floor(self) -> None:
+        """Take all changes so far as facts, which need no explanation, until `drop_floor`."""
+        self.floor = self.level
+        for entry in range(self.floor_end, self.end, ENTRY):
+            variable = self.entries[entry + VARIABLE]
+            self.root_lowers[variable] = self.lowers[variable]
+        self.floor_end = self.end
+
+    def drop_floor(self) -> None:
+        while self.floor_end > 0:
+            self.floor_end -= ENTRY
+            variable = self.entries[self.floor_end + VARIABLE]
+            self.root_lowers[variable] = self.entries[self.floor_end + OLD_BOUND]
+        self.floor = 0
 
     def forget_root_history(self) -> None:
         """Root facts are never undone or explained, so their entries can go."""

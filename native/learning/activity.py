@@ -114,9 +114,9 @@ class Activity:
             self.increment *= 1e-100
 
     def _add_slots(self, index: i64) -> None:
-        root_lowers = self.domains.root_lowers
-        origin = root_lowers[2 * index] + 1
-        extent = -root_lowers[2 * index + 1] - origin
+        # Unlike the bounds of a raised floor, these hold for good.
+        origin = self.domains.lower_before(2 * index, 0) + 1
+        extent = self.domains.upper_before(2 * index, 0) - origin
         shift = max(highest_bit(extent) + 1 - SLOT_BITS, 0)
         self.first_slots[index] = len(self.scores)
         self.origins[index] = origin

@@ -50,7 +50,7 @@ class Analysis:
         """Learn from the recorded conflict; False if it proves that no solution is left."""
         domains = self.domains
         self.conflicts += 1
-        if domains.level == 0:
+        if domains.level == domains.floor:
             return False
         self.notes = padded(self.notes, len(domains.entries), 0)
         self.level_marks = padded(self.level_marks, domains.level + 1, 0)
@@ -62,7 +62,7 @@ class Analysis:
         for place in range(self.premises.size):
             literal = self.premises.items[place]
             entry = max(entry, domains.entry_implying(variable_of(literal), value_of(literal)))
-        if entry == NONE:
+        if entry == NONE or domains.level_at(entry) <= domains.floor:
             self.premises.clear()
             return False
         level_start = domains.end_of_level(domains.level_at(entry) - 1)
@@ -119,7 +119,7 @@ class Analysis:
         clause = self.clause
         clause.clear()
         clause.push(self._negated(implication_point))
-        self.backjump_level = 0
+        self.backjump_level = domains.floor
         kept = 0
         for place in range(earlier.size):
             entry = earlier.items[place]

@@ -57,6 +57,10 @@ class Builder:
         """These choose before the default brancher does, but after the user's advice."""
         self.deferred: set[int] = set()
         """Variables that others all but determine. They are set last, to their lower bounds."""
+        self.aliases = vec[i64]()
+        """If not empty: for each variable of the problem, the literal that it names, or `NONE`."""
+        self.dropped: set[int] = set()
+        """Variables of the problem whose value is that of their alias; nothing else sets them."""
         self.own_variables: list[int] = []
         """Variables that are not the problem's, but that search must fix."""
         self.suits_depth_first = False
@@ -87,6 +91,13 @@ class Builder:
         if literal < 0:
             return at_most(engine_variable(~literal), 0)
         return at_least(engine_variable(literal), 1)
+
+    def resolved(self, literal: i64) -> i64:
+        """Like `literal`, but perhaps a bound or a value of a wider variable."""
+        variable = max(literal, ~literal)
+        if variable >= len(self.aliases) or self.aliases[variable] == NONE:
+            return self.literal(literal)
+        return self.aliases[variable] if literal >= 0 else negation(self.aliases[variable])
 
     def new_variable(self, lower: i64, upper: i64) -> i64:
         variable = self.domains.new_variable(lower, upper)
@@ -226,7 +237,7 @@ class Builder:
         for coefficient in coefficients:
             divisor = greatest_common_divisor(abs(coefficient), divisor)
             opposite = append(opposite, -coefficient)
-        if bound % int(divisor) != 0:
+        if divisor > 0 and bound % int(divisor) != 0:
             self.add_clause([negation(guard)])
         elif len(variables) == 1 and self._has_value_literals(guard, variables[0]):
             value = bound // int(coefficients[0])

@@ -8,6 +8,7 @@ from mypy_extensions import i64
 from unanim.native.errors import LimitError
 from unanim.native.kernel.engine import CONFLICT
 from unanim.native.kernel.literals import MAX_LITERAL_VALUE, TRUE
+from unanim.native.loading.aliases import find_aliases, over_flags
 from unanim.native.loading.builder import Builder, greatest_common_divisor
 from unanim.native.loading.distinct import post_groups
 from unanim.native.loading.kinds import posting_functions
@@ -42,19 +43,24 @@ def allows_learning(problem: Problem) -> bool:
     return True
 
 
-def add_constraints(builder: Builder) -> None:
-    """Post the problem. Specialists may add to it until `finish`."""
+def add_constraints(builder: Builder, may_drop: bool = False) -> None:
+    """Post the problem. Specialists may add to it until `finish`.
+
+    With `may_drop`, some variables have a value only in what `Search.solution` returns.
+    """
     problem = builder.problem
     if problem.rows and problem.linears and not builder.domains.learning:
         problem = add_gap_groups(builder)
     for variable, values in problem.values.items():
         builder.restrict(builder.variable(variable), values)
+    if builder.domains.learning or may_drop:
+        find_aliases(builder, may_drop)
     for number in range(len(problem.linears)):
         if number % ROWS_PER_CHECKPOINT == ROWS_PER_CHECKPOINT - 1:
             builder.settings.checkpoint()
         add_linear(builder, problem.linears[number])
     for clause in problem.clauses:
-        builder.add_clause([builder.literal(literal) for literal in clause])
+        builder.add_clause([builder.resolved(literal) for literal in clause])
     functions = posting_functions()
     for number in range(len(problem.rows)):
         if number % 64 == 63:
@@ -73,9 +79,9 @@ def finish(builder: Builder) -> None:
         builder.require(engine.propagate() != CONFLICT and post_groups(builder))
 
 
-def load(problem: Problem, settings: Settings, learning: bool) -> Builder:
+def load(problem: Problem, settings: Settings, learning: bool, may_drop: bool = False) -> Builder:
     builder = Builder(problem, settings, learning)
-    add_constraints(builder)
+    add_constraints(builder, may_drop)
     finish(builder)
     return builder
 
@@ -85,19 +91,18 @@ def loading_work(problem: Problem) -> i64:
 
 
 def add_linear(builder: Builder, row: Linear) -> None:
-    guard = builder.literal(row.guard)
-    variables = builder.variables(row.variables)
-    coefficients = vec[i64](row.coefficients)
+    guard = builder.resolved(row.guard)
+    variables, coefficients, bound = over_flags(builder, row)
     if row.relation == AT_MOST:
-        builder.add_at_most(guard, variables, coefficients, row.bound)
+        builder.add_at_most(guard, variables, coefficients, bound)
         return
     least, greatest = builder.problem.sum_range(row.variables, row.coefficients)
     is_reachable = least <= row.bound <= greatest
     if row.relation != EQUAL:
         if is_reachable:
-            builder.add_not_equal(guard, variables, coefficients, row.bound)
+            builder.add_not_equal(guard, variables, coefficients, bound)
     elif is_reachable:
-        builder.add_equal(guard, variables, coefficients, row.bound)
+        builder.add_equal(guard, variables, coefficients, bound)
     else:
         builder.add_at_most(guard, vec[i64](), vec[i64](), -1)
 

@@ -58,7 +58,11 @@ class Search:
     def solution(self, size: i64) -> list[int]:
         """The values of the problem's first `size` variables."""
         lowers = self.domains.lowers
-        return [lowers[engine_variable(variable)] for variable in range(size)]
+        values: list[int] = [lowers[engine_variable(variable)] for variable in range(size)]
+        for variable in self.builder.dropped:
+            if variable < size:
+                values[variable] = int(self.domains.is_true(self.builder.aliases[variable]))
+        return values
 
     def bound(self) -> int:
         """A lower bound on the objective of every solution that is still of interest."""
@@ -90,18 +94,19 @@ class Search:
         """Branchers that between them fix every variable."""
         builder = self.builder
         problem = builder.problem
+        costs = problem.costs | problem.objective
         leading = vec[i64]()
         trailing = vec[i64]()
         for own in builder.own_variables:
             leading = append(leading, own)
         for variable in range(len(problem.lower)):
             signed = engine_variable(variable)
-            if self.domains.is_fixed(signed):
+            if self.domains.is_fixed(signed) or variable in builder.dropped:
                 continue
             is_late = variable >= problem.declared or (
                 len(builder.deferred) > 0 and signed in builder.deferred
             )
-            if problem.objective and problem.objective.get(variable, 0) < 0:
+            if problem.objective and costs.get(variable, 0) < 0:
                 signed ^= 1
             if is_late:
                 trailing = append(trailing, signed)

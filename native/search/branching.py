@@ -14,7 +14,15 @@ INPUT_ORDER: Final = 0
 FIRST_FAIL: Final = 1
 DOM_W_DEG: Final = 2
 SMALLEST: Final = 3
-VARIABLE_ORDERS: Final = ("input_order", "first_fail", "dom_w_deg", "smallest")
+LARGEST: Final = 4
+VARIABLE_ORDERS: Final = (
+    "input_order",
+    "first_fail",
+    "dom_w_deg",
+    "smallest",
+    "largest",
+    "anti_first_fail",
+)
 
 MINIMUM: Final = 0
 MAXIMUM: Final = 1
@@ -143,7 +151,12 @@ class OrderedBrancher(Brancher):
     def _score(self, variable: i64) -> float:
         if self.variable_order == SMALLEST:
             return float(self.domains.lower(variable))
-        return float(self.domains.size(variable & -2)) / float(self.weights.items[variable >> 1])
+        if self.variable_order == LARGEST:
+            return -float(self.domains.upper(variable))
+        size = float(self.domains.size(variable & -2))
+        if self.variable_order == DOM_W_DEG:
+            return size / float(self.weights.items[variable >> 1])
+        return -size
 
     def _choose_value(self, variable: i64) -> bool:
         domains = self.domains

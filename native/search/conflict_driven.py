@@ -32,13 +32,15 @@ from unanim.native.settings import Statistics
 
 REFUTED: Final = -1
 """An outcome of `run`: the assumptions cannot all hold, and `core` says which."""
+EXCURSION_RUN: Final = 50
+EARLY_WORK: Final = 1 << 27
 
 
 @final
 class ConflictDriven(Search):
     """Branches on the most active literal, or as advised.
 
-    Advice is followed strictly until the first solution, and after it in every second run.
+    Binding advice is followed until the first solution. Otherwise advice has a part of the work.
     """
 
     def __init__(self, builder: Builder, statistics: Statistics) -> None:
@@ -53,13 +55,15 @@ class ConflictDriven(Search):
         self.activity = activity
         self.analysis = Analysis(builder.engine, activity)
         self.phases = Phases(builder)
-        self.restarts = Restarts()
+        self.restarts = Restarts(*builder.problem.restarts)
         self.strides = Strides()
         self.prober = Prober(builder.engine, builder.objective)
         self.runs: i64 = 0
         self.conflicts_left: i64 = 0
         """The conflicts until the next restart."""
         self.follows_advice = True
+        self.advised_work: i64 = 0
+        self.work_at_restart: i64 = 0
         self.assumptions = vec[i64]()
         self.assumed_cell = builder.domains.new_cell(0)
         """How many of the assumptions are known to hold."""
@@ -80,6 +84,8 @@ class ConflictDriven(Search):
             elif self.conflicts_left <= 0:
                 self._restart()
             else:
+                if domains.level == domains.floor > 0:
+                    domains.raise_floor()
                 decision = self._next_assumption()
                 if decision == NONE:
                     decision = self._next_decision()
@@ -103,6 +109,17 @@ class ConflictDriven(Search):
         self.assumptions = vec[i64](literals)
         self.domains.set_cell(self.assumed_cell, 0)
 
+    def start_excursion(self) -> None:
+        """Search below the present level of the engine's excursion, as if that were the root."""
+        self.domains.raise_floor()
+        self.follows_advice = False
+        self.conflicts_left = EXCURSION_RUN
+
+    def end_excursion(self) -> None:
+        self.engine.end_excursion()
+        self.activity.reopen()
+        self.is_exhausted = False
+
     def new_variable(self, lower: i64, upper: i64) -> i64:
         """At the root, add a variable that search may branch on but need not fix."""
         variable = self.domains.new_variable(lower, upper)
@@ -117,7 +134,7 @@ class ConflictDriven(Search):
     def demand_better(self, objective: int) -> None:
         self.limit = self.limit_for(objective)
         self.strides.note_solution(self.statistics.failures)
-        self._backjump(0)
+        self._backjump(self.domains.floor)
         self._require(self.domains.set_upper(self.objective, self.limit, NO_REASON))
 
     def accept_bound(self, bound: int) -> None:
@@ -168,7 +185,10 @@ class ConflictDriven(Search):
         self.activity.reopen()
 
     def _restart(self) -> None:
-        self._backjump(0)
+        self._backjump(self.domains.floor)
+        if self.domains.floor > 0:
+            self.conflicts_left = EXCURSION_RUN
+            return
         clauses = self.engine.clauses
         if clauses.learned_count > self.restarts.clause_limit:
             clauses.clean_up(self.restarts.clause_limit // 2)
@@ -176,8 +196,19 @@ class ConflictDriven(Search):
         self._require(self.prober.take_turn())
         self.statistics.restarts += 1 if self.runs > 0 else 0
         self.runs += 1
+        self._choose_mode()
         self.conflicts_left = self.restarts.next_run()
-        self.follows_advice = self.limit == NO_LIMIT or self.runs & 1 == 1
+
+    def _choose_mode(self) -> None:
+        work = self.domains.work
+        if self.follows_advice:
+            self.advised_work += work - self.work_at_restart
+        self.work_at_restart = work
+        if self.limit == NO_LIMIT and self.builder.problem.is_advice_binding:
+            self.follows_advice = True
+        else:
+            parts: i64 = 2 if self.limit == NO_LIMIT and work < EARLY_WORK else 4
+            self.follows_advice = self.runs == 1 or parts * self.advised_work < work
 
     def _next_assumption(self) -> i64:
         domains = self.domains
@@ -193,7 +224,7 @@ class ConflictDriven(Search):
 
     def _next_decision(self) -> i64:
         domains = self.domains
-        if domains.level == 0 and self.objective != NONE and len(self.assumptions) == 0:
+        if domains.level == domains.floor and self.objective != NONE and len(self.assumptions) == 0:
             goal = self.strides.take(domains.lower(self.objective), domains.upper(self.objective))
             if goal < domains.upper(self.objective) and fits_literal(goal):
                 return at_most(self.objective, goal)

@@ -24,7 +24,7 @@ class Phases:
         self.values = filled(len(builder.domains.roles), UNKNOWN)
         """Indexed by `variable >> 1`."""
         self.follows_solution = False
-        for variable, coefficient in builder.problem.objective.items():
+        for variable, coefficient in (builder.problem.costs | builder.problem.objective).items():
             bounds = builder.problem.lower if coefficient > 0 else builder.problem.upper
             self.values[engine_variable(variable) >> 1] = bounds[variable]
 
@@ -44,6 +44,7 @@ class Phases:
             self.values[engine_variable(variable) >> 1] = solution[variable]
         # The engine's own Booleans guard differences, which the solution satisfies or not.
         differences = self.builder.engine.differences
+        self.domains.work += len(differences.sources)
         first_own = engine_variable(len(solution))
         for edge in range(0, len(differences.sources), 2):
             guard = differences.guards[edge]

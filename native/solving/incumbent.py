@@ -25,6 +25,7 @@ class Incumbent:
         """The best solution's objective; until there is one, more than any solution can have."""
         self.bound = least
         self.improvements = 0
+        self.is_from_specialist = False
         self.offer_work = 0
         """The work that `offer` has done."""
 

@@ -6,6 +6,7 @@ from typing import Final, final
 from mypy_extensions import i64
 
 from unanim.native.loading.load import allows_learning, check_ranges, loading_work
+from unanim.native.presolve.costs import costs_of
 from unanim.native.presolve.merging import Merging
 from unanim.native.problem import Problem
 from unanim.native.settings import Settings
@@ -24,7 +25,9 @@ class Optimiser:
     def __init__(self, problem: Problem, settings: Settings) -> None:
         check_ranges(problem)
         merging = Merging(problem)
-        problem = merging.reduced
+        problem = merging.reduced.with_bounds(merging.reduced.lower, merging.reduced.upper)
+        if problem.objective:
+            problem.costs = costs_of(problem)
         hint = merging.reduce_values(settings.hint)
         settings = Settings(settings.learning, settings.seed, hint, settings.checkpoint)
         self.merging = merging
@@ -65,15 +68,15 @@ class Optimiser:
     def _hire(self) -> None:
         problem = self.problem
         # Advice decides which solution comes first, so nothing else may find one.
-        is_advised = len(problem.advice) > 0
+        is_advised = len(problem.advice) > 0 and problem.is_advice_binding
         specialists = [] if is_advised else find_specialists(problem, self.settings)
         learning = self._chosen_loop(specialists)
         self.workers = [*specialists]
         self.waited = [0.0] * len(specialists)
+        loading = 1.0 + float(loading_work(problem))
         if problem.objective and self.settings.learning is not False and allows_learning(problem):
             self.workers.append(NeighbourhoodWorker(problem, self.settings))
-            self.waited.append(NEIGHBOURHOOD_DELAY)
-        loading = 1.0 + float(loading_work(problem))
+            self.waited.append(NEIGHBOURHOOD_DELAY + 4 * loading)
         if learning is not True:
             self.workers.append(TreeWorker(False, specialists, self.statistics))
             self.waited.append(loading)
@@ -100,7 +103,10 @@ class Optimiser:
         spent = worker.spent
         offer_work = self.incumbent.offer_work
         work: i64 = min(FIRST_SLICE + (spent >> 2), SLICE)
+        improvements = self.incumbent.improvements
         worker.step(self.incumbent, work)
+        if self.incumbent.improvements != improvements:
+            self.incumbent.is_from_specialist = isinstance(worker, Specialist)
         used = int(worker.spent - spent) + self.incumbent.offer_work - offer_work
         favour = 1.0 if self.favour is None else self.favour(worker)
         self.waited[turn] += max(used, 1) / (favour * (worker.share or share))

@@ -26,7 +26,14 @@ from unanim.flat import (
 )
 
 KINDS = ["linear", "clause", *MEANINGS, "mixed"]
-VARIABLE_ORDERS = ["input_order", "first_fail", "dom_w_deg", "smallest"]
+VARIABLE_ORDERS = [
+    "input_order",
+    "first_fail",
+    "dom_w_deg",
+    "smallest",
+    "largest",
+    "anti_first_fail",
+]
 VALUE_ORDERS = ["min", "max", "median", "random", "split"]
 MOST_ASSIGNMENTS = 1500
 

@@ -34,7 +34,7 @@ def solver(tmp_path, capsys):
         ("", f"{DOWNWARDS} satisfy;", shown(3)),
         ("-n 1", f"{DOWNWARDS} satisfy;", shown(3)),
         ("-i -r -5 -p 1", f"{DOWNWARDS} satisfy;", shown(3)),
-        ("-f", f"{DOWNWARDS} satisfy;", shown(1)),
+        ("-f --backend constraint", f"{DOWNWARDS} satisfy;", shown(1)),
         ("-a", f"{DOWNWARDS} satisfy;", shown(3, 2, 1) + "==========\n"),
         ("-n 2", f"{DOWNWARDS} satisfy;", shown(3, 2)),
         ("-a -n 4", f"{DOWNWARDS} satisfy;", shown(3, 2, 1) + "==========\n"),

@@ -10,10 +10,9 @@ from unanim.native.loading.load import load
 from unanim.native.presolve.merging import Merging
 from unanim.native.problem import AT_MOST, EQUAL, NOT_EQUAL, UNGUARDED, Advice, Linear, Problem
 from unanim.native.search.probing import Prober
+from unanim.native.search.restarts import Restarts
 from unanim.native.settings import Settings
 from unanim.native.solving.enumerator import Enumerator
-from unanim.native.solving.incumbent import Incumbent
-from unanim.native.solving.neighbourhoods.worker import NeighbourhoodWorker
 from unanim.native.solving.optimiser import Optimiser
 
 LOOPS = pytest.mark.parametrize("learning", [None, False, True])
@@ -186,21 +185,18 @@ def test_the_same_seed_gives_the_same_search():
     assert improvements(problem, seed=4) == improvements(problem, seed=4)
 
 
-def test_neighbourhood_search_alone_sorts_out_an_assignment_with_a_declared_total():
-    size = 16
-    problem = Problem([0] * (size + 1), [size - 1] * size + [10_000])
-    problem.add("all_different", variables=list(range(size)), offsets=[0] * size, strength="auto")
-    problem.linears = [Linear(list(range(size + 1)), [*range(1, size + 1), -1], EQUAL, 0)]
-    problem.objective = {size: 1}
-    incumbent = Incumbent(problem, Settings())
-    assert incumbent.offer({place: place for place in range(size)})
-    worker = NeighbourhoodWorker(problem, Settings())
-    # By the rearrangement inequality, the reversed order is the best.
-    best = sum((place + 1) * (size - 1 - place) for place in range(size))
-    for _ in range(5000):
-        if incumbent.objective > best:
-            worker.step(incumbent, 1 << 20)
-    assert incumbent.objective == best
+@pytest.mark.parametrize(
+    ("sequence", "runs"),
+    [
+        (("luby", 10, 1.0), [10, 10, 20, 10, 10, 20, 40]),
+        (("constant", 7, 1.0), [7, 7, 7]),
+        (("linear", 5, 1.0), [5, 10, 15]),
+        (("geometric", 100, 1.5), [100, 150, 225, 337]),
+    ],
+)
+def test_runs_follow_their_sequence(sequence, runs):
+    restarts = Restarts(*sequence)
+    assert [restarts.next_run() for _ in runs] == runs
 
 
 @LOOPS

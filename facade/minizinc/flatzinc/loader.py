@@ -15,7 +15,7 @@ from unanim.expressions.nodes import BoolConstant, Scaled
 from unanim.flat import SearchAdvice
 from unanim.minizinc.flatzinc.bounds import complete_bounds
 from unanim.minizinc.flatzinc.items import Call, Items, Output, Term
-from unanim.minizinc.flatzinc.search import phases, warm_starts
+from unanim.minizinc.flatzinc.search import phases, restart_sequence, warm_starts
 from unanim.minizinc.flatzinc.signatures import PREDICATES, Type
 from unanim.modelling.problem import Problem
 
@@ -45,6 +45,7 @@ def load(items: Items, problem: Problem, pause: Callable[[], None]) -> None:
     problem.advice = [
         SearchAdvice(ids, *orders) for terms, *orders in search if (ids := _ids(terms))
     ]
+    problem.restarts = restart_sequence(items.annotations)
     if items.objective is not None:
         problem.objective = items.objective.expression
         problem.sense = "minimize" if items.goal == "minimize" else "maximize"

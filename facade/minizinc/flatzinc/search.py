@@ -1,4 +1,4 @@
-"""The annotations of the solve item: search strategies and warm starts."""
+"""The annotations of the solve item: search strategies, restarts and warm starts."""
 
 from __future__ import annotations
 
@@ -12,7 +12,10 @@ from unanim.minizinc.flatzinc.items import Annotation, Term
 _VARIABLE_ORDERS = {
     "first_fail": "first_fail",
     "most_constrained": "first_fail",
+    "anti_first_fail": "anti_first_fail",
+    "max_regret": "first_fail",
     "smallest": "smallest",
+    "largest": "largest",
     "dom_w_deg": "dom_w_deg",
     "occurrence": "dom_w_deg",
     "impact": "dom_w_deg",
@@ -66,6 +69,20 @@ def phases(annotations: list[Any]) -> Iterator[Phase]:
                 )
             case _:
                 raise ModelError(f"{name} takes variables, a variable order and a value order")
+
+
+def restart_sequence(annotations: list[Any]) -> tuple[str, int, float] | None:
+    """Its kind, the failures of the first run, and the growth of a geometric one."""
+    for name, arguments in _unpacked(annotations):
+        kind = name.removeprefix("restart_")
+        match kind, arguments:
+            case "none", []:
+                return kind, 1, 1.0
+            case "constant" | "linear" | "luby", [Term(number=int(scale))] if scale > 0:
+                return kind, scale, 1.0
+            case "geometric", [float(base), Term(number=int(scale))] if scale > 0 and base >= 1:
+                return kind, scale, base
+    return None
 
 
 def warm_starts(annotations: list[Any]) -> Iterator[tuple[Term, int]]:

@@ -6,6 +6,7 @@ from typing import final
 from mypy_extensions import i64
 
 from unanim.native.kernel.engine import Engine
+from unanim.native.kernel.literals import TRUE, at_least, at_most, fits_literal
 from unanim.native.kernel.propagator import LINEAR, Propagator
 from unanim.native.kernel.reasons import NO_REASON
 from unanim.native.loading.builder import Builder
@@ -137,6 +138,18 @@ class Product(Propagator):
 
 def post_product(builder: Builder, left: int, right: int, result: int) -> None:
     product = builder.variable(result)
+    domains = builder.domains
+    first, second = builder.variable(left), builder.variable(right)
     if left == right:
-        builder.require(builder.domains.set_lower(product, 0, NO_REASON))
-    Product(builder.engine, builder.variable(left), builder.variable(right), product)
+        builder.require(domains.set_lower(product, 0, NO_REASON))
+    if domains.upper(first) > domains.upper(second):
+        first, second = second, first
+    is_switch = domains.lower(first) == 0 and domains.upper(first) == 1
+    is_modest = domains.lower(second) >= 0 and fits_literal(domains.upper(second))
+    if is_switch and is_modest and fits_literal(domains.upper(product)):
+        builder.require(domains.set_lower(product, 0, NO_REASON))
+        builder.add_sum_at_most(TRUE, [product, second], [1, -1], 0)
+        builder.add_sum_at_most(at_least(first, 1), [second, product], [1, -1], 0)
+        builder.add_sum_at_most(at_most(first, 0), [product], [1], 0)
+    else:
+        Product(builder.engine, first, second, product)

@@ -1,68 +1,158 @@
 """Orders of the decision variables, from those to free first to those to keep."""
 
+from bisect import bisect_right
 from typing import Final, final
 
+from librt.vecs import append, vec
+from mypy_extensions import i64
+
+from unanim.native.kernel.buffers import Stack, filled, padded_lists
+from unanim.native.kernel.literals import NONE
 from unanim.native.kernel.randomness import Random
 from unanim.native.problem import Problem
 
 AT_RANDOM: Final = 0
 BY_CONSTRAINT: Final = 1
-BY_POSITION: Final = 2
-BY_VALUE: Final = 3
-BY_VALUE_CLASS: Final = 4
-KINDS: Final = 5
+BY_COST: Final = 2
+BY_POSITION: Final = 3
+BY_VALUE: Final = 4
+BY_VALUE_CLASS: Final = 5
+KINDS: Final = 6
+
+MAX_CENTRES: Final = 3
+
+
+@final
+class Network:
+    """Which free variables share a constraint."""
+
+    def __init__(self, problem: Problem) -> None:
+        self.scopes = vec[vec[i64]]()
+        self.scopes_of = padded_lists(vec[vec[i64]](), len(problem.lower))
+        for scope in problem.scopes():
+            members = vec[i64]()
+            for variable in scope:
+                if problem.lower[variable] < problem.upper[variable]:
+                    members = append(members, variable)
+                    self.scopes_of[variable] = append(self.scopes_of[variable], len(self.scopes))
+            self.scopes = append(self.scopes, members)
 
 
 @final
 class Orders:
-    def __init__(self, problem: Problem, variables: list[int], random: Random) -> None:
-        self.variables = variables
+    """Each draw leaves the chosen variables at the front of `order`, and the rest shuffled."""
+
+    def __init__(
+        self, problem: Problem, network: Network, variables: list[int], random: Random
+    ) -> None:
+        self.problem = problem
+        self.network = network
         self.random = random
-        self.scopes = problem.scopes()
-        self.scopes_of: list[list[int]] = [[] for _variable in problem.lower]
-        for number, scope in enumerate(self.scopes):
-            for variable in scope:
-                if problem.lower[variable] < problem.upper[variable]:
-                    self.scopes_of[variable].append(number)
+        self.variables = vec[i64](variables)
+        self.order = vec[i64](variables)
+        self.places = filled(len(problem.lower), NONE)
+        self.chosen: i64 = 0
+        self.variable_marks = filled(len(problem.lower), 0)
+        self.scope_marks = filled(len(network.scopes), 0)
+        self.draws: i64 = 0
+        self.frontier = Stack()
+        self.work: i64 = 0
+        """That of the latest draw."""
 
-    def draw(self, kind: int, solution: list[int]) -> list[int]:
-        order = self._shuffled(self.variables)
-        centre = order[0]
-        if kind == BY_CONSTRAINT:
-            nearby = self._walk_from(centre)
-            order.sort(key=lambda variable: nearby.get(variable, len(nearby)))
-        elif kind == BY_POSITION:
-            order.sort(key=lambda variable: abs(variable - centre))
-        elif kind == BY_VALUE:
-            order.sort(key=lambda variable: abs(solution[variable] - solution[centre]))
-        elif kind == BY_VALUE_CLASS:
+    def draw(self, kind: i64, size: i64, solution: list[int]) -> None:
+        self.draws += 1
+        self.chosen = 0
+        self.work = 6 * len(self.order)
+        self._shuffle(self.order)
+        for place in range(len(self.order)):
+            self.places[self.order[place]] = place
+        if kind == BY_VALUE_CLASS:
             ranks: dict[int, int] = {}
-            order.sort(key=lambda variable: ranks.setdefault(solution[variable], len(ranks)))
-        return order
+            self._choose_least(
+                [ranks.setdefault(solution[v], len(ranks)) for v in self.order], size
+            )
+        elif kind == BY_VALUE:
+            centre = solution[self.order[0]]
+            self._choose_least([abs(solution[variable] - centre) for variable in self.order], size)
+        elif kind != AT_RANDOM:
+            centres = 1 + self.random.below(MAX_CENTRES)
+            for number in range(1, centres + 1):
+                self._choose_around(kind, size * number // centres, solution)
 
-    def _shuffled(self, items: list[int]) -> list[int]:
-        shuffled = list(items)
-        for place in range(1, len(shuffled)):
-            other = int(self.random.below(place + 1))
-            shuffled[place], shuffled[other] = shuffled[other], shuffled[place]
-        return shuffled
+    def _choose_around(self, kind: i64, size: i64, solution: list[int]) -> None:
+        count = len(self.variables)
+        first = self.random.below(count)
+        if kind == BY_POSITION:
+            for step in range(size - self.chosen):
+                self._choose(self.variables[(first + step) % count])
+        else:
+            centre = self._costly_variable(solution) if kind == BY_COST else i64(NONE)
+            self._walk_from(self.variables[first] if centre == NONE else centre, size)
 
-    def _walk_from(self, centre: int) -> dict[int, int]:
-        """Ranks variables as a random walk through whole constraints reaches them."""
-        ranks = {centre: 0}
-        frontier = list(self.scopes_of[centre])
-        visited = set(frontier)
-        while frontier:
-            first = int(self.random.below(len(frontier)))
-            second = int(self.random.below(len(frontier)))
+    def _shuffle(self, items: vec[i64]) -> None:
+        for place in range(1, len(items)):
+            other = self.random.below(place + 1)
+            item = items[place]
+            items[place] = items[other]
+            items[other] = item
+
+    def _choose(self, variable: i64) -> None:
+        place = self.places[variable]
+        if place >= self.chosen:
+            displaced = self.order[self.chosen]
+            self.order[place] = displaced
+            self.places[displaced] = place
+            self.order[self.chosen] = variable
+            self.places[variable] = self.chosen
+            self.chosen += 1
+
+    def _choose_least(self, keys: list[int], size: i64) -> None:
+        count = len(keys)
+        self.work += 30 * count
+        packed = sorted([keys[place] * count + place for place in range(count)])
+        for variable in [self.order[item % count] for item in packed[:size]]:
+            self._choose(variable)
+
+    def _costly_variable(self, solution: list[int]) -> i64:
+        """A term of the objective, drawn by how far it is from its best."""
+        problem = self.problem
+        totals: list[int] = []
+        total = 0
+        for variable, cost in problem.costs.items():
+            best = problem.lower[variable] if cost > 0 else problem.upper[variable]
+            total += cost * (solution[variable] - best)
+            totals.append(total)
+        self.work += 20 * len(totals)
+        place = bisect_right(totals, int(self.random.fraction() * total))
+        return list(problem.costs)[place] if place < len(totals) else NONE
+
+    def _walk_from(self, centre: i64, size: i64) -> None:
+        """Choose variables as a random walk through whole constraints reaches them."""
+        frontier = self.frontier
+        scopes = self.network.scopes
+        frontier.clear()
+        self._reach(centre)
+        while frontier.size > 0 and self.chosen < size:
+            place = self.random.below(frontier.size)
+            other = self.random.below(frontier.size)
             # A small constraint binds its variables more closely than a large one.
-            is_smaller = len(self.scopes[frontier[first]]) <= len(self.scopes[frontier[second]])
-            place = first if is_smaller else second
-            frontier[place], frontier[-1] = frontier[-1], frontier[place]
-            for variable in self._shuffled(self.scopes[frontier.pop()]):
-                if variable not in ranks:
-                    ranks[variable] = len(ranks)
-                    fresh = [item for item in self.scopes_of[variable] if item not in visited]
-                    visited.update(fresh)
-                    frontier += fresh
-        return ranks
+            if len(scopes[frontier.items[other]]) < len(scopes[frontier.items[place]]):
+                place = other
+            scope = scopes[frontier.items[place]]
+            frontier.items[place] = frontier.items[frontier.size - 1]
+            frontier.size -= 1
+            self._shuffle(scope)
+            self.work += 8 + 4 * len(scope)
+            for variable in scope:
+                if self.chosen < size and self.variable_marks[variable] != self.draws:
+                    self._reach(variable)
+
+    def _reach(self, variable: i64) -> None:
+        self.variable_marks[variable] = self.draws
+        self._choose(variable)
+        scopes = self.network.scopes_of[variable]
+        self.work += 4 + 2 * len(scopes)
+        for scope in scopes:
+            if self.scope_marks[scope] != self.draws:
+                self.scope_marks[scope] = self.draws
+                self.frontier.push(scope)

@@ -2,15 +2,17 @@
 
 from typing import Any
 
-from unanim.native.problem import AT_MOST, Linear, Problem
+from unanim.native.problem import Problem
 
 
 def resources_of(problem: Problem) -> list[dict[str, Any]]:
     return problem.rows_of("no_overlap") + problem.rows_of("cumulative")
 
 
-def kept_precedences(resource: dict[str, Any], solution: list[int], kept: set[int]) -> list[Linear]:
-    """The direct precedences in `solution` among the tasks whose start variables are `kept`."""
+def kept_precedences(
+    resource: dict[str, Any], solution: list[int], kept: set[int]
+) -> list[tuple[int, int, int]]:
+    """The direct precedences in `solution` among the `kept` starts: before, delay and after."""
     tasks: list[tuple[int, int, int]] = []
     for start, duration, present in zip(
         resource["starts"], resource["durations"], resource["present"], strict=True
@@ -19,7 +21,7 @@ def kept_precedences(resource: dict[str, Any], solution: list[int], kept: set[in
         if start in kept and is_present and solution[duration] > 0:
             tasks.append((solution[start], solution[start] + solution[duration], start))
     tasks.sort()
-    rows: list[Linear] = []
+    precedences: list[tuple[int, int, int]] = []
     for place, (begin, end, start) in enumerate(tasks):
         first_end: int | None = None
         for later in range(place + 1, len(tasks)):
@@ -27,6 +29,6 @@ def kept_precedences(resource: dict[str, Any], solution: list[int], kept: set[in
             if first_end is not None and later_begin >= first_end:
                 break
             if later_begin >= end:
-                rows.append(Linear([start, later_start], [1, -1], AT_MOST, begin - end))
+                precedences.append((start, end - begin, later_start))
                 first_end = later_end if first_end is None else min(first_end, later_end)
-    return rows
+    return precedences

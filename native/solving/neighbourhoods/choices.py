@@ -1,0 +1,72 @@
+"""Which kind of neighbourhood comes next, and how large (Ropke and Pisinger 2006)."""
+
+from typing import Final, final
+
+from mypy_extensions import i64
+
+from unanim.native.kernel.randomness import Random
+from unanim.native.loading.builder import Builder
+from unanim.native.problem import UNGUARDED, Problem
+from unanim.native.solving.neighbourhoods.orders import KINDS, Network, Orders
+
+FIRST_SIZE: Final = 12.0
+GROWTH: Final = 1.12
+LEAST_REWARD: Final = 0.04
+
+
+@final
+class Choice:
+    """One kind of neighbourhood over one set of variables."""
+
+    def __init__(self, orders: Orders, kind: i64) -> None:
+        self.orders = orders
+        self.kind = kind
+        self.size = min(max(FIRST_SIZE, len(orders.order) / 20), float(len(orders.order)))
+        self.reward = 0.5
+        self.turns = 0
+
+    def note(self, was_exhausted: bool, has_improved: bool) -> None:
+        self.turns += 1
+        growth = GROWTH + 1 / self.turns
+        size = self.size * growth if was_exhausted else max(2.0, self.size / growth)
+        self.size = min(size, float(len(self.orders.order)))
+        self.reward += 0.1 * ((1.0 if has_improved else LEAST_REWARD) - self.reward)
+
+
+def choices_for(builder: Builder, random: Random) -> list[Choice]:
+    """Over the advised variables, and over all that are not visibly functions of others."""
+    problem = builder.problem
+    advised = [variable for advice in problem.advice for variable in advice.variables]
+    defined = _defined(problem)
+    independent = [variable for variable in range(problem.declared) if variable not in defined]
+    pools: list[list[int]] = []
+    for candidates in (advised, independent):
+        pool = [
+            variable
+            for variable in sorted(set(candidates) - builder.dropped)
+            if not builder.domains.is_fixed(builder.variable(variable))
+        ]
+        if len(pool) > 1 and pool not in pools:
+            pools.append(pool)
+    network = Network(problem)
+    return [
+        Choice(orders, kind)
+        for orders in [Orders(problem, network, pool, random) for pool in pools]
+        for kind in range(KINDS)
+    ]
+
+
+def _defined(problem: Problem) -> set[int]:
+    guards = {row.guard for row in problem.linears if row.guard != UNGUARDED}
+    defined = {guard for guard in guards if guard >= 0 and ~guard in guards}
+    defined.update([row.arguments["result"] for row in problem.rows if "result" in row.arguments])
+    return defined
+
+
+def draw_choice(choices: list[Choice], random: Random) -> Choice:
+    ticket = random.fraction() * sum([choice.reward for choice in choices])
+    for choice in choices:
+        ticket -= choice.reward
+        if ticket < 0:
+            return choice
+    return choices[-1]
