@@ -13,6 +13,7 @@ import numpy as np
 
 from unanim.errors import ModelError
 from unanim.expressions.arrays.axes import (
+    ABSENT,
     Axis,
     Frame,
     Integers,
@@ -26,7 +27,6 @@ from unanim.expressions.arrays.axes import (
 )
 from unanim.expressions.arrays.frames import Values
 
-ABSENT = -1
 _ALIGN = "`array.align(data, fill=0)`"
 
 
@@ -95,6 +95,14 @@ def fitted(axes: Frame, operand: Operand, strict: bool = True, gaps: bool = Fals
     cells = np.arange(operand.values.size).reshape(operand.values.shape)
     padded = np.pad(cells, (0, 1), constant_values=ABSENT) if cells.ndim and gaps else cells
     return _gathered(padded, lookups, common)
+
+
+def spanned(axes: Frame, operand: Operand) -> list[int]:
+    """The positions of those axes along which the operand varies."""
+    if operand.axes is None:
+        return list(range(len(axes) if operand.values.ndim else 0))
+    lookups = _Matcher(list(axes), operand, strict=False, gaps=True).lookups()
+    return sorted({at for each in lookups for at in each.dimensions})
 
 
 def _refuse_positions(plain: Operand, labelled: list[Operand]) -> None:
@@ -169,17 +177,30 @@ class _Matcher:
             if not by_labels:
                 return None
         source = self._named(axis.name, [])
-        if source is None and by_labels and axis.loose and self._may_be_numbered(axis):
-            source = self._alike(axis.name, axis.labels, [])
+        if source is None and by_labels and axis.loose:
+            source = (
+                self._numbered(axis)
+                if axis.is_numbering
+                else self._alike(axis.name, axis.labels, [])
+            )
         return [source] if source else None
 
-    def _may_be_numbered(self, axis: Axis) -> bool:
-        """A default index that happens to fit one of many axes is no evidence that it means it."""
-        return (
-            not axis.is_numbering
-            or len(self._known) <= len(self._axes)
-            or any(known.columns or known.is_numbering for known in self._known)
-        )
+    def _numbered(self, axis: Axis) -> _Source | None:
+        """A default index that happens to fit one of many axes is no evidence that it means it.
+
+        It does mean an axis that runs along the rows of a table.
+        """
+        free = self._free([])
+        rows = [
+            each
+            for each in free
+            if not each.is_column
+            and (self._known[each.dimension].columns or self._known[each.dimension].is_numbering)
+        ]
+        if not rows and len(self._known) > len(self._axes):
+            return None
+        others = [each for each in free if each.is_column or (rows and each not in rows)]
+        return self._alike(None, axis.labels, others)
 
     def _free(self, taken: list[_Source]) -> list[_Source]:
         sources = [_Source(at, axis.name, axis.labels) for at, axis in enumerate(self._known)]

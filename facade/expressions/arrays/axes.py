@@ -15,6 +15,8 @@ from unanim.errors import ModelError
 
 Labels: TypeAlias = tuple[Hashable, ...]
 Integers: TypeAlias = np.ndarray[Any, np.dtype[np.int64]]
+ABSENT = -1
+"""The position of what is not there."""
 _LISTED = 5
 
 

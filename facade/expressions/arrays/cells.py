@@ -10,8 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from unanim.expressions.arrays.axes import Integers
-from unanim.expressions.base import Expr
+from unanim.expressions.arrays.axes import ABSENT, Integers
+from unanim.expressions.base import BoolExpr, Expr
 from unanim.expressions.nodes import BoolConstant, Comparison, Constant
 from unanim.expressions.variables import VariableTable, variable_sums
 
@@ -147,3 +147,30 @@ class Scalars(Cells):
 
     def expression(self, position: int) -> Expr:
         return self.items[position]
+
+
+class Padded(Cells):
+    """Other cells, and one constant at the position `ABSENT`."""
+
+    def __init__(self, inner: Cells, fill: Expr) -> None:
+        self.inner = inner
+        self.fill = fill
+        self.boolean = inner.boolean and isinstance(fill, BoolExpr)
+
+    def expressions(self, positions: Integers) -> list[Expr]:
+        items = iter(self.inner.expressions(positions[positions != ABSENT]))
+        return [self.fill if position == ABSENT else next(items) for position in positions.tolist()]
+
+    def linear(self, positions: Integers) -> Sums | None:
+        inside = positions != ABSENT
+        sums = (
+            self.inner.linear(np.where(inside, positions, positions.max(initial=ABSENT)))
+            if inside.any()
+            else None
+        )
+        if sums is None:
+            return None
+        ids, coefficients = sums.terms()
+        constants = np.where(inside, sums.constants, self.fill.lower)
+        reach = max(sums.reach, abs(self.fill.lower))
+        return Sums(sums.table, (ids, coefficients * inside[:, None]), constants, reach)

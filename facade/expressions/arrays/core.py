@@ -12,8 +12,9 @@ from numpy.lib.array_utils import normalize_axis_tuple
 
 from unanim.errors import ArrayIndexError, ModelError
 from unanim.expressions.arrays import vectorised
-from unanim.expressions.arrays.alignment import Operand, align, fitted, goes_by_position
+from unanim.expressions.arrays.alignment import Operand, align, fitted, goes_by_position, spanned
 from unanim.expressions.arrays.axes import (
+    ABSENT,
     Axis,
     Frame,
     Integers,
@@ -26,7 +27,7 @@ from unanim.expressions.arrays.axes import (
     listing,
     written,
 )
-from unanim.expressions.arrays.cells import Cells, Constants, Scalars, Tests, Variables
+from unanim.expressions.arrays.cells import Cells, Constants, Padded, Scalars, Tests, Variables
 from unanim.expressions.arrays.frames import is_data, read_data, shape_axes, title, with_labels
 from unanim.expressions.base import (
     NO_TRUE_DIVISION,
@@ -35,7 +36,7 @@ from unanim.expressions.base import (
     Expr,
     refuse_appending,
 )
-from unanim.expressions.nodes import Junction, Sum, as_boolean, as_expression
+from unanim.expressions.nodes import Junction, Sum, as_boolean, as_expression, is_constant
 from unanim.expressions.numbers import integer_array, is_collection
 from unanim.expressions.printing import escaped
 from unanim.expressions.variables import table_of
@@ -151,15 +152,26 @@ class Array:
 
     def align(self, data: object, fill: object = None) -> Array:
         """Data on this array's labels: extra labels are dropped, and missing ones get `fill`."""
-        from unanim.expressions.arrays.grouping import filled
-
         axes, cells = self.required_axes(), array(data)
         wanted = fitted(axes, operand(cells, data), strict=False, gaps=fill is not None)
-        if not wanted.ndim:
-            return cells
-        kept = [at for at, axis in enumerate(axes) if wanted.shape[at] == len(axis)]
+        kept = spanned(axes, operand(cells, data))
         wanted = wanted.reshape([len(axes[at]) for at in kept])
-        return filled(cells, wanted, fill).with_axes(tuple(axes[at] for at in kept))
+        return cells.filled(wanted, fill).with_axes(tuple(axes[at] for at in kept))
+
+    def filled(self, numbers: Integers, fill: object) -> Array:
+        """The cells at these numbers, counted row after row, and `fill` where one is `ABSENT`."""
+        cells, positions = self._cells, np.append(self._positions, ABSENT)[numbers]
+        if (numbers != ABSENT).all():
+            return Array(cells, positions)
+        is_truth = self.is_boolean and type(fill) is int and fill in (0, 1)
+        filler = as_expression(bool(fill) if is_truth else fill)
+        if is_constant(filler) and not isinstance(cells, (Constants, Padded)):
+            return Array(Padded(cells, filler), positions)
+        if isinstance(cells, Constants) and is_constant(filler):
+            boolean = cells.boolean and isinstance(filler, BoolExpr)
+            values = np.append(cells.values, filler.lower)
+            return Array(Constants(values, boolean), positions % len(values))
+        return array([*self.flat, filler]).rearranged(lambda every: every[numbers])
 
     def groupby(
         self, key: object, by: object = None, *, name: str | None = None, labels: object = None
@@ -709,9 +721,8 @@ def _matrix_product(first: object, second: object) -> Any:
     if not (goes_by_position(left.axes) and goes_by_position(right.axes)):
         product = _combine(operator.mul, first, second)
         axes = product.required_axes()
-        spans = [fitted(axes, operand(each, each), strict=False).shape for each in (left, right)]
-        shared = [at for at, (one, other) in enumerate(zip(*spans, strict=True)) if one == other]
-        return product.sum(tuple(shared))
+        one, other = (spanned(axes, operand(each, each)) for each in (left, right))
+        return product.sum(tuple(at for at in one if at in other))
     left, right = left.unlabelled(), right.unlabelled()
     inner = -1 if right.ndim == 1 else -2
     if not left.ndim or not right.ndim or left.shape[-1] != right.shape[inner]:

@@ -9,8 +9,9 @@ from typing import Any
 import numpy as np
 
 from unanim.errors import ModelError
-from unanim.expressions.arrays.alignment import ABSENT, Operand, fitted
+from unanim.expressions.arrays.alignment import Operand, fitted, spanned
 from unanim.expressions.arrays.axes import (
+    ABSENT,
     Axis,
     Frame,
     Labels,
@@ -20,7 +21,7 @@ from unanim.expressions.arrays.axes import (
     names_of,
     stacked_axis,
 )
-from unanim.expressions.arrays.core import Array, array, joined
+from unanim.expressions.arrays.core import Array
 from unanim.expressions.arrays.frames import (
     in_order,
     is_data,
@@ -152,13 +153,13 @@ def _groups_given(cells: Array, key: Any, by: Any) -> tuple[int, Labels]:
     own, values = read_data(data)
     if values.ndim != 1:
         raise ModelError("groups come from one column: pass a Series")
-    cell = fitted(axes if along is None else (axes[along],), Operand(own, values, title(data)))
-    spanned = [at for at in range(cell.ndim) if cell.shape[at] != 1]
-    if along is None and not spanned:
-        spanned = [at for at, axis in enumerate(axes) if axis.labels == own[0].labels]
-    if along is None and len(spanned) != 1:
-        raise ModelError(f"{title(data)} must run along just one of the axes {names_of(axes)}")
-    return spanned[0] if along is None else along, labels_in(values[cell.ravel()])
+    given = Operand(own, values, title(data))
+    cell = fitted(axes if along is None else (axes[along],), given)
+    if along is None:
+        along, *more = spanned(axes, given)
+        if more:
+            raise ModelError(f"{title(data)} must run along just one of the axes {names_of(axes)}")
+    return along, labels_in(values[cell.ravel()])
 
 
 def reduced_levels(cells: Array, levels: list[str], reduction: Callable[[Array, int], Any]) -> Any:
@@ -190,17 +191,4 @@ def shifted(cells: Array, axis: int | str, steps: int, fill: object, cyclic: boo
     numbers = np.arange(cells.size).reshape(cells.shape)
     inside = (sources >= 0).reshape([-1 if at == along else 1 for at in range(cells.ndim)])
     wanted = np.where(inside, numbers.take(np.maximum(sources, 0), along), ABSENT)
-    return filled(cells, wanted, fill).with_axes(cells.axes)
-
-
-def filled(cells: Array, wanted: Any, fill: object) -> Array:
-    """The cells at these numbers, counted row after row, and `fill` where one is `ABSENT`."""
-    flat = cells.ravel()
-    if (wanted != ABSENT).all():
-        return flat.rearranged(lambda positions: positions[wanted])
-    if cells.is_boolean and type(fill) is int and fill in (0, 1):
-        fill = bool(fill)
-    padding = array([fill])
-    if padding.shape != (1,):
-        raise ModelError(f"`fill` is one value, not {fill!r:.80}")
-    return joined([flat, padding]).rearranged(lambda positions: positions[wanted])
+    return cells.filled(wanted, fill).with_axes(cells.axes)

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from unanim.errors import ArrayIndexError, ModelError
-from unanim.expressions.arrays.alignment import fitted
+from unanim.expressions.arrays.alignment import fitted, spanned
 from unanim.expressions.arrays.axes import (
     Axis,
     LabelError,
@@ -124,8 +124,7 @@ def where(cells: Array, mask: object) -> Array:
     if values is None or not np.isin(values, (0, 1)).all():
         raise ModelError("only true and false values select cells; multiply by Boolean expressions")
     spread = values.ravel()[fitted(axes, operand(truths, mask))].astype(bool)
-    # An axis of one label may or may not be the mask's, and it makes no difference.
-    masked = [at for at in range(spread.ndim) if spread.shape[at] == len(axes[at])]
+    masked = spanned(axes, operand(truths, mask))
     if not masked:
         raise ModelError(f"a mask needs labels along some of the axes {names_of(axes)}")
     places = [each.tolist() for each in np.nonzero(spread)]

@@ -187,3 +187,11 @@ def test_choice_arrays():
         == (roster == "off").sum(axis=1).to_dict()
     )
     assert model.check({duty: roster.iloc[::-1]})
+
+
+def test_axes_of_one_label_and_empty_tables():
+    x = cp.Model().bool_vars({"nurse": ["Ann"], "day": 1, "shift": 2})
+    assert x[pd.Series({"Ann": True})].labels == x.labels
+    assert x.align({"Ann": 1}).labels == {"nurse": ("Ann",)}
+    for rows in (pd.DataFrame({"day": [], "w": []}), pd.DataFrame({"day": [0, 0], "w": [3, 4]})):
+        assert (x.at(rows) * rows["w"]).shape == (len(rows), 1, 2)
