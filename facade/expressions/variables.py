@@ -219,11 +219,13 @@ def variable_sums(
     """One node for each row of terms."""
     sums: list[Expr] = []
     for row in range(len(ids)):
-        low, high = linear_bounds(table.lower, table.upper, ids[row], coefficients[row])
-        shift = constants[row]
-        sums.append(
-            VariableSum(table, ids[row], coefficients[row], shift, low + shift, high + shift)
-        )
+        terms, weights, shift = ids[row], coefficients[row], constants[row]
+        if 0 in weights:
+            # The rows of an array are padded to one length.
+            terms = [terms[place] for place in range(len(terms)) if weights[place]]
+            weights = [weight for weight in weights if weight]
+        low, high = linear_bounds(table.lower, table.upper, terms, weights)
+        sums.append(VariableSum(table, terms, weights, shift, low + shift, high + shift))
     return sums
 
 
