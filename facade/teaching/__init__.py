@@ -1,0 +1,1 @@
+"""Shows how solving works: propagation alone, traces, and search written in plain Python."""

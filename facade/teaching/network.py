@@ -1,0 +1,201 @@
+"""A model as a textbook sees it: separate constraints, each lowered on its own.
+
+Lowering a whole model folds constraints into domains and lets them share auxiliaries. That
+would prune behind the back of a weak inference, and hide which constraint removed a value.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import combinations
+from typing import Any, NamedTuple
+
+from unanim.backend import Backend
+from unanim.catalogue.values.distinct import AllDifferent, all_different
+from unanim.errors import RangeError, UnsupportedError
+from unanim.expressions.base import BoolExpr, Expr
+from unanim.expressions.calls import ConstraintCall
+from unanim.expressions.nodes import NE, Comparison, Junction, Scaled
+from unanim.expressions.traversal import SMALL, bottom_up, conjuncts, variable_ids, with_operands
+from unanim.expressions.variables import BoolVar, LinearBlock, VariableSum, VariableTable
+from unanim.flat import NO_SOURCE, FlatModel
+from unanim.lowering.lower import Lowering
+from unanim.modelling.problem import Problem
+
+MAX_PARTS = 500_000
+
+
+class Part(NamedTuple):
+    """One constraint of the network, or the objective."""
+
+    expression: Expr
+    scope: list[int]
+    source: int
+    """The position of the model's constraint that it belongs to, or `NO_SOURCE`."""
+
+
+@dataclass(frozen=True)
+class Network:
+    domains: list[Sequence[int]]
+    parts: list[Part]
+    shape_of: list[int]
+    shapes: list[FlatModel]
+    """Parts that differ only in their variables share one, over the places of the scope."""
+
+
+def split(problem: Problem, pairwise: bool) -> list[Part]:
+    """Conjunctions and arrays come apart and, if `pairwise`, so does `all_different`."""
+    parts: list[Part] = []
+    for source, constraint in enumerate(problem.constraints):
+        pieces = conjuncts(constraint)
+        for piece in _regrouped(pieces) if isinstance(constraint, Junction) else pieces:
+            members = _distinct_members(piece)
+            in_pairs = bool(members) and (pairwise or not all(map(_is_shifted_variable, members)))
+            if len(parts) + (len(members) * (len(members) - 1) // 2 * in_pairs) >= MAX_PARTS:
+                where = problem.constraint(source)
+                raise UnsupportedError(
+                    f"taken one at a time, the constraints number more than {MAX_PARTS:,} "
+                    f"({where.file}:{where.line})"
+                )
+            made = [] if members and pairwise else [piece]
+            for each in [*made, *(_pairs(piece, members) if in_pairs else ())]:
+                parts.append(Part(each, variable_ids([each]), source))
+    return parts
+
+
+def _regrouped(pieces: list[BoolExpr]) -> list[BoolExpr]:
+    """What one conjunction says about a pair of variables is one binary constraint."""
+    groups: dict[Hashable, list[BoolExpr]] = {}
+    for place, piece in enumerate(pieces):
+        scope = tuple(variable_ids([piece]))
+        groups.setdefault(scope if len(scope) == 2 else place, []).append(piece)
+    return [group[0] if len(group) == 1 else Junction(True, group) for group in groups.values()]
+
+
+def _distinct_members(node: Expr) -> list[Expr]:
+    is_distinct = isinstance(node, ConstraintCall) and isinstance(
+        node.application.definition, AllDifferent
+    )
+    return node.operands() if is_distinct and len(node.operands()) > 2 else []
+
+
+def _is_shifted_variable(node: Expr) -> bool:
+    if isinstance(node, Scaled):
+        return node.factor == 1 and node.operand.size == 0
+    return node.coefficients == [1] if isinstance(node, VariableSum) else node.size == 0
+
+
+def _pairs(node: Any, members: list[Expr]) -> Iterator[BoolExpr]:
+    ignoring = node.application.options.get("ignoring")
+    for first, second in combinations(members, 2):
+        if ignoring:
+            yield all_different.node([first, second], ignoring=ignoring)
+        else:
+            yield Comparison(first, NE, second)
+
+
+def network_of(
+    problem: Problem, backend: Backend, pairwise: bool, optimise: bool, pause: Callable[[], None]
+) -> Network:
+    """Unless it is to `optimise`, an objective need only be defined."""
+    table = problem.table
+    if table.reals:
+        raise UnsupportedError("textbook search and propagation take no real variables")
+    domains = [table.domain(id) for id in range(len(table.lower))]
+    parts = split(problem, pairwise)
+    if problem.objective is not None:
+        parts.append(Part(problem.objective, variable_ids([problem.objective]), NO_SOURCE))
+    numbers: dict[Hashable, int] = {}
+    kinds = [
+        numbers.setdefault((domain, isinstance(table.variable(id), BoolVar)), len(numbers))
+        for id, domain in enumerate(domains)
+    ]
+    network = Network(domains, parts, [], [])
+    known: dict[Hashable, int] = {}
+    for number, part in enumerate(parts):
+        pause()
+        key: Hashable = number
+        if part.expression.size <= SMALL and part.source != NO_SOURCE:
+            places = {id: place for place, id in enumerate(part.scope)}
+            key = (_signature(part.expression, places), *(kinds[id] for id in part.scope))
+        if key not in known:
+            known[key] = len(network.shapes)
+            network.shapes.append(_lowered(problem, part, backend, optimise, pause))
+        network.shape_of.append(known[key])
+    return network
+
+
+def _signature(node: Expr, places: dict[int, int]) -> Hashable:
+    if node.id >= 0:
+        return places[node.id]
+    if isinstance(node, VariableSum):
+        return VariableSum, *map(places.get, node.ids), *node.coefficients, node.constant
+    if isinstance(node, LinearBlock):
+        return node
+    return _frozen(node.recipe([_Operand(_signature(each, places)) for each in node.operands()]))
+
+
+class _Operand(NamedTuple):
+    signature: Hashable
+
+
+def _frozen(item: Any) -> Hashable:
+    """The recipe of a node, made hashable."""
+    if isinstance(item, dict):
+        return tuple((name, _frozen(value)) for name, value in item.items())
+    if isinstance(item, _Operand):
+        return _Operand, item.signature
+    if isinstance(item, list) or (type(item) is tuple and not _is_hashable(item)):
+        return type(item), *map(_frozen, item)
+    return item if _is_hashable(item) else id(item)
+
+
+def _is_hashable(item: object) -> bool:
+    try:
+        hash(item)
+    except TypeError:
+        return False
+    return True
+
+
+def _lowered(
+    problem: Problem, part: Part, backend: Backend, optimise: bool, pause: Callable[[], None]
+) -> FlatModel:
+    table, expression = _alone(problem.table, part)
+    if _distinct_members(expression) and "strength" not in expression.application.options:
+        call = expression.application
+        expression = all_different.node(*call.arguments, **call.options, strength="domain")
+    lowering = Lowering(table, backend, True, pause)
+    try:
+        if part.source != NO_SOURCE:
+            lowering.post([expression])
+        elif optimise:
+            lowering.minimise(expression, -1 if problem.sense == "maximize" else 1)
+        else:
+            lowering.require_defined(expression)
+    except (UnsupportedError, RangeError) as error:
+        raise UnsupportedError(f"{error} (in `{part.expression!s:.80}`)") from None
+    lowering.close()
+    return lowering.flat
+
+
+def _alone(whole: VariableTable, part: Part) -> tuple[VariableTable, Any]:
+    """A table of only the part's variables, and its expression over those."""
+    table = VariableTable()
+    places = {}
+    for id in part.scope:
+        is_boolean = isinstance(whole.variable(id), BoolVar)
+        places[id] = table.declare([whole.lower[id]], [whole.upper[id]], None, (), is_boolean)
+        if id in whole.values:
+            table.values[places[id]] = whole.values[id]
+    moved: dict[Expr, Expr] = {}
+    for node in bottom_up([part.expression]):
+        if node.id >= 0:
+            moved[node] = table.variable(places[node.id])
+        elif isinstance(node, (VariableSum, LinearBlock)):
+            make, (_, ids, *rest) = node.recipe([])
+            moved[node] = make(table, [places[id] for id in ids], *rest)
+        else:
+            moved[node] = with_operands(node, [moved[operand] for operand in node.operands()])
+    return table, moved[part.expression]

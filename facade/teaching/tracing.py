@@ -1,0 +1,187 @@
+"""A recorded search, to read in Python or to look at."""
+
+from __future__ import annotations
+
+import html
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from unanim.errors import GuessError, ModelError, TimeLimitError, UnsupportedError
+from unanim.expressions.arguments import is_many
+from unanim.expressions.printing import escaped
+from unanim.files import read_bytes, write_whole
+from unanim.modelling.problem import Problem
+from unanim.result import Result
+from unanim.solving import Run, whole_number
+from unanim.teaching.domains import Domains
+from unanim.teaching.ledger import Ledger
+from unanim.teaching.options import DEFAULT_LIMIT, OBSERVER, chosen
+from unanim.teaching.recording import Recorder, Step
+from unanim.teaching.viewer.boards import board_for
+from unanim.teaching.viewer.page import page
+from unanim.teaching.viewer.tree import SIGNATURE, tree_svg
+
+MAX_VARIABLES = 2500
+
+
+@dataclass(frozen=True, repr=False)
+class Trace:
+    """The steps of one search. In Jupyter, it shows as the viewer."""
+
+    title: str
+    options: Mapping[str, str]
+    steps: list[Step]
+    is_cut_short: bool
+    """Whether the search went on after the last recorded step."""
+    is_finished: bool
+    """Whether the search ended within its time limit."""
+    solution_count: int
+    result: Result | None
+    """The last solution found."""
+    stats: Mapping[str, Any]
+    """Of the whole search, recorded or not."""
+    problem: Problem
+    names: list[str]
+    board: Mapping[str, Any] | None
+
+    def domains(self, step: int = -1) -> Domains:
+        """What is left after the step of that number."""
+        table = self.problem.table
+        path = [self.steps[step]]
+        while path[-1].parent is not None:
+            path.append(self.steps[path[-1].parent])
+        ledger = Ledger(table, map(table.domain, range(len(table.lower))))
+        for removal in (removal for each in reversed(path) for removal in each.removals):
+            codes = removal.codes
+            for run in [codes] if isinstance(codes, range) else zip(codes):
+                ledger.remove(removal.id, run[0], run[-1], removal.reason)
+        return Domains(table, ledger.domains.__getitem__)
+
+    def summary(self) -> list[str]:
+        """The counts of the search, and whatever the steps leave out."""
+        counts = {"solution": self.solution_count} | {
+            name: self.stats[f"{name}s"] for name in ("node", "failure", "backjump", "propagation")
+        }
+        lines = [", ".join(f"{n:,} {name}{'s' * (n != 1)}" for name, n in counts.items())]
+        if self.is_cut_short:
+            lines.append(
+                f"Recording stopped after {len(self.steps):,} steps; the search went on, and the "
+                "counts include the rest. A higher limit records more."
+            )
+        if not self.is_finished:
+            lines.append("The search was stopped at its time limit.")
+        return lines
+
+    def to_html(self) -> str:
+        """The viewer, as one page that needs no other file."""
+        return page(self)
+
+    def to_svg(self) -> str:
+        """The search tree alone."""
+        return tree_svg(self.steps)
+
+    def save(self, path: str | Path, *, overwrite: bool = False) -> None:
+        """Write the viewer or, to a `.svg` file, the tree. Only a trace is replaced unasked."""
+        text = self.to_svg() if Path(path).suffix.lower() == ".svg" else self.to_html()
+        write_trace(path, text, overwrite)
+
+    def _repr_html_(self) -> str:
+        return (
+            f'<iframe title="Search viewer" sandbox="allow-scripts" style="width: 100%; '
+            f'height: 640px; border: 0" srcdoc="{html.escape(self.to_html())}"></iframe>'
+        )
+
+    def __str__(self) -> str:
+        lines: list[str] = []
+        depths: list[int] = []
+        for step in self.steps:
+            depths.append(0 if step.parent is None else depths[step.parent] + 1)
+            ending = ": solution" if step.outcome == "solution" else ""
+            if step.conflict is not None:
+                ending = f": fails {replace(step.conflict, constraint=None)}"
+            indent = "  " * depths[-1]
+            lines += [f"{indent}{step}{ending}", *(f"{indent}  {note}" for note in step.notes)]
+        return "\n".join(map(escaped, [*lines, *self.summary()]))
+
+    def __repr__(self) -> str:
+        return f"<Trace of {len(self.steps):,} steps: {self.summary()[0]}>"
+
+
+def is_trace_file(path: str | Path) -> bool:
+    return Path(path).is_file() and SIGNATURE.encode() in read_bytes(path)[:400]
+
+
+def write_trace(path: str | Path, text: str, overwrite: bool) -> None:
+    write_whole(path, text, overwrite=overwrite or is_trace_file(path))
+
+
+def trace(
+    problem: Problem,
+    *,
+    all_solutions: bool = False,
+    limit: int = DEFAULT_LIMIT,
+    time_limit: float | None = 10,
+    assume: object = None,
+    hint: Mapping[Any, Any] | Result | None = None,
+    board: str = "auto",
+    names: Mapping[Any, Any] | None = None,
+    title: str = "Search",
+    **options: object,
+) -> Trace:
+    """Search for one solution, the best or all, with the options of textbook search.
+
+    `limit` is the most steps to record. `board` is `auto`, `queens`, `grid`, `graph` or `none`.
+    `names` gives variables, or arrays of them, other names to show.
+    """
+    choices = chosen(options)
+    problem = problem.assuming(assume).folded().copy()
+    if len(problem.table.lower) > MAX_VARIABLES:
+        raise UnsupportedError(
+            f"a trace takes at most {MAX_VARIABLES:,} variables, not {len(problem.table.lower):,}"
+        )
+    shown = _names(problem, names or {})
+    picture = board_for(problem, board)
+    recorder = Recorder(problem, shown, whole_number(limit, "limit", 1))
+    settings = {**options, **choices, OBSERVER: recorder}
+    run = Run(problem, "native", time_limit, hint=hint, options=settings)
+    count, last = 0, None
+    try:
+        for result in run.solutions(None, None) if all_solutions else run.improving():
+            count, last = count + 1, result
+    except (TimeLimitError, GuessError):
+        pass
+    outcome = run.result()
+    if not recorder.steps:
+        raise TimeLimitError("the time limit ran out before the search began")
+    if last is not None and not all_solutions:
+        last = outcome
+    wanted_one = last is not None and not all_solutions and problem.objective is None
+    if "brancher" in options:
+        choices["brancher"] = getattr(options["brancher"], "__name__", "from a file")
+    return Trace(
+        title,
+        choices,
+        recorder.steps,
+        recorder.is_cut_short,
+        wanted_one or run._exhausted() or outcome.status == "optimal",
+        count,
+        last,
+        outcome.stats,
+        problem,
+        shown,
+        picture,
+    )
+
+
+def _names(problem: Problem, given: Mapping[Any, Any]) -> list[str]:
+    names = list(map(problem.table.label, range(len(problem.table.lower))))
+    for variables, labels in given.items():
+        ids = problem.variable_ids(variables, "names")
+        texts: Sequence[object] = list(labels) if is_many(labels) else [labels]
+        if len(texts) != len(ids):
+            raise ModelError(f"names has {len(texts)} names for {len(ids)} variables")
+        for id, text in zip(ids, texts, strict=True):
+            names[id] = str(text)
+    return names

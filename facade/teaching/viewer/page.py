@@ -1,0 +1,101 @@
+"""The viewer: one page that holds its own data, style and script."""
+
+from __future__ import annotations
+
+import json
+from bisect import bisect_left
+from collections.abc import Sequence
+from html import escape
+from pathlib import Path
+from string import Template
+from typing import TYPE_CHECKING, Any
+
+from unanim.expressions.traversal import variable_ids
+from unanim.expressions.variables import BoolVar
+from unanim.teaching.domains import value_text
+from unanim.teaching.ledger import Reason
+from unanim.teaching.recording import DECIDED
+from unanim.teaching.viewer.tree import SIGNATURE
+
+if TYPE_CHECKING:
+    from unanim.teaching.tracing import Trace
+
+_LONGEST_REASON = 240
+
+
+def page(trace: Trace) -> str:
+    counts, *warnings = trace.summary()
+    return Template(_asset("viewer.html")).substitute(
+        signature=SIGNATURE,
+        title=escape(trace.title),
+        options=escape(", ".join(f"{name}={value}" for name, value in trace.options.items())),
+        counts=escape(counts),
+        warnings=escape(" ".join(warnings)),
+        tree=trace.to_svg(),
+        # With no `<` left in it, nothing in a name can end the script element.
+        data=json.dumps(_data(trace), separators=(",", ":")).replace("<", "\\u003c"),
+        style=_asset("viewer.css"),
+        script="\n".join(map(_asset, ("domains.js", "boards.js", "viewer.js"))),
+    )
+
+
+def _asset(name: str) -> str:
+    return (Path(__file__).with_name("assets") / name).read_text(encoding="utf-8")
+
+
+def _data(trace: Trace) -> dict[str, Any]:
+    """Values are given by their places in the declared domains, which JavaScript holds exactly."""
+    table = trace.problem.table
+    domains = [table.domain(id) for id in range(len(table.lower))]
+    reasons: dict[Reason | None, int] = {DECIDED: 0}
+
+    def number(reason: Reason | None) -> int | None:
+        return None if reason is None else reasons.setdefault(reason, len(reasons))
+
+    steps = [
+        {
+            "parent": step.parent,
+            "kind": step.kind,
+            "text": str(step),
+            "variable": step.id,
+            "outcome": step.outcome,
+            "conflict": number(step.conflict),
+            "culprits": _variables_of(step.conflict),
+            "notes": step.notes,
+            "removals": [
+                [each.id, _runs(domains[each.id], each.codes), number(each.reason)]
+                for each in step.removals
+            ],
+        }
+        for step in trace.steps
+    ]
+    variables = []
+    for id, (name, values) in enumerate(zip(trace.names, domains, strict=True)):
+        entry = {"name": name, "size": len(values), "first": str(values[0])}
+        if not isinstance(values, range) or table.named_values(id):
+            entry["labels"] = [value_text(table, id, value) for value in values]
+        variables.append(entry | {"isBoolean": isinstance(table.variable(id), BoolVar)})
+    texts = [_shortened(str(reason)) for reason in reasons]
+    return {"variables": variables, "steps": steps, "reasons": texts, "board": trace.board}
+
+
+def _variables_of(reason: Reason | None) -> list[int]:
+    return [] if reason is None or reason.expression is None else variable_ids([reason.expression])
+
+
+def _shortened(text: str) -> str:
+    half = _LONGEST_REASON // 2
+    return text if len(text) <= _LONGEST_REASON else f"{text[:half]} … {text[-half:]}"
+
+
+def _runs(domain: Sequence[int], values: Sequence[int]) -> list[list[int]]:
+    if isinstance(values, range):
+        return [[bisect_left(domain, values[0]), bisect_left(domain, values[-1])]]
+    runs: list[list[int]] = []
+    for value in values:
+        place = bisect_left(domain, value)
+        if runs and runs[-1][1] == place - 1:
+            runs[-1][1] = place
+        else:
+            runs.append([place, place])
+    return runs

@@ -1,0 +1,1 @@
+"""The textbook algorithms, with the engine's propagators run one constraint at a time."""
