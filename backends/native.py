@@ -4,16 +4,19 @@ import time
 from collections.abc import Callable
 from importlib import metadata
 from itertools import pairwise
+from typing import Any
 
 from unanim.backend import Backend, Events, Finished, Found, Goal, Request
 from unanim.errors import ModelError, UnsupportedError
 from unanim.flat import FlatModel
+from unanim.flat import Row as FlatRow
 from unanim.native.errors import LimitError
 from unanim.native.loading.kinds import posting_functions
 from unanim.native.problem import Advice, Problem, Row
 from unanim.native.settings import Settings, Statistics
 from unanim.native.solving.enumerator import Enumerator
 from unanim.native.solving.optimiser import Optimiser
+from unanim.teaching.options import TEXTBOOK_OPTIONS, is_textbook
 
 
 class _TimeUpError(Exception):
@@ -23,12 +26,25 @@ class _TimeUpError(Exception):
 class NativeBackend(Backend):
     """Takes the option `learning`: True or False forces one of the two search loops."""
 
-    kinds = frozenset(posting_functions())
+    kinds = frozenset(posting_functions()) - {"custom"}
 
     def version(self) -> str:
         return f"unanim {metadata.version('unanim')}"
 
+    def accepts(self, row: FlatRow, flat: FlatModel) -> bool:
+        return row.kind in posting_functions()
+
+    def narrow(self, *arguments: Any) -> None:
+        from unanim.backends import textbook
+
+        textbook.narrow(*arguments)
+
     def run(self, flat: FlatModel, request: Request) -> Events:
+        if is_textbook(request.options):
+            from unanim.backends import textbook
+
+            yield from textbook.run(self, flat, request)
+            return
         settings = _settings(request)
         problem = problem_of(flat)
         try:
@@ -90,7 +106,9 @@ def problem_of(flat: FlatModel) -> Problem:
 def _settings(request: Request) -> Settings:
     for name in request.options:
         if name != "learning":
-            raise ModelError(f"native has no option {name!r}; it has only 'learning'")
+            raise ModelError(
+                f"native has no option {name!r}; it has learning, {', '.join(TEXTBOOK_OPTIONS)}"
+            )
     learning = request.options.get("learning")
     if learning is not None and not isinstance(learning, bool):
         raise ModelError(f"native's option 'learning' is True, False or None, not {learning!r}")
@@ -109,6 +127,7 @@ def _stats(statistics: Statistics) -> dict[str, int]:
     return {
         "nodes": statistics.nodes,
         "failures": statistics.failures,
+        "backjumps": statistics.backjumps,
         "restarts": statistics.restarts,
         "propagations": statistics.propagations,
     }

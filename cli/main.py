@@ -12,6 +12,7 @@ from unanim.cli.listings import backends, models
 from unanim.cli.minizinc import export, minizinc_config
 from unanim.cli.outcome import reporting_errors
 from unanim.cli.solve import solve
+from unanim.cli.trace import trace
 
 app = typer.Typer(
     help="Solve a constraint model on any back end, and check that all agree.",
@@ -23,7 +24,18 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (solve, compare, export, bench, report, fuzz, backends, models, minizinc_config):
+for command in (
+    solve,
+    compare,
+    trace,
+    export,
+    bench,
+    report,
+    fuzz,
+    backends,
+    models,
+    minizinc_config,
+):
     app.command()(reporting_errors(command))
 
 

@@ -38,6 +38,8 @@ from unanim.modelling.loading import load
 from unanim.modelling.problem import Constraint
 from unanim.registry import available_backends, backend_names
 from unanim.result import Result, Status
+from unanim.teaching.nondeterminism import all_values, either, fail, one_value
+from unanim.teaching.propagators import propagator
 
 if TYPE_CHECKING:
     from unanim.harness.comparison import Comparison, assert_agree, compare
@@ -81,6 +83,7 @@ __all__ = [
     "all",
     "all_different",
     "all_equal",
+    "all_values",
     "among",
     "any",
     "argmax",
@@ -102,8 +105,10 @@ __all__ = [
     "count_distinct",
     "cumulative",
     "decreasing",
+    "either",
     "element",
     "exactly",
+    "fail",
     "if_then_else",
     "implies",
     "increasing",
@@ -118,7 +123,9 @@ __all__ = [
     "min",
     "no_overlap",
     "no_overlap_2d",
+    "one_value",
     "predicate",
+    "propagator",
     "read_minizinc",
     "regular",
     "reservoir",

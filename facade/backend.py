@@ -4,9 +4,12 @@ from abc import ABC, abstractmethod
 from collections.abc import Generator, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 from unanim.flat import FlatModel, Row
+
+if TYPE_CHECKING:
+    from unanim.modelling.problem import Problem
 
 
 class Goal(StrEnum):
@@ -33,6 +36,8 @@ class Request:
     hint: Mapping[int, int] = field(default_factory=dict)
     options: Mapping[str, object] = field(default_factory=dict)
     """Settings of one back end, which refuses those that it does not know."""
+    problem: "Problem | None" = None
+    """For textbook search only: the model before lowering."""
 
 
 @dataclass(frozen=True)

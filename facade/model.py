@@ -42,6 +42,10 @@ if TYPE_CHECKING:
 VariableOrder = Literal[
     "input_order", "first_fail", "anti_first_fail", "dom_w_deg", "smallest", "largest"
 ]
+    from unanim.teaching.propagation import Level, Propagation
+    from unanim.teaching.tracing import Trace
+
+VariableOrder = Literal["input_order", "first_fail", "dom_w_deg", "smallest"]
 ValueOrder = Literal["min", "max", "median", "random", "split"]
 BackendChoice = str | Backend | None
 Shape: TypeAlias = "int | Sequence[int] | Mapping[str, Any] | DataFrame | Index[Any]"
@@ -231,6 +235,20 @@ class Model:
         """Each better solution, as it is found."""
         hinted = self._warm_start.hinted(self._problem, settings)
         return searcher(self._problem.copy(), backend, hinted).improving()
+
+    def propagate(
+        self, level: Level = "arc", *, assume: object = None, time_limit: float | None = None
+    ) -> Propagation:
+        """The domains that are left without any search, and why the other values are gone."""
+        from unanim.teaching.propagation import propagate
+
+        return propagate(self._problem.assuming(assume), level, time_limit)
+
+    def trace(self, **settings: Any) -> Trace:
+        """Record a textbook search step by step; see `unanim.teaching.tracing.trace`."""
+        from unanim.teaching.tracing import trace
+
+        return trace(self._problem, **settings)
 
     @property
     def variables(self) -> list[IntVar | BoolVar]:

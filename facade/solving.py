@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Generator, Iterator, Mapping
 from contextlib import closing
+from dataclasses import replace
 from numbers import Real
 from time import monotonic
 from typing import Any, Protocol, TypedDict
@@ -23,6 +24,7 @@ from unanim.lowering.lower import Lowering
 from unanim.modelling.problem import Checker, Problem
 from unanim.registry import load_backend, resolve_name
 from unanim.result import Result, Status
+from unanim.teaching.options import is_textbook
 
 
 class Settings(TypedDict, total=False):
@@ -131,6 +133,8 @@ class Run:
         request = Request(
             goal, distinct_on, self._deadline, self._workers, self._seed, hint, self._options
         )
+        if is_textbook(self._options):
+            request = replace(request, problem=self._problem)
         self._lowered_at = monotonic()
         with closing(self._backend.run(lowering.flat, request)) as events:
             for event in events:

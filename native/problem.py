@@ -16,7 +16,7 @@ UNGUARDED: Final = 1 << 40
 LITERAL_ARGUMENTS: Final = ("literals", "present")
 DATA_ARGUMENTS: Final = frozenset(
     {"offsets", "values", "strength", "ignored", "strict", "sizes"}
-    | {"rows", "transitions", "start", "accepting"}
+    | {"rows", "transitions", "start", "accepting", "prune"}
 )
 
 

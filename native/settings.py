@@ -31,5 +31,6 @@ class Statistics:
     def __init__(self) -> None:
         self.nodes = 0
         self.failures = 0
+        self.backjumps = 0
         self.restarts = 0
         self.propagations = 0

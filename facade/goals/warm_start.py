@@ -6,6 +6,7 @@ from unanim.expressions.base import Expr
 from unanim.modelling.problem import Problem
 from unanim.result import Result
 from unanim.solving import Settings
+from unanim.teaching.options import is_textbook
 
 
 class WarmStart:
@@ -22,7 +23,9 @@ class WarmStart:
         if sizes != self._sizes or problem.objective is not self._objective:
             self._sizes, self._objective, self._start = sizes, problem.objective, self._last
         start = self._start if settings.get("assume") is None else self._last
-        # Advice says which solution should come first.
+        # Advice and textbook search say which solution should come first.
+        if is_textbook(settings.get("options")):
+            return settings
         if start is None or settings.get("hint") is not None or problem.hint or problem.advice:
             return settings
         return {**settings, "hint": start}

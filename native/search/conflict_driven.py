@@ -168,6 +168,8 @@ class ConflictDriven(Search):
         if not analysis.analyse():
             self.is_exhausted = True
             return
+        if analysis.backjump_level < level - 1:
+            self.statistics.backjumps += 1
         self._backjump(analysis.backjump_level)
         reason: i64 = NO_REASON
         if analysis.clause.size > 1:
