@@ -42,13 +42,12 @@ if TYPE_CHECKING:
     from unanim.teaching.propagation import Level, Propagation
     from unanim.teaching.tracing import Trace
 
-VariableOrder = Literal[
-    "input_order", "first_fail", "anti_first_fail", "dom_w_deg", "smallest", "largest"
-]
     from unanim.teaching.propagation import Level, Propagation
     from unanim.teaching.tracing import Trace
 
-VariableOrder = Literal["input_order", "first_fail", "dom_w_deg", "smallest"]
+VariableOrder = Literal[
+    "input_order", "first_fail", "anti_first_fail", "dom_w_deg", "smallest", "largest"
+]
 ValueOrder = Literal["min", "max", "median", "random", "split"]
 BackendChoice = str | Backend | None
 Shape: TypeAlias = "int | Sequence[int] | Mapping[str, Any] | DataFrame | Index[Any]"
