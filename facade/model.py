@@ -42,8 +42,6 @@ if TYPE_CHECKING:
     from unanim.teaching.propagation import Level, Propagation
     from unanim.teaching.tracing import Trace
 
-    from unanim.teaching.propagation import Level, Propagation
-    from unanim.teaching.tracing import Trace
 
 VariableOrder = Literal[
     "input_order", "first_fail", "anti_first_fail", "dom_w_deg", "smallest", "largest"
