@@ -392,16 +392,28 @@ class Array:
             return self.reduce(Sum, axis)
         return _whole(totals, shape, axes) if shape else totals.expression(0)
 
+    @overload
+    def min(self, axis: None = None) -> Expr: ...
+    @overload
+    def min(self, axis: SomeAxes) -> Any: ...
     def min(self, axis: Axes = None) -> Any:
         from unanim.catalogue.values.extrema import minimum
 
         return self.reduce(minimum, axis)
 
+    @overload
+    def max(self, axis: None = None) -> Expr: ...
+    @overload
+    def max(self, axis: SomeAxes) -> Any: ...
     def max(self, axis: Axes = None) -> Any:
         from unanim.catalogue.values.extrema import maximum
 
         return self.reduce(maximum, axis)
 
+    @overload
+    def all(self, axis: None = None) -> BoolExpr: ...
+    @overload
+    def all(self, axis: SomeAxes) -> Any: ...
     def all(self, axis: Axes = None) -> Any:
         if axis is not None:
             return self.reduce(lambda line: Junction(True, [*map(as_boolean, line)]), axis)
@@ -423,6 +435,10 @@ class Array:
         is_block = count == 1 and isinstance(self._cells, Tests)
         return [Place(self._axes, cell, is_block) for cell in range(count)]
 
+    @overload
+    def any(self, axis: None = None) -> BoolExpr: ...
+    @overload
+    def any(self, axis: SomeAxes) -> Any: ...
     def any(self, axis: Axes = None) -> Any:
         return self.reduce(lambda line: Junction(False, [*map(as_boolean, line)]), axis)
 
