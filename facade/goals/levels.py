@@ -8,9 +8,10 @@ from unanim.errors import ModelError, RangeError, UnsupportedError
 from unanim.evaluator import Evaluator
 from unanim.expressions.arguments import is_many
 from unanim.expressions.base import BoolExpr, Expr, Operand
-from unanim.expressions.nodes import as_expression
+from unanim.expressions.nodes import as_number, is_continuous
 from unanim.goals.limits import may_be_undefined
 from unanim.goals.preferences import Preference
+from unanim.reals.scaling import scaled
 
 Sense = Literal["minimize", "maximize"]
 
@@ -36,7 +37,14 @@ def level_of(sense: Sense, objective: object) -> Level:
             f"an objective is one expression: write `m.{sense}(cp.sum(...))`, "
             "or give each its own `priority=`"
         )
-    return Level(sense, as_expression(objective))
+    return Level(sense, _scalable(as_number(objective)))
+
+
+def _scalable(expression: Expr) -> Expr:
+    """So that decimals which cannot be scaled exactly are refused on the line that gave them."""
+    if not is_continuous(expression):
+        scaled(expression)
+    return expression
 
 
 def values_of(levels: list[Level], solution: list[int]) -> list[Any]:
@@ -55,10 +63,14 @@ def leading(levels: list[Level]) -> Level:
 
 def folded(levels: list[Level]) -> Level:
     """One objective that ranks solutions as the levels do."""
-    sense, total = levels[0]
+    if any(is_continuous(level.expression) for level in levels):
+        raise UnsupportedError(
+            "priorities over real variables cannot be weighed into one objective"
+        )
+    sense, total = levels[0].sense, scaled(levels[0].expression)[0]
     try:
         for level in levels[1:]:
-            whole = level.expression
+            whole = scaled(level.expression)[0]
             rest = whole - whole.lower if level.sense == sense else whole.upper - whole
             total = (rest.upper + 1) * total + rest
     except RangeError:
@@ -110,7 +122,7 @@ class Goals:
         return other
 
     def preferring(self, preference: Preference) -> Goals:
-        penalty, earlier = preference.penalty(), self._penalties.get(preference.priority)
+        penalty, earlier = _scalable(preference.penalty()), self._penalties.get(preference.priority)
         other = Goals(self.stated)
         total = penalty if earlier is None else earlier + penalty
         other._penalties = {**self._penalties, preference.priority: total}

@@ -6,22 +6,44 @@ from unanim.catalogue import logic
 from unanim.catalogue.values.extrema import maximum, minimum
 from unanim.expressions.base import BoolExpr, Expr
 from unanim.expressions.calls import FunctionCall
-from unanim.expressions.nodes import EQ, GE, GT, LE, NE, Comparison, Junction
+from unanim.expressions.nodes import (
+    EQ,
+    GE,
+    GT,
+    LE,
+    LINEAR,
+    NE,
+    Comparison,
+    Junction,
+    RealComparison,
+    RealExpr,
+    constant_value,
+    is_continuous,
+)
 from unanim.expressions.traversal import bottom_up, chain_members, conjuncts
+from unanim.reals.scaling import scaled
 
-_ALWAYS_DEFINED = frozenset({"abs", "*", "min", "max", "count"})
+_ALWAYS_DEFINED = frozenset({"abs", "*", "min", "max", "count", LINEAR, "if"})
 _DEEPEST = 20
 
 
 def may_be_undefined(expression: Expr) -> bool:
-    return expression.nesting > 0 and any(
-        isinstance(node, FunctionCall) and node.application.definition.name not in _ALWAYS_DEFINED
-        for node in bottom_up([expression], 0)
-    )
+    return expression.nesting > 0 and any(map(_is_partial, bottom_up([expression], 0)))
+
+
+def _is_partial(node: Expr) -> bool:
+    if isinstance(node, FunctionCall):
+        return node.application.definition.name not in _ALWAYS_DEFINED
+    if not isinstance(node, RealExpr) or node.operation in _ALWAYS_DEFINED:
+        return False
+    return node.operation != "/" or constant_value(node.terms[1]) is None
 
 
 def is_defined(expression: Expr) -> BoolExpr:
-    return expression >= expression.lower
+    if is_continuous(expression):
+        return 0 * expression <= 0
+    whole = scaled(expression)[0]
+    return whole >= whole.lower
 
 
 def excess(constraint: BoolExpr) -> Expr | None:
@@ -31,7 +53,9 @@ def excess(constraint: BoolExpr) -> Expr | None:
     where one of its sides is.
     """
     if isinstance(constraint, Comparison):
-        return _excess_of_comparison(constraint)
+        return _excess_of_comparison(*constraint.written)
+    if isinstance(constraint, RealComparison):
+        return _excess_of_comparison(constraint.left, constraint.relation, constraint.right)
     if constraint.nesting > _DEEPEST:
         return None
     if isinstance(constraint, Junction) and not constraint.needs_all:
@@ -43,14 +67,17 @@ def excess(constraint: BoolExpr) -> Expr | None:
     return None if any(amount is None for amount in amounts) else logic.sum(amounts)
 
 
-def _excess_of_comparison(comparison: Comparison) -> Expr | None:
-    left, relation, right = comparison.left, comparison.relation, comparison.right
+def _excess_of_comparison(left: Expr, relation: int, right: Expr) -> Expr | None:
     if relation == NE or (isinstance(left, BoolExpr) and isinstance(right, BoolExpr)):
         return None
     if relation == EQ:
         return abs(left - right)
     gap = right - left if relation in (GE, GT) else left - right
-    return maximum(0, gap if relation in (LE, GE) else gap + 1)
+    if relation not in (LE, GE) and not is_continuous(gap):
+        # A strict limit is met one step on, and with decimals that is one of the last place.
+        scale = scaled(gap)[1]
+        gap = gap + 1 if scale == 1 else gap + logic.constant(1) / scale
+    return maximum(0, gap)
 
 
 def _least_excess(choices: list[BoolExpr]) -> Expr | None:

@@ -2,18 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any, Literal, NamedTuple, get_args
-
-import numpy as np
 
 from unanim.catalogue import logic
 from unanim.errors import ModelError
-from unanim.expressions.arguments import integers, is_many
-from unanim.expressions.arrays import Array, array
+from unanim.evaluator import Evaluator
+from unanim.expressions.arguments import is_many
+from unanim.expressions.arrays import array, values_for
 from unanim.expressions.base import BoolExpr, Expr
-from unanim.expressions.nodes import as_boolean
-from unanim.expressions.numbers import integer
+from unanim.expressions.nodes import RealExpr, as_boolean, as_number
+from unanim.expressions.numbers import integer, number
 from unanim.goals.limits import excess, is_defined, may_be_undefined
 
 Charge = Literal["violation", "unit"]
@@ -25,38 +24,39 @@ class Preference(NamedTuple):
 
     members: list[BoolExpr]
     weights: list[Any]
-    per: Charge
+    excesses: list[Expr] | None
+    """If it is charged per unit, by how much each member is missed."""
     priority: int
     name: str | None
     file: str
     line: int
     shape: tuple[int, ...]
-    """Of the array whose cells the members are, row after row."""
+    """Of the array whose cells the members are, row after row; it holds any labels."""
 
-    def amount(self, member: BoolExpr) -> Expr:
-        """What the member's weight is multiplied by."""
-        if self.per == "violation":
-            return ~member
-        amount = excess(member)
-        if amount is None:
-            raise ModelError(
-                f"`{member!r:.80}` is no numeric limit, so it has no units to charge for: "
-                'write it with `<=`, `>=` or `==`, or leave out per="unit"'
-            )
-        # Else the objective would be undefined there, which would make the rule hard.
-        if may_be_undefined(amount):
-            return logic.if_then_else(is_defined(amount), amount, 1)
-        return amount
+    @property
+    def per(self) -> Charge:
+        return "violation" if self.excesses is None else "unit"
+
+    def amount(self, cell: int) -> Expr:
+        """What a member's weight is multiplied by."""
+        return ~self.members[cell] if self.excesses is None else self.excesses[cell]
 
     def penalty(self) -> Expr:
-        priced = zip(self.members, self.weights, strict=True)
-        return logic.sum([weight * self.amount(member) for member, weight in priced if weight])
+        priced = enumerate(self.weights)
+        return logic.sum([weight * self.amount(cell) for cell, weight in priced if weight])
 
     def arguments(self, text: Callable[[Expr], str]) -> str:
         """Those of a `prefer` that makes it again."""
-        members, weights = ", ".join(map(text, self.members)), ", ".join(map(str, self.weights))
-        weights = str(self.weights[0]) if len(set(self.weights)) == 1 else f"[{weights}]"
-        given = [f"[{members}]" if self.shape else members, f"weight={weights}"]
+        members = ", ".join(
+            # As code, a comparison of decimals is scaled, which would change its units.
+            f"{text(self.amount(cell))} <= 0"
+            if isinstance(self.amount(cell), RealExpr)
+            else text(member)
+            for cell, member in enumerate(self.members)
+        )
+        weights = [text(as_number(weight)) for weight in self.weights]
+        weight = weights[0] if len(set(weights)) == 1 else f"[{', '.join(weights)}]"
+        given = [f"[{members}]" if self.shape else members, f"weight={weight}"]
         given += [f"name={self.name!r}"] * (self.name is not None)
         given += [f"per={self.per!r}"] * (self.per != "violation")
         return ", ".join(given + [f"priority={self.priority}"] * bool(self.priority))
@@ -76,44 +76,55 @@ def preferences_of(
     if per not in get_args(Charge):
         raise ModelError(f'per must be "violation" or "unit", not {per!r:.80}')
     for members, weights, shape in _priced(constraints, weight):
-        yield Preference(members, checked_weights(weights), per, integer(priority), *origin, shape)
+        excesses = list(map(_units, members)) if per == "unit" else None
+        yield Preference(members, weights, excesses, integer(priority), *origin, shape)
 
 
-def checked_weights(weights: list[Any]) -> list[Any]:
-    numbers = list(map(integer, weights))
-    if min(numbers, default=0) < 0:
+def _units(member: BoolExpr) -> Expr:
+    amount = excess(member)
+    if amount is None:
         raise ModelError(
-            f"a weight cannot be negative, as {min(numbers)} is: prefer the opposite instead"
+            f"`{member!r:.80}` is no numeric limit, so it has no units to charge for: "
+            'write it with `<=`, `>=` or `==`, or leave out per="unit"'
         )
-    return numbers
+    # Else the objective would be undefined there, which would make the rule hard.
+    return logic.if_then_else(is_defined(amount), amount, 1) if may_be_undefined(amount) else amount
+
+
+def checked_weight(weight: object) -> Any:
+    if isinstance(weight, Expr):
+        if weight.owner is not None:
+            raise ModelError(
+                f"a weight is a number, not `{weight!r:.80}`: put that product in the objective"
+            )
+        weight = Evaluator([weight]).values([])[0]
+    value = number(weight)
+    if value < 0:
+        raise ModelError(f"a weight cannot be negative, as {value} is: prefer the opposite instead")
+    return value
 
 
 def _priced(
     constraints: Any, weight: object
 ) -> Iterator[tuple[list[BoolExpr], list[Any], tuple[int, ...]]]:
+    has_many_weights = isinstance(weight, Mapping) or is_many(weight)
     if not is_many(constraints):
-        if is_many(weight):
+        if has_many_weights:
             raise ModelError("one constraint takes one weight")
-        yield [as_boolean(constraints)], [weight], ()
+        yield [as_boolean(constraints)], [checked_weight(weight)], ()
         return
     if not hasattr(constraints, "__array__"):
         constraints = list(constraints)
-        if not is_many(weight) and any(map(is_many, constraints)):
+        if not has_many_weights and any(map(is_many, constraints)):
             for part in constraints:
                 yield from _priced(part, weight)
             return
     cells = array(constraints)
-    yield list(map(as_boolean, cells.flat)), _weights(weight, cells), cells.shape
-
-
-def _weights(weight: object, cells: Array) -> list[Any]:
-    if not is_many(weight):
-        return [weight] * cells.size
-    given = array(weight)
-    try:
-        spread = given.rearranged(lambda positions: np.broadcast_to(positions, cells.shape))
-    except ModelError:
-        raise ModelError(
-            f"weights of shape {given.shape} do not fit constraints of shape {cells.shape}"
-        ) from None
-    return list(integers(spread))
+    if has_many_weights:
+        values = values_for(cells, list(weight) if isinstance(weight, Iterator) else weight)
+        # Narrow floats must stay what they are until they are read as decimals.
+        listed = values.ravel() if values.dtype.kind == "f" else values.ravel().tolist()
+        weights = list(map(checked_weight, listed))
+    else:
+        weights = [checked_weight(weight)] * cells.size
+    yield list(map(as_boolean, cells.flat)), weights, cells.shape

@@ -9,9 +9,10 @@ from typing import Any
 
 from unanim.backend import Backend
 from unanim.catalogue import logic
-from unanim.errors import GuessError, ModelError, TimeLimitError
+from unanim.errors import GuessError, ModelError, TimeLimitError, UnsupportedError
 from unanim.expressions.arguments import flat_items
 from unanim.expressions.base import BoolExpr
+from unanim.expressions.nodes import is_continuous
 from unanim.goals.levels import Level, leading, level_of, values_of
 from unanim.modelling.problem import Problem
 from unanim.result import Result, Status
@@ -31,6 +32,10 @@ class Runs:
 
     def remaining(self, share: float = 1.0) -> float | None:
         return None if self.deadline is None else share * max(self.deadline - monotonic(), 0.0)
+
+    def check_time(self) -> None:
+        if self.remaining() == 0:
+            raise TimeLimitError("time ran out")
 
     def start(self, problem: Problem, share: float = 1.0, **changes: Any) -> Run:
         return Run(problem, **{**self.settings, "time_limit": self.remaining(share), **changes})
@@ -171,6 +176,8 @@ def pareto_front(runs: Runs, minimize: object, maximize: object) -> Generator[Re
     levels = own + [level for level in more if (level.sense, id(level.expression)) not in stated]
     if len(levels) < 2:
         raise ModelError("a Pareto front needs two objectives or more, as in `minimize=[a, b]`")
+    if any(is_continuous(level.expression) for level in levels):
+        raise UnsupportedError("a Pareto front over real variables may have endless points")
     goals = runs.problem.stated_goals()
     for level in levels[len(own) :]:
         goals = goals.stating(min(goals.priorities(), default=1) - 1, level)

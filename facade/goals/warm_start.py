@@ -34,6 +34,11 @@ class WarmStart:
         if result and settings.get("assume") is None:
             self._last = result
 
+    def copy(self) -> WarmStart:
+        other = WarmStart()
+        vars(other).update(vars(self))
+        return other
+
     def __reduce__(self) -> tuple[type[WarmStart], tuple[()]]:
         """It is no part of what a model says."""
         return WarmStart, ()

@@ -1,6 +1,11 @@
 """Soft rules, against plain Python."""
 
+import pickle
+from decimal import Decimal
+from fractions import Fraction
+
 import numpy as np
+import pandas as pd
 import pytest
 
 import unanim as cp
@@ -82,9 +87,9 @@ def test_units_of_compound_and_partial_limits(rule, amount):
         (lambda m, x: m.prefer(x <= 1, per="units"), "per must be"),
         (lambda m, x: m.prefer(x <= 1, [1, -2]), "negative"),
         (lambda m, x: m.prefer(x <= 1, [1, np.nan]), "nan"),
-        (lambda m, x: m.prefer(x <= 1, [1, 2, 3]), "do not fit"),
+        (lambda m, x: m.prefer(x <= 1, [1, 2, 3]), "has the shape"),
         (lambda m, x: m.prefer(x[0] <= 1, [1, 2]), "one weight"),
-        (lambda m, x: m.prefer(x[0] <= 1, x[1]), "expected a"),
+        (lambda m, x: m.prefer(x[0] <= 1, x[1]), "a weight is a number"),
         (lambda m, x: m.prefer(x), "Boolean is needed"),
         (lambda m, x: m.prefer(cp.Model().bool_var()), "another model"),
     ],
@@ -95,3 +100,58 @@ def test_a_mistake_is_named_and_changes_nothing(mistake, message):
     with pytest.raises(cp.ModelError, match=message):
         mistake(m, x)
     assert m.objective is None
+
+
+def test_decimal_weights_are_exact(each_backend):
+    for seed in range(2 if each_backend == "minizinc" else 9):
+        case = Case(seed, (1, 0), weights=[Fraction(1, 3), Fraction(1, 10), Fraction(5, 2)])
+        result = case.model.solve(each_backend)
+        assert result.status == "optimal" and result.values in case.optima()
+        assert result.objectives == tuple(map(float, case.objectives(result.values)))
+    m = cp.Model()
+    x = m.bool_var()
+    m.prefer([x, x], np.array([0.1, 0.2], np.float32))
+    m.prefer(~x, Decimal("0.3"))
+    assert [each.objective for each in m.solutions(optimal=True, backend=each_backend)] == [0.3] * 2
+    with pytest.raises(cp.ModelError, match="rounded float"):
+        m.prefer(x, 1 / 3)
+
+
+def copies(model, folder):
+    model.save(folder / "model.json")
+    names = {"cp": cp}
+    exec(model.to_python(), names)
+    return [
+        model,
+        cp.load(folder / "model.json"),
+        pickle.loads(pickle.dumps(model)),
+        names["model"],
+    ]
+
+
+def test_units_are_those_that_the_user_wrote(tmp_path):
+    m = cp.Model()
+    x = m.int_var(8, 9)
+    m.prefer(0.25 * x <= 1.5, Fraction(1, 3), per="unit")
+    m.prefer(0.5 * x < 4, 0.1, per="unit")
+    for again in copies(m, tmp_path):
+        result = again.solve()
+        assert result.violations.amount.tolist() == [0.5, 0.5]
+        assert result.objective == float(Fraction(1, 6) + Fraction(1, 20))
+
+
+def test_weights_align_by_label_and_violations_carry_labels(tmp_path):
+    m = cp.Model()
+    work = m.bool_vars({"nurse": ["Ann", "Bo"], "day": [1, 2]})
+    m.add(work.sum("nurse") == 1)
+    wishes = pd.DataFrame([[9, 1.5], [2, 7]], index=["Bo", "Ann"], columns=[2, 1])
+    m.prefer(~work, wishes, "off")
+    m.prefer(work.sum("day") >= 2, {"Bo": 1, "Ann": 0}, "hours", per="unit")
+    for again in copies(m, tmp_path)[:3]:
+        assert again.solve().violations[["rule", "nurse", "day", "cost"]].values.tolist() == [
+            ["off", "Ann", 2, 2],
+            ["off", "Bo", 1, 1.5],
+            ["hours", "Bo", None, 1],
+        ]
+    with pytest.raises(cp.ModelError, match="Bo"):
+        m.prefer(~work, pd.Series({"Ann": 1}).rename_axis("nurse"))

@@ -1,0 +1,1 @@
+"""Why a model is infeasible, and how to repair it."""

@@ -1,0 +1,171 @@
+"""What `Model.explain` gives, and how it prints."""
+
+from __future__ import annotations
+
+import html
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from unanim.explaining.repairs import Repair
+from unanim.explaining.rules import Member, Rule
+from unanim.expressions.printing import escaped
+from unanim.expressions.traversal import variable_ids
+from unanim.expressions.variables import table_of
+from unanim.harness.text import plural
+from unanim.result import Status
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_WIDTH = 110
+_FEW_VARIABLES = 4
+
+
+@dataclass(frozen=True, repr=False)
+class Explanation:
+    status: Status
+    """Only if it is `infeasible` is there anything to explain."""
+    conflict: tuple[Member, ...]
+    """Members that cannot hold together, within the variables' domains."""
+    minimal: bool
+    """Whether it is proven that without any one of them, the others can."""
+    repairs: tuple[Repair, ...]
+    """Alternatives, each of which touches as few rules as any that was found."""
+    smallest: bool
+    """Whether it is proven that no repair touches fewer rules."""
+    interrupted: bool
+
+    @property
+    def rules(self) -> tuple[Rule, ...]:
+        """Those with a member in the conflict."""
+        return tuple(dict.fromkeys(member.rule for member in self.conflict))
+
+    @property
+    def drop(self) -> tuple[Rule, ...]:
+        """The fewest rules without which the model has a solution."""
+        return self.repairs[0].rules if self.repairs else ()
+
+    def to_frame(self) -> pd.DataFrame:
+        """A row for each member of the conflict: its rule, labels, constraint and source line."""
+        from unanim.goals.violations import labelled_frame
+
+        members = self.conflict
+        return labelled_frame(
+            [member.rule.title for member in members],
+            [member.labels for member in members],
+            {
+                "constraint": [member.text for member in members],
+                "source": [member.source for member in members],
+            },
+        )
+
+    def to_dict(self) -> dict[str, Any]:
+        """All of it as plain data."""
+        repairs = [
+            {
+                "rules": [rule.title for rule in repair.rules],
+                "ease": [{**_plain(member), "by": by} for member, by in repair.eased.items()],
+                "drop": list(map(_plain, repair.dropped)),
+                "total": repair.total,
+                "least": repair.least,
+            }
+            for repair in self.repairs
+        ]
+        return {
+            "status": self.status.value,
+            "conflict": list(map(_plain, self.conflict)),
+            "minimal": self.minimal,
+            "repairs": repairs,
+            "smallest": self.smallest,
+        }
+
+    def __repr__(self) -> str:
+        if self.status is Status.FEASIBLE:
+            return "Feasible: the model has a solution, so there is nothing to explain."
+        if self.status is Status.UNKNOWN:
+            return "Unknown: the search stopped before it found a solution or a conflict."
+        return "\n".join(map(escaped, [*self._conflict_lines(), *self._repair_lines()]))
+
+    def _repr_html_(self) -> str:
+        return f"<pre>{html.escape(repr(self))}</pre>"
+
+    def _conflict_lines(self) -> Iterator[str]:
+        rules, count = self.rules, len(self.conflict)
+        size = plural(count, "constraint")
+        size += f" of {plural(len(rules), 'rule')}" * (len(rules) < count)
+        proof = "minimal" if self.minimal else "not minimal: the search stopped early"
+        yield f"Infeasible: {size} cannot hold{' together' * (count > 1)} ({proof})."
+        for rule in rules:
+            members = [member for member in self.conflict if member.rule is rule]
+            whole = len(rule.positions)
+            share = f", all {whole}" if len(members) == whole else f", {len(members)} of {whole}"
+            yield _listing(f"  {rule}{share * (whole > 1)}: ", [each.title for each in members])
+        if domains := _domains(self.conflict):
+            yield _listing("  given the domains ", domains)
+
+    def _repair_lines(self) -> Iterator[str]:
+        if not self.repairs:
+            yield "The search stopped before it found a repair."
+            return
+        options = " or ".join(_titles(repair.rules) for repair in self.repairs)
+        size = plural(len(self.drop), "rule") + (
+            "" if self.smallest else ", perhaps not the fewest"
+        )
+        yield f"To repair it, drop {options} ({size})."
+        for repair in self.repairs:
+            if repair.eased or len(repair.dropped) < sum(len(r.positions) for r in repair.rules):
+                yield _changes(repair)
+
+
+def _plain(member: Member) -> dict[str, Any]:
+    place = {"file": member.file, "line": member.line}
+    return {"rule": member.name, "labels": dict(member.labels), "constraint": member.text, **place}
+
+
+def _titles(rules: Sequence[Rule]) -> str:
+    return " and ".join(rule.title for rule in rules)
+
+
+def _changes(repair: Repair) -> str:
+    def title(member: Member) -> str:
+        return f"{member.rule.title} " * (len(repair.rules) > 1) + member.title
+
+    steps, items = [], [f"{title(member)} by {by:.12g}" for member, by in repair.eased.items()]
+    if repair.eased:
+        eased = _titles(list(dict.fromkeys(member.rule for member in repair.eased)))
+        total = f"{sum(repair.eased.values()):.12g}" + " in all" * (len(repair.eased) > 1)
+        steps.append(f"ease {eased} by {total}")
+    if repair.dropped:
+        thinned = _titles(list(dict.fromkeys(member.rule for member in repair.dropped)))
+        steps.append(f"drop {len(repair.dropped)} of {thinned}")
+        items += map(title, repair.dropped)
+    proof = "" if repair.least else " (perhaps not the least)"
+    return _listing(f"  Or just {' and '.join(steps)}{proof}: ", items)
+
+
+def _listing(head: str, items: list[str]) -> str:
+    """As many of the items as fit on the line, and at least one."""
+    line, shown = head + items[0], 1
+    while shown < len(items) and len(line) + len(items[shown]) < _WIDTH:
+        line, shown = f"{line}; {items[shown]}", shown + 1
+    return line + f"; and {len(items) - shown:,} more" * (shown < len(items))
+
+
+def _domains(conflict: Sequence[Member]) -> list[str]:
+    """Those of a small conflict's integer variables, which may be its real cause."""
+    ids = variable_ids([member.expression for member in conflict])
+    if not 0 < len(ids) <= _FEW_VARIABLES:
+        return []
+    owned = [member.expression for member in conflict if member.expression.owner is not None]
+    table = max(map(table_of, owned), key=lambda table: len(table.lower))
+    return [
+        f"{table.label(id)} in "
+        f"{[*table.named_values(id).values()] or table.values.get(id) or _span(table.domain(id))}"
+        for id in ids
+        if table.domain(id) != range(2) or table.named_values(id)
+    ]
+
+
+def _span(values: Sequence[int]) -> str:
+    return f"{values[0]}..{values[-1]}"

@@ -1,0 +1,168 @@
+"""The fewest rules to drop, and the least change to their members."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from unanim.catalogue import logic
+from unanim.errors import ModelError, UnsupportedError
+from unanim.explaining.narrowing import FIRST_PATIENCE, Effort, narrowed
+from unanim.explaining.rules import Member, Rule
+from unanim.expressions.base import Expr
+from unanim.expressions.variables import VariableTable
+from unanim.goals.limits import excess, may_be_undefined
+from unanim.modelling.declaration import declare
+from unanim.modelling.problem import Problem
+from unanim.result import Result, Status
+from unanim.solving import Run
+
+MOST_ALTERNATIVES = 3
+
+
+@dataclass(frozen=True)
+class Repair:
+    """Without these rules the model has a solution; it also has one after just these changes."""
+
+    rules: tuple[Rule, ...]
+    eased: dict[Member, Any]
+    """By how much to ease each numeric limit."""
+    dropped: tuple[Member, ...]
+    """The other members that must go."""
+    least: bool
+    """Whether it is proven that no change to these rules has a smaller `total`."""
+    result: Result
+    """A solution of the model so changed."""
+
+    @property
+    def total(self) -> Any:
+        """The easing in all, plus one for each member dropped."""
+        return sum(self.eased.values()) + len(self.dropped)
+
+
+class Dropping:
+    """Looks for the smallest sets of rules whose removal leaves a solution."""
+
+    def __init__(self, effort: Effort) -> None:
+        self._effort = effort
+        self._members = effort.oracle.members
+        self._rules = list(dict.fromkeys(member.rule for member in self._members))
+        self._cores: list[list[Rule]] = []
+        self.best: dict[tuple[Rule, ...], list[int]] = {}
+        """Sets of equal size, each with a solution of the other rules."""
+        self.is_smallest = False
+
+    def search(self, conflict: list[Rule]) -> None:
+        """Any set that works meets every conflict, so the fewest rules that meet those known are a
+        lower bound, and either work or reveal another conflict (Davies and Bacchus 2011).
+        """
+        self._cores.append(conflict)
+        for rule in conflict:
+            if all(rule in core for core in self._cores):
+                solution, core = self._effort.attempt(self._without([rule]), 4 * FIRST_PATIENCE)
+                if solution is not None:
+                    self.best[rule,], self.is_smallest = solution, True
+                elif core is not None:
+                    self._cores.append(self._rules_in(core))
+            if len(self.best) == MOST_ALTERNATIVES:
+                break
+        if not self.best:
+            self._greedily()
+        while not self.is_smallest:
+            fewest = self._hitting_set()
+            if len(fewest) == len(next(iter(self.best))) or self._works(fewest):
+                self.is_smallest = True
+
+    def _greedily(self) -> None:
+        dropped: list[Rule] = []
+        while True:
+            while unmet := [core for core in self._cores if not set(core) & set(dropped)]:
+                dropped.append(Counter(rule for core in unmet for rule in core).most_common()[0][0])
+            if self._works(dropped):
+                return
+
+    def _works(self, dropped: list[Rule]) -> bool:
+        solution, core = self._effort.decide(self._without(dropped))
+        if solution is not None:
+            oracle = self._effort.oracle
+            broken = [rule for rule in dropped if oracle.broken(rule.positions, solution)]
+            self.best = {tuple(sorted(broken, key=lambda rule: rule.positions[0])): solution}
+            return True
+        assert core is not None
+        *_, last = core, *narrowed(self._effort, [rule.positions for rule in self._rules_in(core)])
+        self._cores.append(self._rules_in(last))
+        return False
+
+    def _without(self, dropped: Collection[Rule]) -> list[int]:
+        return [at for rule in self._rules if rule not in dropped for at in rule.positions]
+
+    def _rules_in(self, core: Iterable[int]) -> list[Rule]:
+        return list(dict.fromkeys(self._members[at].rule for at in core))
+
+    def _hitting_set(self) -> list[Rule]:
+        rules = list(dict.fromkeys(rule for core in self._cores for rule in core))
+        problem = Problem(VariableTable())
+        cells = declare(problem.table, 0, 1, None, len(rules), None, boolean=True)
+        goes = dict(zip(rules, cells, strict=True))
+        problem = problem.assuming([logic.any(goes[rule] for rule in core) for core in self._cores])
+        problem.sense, problem.objective = "minimize", cells.sum()
+        while True:
+            result = Run(problem, "native", self._effort.remaining()).solve()
+            if result.stats["interrupted"]:
+                raise KeyboardInterrupt
+            if result.status is Status.OPTIMAL:
+                return [rule for rule in rules if result[goes[rule]]]
+
+
+class Easing:
+    """The least change to some rules. Each numeric limit is eased, and other members dropped."""
+
+    def __init__(self, members: list[Member], rules: tuple[Rule, ...], known: Result) -> None:
+        self._rules = rules
+        self._kept = [at for at, member in enumerate(members) if member.rule not in rules]
+        self._loose = [members[at] for rule in rules for at in rule.positions]
+        self._amounts = {member: _amount(member) for member in self._loose}
+        self.best = self._repair(known, False)
+
+    def improve(self, effort: Effort) -> None:
+        """Global constraints are left out: reifying one costs more than the answer is worth."""
+        costs = [
+            ~member.expression if amount is None else amount
+            for member, amount in self._amounts.items()
+            if not member.is_global
+        ]
+        if not costs:
+            return
+        oracle = effort.oracle
+        problem = oracle.problem_of(self._kept)
+        oracle.last_solution = list(self.best.result.values)
+        try:
+            problem.sense, problem.objective = "minimize", logic.sum(costs)
+            result = oracle.solve(problem, effort.remaining())
+        except (UnsupportedError, ModelError):
+            return
+        if result:
+            is_least = result.status is Status.OPTIMAL and len(costs) == len(self._loose)
+            repair = self._repair(result, is_least)
+            self.best = repair if is_least or repair.total <= self.best.total else self.best
+        if result.stats["interrupted"]:
+            raise KeyboardInterrupt
+
+    def _repair(self, result: Result, least: bool) -> Repair:
+        broken = [member for member in self._loose if not result[member.expression]]
+        amounts = {member: self._amounts[member] for member in broken}
+        eased = {member: result[each] for member, each in amounts.items() if each is not None}
+        dropped = tuple(member for member in broken if member not in eased)
+        return Repair(
+            self._rules, eased, dropped, least or len(self._loose) == len(dropped) == 1, result
+        )
+
+
+def _amount(member: Member) -> Expr | None:
+    try:
+        amount = excess(member.expression)
+    except ModelError:
+        return None
+    return None if amount is None or may_be_undefined(amount) else amount

@@ -1,0 +1,107 @@
+"""A model's constraints in the user's terms: rules, and their members."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Hashable, Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import PurePath
+
+from unanim.expressions.arrays.axes import written
+from unanim.expressions.base import BoolExpr
+from unanim.expressions.calls import ConstraintCall
+from unanim.expressions.traversal import chain_members
+from unanim.goals.limits import is_defined, may_be_undefined
+from unanim.labels.members import members
+from unanim.modelling.problem import Constraint, Problem
+
+_LONGEST_TEXT = 60
+
+
+@dataclass(frozen=True, eq=False)
+class Rule:
+    """The constraints of one name or, without a name, those of one source line."""
+
+    name: str | None
+    file: str
+    line: int
+    positions: list[int] = field(default_factory=list, repr=False)
+    """Of its members, among those of all rules."""
+
+    @property
+    def source(self) -> str:
+        return source_of(self.file, self.line)
+
+    @property
+    def title(self) -> str:
+        return self.name or self.source
+
+    def __repr__(self) -> str:
+        return f"{self.name} ({self.source})" if self.name else self.source
+
+
+@dataclass(frozen=True, eq=False)
+class Member:
+    """One constraint of a rule; of an array, one cell."""
+
+    rule: Rule
+    labels: Mapping[str, Hashable]
+    expression: BoolExpr
+    file: str
+    line: int
+
+    @property
+    def name(self) -> str | None:
+        return self.rule.name
+
+    @property
+    def source(self) -> str:
+        return source_of(self.file, self.line)
+
+    @cached_property
+    def is_global(self) -> bool:
+        parts = chain_members(self.expression, True)
+        return any(isinstance(part, ConstraintCall) for part in parts)
+
+    @property
+    def text(self) -> str:
+        return repr(self.expression)
+
+    @property
+    def title(self) -> str:
+        """What tells it from the other members of its rule."""
+        if self.labels:
+            return written(self.labels)
+        text = self.text
+        if len(text) <= _LONGEST_TEXT:
+            return text
+        # The first and the last terms tell most. Spaces inside subscripts are no place to cut.
+        words = re.findall(r"(?:\[[^][]*\]|\S)+", text)
+        return " ".join([*words[:3], "...", *words[-3:]] if len(words) > 7 else words)[:200]
+
+    def __repr__(self) -> str:
+        return f"{self.name}: " * bool(self.name) + f"{self.title} ({self.source})"
+
+
+def source_of(file: str, line: int) -> str:
+    return PurePath(file).name + f":{line}" * bool(line)
+
+
+def members_of(problem: Problem) -> list[Member]:
+    rules: dict[Hashable, Rule] = {}
+    found: list[Member] = []
+    for constraint in _hard_constraints(problem):
+        name, file, line = constraint.name, constraint.file, constraint.line
+        rule = rules.setdefault(name or (file, line), Rule(name, file, line))
+        for expression, labels in members(constraint):
+            rule.positions.append(len(found))
+            found.append(Member(rule, labels, expression, file, line))
+    return found
+
+
+def _hard_constraints(problem: Problem) -> Iterator[Constraint]:
+    yield from map(problem.constraint, range(len(problem.constraints)))
+    for level in problem.stated_goals().stated.values():
+        if may_be_undefined(level.expression):
+            yield Constraint(is_defined(level.expression), "must be defined", "the objective", 0)

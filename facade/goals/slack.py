@@ -1,0 +1,53 @@
+"""Gives the penalties in an objective slack variables, which a linear relaxation can see."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from unanim.expressions.base import BoolExpr, Expr
+from unanim.expressions.calls import FunctionCall
+from unanim.expressions.nodes import Addition, Scaled, Sum, is_constant
+from unanim.expressions.variables import IntVar
+
+
+def with_slacks(
+    objective: Expr, sign: int, new_variable: Callable[[int, int], int]
+) -> tuple[Expr, list[BoolExpr]]:
+    """An objective with the same optimum under some more constraints.
+
+    Where `max(constant, e)` or `abs(e)` only costs, a variable that is at least as large will do.
+    """
+    terms: list[tuple[Expr, int]] = []
+    floors: list[BoolExpr] = []
+    offset = 0
+    seen: set[Expr] = set()
+    stack = [(objective, 1)]
+    while stack:
+        node, factor = stack.pop()
+        is_new = node.nesting > 0 and node not in seen
+        seen.add(node)
+        if is_new and isinstance(node, Sum):
+            stack += [(term, factor) for term in reversed(node.terms)]
+        elif is_new and isinstance(node, Addition):
+            stack += [(node.right, factor * node.factor), (node.left, factor)]
+        elif is_new and isinstance(node, Scaled):
+            offset += factor * node.offset
+            stack.append((node.operand, factor * node.factor))
+        else:
+            if is_new and sign * factor > 0 and (sides := _sides(node)):
+                node = IntVar(None, new_variable(node.lower, node.upper), node.lower, node.upper)
+                floors += [node >= side for side in sides]
+            terms.append((node, factor))
+    if not floors:
+        return objective, []
+    return Sum([Scaled(node, factor, 0) for node, factor in terms]) + offset, floors
+
+
+def _sides(node: Expr) -> list[Expr]:
+    if not isinstance(node, FunctionCall) or not node.application.definition.is_built_in:
+        return []
+    name, operands = node.application.definition.name, node.operands()
+    if name == "abs":
+        return [operands[0], -operands[0]]
+    varying = [operand for operand in operands if not is_constant(operand)]
+    return varying if name == "max" and len(varying) == 1 < len(operands) else []

@@ -1,0 +1,1 @@
+"""Searches that work with cores: sets of assumptions that cannot all hold."""

@@ -1,0 +1,78 @@
+"""Core-guided search, against brute force."""
+
+import itertools
+import os
+
+import pytest
+
+import unanim as cp
+from tests.native.cores.cases import lowered, weighted_case
+from unanim.native.presolve.costs import underestimate
+from unanim.native.settings import Settings
+from unanim.native.solving.cores import worker
+from unanim.native.solving.cores.oll import CoreGuided
+from unanim.native.solving.incumbent import Incumbent
+from unanim.native.solving.optimiser import Optimiser
+
+CASES = int(os.environ.get("UNANIM_AUDIT_CASES", "150"))
+
+
+def test_alone_it_reaches_the_optimum_and_its_bound_never_passes_it():
+    sums = 0
+    for seed in range(CASES):
+        problem, constant, optimum = weighted_case(seed)
+        incumbent = Incumbent(problem, Settings())
+        search = CoreGuided(incumbent, *underestimate(problem, True))
+        for _ in search.steps():
+            assert optimum is None or incumbent.bound + constant <= optimum, seed
+        if optimum is None:
+            assert incumbent.is_proven() and incumbent.solution is None, seed
+            continue
+        assert incumbent.bound + constant == optimum, seed
+        # An objective that is only at least its sum may stay above it.
+        assert incumbent.objective + constant == optimum or seed % 3 == 2, seed
+        sums += any(term >= 2 * len(problem.lower) + 2 for term in search.terms)
+    assert sums > CASES // 30
+
+
+def clashing_groups(count):
+    """In each group of four, at most one is false. Guards hide that from the linear relaxation."""
+    model = cp.Model()
+    x = model.int_vars(0, 5, (count, 4))
+    for group in x:
+        model.add((a >= 2) | (b >= 2) for a, b in itertools.combinations(group, 2))
+    model.minimize(x.sum())
+    return lowered(model)[0]
+
+
+def test_the_worker_proves_a_sum_of_independent_parts():
+    incumbent, cores = Incumbent(clashing_groups(40), Settings()), worker.CoreWorker()
+    while not incumbent.is_proven():
+        cores.step(incumbent, 1 << 16)
+    assert incumbent.objective == 40 * 6
+
+
+@pytest.mark.parametrize("is_ahead", [False, True])
+def test_the_worker_loses_its_share_unless_it_raises_the_bound(is_ahead):
+    incumbent, cores = Incumbent(clashing_groups(40), Settings()), worker.CoreWorker()
+    incumbent.raise_bound(40 * 6 if is_ahead else 0)
+    for _ in range(8):
+        cores.review_due = 0
+        cores.step(incumbent, 1 << 12)
+        if cores.share == 0:
+            break
+    assert (cores.share == 0) == is_ahead
+
+
+def test_beside_the_other_workers():
+    for seed in range(CASES // 3):
+        problem, constant, optimum = weighted_case(seed)
+        optimiser = Optimiser(problem, Settings(seed=seed))
+        optimiser.step()
+        for place, each in enumerate(optimiser.workers):
+            if isinstance(each, worker.CoreWorker):
+                optimiser.waited[place] = -(10.0 ** (seed % 6))
+        while optimiser.improve() is not None:
+            assert optimiser.incumbent.bound + constant <= optimum
+        found = optimiser.incumbent
+        assert (None if found.solution is None else found.objective + constant) == optimum
