@@ -63,8 +63,8 @@ def _search(
     if problem is None:
         raise UnsupportedError("textbook search needs a model, not only its flat tables")
     checkpoint = checkpoint_for(request.deadline)
-    is_pairwise = options["inference"] != "global"
-    network = network_of(problem, backend, is_pairwise, request.goal is Goal.SOLVE, checkpoint)
+    is_global = options["inference"] == "global"
+    network = network_of(problem, backend, is_global, request.goal is Goal.SOLVE, checkpoint)
     if request.goal is Goal.COUNT:
         # The caller has fixed the variables that nothing constrains, and counts those itself.
         for id in range(flat.declared):

@@ -46,7 +46,7 @@ class BackendSolver(Solver):
         if self.options:
             # A back end refuses an unknown option only when it runs.
             model = Model()
-            model.bool_var()
+            model.int_var(0, 0)
             model.solve(backend=backend, options=self.options)
         return (backend if isinstance(backend, Backend) else load_backend(backend)).version()
 
@@ -55,7 +55,9 @@ class BackendSolver(Solver):
         values = model.int_vars(0, 3, 3)
         model.add(all_different(values), (values[0] < values[1]) | (values.max() == 2))
         model.minimize(values.sum())
-        BackendSolver.attempt(self, model, replace(settings, on=None))
+        # A user's brancher knows only the user's model.
+        options = {name: value for name, value in self.options.items() if name != "brancher"}
+        BackendSolver.attempt(replace(self, options=options), model, replace(settings, on=None))
 
     def attempt(self, case: Any, settings: RunSettings) -> Attempt:
         model: Model = case

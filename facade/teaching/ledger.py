@@ -11,10 +11,8 @@ from typing import Any
 from unanim.expressions.base import Expr
 from unanim.expressions.printing import escaped
 from unanim.expressions.variables import VariableTable
-from unanim.flat import NO_SOURCE
-from unanim.modelling.problem import Constraint, Problem
+from unanim.modelling.problem import Constraint
 from unanim.teaching.domains import MOST_LISTED, decoded, listing, public_variable
-from unanim.teaching.network import Part
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,44 +20,31 @@ class Reason:
     """Why a value is gone, or why there is no solution."""
 
     expression: Expr | None = None
-    """The part of `constraint` that did it, such as one pair of an `all_different`."""
-    constraint: Constraint | None = None
+    """The part of `constraints` that did it, such as one pair of an `all_different`."""
+    constraints: tuple[Constraint, ...] = ()
+    """One, unless it took several on the same two variables."""
     note: str = ""
+
+    @property
+    def constraint(self) -> Constraint | None:
+        return self.constraints[0] if self.constraints else None
 
     def __str__(self) -> str:
         text = f"{self.note}{'' if self.expression is None else self.expression}"
-        if self.constraint is None:
-            return text
-        _, name, file, line = self.constraint
-        place = f"{PurePath(file).name}:{line}" if line else file
-        return text + escaped(f"  ({name}, {place})" if name else f"  ({place})")
+        origins = "; ".join(dict.fromkeys(map(_origin, self.constraints)))
+        return f"{text}  ({escaped(origins)})" if origins else text
 
     def __repr__(self) -> str:
         return f"<Reason {self}>"
 
 
+def _origin(constraint: Constraint) -> str:
+    file, line, name = constraint.file, constraint.line, constraint.name
+    place = f"{PurePath(file).name}:{line}" if line else file
+    return f"{name}, {place}" if name else place
+
+
 LEARNED = Reason(note="a learned clause")
-
-
-class Reasons:
-    """The reason for each part of a network, made on first use."""
-
-    def __init__(self, problem: Problem, parts: Iterable[Part]) -> None:
-        self._problem = problem
-        self._parts = list(parts)
-        self._known: dict[int, Reason] = {}
-
-    def __getitem__(self, number: int) -> Reason:
-        if number < 0:
-            return LEARNED
-        if number not in self._known:
-            expression, _, source = self._parts[number]
-            self._known[number] = (
-                Reason(expression, note="the objective, ")
-                if source == NO_SOURCE
-                else Reason(expression, self._problem.constraint(source))
-            )
-        return self._known[number]
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import chain, combinations
 from typing import Any, NamedTuple
 
 from unanim.backend import Backend
@@ -16,7 +16,7 @@ from unanim.catalogue.values.distinct import AllDifferent, all_different
 from unanim.errors import RangeError, UnsupportedError
 from unanim.expressions.base import BoolExpr, Expr
 from unanim.expressions.calls import ConstraintCall
-from unanim.expressions.nodes import NE, Comparison, Junction, Scaled
+from unanim.expressions.nodes import NE, Comparison, Junction, as_boolean
 from unanim.expressions.traversal import SMALL, bottom_up, conjuncts, variable_ids, with_operands
 from unanim.expressions.variables import BoolVar, LinearBlock, VariableSum, VariableTable
 from unanim.flat import NO_SOURCE, FlatModel
@@ -24,6 +24,7 @@ from unanim.lowering.lower import Lowering
 from unanim.modelling.problem import Problem
 
 MAX_PARTS = 500_000
+MOST_PAIRED = 128
 
 
 class Part(NamedTuple):
@@ -33,6 +34,8 @@ class Part(NamedTuple):
     scope: list[int]
     source: int
     """The position of the model's constraint that it belongs to, or `NO_SOURCE`."""
+    members: Sequence[Any] = ()
+    """If it stands for several parts on the same two variables: those."""
 
 
 @dataclass(frozen=True)
@@ -44,33 +47,37 @@ class Network:
     """Parts that differ only in their variables share one, over the places of the scope."""
 
 
-def split(problem: Problem, pairwise: bool) -> list[Part]:
-    """Conjunctions and arrays come apart and, if `pairwise`, so does `all_different`."""
-    parts: list[Part] = []
+def split(problem: Problem, keeps_globals: bool = False) -> list[Part]:
+    """The pairwise form: conjunctions, arrays and `all_different` come apart, and all that is
+    said about one pair of variables is one constraint.
+
+    With `keeps_globals`, an `all_different` also stays whole and, if it is long, only that.
+    """
+    groups: dict[Hashable, list[Part]] = {}
+    count = 0
     for source, constraint in enumerate(problem.constraints):
-        pieces = conjuncts(constraint)
-        for piece in _regrouped(pieces) if isinstance(constraint, Junction) else pieces:
+        for piece in conjuncts(constraint):
             members = _distinct_members(piece)
-            in_pairs = bool(members) and (pairwise or not all(map(_is_shifted_variable, members)))
-            if len(parts) + (len(members) * (len(members) - 1) // 2 * in_pairs) >= MAX_PARTS:
+            made = [piece] if keeps_globals or not members else []
+            if keeps_globals and len(members) > MOST_PAIRED:
+                members = []
+            count += len(made) + len(members) * (len(members) - 1) // 2
+            if count > MAX_PARTS:
                 where = problem.constraint(source)
                 raise UnsupportedError(
                     f"taken one at a time, the constraints number more than {MAX_PARTS:,} "
                     f"({where.file}:{where.line})"
                 )
-            made = [] if members and pairwise else [piece]
-            for each in [*made, *(_pairs(piece, members) if in_pairs else ())]:
-                parts.append(Part(each, variable_ids([each]), source))
-    return parts
+            for each in chain(made, _pairs(piece, members) if members else ()):
+                scope = variable_ids([each])
+                key = tuple(scope) if len(scope) == 2 else len(groups)
+                groups.setdefault(key, []).append(Part(each, scope, source))
+    return [group[0] if len(group) == 1 else _merged(group) for group in groups.values()]
 
 
-def _regrouped(pieces: list[BoolExpr]) -> list[BoolExpr]:
-    """What one conjunction says about a pair of variables is one binary constraint."""
-    groups: dict[Hashable, list[BoolExpr]] = {}
-    for place, piece in enumerate(pieces):
-        scope = tuple(variable_ids([piece]))
-        groups.setdefault(scope if len(scope) == 2 else place, []).append(piece)
-    return [group[0] if len(group) == 1 else Junction(True, group) for group in groups.values()]
+def _merged(members: list[Part]) -> Part:
+    expression = Junction(True, [as_boolean(member.expression) for member in members])
+    return members[0]._replace(expression=expression, members=members)
 
 
 def _distinct_members(node: Expr) -> list[Expr]:
@@ -78,12 +85,6 @@ def _distinct_members(node: Expr) -> list[Expr]:
         node.application.definition, AllDifferent
     )
     return node.operands() if is_distinct and len(node.operands()) > 2 else []
-
-
-def _is_shifted_variable(node: Expr) -> bool:
-    if isinstance(node, Scaled):
-        return node.factor == 1 and node.operand.size == 0
-    return node.coefficients == [1] if isinstance(node, VariableSum) else node.size == 0
 
 
 def _pairs(node: Any, members: list[Expr]) -> Iterator[BoolExpr]:
@@ -96,14 +97,18 @@ def _pairs(node: Any, members: list[Expr]) -> Iterator[BoolExpr]:
 
 
 def network_of(
-    problem: Problem, backend: Backend, pairwise: bool, optimise: bool, pause: Callable[[], None]
+    problem: Problem,
+    backend: Backend,
+    keeps_globals: bool,
+    optimise: bool,
+    pause: Callable[[], None],
 ) -> Network:
     """Unless it is to `optimise`, an objective need only be defined."""
     table = problem.table
     if table.reals:
         raise UnsupportedError("textbook search and propagation take no real variables")
     domains = [table.domain(id) for id in range(len(table.lower))]
-    parts = split(problem, pairwise)
+    parts = split(problem, keeps_globals)
     if problem.objective is not None:
         parts.append(Part(problem.objective, variable_ids([problem.objective]), NO_SOURCE))
     numbers: dict[Hashable, int] = {}

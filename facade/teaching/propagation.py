@@ -11,9 +11,10 @@ from unanim.modelling.problem import Problem
 from unanim.registry import load_backend
 from unanim.solving import deadline_after
 from unanim.teaching.domains import Domains, encoded, id_of
-from unanim.teaching.ledger import Ledger, Reason, Reasons, Removal
+from unanim.teaching.ledger import Ledger, Reason, Removal
 from unanim.teaching.network import Network, network_of
 from unanim.teaching.options import checkpoint_for
+from unanim.teaching.reasons import Reasons
 
 Level = Literal["node", "arc", "global", "singleton", "path"]
 
@@ -73,10 +74,10 @@ class _Listener:
         self.conflict: Reason | None = None
 
     def pruned(self, variable: int, first: int, last: int, constraint: int) -> None:
-        self._ledger.remove(variable, first, last, self._reasons[constraint])
+        self._reasons.charge(self._ledger, variable, first, last, constraint)
 
     def failed(self, constraint: int) -> None:
-        self.conflict = self._reasons[constraint]
+        self.conflict = self._reasons.for_failure(self._ledger, constraint)
 
     def refuted(self, variable: int, value: int, constraint: int) -> None:
         reason = replace(self._reasons[constraint], note="assuming it leads to a failure of ")
@@ -95,7 +96,7 @@ def propagate(problem: Problem, level: str, time_limit: float | None) -> Propaga
         raise ModelError(f"level must be one of {', '.join(get_args(Level))}, not {level!r:.80}")
     checkpoint = checkpoint_for(deadline_after(time_limit))
     backend = load_backend("native")
-    network = network_of(problem, backend, level not in ("global", "singleton"), False, checkpoint)
+    network = network_of(problem, backend, level in ("global", "singleton"), False, checkpoint)
     ledger = Ledger(problem.table, network.domains)
     reasons = Reasons(problem, network.parts)
     if level == "path":
@@ -108,7 +109,7 @@ def propagate(problem: Problem, level: str, time_limit: float | None) -> Propaga
 def _require_binary(network: Network, reasons: Reasons) -> None:
     for number, part in enumerate(network.parts):
         free = sum(bool(network.domains[id][1:2]) for id in part.scope)
-        if free > 2 and reasons[number].constraint is not None:
+        if free > 2 and reasons[number].constraints:
             raise UnsupportedError(
                 f"path consistency is for binary constraints, and this one has {free} variables: "
                 f"{reasons[number]}"

@@ -8,8 +8,9 @@ from typing import Literal
 
 from unanim.modelling.problem import Problem
 from unanim.teaching.domains import value_text
-from unanim.teaching.ledger import LEARNED, Ledger, Reason, Reasons, Removal
+from unanim.teaching.ledger import LEARNED, Ledger, Reason, Removal
 from unanim.teaching.network import Network
+from unanim.teaching.reasons import Reasons
 
 DECIDED = Reason(note="a decision")
 REMOVALS_PER_STEP = 100
@@ -89,7 +90,7 @@ class Recorder:
 
     def pruned(self, variable: int, first: int, last: int, constraint: int) -> None:
         self._room -= 1
-        self._path[-1][1].remove(variable, first, last, self._reasons[constraint])
+        self._reasons.charge(self._path[-1][1], variable, first, last, constraint)
 
     def settled(self, domains: list[Sequence[int]]) -> None:
         ledger = self._path[-1][1]
@@ -97,7 +98,8 @@ class Recorder:
             ledger.keep(id, values, LEARNED)
 
     def failed(self, constraint: int) -> None:
-        self.steps[-1].outcome, self.steps[-1].conflict = "failure", self._reasons[constraint]
+        self.steps[-1].outcome = "failure"
+        self.steps[-1].conflict = self._reasons.for_failure(self._path[-1][1], constraint)
 
     def solved(self) -> None:
         self.steps[-1].outcome = "solution"

@@ -100,7 +100,7 @@ class Trace:
             depths.append(0 if step.parent is None else depths[step.parent] + 1)
             ending = ": solution" if step.outcome == "solution" else ""
             if step.conflict is not None:
-                ending = f": fails {replace(step.conflict, constraint=None)}"
+                ending = f": fails {replace(step.conflict, constraints=())}"
             indent = "  " * depths[-1]
             lines += [f"{indent}{step}{ending}", *(f"{indent}  {note}" for note in step.notes)]
         return "\n".join(map(escaped, [*lines, *self.summary()]))

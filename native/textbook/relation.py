@@ -92,9 +92,11 @@ class Relation:
         self.feasible = builder.feasible and reaches_fixpoint(self.engine, settings)
         self.limit: i64 = NO_LIMIT
         """The greatest value of its objective variable that is still of interest."""
-        relation = _lone_relation(problem) if has_holes else NONE
-        self.is_disequality = relation == NOT_EQUAL
-        self.is_exact = relation == NOT_EQUAL or relation == AT_MOST
+        self.disequalities: i64 = _count_plain(problem, NOT_EQUAL) if has_holes else 0
+        """How many it consists of, if of nothing else. Each forbids one partner of a value."""
+        self.is_exact = self.disequalities == 1 or (
+            has_holes and _count_plain(problem, AT_MOST) == 1
+        )
         """Whether its propagators leave only values that have a support."""
         self.splits = Stack()
 
@@ -158,13 +160,14 @@ class Relation:
         self.limit = (problem.objective_of(solution) - 1) // int(self.builder.objective_scale)
 
 
-def _lone_relation(problem: Problem) -> int:
-    """The relation of its only constraint, if that is a plain linear one."""
-    if len(problem.linears) != 1 or problem.rows or problem.clauses or problem.objective:
-        return NONE
-    row = problem.linears[0]
-    is_plain = row.guard == UNGUARDED and len(problem.lower) == problem.declared
-    return row.relation if is_plain else NONE
+def _count_plain(problem: Problem, relation: int) -> int:
+    """The number of its constraints, if all are unguarded linear ones of that relation; or 0."""
+    if problem.rows or problem.clauses or problem.objective:
+        return 0
+    for row in problem.linears:
+        if row.guard != UNGUARDED or row.relation != relation:
+            return 0
+    return len(problem.linears) if len(problem.lower) == problem.declared else 0
 
 
 @final

@@ -38,10 +38,12 @@ class Reviser(Propagator):
         self.relation = relation
         self.table = table
         self.last_open: i64 = NONE
+        self.has_run = False
+        """Whether it has run at the root, which takes the values that it never allows."""
         state.engine.add(self)
         if state.inference == ARC:
             for variable in scope:
-                if relation.is_disequality and state.domains.is_tracked(variable):
+                if relation.disequalities == 1 and state.domains.is_tracked(variable):
                     state.engine.watch_fixing(variable, self)
                 else:
                     state.engine.watch_domain(variable, self)
@@ -65,10 +67,18 @@ class Reviser(Propagator):
             is_due = state.is_complete()
         else:
             is_due = state.inference == ARC or count <= i64(state.inference == FORWARD)
-        if not is_due:
+        if not is_due or (self.has_run and self._is_slack()):
             return True
+        self.has_run = self.has_run or self.domains.level == 0
         state.statistics.propagations += 1
         return self.revise()
+
+    def _is_slack(self) -> bool:
+        """Whether it is a few disequalities, which leave every value a partner."""
+        count = self.relation.disequalities
+        if count == 0 or len(self.scope) != 2:
+            return False
+        return min(self.domains.size(self.scope[0]), self.domains.size(self.scope[1])) > count
 
     def revise(self) -> bool:
         """Call `count_open` first."""
@@ -103,7 +113,8 @@ class Reviser(Propagator):
         free = self.domains.count_free(self.scope)
         if free == 0:
             return relation.complete() or self._fail()
-        probes = free <= MOST_PROBED and not relation.is_exact
+        is_exact = relation.is_exact or (free == 1 and relation.disequalities > 0)
+        probes = free <= MOST_PROBED and not is_exact and not self._is_slack()
         for variable in self.scope:
             probes &= self.domains.size(variable) <= MAX_TRACKED_SPAN
         for position in range(len(self.scope)):

@@ -71,7 +71,15 @@ def binary_problem(seed, most_variables=6):
 
 
 def both_ways(arcs):
-    return [*arcs, *((j, i, lambda b, a, test=test: test(a, b)) for i, j, test in arcs)]
+    """One arc for each ordered pair of variables that have constraints between them."""
+    tests = {}
+    for i, j, test in arcs:
+        tests.setdefault((i, j), []).append(test)
+        tests.setdefault((j, i), []).append(lambda b, a, test=test: test(a, b))
+    return [
+        (i, j, lambda a, b, own=own: all(test(a, b) for test in own))
+        for (i, j), own in tests.items()
+    ]
 
 
 def ac3(domains, arcs):

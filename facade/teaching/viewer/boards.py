@@ -11,7 +11,7 @@ import numpy as np
 from unanim.errors import ModelError
 from unanim.evaluator import NONE_FOUND, Evaluator
 from unanim.modelling.problem import Problem
-from unanim.teaching.network import Part, split
+from unanim.teaching.network import split
 
 Board = dict[str, Any]
 
@@ -62,7 +62,7 @@ def _queens(problem: Problem, is_asked: bool) -> Board | None:
 
 def _attack(problem: Problem, ids: list[int]) -> bool:
     """Whether the first of the variables is to the second and to the last as queens are."""
-    parts = split(problem, True)
+    parts = split(problem)
     values, assignment = problem.table.domain(ids[0]), problem.table.lower[:]
     for distance in {1, len(ids) - 1}:
         pair = [ids[0], ids[distance]]
@@ -90,7 +90,7 @@ def _graph(problem: Problem, is_asked: bool) -> Board | None:
     count = len(problem.table.lower)
     if not 0 < count <= MOST_VERTICES:
         return None
-    parts: list[Part] = split(problem, True)
+    parts = split(problem)
     if not is_asked and max((len(part.scope) for part in parts), default=0) != 2:
         return None
     scopes = {tuple(part.scope) for part in parts}
