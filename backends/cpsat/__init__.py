@@ -61,6 +61,11 @@ class CpSatBackend(Backend):
                 return boxes_have_area(flat, row)
         return row.kind in self.kinds
 
+    def for_reals(self) -> Backend:
+        from unanim.backends.reals.adapters import OrToolsReals
+
+        return OrToolsReals(self)
+
     def run(self, flat: FlatModel, request: Request) -> Events:
         from unanim.backends.cpsat.solving import solve
 

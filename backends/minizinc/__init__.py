@@ -43,6 +43,11 @@ class MiniZincBackend(Backend):
     def accepts(self, row: Row, flat: FlatModel) -> bool:
         return self.writer.accepts(row, flat)
 
+    def for_reals(self) -> Backend:
+        from unanim.backends.reals.minizinc import MiniZincReals
+
+        return MiniZincReals(self)
+
     def run(self, flat: FlatModel, request: Request) -> Events:
         clock = Clock(request.deadline)
         run = Run(self.driver.executable, self.solver, self.writer, flat, request, clock)

@@ -15,7 +15,7 @@ from unanim.errors import ArrayIndexError, ModelError
 from unanim.expressions.arguments import is_many
 from unanim.expressions.arrays.core import Array, array, mentions_expression
 from unanim.expressions.base import ArrayLike, BoolExpr, Expr, Operand
-from unanim.expressions.nodes import Constant, as_expression, is_constant
+from unanim.expressions.nodes import Constant, any_real, as_expression, is_constant, real_call
 from unanim.flat import Row
 from unanim.lowering.context import Context
 
@@ -44,7 +44,12 @@ class Element(GlobalFunction):
                 raise ArrayIndexError(f"index {position} is out of range for {cells.size} items")
             position = Constant(position.lower % cells.size)
         constants = None if cells.is_boolean else cells.constants
-        return self.node(cells.flat if constants is None else tuple(constants.tolist()), position)
+        if constants is not None:
+            return self.node(tuple(constants.tolist()), position)
+        flat = cells.flat
+        return (
+            real_call("element", [position, *flat]) if any_real(flat) else self.node(flat, position)
+        )
 
     def bounds(self, items: Items, index: Expr) -> tuple[int, int]:
         reachable = items[max(index.lower, 0) : max(index.upper + 1, 0)]

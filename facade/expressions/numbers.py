@@ -95,7 +95,7 @@ def exact(value: Any) -> Fraction:
 def has_fractions(values: Any) -> bool:
     """Whether a NumPy array of constants holds one that is not whole."""
     if values.dtype.kind == "f":
-        return bool((values != np.floor(values)).any())
+        return bool(((values != np.floor(values)) | (np.abs(values) > _EXACT_FLOATS)).any())
     if values.dtype.kind == "O":
         for value in values.ravel().tolist():
             if type(value) is not int and type(number(value)) is not int:

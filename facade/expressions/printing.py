@@ -8,6 +8,7 @@ from typing import Any, TypeAlias
 from unanim.expressions.base import Expr
 from unanim.expressions.calls import Application, ConstraintCall, FunctionCall
 from unanim.expressions.nodes import (
+    LINEAR,
     SYMBOLS,
     Addition,
     BoolConstant,
@@ -15,11 +16,14 @@ from unanim.expressions.nodes import (
     Conditional,
     Junction,
     Negation,
+    RealComparison,
+    RealExpr,
     Scaled,
     Sum,
+    constant_value,
     is_constant,
 )
-from unanim.expressions.variables import LinearBlock, VariableSum, VariableTable, label
+from unanim.expressions.variables import LinearBlock, RealVar, VariableSum, VariableTable, label
 
 # Text, or an operand with the weakest precedence that it may have without parentheses.
 Piece: TypeAlias = str | tuple[Expr, int]
@@ -60,7 +64,7 @@ class _Printer:
     def __init__(
         self, name_of: Callable[[int], str], named: Mapping[Expr, str], table: object = None
     ) -> None:
-        """With a table, a choice's codes print as the values that they stand for."""
+        """With a table, it prints choices and decimals as the user wrote them."""
         self._table = table
         self._name_of = name_of
         self._named = named
@@ -101,13 +105,22 @@ class _Printer:
                 return _ATOM, _call("cp.if_then_else", node.operands())
             case FunctionCall() | ConstraintCall():
                 return _application(node.application)
+            case RealVar():
+                return _ATOM, [self._name_of(node.place)]
+            case RealExpr():
+                return _linear(node) if node.operation == LINEAR else _real_call(node)
+            case RealComparison():
+                symbol = f" {SYMBOLS[node.relation]} "
+                return _COMPARISON, [(node.left, _SUM), symbol, (node.right, _SUM)]
             case BoolConstant():
                 return _ATOM, [str(node.lower == 1)]
         return _ATOM if node.lower >= 0 else _UNARY, [str(node.lower)]
 
     def _comparison(self, node: Comparison) -> list[Piece]:
-        relation = f" {SYMBOLS[node.relation]} "
-        left, right = node.left, node.right
+        left, code, right = node.left, node.relation, node.right
+        if self._table is not None:
+            left, code, right = node.written
+        relation = f" {SYMBOLS[code]} "
         if isinstance(self._table, VariableTable) and left.id >= 0 and is_constant(right):
             named = self._table.named_values(left.id)
             if right.lower in named:
@@ -140,11 +153,13 @@ class _Printer:
 
 def _symbolic(node: Expr, precedence: int) -> list[Piece]:
     """An operand that must not print as a plain number, lest Python's own operator apply."""
-    return _call("cp.constant", [node]) if is_constant(node) else [(node, precedence)]
+    return [(node, precedence)] if constant_value(node) is None else _call("cp.constant", [node])
 
 
 def _infix(left: Expr, left_level: int, symbol: str, right: Expr, right_level: int) -> list[Piece]:
-    first = _symbolic(left, left_level) if is_constant(right) else [(left, left_level)]
+    first = (
+        _symbolic(left, left_level) if constant_value(right) is not None else [(left, left_level)]
+    )
     return [*first, symbol, (right, right_level)]
 
 
@@ -167,6 +182,46 @@ def _scaled(node: Scaled) -> tuple[int, list[Piece]]:
     return precedence, pieces
 
 
+def _number(value: Any) -> str:
+    return (
+        str(value)
+        if isinstance(value, (int, float))
+        else f"cp.constant({value.numerator}) / {value.denominator}"
+    )
+
+
+def _linear(node: RealExpr) -> tuple[int, list[Piece]]:
+    constant = node.constant
+    if not node.terms:
+        return _UNARY if isinstance(constant, (int, float)) else _PRODUCT, [_number(constant)]
+    if len(node.terms) > 2:
+        return _ATOM, _call("cp.sum", [node.terms])
+    pieces: list[Piece] = []
+    for weight, term in zip(node.weights, node.terms, strict=True):
+        first = not pieces
+        pieces.append(("" if weight >= 0 else "-") if first else " + " if weight >= 0 else " - ")
+        if abs(weight) != 1:
+            pieces += [f"{_number(abs(weight))} * ", *_symbolic(term, _UNARY)]
+        elif first and node.owner is None:
+            pieces += _symbolic(term, _UNARY)
+        else:
+            pieces.append((term, _PRODUCT if not first else _SUM if weight > 0 else _UNARY))
+    if constant:
+        pieces.append(f" {'+' if constant > 0 else '-'} {_number(abs(constant))}")
+    return _PRODUCT if len(node.terms) == 1 and node.weights[
+        0
+    ] != 1 and not constant else _SUM, pieces
+
+
+def _real_call(node: RealExpr) -> tuple[int, list[Piece]]:
+    name, terms = node.operation, node.terms
+    if name in ("*", "/", "**", "abs"):
+        return _operator(name, terms)
+    if name == "element":
+        return _ATOM, _call("cp.element", [terms[1:], terms[0]])
+    return _ATOM, _call("cp.if_then_else" if name == "if" else f"cp.{name}", terms)
+
+
 def _junction(node: Junction) -> tuple[int, list[Piece]]:
     if len(node.members) != 2:
         return _ATOM, _call("cp.all" if node.needs_all else "cp.any", [node.members])
@@ -174,14 +229,18 @@ def _junction(node: Junction) -> tuple[int, list[Piece]]:
     return precedence, _infix(node.members[0], precedence, symbol, node.members[1], _UNARY)
 
 
-def _application(application: Application) -> tuple[int, list[Piece]]:
-    name, arguments = application.definition.name, application.arguments
+def _operator(name: str, arguments: list[Expr]) -> tuple[int, list[Piece]]:
     if name == "**":
         return _POWER, _infix(arguments[0], _ATOM, " ** ", arguments[1], _UNARY)
-    if name in ("*", "//", "%"):
-        return _PRODUCT, _infix(arguments[0], _PRODUCT, f" {name} ", arguments[1], _UNARY)
     if name == "abs":
         return _ATOM, ["abs(", *_symbolic(arguments[0], _COMPARISON), ")"]
+    return _PRODUCT, _infix(arguments[0], _PRODUCT, f" {name} ", arguments[1], _UNARY)
+
+
+def _application(application: Application) -> tuple[int, list[Piece]]:
+    name, arguments = application.definition.name, application.arguments
+    if name in ("*", "//", "%", "**", "abs"):
+        return _operator(name, arguments)
     return _ATOM, _call(
         f"cp.{name}" if application.definition.is_built_in else name, arguments, application.options
     )

@@ -18,6 +18,8 @@ def brute_force(model: Model, max_values: int = MAX_VALUES) -> set[Solution]:
     Variables get their values in order, and each constraint is checked as soon as all of its own
     have theirs. Nothing is lowered or propagated.
     """
+    if model._problem.table.reals:
+        raise UnsupportedError("brute force cannot try every value of a real variable")
     due: dict[int, list[Expr]] = defaultdict(list)
     for constraint in model.constraints:
         due[max(variable_ids([constraint.expression]), default=-1)].append(constraint.expression)

@@ -7,8 +7,12 @@ counts are only claims, and whoever made a claim that a solution refutes is at f
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
+from typing import Any
 
 from unanim.harness.text import plural
+
+TOLERANCE = 1e-5
+"""By what share of its size, or of 1, a solution over real variables must beat a bound."""
 
 Solution = tuple[int, ...]
 """The values of a model's variables, in the order of their declaration."""
@@ -20,6 +24,7 @@ class RunStatus(StrEnum):
     OPTIMAL = "optimal"
     FEASIBLE = "feasible"
     INFEASIBLE = "infeasible"
+    UNBOUNDED = "unbounded"
     UNKNOWN = "unknown"
     UNSUPPORTED = "unsupported"
     KILLED = "killed"
@@ -67,8 +72,8 @@ class Answer:
 
     status: RunStatus
     sense: Sense | None = None
-    objective: int | None = None
-    bound: int | None = None
+    objective: float | None = None
+    bound: float | None = None
     count: int | None = None
     counting: bool = False
     """Whether the question was how many solutions there are."""
@@ -76,6 +81,8 @@ class Answer:
     exhaustive: bool = False
     """Whether the solver claims that `solutions` holds them all."""
     note: str = ""
+    approximate: bool = False
+    """Whether real variables make its figures hold only within a tolerance."""
 
     @staticmethod
     def counted(count: int) -> "Answer":
@@ -91,7 +98,7 @@ class Answer:
         """Whether it settles the question."""
         if self.status is RunStatus.FEASIBLE:
             return self.count is not None if self.counting else self.sense is None
-        return self.status in (RunStatus.OPTIMAL, RunStatus.INFEASIBLE)
+        return self.status in (RunStatus.OPTIMAL, RunStatus.INFEASIBLE, RunStatus.UNBOUNDED)
 
 
 @dataclass(frozen=True)
@@ -117,7 +124,7 @@ def combine(answers: Sequence[Answer]) -> Answer:
     """One answer for several models: the weakest status, and the sums of the figures."""
     weakest = max(answers, key=lambda answer: list(RunStatus).index(answer.status))
 
-    def total(figures: list[int | None]) -> int | None:
+    def total(figures: list[Any]) -> Any:
         return None if None in figures else sum(filter(None, figures))
 
     count = total([answer.count for answer in answers])
@@ -184,16 +191,18 @@ def _refutations(
     found = evidence.solutions
     if answer.status is RunStatus.INFEASIBLE and evidence.has_solution:
         yield Dispute.FEASIBILITY, "says that there is no solution", "found one", found
+    if answer.status is RunStatus.INFEASIBLE and evidence.status is RunStatus.UNBOUNDED:
+        yield Dispute.FEASIBILITY, "says that there is no solution", "found ever better ones", found
     optimal = answer.status is RunStatus.OPTIMAL
     bound = answer.objective if optimal else answer.bound
-    if (
-        answer.sense is not None
-        and bound is not None
-        and evidence.objective is not None
-        and answer.sense.sign * (evidence.objective - bound) < 0
-    ):
+    if answer.sense is not None and bound is not None:
         claim = f"says that {bound} is optimal" if optimal else f"says that nothing beats {bound}"
-        yield Dispute.BOUND, claim, f"found a solution worth {evidence.objective}", found
+        slack = TOLERANCE * max(1, abs(bound)) if answer.approximate or evidence.approximate else 0
+        worth = evidence.objective
+        if worth is not None and answer.sense.sign * (worth - bound) < -slack:
+            yield Dispute.BOUND, claim, f"found a solution worth {worth}", found
+        if evidence.status is RunStatus.UNBOUNDED:
+            yield Dispute.BOUND, claim, "found that the objective is unbounded", found
     if answer.exhaustive and (missed := found - answer.solutions):
         claim = f"lists {plural(len(answer.solutions), 'solution')} in all"
         yield Dispute.SOLUTIONS, claim, f"found {len(missed)} that it misses", missed

@@ -25,14 +25,15 @@ from unanim.expressions.variables import VariableTable
 _UNARY = ("abs", "sqrt", "exp", "log", "sin", "cos")
 
 
+def finite_sides(table: VariableTable, ids: range) -> list[list[float | None]]:
+    """The lower bounds and the upper ones, with None for infinity, which has no literal."""
+    sides = zip(*map(table.reals.__getitem__, ids), strict=True)
+    return [[end if math.isfinite(end) else None for end in side] for side in sides]
+
+
 def declaration(table: VariableTable, ids: range) -> dict[str, Any]:
-    """JSON has no infinity, so a missing bound is null."""
-    entry: dict[str, Any] = {"type": "real"}
-    for side, name in enumerate(("lower", "upper")):
-        ends = [table.reals[id][side] for id in ids]
-        listed = [end if math.isfinite(end) else None for end in ends]
-        entry[name] = listed[0] if len(set(listed)) == 1 else listed
-    return entry
+    lower, upper = (side[0] if len(set(side)) == 1 else side for side in finite_sides(table, ids))
+    return {"type": "real", "lower": lower, "upper": upper}
 
 
 def bounds(fields: dict[str, Any], shape: tuple[int, ...]) -> tuple[Any, Any]:

@@ -26,8 +26,10 @@ from unanim.expressions.nodes import (
     Scaled,
     Sum,
     as_boolean,
+    as_number,
     constant_value,
     is_constant,
+    is_continuous,
 )
 from unanim.expressions.numbers import exact
 from unanim.reals.linear import Ratio, real_nodes, weighted_terms
@@ -48,9 +50,18 @@ def scaled(expression: Expr) -> tuple[Expr, int]:
         raise _too_fine(expression) from None
 
 
-def unscaled(value: int, scale: int, expression: Expr) -> Any:
+def checked_objective(objective: object) -> Expr:
+    """So that what cannot be scaled is refused on the line that states it."""
+    expression = as_number(objective)
+    if not is_continuous(expression):
+        scaled(expression)
+    return expression
+
+
+def unscaled(value: float, scale: int, expression: Expr) -> Any:
     """The exact value of the expression, given that of its `scaled` form."""
-    return Fraction(value, scale) if isinstance(expression, RealExpr) else value
+    is_exact = isinstance(value, int) and isinstance(expression, RealExpr)
+    return Fraction(value) / scale if is_exact else value
 
 
 def scaled_comparison(left: Expr, relation: int, right: Expr) -> Comparison:

@@ -1,4 +1,4 @@
-"""What the functions of real expressions are worth, for the evaluator."""
+"""What real expressions are worth: their functions, and the form that users see."""
 
 import math
 from collections.abc import Callable
@@ -43,3 +43,8 @@ def function_value(name: str, values: list[Any]) -> Any:
         return value if value is not None and math.isfinite(value) else None
     except (ValueError, ArithmeticError):
         return None
+
+
+def shown(figure: Any) -> float | None:
+    """An exact fraction is shown as the nearest float."""
+    return figure if figure is None or type(figure) is int else float(figure)

@@ -65,15 +65,18 @@ def investigate(
     pair = [by_name[fault.solver]]
     if fault.other not in (None, fault.solver):
         pair.append(by_name.get(fault.other or "", BruteForce()))
-    with Trials() as trials:
-        shrinker = Shrinker(Specimen(model, settings, fault), pair, trials)
-        try:
-            shrinker.shrink()
-        except KeyboardInterrupt:
-            _write(shrinker.smallest, pair, None, Path(folder))
-            raise
-        smallest = shrinker.smallest
-        source = _faithful_source(shrinker)
+    smallest, source = Specimen(model, settings, fault), None
+    # Shrinking works on integer domains, so a model with real variables is written whole.
+    if not model._problem.table.reals:
+        with Trials() as trials:
+            shrinker = Shrinker(smallest, pair, trials)
+            try:
+                shrinker.shrink()
+            except KeyboardInterrupt:
+                _write(shrinker.smallest, pair, None, Path(folder))
+                raise
+            smallest = shrinker.smallest
+            source = _faithful_source(shrinker)
     try:
         path = _write(smallest, pair, source, Path(folder))
     except ModelError as error:

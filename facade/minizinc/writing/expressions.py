@@ -18,12 +18,14 @@ from unanim.expressions.nodes import (
     Conditional,
     Junction,
     Negation,
+    RealComparison,
     Scaled,
     Sum,
     is_constant,
 )
 from unanim.expressions.traversal import SMALL, bottom_up, chain_members
 from unanim.expressions.variables import LinearBlock, VariableSum
+from unanim.minizinc.writing.floats import FloatNotation
 from unanim.minizinc.writing.names import Names
 
 _OR, _AND, _COMPARISON, _SUM, _PRODUCT, ATOM = range(6)
@@ -58,8 +60,15 @@ class Notation:
         _check_size(root)
         return self._integer(root)[0]
 
+    def real(self, root: Expr) -> str:
+        _check_size(root)
+        return FloatNotation(self._names.of_variable, self.integer, self.constraint).text(root)
+
     def _boolean(self, node: BoolExpr) -> Text:
         match node:
+            case RealComparison():
+                symbol = "=" if node.relation == EQ else SYMBOLS[node.relation]
+                return f"{self.real(node.left)} {symbol} {self.real(node.right)}", _COMPARISON
             case Comparison():
                 return self._comparison(node), _COMPARISON
             case Negation():

@@ -5,8 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from unanim.backend import Backend, Events, Request
+from unanim.errors import UnsupportedError
 from unanim.expressions.base import BoolExpr, Expr
 from unanim.expressions.numbers import LIMIT
+from unanim.expressions.traversal import variable_ids
 from unanim.expressions.variables import VariableTable
 from unanim.flat import AT_MOST, EQUAL, UNGUARDED, FlatModel, Row
 from unanim.lowering.lower import Lowering
@@ -18,6 +20,8 @@ from unanim.support.clock import Clock
 
 class _Target(Backend):
     """Tells lowering which rows to keep whole."""
+
+    takes_reals = True
 
     def version(self) -> str:
         return "MiniZinc source"
@@ -38,6 +42,12 @@ class RowWriter(PortableWriter):
     def __init__(
         self, table: VariableTable, names: Names, constraints: list[BoolExpr], cost: Expr | None
     ) -> None:
+        roots: list[Expr] = [*constraints] if cost is None else [*constraints, cost]
+        if table.reals and not table.reals.keys().isdisjoint(variable_ids(roots)):
+            raise UnsupportedError(
+                "real variables cannot be exported inside a global or a deeply nested expression: "
+                "give that part a variable of its own"
+            )
         lowering = Lowering(table, _Target(), True, lambda: None)
         lowering.post(constraints)
         constant = 0 if cost is None else lowering.minimise(cost, 1)

@@ -1,0 +1,117 @@
+"""Solves a program with MiniZinc's floats. Every name is generated, so no user's text enters."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Generator, Iterator
+from contextlib import closing, suppress
+from math import ceil, inf, isfinite
+
+from unanim.backend import Events, Finished, Found
+from unanim.backends.minizinc import GECODE, MiniZincBackend
+from unanim.backends.minizinc.process import run_minizinc
+from unanim.backends.minizinc.solving import EXHAUSTED, LONGEST_LIMIT_MS, SEPARATOR, SOLUTION
+from unanim.backends.reals.adapters import Bounds, RealBackend
+from unanim.backends.reals.program import Program
+from unanim.errors import UnsupportedError
+from unanim.flat import UNGUARDED
+from unanim.support.clock import Clock, OutOfTimeError
+
+_PRECISION = 1e-9
+_STEP = 1e-7
+_FARTHEST = 1e15
+
+
+class MiniZincReals(RealBackend):
+    def __init__(self, parent: MiniZincBackend) -> None:
+        super().__init__(parent)
+        self._executable, self._solver = parent.driver.executable, parent.solver
+        if "float" not in self._solver.tags:
+            raise UnsupportedError(f"{self._solver.name} has no real variables")
+
+    def search(self, program: Program, lower: Bounds, upper: Bounds, clock: Clock) -> Events:
+        box = program.narrowed(lower, upper)
+        if box is None:
+            yield Finished(True, stats={"method": "intervals"})
+            return
+        lower = [
+            max(given, end - 1e-6) if not whole else end
+            for given, end, whole in zip(lower, box.lower, program.whole, strict=True)
+        ]
+        upper = [
+            min(given, end + 1e-6) if not whole else end
+            for given, end, whole in zip(upper, box.upper, program.whole, strict=True)
+        ]
+        if max(map(abs, [*lower, *upper])) > _FARTHEST:
+            raise UnsupportedError("MiniZinc needs bounds on every real variable and term")
+        best, unread, is_sound = inf, b"", True
+        with (
+            closing(
+                self._output("\n".join(_model(program, lower, upper)), program, clock)
+            ) as chunks,
+            suppress(OutOfTimeError),
+        ):
+            for chunk in chunks:
+                complete, _, unread = (unread + chunk).rpartition(SEPARATOR)
+                for text in SOLUTION.findall(complete)[-1:]:
+                    solution = program.solution(json.loads(text))
+                    cost = program.appraise(solution)
+                    # What it proves is that nothing beats its last point, which may be no solution.
+                    is_sound = cost is not None
+                    if cost is not None and cost < best:
+                        best = cost
+                        yield Found([solution])
+        is_proven = is_sound and EXHAUSTED.search(unread) is not None
+        yield Finished(is_proven, stats={"method": self._solver.name})
+
+    def _output(self, model: str, program: Program, clock: Clock) -> Generator[bytes, None, None]:
+        solver = self._solver
+        with solver.configuration() as configuration:
+            command = [str(self._executable), "--solver", configuration, "--non-unique"]
+            if program.cost and "-a" in solver.stdFlags:
+                command.append("-a")
+            if program.cost and solver.id == GECODE:
+                command += ["--fzn-flag", "-step", "--fzn-flag", str(_STEP)]
+            if isfinite(remaining := clock.remaining() * 1000) and remaining < LONGEST_LIMIT_MS:
+                command += ["--time-limit", str(max(ceil(remaining), 1))]
+            yield from run_minizinc(command, model, ".mzn", clock)
+
+
+def _model(program: Program, lower: Bounds, upper: Bounds) -> Iterator[str]:
+    def total(variables: list[int], weights: list[float]) -> str:
+        terms = (f"{weight!r} * v{v}" for v, weight in zip(variables, weights, strict=True))
+        return f"sum([0.0, {', '.join(terms)}])"
+
+    def guarded(guard: int, text: str) -> str:
+        test = f"v{guard} = 1" if guard >= 0 else f"v{~guard} = 0"
+        return f"constraint {text};" if guard == UNGUARDED else f"constraint {test} -> {text};"
+
+    for variable, (low, high, whole) in enumerate(zip(lower, upper, program.whole, strict=True)):
+        yield f"var {int(low) if whole else low}..{int(high) if whole else high}: v{variable};"
+    for row in program.sums:
+        text, (low, high) = total(row.variables, row.coefficients), row.limits
+        for symbol, limit in [("=", low)] if low == high else [(">=", low), ("<=", high)]:
+            if isfinite(limit):
+                yield guarded(row.guard, f"{text} {symbol} {limit!r}")
+    for kind, result, operands, exponent, guard in program.functions:
+        names = [f"v{operand}" for operand in operands]
+        if kind == "power" and exponent.is_integer():
+            value = " * ".join(names * int(exponent))
+        elif kind == "power":
+            value = f"pow({names[0]}, {exponent!r})"
+        else:
+            value = " * ".join(names) if kind == "product" else f"{kind}({names[0]})"
+        yield guarded(guard, f"v{result} = {value}")
+    integers, reals = (
+        ", ".join(f"v{v}" for v, whole in enumerate(program.whole) if whole == wanted)
+        for wanted in (True, False)
+    )
+    searches = [f"int_search([{integers}], first_fail, indomain_split)"] * bool(integers)
+    searches.append(f"float_search([{reals}], {_PRECISION!r}, largest_size, indomain_split)")
+    if program.cost:
+        yield f"var float: cost = {total(list(program.cost), list(program.cost.values()))};"
+        searches.insert(0, f"float_search([cost], {_STEP!r}, input_order, indomain_split)")
+    goal = "minimize cost" if program.cost else "satisfy"
+    yield f"solve :: seq_search([{', '.join(searches)}]) {goal};"
+    shown = ", ".join(f"v{variable}" for variable in range(program.declared))
+    yield f'output ["solution = ", show([{shown}]), "\\n"];'

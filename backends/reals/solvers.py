@@ -1,0 +1,135 @@
+"""The linear and mixed-integer solvers: HiGHS as SciPy ships it, and OR-Tools' GLOP and SCIP.
+
+The `highspy` package cannot share a process with OR-Tools, which has a library of the same name.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
+from enum import Enum, auto
+from functools import partial
+from math import inf
+from time import monotonic
+from typing import Any, NamedTuple, TypeAlias
+
+from scipy import optimize, sparse
+
+from unanim.backends.reals.matrix import Matrix, Vector
+from unanim.errors import BackendError
+from unanim.support.clock import GRACE_SECONDS, Clock, OutOfTimeError
+
+# No solver here can be interrupted, so only a run that is sure to be short stays in this process.
+_SHORT_SECONDS = 0.7
+_SMALL_MATRIX = 300_000
+_GAP = 1e-8
+_LONGEST_SECONDS = 1e9
+
+
+class End(Enum):
+    OPTIMAL = auto()
+    INFEASIBLE = auto()
+    STOPPED = auto()
+    UNCLEAR = auto()
+    """Unbounded, infeasible or failed: solvers do not reliably say which."""
+
+
+class Outcome(NamedTuple):
+    end: End
+    point: Vector | None = None
+    bound: float = -inf
+
+
+Solver: TypeAlias = Callable[[Matrix, float], Outcome]
+"""It gets a matrix and a number of seconds."""
+
+
+def highs(matrix: Matrix, seconds: float) -> Outcome:
+    found = optimize.milp(
+        matrix.cost,
+        integrality=matrix.whole,
+        bounds=(matrix.lower, matrix.upper),
+        constraints=(matrix.rows, matrix.least, matrix.most),
+        options={"time_limit": seconds, "mip_rel_gap": _GAP},
+    )
+    # SciPy gives a model that HiGHS refuses the same status as an infeasible one.
+    if found.status == 2 and "infeasible" in found.message:
+        return Outcome(End.INFEASIBLE)
+    if found.status > 1:
+        return Outcome(End.UNCLEAR)
+    bound = found.mip_dual_bound if matrix.whole.any() else None if found.status else found.fun
+    end = End.STOPPED if found.status else End.OPTIMAL
+    return Outcome(end, found.x, -inf if bound is None else bound)
+
+
+def or_tools(matrix: Matrix, seconds: float) -> Outcome:
+    from ortools.linear_solver.python import model_builder_helper as tools
+
+    model, is_mixed = tools.ModelBuilderHelper(), matrix.whole.any()
+    rows = sparse.csr_matrix(matrix.rows)
+    model.fill_model_from_sparse_data(
+        matrix.lower, matrix.upper, matrix.cost, matrix.least, matrix.most, rows
+    )
+    for variable in matrix.whole.nonzero()[0].tolist():
+        model.set_var_integrality(variable, True)
+    solver = tools.ModelSolverHelper("scip" if is_mixed else "glop")
+    solver.set_time_limit_in_seconds(seconds)
+    if is_mixed:
+        solver.set_solver_specific_parameters(f"limits/gap = {_GAP}\nmisc/catchctrlc = FALSE")
+    started = monotonic()
+    solver.solve(model)
+    status = solver.status()
+    if status == tools.SolveStatus.INFEASIBLE:
+        return Outcome(End.INFEASIBLE)
+    if not solver.has_solution():
+        return Outcome(End.STOPPED if monotonic() - started > 0.9 * seconds else End.UNCLEAR)
+    end = End.OPTIMAL if status == tools.SolveStatus.OPTIMAL else End.STOPPED
+    bound = solver.objective_value() if end is End.OPTIMAL else -inf
+    return Outcome(
+        end, solver.variable_values(), solver.best_objective_bound() if is_mixed else bound
+    )
+
+
+def _by_deadline(solver: Solver, matrix: Matrix, deadline: float) -> Iterator[Outcome]:
+    yield solver(matrix, min(max(deadline - monotonic(), 1e-3), _LONGEST_SECONDS))
+
+
+class Runner(ExitStack):
+    """Runs a solver so that the time limit and Ctrl-C can stop it."""
+
+    def __init__(self, solver: Solver, clock: Clock) -> None:
+        super().__init__()
+        self._solver = solver
+        self._clock = clock
+        self._worker: Any = None
+
+    def attempts(self, matrix: Matrix) -> Iterator[Outcome]:
+        """A short run's outcome and, if that does not settle it, that of a run to the deadline."""
+        clock = self._clock
+        clock.check()
+        if matrix.rows.nnz <= _SMALL_MATRIX:
+            deadline = min(clock.deadline, monotonic() + _SHORT_SECONDS)
+            yield (outcome := next(_by_deadline(self._solver, matrix, deadline)))
+            if outcome.end is not End.STOPPED:
+                return
+            clock.check()
+        yield self._apart(matrix)
+
+    def settle(self, matrix: Matrix) -> Outcome:
+        *_, outcome = self.attempts(matrix)
+        return outcome
+
+    def _apart(self, matrix: Matrix) -> Outcome:
+        from unanim.harness.isolation.worker import Hung, Lost, Worker
+
+        self._worker = self._worker or self.enter_context(Worker(inf))
+        # A little time is kept for checking what it finds.
+        deadline = self._clock.deadline - min(0.05 * self._clock.remaining(), 1.0)
+        self._worker.submit(partial(_by_deadline, self._solver, matrix, deadline))
+        try:
+            outcome: Outcome = self._worker.receive(self._clock.remaining() + GRACE_SECONDS)
+        except Hung:
+            raise OutOfTimeError from None
+        except Lost as error:
+            raise BackendError(f"the linear solver {error}") from None
+        return outcome

@@ -1,0 +1,81 @@
+"""Checks the bounds of new real variables, and enters them in a model's table."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+from typing import Any, cast
+
+import numpy as np
+
+from unanim.errors import ModelError
+from unanim.expressions.arguments import is_many
+from unanim.expressions.arrays import Array, array, broadcast
+from unanim.expressions.arrays.cells import Scalars
+from unanim.expressions.nodes import as_number, constant_value
+from unanim.expressions.variables import RealVar, VariableTable
+from unanim.modelling.declaration import checked_name, declare
+
+# Arrays hold no infinity, so this stands for it. Solvers take far smaller bounds for none at all.
+_ENDLESS = 1e300
+
+
+def declare_reals(
+    table: VariableTable, lower: object, upper: object, shape: Any, name: str | None
+) -> Array:
+    """A `shape` of None is that of the bounds."""
+    lows, highs = broadcast(_finite(lower, -_ENDLESS), _finite(upper, _ENDLESS))
+    if shape is None and not lows.ndim:
+        raise ModelError("give a shape, as in `m.real_vars(0, 1, 5)`, or use `m.real_var`")
+    pairs = list(map(_bounds, lows.flat, highs.flat))
+    # Integer variables are laid out on the shape and its labels, each fixed at its pair's number.
+    numbers: Any = np.arange(lows.size).reshape(lows.shape) if lows.ndim else 0
+    if lows.axes is not None:
+        numbers = array(numbers).with_axes(lows.axes)
+    start = len(table.lower)
+    cells = declare(table, numbers, numbers, None, shape, name)
+    ids = list(range(start, start + cells.size))
+    table.reals.update((id, pairs[table.lower[id]]) for id in ids)
+    for id in ids:
+        table.lower[id] = table.upper[id] = 0
+    variables = Scalars(table.variables(ids), False)
+    return Array(variables, np.arange(cells.size).reshape(cells.shape), cells.axes)
+
+
+def declare_real(table: VariableTable, lower: object, upper: object, name: str | None) -> RealVar:
+    if is_many(lower) or is_many(upper):
+        raise ModelError("one variable takes one pair of bounds: use `m.real_vars`")
+    bounds = _bounds(as_number(_finite(lower, -_ENDLESS)), as_number(_finite(upper, _ENDLESS)))
+    id = table.declare([0], [0], checked_name(name), (), False)
+    table.reals[id] = bounds
+    return cast(RealVar, table.variable(id))
+
+
+def _finite(bound: Any, missing: float) -> Any:
+    if bound is None:
+        return missing
+    if isinstance(bound, Mapping):
+        return {label: _finite(each, missing) for label, each in bound.items()}
+    if isinstance(bound, (list, tuple)):
+        return [_finite(each, missing) for each in bound]
+    if isinstance(bound, np.ndarray) and bound.dtype == object:
+        return _finite(bound.tolist(), missing)
+    if isinstance(bound, float):
+        return math.copysign(_ENDLESS, bound) if math.isinf(bound) else bound
+    if hasattr(bound, "replace") and hasattr(bound, "index") and not isinstance(bound, str):
+        return bound.replace([-math.inf, math.inf], [-_ENDLESS, _ENDLESS])
+    if isinstance(bound, np.ndarray) and bound.dtype.kind == "f" and np.isinf(bound).any():
+        return bound.astype(float).clip(-_ENDLESS, _ENDLESS)
+    return bound
+
+
+def _bounds(lower: Any, upper: Any) -> tuple[float, float]:
+    given = constant_value(lower), constant_value(upper)
+    if None in given:
+        raise ModelError("bounds are constants: add a constraint to bound by an expression")
+    low, high = (
+        float(end) if abs(end) < _ENDLESS else math.copysign(math.inf, end) for end in given
+    )
+    if low > high or low == math.inf or high == -math.inf:
+        raise ModelError(f"no number lies between the lower bound {low} and the upper {high}")
+    return low, high

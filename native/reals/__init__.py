@@ -1,0 +1,1 @@
+"""Real variables: exact elimination, and interval arithmetic that rounds outwards."""
