@@ -26,10 +26,8 @@ from unanim.expressions.nodes import (
     Scaled,
     Sum,
     as_boolean,
-    as_number,
     constant_value,
     is_constant,
-    is_continuous,
 )
 from unanim.expressions.numbers import exact
 from unanim.reals.linear import Ratio, real_nodes, weighted_terms
@@ -48,14 +46,6 @@ def scaled(expression: Expr) -> tuple[Expr, int]:
         return _Scaler(expression).ratio(expression)
     except RangeError:
         raise _too_fine(expression) from None
-
-
-def checked_objective(objective: object) -> Expr:
-    """So that what cannot be scaled is refused on the line that states it."""
-    expression = as_number(objective)
-    if not is_continuous(expression):
-        scaled(expression)
-    return expression
 
 
 def unscaled(value: float, scale: int, expression: Expr) -> Any:
