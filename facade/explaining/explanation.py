@@ -124,7 +124,7 @@ def _plain(member: Member) -> dict[str, Any]:
 
 
 def _titles(rules: Sequence[Rule]) -> str:
-    return " and ".join(rule.title for rule in rules)
+    return " and ".join(f'"{rule.title}"' if " " in rule.title else rule.title for rule in rules)
 
 
 def _changes(repair: Repair) -> str:
