@@ -1,0 +1,1 @@
+"""What the fixed and the flexible job shop share."""
