@@ -44,6 +44,7 @@ def trace(
     Without a file to write, it prints the tree.
     """
     from unanim.benchmarks.sources import load_instances
+    from unanim.models.colouring import Colouring
     from unanim.teaching.tracing import is_trace_file, write_trace
 
     for path in filter(None, (html, svg)):
@@ -51,8 +52,10 @@ def trace(
     instance, *others = load_instances(source, key_values(parameters or []), data)
     if others:
         warn(f"tracing only the first of {len(others) + 1} instances")
-    model = instance.build().model
-    recorded = model.trace(
+    built = instance.build()
+    labels = instance.labels if isinstance(instance, Colouring) else ()
+    recorded = built.model.trace(
+        names={built.outputs["colour"]: labels} if labels else None,
         inference=inference,
         variables=variables,
         values=values,

@@ -168,7 +168,7 @@ def trace(
         wanted_one or run._exhausted() or outcome.status == "optimal",
         count,
         last,
-        outcome.stats,
+        dict(outcome.stats),
         problem,
         shown,
         picture,

@@ -13,10 +13,11 @@ _GAP = 6
 _LETTER = 7.3
 _MARGIN = 20
 _LONGEST_LABEL = 24
+_WIDEST_CENTRED = 1100
 _STYLE = """
 .tree text { font: 12px ui-monospace, Menlo, Consolas, monospace; text-anchor: middle;
   dominant-baseline: central; fill: #1c2430; }
-.tree .name { fill: #4a5568; stroke: #fff; stroke-width: 4px; paint-order: stroke; }
+.tree .name { fill: #4a5568; }
 .tree .edge { stroke: #a3adba; fill: none; }
 .tree .step rect { fill: #fff; stroke: #6b7788; }
 .tree .clause rect { fill: #f1e9ff; stroke: #7445c7; }
@@ -48,6 +49,7 @@ def tree_svg(steps: list[Step]) -> str:
             edges.append(f'<path class="edge" data-step="{number}" d="{path}"/>')
         if headings[number]:
             names.append(
+                f'<rect x="{x - 3:.0f}" y="{y + 15}" width="6" height="14" fill="#fff"/>'
                 f'<text class="name" data-step="{children[number][0]}" x="{x:.0f}" y="{y + 22}">'
                 f"{_text(headings[number])}</text>"
             )
@@ -111,4 +113,9 @@ def _layout(children: list[list[int]], least: list[float]) -> tuple[list[float],
         for child in children[number]:
             lefts[child], ys[child] = left, ys[number] + _ROW
             left += widths[child]
-    return [left + width / 2 for left, width in zip(lefts, widths, strict=True)], ys, widths[0]
+    xs = [left + width / 2 for left, width in zip(lefts, widths, strict=True)]
+    for number in reversed(range(count)):
+        if widths[number] > _WIDEST_CENTRED:
+            # Above its first child, a step stays in view with the search below it.
+            xs[number] = max(xs[children[number][0]], lefts[number] + least[number] / 2)
+    return xs, ys, widths[0]

@@ -90,7 +90,8 @@ function drawCandidates(svg, x, y, domain, number) {
     const run = domain.runAt(place);
     if (run.step !== undefined && run.step !== number) continue;
     const text = valueText(domain.variable, place);
-    const middle = [x + ((place % across) + 0.5) * room, y + (Math.floor(place / across) + 0.5) * room];
+    const [column, row] = [place % across, Math.floor(place / across)];
+    const middle = [x + (column + 0.5) * room, y + (row + 0.5) * room];
     const why = run.step === number && whyGone(domain.variable, run, place, place);
     const font = Math.min(14, room * 0.8, (room * 1.5) / text.length);
     write(svg, ...middle, font, `candidate ${why ? "now" : ""}`, text, why);
@@ -115,14 +116,19 @@ function drawGraph(svg, domains, number) {
   }
   domains.forEach((domain, variable) => {
     const [cx, cy] = points[variable];
-    const fill = domain.only === null ? "#fff" : colourOf(variable, domain.only);
-    shape(svg, "circle", { cx, cy, r: radius, fill, class: `vertex ${emphasis(domain, step)}` });
+    const circle = { cx, cy, r: radius };
+    shape(svg, "circle", { ...circle, fill: "#fff", class: `vertex ${emphasis(domain, step)}` });
+    if (domain.only !== null) {
+      shape(svg, "circle", { ...circle, fill: colourOf(variable, domain.only), class: "tint" });
+    }
     const { name, size } = data.variables[variable];
-    write(svg, cx, cy, 16, "label", name);
+    write(svg, cx, cy, 16, name.length > 4 ? "label" : "", name);
     if (domain.only !== null) {
       write(svg, cx, cy + radius + 12, 14, "label", valueText(variable, domain.only));
     } else if (size <= PALETTE.length) {
-      for (const place of count(size)) drawSwatch(svg, cx + (place - size / 2) * 15, cy + radius + 5, domain, place, number);
+      for (const place of count(size)) {
+        drawSwatch(svg, cx + (place - size / 2) * 15, cy + radius + 5, domain, place, number);
+      }
     }
   });
   return [side * 1.3 + 120, side * 0.85 + 80];

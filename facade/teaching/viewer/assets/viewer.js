@@ -27,24 +27,33 @@ function showTree() {
     mark.classList.toggle("current", number === current);
     if (number === current && mark.classList.contains("step")) node = mark;
   }
-  // Scrolling it into view would also move the notebook around an embedded viewer.
-  const pane = byId("tree");
+  reveal(node, byId("tree"));
+}
+
+// `scrollIntoView` would also move the notebook around an embedded viewer.
+function reveal(node, pane) {
   const [inner, outer] = [node.getBoundingClientRect(), pane.getBoundingClientRect()];
-  if (inner.left < outer.left + 30 || inner.right > outer.right - 30) {
+  if (inner.left < outer.left || inner.right > outer.right - 30) {
     pane.scrollLeft += inner.left - outer.left - outer.width / 2;
   }
-  if (inner.top < outer.top + 10 || inner.bottom > outer.bottom - 20) {
+  if (inner.top < outer.top || inner.bottom > outer.bottom - 20) {
     pane.scrollTop += inner.top - outer.top - outer.height / 2;
   }
 }
 
-function showEvents() {
+function showEvents(domains) {
   const step = data.steps[current];
   const verb = { start: "Start", decision: `Try ${step.text}`, clause: `Infer ${step.text}` };
   byId("heading").textContent = `Step ${current}: ${verb[step.kind]}`;
   const pane = byId("events");
   pane.replaceChildren();
-  if (step.outcome === "failure") add(pane, "p", `Fails: ${data.reasons[step.conflict]}`, "failure");
+  if (step.outcome === "failure") {
+    const empty = domains.find((domain) => domain.size === 0);
+    const cause = empty
+      ? `${data.variables[empty.variable].name} has no value left.`
+      : data.reasons[step.conflict];
+    add(pane, "p", `Fails: ${cause}`, "failure");
+  }
   if (step.outcome === "solution") add(pane, "p", "A solution.", "solution");
   for (const note of step.notes) add(pane, "p", note, "note");
   const removals = step.removals.filter(([, , reason]) => reason !== DECISION);
@@ -83,6 +92,8 @@ function showDomains(domains) {
     }
   }
   byId("domains").replaceChildren(table);
+  const focus = table.querySelector(".empty th") ?? table.querySelector(".current th");
+  if (focus) reveal(focus, byId("domains"));
 }
 
 function showBoard(domains) {
@@ -105,7 +116,7 @@ function show(number) {
   for (const id of ["last", "forward"]) byId(id).disabled = current === lastStep;
   byId("solution").disabled = nextSolution() < 0;
   if (player !== null && current === lastStep) togglePlay();
-  showEvents();
+  showEvents(domains);
   showDomains(domains);
   if (data.board) showBoard(domains);
   showTree();

@@ -1,0 +1,90 @@
+import pickle
+from html import unescape
+
+import pytest
+
+import unanim as cp
+from tests.teaching.cases import australia, binary_problem, queens
+from unanim.models import golomb, sudoku
+from unanim.models import queens as ready_queens
+
+
+def test_steps_hold_the_domains_and_the_reasons():
+    m, q = queens(4)
+    trace = m.trace(inference="forward")
+    assert list(map(str, trace.steps[:3])) == ["start", "q[0] = 0", "q[1] = 2"]
+    assert trace.domains(1)[q] == [[0], [2, 3], [1, 3], [1, 2]]
+    assert trace.domains(2)[q[2]] == []
+    reasons = {
+        (each.variable.name, *each.values): str(each.reason.expression)
+        for each in trace.steps[1].removals
+    }
+    assert reasons["q[1]", 0] == "q[0] != q[1]" and reasons["q[3]", 3] == "q[0] != q[3] - 3"
+    assert trace.domains()[q] == [[value] for value in trace.result[q]]
+    assert str(trace).endswith(trace.summary()[0])
+    assert str(pickle.loads(pickle.dumps(trace))) == str(trace)
+
+
+@pytest.mark.parametrize("on_failure", ["backtrack", "backjump", "learn"])
+@pytest.mark.parametrize("values", ["lcv", "split"])
+def test_a_trace_agrees_with_the_search_that_it_records(on_failure, values):
+    for seed in range(12):
+        m, x, _, _ = binary_problem(seed, 4)
+        options = {"inference": ["none", "forward", "arc"][seed % 3], "values": values}
+        trace = m.trace(all_solutions=True, on_failure=on_failure, **options)
+        steps = trace.steps
+        assert sum(step.kind == "decision" for step in steps) == trace.stats["nodes"]
+        assert sum(step.outcome == "failure" for step in steps) == trace.stats["failures"]
+        solved = [trace.domains(k)[x] for k, step in enumerate(steps) if step.outcome == "solution"]
+        assert sorted(solved) == sorted([[value] for value in s.values] for s in m.solutions())
+
+
+def test_recording_stops_at_the_limit_and_the_search_goes_on():
+    trace = queens(6)[0].trace(inference="forward", all_solutions=True, limit=20)
+    assert len(trace.steps) == 20 and trace.is_cut_short and trace.is_finished
+    assert trace.solution_count == 4 and trace.stats["nodes"] > 20
+    assert "Recording stopped after 20 steps" in trace.to_html()
+
+
+def test_a_time_limit_is_reported():
+    trace = queens(12)[0].trace(inference="generate", limit=5, time_limit=1)
+    assert not trace.is_finished and "time limit" in trace.summary()[-1]
+
+
+def test_optimising_ends_at_the_optimum():
+    trace = golomb.make(4).build().model.trace(values="split")
+    assert (trace.result.status, trace.result.objective) == ("optimal", 6)
+
+
+def test_the_board_follows_the_structure():
+    def kind(model):
+        return (model.trace(limit=1).board or {}).get("kind")
+
+    assert kind(queens(5)[0]) == kind(ready_queens.pairwise(5).model) == "queens"
+    assert kind(ready_queens.boolean_board(4).model) == "grid"
+    assert kind(australia()[0]) == "graph"
+    m = cp.Model()
+    x = m.int_vars(0, 3, 4)
+    m.add(cp.all_different(x))
+    assert kind(m) == "graph"
+    m.add(x.sum() == 6)
+    assert kind(m) is None
+    assert sudoku.make()[0].build().model.trace().board["box"] == 3
+    with pytest.raises(cp.ModelError, match="needs a two-dimensional array"):
+        m.trace(board="grid")
+
+
+def test_saving_replaces_only_traces(tmp_path):
+    trace = queens(4)[0].trace()
+    for name, start in (("a.html", "<!DOCTYPE html>"), ("a.svg", "<svg")):
+        trace.save(tmp_path / name)
+        trace.save(tmp_path / name)
+        assert (tmp_path / name).read_text(encoding="utf-8").startswith(start)
+    (tmp_path / "mine.html").write_text("precious")
+    with pytest.raises(cp.ModelError, match="already exists"):
+        trace.save(tmp_path / "mine.html")
+
+
+def test_jupyter_gets_the_page_in_a_frame():
+    trace = queens(4)[0].trace()
+    assert unescape(trace._repr_html_().split('srcdoc="')[1].split('"')[0]) == trace.to_html()
