@@ -107,10 +107,10 @@ def _model(program: Program, lower: Bounds, upper: Bounds) -> Iterator[str]:
         for wanted in (True, False)
     )
     searches = [f"int_search([{integers}], first_fail, indomain_split)"] * bool(integers)
-    searches.append(f"float_search([{reals}], {_PRECISION!r}, largest_size, indomain_split)")
+    searches.append(f"float_search([{reals}], {_PRECISION!r}, anti_first_fail, indomain_split)")
     if program.cost:
         yield f"var float: cost = {total(list(program.cost), list(program.cost.values()))};"
-        searches.insert(0, f"float_search([cost], {_STEP!r}, input_order, indomain_split)")
+        searches.insert(-1, f"float_search([cost], {_STEP!r}, input_order, indomain_split)")
     goal = "minimize cost" if program.cost else "satisfy"
     yield f"solve :: seq_search([{', '.join(searches)}]) {goal};"
     shown = ", ".join(f"v{variable}" for variable in range(program.declared))

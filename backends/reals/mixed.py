@@ -98,12 +98,12 @@ class MixedSearch(Tree):
             if outcome.point is None:
                 return
             point = outcome.point
-        yield from self.offer(point)
         if may_be_unbounded and self.is_trusted:
             slope = self._runner.settle(matrix.directions())
             is_solution = self.program.appraise(self.program.solution(point.tolist())) is not None
             if is_solution and slope.end is End.OPTIMAL and slope.bound < -_LEAST_SLOPE:
                 raise UnboundedError
+        yield from self.offer(point)
 
 
 def _loosen(lower: Vector, upper: Vector, before: Matrix) -> None:

@@ -22,6 +22,8 @@ from unanim.expressions.nodes import (
     Sum,
     constant_value,
     is_constant,
+    real_constant,
+    real_product,
 )
 from unanim.expressions.variables import LinearBlock, RealVar, VariableSum, VariableTable, label
 
@@ -195,7 +197,12 @@ def _linear(node: RealExpr) -> tuple[int, list[Piece]]:
     if not node.terms:
         return _UNARY if isinstance(constant, (int, float)) else _PRODUCT, [_number(constant)]
     if len(node.terms) > 2:
-        return _ATOM, _call("cp.sum", [node.terms])
+        pairs = zip(node.weights, node.terms, strict=True)
+        terms = [
+            term if weight == 1 else real_product(real_constant(weight), term)
+            for weight, term in pairs
+        ]
+        return _ATOM, _call("cp.sum", [[*terms, real_constant(constant)] if constant else terms])
     pieces: list[Piece] = []
     for weight, term in zip(node.weights, node.terms, strict=True):
         first = not pieces

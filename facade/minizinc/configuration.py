@@ -25,7 +25,7 @@ def configuration(folder: Path) -> str:
         "version": metadata.version("unanim"),
         "mznlib": str(LIBRARY),
         "executable": str(folder / _LAUNCHER),
-        "tags": ["int"],
+        "tags": ["int", "float"],
         "stdFlags": ["-a", "-n", "-f", "-p", "-r", "-s", "-t", "-i"],
         "supportsFzn": True,
         "needsSolns2Out": True,

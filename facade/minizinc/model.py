@@ -17,7 +17,7 @@ import numpy as np
 from unanim.errors import ModelError
 from unanim.expressions.arrays import Array, array
 from unanim.expressions.base import Expr
-from unanim.expressions.nodes import as_expression
+from unanim.expressions.nodes import as_expression, real_constant
 from unanim.files import read_bytes
 from unanim.minizinc.compiler import Flattened, flatten
 from unanim.minizinc.flatzinc.items import Output
@@ -56,8 +56,9 @@ class MiniZincModel(Model):
         found = {output.name: _variables(output) for output in self._outputs}
         # The compiler fixes some variables, and merges those that are equal.
         for name, text in self._shown.items():
-            if re.fullmatch(r"-?\d+|true|false", text):
-                found[name] = as_expression(json.loads(text))
+            if re.fullmatch(r"-?\d+(\.\d+)?([eE][-+]?\d+)?|true|false", text):
+                value = json.loads(text)
+                found[name] = real_constant(value) if type(value) is float else as_expression(value)
             elif text in found:
                 found[name] = found[text]
         return found

@@ -11,10 +11,10 @@ import numpy as np
 from unanim.errors import ModelError
 from unanim.expressions.arguments import is_many
 from unanim.expressions.arrays import Array, array, broadcast
-from unanim.expressions.arrays.cells import Scalars
 from unanim.expressions.nodes import as_number, constant_value
 from unanim.expressions.variables import RealVar, VariableTable
 from unanim.modelling.declaration import checked_name, declare
+from unanim.reals.cells import Reals
 
 # Arrays hold no infinity, so this stands for it. Solvers take far smaller bounds for none at all.
 _ENDLESS = 1e300
@@ -38,7 +38,7 @@ def declare_reals(
     table.reals.update((id, pairs[table.lower[id]]) for id in ids)
     for id in ids:
         table.lower[id] = table.upper[id] = 0
-    variables = Scalars(table.variables(ids), False)
+    variables = Reals(table.variables(ids), False)
     return Array(variables, np.arange(cells.size).reshape(cells.shape), cells.axes)
 
 

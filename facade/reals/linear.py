@@ -13,14 +13,8 @@ Ratio: TypeAlias = int | Fraction
 Reader: TypeAlias = Callable[[float | Ratio], Ratio]
 
 
-def _is_sum(node: Expr) -> bool:
-    return isinstance(node, RealExpr) and node.operation == LINEAR
-
-
-def real_nodes(
-    root: Expr, enters: Callable[[Expr], bool], done: Container[Expr] = ()
-) -> list[RealExpr]:
-    """The real expressions that can be reached through those it `enters`, operands first."""
+def real_nodes(root: Expr, enters: Callable[[RealExpr], bool]) -> list[RealExpr]:
+    """The real operations that can be reached through those it `enters`, operands first."""
     order: list[RealExpr] = []
     seen: set[Expr] = set()
     stack: list[tuple[Expr, bool]] = [(root, False)]
@@ -30,21 +24,26 @@ def real_nodes(
             continue
         if leaving:
             order.append(node)
-        elif node not in seen and node not in done and enters(node):
+        elif node not in seen and enters(node):
             seen.add(node)
             stack.append((node, True))
-            stack += [(term, False) for term in node.terms if isinstance(term, RealExpr)]
+            stack += [(term, False) for term in node.terms if type(term) is RealExpr]
     return order
 
 
-def weighted_terms(root: Expr, read: Reader) -> tuple[dict[Expr, Ratio], Ratio]:
+def weighted_terms(
+    root: Expr, read: Reader, whole: Container[Expr] = ()
+) -> tuple[dict[Expr, Ratio], Ratio]:
     """The weight of each term that is neither a real sum nor a constant, and the constant.
 
-    `read` gives the exact value of a weight or constant as the user wrote it.
+    `read` gives the exact value of a weight or constant as the user wrote it. The sums in `whole`
+    stay terms.
     """
     weights: dict[Expr, Ratio] = {root: 1}
     constant: Ratio = 0
-    for node in reversed(real_nodes(root, _is_sum)):
+    for node in reversed(
+        real_nodes(root, lambda each: each.operation == LINEAR and each not in whole)
+    ):
         factor = weights.pop(node)
         if node.constant:
             constant += factor * read(node.constant)

@@ -64,7 +64,7 @@ def _combined(*parts: tuple[Any, Form]) -> Form:
     total: Form = {}
     for factor, form in parts:
         for variable, coefficient in form.items():
-            share = factor if coefficient == 1 else factor * coefficient
+            share = coefficient if factor == 1 else factor * coefficient
             total[variable] = total[variable] + share if variable in total else share
     return {variable: coefficient for variable, coefficient in total.items() if coefficient}
 
@@ -119,22 +119,23 @@ class RealLowering:
         if node.nesting > _DEEP:
             # Lowering the inner calls first bounds the recursion.
             for inner in real_nodes(node, lambda each: (each, EXACTLY) not in self._calls):
-                if inner.operation != LINEAR:
+                if inner.terms and inner.operation != LINEAR:
                     self._term(inner, EXACTLY, [])
         return self._form(node, side, conditions)
 
     def _form(self, node: Expr, side: int, conditions: Conditions) -> Form:
         weights, constant = weighted_terms(node, _read)
         self._builder.spend(5 * len(weights) + 5)
-        parts = [
-            (weight, self._term(term, side if weight > 0 else -side, conditions))
-            for term, weight in weights.items()
-        ]
-        return _combined(*parts, (constant, {ONE: 1}))
+        variables: Form = {ONE: constant}
+        parts = []
+        for term, weight in weights.items():
+            if isinstance(term, RealVar):
+                variables[term.place] = weight
+            else:
+                parts.append((weight, self._term(term, side if weight > 0 else -side, conditions)))
+        return _combined((1, variables), *parts)
 
     def _term(self, node: Expr, side: int, conditions: Conditions) -> Form:
-        if isinstance(node, RealVar):
-            return {node.place: 1}
         if not isinstance(node, RealExpr):
             whole = self._logic.terms.form(node, conditions)
             self._logic.calls.in_rows.extend(whole.variables)

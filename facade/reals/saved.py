@@ -48,14 +48,14 @@ def bounds(fields: dict[str, Any], shape: tuple[int, ...]) -> tuple[Any, Any]:
 
 def entry(node: RealExpr, operands: list[int]) -> list[Any]:
     numbers = [*node.weights, node.constant] if node.operation == LINEAR else []
-    return ["real", node.operation, operands, *map(_written, numbers)]
+    return ["real", node.operation, operands, *map(written_number, numbers)]
 
 
-def _written(value: float | Fraction) -> object:
+def written_number(value: float | Fraction) -> object:
     return [value.numerator, value.denominator] if isinstance(value, Fraction) else value
 
 
-def _read(value: object) -> object:
+def read_number(value: object) -> object:
     match value:
         case [int(numerator), int(denominator)] if denominator:
             return number(Fraction(numerator, denominator))
@@ -64,10 +64,8 @@ def _read(value: object) -> object:
 
 def expression(operation: str, terms: list[Expr], numbers: list[object]) -> RealExpr:
     if operation == LINEAR and len(numbers) == len(terms) + 1:
-        *weights, constant = map(_read, numbers)
-        # Only these shapes arise from operators and sums, and only these can be printed.
-        if len(terms) <= 2 or (set(weights) == {1} and not constant):
-            return RealExpr(LINEAR, terms, weights, constant)
+        *weights, constant = map(read_number, numbers)
+        return RealExpr(LINEAR, terms, weights, constant)
     match operation, terms, numbers:
         case "/", [dividend, divisor], []:
             return real_quotient(dividend, divisor)

@@ -7,6 +7,8 @@ from fractions import Fraction
 from functools import lru_cache
 from typing import Any
 
+import numpy as np
+
 from unanim.catalogue.element import element
 from unanim.catalogue.logic import if_then_else
 from unanim.catalogue.values.extrema import maximum, minimum
@@ -30,9 +32,11 @@ from unanim.expressions.nodes import (
     is_constant,
 )
 from unanim.expressions.numbers import exact
+from unanim.expressions.variables import table_of, variable_sums
 from unanim.reals.linear import Ratio, real_nodes, weighted_terms
 
 _LONGEST_CHAIN = 30
+_MOST_DIGITS = 15
 _MIRRORED = {LE: GE, GE: LE, LT: GT, GT: LT}
 
 
@@ -73,10 +77,10 @@ def _against_constant(
 ) -> Comparison:
     """The numerator is whole, so a limit of any precision can move to a whole number."""
     target = exact(limit) * denominator
-    if _is_rounded(limit) and (
-        relation <= NE or math.isclose(target, round(target), rel_tol=1e-12)
-    ):
+    if _is_rounded(limit) and abs(target - round(target)) <= max(abs(target), 1) / 10**12:
         raise _rounded_error(limit)
+    if relation <= NE:
+        return Comparison(numerator, GE if relation == NE else LT, Constant(numerator.lower))
     whole = math.floor(target) if relation in (LE, GT) else math.ceil(target)
     within = max(numerator.lower - 1, min(numerator.upper + 1, whole))
     return Comparison(numerator, relation, Constant(whole if abs(whole) < 2**62 else within))
@@ -84,7 +88,7 @@ def _against_constant(
 
 def _is_rounded(value: float | Ratio) -> bool:
     """Any decimal of up to 15 digits survives as a float; a longer one comes from rounding."""
-    return isinstance(value, float) and float(f"{value:.15g}") != value
+    return isinstance(value, float) and float(f"{value:.{_MOST_DIGITS}g}") != value
 
 
 def _rounded_error(value: float | Ratio) -> ModelError:
@@ -125,19 +129,21 @@ def _over_one_denominator(ratios: list[tuple[Expr, int]]) -> tuple[list[Expr], i
 
 class _Scaler:
     def __init__(self, root: RealExpr) -> None:
-        self._calls: dict[Expr, tuple[Expr, int]] = {}
-        for node in real_nodes(root, lambda node: node.nesting > 0):
+        self._parts: dict[Expr, tuple[Expr, int]] = {}
+        for node in real_nodes(root, lambda node: True):
             if node.operation != LINEAR:
-                self._calls[node] = self._call(node)
+                self._parts[node] = self._call(node)
+            elif len(node.terms) > _LONGEST_CHAIN and (ratio := _scaled_at_once(node)):
+                self._parts[node] = ratio
 
     def ratio(self, node: Expr) -> tuple[Expr, int]:
         if not isinstance(node, RealExpr):
             return node, 1
-        weights, constant = weighted_terms(node, _read)
+        weights, constant = weighted_terms(node, _read, self._parts)
         terms, factors = list(weights), list(weights.values())
         for place, term in enumerate(terms):
-            if term in self._calls:
-                terms[place], denominator = self._calls[term]
+            if term in self._parts:
+                terms[place], denominator = self._parts[term]
                 factors[place] = Fraction(factors[place], denominator)
         common = math.lcm(constant.denominator, *{factor.denominator for factor in factors})
         whole = [factor.numerator * (common // factor.denominator) for factor in factors]
@@ -170,6 +176,23 @@ class _Scaler:
         raise ModelError(
             f"`{node!r:.80}` cannot be scaled to integers: {advice}make it equal to a real variable"
         )
+
+
+def _scaled_at_once(node: RealExpr) -> tuple[Expr, int] | None:
+    """A long sum of variables with short decimal weights, without a Fraction for each."""
+    ids = [term.id for term in node.terms]
+    if node.constant or set(map(type, node.weights)) != {float} or min(ids) < 0:
+        return None
+    weights = np.array(node.weights)
+    for places in range(_MOST_DIGITS + 1):
+        whole = np.rint(weights * 10.0**places)
+        if np.abs(whole).max() >= 10**_MOST_DIGITS:
+            break
+        # Division rounds correctly, and no other decimal so short gives the same float.
+        if (whole / 10.0**places == weights).all():
+            coefficients = whole.astype(np.int64).tolist()
+            return variable_sums(table_of(node), [ids], [coefficients], [0])[0], 10**places
+    return None
 
 
 def _weighted_sum(terms: list[Expr], weights: list[int], constant: int) -> Expr:

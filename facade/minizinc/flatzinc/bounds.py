@@ -229,7 +229,7 @@ def _tighten(call: Call) -> list[Term]:
 
 def complete_bounds(items: Items, pause: Callable[[], None]) -> Guess | None:
     """Make every bound finite, and say what had to be guessed."""
-    terms = [term for term in items.variables if _is_open(term)]
+    terms = [term for term in items.variables if _is_open(term) and not term.is_real]
     if not terms:
         return None
     inference = _Inference(items, terms, pause)
@@ -241,6 +241,7 @@ def complete_bounds(items: Items, pause: Callable[[], None]) -> Guess | None:
     # Once there is a solution, those that a bound on the objective's worse side hides are worse.
     spares_optimum = (
         objective is not None
+        and not objective.is_real
         and (objective.lower > -inf if items.goal == "minimize" else objective.upper < inf)
         and _follows_from(objective, terms, inference)
     )

@@ -17,13 +17,13 @@ class Term:
     """A variable or a constant. A bound that is not known is infinite.
 
     Once loaded, it equals `scale * variable + shift` for the model's variable `id`; a constant has
-    no scale. Only an integer has `integer`, only a Boolean `boolean`, only a constant `number`, so
-    that to read an argument is also to check its type.
+    no scale. Only an integer has `integer`, only a Boolean `boolean`, only a constant `number`, and
+    only a float or a constant `real`, so that to read an argument is also to check its type.
     """
 
     __slots__ = (
-        *("name", "line", "is_boolean", "lower", "upper", "values"),
-        *("id", "scale", "shift", "integer", "boolean", "number"),
+        *("name", "line", "is_boolean", "is_real", "lower", "upper", "values"),
+        *("id", "scale", "shift", "integer", "boolean", "number", "real"),
     )
     id: int
     scale: int
@@ -31,6 +31,7 @@ class Term:
     integer: Expr
     boolean: BoolExpr
     number: int
+    real: Expr
 
     def __init__(
         self,
@@ -40,17 +41,19 @@ class Term:
         lower: Any = -inf,
         upper: Any = inf,
         values: list[int] | None = None,
+        is_real: bool = False,
     ) -> None:
         self.name = name
         self.line = line
         self.is_boolean = is_boolean
+        self.is_real = is_real
         self.lower = lower
         self.upper = upper
         self.values = values
 
     @property
     def expression(self) -> Expr:
-        return self.boolean if self.is_boolean else self.integer
+        return self.boolean if self.is_boolean else self.real if self.is_real else self.integer
 
 
 Call = tuple[str, list[Any], int]

@@ -8,6 +8,7 @@ from typing import Any
 
 # Importing these fills `PREDICATES`.
 import unanim.minizinc.flatzinc.builtins
+import unanim.minizinc.flatzinc.floats
 import unanim.minizinc.flatzinc.globals  # noqa: F401
 from unanim.errors import ModelError, RangeError, UnsupportedError
 from unanim.expressions.base import BoolExpr
@@ -18,6 +19,7 @@ from unanim.minizinc.flatzinc.items import Call, Items, Output, Term
 from unanim.minizinc.flatzinc.search import phases, restart_sequence, warm_starts
 from unanim.minizinc.flatzinc.signatures import PREDICATES, Type
 from unanim.modelling.problem import Problem
+from unanim.reals.declaration import declare_real
 
 _CALLS_BETWEEN_PAUSES = 1000
 # A longer array may be a named one that many constraints share, so it is converted only once.
@@ -40,8 +42,9 @@ def load(items: Items, problem: Problem, pause: Callable[[], None]) -> None:
     loader.find_views({*shown, *searched, *(term for term, _ in starts), items.objective})
     loader.declare()
     loader.post()
-    problem.distinct_on = sorted(_ids(shown))
-    problem.hint = {term.id: value for term, value in starts if term.scale}
+    if not any(term.is_real and term.scale for term in shown):
+        problem.distinct_on = sorted(_ids(shown))
+    problem.hint = {term.id: value for term, value in starts if term.scale and not term.is_real}
     problem.advice = [
         SearchAdvice(ids, *orders) for terms, *orders in search if (ids := _ids(terms))
     ]
@@ -52,7 +55,7 @@ def load(items: Items, problem: Problem, pause: Callable[[], None]) -> None:
 
 
 def _ids(terms: list[Term]) -> list[int]:
-    return list(dict.fromkeys(term.id for term in terms if term.scale))
+    return list(dict.fromkeys(term.id for term in terms if term.scale and not term.is_real))
 
 
 def _labels(outputs: list[Output]) -> Iterator[tuple[Term, str]]:
@@ -116,6 +119,10 @@ class _Loader:
         if term.lower > term.upper:
             term.upper = term.lower
             self._add(BoolConstant(False), term.line)
+        if term.is_real:
+            term.real = declare_real(table, term.lower, term.upper, label)
+            term.id, term.scale, term.shift = term.real.place, 1, 0
+            return
         id = table.declare([term.lower], [term.upper], label, (), term.is_boolean)
         if term.values:
             table.values[id] = term.values
@@ -183,7 +190,9 @@ class _Loader:
 
 
 def _is_variable(item: object, boolean: bool = False) -> bool:
-    return type(item) is Term and item.name != "" and item.is_boolean == boolean
+    return (
+        type(item) is Term and item.name != "" and item.is_boolean == boolean and not item.is_real
+    )
 
 
 def _integer_views(arguments: list[Any]) -> list[tuple[Term, View]]:

@@ -13,7 +13,7 @@ from typing import Any
 
 from unanim.errors import ModelError, UnsupportedError
 from unanim.expressions.base import BoolExpr
-from unanim.expressions.nodes import as_expression
+from unanim.expressions.nodes import as_expression, real_constant
 from unanim.minizinc.flatzinc.items import Annotation, Items, Output, Term, Values
 
 _NAME = r"[A-Za-z_]\w*"
@@ -96,8 +96,6 @@ def _integer(text: str) -> int:
     found = _INTEGER.fullmatch(text.strip())
     if found is not None:
         return int(found[0], 0 if found[1] else 10)
-    if _FLOAT.match(text.strip()):
-        raise UnsupportedError(f"`{_excerpt(text)}` is a float, and floats are not supported")
     raise ModelError(f"expected an integer of at most 30 digits, not `{_excerpt(text)}`")
 
 
@@ -124,7 +122,20 @@ def _constant(value: int | bool) -> Term:
     if isinstance(expression, BoolExpr):
         term.boolean = expression
     else:
-        term.integer, term.number = expression, value
+        term.integer, term.number, term.real = expression, value, expression
+    return term
+
+
+def _float(spaced: str) -> float:
+    text = spaced.strip()
+    if not (_FLOAT.fullmatch(text)) or not math.isfinite(float(text)):
+        raise ModelError(f"expected a finite float, not `{_excerpt(text)}`")
+    return float(text)
+
+
+def _float_constant(value: Any) -> Term:
+    term = Term("", 0, False, value, value, is_real=True)
+    term.id, term.scale, term.shift, term.real = -1, 0, value, real_constant(value)
     return term
 
 
@@ -140,7 +151,10 @@ class _Values(dict[str, Any]):
         if text[:1] == "{" or ".." in text:
             return _set(text)
         if not text[:1].isalpha() and text[:1] != "_":
-            term = self[text] = _constant(_integer(text))
+            is_float = _FLOAT.match(text)
+            term = self[text] = (
+                _float_constant(_float(text)) if is_float else _constant(_integer(text))
+            )
             return term
         if cell := _CELL.fullmatch(text):
             cells, position = self.get(cell[1]), int(cell[2])
@@ -192,8 +206,6 @@ class _Parser:
     def _domain(self, spaced: str, name: str) -> tuple[Any, ...]:
         """The arguments that make a term of this type."""
         text = spaced.strip()
-        if text == "float" or _FLOAT.match(text):
-            raise UnsupportedError(f"`{name}` is a float variable, and floats are not supported")
         if text.startswith("set"):
             raise UnsupportedError(
                 f"`{name}` is a set variable: give the MiniZinc model instead, or compile it with "
@@ -201,6 +213,11 @@ class _Parser:
             )
         if text in ("bool", "int"):
             domain: tuple[Any, ...] = (True, 0, 1) if text == "bool" else (False,)
+        elif text == "float":
+            domain = (False, -math.inf, math.inf, None, True)
+        elif _FLOAT.match(text):
+            first, _, last = text.partition("..")
+            domain = (False, _float(first), _float(last), None, True)
         elif not (values := _set(text)):
             domain = (False, 1, 0)
         else:
@@ -212,7 +229,7 @@ class _Parser:
     def _variable(self, kind: str, name: str, notes: str, value: str | None) -> None:
         term = Term(name, self.line, *(self._domains.get(kind) or self._domain(kind, name)))
         if value is not None:
-            equality = "bool_eq" if term.is_boolean else "int_eq"
+            equality = "bool_eq" if term.is_boolean else "float_eq" if term.is_real else "int_eq"
             self._items.constraints.append((equality, [term, self._values[value]], self.line))
         self._declare(name, term)
         self._items.variables.append(term)
@@ -220,8 +237,6 @@ class _Parser:
             self._items.outputs.append(Output(name, [], [term]))
 
     def _parameter(self, kind: str, name: str, notes: str, value: str | None) -> None:
-        if kind.strip() == "float":
-            raise UnsupportedError(f"`{name}` is a float, and floats are not supported")
         if value is None:
             raise ModelError(f"the parameter `{name}` has no value")
         self._declare(name, self._values[value])
@@ -238,7 +253,10 @@ class _Parser:
                 f"`{name}` has {len(cells)} elements, so its index set must be 1..{len(cells)}"
             )
         self._declare(name, cells)
-        if len(domain) > 1 and not domain[0]:
+        if _FLOAT.match(kind.strip()) and var:
+            ends = list(map(_float_constant, domain[1:3]))
+            self._items.constraints += [("float_in", [cell, *ends], self.line) for cell in cells]
+        elif len(domain) > 1 and not domain[0] and kind.strip() != "float":
             allowed = _set(kind.strip())
             self._items.constraints += [("set_in", [cell, allowed], self.line) for cell in cells]
         if found := _OUTPUT_ARRAY.search(notes):
@@ -260,7 +278,7 @@ class _Parser:
         if goal != "satisfy":
             items.objective = self._values[objective]
             if not isinstance(items.objective, Term):
-                raise ModelError(f"the objective `{_excerpt(objective)}` is not an integer")
+                raise ModelError(f"the objective `{_excerpt(objective)}` is not a number")
         elif objective.strip():
             raise ModelError(f"`{_excerpt(objective)}` cannot follow `satisfy`")
         items.goal, items.solve_line = goal, self.line

@@ -19,14 +19,16 @@ def _values(argument: object) -> Values:
 
 
 def _terms(argument: list[Term]) -> list[Term]:
-    if type(argument) is not list or not all(type(term) is Term for term in argument):
+    if type(argument) is not list or not all(
+        type(term) is Term and not term.is_real for term in argument
+    ):
         raise TypeError
     return argument
 
 
 def _items(argument: list[Term]) -> list[Expr] | tuple[int, ...]:
     """Padded at the front, so that an index that counts from 1 needs no shifted copy."""
-    padded = argument[:1] + argument
+    padded = _terms(argument)[:1] + argument
     if any(term.scale for term in argument):
         return [term.expression for term in padded]
     return tuple(term.shift for term in padded)
@@ -43,6 +45,8 @@ TYPES = {
     "n": Type("int", lambda term: term.number),
     "i": Type("var int", lambda term: term.integer),
     "b": Type("var bool", lambda term: term.boolean),
+    "f": Type("var float", lambda term: term.real),
+    "F": Type("array of var float", lambda terms: [term.real for term in terms]),
     "s": Type("set of int", _values),
     "N": Type("array of int", lambda terms: [term.number for term in terms]),
     "I": Type("array of var int", lambda terms: [term.integer for term in terms]),

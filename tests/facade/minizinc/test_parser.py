@@ -76,8 +76,6 @@ def test_every_kind_of_item_is_read(saved, tmp_path):
         ("solve satisfy;", cp.ModelError, None),
         ("solve :: int_search(x) satisfy; %", cp.ModelError, None),
         ("constraint gecode_circuit([x]);", cp.UnsupportedError, "gecode_circuit: .*not supported"),
-        ("var 0.0..1.0: f;", cp.UnsupportedError, "`f` is a float variable"),
-        ("constraint float_le(1.5, 2.5);", cp.UnsupportedError, "floats are not supported"),
         ("var set of 1..3: s;", cp.UnsupportedError, "`s` is a set variable"),
     ],
 )

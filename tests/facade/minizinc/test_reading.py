@@ -106,7 +106,6 @@ def test_a_warm_start_is_the_hint(tmp_path):
         ("var 1..3: x\nconstraint x > 1;", {}, cp.ModelError, r"model\.mzn:2"),
         ("int: n; var 1..n: x;", {}, cp.ModelError, "`n'"),
         ("var 1..3: x;", {"typo": 1}, cp.ModelError, "typo"),
-        ("var 0.0..1.0: share;", {}, cp.UnsupportedError, "`share` is a float"),
         ("int: n;", {"n": object()}, cp.ModelError, "no MiniZinc value"),
     ],
 )

@@ -103,6 +103,28 @@ def test_tenths_add_up_where_floats_do_not():
     assert result[take * [0.1, 0.2, 0.7] / 2].tolist() == [0.05, 0.1, 0]
 
 
+@pytest.mark.parametrize("digits", [0, 2, 9])
+def test_long_weighted_sums_are_exact(digits, tmp_path):
+    rng = np.random.default_rng(digits)
+    weights = (rng.normal(size=(3, 50)) * 100).round(digits) * rng.integers(0, 2, (3, 50)) + 0.5
+    weights = weights.round(digits + 1)
+    values = rng.integers(-5, 5, 50)
+    exact = [
+        sum(Fraction(str(w)) * int(v) for w, v in zip(row, values, strict=True)) for row in weights
+    ]
+    model = cp.Model()
+    xs = model.int_vars(-5, 5, 50, name="x")
+    model.add(xs == values, weights @ xs == exact)
+    model.minimize((weights * xs).sum() + xs[0] / 3)
+    weights[:] = 0.25
+    model.save(tmp_path / "model.json")
+    names = {"cp": cp}
+    exec(model.to_python(), names)
+    for each in model, cp.load(tmp_path / "model.json"), names["model"]:
+        result = each.solve()
+        assert result.objective == result.bound == float(sum(exact) + Fraction(int(values[0]), 3))
+
+
 def test_a_long_chain_needs_no_recursion():
     model = cp.Model()
     xs = model.bool_vars(3000)
@@ -121,7 +143,7 @@ def test_an_undefined_term_stays_undefined_under_a_weight():
 def test_a_limit_may_have_any_precision():
     model = cp.Model()
     x = model.int_var(-9, 9)
-    model.add(x <= math.sqrt(50), x > -1 / 3, x <= 1e300)
+    model.add(x <= math.sqrt(50), x > -1 / 3, x <= 1e300, x != math.pi, ~(x == math.e))
     assert model.count() == 8
 
 
