@@ -1,12 +1,14 @@
 """One call of CP-SAT, in a thread, so that its solutions stream and signals reach Python."""
 
 import atexit
+import math
 import threading
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 from ortools.sat.python import cp_model_helper as sat
 
+from unanim.display.progress import follow_bound
 from unanim.support.clock import GRACE_SECONDS, Clock
 
 POLL_SECONDS = 0.03
@@ -37,6 +39,8 @@ class Search(sat.SolutionCallback):
         self._solver: Any = sat.SolveWrapper()
         self._solver.set_parameters(parameters)
         self._thread = threading.Thread(target=self._solve, args=(model,), daemon=True)
+        if self._optimising:
+            _show_bounds(self._solver)
 
     def _solve(self, model: Any) -> None:
         _running.add(self)
@@ -97,6 +101,18 @@ class Search(sat.SolutionCallback):
     def __exit__(self, *_: object) -> None:
         # Some presolve steps of a large model notice late; those end in the background.
         self.stop(GRACE_SECONDS)
+
+
+def _show_bounds(solver: Any) -> None:
+    """Between solutions the bound comes as a float, which is good enough to watch."""
+    latest = -math.inf
+
+    def note(bound: float) -> None:
+        nonlocal latest
+        latest = bound
+
+    if follow_bound(lambda: round(latest) if math.isfinite(latest) else None):
+        solver.add_best_bound_callback(note)
 
 
 @atexit.register

@@ -74,8 +74,7 @@ class EdgeBrancher(Brancher):
     def _promise(self, edge: i64, value: float) -> float:
         if self.scores[edge] > 0.0:
             return self.scores[edge] * value * (1.0 - value)
-        cost = self.relaxation.graph.cost(self.relaxation.tails[edge], self.relaxation.heads[edge])
-        return 1e30 * value * (1.0 - value) * float(cost + 1)
+        return 1e30 * value * (1.0 - value) * float(self.relaxation.costs[edge] + 1)
 
     def _choose_by_probing(self, edges: list[int]) -> bool:
         relaxation = self.relaxation

@@ -6,8 +6,13 @@ from librt.vecs import vec
 from mypy_extensions import i64
 
 from unanim.native.kernel.domains import Domains
-from unanim.native.kernel.literals import NONE
-from unanim.native.loading.builder import engine_variable, greatest_common_divisor
+from unanim.native.kernel.engine import CONFLICT, PAUSED
+from unanim.native.kernel.literals import NONE, TRUE
+from unanim.native.loading.builder import Builder, engine_variable, greatest_common_divisor
+from unanim.native.loading.load import load
+from unanim.native.problem import Problem
+from unanim.native.settings import Settings
+from unanim.native.solving.incumbent import SLICE
 from unanim.native.structure.tours.detection import MAX_SUM, CostedCircuit
 
 MAX_LENGTH: Final = 1 << 36
@@ -26,14 +31,15 @@ class ArcCosts:
     down and capped, which keeps every bound valid.
     """
 
-    def __init__(self, circuit: CostedCircuit, domains: Domains) -> None:
+    def __init__(self, circuit: CostedCircuit, domains: Domains, may_skip: bool = False) -> None:
         self.size: i64 = len(circuit.successors)
-        self.matrix = circuit.matrix()
+        self.matrix = circuit.matrix(circuit.terms)
+        self.may_skip = may_skip
         self.unit: i64 = 0
         cheapest = self._mark_forbidden(circuit.successors, domains)
         self._normalise(cheapest)
         self.offset = circuit.constant + int(self.size) * int(cheapest)
-        others = circuit.others
+        others = self.others = circuit.others
         least, _greatest = circuit.problem.sum_range(list(others), list(others.values()))
         self.least_rest = self.offset + least
 
@@ -43,6 +49,25 @@ class ArcCosts:
     def longest_below(self, objective: int) -> i64:
         """The greatest length that may give less than `objective`."""
         return max(-1, min((objective - 1 - self.least_rest) // int(self.unit), MAX_LENGTH))
+
+    def add_length(self, builder: Builder, least: i64, longest: i64) -> i64:
+        """A new variable for the length, which bounds the engine's objective."""
+        length = builder.domains.new_variable(least, longest)
+        builder.deferred.add(length)
+        variables = [length, *[builder.variable(variable) for variable in self.others]]
+        coefficients = [self.unit, *self.others.values()]
+        if builder.objective != NONE:
+            variables.append(builder.objective)
+            coefficients.append(-builder.objective_scale)
+        builder.add_sum_at_most(TRUE, variables, coefficients, -self.offset)
+        return length
+
+    def settle(self, tail: i64, head: i64) -> None:
+        """Move the cost of an arc that every solution has from the length to the offset."""
+        cost = int(self.unit) * int(self.matrix[tail * self.size + head])
+        self.matrix[tail * self.size + head] = 0
+        self.offset += cost
+        self.least_rest += cost
 
     def forbid(self, tail: i64, head: i64) -> None:
         if tail != NONE and head != NONE:
@@ -98,7 +123,7 @@ class ArcCosts:
         for city in range(size):
             successor = engine_variable(successors[city])
             for head in range(size):
-                if head == city or not domains.contains(successor, head):
+                if (head == city and not self.may_skip) or not domains.contains(successor, head):
                     matrix[city * size + head] = MAX_SUM
                 cheapest = min(cheapest, matrix[city * size + head])
         return cheapest
@@ -124,3 +149,24 @@ class ArcCosts:
             else:
                 matrix[place] = min(cost if unit == 1 else cost // unit, cap)
         self.unit = unit
+
+
+def root_builder(
+    problem: Problem, successors: list[int], settings: Settings, is_propagated: bool
+) -> Builder:
+    """An engine whose domains show which arcs are possible."""
+    if not is_propagated:
+        builder = Builder(problem, settings, False)
+        for successor in successors:
+            if successor in problem.values:
+                builder.restrict(builder.variable(successor), problem.values[successor])
+        return builder
+    builder = load(problem, settings, False)
+    state: i64 = PAUSED
+    for _slice in range(8):
+        if builder.feasible and state == PAUSED:
+            builder.engine.pause_at = builder.domains.work + SLICE
+            state = builder.engine.propagate()
+            settings.checkpoint()
+    builder.require(state != CONFLICT)
+    return builder

@@ -29,6 +29,13 @@ class Leg:
             largest = max(largest, max(value, -value))
         self.largest = int(largest)
 
+    def add_to(self, costs: vec[i64], start: i64, size: i64, weight: i64) -> None:
+        """Add a multiple of it to the row of `size` costs that begins at `start`."""
+        start += min(self.first, size)
+        values = self.values
+        for place in range(len(values)):
+            costs[start + place] += weight * values[place]
+
 
 @final
 class CostedCircuit:
@@ -48,10 +55,11 @@ class CostedCircuit:
         self._find_legs()
         if self.legs:
             self._expand_totals()
-            # Evenly spaced costs arrive as a multiple of the successor.
-            for city in range(len(successors)):
-                if successors[city] in self.terms:
-                    self.legs[successors[city]] = Leg(city, 0, indices(len(successors)))
+        # Evenly spaced costs arrive as a multiple of the successor.
+        self.has_other_legs = len(self.legs) > 0
+        places = indices(len(successors))
+        for city in range(len(successors)):
+            self.legs[successors[city]] = Leg(city, 0, places)
         self.others = {
             variable: weight
             for variable, weight in self.terms.items()
@@ -71,30 +79,34 @@ class CostedCircuit:
         return rows <= self.rows_read and not (problem.objective and self.others)
 
     def is_worthwhile(self) -> bool:
-        """Whether most cities have costs, and all sums stay far from overflow."""
+        return self.has_other_legs and self.covers_most(self.terms) and self.is_modest(self.terms)
+
+    def covers_most(self, terms: dict[int, int]) -> bool:
+        """Whether most cities have legs among these terms."""
+        cities = {self.legs[item].city for item in terms if terms[item] != 0 and item in self.legs}
+        return 2 * len(cities) > len(self.successors)
+
+    def is_modest(self, terms: dict[int, int]) -> bool:
+        """Whether their sum and the objective stay far from overflow."""
         problem = self.problem
-        cities: set[int] = set()
         largest = abs(self.constant)
-        for variable, weight in self.terms.items():
+        for variable, weight in terms.items():
             leg = self.legs.get(variable)
             if leg is None:
                 largest += abs(weight) * max(-problem.lower[variable], problem.upper[variable])
-            elif weight != 0:
+            else:
                 largest += abs(weight) * leg.largest
-                cities.add(leg.city)
         least, greatest = problem.objective_range()
-        return 2 * len(cities) > len(self.successors) and max(largest, -least, greatest) < MAX_SUM
+        return max(largest, -least, greatest) < MAX_SUM
 
-    def matrix(self) -> vec[i64]:
-        """The sum of the legs for each arc, row by row."""
+    def matrix(self, terms: dict[int, int]) -> vec[i64]:
+        """For each arc, row by row, the sum of the legs among these terms."""
         size: i64 = len(self.successors)
         costs = filled(size * size, 0)
-        for variable, leg in self.legs.items():
-            weight: i64 = self.terms.get(variable, 0)
-            start: i64 = leg.city * size + min(leg.first, len(self.successors))
-            values = leg.values
-            for place in range(len(values)):
-                costs[start + place] += weight * values[place]
+        for variable, weight in terms.items():
+            if variable in self.legs:
+                leg = self.legs[variable]
+                leg.add_to(costs, leg.city * size, size, weight)
         return costs
 
     def _find_legs(self) -> None:

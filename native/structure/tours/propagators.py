@@ -11,6 +11,7 @@ from unanim.native.kernel.literals import NONE, at_most
 from unanim.native.kernel.propagator import LAST, LINEAR, Propagator
 from unanim.native.structure.tours.bounds.relaxation import FREE, UNUSED, USED, Relaxation
 from unanim.native.structure.tours.bounds.simplex import FEASIBLE
+from unanim.native.structure.tours.graph import Graph
 
 RUN_WORK: Final = 1 << 20
 MAX_THRIFT: Final = 4.0
@@ -25,10 +26,14 @@ class EdgeLinks(Propagator):
     """
 
     def __init__(
-        self, engine: Engine, relaxation: Relaxation, successors: vec[i64], uses: vec[i64]
+        self,
+        engine: Engine,
+        graph: Graph,
+        relaxation: Relaxation,
+        successors: vec[i64],
+        uses: vec[i64],
     ) -> None:
         super().__init__(engine.domains, LINEAR, 4)
-        graph = relaxation.graph
         self.relaxation = relaxation
         self.successors = successors
         self.uses = uses
@@ -157,6 +162,7 @@ class TourBound(Propagator):
         """The upper bound of `length` at the last full run, unless the solution has moved since."""
         self.least: i64 = 0
         self.is_midway = False
+        self.patience: i64 = 1
         self.max_thrift = MAX_THRIFT
         self.thrift = 0.0
         """While learning: the work left to others after a run, for each unit of its own."""
@@ -197,7 +203,7 @@ class TourBound(Propagator):
         if self.solved_for == longest and domains.lower(self.length) >= self.least:
             return True
         if not self.is_midway:
-            relaxation.begin(patience=1, tries=1)
+            relaxation.begin(self.patience, tries=1)
         start = domains.work
         self.is_midway = True
         while self.is_midway and domains.work < start + RUN_WORK:

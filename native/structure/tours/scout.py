@@ -31,6 +31,7 @@ class Scout:
         self.arcs = arcs
         self.settings = settings
         self.random = Random(settings.seed)
+        self.graph = graph
         self.search = self._new_search(graph)
         self.guide: Relaxation | None = None
         self.offered_length: i64 = FORBIDDEN
@@ -55,7 +56,7 @@ class Scout:
         search = self.search
         guide = self.guide
         self.idle_kicks = 0
-        if guide is not None and guide.graph is search.graph:
+        if guide is not None and self.graph is search.graph:
             search.restart(guide.ranked_edges(NEIGHBOURS))
         else:
             search.restart(search.neighbours)

@@ -5,18 +5,17 @@ from typing import Final, final
 from librt.vecs import append, vec
 from mypy_extensions import i64
 
-from unanim.native.kernel.engine import PAUSED
-from unanim.native.kernel.literals import NONE, TRUE
+from unanim.native.kernel.literals import NONE
 from unanim.native.kernel.reasons import NO_REASON
 from unanim.native.loading.builder import Builder
-from unanim.native.loading.load import load
 from unanim.native.problem import Problem
 from unanim.native.settings import Settings
-from unanim.native.solving.incumbent import SLICE, Incumbent
+from unanim.native.solving.incumbent import Incumbent
 from unanim.native.solving.worker import Specialist
 from unanim.native.structure.tours.bounds.relaxation import Relaxation
+from unanim.native.structure.tours.bounds.tour import relax_tour
 from unanim.native.structure.tours.branching import EdgeBrancher, LengthBrancher, PathBrancher
-from unanim.native.structure.tours.costs import FORBIDDEN, ArcCosts
+from unanim.native.structure.tours.costs import FORBIDDEN, ArcCosts, root_builder
 from unanim.native.structure.tours.detection import CostedCircuit, find_costed_circuits
 from unanim.native.structure.tours.graph import Graph
 from unanim.native.structure.tours.propagators import EdgeLinks, TourBound
@@ -25,7 +24,6 @@ from unanim.native.structure.tours.scout import Scout
 MAX_RELAXED_NODES: Final = 2100
 MAX_ENGINE_EDGES: Final = 200_000
 MAX_LEARNING_CITIES: Final = 300
-FIRST_COLUMNS: Final = 4
 OPENING_OFFERS: Final = 32
 OPENING_SHARE: Final = 1e9
 """Until the opening is over, so that engines load with a good tour and few edges."""
@@ -51,7 +49,10 @@ class TourSpecialist(Specialist):
         self.circuit = circuit
         self.is_alone = is_alone
         self.settings = settings
-        self.arcs = ArcCosts(circuit, self._root_builder().domains)
+        problem = circuit.problem
+        is_plain = is_alone and all(len(row.variables) > 1 for row in problem.linears)
+        root = root_builder(problem, circuit.successors, settings, not is_plain)
+        self.arcs = ArcCosts(circuit, root.domains)
         settings.checkpoint()
         self.graph = Graph(self.arcs, self.arcs.directed_city())
         self.scout = Scout(circuit.successors, self.arcs, self.graph, settings)
@@ -61,23 +62,6 @@ class TourSpecialist(Specialist):
         self.is_relaxing = self.graph.size <= MAX_RELAXED_NODES
         self.offer_due: i64 = QUIET_WORK
         self.improved_at: i64 = 0
-
-    def _root_builder(self) -> Builder:
-        """An engine whose domains show which arcs are possible."""
-        problem = self.circuit.problem
-        if self.is_alone and all(len(row.variables) > 1 for row in problem.linears):
-            builder = Builder(problem, self.settings, False)
-            for successor in self.circuit.successors:
-                if successor in problem.values:
-                    builder.restrict(builder.variable(successor), problem.values[successor])
-            return builder
-        builder = load(problem, self.settings, False)
-        for _slice in range(8):
-            builder.engine.pause_at = builder.domains.work + SLICE
-            if not builder.feasible or builder.engine.propagate() != PAUSED:
-                break
-            self.settings.checkpoint()
-        return builder
 
     def step(self, incumbent: Incumbent, work: i64) -> None:
         scout = self.scout
@@ -123,7 +107,8 @@ class TourSpecialist(Specialist):
     def _relax(self, incumbent: Incumbent) -> None:
         relaxation = self.relaxation
         if relaxation is None:
-            relaxation = self.relaxation = self._first_relaxation()
+            relaxation = relax_tour(self.graph, self.scout.search.ring.places, self.settings)
+            self.relaxation = relaxation
         longest = self.arcs.longest_below(incumbent.objective)
         if self.is_alone:
             longest = min(longest, self.scout.search.best_length - 1)
@@ -140,29 +125,6 @@ class TourSpecialist(Specialist):
             self.scout.kicks = 0
             if self._may_improve() and not self.scout.is_constrained:
                 self.scout.restart()
-
-    def _first_relaxation(self) -> Relaxation:
-        graph = self.graph
-        tails = vec[i64]()
-        heads = vec[i64]()
-        for tail in range(graph.size):
-            for head in range(tail + 1, graph.size):
-                if graph.cost(tail, head) != FORBIDDEN:
-                    tails = append(tails, tail)
-                    heads = append(heads, head)
-        relaxation = Relaxation(graph, tails, heads, self.settings)
-        places = self.scout.search.ring.places
-        nearest = graph.nearest(FIRST_COLUMNS)
-        for edge in range(len(tails)):
-            tail = tails[edge]
-            head = heads[edge]
-            apart = abs(places[tail] - places[head])
-            is_on_tour = apart == 1 or apart == graph.size - 1
-            if is_on_tour or nearest.has(tail, head) or nearest.has(head, tail):
-                relaxation.admit(edge)
-        relaxation.begin(patience=3, tries=2)
-        self.spent += 10 * len(tails)
-        return relaxation
 
     def strengthen(self, builder: Builder, incumbent: Incumbent) -> None:
         if builder.domains.learning and self.settings.learning is None:
@@ -186,7 +148,7 @@ class TourSpecialist(Specialist):
         self._remove_forbidden_arcs(builder, successors)
         path = PathBrancher(builder.domains, successors, self.arcs)
         if relaxation is not None and len(relaxation.tails) <= MAX_ENGINE_EDGES:
-            length = self._add_length(builder, longest)
+            length = self.arcs.add_length(builder, self.least_length, longest)
             # That may delay the first solution, unless there is one or another search for it.
             can_wait = incumbent.solution is not None or (
                 self.learning is None and self.settings.learning is None
@@ -194,7 +156,7 @@ class TourSpecialist(Specialist):
             if can_wait and not builder.domains.learning:
                 builder.branchers.append(LengthBrancher(builder.domains, length))
             uses = self._add_edges(builder, relaxation)
-            path.links = EdgeLinks(builder.engine, relaxation, successors, uses)
+            path.links = EdgeLinks(builder.engine, self.graph, relaxation, successors, uses)
             builder.branchers.append(
                 EdgeBrancher(TourBound(builder.engine, relaxation, uses, length))
             )
@@ -204,14 +166,14 @@ class TourSpecialist(Specialist):
     def _drop_dear_edges(self, relaxation: Relaxation, longest: i64) -> None:
         """Forbid for good the edges that no tour of at most `longest` has."""
         graph = self.graph
-        gap = longest * relaxation.scale - relaxation.bound
-        kept = vec[i64]()
+        kept = relaxation.affordable_edges(longest)
+        place: i64 = 0
         for edge in range(len(relaxation.tails)):
-            first = relaxation.tails[edge]
-            second = relaxation.heads[edge]
-            if relaxation.reduced[edge] <= gap or graph.mates[first] == second:
-                kept = append(kept, edge)
+            if place < len(kept) and kept[place] == edge:
+                place += 1
             else:
+                first = relaxation.tails[edge]
+                second = relaxation.heads[edge]
                 self.arcs.forbid(graph.leaves[first], graph.enters[second])
                 self.arcs.forbid(graph.leaves[second], graph.enters[first])
         relaxation.keep_only(kept)
@@ -223,18 +185,6 @@ class TourSpecialist(Specialist):
                 if self.arcs.matrix[city * size + head] == FORBIDDEN:
                     builder.require(builder.domains.remove(successors[city], head, NO_REASON))
 
-    def _add_length(self, builder: Builder, longest: i64) -> i64:
-        length = builder.domains.new_variable(self.least_length, longest)
-        builder.deferred.add(length)
-        others = self.circuit.others
-        variables = [length, *[builder.variable(variable) for variable in others]]
-        coefficients = [self.arcs.unit, *others.values()]
-        if builder.objective != NONE:
-            variables.append(builder.objective)
-            coefficients.append(-builder.objective_scale)
-        builder.add_sum_at_most(TRUE, variables, coefficients, -self.arcs.offset)
-        return length
-
     def _add_edges(self, builder: Builder, relaxation: Relaxation) -> vec[i64]:
         uses = vec[i64]()
         for edge in range(len(relaxation.tails)):
@@ -243,5 +193,12 @@ class TourSpecialist(Specialist):
         return uses
 
 
-def find_tours(problem: Problem, settings: Settings) -> list[Specialist]:
-    return [TourSpecialist(circuit, settings) for circuit in find_costed_circuits(problem)]
+def find_tours(
+    problem: Problem, settings: Settings, taken: list[list[int]] | None = None
+) -> list[Specialist]:
+    """`taken` has the successors of the circuits that need none."""
+    return [
+        TourSpecialist(circuit, settings)
+        for circuit in find_costed_circuits(problem)
+        if circuit.successors not in (taken or [])
+    ]

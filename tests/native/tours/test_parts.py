@@ -103,7 +103,7 @@ def test_finds_the_comb_of_two_triangles_joined_by_paths():
     weights = triangles + [((node, node + 3), 1.0) for node in range(6)]
     cuts = Separator(9, Random(0)).combs(support_of(9, weights), 1)
     assert cuts
-    assert all((cut.least, crossings(cut, weights)) == (10, 9) for cut in cuts)
+    assert all((cut.limit, crossings(cut, weights)) == (10, 9) for cut in cuts)
 
 
 @pytest.mark.parametrize("kind", KINDS)

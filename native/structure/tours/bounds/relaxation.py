@@ -1,4 +1,4 @@
-"""The linear relaxation of a shortest tour, and the exact bound that its multipliers give."""
+"""The linear relaxation of shortest routes, and the exact bound that its multipliers give."""
 
 from typing import Final, final
 
@@ -8,12 +8,11 @@ from mypy_extensions import i64
 from unanim.native.kernel.buffers import Stack, filled, padded_lists
 from unanim.native.kernel.literals import NONE
 from unanim.native.kernel.randomness import Random
-from unanim.native.kernel.sorting import indices
 from unanim.native.settings import Settings
-from unanim.native.structure.tours.bounds.separation import Cut, Separator
+from unanim.native.structure.tours.bounds.cuts import Cut
 from unanim.native.structure.tours.bounds.simplex import FEASIBLE, OPTIMAL, UNFINISHED, Simplex
-from unanim.native.structure.tours.bounds.support import ONE, Support
-from unanim.native.structure.tours.graph import Graph, Shortlists
+from unanim.native.structure.tours.bounds.support import ONE
+from unanim.native.structure.tours.graph import Shortlists
 
 FREE: Final = 0
 UNUSED: Final = 1
@@ -32,42 +31,56 @@ SMALL_GAIN: Final = 0.03
 MAX_IDLE_ROUNDS: Final = 2
 
 
+class CutFinder:
+    def find(self, relaxation: "Relaxation", longest: i64) -> list[Cut]:
+        """Cuts that the relaxation's solution violates. It adds its work to the relaxation's."""
+        raise NotImplementedError
+
+
 @final
 class Relaxation:
-    """Each node has two edges, and each set of nodes is left twice (Dantzig, Fulkerson and Johnson
-    1954). That gives the bound of Held and Karp (1970), and on split cities at least the
-    assignment bound; combs raise it further. Cuts and edges enter the program as they are needed.
+    """Chooses the cheapest edges that give each node its degree, where a loop counts twice. An edge
+    of negative cost is always used, and free. Cuts and edges enter the program as they are needed.
 
     Floating point only proposes multipliers. They are rounded to multiples of `1 / scale`, and
     `bound` and `reduced` follow from them in integers, so that for every tour
     `scale * length >= bound + the |reduced| of each free edge that goes against its sign`.
     """
 
-    def __init__(self, graph: Graph, tails: vec[i64], heads: vec[i64], settings: Settings) -> None:
-        random = Random(settings.seed)
+    def __init__(
+        self,
+        degrees: vec[i64],
+        tails: vec[i64],
+        heads: vec[i64],
+        costs: vec[i64],
+        finder: CutFinder,
+        random: Random,
+        settings: Settings,
+    ) -> None:
         self.settings = settings
-        self.graph = graph
-        self.size = graph.size
+        self.degrees = degrees
+        self.size: i64 = len(degrees)
         self.random = random
         self.simplex = Simplex()
-        self.separator = Separator(graph.size, random)
+        self.finder = finder
         self.work: i64 = 0
         # These are indexed by edge. Edges with the same tail should be next to one another.
         self.tails = tails
         self.heads = heads
+        self.costs = costs
         self.states = filled(len(tails), FREE)
         self.reduced = filled(len(tails), 0)
         self.columns = filled(len(tails), NONE)
 
         self.core = Stack()
         """The edges that have a column."""
-        self.core_at = padded_lists(vec[vec[i64]](), graph.size)
+        self.core_at = padded_lists(vec[vec[i64]](), self.size)
         self.cuts: dict[int, Cut] = {}
         """By their rows, which come after those of the nodes."""
         self.set_rows = vec[i64]()
-        self.sets_at = padded_lists(vec[vec[i64]](), graph.size)
+        self.sets_at = padded_lists(vec[vec[i64]](), self.size)
         """For each node, the sets of cuts that hold it, as places in `set_rows`."""
-        self.marks = filled(graph.size, 0)
+        self.marks = filled(self.size, 0)
 
         self.scale: i64 = 1
         self.bound: i64 = 0
@@ -77,10 +90,10 @@ class Relaxation:
         self.last_objective = 0.0
         self.is_priced = False
         self.tries: i64 = 0
-        for _node in range(graph.size):
-            self.simplex.add_row(vec[i64](), 2.0, 0.0)
+        for degree in degrees:
+            self.simplex.add_row(vec[i64](), float(degree), 0.0)
         for edge in range(len(tails)):
-            cost = graph.cost(tails[edge], heads[edge])
+            cost = costs[edge]
             self.dearest = max(self.dearest, cost)
             if cost < 0:
                 self.set_state(edge, USED)
@@ -93,8 +106,8 @@ class Relaxation:
         return 0.0 if column == NONE else self.simplex.values[column]
 
     def take_work(self) -> i64:
-        work = self.work + self.separator.work + self.simplex.take_work()
-        self.work = self.separator.work = 0
+        work = self.work + self.simplex.take_work()
+        self.work = 0
         return work
 
     def set_state(self, edge: i64, state: i64) -> None:
@@ -118,7 +131,7 @@ class Relaxation:
                 if number not in outside:
                     rows = append(rows, self.set_rows[number])
         noise = NOISE * self.random.fraction() / float(self.size)
-        cost = float(max(self.graph.cost(tail, head), 0)) + noise
+        cost = float(max(self.costs[edge], 0)) + noise
         state = self.states[edge]
         self.columns[edge] = self.simplex.add_column(cost, rows, lower_of(state), upper_of(state))
         self._list_in_core(edge)
@@ -131,7 +144,7 @@ class Relaxation:
 
     def _add_cut(self, cut: Cut) -> None:
         marks = self.marks
-        members = vec[i64]()
+        members = cut.columns[:]
         for nodes in cut.sets:
             for node in nodes:
                 marks[node] = 1
@@ -142,9 +155,23 @@ class Relaxation:
             for node in nodes:
                 marks[node] = 0
             self.work += 20 * len(nodes)
-        row = self.simplex.add_row(members, float(cut.least), float(self.size * len(cut.sets)))
+        span = self._span(cut)
+        row = self.simplex.add_row(members, float(cut.limit) - span * float(cut.is_ceiling), span)
         self.cuts[row] = cut
         self._index_sets(row, cut)
+
+    def _span(self, cut: Cut) -> float:
+        """More than the cut's sum can be away from its limit."""
+        return float(cut.limit + 1 if cut.is_ceiling else 2 * self.size * len(cut.sets))
+
+    def affordable_edges(self, longest: i64) -> vec[i64]:
+        """The edges that a solution of at most this length may have."""
+        gap = longest * self.scale - self.bound
+        edges = vec[i64]()
+        for edge in range(len(self.tails)):
+            if self.reduced[edge] <= gap or self.costs[edge] < 0:
+                edges = append(edges, edge)
+        return edges
 
     def keep_only(self, edges: vec[i64]) -> None:
         """Forget all other edges, and number these anew."""
@@ -152,6 +179,7 @@ class Relaxation:
             self.simplex.set_bounds(self.columns[self.core.items[place]], 0.0, 0.0)
         self.tails = picked(self.tails, edges)
         self.heads = picked(self.heads, edges)
+        self.costs = picked(self.costs, edges)
         self.states = picked(self.states, edges)
         self.reduced = picked(self.reduced, edges)
         self.columns = picked(self.columns, edges)
@@ -163,7 +191,7 @@ class Relaxation:
                 self.set_state(edge, self.states[edge])
 
     def begin(self, patience: i64, tries: i64) -> None:
-        """Start on new states; look for combs until `patience` rounds have gained little."""
+        """Start on new states; look for further cuts until `patience` rounds have gained little."""
         self.patience = patience
         self.tries = tries
         self.steps_left = STEPS_PER_NODE * self.size
@@ -190,15 +218,7 @@ class Relaxation:
         return was_priced
 
     def _add_violated_cuts(self, longest: i64) -> bool:
-        support = Support(self.size, indices(self.size), 2 * self.size)
-        for place in range(self.core.size):
-            edge = self.core.items[place]
-            if self.value(edge) > FEASIBLE:
-                support.add(self.tails[edge], self.heads[edge], round(self.value(edge) * ONE))
-        self.work += self.core.size + support.cost()
-        cuts = self.separator.subtours(support)
-        if self.is_priced and not cuts and self._is_still_gaining(longest):
-            cuts = self.separator.combs(support, self.tries)
+        cuts = self.finder.find(self, longest)
         if not cuts:
             return False
         self._drop_idle_cuts()
@@ -209,7 +229,7 @@ class Relaxation:
                 self.settings.checkpoint()
         return len(cuts) > 0
 
-    def _is_still_gaining(self, longest: i64) -> bool:
+    def is_still_gaining(self, longest: i64) -> bool:
         objective = self.simplex.objective
         gap = min(float(longest + 1) - objective, 0.01 * objective)
         if objective - self.last_objective < SMALL_GAIN * gap:
@@ -220,7 +240,10 @@ class Relaxation:
     def _drop_idle_cuts(self) -> None:
         idle: list[int] = []
         for row, cut in self.cuts.items():
-            cut.idle_rounds = cut.idle_rounds + 1 if self.simplex.surplus(row) > 0.001 else i64(0)
+            room = self.simplex.surplus(row)
+            if cut.is_ceiling:
+                room = self._span(cut) - room
+            cut.idle_rounds = cut.idle_rounds + 1 if room > 0.001 else i64(0)
             if cut.idle_rounds > MAX_IDLE_ROUNDS:
                 idle.append(row)
         if 8 * len(idle) <= len(self.cuts):
@@ -246,9 +269,9 @@ class Relaxation:
         rows = len(simplex.basis)
         largest = float(self.dearest) + 1.0
         for node in range(self.size):
-            largest += 2.0 * (abs(simplex.dual(node)) + 1.0)
-        for row in self.set_rows:
-            largest += 4.0 * (abs(simplex.dual(row)) + 1.0)
+            largest += float(self.degrees[node] + 1) * (abs(simplex.dual(node)) + 1.0)
+        for row, cut in self.cuts.items():
+            largest += float(4 * len(cut.sets) + 2 + cut.limit) * (abs(simplex.dual(row)) + 1.0)
         room = MAX_SCALED_SUM / (largest * float(len(self.tails) + 1))
         multipliers = filled(rows, 0)
         self.scale = 1
@@ -256,21 +279,26 @@ class Relaxation:
             self.scale = int(min(room, float(MAX_SCALE)))
             for node in range(self.size):
                 multipliers[node] = round(simplex.dual(node) * float(self.scale))
-            for row in self.set_rows:
-                multipliers[row] = max(round(simplex.dual(row) * float(self.scale)), 0)
+            for row, cut in self.cuts.items():
+                multiplier: i64 = round(simplex.dual(row) * float(self.scale))
+                if (multiplier < 0) == cut.is_ceiling:
+                    multipliers[row] = multiplier
         return multipliers
 
     def _compute_bound(self) -> None:
         multipliers = self._scaled_multipliers()
         set_rows = self.set_rows
         bound: i64 = 0
+        column_charges = filled(len(self.simplex.costs), 0)
         for row, cut in self.cuts.items():
-            bound += cut.least * multipliers[row]
+            bound += cut.limit * multipliers[row]
+            for column in cut.columns:
+                column_charges[column] += multipliers[row]
         # An edge pays for every set at either end, and gets back those that hold both ends.
         charges = multipliers[: self.size]
         paying = vec[vec[i64]](capacity=self.size)
         for node in range(self.size):
-            bound += 2 * multipliers[node]
+            bound += self.degrees[node] * multipliers[node]
             numbers = vec[i64](capacity=len(self.sets_at[node]))
             for number in self.sets_at[node]:
                 if multipliers[set_rows[number]] > 0:
@@ -288,8 +316,10 @@ class Relaxation:
                 for number in paying[tail]:
                     refunds[number] = 2 * multipliers[set_rows[number]]
             head = self.heads[edge]
-            cost = max(self.graph.cost(tail, head), 0)
+            cost = max(self.costs[edge], 0)
             reduced = cost * self.scale - charges[tail] - charges[head]
+            if self.columns[edge] != NONE:
+                reduced -= column_charges[self.columns[edge]]
             numbers = paying[head]
             for number in numbers:
                 reduced += refunds[number]
@@ -321,7 +351,7 @@ class Relaxation:
         for edge in range(len(self.tails)):
             tail = self.tails[edge]
             head = self.heads[edge]
-            if self.graph.mates[tail] != head:
+            if self.costs[edge] >= 0:
                 value = self.value(edge)
                 key = max(self.reduced[edge], 0)
                 if value > FEASIBLE:

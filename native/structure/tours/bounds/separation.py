@@ -8,25 +8,12 @@ from mypy_extensions import i64
 from unanim.native.kernel.buffers import Stack, filled
 from unanim.native.kernel.literals import NONE
 from unanim.native.kernel.randomness import Random
+from unanim.native.structure.tours.bounds.cuts import Cut, comb
 from unanim.native.structure.tours.bounds.support import ONE, Support
 
 ROUNDING: Final = 64
 """Weights that differ by less than this count as equal."""
 MIN_VIOLATION: Final = ONE // 100
-
-
-@final
-class Cut:
-    """A tour crosses the borders of `sets` at least `least` times in all.
-
-    It is one set, or a comb: a handle, and an odd number of disjoint teeth that each lie partly
-    inside it (Grötschel and Padberg 1979).
-    """
-
-    def __init__(self, sets: vec[vec[i64]]) -> None:
-        self.sets = sets
-        self.least: i64 = max(2, 3 * (len(sets) - 1) + 1)
-        self.idle_rounds: i64 = 0
 
 
 @final
@@ -82,7 +69,7 @@ class Separator:
                 key += self.keys[node] * (3 if number == 0 else 1)
         if key not in self.seen:
             self.seen.add(key)
-            self.found.append(Cut(sets))
+            self.found.append(comb(sets))
 
     def _smaller_side(self, support: Support, nodes: vec[i64]) -> vec[i64]:
         self.work += 20 + self.size

@@ -1,0 +1,115 @@
+"""One line on standard error that follows a long solve, and is gone when that ends."""
+
+from __future__ import annotations
+
+import os
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
+from time import monotonic
+from typing import Any
+
+from unanim.errors import ModelError
+
+VARIABLE = "UNANIM_PROGRESS"
+DELAY_SECONDS = 1.0
+PERIOD_SECONDS = 0.2
+USUAL_COLUMNS = 80
+
+Standing = Callable[[int | None], tuple[Any, Any]]
+"""Gives the objective and the bound in the user's terms, from any newer flat bound."""
+
+_current: ContextVar[_Line | None] = ContextVar("progress", default=None)
+_terminal = threading.Lock()
+"""Of solves in several threads, one at a time has the line."""
+
+
+@contextmanager
+def live_progress(shown: bool | None, backend: str, standing: Standing) -> Iterator[None]:
+    """By default it shows only on a terminal."""
+    if shown is not None and not isinstance(shown, bool):
+        raise ModelError(f"progress is True, False or None, not {shown!r:.80}")
+    if not (_is_wanted() if shown is None else shown) or not _terminal.acquire(blocking=False):
+        yield
+        return
+    line = _Line(backend, standing)
+    token = _current.set(line)
+    try:
+        line.start()
+        yield
+    finally:
+        _current.reset(token)
+        _terminal.release()
+        line.is_over.set()
+        line.join()
+
+
+def follow_bound(read: Callable[[], int | None]) -> bool:
+    """For a back end: how another thread can read its flat bound. False if nobody watches."""
+    line = _current.get()
+    if line is not None:
+        line.read_bound = read
+    return line is not None
+
+
+def gap(objective: Any, bound: Any) -> str:
+    """As a share of the larger of the two, and never rounded down to nothing."""
+    if objective == bound:
+        return "0%"
+    share = abs(float(objective - bound)) / float(max(abs(objective), abs(bound)))
+    return f"{share:.2%}" if share >= 1e-4 else "<0.01%"
+
+
+def _is_wanted() -> bool:
+    if os.environ.get(VARIABLE) == "0" or os.environ.get("TERM") == "dumb":
+        return False
+    try:
+        return sys.stderr.isatty()
+    except (AttributeError, ValueError):
+        return False
+
+
+class _Line(threading.Thread):
+    def __init__(self, backend: str, standing: Standing) -> None:
+        super().__init__(name="unanim progress", daemon=True)
+        self.is_over = threading.Event()
+        self.read_bound: Callable[[], int | None] = lambda: None
+        self._backend = backend
+        self._standing = standing
+        self._stream = sys.stderr
+        self._began = monotonic()
+        self._width = 0
+
+    def run(self) -> None:
+        pause = DELAY_SECONDS
+        while not self.is_over.wait(pause):
+            pause = PERIOD_SECONDS
+            self._write(self._text())
+        if self._width:
+            self._write("")
+
+    def _text(self) -> str:
+        objective, bound = self._standing(self.read_bound())
+        parts = [f"{self._backend} {monotonic() - self._began:.0f} s"]
+        parts.append("no solution yet" if objective is None else f"objective {objective}")
+        if bound is not None:
+            parts.append(f"bound {bound}")
+        if bound is not None and objective is not None:
+            parts.append(f"gap {gap(objective, bound)}")
+        return "   ".join(parts)
+
+    def _write(self, text: str) -> None:
+        # A line that wraps could not be overwritten.
+        text = text[: self._columns() - 1]
+        with suppress(OSError, ValueError):
+            self._stream.write(f"\r{text.ljust(self._width)}" + "\r" * (not text))
+            self._stream.flush()
+        self._width = len(text)
+
+    def _columns(self) -> int:
+        try:
+            return os.get_terminal_size(self._stream.fileno()).columns or USUAL_COLUMNS
+        except (OSError, ValueError):
+            return USUAL_COLUMNS

@@ -1,0 +1,72 @@
+"""The circuit that holds all routes of a fleet."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from unanim.expressions.arrays.axes import Integers
+
+
+class Nodes:
+    """The customers come first, and then a node for each vehicle. That node starts the vehicle's
+    route and ends the one before, so the routes together are one circuit.
+
+    A lone vehicle that may stay at home has a second node to end at, since a node that is its own
+    successor would count as skipped.
+    """
+
+    def __init__(
+        self,
+        customers: list[int],
+        homes: list[int],
+        destinations: list[int] | None,
+        may_all_be_skipped: bool,
+    ) -> None:
+        self.customers = customers
+        """The place of each customer's node."""
+        self.homes = homes
+        self.destinations = destinations
+        """The place where each vehicle ends; None if it stops at its last customer."""
+        self.starts = list(range(len(customers), len(customers) + len(homes)))
+        self.has_spare = len(homes) == 1 and may_all_be_skipped
+        self.ends = [self.starts[0] + 1] if self.has_spare else self.starts[1:] + self.starts[:1]
+        self.count = len(customers) + len(homes) + self.has_spare
+
+    def depots(self) -> list[int]:
+        return list(dict.fromkeys(self.homes + (self.destinations or [])))
+
+    def arcs(self, matrix: Integers, leaving: Sequence[int] | int = 0) -> Integers:
+        """From each node that is left to each node: a matrix of places, plus a cost of leaving.
+
+        Nothing is due for a skipped customer, or for a vehicle that stays at home.
+        """
+        customers = len(self.customers)
+        tails = self.customers + self.homes
+        arcs = np.zeros((len(tails), self.count), dtype=np.int64)
+        arcs[:, :customers] = matrix[np.ix_(tails, self.customers)]
+        if self.destinations is not None:
+            arcs[:customers, self.ends] = matrix[np.ix_(self.customers, self.destinations)]
+        arcs += np.broadcast_to(leaving, len(matrix))[tails, None]
+        arcs[customers:, customers:] = 0
+        np.fill_diagonal(arcs, 0)
+        return arcs
+
+    def entered(self, customers: Sequence[object], ends: Sequence[object]) -> list[object]:
+        """For each node, the value of its customer, or that of the vehicle whose route it ends."""
+        values = [*customers, *[0] * (self.count - len(customers))]
+        for node, value in zip(self.ends, ends, strict=True):
+            values[node] = value
+        return values
+
+    def routes(self, successors: Sequence[int]) -> list[list[int]]:
+        """The places of each vehicle, with its depots; none for one that stays at home."""
+        routes = []
+        for vehicle, node in enumerate(self.starts):
+            stops = []
+            while (node := successors[node]) < len(self.customers):
+                stops.append(self.customers[node])
+            last = self.destinations[vehicle : vehicle + 1] if self.destinations else []
+            routes.append([self.homes[vehicle], *stops, *last] if stops else [])
+        return routes

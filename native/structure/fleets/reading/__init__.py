@@ -1,0 +1,1 @@
+"""Finds a fleet in the rows of a problem."""

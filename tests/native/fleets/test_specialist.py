@@ -1,0 +1,178 @@
+import itertools
+
+import numpy as np
+import pytest
+
+import unanim as cp
+from tests.facade.routing.cases import Case, assert_solved
+from unanim.backends import native
+from unanim.native.settings import Settings
+from unanim.native.solving.incumbent import SLICE, Incumbent
+from unanim.native.solving.tree_workers import TreeWorker
+from unanim.native.structure.fleets.reading.fleet import find_fleets
+from unanim.native.structure.fleets.search.annealing import Annealing
+from unanim.native.structure.fleets.specialist import FleetSpecialist
+
+PLAIN = {"goal": "distance", "rules": 0}
+
+
+def problem_of(model):
+    """What the engine is given."""
+    problems = []
+
+    class Spy(native.NativeBackend):
+        def run(self, flat, request):
+            problems.append(native.problem_of(flat))
+            yield cp.backend.Finished(exhausted=False)
+
+    model.solve(Spy())
+    return problems[0]
+
+
+@pytest.mark.parametrize("learning", [None, False, True])
+@pytest.mark.parametrize("seed", range(30))
+def test_the_optimum_is_that_of_brute_force(seed, learning):
+    assert_solved(Case(seed, 5), backend="native", options={"learning": learning})
+
+
+def fleet_of(model):
+    (fleet,) = find_fleets(problem_of(model), Settings())
+    return fleet
+
+
+def value_of(model, incumbent):
+    if incumbent.solution is not None:
+        checker, declared = model.checker(), incumbent.solution[: len(model.variables)]
+        assert checker.accepts(declared)
+        return checker.objective(declared)
+    return None
+
+
+@pytest.mark.parametrize("learning", [False, True])
+@pytest.mark.parametrize("seed", range(100, 130))
+def test_branch_and_cut_alone_loses_no_solution(seed, learning):
+    """Local search usually has the optimum first, and would hide a bound that is too high."""
+    case = Case(seed, 6, vehicles=1 + seed % 2, loads=True, goal="distance")
+    model, _ = case.build()
+    problem, settings = problem_of(model), Settings(learning)
+    incumbent = Incumbent(problem, settings)
+    specialists = [FleetSpecialist(fleet, settings) for fleet in find_fleets(problem, settings)]
+    worker = TreeWorker(learning, specialists, incumbent.statistics)
+    while not incumbent.is_proven():
+        worker.step(incumbent, SLICE)
+    assert value_of(model, incumbent) == min(case.values().values(), default=None)
+
+
+@pytest.mark.parametrize("seed", range(200, 224))
+def test_local_search_alone_reaches_the_optimum(seed):
+    case = Case(seed, 5, vehicles=2)
+    best = min(case.values().values(), default=None)
+    model, _ = case.build()
+    for fleet in find_fleets(problem_of(model), Settings()):
+        incumbent = Incumbent(fleet.circuit.problem, Settings())
+        search = Annealing(fleet, Settings())
+        while search.runs < 6 and value_of(model, incumbent) != best:
+            search.run(incumbent, SLICE)
+        assert value_of(model, incumbent) == best
+
+
+def test_reads_vehicles_loads_and_windows():
+    model = cp.Model()
+    fleet = cp.Fleet(model, np.arange(36).reshape(6, 6) % 7, 2, optional=np.arange(6) > 3)
+    fleet.carry([0, 3, 0, 4, 5, 1], [7, 9])
+    fleet.keep_times([0, 4, 9, 0, 0, 0], [50, 30, 9, 50, 50, 50])
+    model.add(fleet.vehicle[1] == 1)
+    found = fleet_of(model)
+    vehicles, (load,), (clock,) = found.vehicles, found.loads, found.clocks
+    assert (list(vehicles.starts), list(vehicles.ends)) == ([5, 6], [6, 5])
+    assert [vehicles.is_optional(node) for node in vehicles.customers] == [0, 0, 0, 1, 1]
+    assert list(vehicles.barred)[:4] == [1, 0, 0, 0]
+    assert (list(load.sizes)[:5], list(load.capacities)) == ([3, 0, 4, 5, 1], [7, 9])
+    assert (list(clock.opens)[:3], list(clock.closes)[:3]) == ([4, 9, 0], [30, 9, 50])
+
+
+def by_implications(model, successors, times, costs):
+    for tail, head in itertools.permutations(range(len(costs)), 2):
+        if head:
+            follows = times[head] >= times[tail] + costs[tail, head]
+            model.add(cp.implies(successors[tail] == head, follows))
+
+
+def by_indexing_unless_it_returns(model, successors, times, costs):
+    for tail, head in enumerate(successors):
+        model.add((head == 0) | (times[head] >= times[tail] + cp.element(costs[tail], head)))
+
+
+def by_indexing_with_a_time_of_return(model, successors, times, costs):
+    arrivals = cp.array([model.int_var(0, 9999), *times[1:]])
+    for tail, head in enumerate(successors):
+        model.add(arrivals[head] >= times[tail] + cp.element(costs[tail], head))
+
+
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize(
+    "add_times", [by_implications, by_indexing_unless_it_returns, by_indexing_with_a_time_of_return]
+)
+def test_recognises_the_ways_to_write_a_tour_with_windows(add_times, seed):
+    random = np.random.RandomState(seed)
+    costs = random.randint(1, 30, (8, 8))
+    visits = np.append(0, costs[range(7), range(1, 8)].cumsum())
+    opens = np.maximum(visits - random.randint(0, 40, 8), 0)
+    closes = np.append(0, visits[1:] + random.randint(0, 40, 7))
+    model = cp.Model()
+    successors = model.int_vars(0, 7, 8)
+    model.add(cp.circuit(successors))
+    add_times(model, successors, model.int_vars(opens, closes), costs)
+    model.minimize(cp.array(costs)[range(8), successors].sum())
+    fleet = fleet_of(model)
+    assert (len(fleet.vehicles.starts), len(fleet.clocks)) == (1, 1)
+
+    def is_timely(order):
+        time = 0
+        return all(
+            (time := max(time + costs[tail, head], opens[head])) <= closes[head]
+            for tail, head in itertools.pairwise((0, *order))
+        )
+
+    orders = filter(is_timely, itertools.permutations(range(1, 8)))
+    shortest = min(costs[(0, *order), (*order, 0)].sum() for order in orders)
+    assert model.solve("native").objective == shortest
+
+
+def test_reads_a_fleet_with_nodes_for_starts_and_ends():
+    """Loads include the customer's own demand, and nothing says which vehicle ends where."""
+    case = Case(1, 5, vehicles=2, depots=1, loads=True, times=False, optional=0, **PLAIN)
+    case.ends, case.capacities = case.homes, [max(case.capacities)] * 2
+    places = [*case.customers, *case.homes, *case.homes]
+    costs = np.minimum(case.distances, 999).astype(int)[np.ix_(places, places)]
+    demands = np.array(case.demands)[places]
+    model = cp.Model()
+    successors = model.int_vars(0, 8, 9)
+    loads = model.int_vars(0, case.capacities[0], 9)
+    model.add(cp.circuit(successors), successors[7] == 6, successors[8] == 5, loads[5:7] == 0)
+    for tail, head in enumerate(successors[:7]):
+        model.add(loads[head] == loads[tail] + cp.element(demands, head))
+    model.minimize(cp.array(costs)[range(9), successors].sum())
+    fleet = fleet_of(model)
+    assert (sorted(fleet.vehicles.starts), sorted(fleet.vehicles.ends)) == ([5, 6], [7, 8])
+    assert (list(fleet.loads[0].capacities), fleet.clocks) == (case.capacities, [])
+    assert model.solve("native").objective == min(case.values().values())
+
+
+@pytest.mark.parametrize("times", [False, True])
+@pytest.mark.parametrize("optional", [0, 0.5])
+def test_agrees_with_cpsat_on_larger_fleets(optional, times):
+    features = {"vehicles": 2, "depots": 1, "loads": True, "roads": "plane", **PLAIN}
+    model, _ = Case(3, 9, optional=optional, times=times, **features).build()
+    results = [model.solve(backend) for backend in ("native", "cpsat")]
+    assert [result.status for result in results] == ["optimal"] * 2
+    assert results[0].objective == results[1].objective
+
+
+def test_huge_numbers_are_left_to_the_engine():
+    model = cp.Model()
+    fleet = cp.Fleet(model, np.arange(36).reshape(6, 6) % 7, 2)
+    fleet.carry(2**55, 3 * 2**55)
+    model.minimize(fleet.distance)
+    result = model.solve("native")
+    assert (result.status, sorted(map(len, fleet.routes(result)))) == ("optimal", [4, 5])
