@@ -60,7 +60,7 @@ def stacked(sums: list[Sum], columns: int) -> tuple[Any, Vector, Vector]:
     scales = np.ldexp(1.0, np.maximum(1 - np.frexp(largest)[1], 0))
     weights *= np.repeat(scales, np.diff(starts))
     rows = sparse.csr_array((weights, variables, np.array(starts, np.int32)), (len(sums), columns))
-    limits = np.array([row.limits for row in sums], float).reshape(-1, 2)
+    limits = np.array([(row.low, row.high) for row in sums], float).reshape(-1, 2)
     return rows, limits[:, 0] * scales, limits[:, 1] * scales
 
 

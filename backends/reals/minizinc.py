@@ -89,7 +89,7 @@ def _model(program: Program, lower: Bounds, upper: Bounds) -> Iterator[str]:
     for variable, (low, high, whole) in enumerate(zip(lower, upper, program.whole, strict=True)):
         yield f"var {int(low) if whole else low}..{int(high) if whole else high}: v{variable};"
     for row in program.sums:
-        text, (low, high) = total(row.variables, row.coefficients), row.limits
+        text, low, high = total(row.variables, row.coefficients), row.low, row.high
         for symbol, limit in [("=", low)] if low == high else [(">=", low), ("<=", high)]:
             if isfinite(limit):
                 yield guarded(row.guard, f"{text} {symbol} {limit!r}")

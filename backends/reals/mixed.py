@@ -118,7 +118,7 @@ def _loosen(lower: Vector, upper: Vector, before: Matrix) -> None:
 
 
 def _check_range(program: Program, rows: list[list[float]]) -> None:
-    limits = [limit for row in program.sums for limit in row.limits]
+    limits = [limit for row in program.sums for limit in (row.low, row.high)]
     numbers = [
         *program.lower,
         *program.upper,

@@ -76,7 +76,7 @@ class Program:
     def narrowed(self, lower: list[float], upper: list[float], cutoff: float = inf) -> Box | None:
         """A box with all solutions within these bounds that cost at most the cutoff, if any can."""
         network, row = self._network
-        row.limits = (-inf, up(up(cutoff) - down(self.offset)) if cutoff < inf else inf)
+        row.high = up(up(cutoff) - down(self.offset)) if cutoff < inf else inf
         return network.narrow(lower, upper)
 
     def solution(self, point: Sequence[float]) -> list[Any]:

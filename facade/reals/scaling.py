@@ -77,7 +77,7 @@ def _against_constant(
 ) -> Comparison:
     """The numerator is whole, so a limit of any precision can move to a whole number."""
     target = exact(limit) * denominator
-    if _is_rounded(limit) and abs(target - round(target)) <= max(abs(target), 1) / 10**12:
+    if _is_rounded(limit) and abs(target - round(target)) <= (abs(target) + 1) / 10**12:
         raise _rounded_error(limit)
     if relation <= NE:
         return Comparison(numerator, GE if relation == NE else LT, Constant(numerator.lower))

@@ -96,12 +96,12 @@ class Sum(Relation):
     ) -> None:
         super().__init__(variables, guard)
         self.coefficients = coefficients
-        self.limits = limits
+        self.low, self.high = limits
 
     def revise(self, box: Box) -> bool:
         enforced = box.holds(self.guard)
-        if self._at_most(box, 1.0, self.limits[1], enforced) and self._at_most(
-            box, -1.0, -self.limits[0], enforced
+        if self._at_most(box, 1.0, self.high, enforced) and self._at_most(
+            box, -1.0, -self.low, enforced
         ):
             return True
         return box.refute(self.guard)
