@@ -106,7 +106,7 @@ def _layout(children: list[list[int]], least: list[float]) -> tuple[list[float],
     below, widths = [0.0] * count, [0.0] * count
     for number in reversed(range(count)):
         below[number] = sum(widths[child] for child in children[number])
-        widths[number] = max(least[number] + _GAP, below[number])
+        widths[number] = max(least[number], below[number]) + _GAP
     lefts, ys = [float(_MARGIN)] * count, [_MARGIN + 4] * count
     for number in range(count):
         left = lefts[number] + (widths[number] - below[number]) / 2
@@ -115,7 +115,7 @@ def _layout(children: list[list[int]], least: list[float]) -> tuple[list[float],
             left += widths[child]
     xs = [left + width / 2 for left, width in zip(lefts, widths, strict=True)]
     for number in reversed(range(count)):
-        if widths[number] > _WIDEST_CENTRED:
+        if below[number] > _WIDEST_CENTRED:
             # Above its first child, a step stays in view with the search below it.
             xs[number] = max(xs[children[number][0]], lefts[number] + least[number] / 2)
     return xs, ys, widths[0]

@@ -104,9 +104,17 @@ function colourOf(variable, place) {
   return PALETTE[place % PALETTE.length];
 }
 
+// The members of a single array go by their subscripts.
+function vertexNames() {
+  const parts = data.variables.map(({ name }) => name.match(/^(.*)\[(.*)\]$/s));
+  const isArray = parts.every((part) => part && part[1] === parts[0][1]);
+  return isArray ? parts.map((part) => part[2]) : data.variables.map(({ name }) => name);
+}
+
 function drawGraph(svg, domains, number) {
   const step = data.steps[number];
   const radius = 24;
+  const names = vertexNames();
   const side = 150 * Math.sqrt(domains.length);
   const points = data.board.points.map(([x, y]) => [60 + x * side * 1.3, 30 + y * side * 0.85]);
   for (const pair of data.board.edges) {
@@ -121,7 +129,8 @@ function drawGraph(svg, domains, number) {
     if (domain.only !== null) {
       shape(svg, "circle", { ...circle, fill: colourOf(variable, domain.only), class: "tint" });
     }
-    const { name, size } = data.variables[variable];
+    const { size } = data.variables[variable];
+    const name = names[variable];
     write(svg, cx, cy, 16, name.length > 4 ? "label" : "", name);
     if (domain.only !== null) {
       write(svg, cx, cy + radius + 12, 14, "label", valueText(variable, domain.only));
