@@ -13,7 +13,7 @@ from unanim.explaining.oracle import Oracle
 from unanim.explaining.repairs import Dropping, Easing
 from unanim.explaining.rules import Rule, members_of
 from unanim.goals.search import Runs
-from unanim.result import Result, Status
+from unanim.result import Status
 
 NARROWING_SHARE = 0.7
 """The part of the time left that narrowing may take, so that repairs get some."""
@@ -83,7 +83,7 @@ class _Explainer:
                 dropping.search(self._rules())
         finally:
             for rules, solution in dropping.best.items():
-                known = Result(Status.FEASIBLE, self._runs.problem.table, solution, {})
+                known = self._oracle.result_of(solution)
                 self._easings.append(Easing(self._members, rules, known))
         for done, easing in enumerate(self._easings):
             easing.improve(self._effort(1 / (len(self._easings) - done), seconds))

@@ -70,6 +70,9 @@ class Oracle:
         holds = Evaluator([self.members[member].expression for member in asked]).values(solution)
         return [member for member, value in zip(asked, holds, strict=True) if not value]
 
+    def result_of(self, solution: list[int]) -> Result:
+        return Result(Status.FEASIBLE, self.runs.problem.table, solution, {})
+
     def problem_of(self, members: Collection[int]) -> Problem:
         problem = Problem(self.runs.problem.table)
         for member in map(self.members.__getitem__, members):
@@ -79,7 +82,8 @@ class Oracle:
 
     def solve(self, problem: Problem, seconds: float) -> Result:
         problem.hint = dict(enumerate(self.last_solution or []))
-        return self.runs.start(problem, time_limit=seconds).solve()
+        options = {**self._backend.refuting_options, **(self.runs.settings.get("options") or {})}
+        return self.runs.start(problem, time_limit=seconds, options=options).solve()
 
     def _solve_anew(self, members: list[int], seconds: float) -> Outcome:
         result = self.solve(self.problem_of(members), seconds)

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Collection, Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
 from unanim.catalogue import logic
-from unanim.errors import ModelError, UnsupportedError
+from unanim.errors import ModelError, TimeLimitError, UnsupportedError
 from unanim.explaining.narrowing import FIRST_PATIENCE, Effort, narrowed
 from unanim.explaining.rules import Member, Rule
 from unanim.expressions.base import Expr
@@ -19,7 +20,7 @@ from unanim.modelling.problem import Problem
 from unanim.result import Result, Status
 from unanim.solving import Run
 
-MOST_ALTERNATIVES = 3
+MOST_ALTERNATIVES = 4
 
 
 @dataclass(frozen=True)
@@ -59,11 +60,12 @@ class Dropping:
         lower bound, and either work or reveal another conflict (Davies and Bacchus 2011).
         """
         self._cores.append(conflict)
-        for rule in conflict:
+        # The latest rules are the likeliest to have broken a model that worked.
+        for rule in reversed(conflict):
             if all(rule in core for core in self._cores):
                 solution, core = self._effort.attempt(self._without([rule]), 4 * FIRST_PATIENCE)
                 if solution is not None:
-                    self.best[rule,], self.is_smallest = solution, True
+                    self.best, self.is_smallest = {(rule,): solution, **self.best}, True
                 elif core is not None:
                     self._cores.append(self._rules_in(core))
             if len(self.best) == MOST_ALTERNATIVES:
@@ -127,7 +129,27 @@ class Easing:
         self.best = self._repair(known, False)
 
     def improve(self, effort: Effort) -> None:
-        """Global constraints are left out: reifying one costs more than the answer is worth."""
+        with suppress(TimeLimitError):
+            self._restore_globals(effort)
+            self._minimise(effort)
+
+    def _restore_globals(self, effort: Effort) -> None:
+        """One at a time, since optimising over them would need their decompositions."""
+        oracle, solution = effort.oracle, list(self.best.result.values)
+        loose = [at for rule in self._rules for at in rule.positions]
+        candidates = [at for at in loose if oracle.members[at].is_global]
+        broken = set(oracle.broken(candidates, solution))
+        self._kept += [at for at in candidates if at not in broken]
+        for at in sorted(broken):
+            if oracle.broken([at], solution):
+                found = effort.attempt([*self._kept, at], FIRST_PATIENCE).solution
+                if found is None:
+                    continue
+                solution = found
+                self.best = self._repair(oracle.result_of(solution), False)
+            self._kept.append(at)
+
+    def _minimise(self, effort: Effort) -> None:
         costs = [
             ~member.expression if amount is None else amount
             for member, amount in self._amounts.items()
@@ -155,9 +177,11 @@ class Easing:
         amounts = {member: self._amounts[member] for member in broken}
         eased = {member: result[each] for member, each in amounts.items() if each is not None}
         dropped = tuple(member for member in broken if member not in eased)
-        return Repair(
-            self._rules, eased, dropped, least or len(self._loose) == len(dropped) == 1, result
+        # The model is infeasible, so where nothing can be eased, something must go.
+        least = least or (
+            len(dropped) == 1 and all(each is None for each in self._amounts.values())
         )
+        return Repair(self._rules, eased, dropped, least, result)
 
 
 def _amount(member: Member) -> Expr | None:

@@ -202,3 +202,14 @@ def test_names_stay_text():
     assert "\x1b" not in str(why) and "<b>" not in why._repr_html_()
     with pytest.raises(cp.ModelError, match="unknown setting"):
         m.explain(timeout=3)
+
+
+@pytest.mark.parametrize("backend", ["native", "cpsat"])
+def test_a_shortage_is_counted_where_the_demands_are_clauses(backend):
+    m = cp.Model()
+    work = m.bool_vars((6, 21))
+    m.add(work.any(0), name="cover")
+    m.add(work.sum(1) <= 3, name="contract")
+    why = m.explain(backend, time_limit=100)
+    assert why.minimal and len(why.conflict) == 19 + 6
+    assert [(len(repair.dropped), repair.total) for repair in why.repairs] == [(3, 3), (0, 3)]
