@@ -1,6 +1,7 @@
 """Our back ends and the hand-written peers, as solvers of ready-made instances."""
 
 import time
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from unanim import models
@@ -40,7 +41,8 @@ class PeerSolver(Solver):
 
     def warm_up(self, settings: RunSettings) -> None:
         (tiny,) = models.find("queens").instances({"n": 4})
-        replace(self, problem="queens").attempt(tiny, settings)
+        with suppress(UnsupportedError):
+            replace(self, problem="queens").attempt(tiny, settings)
 
     def attempt(self, case: Instance, settings: RunSettings) -> Attempt:
         if settings.workers > 1:

@@ -17,6 +17,7 @@ from unanim.catalogue.order.lexicographic import lex_chain, lex_less
 from unanim.catalogue.order.sorting import decreasing, increasing, sort, value_precedence
 from unanim.catalogue.resources.packing import bin_packing, knapsack, no_overlap_2d
 from unanim.catalogue.resources.scheduling import cumulative, no_overlap, reservoir
+from unanim.catalogue.resources.setups import setup_times
 from unanim.catalogue.sequences.predicate import predicate
 from unanim.catalogue.sequences.regular import cost_regular, mdd, regular
 from unanim.catalogue.sequences.sliding_sum import sliding_sum
@@ -44,11 +45,15 @@ from unanim.teaching.propagators import propagator
 if TYPE_CHECKING:
     from unanim.harness.comparison import Comparison, assert_agree, compare
     from unanim.minizinc.model import MiniZincModel, read_minizinc
+    from unanim.scheduling.resources import Resource
+    from unanim.scheduling.schedule import Schedule
+    from unanim.scheduling.tasks import Mode, Task
 else:
     # These are slow to import, and most programs never use them.
     _LATER = {
         **dict.fromkeys(("Comparison", "assert_agree", "compare"), "unanim.harness.comparison"),
         **dict.fromkeys(("MiniZincModel", "read_minizinc"), "unanim.minizinc.model"),
+        **dict.fromkeys(("Mode", "Resource", "Schedule", "Task"), "unanim.scheduling.schedule"),
     }
 
     def __getattr__(name):
@@ -73,10 +78,14 @@ __all__ = [
     "GlobalFunction",
     "IntVar",
     "MiniZincModel",
+    "Mode",
     "Model",
     "ModelError",
+    "Resource",
     "Result",
+    "Schedule",
     "Status",
+    "Task",
     "TimeLimitError",
     "UnanimError",
     "UnsupportedError",
@@ -130,6 +139,7 @@ __all__ = [
     "regular",
     "reservoir",
     "routes",
+    "setup_times",
     "sliding_sum",
     "sort",
     "subcircuit",

@@ -5,7 +5,7 @@ from __future__ import annotations
 import copy
 import math
 import sys
-from collections.abc import Generator, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Generator, Hashable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias, Unpack, cast, get_args
 
 from unanim.backend import Backend
@@ -59,10 +59,22 @@ class Model:
         self._owns_variables = True
         self._warm_start = WarmStart()
 
+    @property
+    def _problem(self) -> Problem:
+        """The problem, once its schedules have posted their resources. Building uses `_draft`."""
+        while self._unfinished:
+            self._unfinished.pop(0)(self._draft)
+        return self._draft
+
+    @_problem.setter
+    def _problem(self, problem: Problem) -> None:
+        self._draft = problem
+        self._unfinished: list[Callable[[Problem], None]] = []
+
     def _table_to_extend(self) -> VariableTable:
         if not self._owns_variables:
             raise ModelError("a subset shares its model's variables: make new ones on that model")
-        return self._problem.table
+        return self._draft.table
 
     def int_var(
         self,
@@ -115,7 +127,7 @@ class Model:
 
     def add(self, *constraints: object, name: str | None = None) -> None:
         """Add constraints, Booleans, and arrays or iterables of them: all or, on an error, none."""
-        problem = self._problem
+        problem = self._draft
         caller = sys._getframe(1)
         if name is not None:
             checked_name(name)
@@ -124,7 +136,7 @@ class Model:
 
     def adopt(self, constraints: Iterable[Constraint]) -> None:
         """Add entries of `constraints`, keeping their names and places."""
-        problem = self._problem
+        problem = self._draft
         for each in constraints:
             add_constraints(
                 each.expression, problem.table, each[1:], problem.constraints, problem.origins

@@ -11,7 +11,7 @@ from unanim.models import Instance
 
 __all__ = ["NAMES", "PROBLEMS", "Outcome", "load", "run"]
 
-NAMES = ("peer:cpsat", "peer:gecode", "peer:chuffed")
+NAMES = ("peer:cpsat", "peer:gecode", "peer:chuffed", "peer:pyjobshop")
 PROBLEMS = ("colouring", "golomb", "jobshop", "knapsack", "queens", "rcpsp", "sudoku", "tsp")
 
 
@@ -37,7 +37,7 @@ def run(
             raise UnsupportedError(f"{peer} takes the data of a MiniZinc model only from a file")
         files = [instance.path, *filter(None, [instance.data])]
         return run_files(solver, job, files, instance.free_search)
-    if problem not in PROBLEMS:
+    if problem not in PROBLEMS and peer != "peer:pyjobshop":
         raise UnsupportedError(f"{peer} has no model of {problem}")
     return solver.run(job)
 
@@ -50,4 +50,8 @@ def _peer(name: str) -> Peer:
         from unanim.benchmarks.peers.cpsat import CpSatPeer
 
         return CpSatPeer()
+    if name == "peer:pyjobshop":
+        from unanim.benchmarks.peers.pyjobshop import PyJobShopPeer
+
+        return PyJobShopPeer()
     return MiniZincPeer(name.removeprefix("peer:"))
