@@ -2,12 +2,12 @@ PYTHON ?= python3
 FOLDERS := facade native backends models benchmarks cli
 SOURCES := pyproject.toml setup.py $(shell find $(FOLDERS) -not -path '*__pycache__*' -type f)
 
-.PHONY: run test lint dev minizinc clean
+.PHONY: run test lint dev minizinc chromium clean
 
 run: .venv/installed minizinc
 	.venv/bin/unanim compare queens n=8 --count
 
-test: lint minizinc
+test: lint minizinc chromium
 	.venv/bin/pytest -n auto
 	.venv/bin/unanim fuzz --seed 0 --seconds 40 --backends native,cpsat --reproducers build
 	.venv/bin/unanim fuzz --seed 1 --seconds 20 --reproducers build
@@ -30,15 +30,21 @@ dev: minizinc
 	.venv/bin/pip install --quiet '.[dev]'
 	touch $@
 
+# Installs Debian packages, quietly; it fails where it may not.
+apt_install = { as_root=$$([ "$$(id -u)" = 0 ] || echo "sudo -n"); \
+  $$as_root apt-get update -qq && \
+  $$as_root env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -y -qq --no-install-recommends $(1); } >/dev/null 2>&1
+
 minizinc:
-	@command -v minizinc >/dev/null || { \
-	  as_root=$$([ "$$(id -u)" = 0 ] || echo "sudo -n"); \
-	  $$as_root apt-get update -qq && \
-	  $$as_root env DEBIAN_FRONTEND=noninteractive \
-	    apt-get install -y -qq --no-install-recommends minizinc flatzinc; \
-	} >/dev/null 2>&1 || \
+	@command -v minizinc >/dev/null || $(call apt_install,minizinc flatzinc) || \
 	  echo "MiniZinc is missing, so only the other three back ends will run. Install it with" \
 	    "'sudo apt-get install minizinc flatzinc', or from https://www.minizinc.org/."
+
+chromium:
+	@command -v chromedriver >/dev/null || $(call apt_install,chromium chromium-driver) || \
+	  echo "Chromium is missing, so the search viewer's tests cannot run. Install it with" \
+	    "'sudo apt-get install chromium chromium-driver'."
 
 clean:
 	rm -rf .venv .venv-dev build *.egg-info
