@@ -6,7 +6,7 @@ from importlib import metadata
 from itertools import pairwise
 from typing import Any
 
-from unanim.backend import Backend, Events, Finished, Found, Goal, Request
+from unanim.backend import Backend, Events, Finished, Found, Goal, Request, Session
 from unanim.errors import ModelError, UnsupportedError
 from unanim.flat import FlatModel
 from unanim.flat import Row as FlatRow
@@ -27,6 +27,7 @@ class NativeBackend(Backend):
     """Takes the option `learning`: True or False forces one of the two search loops."""
 
     kinds = frozenset(posting_functions()) - {"custom"}
+    offers_cores = True
 
     def version(self) -> str:
         return f"unanim {metadata.version('unanim')}"
@@ -38,6 +39,13 @@ class NativeBackend(Backend):
         from unanim.backends import textbook
 
         textbook.narrow(*arguments)
+
+    def session(self, flat: FlatModel, request: Request) -> Session:
+        from unanim.backends.native_session import NativeSession
+
+        if is_textbook(request.options):
+            raise UnsupportedError("a textbook search takes no assumptions")
+        return NativeSession(problem_of(flat), _settings(request), request.deadline)
 
     def run(self, flat: FlatModel, request: Request) -> Events:
         if is_textbook(request.options):

@@ -7,6 +7,7 @@ import typer
 
 from unanim.cli.bench import bench, report
 from unanim.cli.compare import compare
+from unanim.cli.explain import explain
 from unanim.cli.fuzz import fuzz
 from unanim.cli.listings import backends, models
 from unanim.cli.minizinc import export, minizinc_config
@@ -26,6 +27,7 @@ app = typer.Typer(
 )
 for command in (
     solve,
+    explain,
     compare,
     trace,
     export,

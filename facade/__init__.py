@@ -43,6 +43,7 @@ from unanim.teaching.nondeterminism import all_values, either, fail, one_value
 from unanim.teaching.propagators import propagator
 
 if TYPE_CHECKING:
+    from unanim.explaining.explanation import Explanation
     from unanim.harness.comparison import Comparison, assert_agree, compare
     from unanim.minizinc.model import MiniZincModel, read_minizinc
     from unanim.scheduling.resources import Resource
@@ -51,6 +52,7 @@ if TYPE_CHECKING:
 else:
     # These are slow to import, and most programs never use them.
     _LATER = {
+        "Explanation": "unanim.explaining.explanation",
         **dict.fromkeys(("Comparison", "assert_agree", "compare"), "unanim.harness.comparison"),
         **dict.fromkeys(("MiniZincModel", "read_minizinc"), "unanim.minizinc.model"),
         **dict.fromkeys(("Mode", "Resource", "Schedule", "Task"), "unanim.scheduling.schedule"),
@@ -73,6 +75,7 @@ __all__ = [
     "Comparison",
     "Constraint",
     "Context",
+    "Explanation",
     "Expr",
     "GlobalConstraint",
     "GlobalFunction",

@@ -66,6 +66,18 @@ class Finished:
 Events = Generator[Found | Finished, None, None]
 
 
+class Session(ABC):
+    """One flat model without an objective, solved under one set of assumptions after another."""
+
+    @abstractmethod
+    def solve(self, literals: list[int], deadline: float | None) -> list[int] | None:
+        """A solution that makes them true, if there is one. It may raise `TimeLimitError`."""
+
+    @abstractmethod
+    def core(self) -> list[int]:
+        """After `solve` has found none: some of its literals that cannot all be true."""
+
+
 class Backend(ABC):
     """An adapter, registered under the entry-point group `unanim.backends`.
 
@@ -75,6 +87,9 @@ class Backend(ABC):
 
     kinds: ClassVar[frozenset[str]] = frozenset()
     """The kinds of row that it can take whole. Every back end takes `product` rows."""
+    offers_cores: ClassVar[bool] = False
+    refuting_options: ClassVar[Mapping[str, object]] = {}
+    """The options that suit a model which is thought to be infeasible."""
 
     def __init__(self, variant: str = "") -> None:
         self.variant = variant
@@ -86,6 +101,10 @@ class Backend(ABC):
     def accepts(self, row: Row, flat: FlatModel) -> bool:
         """Whether to take this row whole; if not, lowering decomposes it."""
         return row.kind in self.kinds
+
+    def session(self, flat: FlatModel, request: Request) -> Session:
+        """Only if it `offers_cores`. After an `UnsupportedError`, the facade uses `run` instead."""
+        raise NotImplementedError
 
     @abstractmethod
     def run(self, flat: FlatModel, request: Request) -> Events:

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import copy
 import math
 import sys
 from collections.abc import Callable, Generator, Hashable, Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, Literal, TypeAlias, Unpack, cast, get_args
+from typing import TYPE_CHECKING, Any, Literal, Self, TypeAlias, Unpack, cast, get_args
 
 from unanim.backend import Backend
 from unanim.errors import ModelError
@@ -39,9 +38,9 @@ if TYPE_CHECKING:
 
     from pandas import DataFrame, Index
 
+    from unanim.explaining.explanation import Explanation
     from unanim.teaching.propagation import Level, Propagation
     from unanim.teaching.tracing import Trace
-
 
 VariableOrder = Literal[
     "input_order", "first_fail", "anti_first_fail", "dom_w_deg", "smallest", "largest"
@@ -74,6 +73,8 @@ class Model:
     def _table_to_extend(self) -> VariableTable:
         if not self._owns_variables:
             raise ModelError("a subset shares its model's variables: make new ones on that model")
+        if self._draft.table.is_shared:
+            self._draft.table = self._draft.table.extended()
         return self._draft.table
 
     def int_var(
@@ -157,10 +158,10 @@ class Model:
         """
         caller = sys._getframe(1)
         origin = (checked_name(name), caller.f_code.co_filename, caller.f_lineno)
-        goals = self._problem.stated_goals()
+        goals = self._draft.stated_goals()
         for preference in preferences_of(constraints, weight, per, priority, origin):
             goals = goals.preferring(preference)
-        self._problem.pursue(goals)
+        self._draft.pursue(goals)
 
     def minimize(self, objective: Operand, *, priority: int = 0) -> None:
         """Look for its least value, in place of any of that priority. Higher ones go first."""
@@ -171,8 +172,8 @@ class Model:
         self._optimise(objective, "maximize", priority)
 
     def _optimise(self, objective: object, sense: Sense, priority: int) -> None:
-        goals = self._problem.stated_goals()
-        self._problem.pursue(goals.stating(integer(priority), level_of(sense, objective)))
+        goals = self._draft.stated_goals()
+        self._draft.pursue(goals.stating(integer(priority), level_of(sense, objective)))
 
     def branch(
         self,
@@ -262,6 +263,15 @@ class Model:
 
         return trace(self._problem, **settings)
 
+    def explain(self, backend: BackendChoice = None, **settings: Unpack[Settings]) -> Explanation:
+        """Why it is infeasible: a minimal conflict, and the smallest repairs.
+
+        A time limit or Ctrl-C gives the best so far.
+        """
+        from unanim.explaining.explain import explain
+
+        return explain(Runs(self._problem, backend, settings))
+
     @property
     def variables(self) -> list[IntVar | BoolVar]:
         """Every variable, in the order of declaration, which is that of their `id`."""
@@ -313,8 +323,23 @@ class Model:
             problem.objective = problem.sense = problem.goals = None
         return other
 
+    def copy(self) -> Self:
+        """A variant with the same variables. What is added to either later stays its own."""
+        other = self._twin()
+        other._problem, other._owns_variables = self._problem.copy(), True
+        other._warm_start = self._warm_start.copy()
+        self._problem.table.is_shared = True
+        return other
+
+    __copy__ = copy
+
+    def _twin(self) -> Self:
+        other = object.__new__(type(self))
+        vars(other).update(vars(self))
+        return other
+
     def _folded(self) -> Model:
-        other = copy.copy(self)
+        other = self._twin()
         other._problem = self._problem.folded()
         return other
 

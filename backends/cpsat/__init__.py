@@ -1,6 +1,7 @@
 """The adapter for OR-Tools' CP-SAT."""
 
 from importlib import import_module
+from types import MappingProxyType
 
 from unanim.backend import Backend, Events, Request
 from unanim.errors import BackendError
@@ -33,6 +34,8 @@ class CpSatBackend(Backend):
             "table",
         }
     )
+    # Below this level, short sums of Booleans become clauses and escape the count of a shortage.
+    refuting_options = MappingProxyType({"linearization_level": 2})
 
     def __init__(self, variant: str = "") -> None:
         super().__init__(variant)

@@ -10,7 +10,13 @@ import numpy as np
 from unanim.errors import ModelError
 from unanim.expressions.arrays import Array
 from unanim.expressions.base import BoolExpr, Expr
-from unanim.expressions.nodes import as_boolean, as_expression, as_number, common_owner, is_constant
+from unanim.expressions.nodes import (
+    as_boolean,
+    as_expression,
+    as_number,
+    is_constant,
+    require_owner,
+)
 from unanim.expressions.numbers import check_range, integer, is_collection
 
 
@@ -118,7 +124,7 @@ def add_constraints(
     places: dict[int, Any] = {}
     append_constraints(value, added, places)
     for constraint in added:
-        common_owner(owner, constraint.owner)
+        require_owner(owner, constraint.owner)
     if origins and origins[-1] == origin:
         origin = origins[-1]
     first = len(origins)

@@ -29,6 +29,8 @@ RELATIONS: Final[list[Callable[[Any, Any], Any]]] = [
     operator.lt,
 ]
 
+_FOREIGN: Final = "this uses a variable from another model: make every variable with the same Model"
+
 LINEAR: Final = "linear"
 # Two real values are equal if they differ by at most this, plus this share of the largest term.
 TOLERANCE: Final = 1e-6
@@ -38,11 +40,17 @@ RELATIVE_TOLERANCE: Final = 1e-12
 def common_owner(first: object, second: object) -> object:
     if first is second or second is None:
         return first
-    if first is None:
+    if first is None or first in getattr(second, "ancestors", ()):
         return second
-    raise ModelError(
-        "this uses a variable from another model: make every variable with the same Model"
-    )
+    if second in getattr(first, "ancestors", ()):
+        return first
+    raise ModelError(_FOREIGN)
+
+
+def require_owner(table: object, owner: object) -> None:
+    """Refuse variables that are neither the table's own nor inherited."""
+    if common_owner(table, owner) is not table:
+        raise ModelError(_FOREIGN)
 
 
 def summary(operands: list[Expr]) -> tuple[object, int, int]:

@@ -27,7 +27,16 @@ class VariableTable:
         self.choices: dict[int, dict[int, Any]] = {}
         # The bounds of each real variable, which may be infinite. Its integer bounds are 0.
         self.reals: dict[int, tuple[float, float]] = {}
+        # A table that copies of a model share stays as it is; each of them extends its own heir.
+        self.is_shared = False
+        self.ancestors: list[VariableTable] = []
         self._objects: list[Expr | None] = []
+
+    def extended(self) -> VariableTable:
+        """An heir: it has these very variables, and takes more without changing this table."""
+        labels = (self.starts[:], self.declarations[:], dict(self.codes), dict(self.choices))
+        heritage = (False, [*self.ancestors, self])
+        return _table(self.lower, self.upper, dict(self.values), labels, dict(self.reals), heritage)
 
     def declare(
         self, lower: list[int], upper: list[int], name: str | None, shape: Any, boolean: bool
@@ -46,7 +55,11 @@ class VariableTable:
         """The one object that stands for a variable, made on first use."""
         variable = self._objects[id]
         if variable is None:
-            if self.declarations[self._declaration_of(id)][2]:
+            if self.ancestors and id < len(self.ancestors[-1].lower):
+                variable = next(each for each in self.ancestors if id < len(each.lower)).variable(
+                    id
+                )
+            elif self.declarations[self._declaration_of(id)][2]:
                 variable = BoolVar(self, id)
             elif id in self.reals:
                 variable = RealVar(self, id)
@@ -85,14 +98,18 @@ class VariableTable:
 
     def __reduce__(self) -> tuple[Any, ...]:
         labels = (self.starts, self.declarations, self.codes, self.choices)
-        return _table, (self.lower, self.upper, self.values, labels, self.reals)
+        heritage = (self.is_shared, self.ancestors)
+        return _table, (self.lower, self.upper, self.values, labels, self.reals, heritage)
 
 
-def _table(lower: Any, upper: Any, values: Any, labels: Any, reals: Any) -> VariableTable:
+def _table(
+    lower: Any, upper: Any, values: Any, labels: Any, reals: Any, heritage: Any
+) -> VariableTable:
     table = VariableTable()
     table.declare(lower, upper, None, (), False)
     table.values, table.reals = values, reals
     table.starts, table.declarations, table.codes, table.choices = labels
+    table.is_shared, table.ancestors = heritage
     return table
 
 

@@ -3,14 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import final
+from typing import Final, final
 
 from unanim.backend import Backend
 from unanim.expressions.base import BoolExpr, Expr
 from unanim.expressions.variables import LinearBlock, VariableTable
 from unanim.flat import NO_SOURCE, UNGUARDED, Objective
+from unanim.goals.slack import with_slacks
 from unanim.lowering.builder import Builder
 from unanim.lowering.logic import Logic, is_unary
+
+# Scheduling searches set only the starts, and rely on lateness being a function of those.
+_TIMED: Final = ("no_overlap", "cumulative")
 
 
 @final
@@ -39,6 +43,10 @@ class Lowering:
 
     def minimise(self, expression: Expr, sign: int) -> int:
         """Set the objective `sign * expression`, and give the constant that the flat one lacks."""
+        if expression.nesting > 0 and not any(row.kind in _TIMED for row in self.flat.rows):
+            expression, floors = with_slacks(expression, sign, self.builder.new_variable)
+            for floor in floors:
+                self._logic.post(floor)
         self._logic.prepare(expression)
         form = self._logic.terms.form(expression, None)
         if sign < 0:

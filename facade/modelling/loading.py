@@ -260,7 +260,8 @@ class _Reader:
 
     def _preference(self, entry: object) -> None:
         problem = self.model._problem
-        problem.pursue(problem.stated_goals().preferring(read_preference(entry, self._node)))
+        rule = read_preference(entry, self._node, self._frame)
+        problem.pursue(problem.stated_goals().preferring(rule))
 
     def _hint(self, entry: Any) -> None:
         variable, value = entry

@@ -15,7 +15,7 @@ from unanim.expressions.arrays.axes import Place
 from unanim.expressions.arrays.core import has_labels
 from unanim.expressions.base import BoolExpr, Expr
 from unanim.expressions.choices import Choice, Symbols
-from unanim.expressions.nodes import common_owner
+from unanim.expressions.nodes import require_owner
 from unanim.expressions.numbers import integer
 from unanim.expressions.traversal import record, replay
 from unanim.expressions.variables import VariableTable
@@ -91,7 +91,7 @@ class Problem:
     def pursue(self, goals: Goals) -> None:
         levels = goals.levels()
         for level in levels:
-            common_owner(self.table, level.expression.owner)
+            require_owner(self.table, level.expression.owner)
         self.sense, self.objective = leading(levels) if levels else (None, None)
         self.goals = None if goals.is_plain() else goals
         if self.guess is not None:
@@ -124,7 +124,7 @@ class Problem:
         given = flat_items(variables if is_many(variables) else [variables])
         items = expressions([item.code if isinstance(item, Choice) else item for item in given])
         for item in items:
-            common_owner(self.table, item.owner)
+            require_owner(self.table, item.owner)
             if item.id < 0:
                 raise ModelError(
                     f"{role} takes variables, not `{item!r:.80}`: make a variable that equals it"

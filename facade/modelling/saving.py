@@ -39,7 +39,9 @@ def save(problem: Problem, path: str | Path, overwrite: bool) -> None:
     roots: list[Expr] = [*problem.constraints]
     goals = problem.stated_goals()
     roots += [level.expression for level in goals.stated.values()]
-    roots += [member for rule in goals.preferences for member in rule.members]
+    roots += [
+        node for rule in goals.preferences for node in (*rule.members, *(rule.excesses or ()))
+    ]
     nodes = [node for node in bottom_up(roots) if node.id < 0]
     writer = _Writer({node: len(table.lower) + place for place, node in enumerate(nodes)})
     axes = AxisWriter()
@@ -63,7 +65,7 @@ def save(problem: Problem, path: str | Path, overwrite: bool) -> None:
         ],
     }
     extras: dict[str, list[Any]] = {
-        "preferences": [preference_entry(rule, writer.number) for rule in goals.preferences],
+        "preferences": [preference_entry(rule, writer.number, axes) for rule in goals.preferences],
         "axes": axes.entries,
         "projection": [] if problem.distinct_on is None else [problem.distinct_on],
         "hint": list(problem.hint.items()),

@@ -10,6 +10,7 @@ from unanim.native.presolve.costs import costs_of
 from unanim.native.presolve.merging import Merging
 from unanim.native.problem import Problem
 from unanim.native.settings import Settings
+from unanim.native.solving.cores.worker import CORE_DELAY, CoreWorker
 from unanim.native.solving.incumbent import SLICE, Incumbent
 from unanim.native.solving.neighbourhoods.worker import NeighbourhoodWorker
 from unanim.native.solving.tree_workers import HEAD_START, TreeWorker
@@ -77,6 +78,9 @@ class Optimiser:
         if problem.objective and self.settings.learning is not False and allows_learning(problem):
             self.workers.append(NeighbourhoodWorker(problem, self.settings))
             self.waited.append(NEIGHBOURHOOD_DELAY + 4 * loading)
+            if not is_advised:
+                self.workers.append(CoreWorker())
+                self.waited.append(CORE_DELAY + 8 * loading)
         if learning is not True:
             self.workers.append(TreeWorker(False, specialists, self.statistics))
             self.waited.append(loading)
