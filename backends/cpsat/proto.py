@@ -1,8 +1,8 @@
 """Fills CP-SAT's model message, with as few calls into its bindings as possible."""
 
 from collections.abc import Iterable, Sequence
-from itertools import groupby
-from operator import countOf
+from itertools import chain, groupby, islice
+from operator import countOf, itemgetter
 from typing import Any
 
 from ortools.sat.python import cp_model_helper as sat
@@ -163,12 +163,12 @@ class Proto:
         table = self.constraints.add().table
         self.add_terms(table.exprs, variables)
         lower, upper = self.flat.lower, self.flat.upper
-        table.values.extend(
-            [
-                value
-                for row in self.clock.paced(rows)
-                if all(lower[v] <= cell <= upper[v] for v, cell in zip(variables, row, strict=True))
-                for value in row
-            ]
-        )
+        rest = iter(rows)
+        while kept := list(islice(rest, 4096)):
+            self.clock.check()
+            for column, variable in enumerate(variables):
+                cells = set(map(itemgetter(column), kept))
+                if outside := {c for c in cells if not lower[variable] <= c <= upper[variable]}:
+                    kept = [row for row in kept if row[column] not in outside]
+            table.values.extend(list(chain.from_iterable(kept)))
         table.negated = not allow

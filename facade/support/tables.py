@@ -1,7 +1,7 @@
 """Convenient views of the flat tables."""
 
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 from unanim.backend import Goal, Request
@@ -72,7 +72,7 @@ def repeats_variable(flat: FlatModel, variables: Sequence[int]) -> bool:
 
 
 def has_wildcards(row: Row) -> bool:
-    return any(None in cells for cells in row.arguments["rows"])
+    return None in chain.from_iterable(row.arguments["rows"])
 
 
 def occupying_tasks(flat: FlatModel, row: Row) -> list[Task]:

@@ -10,7 +10,8 @@ from unanim.catalogue.order.lexicographic import lex_less
 from unanim.catalogue.resources.packing import bin_packing, no_overlap_2d
 from unanim.catalogue.resources.scheduling import cumulative, no_overlap
 from unanim.catalogue.sequences.regular import regular
-from unanim.catalogue.sequences.table import IndexedRows, table
+from unanim.catalogue.sequences.rows import shared_rows
+from unanim.catalogue.sequences.table import table
 from unanim.catalogue.values.counting import cardinality
 from unanim.catalogue.values.distinct import all_different
 from unanim.errors import ModelError, UnsupportedError
@@ -94,7 +95,7 @@ def _table(values: list[Expr], cells: list[int]) -> BoolExpr:
     if not width or len(cells) % width:
         raise ModelError(f"{len(cells)} cells do not make rows of {width}")
     # The cells are plain integers already, and checking each again would take most of the time.
-    return table.node(values, IndexedRows(zip(*[iter(cells)] * width, strict=True)))
+    return table.node(values, shared_rows(zip(*[iter(cells)] * width, strict=True)))
 
 
 @predicate("unanim_regular", "IsNns")

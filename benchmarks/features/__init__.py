@@ -1,0 +1,1 @@
+"""The `features` suite: each public feature, timed at its usual size and at ten times that."""
