@@ -17,6 +17,7 @@ lint: .venv/installed
 	.venv/bin/ruff format --check .
 	.venv/bin/python setup.py stage
 	.venv/bin/mypy build/stage/unanim
+	PYTHONPATH=build/stage .venv/bin/lint-imports --no-cache
 
 # An uncompiled, editable install for quick work.
 dev: minizinc

@@ -23,7 +23,9 @@ PLOT_ADVICE = "the HTML page needs the plot extra: pip install 'unanim[plot]'"
 
 
 def bench(
-    suite: Annotated[str, Argument(metavar="SUITE", help="quick, classic or a TOML file.")],
+    suite: Annotated[
+        str, Argument(metavar="SUITE", help="quick, classic, features or a TOML file.")
+    ],
     instances: Annotated[
         Path | None, Option(metavar="DIR", help="The folder of instance files and answers.csv.")
     ] = None,
@@ -67,6 +69,12 @@ def bench(
         memory_limit_mb=memory_limit,
         workers=workers,
     )
+    if suite == "features":
+        from unanim.cli.features import bench_features
+
+        if instances or jobs > 1:
+            raise ModelError("the features suite makes its own inputs, and times one at a time")
+        return bench_features(selection, csv or Path("features.csv"), overwrite)
     chosen = read_suite(suite)
     plan = make_plan(chosen, instances, selection)
     path = csv or Path(f"{chosen.path.stem}.csv")

@@ -109,6 +109,10 @@ def _without_collector() -> Iterator[None]:
         yield
     finally:
         if was_enabled:
+            if not gc.get_freeze_count():
+                # This puts them in the oldest generation, unexamined.
+                gc.freeze()
+                gc.unfreeze()
             gc.enable()
 
 

@@ -1,7 +1,6 @@
 """Run this module to draw the guide's pictures again."""
 
 import contextlib
-from pathlib import Path
 
 from tests.test_docs import ROOT, blocks
 

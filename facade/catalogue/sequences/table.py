@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable, Iterable, Iterator
-from functools import cached_property
+from itertools import chain
+from types import NoneType
 from typing import Any
 
 import numpy as np
 
 from unanim.catalogue import logic
 from unanim.catalogue.definition import GlobalConstraint
+from unanim.catalogue.sequences.rows import IndexedRows, Tuples, shared_rows
 from unanim.errors import ModelError
 from unanim.expressions.arguments import flat_items, is_many
 from unanim.expressions.arrays.pairing import columns_in_order
@@ -19,20 +21,6 @@ from unanim.expressions.choices import Choice, Symbols
 from unanim.expressions.numbers import integer
 from unanim.flat import Row
 from unanim.lowering.context import Context
-
-Tuples = tuple[tuple[int | None, ...], ...]
-
-
-class IndexedRows(Tuples):
-    """Rows that are quick to search, since an enumeration checks every solution against them."""
-
-    @cached_property
-    def exact(self) -> frozenset[tuple[int | None, ...]]:
-        return frozenset(self)
-
-    @cached_property
-    def with_wildcards(self) -> Tuples:
-        return tuple(row for row in self if None in row)
 
 
 class Table(GlobalConstraint):
@@ -44,10 +32,9 @@ class Table(GlobalConstraint):
         items = flat_items(values)
         if not is_many(rows):
             raise ModelError(f"a table needs a list of rows, not `{rows!r:.80}`")
-        readers = [_cell_reader(item) for item in items]
         rows = columns_in_order(rows, values)
         listed = np.asarray(rows).tolist() if hasattr(rows, "__array__") else rows
-        tuples = IndexedRows(_tuple(row, readers) for row in listed)
+        tuples = shared_rows(_tuples(list(listed), items))
         operands = [Symbols(item).operand(item) for item in items]
         return self.node(operands, tuples, **({"forbidden": True} if forbidden else {}))
 
@@ -59,25 +46,17 @@ class Table(GlobalConstraint):
         return matched != forbidden
 
     def restricted(
-        self, context: Context, values: list[Expr], rows: Tuples, forbidden: bool = False
-    ) -> tuple[list[Expr], Tuples]:
-        """Drop the rows that repeat or lie out of bounds."""
-        kept = list(dict.fromkeys(rows))
-        for k, value in enumerate(values):
-            cells = set(map(operator.itemgetter(k), kept))
-            if outside := {
-                c for c in cells if c is not None and not value.lower <= c <= value.upper
-            }:
-                kept = [row for row in kept if row[k] not in outside]
-        return values, tuple(kept)
+        self, context: Context, values: list[Expr], rows: IndexedRows, forbidden: bool = False
+    ) -> tuple[list[Expr], IndexedRows]:
+        return values, rows.within([(value.lower, value.upper) for value in values])
 
     def row(
-        self, context: Context, values: list[Expr], rows: Tuples, forbidden: bool = False
+        self, context: Context, values: list[Expr], rows: IndexedRows, forbidden: bool = False
     ) -> Row | None:
         if not values or not rows:
             return None
         kind = "forbidden_table" if forbidden else "table"
-        return context.row(kind, variables=context.variables(values), rows=list(map(list, rows)))
+        return context.row(kind, variables=context.variables(values), rows=rows.lists)
 
     def decompose(
         self, context: Context, values: list[Expr], rows: Tuples, forbidden: bool = False
@@ -110,6 +89,19 @@ class Table(GlobalConstraint):
                         yield logic.any([~test, supports[cell]])
                     yield logic.any(column.values())
         yield logic.any(matches)
+
+
+def _tuples(rows: list[Any], items: list[Any]) -> Iterable[tuple[int | None, ...]]:
+    is_plain = (
+        not any(isinstance(item, Choice) for item in items)
+        and set(map(type, rows)) <= {list, tuple}
+        and set(map(len, rows)) <= {len(items)}
+        and set(map(type, chain.from_iterable(rows))) <= {int, NoneType}
+    )
+    if is_plain:
+        return map(tuple, rows)
+    readers = [_cell_reader(item) for item in items]
+    return (_tuple(row, readers) for row in rows)
 
 
 def _cell_reader(item: object) -> Callable[[Any], int | None]:
