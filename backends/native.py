@@ -47,6 +47,11 @@ class NativeBackend(Backend):
             raise UnsupportedError("a textbook search takes no assumptions")
         return NativeSession(problem_of(flat), _settings(request), request.deadline)
 
+    def for_reals(self) -> Backend:
+        from unanim.backends.reals.adapters import NativeReals
+
+        return NativeReals(self)
+
     def run(self, flat: FlatModel, request: Request) -> Events:
         if is_textbook(request.options):
             from unanim.backends import textbook

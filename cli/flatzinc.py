@@ -25,6 +25,11 @@ COMPLETE = "=========="
 UNSATISFIABLE = "=====UNSATISFIABLE====="
 UNKNOWN = "=====UNKNOWN====="
 ERROR = "=====ERROR====="
+PROOFS = {
+    Status.OPTIMAL: COMPLETE,
+    Status.INFEASIBLE: UNSATISFIABLE,
+    Status.UNBOUNDED: "=====UNBOUNDED=====",
+}
 
 STATISTICS = {
     "translate_s": "initTime",
@@ -92,7 +97,8 @@ class _Solver:
             "seed": flags.seed % 2**64,
             "time_limit": self._remaining(),
         }
-        if model.sense is None and (flags.all or flags.most not in (None, 1)):
+        is_listable = model._problem.distinct_on is not None
+        if model.sense is None and is_listable and (flags.all or flags.most not in (None, 1)):
             return self._enumerate(model, settings)
         return self._solve(model, settings)
 
@@ -107,7 +113,7 @@ class _Solver:
         final = self._last = results.result
         if "guess" in final.stats:
             _warn(f"nothing is proven, since {final.stats['guess']}")
-        return {Status.OPTIMAL: COMPLETE, Status.INFEASIBLE: UNSATISFIABLE}.get(final.status, "")
+        return PROOFS.get(final.status, "")
 
     def _enumerate(self, model: MiniZincModel, settings: Mapping[str, Any]) -> str:
         most = self._flags.most if (self._flags.most or 0) > 0 else None

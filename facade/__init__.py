@@ -32,11 +32,12 @@ from unanim.catalogue.values.membership import member
 from unanim.errors import BackendError, ModelError, TimeLimitError, UnanimError, UnsupportedError
 from unanim.expressions.arrays import Array, array
 from unanim.expressions.choices import ChoiceArray, ChoiceVar
-from unanim.expressions.variables import BoolVar, IntVar
+from unanim.expressions.variables import BoolVar, IntVar, RealVar
 from unanim.lowering.context import Context
 from unanim.model import Model
 from unanim.modelling.loading import load
 from unanim.modelling.problem import Constraint
+from unanim.reals.functions import cos, exp, log, sin, sqrt
 from unanim.registry import available_backends, backend_names
 from unanim.result import Result, Status
 from unanim.teaching.nondeterminism import all_values, either, fail, one_value
@@ -84,6 +85,7 @@ __all__ = [
     "Mode",
     "Model",
     "ModelError",
+    "RealVar",
     "Resource",
     "Result",
     "Schedule",
@@ -112,6 +114,7 @@ __all__ = [
     "circuit",
     "compare",
     "constant",
+    "cos",
     "cost_regular",
     "count",
     "count_distinct",
@@ -120,6 +123,7 @@ __all__ = [
     "either",
     "element",
     "exactly",
+    "exp",
     "fail",
     "if_then_else",
     "implies",
@@ -129,6 +133,7 @@ __all__ = [
     "lex_chain",
     "lex_less",
     "load",
+    "log",
     "max",
     "mdd",
     "member",
@@ -143,8 +148,10 @@ __all__ = [
     "reservoir",
     "routes",
     "setup_times",
+    "sin",
     "sliding_sum",
     "sort",
+    "sqrt",
     "subcircuit",
     "sum",
     "table",

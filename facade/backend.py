@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import TYPE_CHECKING, ClassVar
 
+from unanim.errors import UnsupportedError
 from unanim.flat import FlatModel, Row
 
 if TYPE_CHECKING:
@@ -55,12 +56,14 @@ class Finished:
 
     exhausted: bool
     """Whether it is proven that no further (or, when optimising, no better) solution exists."""
-    bound: int | None = None
+    bound: float | None = None
     count: int | None = None
     """For `Goal.COUNT`: the solutions counted so far."""
     load_seconds: float = 0.0
     """The part of the run spent handing the model to the solver."""
     stats: Mapping[str, int | float | str] = field(default_factory=dict)
+    unbounded: bool = False
+    """Whether it is proven that solutions get better without end."""
 
 
 Events = Generator[Found | Finished, None, None]
@@ -91,12 +94,21 @@ class Backend(ABC):
     refuting_options: ClassVar[Mapping[str, object]] = {}
     """The options that suit a model which is thought to be infeasible."""
 
+    takes_reals: ClassVar[bool] = False
+    """Whether it reads `FlatModel.reals`."""
+
     def __init__(self, variant: str = "") -> None:
         self.variant = variant
 
     @abstractmethod
     def version(self) -> str:
         """The solver's name and version."""
+
+    def for_reals(self) -> "Backend":
+        """The adapter that solves a model with real variables in its place."""
+        if not self.takes_reals:
+            raise UnsupportedError(f"{self.version()} has no real variables: use native")
+        return self
 
     def accepts(self, row: Row, flat: FlatModel) -> bool:
         """Whether to take this row whole; if not, lowering decomposes it."""

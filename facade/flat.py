@@ -93,6 +93,8 @@ class FlatModel:
         self.clauses = Clauses()
         self.rows: list[Row] = []
         self.objective: Objective | None = None
+        # With real variables, their `RealTables`, which then also hold the objective.
+        self.reals: Any = None
         self.advice: list[SearchAdvice] = []
         self.suggestions: list[SearchAdvice] = []
         """Advice that a back end may mix with its own search, or ignore."""

@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING, Any, Literal, Self, TypeAlias, Unpack, cast, g
 
 from unanim.backend import Backend
 from unanim.errors import ModelError
-from unanim.expressions.arguments import add_constraints, integers
+from unanim.expressions.arguments import add_constraints
 from unanim.expressions.arrays import Array, array
 from unanim.expressions.arrays.axes import axes_of
 from unanim.expressions.base import ArrayLike, Expr, Operand
 from unanim.expressions.choices import ChoiceArray, ChoiceVar, wrap
 from unanim.expressions.numbers import integer
-from unanim.expressions.variables import BoolVar, IntVar, VariableTable
+from unanim.expressions.variables import BoolVar, IntVar, RealVar, VariableTable
 from unanim.flat import SearchAdvice
 from unanim.goals.levels import Sense, level_of
 from unanim.goals.preferences import Charge, preferences_of
@@ -30,6 +30,8 @@ from unanim.modelling.declaration import (
 )
 from unanim.modelling.problem import Checker, Constraint, Problem
 from unanim.modelling.script import describe_problem, problem_to_python
+from unanim.reals.assignments import values_by_type
+from unanim.reals.declaration import declare_real, declare_reals
 from unanim.result import Result
 from unanim.solving import Improvements, Run, Settings
 
@@ -114,6 +116,22 @@ class Model:
     def bool_vars(self, shape: Shape, name: str | None = None) -> Array:
         """An array of Boolean variables."""
         return declare(self._table_to_extend(), 0, 1, None, shape, name, boolean=True)
+
+    def real_var(
+        self, low: float | None = None, high: float | None = None, name: str | None = None
+    ) -> RealVar:
+        """A real variable from `low` to `high` inclusive; either bound may be left out."""
+        return declare_real(self._table_to_extend(), low, high, name)
+
+    def real_vars(
+        self,
+        low: float | ArrayLike | None = None,
+        high: float | ArrayLike | None = None,
+        shape: Shape | None = None,
+        name: str | None = None,
+    ) -> Array:
+        """An array of real variables. Bounds may be arrays, which then give the shape."""
+        return declare_reals(self._table_to_extend(), low, high, shape, name)
 
     def choice_var(self, values: Iterable[Hashable], name: str | None = None) -> ChoiceVar:
         """A variable over named values: strings, members of an enum, or anything hashable."""
@@ -353,7 +371,7 @@ class Model:
         if isinstance(assignment, Mapping):
             values = self._problem.assignment(assignment, "check")
         else:
-            values = dict(enumerate(integers(assignment)))
+            values = dict(enumerate(values_by_type(table, range(len(table.lower)), assignment)))
         if len(values) != len(table.lower):
             raise ModelError(f"check got {len(values)} values for {len(table.lower)} variables")
         return Checker(self._problem).accepts([values[id] for id in range(len(values))])

@@ -16,9 +16,10 @@ from unanim.expressions.arrays import Array, array
 from unanim.expressions.arrays.frames import is_pandas, with_labels
 from unanim.expressions.base import BoolExpr, Expr
 from unanim.expressions.choices import Choice, ChoiceArray, ChoiceVar, decoded
-from unanim.expressions.nodes import as_expression, common_owner
+from unanim.expressions.nodes import RealExpr, any_real, as_number, common_owner
 from unanim.expressions.variables import VariableTable
 from unanim.goals.levels import Goals
+from unanim.reals.values import shown
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -31,10 +32,13 @@ class Status(StrEnum):
     FEASIBLE = "feasible"
     """A solution that is not proven best, or any solution of a model without an objective."""
     INFEASIBLE = "infeasible"
+    UNBOUNDED = "unbounded"
+    """Real variables let the objective improve without end, so no solution is given."""
     UNKNOWN = "unknown"
 
     # A status may also be spelled as it prints.
     optimal, feasible, infeasible, unknown = OPTIMAL, FEASIBLE, INFEASIBLE, UNKNOWN
+    unbounded = UNBOUNDED
 
 
 class Result:
@@ -48,8 +52,8 @@ class Result:
         table: VariableTable,
         values: list[int] | None,
         stats: Stats,
-        objective: int | None = None,
-        bound: int | None = None,
+        objective: Any = None,
+        bound: Any = None,
         goals: Goals | None = None,
     ) -> None:
         self._goals = goals
@@ -57,15 +61,15 @@ class Result:
         self._table = table
         self._values = values
         self._stats = stats
-        self._objective = objective
-        self._bound = bound
+        self._objective = shown(objective)
+        self._bound = shown(bound)
 
     @property
     def status(self) -> Status:
         return self._status
 
     @property
-    def objective(self) -> int | None:
+    def objective(self) -> float | None:
         """The objective's value in the solution; None if there is no objective or no solution."""
         return self._objective
 
@@ -86,7 +90,7 @@ class Result:
         return violations(self._goals.preferences if self._goals else [], self._solution())
 
     @property
-    def bound(self) -> int | None:
+    def bound(self) -> float | None:
         """A value that no solution's objective can beat, if one was proven."""
         return self._bound
 
@@ -111,6 +115,8 @@ class Result:
     @overload
     def __getitem__(self, item: BoolExpr) -> bool: ...
     @overload
+    def __getitem__(self, item: RealExpr) -> float: ...  # type: ignore[overload-overlap]
+    @overload
     def __getitem__(self, item: Expr | int) -> int: ...
     @overload
     def __getitem__(self, item: ChoiceVar) -> Any: ...
@@ -126,6 +132,8 @@ class Result:
         try:
             if isinstance(item, Expr):
                 value = self._evaluate([item], solution)[0]
+                if isinstance(item, RealExpr):
+                    return float(value)
                 return bool(value) if isinstance(item, BoolExpr) else value
             if isinstance(item, (Array, np.ndarray)) or is_pandas(item):
                 cells = array(item)
@@ -138,7 +146,7 @@ class Result:
             return {key: self[inner] for key, inner in item.items()}
         if is_many(item):
             return [self[inner] for inner in item]
-        return self[as_expression(item)]
+        return self[as_number(item)]
 
     def _evaluate(self, items: list[Expr], solution: list[int]) -> list[Any]:
         for item in items:
@@ -151,7 +159,10 @@ class Result:
     def _array(self, cells: Array, solution: list[int]) -> np.ndarray[Any, Any]:
         ids = cells.ids
         if ids is None:
-            values = self._evaluate(cells.flat, solution)
+            items = cells.flat
+            values = self._evaluate(items, solution)
+            if any_real(items):
+                return np.array(values, float).reshape(cells.shape)
         else:
             common_owner(self._table, cells.owner)
             values = [solution[id] for id in ids.ravel().tolist()]
@@ -166,5 +177,5 @@ class Result:
 
     def __repr__(self) -> str:
         figures = {"objective": self._objective, "bound": self._bound}
-        shown = "".join(f", {name}={value}" for name, value in figures.items() if value is not None)
-        return f"<Result {self._status}{shown}>"
+        text = "".join(f", {name}={value}" for name, value in figures.items() if value is not None)
+        return f"<Result {self._status}{text}>"

@@ -22,6 +22,8 @@ from unanim.errors import (
 from unanim.expressions.numbers import integer
 from unanim.lowering.lower import Lowering
 from unanim.modelling.problem import Checker, Problem
+from unanim.reals.goal import set_goal
+from unanim.reals.scaling import scaled, unscaled
 from unanim.registry import load_backend, resolve_name
 from unanim.result import Result, Status
 from unanim.teaching.options import is_textbook
@@ -92,12 +94,14 @@ class Run:
         else:
             self._name = resolve_name(backend)
             self._backend = load_backend(self._name)
+        if problem.table.reals:
+            self._backend, self._hint = self._backend.for_reals(), {}
         self._checker = Checker(problem)
         self._started = monotonic()
         self._lowered_at: float | None = None
         self._finished: Finished | None = None
-        self._flat_bound: int | None = None
-        self._objective_constant = 0
+        self._flat_bound: float | None = None
+        self._objective_constant, self._scale = 0, 1
         self._constant_objective = False
         self._best: list[int] | None = None
 
@@ -113,11 +117,14 @@ class Run:
         except (UnsupportedError, RangeError) as error:
             where = problem.constraint(lowering.builder.source)
             raise UnsupportedError(f"{error} ({where.file}:{where.line})") from None
-        if problem.objective is not None and goal == Goal.SOLVE:
-            self._objective_constant = lowering.minimise(problem.objective, self._sign)
+        if problem.table.reals:
+            set_goal(lowering, problem.objective, self._sign * (goal == Goal.SOLVE), self._checker)
+        elif problem.objective is not None and goal == Goal.SOLVE:
+            whole, self._scale = scaled(problem.objective)
+            self._objective_constant = lowering.minimise(whole, self._sign)
             self._constant_objective = lowering.flat.objective is None
         elif problem.objective is not None:
-            lowering.require_defined(problem.objective)
+            lowering.require_defined(scaled(problem.objective)[0])
         lowering.flat.advice = problem.advice[:]
         lowering.flat.suggestions = problem.suggestions[:]
         lowering.flat.restarts = problem.restarts
@@ -170,11 +177,14 @@ class Run:
     def result(self, interrupted: bool = False) -> Result:
         """The best solution so far, checked, and what is proven about it."""
         stats, best, objective, bound = self._stats(interrupted), self._best, None, None
+        if self._finished is not None and self._finished.unbounded:
+            return Result(Status.UNBOUNDED, self._problem.table, None, stats)
         guess = self._problem.guess
         if guess is not None and not (guess.spares_optimum and best is not None):
             return self._unproven({**stats, "guess": guess.note})
         if self._flat_bound is not None and self._problem.objective is not None:
             bound = self._sign * (self._flat_bound + self._objective_constant)
+            bound = unscaled(bound, self._scale, self._problem.objective)
         if best is None:
             if self._exhausted():
                 return Result(Status.INFEASIBLE, self._problem.table, None, stats)
@@ -234,6 +244,11 @@ class Run:
     def _projection(self, on: object) -> list[int]:
         if on is None and self._problem.distinct_on is not None:
             return self._problem.distinct_on
+        if on is None and self._problem.table.reals:
+            raise ModelError(
+                "solutions over real variables cannot be counted or listed: use `solve`, "
+                "or name the integer variables that tell them apart with `on=`"
+            )
         if on is None:
             return list(range(len(self._problem.table.lower)))
         return sorted(set(self._problem.variable_ids(on, "`on`")))

@@ -29,7 +29,7 @@ def points(row: Row, rival: Row) -> float:
     return other / (seconds + other) if seconds + other else 0.5
 
 
-def _merit(row: Row) -> tuple[bool, int] | None:
+def _merit(row: Row) -> tuple[bool, float] | None:
     """None without a sound answer."""
     if solved(row):
         return True, 0

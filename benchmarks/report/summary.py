@@ -44,7 +44,7 @@ class Runs:
         )
 
     @property
-    def objective(self) -> int | None:
+    def objective(self) -> float | None:
         """That of the median run, or of the worse of two. None if that found no sound solution."""
         found = [
             (row.sense.sign * row.objective, row.objective)

@@ -4,19 +4,27 @@ from __future__ import annotations
 
 from typing import Any, overload
 
-from unanim.expressions.arguments import append_constraints, booleans, expressions, is_many
+from unanim.expressions.arguments import append_constraints, booleans, is_many, numbers
 from unanim.expressions.arrays import Array, Axes, SomeAxes, array, elementwise
 from unanim.expressions.base import ArrayLike, BoolExpr, BoolOperand, Expr, Operand
-from unanim.expressions.nodes import Conditional, Junction, Sum, as_boolean, as_expression
+from unanim.expressions.nodes import (
+    Conditional,
+    Junction,
+    any_real,
+    as_boolean,
+    as_number,
+    real_call,
+    total,
+)
 
 
 @overload
 def constant(value: bool) -> BoolExpr: ...
 @overload
-def constant(value: int) -> Expr: ...
-def constant(value: int) -> Expr:
+def constant(value: Operand) -> Expr: ...
+def constant(value: Operand) -> Expr:
     """A constant as an expression."""
-    return as_expression(value)
+    return as_number(value)
 
 
 @overload
@@ -27,7 +35,7 @@ def sum(terms: object, axis: Axes = None) -> Any:
     """The total of all terms, or the totals along an axis."""
     if axis is not None or isinstance(terms, Array):
         return array(terms).sum(axis)
-    return Sum(expressions(terms))
+    return total(numbers(terms))
 
 
 @overload
@@ -77,7 +85,9 @@ def if_then_else(condition: object, then: object, otherwise: object) -> Any:
     """One of two values, of which only the chosen one must be defined. Arrays broadcast."""
     if is_many(condition) or is_many(then) or is_many(otherwise):
         return elementwise(if_then_else, condition, then, otherwise)
-    test, first, second = as_boolean(condition), as_expression(then), as_expression(otherwise)
+    test, first, second = as_boolean(condition), as_number(then), as_number(otherwise)
     if isinstance(first, BoolExpr) and isinstance(second, BoolExpr):
         return implies(test, first) & (test | second)
+    if any_real([first, second]):
+        return real_call("if", [test, first, second])
     return Conditional(test, first, second)

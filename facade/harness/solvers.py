@@ -14,6 +14,7 @@ from unanim.harness.runs import Attempt, RunSettings, Solver
 from unanim.harness.text import BACKENDS_VARIABLE, backend_and_options
 from unanim.harness.verdict import Answer, RunStatus, Sense, Solution
 from unanim.model import Model
+from unanim.reals.values import shown
 from unanim.registry import available_backends, backend_names, load_backend, resolve_name
 from unanim.solving import Run
 
@@ -78,12 +79,15 @@ class BackendSolver(Solver):
                 result.objective,
                 result.bound,
                 solutions=_projected([result.values] if result else [], settings),
+                approximate=bool(model._problem.table.reals),
             )
         return Attempt(answer, None, result.stats["translate_s"], result.stats["solve_s"])
 
     def substantiate(self, case: Any, settings: RunSettings, answer: Answer) -> Answer:
         model: Model = case
         settings = settings.for_model(model)
+        if model._problem.table.reals and settings.on is None:
+            return answer
         undecided = answer.status is RunStatus.UNKNOWN
         if answer.sense is not None or not (answer.conclusive or (settings.count and undecided)):
             return answer
@@ -139,7 +143,7 @@ def answer_from(solutions: Collection[Solution], model: Model, settings: RunSett
     if sense is not None and solutions:
         checker = model.checker()
         cost, best = min((sense.sign * (checker.objective([*one]) or 0), one) for one in solutions)
-        optimum = sense.sign * cost
+        optimum = shown(sense.sign * cost)
         return Answer(
             RunStatus.OPTIMAL, sense, optimum, optimum, solutions=_projected([best], settings)
         )

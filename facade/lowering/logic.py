@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Final, final
+from typing import Any, Final, final
 
 from unanim.backend import Backend
 from unanim.expressions.base import BoolExpr, Expr
@@ -19,6 +19,7 @@ from unanim.expressions.nodes import (
     Conditional,
     Junction,
     Negation,
+    RealComparison,
 )
 from unanim.expressions.traversal import bottom_up, chain_members
 from unanim.expressions.variables import LinearBlock
@@ -45,6 +46,7 @@ class Logic:
         self.terms: Terms = Terms(self)
         self.calls: Calls = Calls(self, backend)
         self.functional: bool = functional
+        self.reals: Any = None
         self._exact: dict[BoolExpr, int] = {}
         self._implying_true: dict[BoolExpr, int] = {}
         self._implying_false: dict[BoolExpr, int] = {}
@@ -54,6 +56,7 @@ class Logic:
         """Break the reference cycles, so that the caches are freed before the search begins."""
         del self.calls
         del self.terms
+        self.reals = None
         for cache in (self._exact, self._implying_true, self._implying_false):
             cache.clear()
 
@@ -95,6 +98,8 @@ class Logic:
             self._require_block(node, guard)
         elif isinstance(node, ConstraintCall) and truth and guard == TRUE:
             self.calls.post(node)
+        elif isinstance(node, RealComparison):
+            self.reals.require(node, truth, guard)
         else:
             self.require(self._expansion(node), truth, guard)
 
@@ -232,6 +237,8 @@ class Logic:
                 literal = ~self.auxiliaries.disjunction(opposites, _opposite_offer(wanted))
             else:
                 literal = self.auxiliaries.disjunction(members, wanted)
+        elif isinstance(node, RealComparison):
+            literal = self.reals.literal(node)
         else:
             literal = self.literal(self._expansion(node), wanted)
         self._exact[node] = literal

@@ -28,6 +28,11 @@ class Lowering:
         self.flat = self.builder.flat
         self._logic = Logic(self.builder, backend, functional)
         self._in_rows = self._logic.calls.in_rows
+        if table.reals:
+            from unanim.reals.lowering import RealLowering
+
+            self._logic.reals = RealLowering(self._logic, table, backend)
+            self.flat.reals = self._logic.reals.tables
 
     def post(self, constraints: list[BoolExpr]) -> None:
         """Those that only narrow a domain go first, so that the others see tight bounds."""
@@ -55,6 +60,10 @@ class Lowering:
             self.builder.check_reach(form)
             self.flat.objective = Objective(form.variables, form.coefficients)
         return form.constant
+
+    def minimise_with_reals(self, expression: Expr, sign: int) -> None:
+        """As `minimise`, constant included. With a sign of 0, it only has to be defined."""
+        self._logic.reals.minimise(expression, sign)
 
     def close(self) -> None:
         """No expression can be lowered after this."""

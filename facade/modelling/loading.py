@@ -25,6 +25,7 @@ from unanim.expressions.nodes import (
     Sum,
     as_boolean,
     as_expression,
+    compare,
 )
 from unanim.expressions.variables import LinearBlock, table_of, variable_sums
 from unanim.files import read_bytes
@@ -33,6 +34,7 @@ from unanim.labels.saved import read_axis, read_frame
 from unanim.model import Model
 from unanim.modelling.problem import Constraint, Guess
 from unanim.modelling.saving import FORMAT, VERSION
+from unanim.reals import saved
 
 Item = TypeVar("Item")
 # What a wrong shape or type of entry can raise on its way into a model.
@@ -139,6 +141,8 @@ class _Reader:
                 model.bool_vars(shape, name)
             case "choice", ["values"]:
                 model.choice_vars(map(_frozen, _typed(fields["values"], list)), shape, name)
+            case "real", ["lower", "upper"]:
+                model.real_vars(*saved.bounds(fields, shape), shape, name)
             case "int", ["values"]:
                 model.int_vars(shape=shape, name=name, values=_integers(fields["values"]))
             case "int", ["lower", "upper"]:
@@ -183,9 +187,13 @@ class _Reader:
             case ["constant", int(value)]:
                 return as_expression(value)
             case ["scale", operand, factor, offset]:
-                return Scaled(node(operand), _typed(factor, int), _typed(offset, int))
+                return Scaled(
+                    as_expression(node(operand)), _typed(factor, int), _typed(offset, int)
+                )
             case ["add", left, right, factor]:
-                return Addition(node(left), node(right), _typed(factor, int))
+                return Addition(
+                    as_expression(node(left)), as_expression(node(right)), _typed(factor, int)
+                )
             case ["sum", list(terms)]:
                 return Sum(list(map(node, terms)))
             case ["terms", ids, coefficients, constant]:
@@ -194,9 +202,11 @@ class _Reader:
                     return Sum([as_expression(_typed(constant, int))])
                 return variable_sums(table, [ids], [weights], [_typed(constant, int)])[0]
             case ["compare", left, symbol, right] if symbol in SYMBOLS:
-                return Comparison(node(left), SYMBOLS.index(symbol), node(right))
+                return compare(node(left), SYMBOLS.index(symbol), node(right))
             case ["rows", ids, coefficients, symbol, bounds] if symbol in SYMBOLS:
                 return self._rows(*self._terms(ids, coefficients), symbol, _integers(bounds))
+            case ["real", str(operation), list(terms), *numbers]:
+                return saved.expression(operation, list(map(node, terms)), numbers)
             case ["not", operand]:
                 return Negation(as_boolean(node(operand)))
             case [("all" | "any") as word, list(members)]:

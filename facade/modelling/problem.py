@@ -9,19 +9,19 @@ import numpy as np
 
 from unanim.errors import ModelError
 from unanim.evaluator import NONE_FOUND, Evaluator, first_outside_domain
-from unanim.expressions.arguments import add_constraints, expressions, flat_items, integers, is_many
+from unanim.expressions.arguments import add_constraints, flat_items, is_many, numbers
 from unanim.expressions.arrays import array, values_for
 from unanim.expressions.arrays.axes import Place
 from unanim.expressions.arrays.core import has_labels
 from unanim.expressions.base import BoolExpr, Expr
 from unanim.expressions.choices import Choice, Symbols
 from unanim.expressions.nodes import require_owner
-from unanim.expressions.numbers import integer
 from unanim.expressions.traversal import record, replay
-from unanim.expressions.variables import VariableTable
+from unanim.expressions.variables import RealVar, VariableTable
 from unanim.flat import SearchAdvice
 from unanim.goals.levels import Goals, Level, Sense, folded, leading
 from unanim.labels.members import member_name
+from unanim.reals.assignments import values_by_type
 
 Origin = tuple[str | None, str, int, Place | None]
 ASSUMED: Origin = (None, "assumed", 0, None)
@@ -120,16 +120,19 @@ class Problem:
     def constraint(self, position: int) -> Constraint:
         return Constraint(self.constraints[position], *self.origins[position])
 
-    def variable_ids(self, variables: object, role: str) -> list[int]:
+    def variable_ids(self, variables: object, role: str, reals: bool = False) -> list[int]:
         given = flat_items(variables if is_many(variables) else [variables])
-        items = expressions([item.code if isinstance(item, Choice) else item for item in given])
+        items = numbers([item.code if isinstance(item, Choice) else item for item in given])
         for item in items:
             require_owner(self.table, item.owner)
-            if item.id < 0:
+            if isinstance(item, RealVar):
+                if not reals:
+                    raise ModelError(f"{role} takes integer variables, and `{item!r}` is real")
+            elif item.id < 0:
                 raise ModelError(
                     f"{role} takes variables, not `{item!r:.80}`: make a variable that equals it"
                 )
-        return [item.id for item in items]
+        return [item.place if isinstance(item, RealVar) else item.id for item in items]
 
     def assignment(self, values: Mapping[Any, Any], role: str) -> dict[int, int]:
         """Values by variable id, from a mapping whose keys are variables or arrays of them."""
@@ -139,7 +142,7 @@ class Problem:
         for given, named in values.items():
             symbols = Symbols(given)
             key, value = symbols.cells, symbols.coded(named)
-            ids = self.variable_ids(key, role)
+            ids = self.variable_ids(key, role, reals=True)
             if has_labels(key) or has_labels(value):
                 value = values_for(array(key), value)
             if is_many(value) and np.shape(value) != array(key).shape:
@@ -147,8 +150,8 @@ class Problem:
                     f"{role} has values of shape {np.shape(value)} for variables of shape "
                     f"{array(key).shape}"
                 )
-            numbers = integers(value) if is_many(value) else [integer(value)] * len(ids)
-            by_id.update(zip(ids, numbers, strict=True))
+            cells = value if is_many(value) else [value] * len(ids)
+            by_id.update(zip(ids, values_by_type(self.table, ids, cells), strict=True))
         return by_id
 
     def __getstate__(self) -> dict[str, Any]:
@@ -174,8 +177,8 @@ class Checker:
         self._constraints = Evaluator(problem.constraints)  # type: ignore[arg-type]
         self._objective = None if problem.objective is None else Evaluator([problem.objective])
 
-    def objective(self, assignment: list[int]) -> int | None:
-        """The objective's value; None if there is none or it is undefined."""
+    def objective(self, assignment: list[int]) -> Any:
+        """The objective's value, as a Fraction if it has decimals; None if absent or undefined."""
         return None if self._objective is None else self._objective.values(assignment)[0]
 
     def accepts(self, assignment: list[int]) -> bool:

@@ -19,15 +19,18 @@ from unanim.expressions.nodes import (
     Conditional,
     Junction,
     Negation,
+    RealComparison,
+    RealExpr,
     Scaled,
     Sum,
 )
 from unanim.expressions.traversal import bottom_up
-from unanim.expressions.variables import LinearBlock, VariableSum, VariableTable
+from unanim.expressions.variables import LinearBlock, RealVar, VariableSum, VariableTable
 from unanim.files import write_whole
 from unanim.goals.saved import preference_entry
 from unanim.labels.saved import AxisWriter
 from unanim.modelling.problem import Problem
+from unanim.reals import saved
 
 FORMAT = "unanim-model"
 VERSION = 1
@@ -42,7 +45,7 @@ def save(problem: Problem, path: str | Path, overwrite: bool) -> None:
     roots += [
         node for rule in goals.preferences for node in (*rule.members, *(rule.excesses or ()))
     ]
-    nodes = [node for node in bottom_up(roots) if node.id < 0]
+    nodes = [node for node in bottom_up(roots) if node.id < 0 and type(node) is not RealVar]
     writer = _Writer({node: len(table.lower) + place for place, node in enumerate(nodes)})
     axes = AxisWriter()
     sections: dict[str, list[Any]] = {
@@ -96,6 +99,8 @@ def _declaration(table: VariableTable, place: int, axes: AxisWriter) -> dict[str
     end = start + math.prod(shape)
     if boolean:
         return {**entry, "type": "bool"}
+    if start < end and start in table.reals:
+        return {**entry, **saved.declaration(table, range(start, end))}
     if place in table.choices:
         values = [_plain(value) for value in table.choices[place].values()]
         return {**entry, "type": "choice", "values": values}
@@ -124,6 +129,8 @@ class _Writer:
         self._numbers = numbers
 
     def number(self, node: Expr) -> int:
+        if isinstance(node, RealVar):
+            return node.place
         return node.id if node.id >= 0 else self._numbers[node]
 
     def expression(self, node: Expr) -> list[Any]:
@@ -137,7 +144,9 @@ class _Writer:
                 return ["sum", operands]
             case VariableSum():
                 return ["terms", node.ids, node.coefficients, node.constant]
-            case Comparison():
+            case RealExpr():
+                return saved.entry(node, operands)
+            case Comparison() | RealComparison():
                 return ["compare", operands[0], SYMBOLS[node.relation], operands[1]]
             case LinearBlock():
                 return ["rows", node.ids, node.coefficients, SYMBOLS[node.relation], node.bounds]

@@ -6,6 +6,7 @@ import keyword
 import math
 from collections.abc import Iterator
 from itertools import islice, product
+from typing import Any
 
 import numpy as np
 
@@ -16,6 +17,7 @@ from unanim.expressions.traversal import SMALL, bottom_up
 from unanim.expressions.variables import VariableTable
 from unanim.labels.members import member_name, named_members
 from unanim.modelling.problem import Problem
+from unanim.reals.saved import finite_sides
 
 _LISTED_LINES = 200
 
@@ -34,6 +36,9 @@ def describe_problem(problem: Problem) -> str:
     for ids, name, shape, boolean in _declarations(table):
         label = name or table.label(ids[0]) + (f" to {table.label(ids[-1])}" if shape else "")
         span = f"{min(table.lower[ids.start : ids.stop])}..{max(table.upper[ids.start : ids.stop])}"
+        if ids[0] in table.reals:
+            lows, highs = zip(*map(table.reals.__getitem__, ids), strict=True)
+            span = f"real {min(lows)}..{max(highs)}"
         named = list(table.named_values(ids[0]).values())
         values = "bool" if boolean else named or table.values.get(ids[0]) or span
         sizes = [f"{len(axis)} {axis.name}" for axis in axes_of(shape) or ()] or map(str, shape)
@@ -80,7 +85,9 @@ class _Identifiers:
 def _domain_arguments(table: VariableTable, ids: range, shape: tuple[int, ...]) -> list[str]:
     if ids[0] in table.values:
         return [f"values={table.values[ids[0]]}"]
-    sides = [side[ids.start : ids.stop] for side in (table.lower, table.upper)]
+    sides: list[Any] = [side[ids.start : ids.stop] for side in (table.lower, table.upper)]
+    if ids[0] in table.reals:
+        sides = list(finite_sides(table, ids))
     return [
         str(side[0] if len(set(side)) == 1 else np.reshape(side, shape).tolist()) for side in sides
     ]
@@ -104,7 +111,9 @@ def problem_to_python(problem: Problem, model: str) -> str:
         arguments += [f"shape={shape if axes is None else layout}"] * bool(shape) + [
             f"name={name!r}"
         ] * (name is not None)
-        method = ("bool_var" if boolean else "int_var") + "s" * bool(shape)
+        method = (
+            "bool_var" if boolean else "real_var" if ids[0] in table.reals else "int_var"
+        ) + "s" * bool(shape)
         lines.append(f"{identifier} = {model}.{method}({', '.join(arguments)})")
         if axes is None:
             names += [f"{identifier}{list(index) or ''}" for index in np.ndindex(shape)]

@@ -9,9 +9,10 @@ from typing import Any, overload
 from unanim.catalogue import logic
 from unanim.catalogue.definition import GlobalFunction, Relation
 from unanim.errors import ModelError
-from unanim.expressions.arguments import expressions, is_many
+from unanim.expressions.arguments import expressions, is_many, numbers
 from unanim.expressions.arrays import Array, Axes, SomeAxes, array
 from unanim.expressions.base import BoolExpr, Expr
+from unanim.expressions.nodes import any_real, real_call
 from unanim.flat import Row
 from unanim.lowering.context import Context
 
@@ -35,10 +36,10 @@ class Extremum(GlobalFunction):
                 f"cp.{self.name} takes one list or array, or several single values; "
                 f"for cell-by-cell results write `cp.{self.name}([a, b], axis=0)`"
             )
-        items = expressions(values)
+        items = numbers(values)
         if not items:
             raise ModelError(f"cp.{self.name} needs at least one value")
-        return self.node(items)
+        return real_call(self.name, items) if any_real(items) else self.node(items)
 
     def bounds(self, values: list[Expr]) -> tuple[int, int]:
         return self.best(x.lower for x in values), self.best(x.upper for x in values)

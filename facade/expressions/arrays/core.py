@@ -30,16 +30,16 @@ from unanim.expressions.arrays.axes import (
 from unanim.expressions.arrays.cells import Cells, Constants, Padded, Scalars, Tests, Variables
 from unanim.expressions.arrays.frames import is_data, read_data, shape_axes, title, with_labels
 from unanim.expressions.base import (
-    NO_TRUE_DIVISION,
     NO_TRUTH_VALUE,
     BoolExpr,
     Expr,
     refuse_appending,
 )
-from unanim.expressions.nodes import Junction, Sum, as_boolean, as_expression, is_constant
-from unanim.expressions.numbers import integer_array, is_collection
+from unanim.expressions.nodes import Junction, as_boolean, as_number, is_constant, total
+from unanim.expressions.numbers import has_fractions, integer_array, is_collection
 from unanim.expressions.printing import escaped
 from unanim.expressions.variables import table_of
+from unanim.reals.cells import Weighted, fractional_cells, weighted
 
 if TYPE_CHECKING:
     from unanim.expressions.arrays.grouping import Groups
@@ -164,7 +164,7 @@ class Array:
         if (numbers != ABSENT).all():
             return Array(cells, positions)
         is_truth = self.is_boolean and type(fill) is int and fill in (0, 1)
-        filler = as_expression(bool(fill) if is_truth else fill)
+        filler = as_number(bool(fill) if is_truth else fill)
         if is_constant(filler) and not isinstance(cells, (Constants, Padded)):
             return Array(Padded(cells, filler), positions)
         if isinstance(cells, Constants) and is_constant(filler):
@@ -382,14 +382,17 @@ class Array:
     def sum(self, axis: SomeAxes) -> Any: ...
     def sum(self, axis: Axes = None) -> Any:
         if axis is None and self.size <= _FASTER_AS_SCALARS and self.owner is not None:
-            return Sum(self.flat)
+            return total(self.flat)
         if self._levels(axis):
             return self._without_levels(axis, Array.sum)
         positions, shape, length, axes = self._grouped(axis)
+        if isinstance(self._cells, Weighted):
+            lines = list(map(self._cells.total, positions.reshape(math.prod(shape), length)))
+            return _scalars(lines, shape, axes) if shape else lines[0]
         sums = self._cells.linear(positions)
         totals = sums and vectorised.add_up(sums, math.prod(shape), length)
         if totals is None:
-            return self.reduce(Sum, axis)
+            return self.reduce(total, axis)
         return _whole(totals, shape, axes) if shape else totals.expression(0)
 
     @overload
@@ -488,10 +491,7 @@ class Array:
             return Array(opposite, self._positions, self._axes)
         return elementwise(operator.invert, self)
 
-    def __truediv__(self, other: object) -> NoReturn:
-        raise ModelError(NO_TRUE_DIVISION)
-
-    __rtruediv__ = __truediv__
+    __truediv__, __rtruediv__ = _operator(operator.truediv), _operator(operator.truediv, True)
 
     def __bool__(self) -> bool:
         raise ModelError(NO_TRUTH_VALUE)
@@ -615,11 +615,13 @@ def array(values: object, labels: object = None) -> Array:
         leaves: list[Any] = []
         shape = _flattened(values, leaves)
         if any(isinstance(leaf, Expr) for leaf in leaves):
-            return _of_expressions([as_expression(leaf) for leaf in leaves], shape)
+            return _of_expressions([as_number(leaf) for leaf in leaves], shape)
         types = set(map(type, leaves))
         boolean = types and types <= {bool, np.bool_}
         numbers = np.array(leaves, bool) if boolean else _object_array(leaves)
         numbers = numbers.reshape(shape)
+    if has_fractions(numbers):
+        return _whole(fractional_cells(numbers), numbers.shape)
     return _whole(Constants(integer_array(numbers).ravel(), numbers.dtype == bool), numbers.shape)
 
 
@@ -635,7 +637,7 @@ def _of_data(data: object) -> Array:
     except ModelError:
         for cell, value in enumerate(values.ravel().tolist()):
             try:
-                as_expression(value)
+                as_number(value)
             except ModelError as error:
                 place = written(cell_labels(axes, cell))
                 raise type(error)(f"in {title(data)} at {place}: {error}") from None
@@ -722,6 +724,9 @@ def elementwise(function: Callable[..., Expr], *operands: object) -> Array:
 
 def _combine(operation: Callable[[Any, Any], Any], left: object, right: object) -> Array:
     first, second = broadcast(left, right)
+    sides = first._cells, first._positions, second._cells, second._positions
+    if operation is operator.mul and (products := weighted(*sides)):
+        return _whole(products, first.shape, first._axes)
     if operation in vectorised.VECTORISED:
         left_sums = first._cells.linear(first._positions.ravel())
         right_sums = left_sums and second._cells.linear(second._positions.ravel())

@@ -96,6 +96,10 @@ def _value(record: Record, name: str, decimal_mark: str | None) -> Any:
         if name in OPTIONAL:
             return None
         raise record.error(name, "filled in")
+    if name in ("objective", "bound") and (figure := record.number(name, decimal_mark)) != int(
+        figure
+    ):
+        return float(figure)
     if kind is int:
         return record.integer(name, decimal_mark)
     if kind is float:

@@ -28,8 +28,8 @@ class Row:
     instance: str
     backend: str
     status: RunStatus
-    objective: int | None = None
-    bound: int | None = None
+    objective: int | float | None = None
+    bound: int | float | None = None
     count: int | None = None
     build_s: float | None = None
     translate_s: float | None = None
@@ -55,7 +55,13 @@ class Row:
     def answer(self) -> Answer:
         counting = self.question is Question.COUNT
         claims = (self.sense, self.objective, self.bound, self.count)
-        return Answer(self.status, *claims, counting=counting, note=self.note)
+        return Answer(
+            self.status,
+            *claims,
+            counting=counting,
+            note=self.note,
+            approximate=float in map(type, claims),
+        )
 
 
 COLUMNS: dict[str, Any] = {
@@ -79,5 +85,6 @@ def to_frame(rows: Iterable[Row]) -> "pandas.DataFrame":
             columns[name] = pandas.Series([str(value or "") for value in values], dtype="str")
         else:
             too_wide = kind is int and any(abs(value or 0) >= 2**63 for value in values)
-            columns[name] = pandas.Series(values, dtype="object" if too_wide else dtypes[kind])
+            dtype = "float64" if float in map(type, values) else dtypes[kind]
+            columns[name] = pandas.Series(values, dtype="object" if too_wide else dtype)
     return pandas.DataFrame(columns)

@@ -5,12 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from unanim.expressions.base import BoolExpr
+from unanim.expressions.nodes import is_continuous
 from unanim.expressions.traversal import conjuncts
 from unanim.labels.members import member_name, named_members
 from unanim.minizinc.writing.expressions import NoNotationError, Notation
 from unanim.minizinc.writing.names import Names, comment
 from unanim.minizinc.writing.rows import RowWriter
 from unanim.modelling.problem import Problem
+from unanim.reals.scaling import scaled
 
 
 def export(problem: Problem) -> str:
@@ -36,10 +38,14 @@ def export(problem: Problem) -> str:
 
     cost, lowered_cost = "", None
     if problem.objective is not None:
+        is_real = is_continuous(problem.objective)
+        whole, scale = (problem.objective, 1) if is_real else scaled(problem.objective)
+        if scale > 1:
+            written += ["", comment(f"The objective is multiplied by {scale}, to make it whole.")]
         try:
-            cost = notation.integer(problem.objective)
+            cost = notation.real(whole) if is_real else notation.integer(whole)
         except NoNotationError:
-            lowered_cost = problem.objective
+            lowered_cost = whole
     rows = RowWriter(problem.table, names, lowered, lowered_cost)
     goal = f"{problem.sense} {cost or rows.cost}" if problem.sense else "satisfy"
     sections = [

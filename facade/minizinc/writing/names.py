@@ -10,6 +10,7 @@ from itertools import product
 
 from unanim.expressions.arrays.axes import axes_of, text
 from unanim.expressions.variables import VariableTable
+from unanim.minizinc.writing.floats import float_limits, float_type
 
 AUXILIARY = "aux_"
 
@@ -112,6 +113,7 @@ class Names:
         """Only the `shown` variables, by default all, tell solutions apart."""
         table = self._table
         left = set(range(len(table.lower)) if shown is None else shown)
+        limits: list[str] = []
         for place, identifier in enumerate(self._identifiers):
             name, shape, boolean = table.declarations[place]
             ids = range(table.starts[place], table.starts[place] + math.prod(shape))
@@ -120,6 +122,10 @@ class Names:
             lower, upper = table.lower[ids.start : ids.stop], table.upper[ids.start : ids.stop]
             low, high = min(lower), max(upper)
             kind = "var bool" if boolean else f"var {domain(low, high, table.values.get(ids[0]))}"
+            if ids[0] in table.reals:
+                bounds = [table.reals[id] for id in ids]
+                kind = float_type(bounds)
+                limits += float_limits(self.of_variable[ids.start : ids.stop], bounds)
             if shape:
                 sets = ", ".join(f"0..{length - 1}" for length in _dimensions(shape))
                 kind = f"array[{sets}] of {kind}"
@@ -135,6 +141,7 @@ class Names:
             for id, first, last in zip(ids, lower, upper, strict=True):
                 if (first, last) != (low, high):
                     yield f"constraint {self.of_variable[id]} in {first}..{last};"
+        yield from limits
         if left or shown == []:
             # With its value in the declaration, MiniZinc would output whole arrays to compute it.
             cells = [self.of_variable[id] for id in sorted(left)] or ["0"]
