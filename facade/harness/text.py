@@ -5,6 +5,7 @@ import warnings
 from collections.abc import Iterable
 
 from unanim.errors import ModelError
+from unanim.expressions.printing import escaped
 
 BACKENDS_VARIABLE = "UNANIM_BACKENDS"
 
@@ -34,11 +35,7 @@ def literal(text: str) -> object:
 
 def printable(text: str) -> str:
     """The text with control characters, other than line ends, spelled out."""
-    if text.replace("\n", "").isprintable():
-        return text
-    return "".join(
-        letter if letter.isprintable() or letter == "\n" else repr(letter)[1:-1] for letter in text
-    )
+    return "\n".join(map(escaped, text.split("\n")))
 
 
 def plural(number: int, noun: str) -> str:
