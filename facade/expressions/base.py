@@ -11,6 +11,7 @@ import numpy as np
 
 from unanim.errors import ModelError
 from unanim.expressions.numbers import NEAR_LIMIT, check_range, is_collection, number
+from unanim.expressions.subscripts import NoArrayInterface
 
 if TYPE_CHECKING:
     from decimal import Decimal
@@ -40,6 +41,7 @@ class Expr:
     # These make NumPy and pandas leave a mixed operation to us.
     __array_ufunc__: ClassVar[None] = None
     __pandas_priority__: ClassVar[int] = 5000
+    __array_interface__: ClassVar[Any] = NoArrayInterface()
 
     def __init__(self, lower: int, upper: int, owner: object, size: int, nesting: int) -> None:
         if upper > NEAR_LIMIT or lower < -NEAR_LIMIT:

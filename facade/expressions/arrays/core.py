@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import operator
+import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any, NoReturn, overload
 
@@ -38,6 +39,7 @@ from unanim.expressions.base import (
 from unanim.expressions.nodes import Junction, as_boolean, as_number, is_constant, total
 from unanim.expressions.numbers import has_fractions, integer_array, is_collection
 from unanim.expressions.printing import escaped
+from unanim.expressions.subscripts import refuse_subscript
 from unanim.expressions.variables import table_of
 from unanim.reals.cells import Weighted, fractional_cells, weighted
 
@@ -500,6 +502,7 @@ class Array:
         return id(self)
 
     def __array__(self, dtype: object = None, copy: object = None) -> np.ndarray[Any, Any]:
+        refuse_subscript(sys._getframe(1))
         if not goes_by_position(self._axes):
             raise ModelError(
                 "NumPy and pandas would use this array by position, and lose its labels: use an "
