@@ -1,1 +1,1 @@
-"""What a model keeps of its arrays' labels: for its constraints, and in saved files."""
+"""Labels beyond the arrays themselves: on constraints, in saved files and in JSON."""

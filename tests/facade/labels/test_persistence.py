@@ -8,6 +8,7 @@ import pytest
 
 import unanim as cp
 from unanim.labels.members import member_name, members
+from unanim.labels.plain import plain_values
 
 DAYS = pd.date_range("2025-03-03", periods=2)
 ROWS = pd.DataFrame({"nurse": ["Bob", "Ann"], "note": [None, datetime.date(2025, 1, 1)]})
@@ -114,3 +115,14 @@ def test_damaged_labels_are_refused(damage, tmp_path):
 
 def test_every_back_end_counts_alike(each_backend):
     assert roster().count(backend=each_backend) == 16
+
+
+def test_json_values_are_keyed_by_label():
+    model = roster()
+    result, work = model.solve("native"), model.declared["work"]
+    values = json.loads(json.dumps(plain_values(result, work)))
+    assert values["Ann"] == {
+        "2025-03-03": result[work["Ann", DAYS[0]]],
+        "2025-03-04": result[work["Ann", DAYS[1]]],
+    }
+    assert plain_values(result, model.declared["kind"]).keys() == {"('Bob', 1)", "('Ann', 2)"}
