@@ -41,6 +41,10 @@ def cvrp(
         for arc, used in arcs.items():
             model.add_hint(used, arc in chosen)
     settings.linearization_level = 2
+    # Presolve pays here, but these analyses do not.
+    settings.cp_model_probing_level = 0
+    settings.symmetry_level = 0
+    settings.use_sat_inprocessing = False
 
     def successors(solver: CpSolver) -> list[int]:
         taken = [arc for arc, used in arcs.items() if solver.boolean_value(used)]

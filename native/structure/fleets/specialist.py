@@ -56,6 +56,7 @@ class FleetSpecialist(Specialist):
         self.relaxation: Relaxation | None = None
         self.is_relaxing = self.network is not None
         self.relaxing_work: i64 = 0
+        self.stock_due: i64 = 0
         self.least_length: i64 = 0
         self.is_handed_over = False
 
@@ -89,6 +90,9 @@ class FleetSpecialist(Specialist):
             relaxation.steps_left = 0
         arcs = self.fleet.arcs
         self.is_relaxing = not relaxation.advance(arcs.longest_below(incumbent.objective))
+        if self.is_relaxing and self.relaxing_work >= self.stock_due:
+            self.stock_due = self.relaxing_work + self.relaxing_work // 4
+            relaxation.take_stock()
         self.relaxing_work += relaxation.take_work()
         self.least_length = max(self.least_length, relaxation.least_length())
         incumbent.raise_bound(arcs.objective_bound(self.least_length))

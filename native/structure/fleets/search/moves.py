@@ -10,6 +10,7 @@ from unanim.native.kernel.literals import NONE
 from unanim.native.kernel.randomness import Random
 from unanim.native.kernel.sorting import sort_by_key
 from unanim.native.structure.fleets.reading.fleet import Fleet
+from unanim.native.structure.fleets.reading.relations import Relations
 from unanim.native.structure.fleets.search.plan import Plan
 
 MEAN_REMOVED: Final = 10
@@ -36,6 +37,11 @@ class Moves:
         self.random = random
         self.customers = fleet.vehicles.customers
         self.barred = fleet.vehicles.barred
+        self.relations = Relations(fleet.circuit.problem, fleet.dimensions, fleet.vehicles)
+        self.is_related = filled(fleet.size, 0)
+        for node in self.customers:
+            self.is_related[node] = i64(self.relations.concern(node))
+        self.first_tail: i64 = NONE
         self.has_options = fleet.has_options
         self.pool = Stack()
         self.is_pooled = filled(fleet.size, 0)
@@ -71,6 +77,7 @@ class Moves:
         if self.pool.size > 0 and random.below(2) == 0:
             seed = self.pool.items[0]
         self._ruin(seed)
+        self._remove_mates()
         plan.refresh()
         self._recreate()
 
@@ -103,6 +110,15 @@ class Moves:
                 self.ruined_in[vehicle] = self.moves
                 self._remove_string(node, vehicle, longest)
         plan.work += neighbours.width
+
+    def _remove_mates(self) -> None:
+        """Customers that must share a vehicle can only change it together."""
+        plan = self.plan
+        for place in range(self.pool.size if self.random.below(4) > 0 else 0):
+            for mate in self.relations.mates[self.pool.items[place]]:
+                if plan.vehicle_of[mate] != NONE:
+                    plan.remove(mate)
+                self._add_to_pool(mate)
 
     def _may_ruin(self, vehicle: i64) -> bool:
         if self.ruined_in[vehicle] != self.moves:
@@ -170,6 +186,11 @@ class Moves:
             keys[node] = self.orders[choice][node] if is_sorted else self.random.below(1 << 20)
             if not self.plan.is_required(node):
                 keys[node] += 1 << 61
+        for place in range(pool.size if self.random.below(4) > 0 else 0):
+            # A customer that goes in long before its mates may leave them no room.
+            node = pool.items[place]
+            for mate in self.relations.mates[node]:
+                keys[mate] = keys[node]
         self.plan.work += sort_by_key(pool.items, pool.size, keys) + 3 * pool.size
 
     def _drop_if_dear(self, node: i64) -> None:
@@ -206,7 +227,11 @@ class Moves:
                 continue
             work += count
             tail = plan.starts[vehicle]
-            for _step in range(count + 1):
+            places = count + 1
+            if self.is_related[node]:
+                places = self._related_places(node, vehicle)
+                tail = self.first_tail
+            for _step in range(places):
                 head = following[tail]
                 extra = entering[row + tail] + leaving[row + head] - legs[tail]
                 if extra < best:
@@ -222,6 +247,29 @@ class Moves:
                 tail = head
         plan.work += work
         return best
+
+    def _related_places(self, node: i64, vehicle: i64) -> i64:
+        """How many places of the route keep the customer's relations, from `first_tail` on."""
+        plan = self.plan
+        relations = self.relations
+        for mate in relations.mates[node]:
+            if plan.vehicle_of[mate] != NONE and plan.vehicle_of[mate] != vehicle:
+                return 0
+        for rival in relations.rivals[node]:
+            if plan.vehicle_of[rival] == vehicle:
+                return 0
+        tail = self.first_tail = plan.starts[vehicle]
+        places: i64 = 1
+        is_closed = False
+        plan.work += 2 * plan.counts[vehicle]
+        for _step in range(plan.counts[vehicle]):
+            tail = plan.following[tail]
+            is_closed = is_closed or tail in relations.later[node]
+            if tail in relations.earlier[node]:
+                self.first_tail = tail
+                places = 0
+            places += i64(not is_closed)
+        return places
 
 
 def _insertion_orders(fleet: Fleet, plan: Plan) -> vec[vec[i64]]:

@@ -217,6 +217,11 @@ class Relaxation:
         self.is_priced = True
         return was_priced
 
+    def take_stock(self) -> None:
+        """Between steps, bring `bound` up to date, and admit the edges that hold it down."""
+        self._compute_bound()
+        self._admit_promising_edges()
+
     def _add_violated_cuts(self, longest: i64) -> bool:
         cuts = self.finder.find(self, longest)
         if not cuts:
