@@ -7,6 +7,7 @@ from itertools import pairwise
 from typing import Any
 
 from unanim.backend import Backend, Events, Finished, Found, Goal, Request, Session
+from unanim.display.progress import follow_bound
 from unanim.errors import ModelError, UnsupportedError
 from unanim.flat import FlatModel
 from unanim.flat import Row as FlatRow
@@ -72,6 +73,7 @@ class NativeBackend(Backend):
 
 def _optimise(optimiser: Optimiser, declared: int) -> Events:
     incumbent = optimiser.incumbent
+    follow_bound(lambda: incumbent.bound)
     try:
         while (solution := optimiser.improve()) is not None:
             yield Found([solution[:declared]], incumbent.bound)

@@ -47,6 +47,7 @@ if TYPE_CHECKING:
     from unanim.explaining.explanation import Explanation
     from unanim.harness.comparison import Comparison, assert_agree, compare
     from unanim.minizinc.model import MiniZincModel, read_minizinc
+    from unanim.routing.fleet import Fleet
     from unanim.scheduling.resources import Resource
     from unanim.scheduling.schedule import Schedule
     from unanim.scheduling.tasks import Mode, Task
@@ -56,6 +57,7 @@ else:
         "Explanation": "unanim.explaining.explanation",
         **dict.fromkeys(("Comparison", "assert_agree", "compare"), "unanim.harness.comparison"),
         **dict.fromkeys(("MiniZincModel", "read_minizinc"), "unanim.minizinc.model"),
+        "Fleet": "unanim.routing.fleet",
         **dict.fromkeys(("Mode", "Resource", "Schedule", "Task"), "unanim.scheduling.schedule"),
     }
 
@@ -78,6 +80,7 @@ __all__ = [
     "Context",
     "Explanation",
     "Expr",
+    "Fleet",
     "GlobalConstraint",
     "GlobalFunction",
     "IntVar",

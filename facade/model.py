@@ -395,6 +395,11 @@ class Model:
     def __str__(self) -> str:
         return describe_problem(self._problem)
 
+    def _repr_html_(self) -> str:
+        from unanim.display.notebook import model_html
+
+        return model_html(self._problem)
+
     def __repr__(self) -> str:
         problem = self._problem
         goal = f", {problem.sense}" if problem.sense else ""

@@ -175,6 +175,11 @@ class Result:
         fields = (self._status, self._table, self._values, self._stats)
         return Result, (*fields, self._objective, self._bound, self._goals)
 
+    def _repr_html_(self) -> str:
+        from unanim.display.notebook import result_html
+
+        return result_html(self)
+
     def __repr__(self) -> str:
         figures = {"objective": self._objective, "bound": self._bound}
         text = "".join(f", {name}={value}" for name, value in figures.items() if value is not None)

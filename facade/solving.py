@@ -11,6 +11,7 @@ from time import monotonic
 from typing import Any, Protocol, TypedDict
 
 from unanim.backend import Backend, Finished, Found, Goal, Request
+from unanim.display.progress import live_progress
 from unanim.errors import (
     BackendError,
     GuessError,
@@ -41,6 +42,8 @@ class Settings(TypedDict, total=False):
     """Settings of the chosen back end."""
     assume: object
     """Constraints, or a dict of variables' values, that hold for this run only."""
+    progress: bool | None
+    """Whether a long `solve` shows its objective, bound and gap; by default, in a terminal."""
 
 
 def deadline_after(time_limit: float | None) -> float | None:
@@ -69,6 +72,7 @@ class Run:
         hint: Mapping[Any, Any] | Result | None = None,
         options: Mapping[str, object] | None = None,
         assume: object = None,
+        progress: bool | None = None,
         **unknown: object,
     ) -> None:
         if unknown:
@@ -85,6 +89,7 @@ class Run:
         self._workers = whole_number(workers, "workers", 1)
         self._seed = whole_number(seed, "seed", 0)
         self._options = options or {}
+        self._progress = progress
         if isinstance(hint, Result):
             self._hint = dict(enumerate(hint.values[: len(problem.table.lower)]))
         else:
@@ -174,17 +179,21 @@ class Run:
             "interrupted": interrupted,
         }
 
+    def _bound(self, flat_bound: int | None) -> Any:
+        if flat_bound is None or self._problem.objective is None:
+            return None
+        bound = self._sign * (flat_bound + self._objective_constant)
+        return unscaled(bound, self._scale, self._problem.objective)
+
     def result(self, interrupted: bool = False) -> Result:
         """The best solution so far, checked, and what is proven about it."""
-        stats, best, objective, bound = self._stats(interrupted), self._best, None, None
+        stats, best = self._stats(interrupted), self._best
         if self._finished is not None and self._finished.unbounded:
             return Result(Status.UNBOUNDED, self._problem.table, None, stats)
         guess = self._problem.guess
         if guess is not None and not (guess.spares_optimum and best is not None):
             return self._unproven({**stats, "guess": guess.note})
-        if self._flat_bound is not None and self._problem.objective is not None:
-            bound = self._sign * (self._flat_bound + self._objective_constant)
-            bound = unscaled(bound, self._scale, self._problem.objective)
+        bound = self._bound(self._flat_bound)
         if best is None:
             if self._exhausted():
                 return Result(Status.INFEASIBLE, self._problem.table, None, stats)
@@ -210,9 +219,18 @@ class Run:
         if self._problem.guess is not None:
             raise GuessError(f"there may be more solutions, since {self._problem.guess.note}")
 
+    def _standing(self, newer: int | None) -> tuple[Any, Any]:
+        known = [bound for bound in (self._flat_bound, newer) if bound is not None]
+        best, is_bounded = self._best, known and self._problem.guess is None
+        objective = None if best is None else self._checker.objective(best)
+        return objective, self._bound(max(known)) if is_bounded else None
+
     def solve(self) -> Result:
         try:
-            with closing(self._batches(self._lower(Goal.SOLVE), Goal.SOLVE, [])) as batches:
+            with (
+                live_progress(self._progress, self._name, self._standing),
+                closing(self._batches(self._lower(Goal.SOLVE), Goal.SOLVE, [])) as batches,
+            ):
                 for batch in batches:
                     self._best = batch[-1]
         except TimeLimitError:

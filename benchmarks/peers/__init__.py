@@ -37,7 +37,8 @@ def run(
             raise UnsupportedError(f"{peer} takes the data of a MiniZinc model only from a file")
         files = [instance.path, *filter(None, [instance.data])]
         return run_files(solver, job, files, instance.free_search)
-    if problem not in PROBLEMS and peer != "peer:pyjobshop":
+    is_routing = (peer, problem) == ("peer:cpsat", "cvrp")
+    if problem not in PROBLEMS and peer != "peer:pyjobshop" and not is_routing:
         raise UnsupportedError(f"{peer} has no model of {problem}")
     return solver.run(job)
 

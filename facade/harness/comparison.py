@@ -1,6 +1,5 @@
 """Runs one model on several back ends, and says whether they agree."""
 
-import html
 from collections.abc import Iterable, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
@@ -8,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from unanim.backend import Backend
+from unanim.display import html
 from unanim.errors import ModelError
 from unanim.harness.display import comparison_table, progress_bar
 from unanim.harness.results.files import write_rows
@@ -52,7 +52,7 @@ class Comparison:
     def to_csv(self, path: str | Path, *, overwrite: bool = False) -> None:
         write_rows(path, self.rows, overwrite=overwrite)
 
-    def __repr__(self) -> str:
+    def _remarks(self) -> list[str]:
         agreeing = ", ".join(row.backend for row in self.rows if row.agrees)
         headline = {
             Verdict.AGREE: f"Agree: {agreeing}.",
@@ -60,17 +60,26 @@ class Comparison:
             Verdict.FAILED: "FAILED: a back end broke down.",
             Verdict.INCONCLUSIVE: "Inconclusive: fewer than two back ends settled the question.",
         }
-        lines = [str(comparison_table(self.rows)), "", headline[self.verdict]]
+        lines = [headline[self.verdict]]
         lines += map(str, self.findings)
         lines += [
             f"{row.backend} is inconclusive: {row.note or f'no proof in {row.time_limit:g} s'}"
             for row in self.rows
             if row.agrees is None and not row.answer.conclusive
         ]
-        return printable("\n".join(lines))
+        return lines
+
+    def __repr__(self) -> str:
+        return printable("\n".join([str(comparison_table(self.rows)), "", *self._remarks()]))
 
     def _repr_html_(self) -> str:
-        return f"<pre>{html.escape(repr(self))}</pre>"
+        table, (headline, *remarks) = comparison_table(self.rows), self._remarks()
+        colour = html.GOOD if self.agree else html.BAD if self.findings else html.NEUTRAL
+        return html.page(
+            html.headline(headline, colour),
+            html.table(table.columns, table.rows, table.numeric),
+            html.lines(remarks, longest=None),
+        )
 
 
 def compare(

@@ -5,17 +5,17 @@ from unanim.native.settings import Settings
 from unanim.native.solving.worker import Specialist
 from unanim.native.structure.colouring.specialist import find_colouring
 from unanim.native.structure.counting.specialist import find_counting
+from unanim.native.structure.fleets.specialist import find_routes
 from unanim.native.structure.linear.specialist import find_linear
 from unanim.native.structure.permutations.min_conflicts import find_min_conflicts
 from unanim.native.structure.scheduling.specialist import find_scheduler
-from unanim.native.structure.tours.specialist import find_tours
 
 
 def find_specialists(problem: Problem, settings: Settings) -> list[Specialist]:
     specialists: list[Specialist] = []
     specialists += find_min_conflicts(problem, settings)
     specialists += find_colouring(problem, settings)
-    specialists += find_tours(problem, settings)
+    specialists += find_routes(problem, settings)
     specialists += find_scheduler(problem, settings)
     specialists += find_linear(problem)
     specialists += find_counting(problem)

@@ -30,7 +30,9 @@ class ElementSide(Propagator):
         engine.watch_domain(index, self)
         engine.watch_lower(result ^ 1, self)
         for place in range(len(variables)):
-            if not engine.domains.is_fixed(variables[place]):
+            if engine.domains.contains(index, place) and not engine.domains.is_fixed(
+                variables[place]
+            ):
                 engine.watch_lower(variables[place], self, place)
 
     def notify(self, tag: i64, gain: i64) -> bool:
