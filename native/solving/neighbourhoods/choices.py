@@ -11,6 +11,7 @@ from unanim.native.solving.neighbourhoods.orders import KINDS, Network, Orders
 
 FIRST_SIZE: Final = 12.0
 GROWTH: Final = 1.12
+SHRINK: Final = 2
 LEAST_REWARD: Final = 0.04
 
 
@@ -28,19 +29,20 @@ class Choice:
     def note(self, was_exhausted: bool, has_improved: bool) -> None:
         self.turns += 1
         growth = GROWTH + 1 / self.turns
-        size = self.size * growth if was_exhausted else max(2.0, self.size / growth)
+        size = self.size * growth if was_exhausted else max(2.0, self.size / growth**SHRINK)
         self.size = min(size, float(len(self.orders.order)))
         self.reward += 0.1 * ((1.0 if has_improved else LEAST_REWARD) - self.reward)
 
 
 def choices_for(builder: Builder, random: Random) -> list[Choice]:
-    """Over the advised variables, and over all that are not visibly functions of others."""
+    """Over the first advice, all advice, and all variables that no others visibly define."""
     problem = builder.problem
     advised = [variable for advice in problem.advice for variable in advice.variables]
     defined = _defined(problem)
     independent = [variable for variable in range(problem.declared) if variable not in defined]
     pools: list[list[int]] = []
-    for candidates in (advised, independent):
+    leading = problem.advice[0].variables if problem.advice else []
+    for candidates in (leading, advised, independent):
         pool = [
             variable
             for variable in sorted(set(candidates) - builder.dropped)

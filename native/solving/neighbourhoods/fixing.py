@@ -2,10 +2,11 @@
 
 from typing import Final, final
 
+from librt.vecs import append, vec
 from mypy_extensions import i64
 
 from unanim.native.kernel.engine import CONSISTENT, PAUSED
-from unanim.native.kernel.literals import TRUE
+from unanim.native.kernel.literals import NONE, TRUE
 from unanim.native.kernel.randomness import Random
 from unanim.native.kernel.reasons import NO_REASON
 from unanim.native.loading.builder import Builder, engine_variable
@@ -18,6 +19,11 @@ MAX_REFUSALS: Final = 20
 MAX_KICKS: Final = 4
 
 
+def _signed_value(variable: i64, solution: list[int]) -> i64:
+    value: i64 = solution[(variable >> 1) - 1]
+    return -value if variable & 1 else value
+
+
 @final
 class Fixing:
     """Values are kept one at a time under propagation and the objective's limit, so that variables
@@ -28,8 +34,16 @@ class Fixing:
         self.builder = builder
         self.domains = builder.domains
         self.random = random
+        self.terms = vec[i64]()
+        """Signed so that less is better."""
+        self.weights = vec[float]()
+        for variable, cost in builder.problem.costs.items():
+            if variable not in builder.dropped:
+                self.terms = append(self.terms, engine_variable(variable) ^ int(cost < 0))
+                self.weights = append(self.weights, float(abs(cost)))
         self.resources = resources_of(builder.problem)
         self.starts = {start for resource in self.resources for start in resource["starts"]}
+        self.is_start = vec[bool]([v in self.starts for v in range(len(builder.problem.lower))])
 
     def keep(self, orders: Orders, size: i64, solution: list[int], limit: i64) -> bool:
         """Free the first `size` of the order; False if propagation alone leaves nothing."""
@@ -40,18 +54,34 @@ class Fixing:
         builder.engine.begin_excursion()
         if not (domains.set_upper(builder.objective, limit, NO_REASON) and self.settle()):
             return False
-        order = orders.order
-        has_starts = len(self.starts) > 0
+        self._keep_values(orders.order, size, solution)
+        return len(self.starts) == 0 or self._keep_sequences(orders, size, solution)
+
+    def _keep_values(self, order: vec[i64], first: i64, solution: list[int]) -> None:
+        """In batches, which give what single steps would, but wake each propagator only once."""
+        domains = self.domains
         refusals: i64 = 0
-        domains.work += 2 * len(order)
-        for place in range(size, len(order)):
-            variable = order[place]
-            is_start = has_starts and variable in self.starts
-            if not is_start and not self._try(engine_variable(variable), solution[variable]):
+        batch = len(order) >> 2
+        while first < len(order) and refusals < MAX_REFUSALS:
+            end = min(first + max(batch, 1), len(order))
+            domains.work += 20 + 4 * (end - first)
+            domains.open_level()
+            for place in range(first, end):
+                variable = order[place]
+                value: i64 = solution[variable]
+                if not self.is_start[variable] and domains.contains(
+                    engine_variable(variable), value
+                ):
+                    domains.fix(engine_variable(variable), value, NO_REASON)
+            if self.settle():
+                first = end
+                batch = min(batch + (batch >> 2) + 1, (len(order) - first + 1) >> 1)
+                continue
+            self.builder.engine.backtrack(domains.level - 1)
+            if end == first + 1:
+                first = end
                 refusals += 1
-                if refusals == MAX_REFUSALS:
-                    break
-        return not has_starts or self._keep_sequences(orders, size, solution)
+            batch >>= 2
 
     def kick(self, orders: Orders, size: i64, solution: list[int]) -> bool:
         """Give a freed variable another value at random; False if none takes one."""
@@ -73,6 +103,30 @@ class Fixing:
                 break
         return False
 
+    def aim(self, solution: list[int]) -> bool:
+        """Demand that one term of the objective improves; False if none is found that can."""
+        domains = self.domains
+        terms = self.terms
+        domains.work += 4 * len(terms)
+        for _attempt in range(MAX_KICKS):
+            target: i64 = NONE
+            total = 0.0
+            for place in range(len(terms)):
+                room = _signed_value(terms[place], solution) - domains.lower(terms[place])
+                if room > 0 and not domains.is_fixed(terms[place]):
+                    weight = self.weights[place] * float(room)
+                    total += weight
+                    if self.random.fraction() * total <= weight:
+                        target = terms[place]
+            if target == NONE:
+                return False
+            domains.open_level()
+            ceiling = _signed_value(target, solution) - 1
+            if domains.set_upper(target, ceiling, NO_REASON) and self.settle():
+                return True
+            self.builder.engine.backtrack(domains.level - 1)
+        return False
+
     def _keep_sequences(self, orders: Orders, size: i64, solution: list[int]) -> bool:
         kept = {start for start in self.starts if orders.places[start] >= size}
         differences = self.builder.engine.differences
@@ -87,9 +141,6 @@ class Fixing:
     def _try(self, variable: i64, value: i64) -> bool:
         """False if the attempt failed and was taken back."""
         domains = self.domains
-        if domains.is_fixed(variable) or not domains.contains(variable, value):
-            return True
-        domains.work += 20
         domains.open_level()
         if domains.fix(variable, value, NO_REASON) and self.settle():
             return True

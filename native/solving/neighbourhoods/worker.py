@@ -24,13 +24,16 @@ LATE_SHARE: Final = 0.6
 LATE_WORK: Final = 1e8
 PATIENCE_WORK: Final = 2e6
 
-FAILURE_LIMIT: Final = 60
+FAILURE_LIMIT: Final = 40
 MAX_FAILURE_LIMIT: Final = 600
 MAX_ENTRIES: Final = 1 << 17
 """Each decision can shift a whole chain of kept tasks, which would take quadratic memory."""
-STALLS_BEFORE_WANDERING: Final = 30
-STALLS_BEFORE_RETURN: Final = 500
-TEMPERATURE: Final = 0.5
+STALLS_BEFORE_WANDERING: Final = 20
+STALLS_BEFORE_RETURN: Final = 200
+TEMPERATURE: Final = 1.0
+HEATS: Final = 4
+AIMED: Final = 0.7
+"""The part of the neighbourhoods in which a chosen term of the objective must improve."""
 
 
 @final
@@ -50,7 +53,7 @@ class Walk:
         self.improvements = 0
         """The incumbent's count when it was last the current solution."""
         self.stalls: i64 = 0
-        self.usual_gain = 0.0
+        self.usual_gain = 1.0
 
         self.choice: Choice | None = None
         """That of the neighbourhood under way."""
@@ -65,7 +68,7 @@ class Walk:
             search.engine.pause_at = self.domains.work + work
             self._open(incumbent)
             return
-        outcome = search.run(min(work, 1 << 15))
+        outcome = search.run(min(work, 1 << 14))
         if outcome == SOLUTION:
             self._take(incumbent, search.solution(len(self.problem.lower)))
         elif outcome == EXHAUSTED or self._is_overdue():
@@ -90,22 +93,29 @@ class Walk:
         self.is_wandering = self.stalls > STALLS_BEFORE_WANDERING and self.stalls & 1 == 1
         to_beat = self.objective
         if self.is_wandering:
-            heat = -math.log(1.0 - self.random.fraction())
-            to_beat += 1 + int(TEMPERATURE * self.usual_gain * heat)
+            to_beat += 1 + int(-self._temperature() * math.log(1.0 - self.random.fraction()))
         orders = choice.orders
         size: i64 = int(choice.size)
         orders.draw(choice.kind, size, self.solution)
         domains.work += orders.work
         limit = self.search.limit_for(min(to_beat, self.problem.objective_range()[1] + 1))
-        if not self.fixing.keep(orders, size, self.solution, limit) or (
-            self.is_wandering and not self.fixing.kick(orders, size, self.solution)
-        ):
+        is_open = self.fixing.keep(orders, size, self.solution, limit)
+        is_aimed = is_open and self.random.fraction() < AIMED and self.fixing.aim(self.solution)
+        if is_open and self.is_wandering and not is_aimed:
+            is_open = self.fixing.kick(orders, size, self.solution)
+        if not is_open:
             self._close(choice, True)
             return
         self.search.start_excursion()
         self.work_limit = 2 * domains.work - start
-        patience = min(FAILURE_LIMIT + (self.stalls >> 3), MAX_FAILURE_LIMIT)
+        patience = min(FAILURE_LIMIT + (self.stalls >> 4), MAX_FAILURE_LIMIT)
         self.failure_limit = self.search.statistics.failures + patience
+
+    def _temperature(self) -> float:
+        """Each walk away from the incumbent cools down, and starts hotter than the one before."""
+        walks = int(self.stalls // STALLS_BEFORE_RETURN)
+        cooling = 1.0 - float(self.stalls % STALLS_BEFORE_RETURN) / STALLS_BEFORE_RETURN
+        return float(TEMPERATURE * 3 ** (walks % HEATS) * self.usual_gain * cooling * cooling)
 
     def _note_best(self, incumbent: Incumbent) -> None:
         if self.improvements != incumbent.improvements:
@@ -114,10 +124,10 @@ class Walk:
 
     def _take(self, incumbent: Incumbent, solution: list[int]) -> None:
         objective = self.problem.objective_of(solution)
-        if objective < self.objective:
+        if objective < self.objective and not self.is_wandering:
             self.has_improved = True
             gain = float(self.objective - objective)
-            self.usual_gain = gain**0.2 * (self.usual_gain or gain) ** 0.8
+            self.usual_gain = gain**0.2 * self.usual_gain**0.8
         if incumbent.accept(solution):
             self._note_best(incumbent)
         self._move_to(solution, objective)
