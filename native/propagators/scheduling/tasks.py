@@ -8,7 +8,7 @@ from mypy_extensions import i64
 from unanim.native.errors import LimitError
 from unanim.native.kernel.buffers import filled
 from unanim.native.kernel.domains import Domains
-from unanim.native.kernel.literals import FALSE, fits_literal
+from unanim.native.kernel.literals import FALSE, at_least, fits_literal
 from unanim.native.loading.builder import Builder
 
 MAX_TOTAL: Final = 1 << 62
@@ -35,6 +35,10 @@ class Tasks:
             return
         if max(domains.upper(start), -domains.lower(start)) > MAX_TOTAL - longest:
             raise LimitError("a task's start and duration together can pass 2**62")
+        if domains.lower(demand) == 0 and domains.upper(demand) == 1 and domains.is_true(presence):
+            # As a presence, a demand of 0 or 1 lets a resource of one unit be a machine.
+            presence = at_least(demand, 1)
+            demand = domains.new_variable(1, 1)
         self.size += 1
         self.starts = append(self.starts, start)
         self.durations = append(self.durations, duration)

@@ -59,12 +59,8 @@ class Network:
                 self.deadlines[node] = min(self.deadlines[node], upper)
         self.uses = [self._uses_of(problem, resource) for resource in resources]
         self.size = len(self.durations)
-        used: list[int] = []
-        for uses in self.uses:
-            used += [use.node for use in uses]
-        are_machines = all(resource.is_machine() for resource in resources)
-        self.is_shop = are_machines and len(set(used)) == len(used)
-        """Whether each resource takes one task at a time, and no node has two tasks."""
+        self.machines = {place for place in range(len(resources)) if resources[place].is_machine()}
+        """The resources that take one task at a time."""
 
         arcs: list[Arc] = []
         for before, gap, after in precedences.arcs:
@@ -74,7 +70,8 @@ class Network:
                 arcs.append(Arc(source, lag - self.durations[source], self.nodes[after]))
         arcs = without_cycles(self.durations, arcs)
         self.forward, self.backward = self._directions(arcs)
-        free = [a for a in arcs if not (self.is_pinned(a.source) or self.is_pinned(a.target))]
+        self.pinned = [self.releases[node] == self.deadlines[node] for node in range(self.size)]
+        free = [arc for arc in arcs if not (self.pinned[arc.source] or self.pinned[arc.target])]
         if len(free) < len(arcs):
             self.forward, self.backward = self._directions(free)
 
@@ -137,9 +134,6 @@ class Network:
         for node in range(self.size):
             starts[node] = -starts[node] - self.durations[node]
         return starts
-
-    def is_pinned(self, node: i64) -> bool:
-        return self.releases[node] == self.deadlines[node]
 
     def _latest_costly_node(self) -> i64:
         goal: i64 = NONE

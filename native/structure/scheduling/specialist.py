@@ -6,14 +6,19 @@ from mypy_extensions import i64
 
 from unanim.native.kernel.literals import NONE
 from unanim.native.loading.builder import Builder
-from unanim.native.loading.load import allows_learning
+from unanim.native.loading.load import allows_learning, loading_work
 from unanim.native.problem import Problem
 from unanim.native.settings import Settings
 from unanim.native.solving.incumbent import SLICE, Incumbent
 from unanim.native.solving.worker import Specialist
-from unanim.native.structure.scheduling.bounds import least_finish
+from unanim.native.structure.scheduling.bounds.balance import Balance
+from unanim.native.structure.scheduling.bounds.loads import Loads
+from unanim.native.structure.scheduling.bounds.preemption import least_finish
+from unanim.native.structure.scheduling.choices.shop import Shop, find_shop
 from unanim.native.structure.scheduling.clashes import Clashes
+from unanim.native.structure.scheduling.graph import NEVER
 from unanim.native.structure.scheduling.heuristics.evolution import Evolution, Schedule
+from unanim.native.structure.scheduling.heuristics.modes import only_modes
 from unanim.native.structure.scheduling.heuristics.serial import Packing, SerialScheduler
 from unanim.native.structure.scheduling.network import Network
 from unanim.native.structure.scheduling.resources import (
@@ -24,7 +29,9 @@ from unanim.native.structure.scheduling.resources import (
     resource_of,
 )
 from unanim.native.structure.scheduling.strengthening import (
+    add_loads,
     defer_times,
+    merge_orders,
     separate_clashing_tasks,
     strengthen_cliques,
     tighten_disjunctions,
@@ -45,6 +52,11 @@ DOUBTED_SHARE: Final = 0.02
 LEAST_SHARE: Final = 0.12
 LONG_RUN_SHARE: Final = 0.5
 
+# Balancing the loads gets one part in so many of the work; the second once it has taken long.
+BALANCE_PARTS: Final = 3
+LATE_BALANCE_PARTS: Final = 10
+LONG_BALANCE: Final = 1 << 28
+
 
 @final
 class Scheduler(Specialist):
@@ -59,6 +71,7 @@ class Scheduler(Specialist):
         settings: Settings,
         resources: list[Resource],
         disjunctions: list[tuple[Order, Order]],
+        shop: Shop | None,
     ) -> None:
         super().__init__(ALONE, True)
         self.problem = problem
@@ -66,11 +79,15 @@ class Scheduler(Specialist):
         self.disjunctions = disjunctions
         self.cliques = gather_cliques(len(problem.lower), disjunctions) if disjunctions else []
         self.resources = resources + self.cliques
-        self.network = Network(problem, self.resources)
+        self.shop = shop
+        self.network = shop.relaxation(self.resources) if shop else Network(problem, self.resources)
+        self.loads: Loads | None = None
+        self.balance: Balance | None = None
         starts: list[int] = []
         for resource in self.resources:
             starts += resource.starts + resource.open_starts
-        self.starts = list(dict.fromkeys(starts))
+        self.starts = list(shop.operations.by_start if shop else dict.fromkeys(starts))
+        self.offer_due: i64 = 0
         self.evolution: Evolution | None = None
         self.goal_bound: i64 = 0
         self.offered: Schedule | None = None
@@ -81,35 +98,111 @@ class Scheduler(Specialist):
 
     def step(self, incumbent: Incumbent, work: i64) -> None:
         network = self.network
+        shop = self.shop
         if self.spent == 0:
-            self.spent = 100 * network.size + 1
-            self._raise_bound(incumbent)
-            packing = Packing(network)
-            if packing.is_usable:
-                scheduler = SerialScheduler(network, packing, self.settings)
-                self.evolution = Evolution(network, scheduler, self.settings.seed)
+            self._begin(incumbent)
         evolution = self.evolution
         if evolution is None:
             self._check_deadlines(incumbent)
             self.share = 0.0
             return
-        if incumbent.solution is not None and incumbent.improvements > self.improvements:
-            evolution.adopt(network.starts_in(incumbent.solution))
+        solution = incumbent.solution
+        if solution is not None and incumbent.improvements > self.improvements:
+            modes = evolution.modes
+            chosen = shop.modes_in(solution, modes) if shop else modes.current
+            evolution.adopt(evolution.network.starts_in(solution), chosen)
             self.offered = evolution.best
         if self.share == ALONE:
             work = min(OPENING_STEP * network.size * network.size, SLICE)
         work_before = evolution.work()
-        evolution.run(max(work, 1), self.goal_bound)
+        evolution.run(max(work, 1), self._target(evolution))
         self.spent += evolution.work() - work_before
+        self._balance(incumbent, evolution, work)
+        is_finished = evolution.is_finished(self._target(evolution))
         best = evolution.best
-        if best is not None and best is not self.offered:
+        if (
+            best is not None
+            and best is not self.offered
+            and (is_finished or self.spent >= self.offer_due)
+        ):
             if self.offered is None and best.lateness > 0:
                 self._check_deadlines(incumbent)
             self.offered = best
-            if best.lateness > 0 or self._offer(incumbent, best):
+            if best.lateness > 0 or self._offer(incumbent, evolution, best):
                 self.last_gain = self.spent
+            if shop is not None:
+                # An offer loads the problem anew, which with set-ups is quadratic.
+                self.offer_due = self.spent + 2 * loading_work(self.problem)
         self.improvements = incumbent.improvements
-        self.share = 0.0 if evolution.is_finished(self.goal_bound) else self._next_share()
+        self.share = 0.0 if is_finished else self._next_share()
+
+    def _begin(self, incumbent: Incumbent) -> None:
+        network = self.network
+        shop = self.shop
+        self.spent = 100 * network.size + 1
+        if network.goal != NONE:
+            self.goal_bound = self._within_reach(least_finish(network, network.tails))
+            if shop is not None:
+                self.loads = Loads(shop, network, self.goal_bound)
+                self.goal_bound = self._within_reach(self.loads.bound)
+        self._raise_bound(incumbent)
+        modes = shop.layout() if shop else only_modes(network)
+        packing = Packing(modes)
+        if packing.is_usable:
+            scheduler = SerialScheduler(modes, packing, self.settings)
+            self.evolution = Evolution(scheduler, self.settings.seed)
+
+    def _within_reach(self, bound: int) -> i64:
+        network = self.network
+        bound = max(bound, int(network.releases[network.goal]))
+        return min(bound, int(network.deadlines[network.goal]) + 1)
+
+    def _goal_shift(self, evolution: Evolution) -> int | None:
+        """What turns the local search's goal into that of the bounds; None if they differ."""
+        network = self.network
+        layout = evolution.network
+        if layout is network:
+            return 0
+        for variable in self.problem.objective:
+            if (
+                network.nodes[variable] == network.goal != NONE
+                and layout.nodes[variable] == layout.goal
+            ):
+                return layout.offsets[variable] - network.offsets[variable]
+        return None
+
+    def _target(self, evolution: Evolution) -> i64:
+        shift = self._goal_shift(evolution)
+        return i64(NEVER) if shift is None else self.goal_bound - i64(shift)
+
+    def _balance(self, incumbent: Incumbent, evolution: Evolution, work: i64) -> None:
+        """Once the local search has stalled, the best balance may show that it is done."""
+        loads = self.loads
+        if (
+            loads is None
+            or self.share == ALONE
+            or not loads.loads
+            or not evolution.is_about_makespan
+        ):
+            return
+        network = self.network
+        balance = self.balance
+        if balance is None:
+            balance = self.balance = Balance(loads, network.deadlines[network.goal], self.settings)
+        parts = BALANCE_PARTS if balance.spent < LONG_BALANCE else LATE_BALANCE_PARTS
+        solution = incumbent.solution
+        reached = network.starts_in(solution)[network.goal] if solution else i64(-NEVER)
+        known = balance.incumbent.solution
+        while not balance.is_finished() and balance.spent * parts < self.spent:
+            spent = balance.spent
+            balance.advance(work, reached)
+            self.spent += balance.spent - spent
+            self.settings.checkpoint()
+        if balance.incumbent.solution is not known:
+            evolution.suggestion = loads.shop.modes_of(balance.best_ways())
+        if balance.incumbent.bound > self.goal_bound:
+            self.goal_bound = self._within_reach(balance.incumbent.bound)
+            self._raise_bound(incumbent)
 
     def _next_share(self) -> float:
         """Large after a gain. It then fades, and returns as a quick proof grows unlikely."""
@@ -127,10 +220,6 @@ class Scheduler(Specialist):
         problem = self.problem
         earliest = network.releases[:]
         if network.goal != NONE:
-            self.goal_bound = min(
-                max(int(earliest[network.goal]), least_finish(network, network.tails)),
-                int(network.deadlines[network.goal]) + 1,
-            )
             earliest[network.goal] = self.goal_bound
         bound = 0
         for variable, coefficient in problem.objective.items():
@@ -147,17 +236,19 @@ class Scheduler(Specialist):
         if least_finish(self.network, self.network.backward.releases) > 0:
             incumbent.prove()
 
-    def _offer(self, incumbent: Incumbent, schedule: Schedule) -> bool:
-        """If other constraints rule out its times, keep only the order in which tasks start."""
-        network = self.network
+    def _offer(self, incumbent: Incumbent, evolution: Evolution, schedule: Schedule) -> bool:
+        """If other constraints rule out its times, keep only its modes and the order of starts."""
+        network = evolution.network
         times = {
             start: int(schedule.starts[network.nodes[start]]) + network.offsets[start]
             for start in self.starts
         }
-        if incumbent.offer(times):
+        chosen = self.shop.values_of(schedule.modes) if self.shop else {}
+        if incumbent.offer(times | chosen):
             return True
         self.is_faithful = False
-        return incumbent.offer({}, sorted(times, key=times.__getitem__))
+        order = sorted(times, key=times.__getitem__)
+        return (bool(chosen) and incumbent.offer(chosen, order)) or incumbent.offer({}, order)
 
     def strengthen(self, builder: Builder, incumbent: Incumbent) -> None:
         tighten_disjunctions(builder, self.disjunctions)
@@ -165,14 +256,21 @@ class Scheduler(Specialist):
         shared = [resource for resource in self.resources if not resource.is_machine()]
         if shared:
             separate_clashing_tasks(builder, Clashes(self.network, shared))
+        if self.shop is not None:
+            merge_orders(builder, self.shop.operations.conditionals.pairs)
+        if self.loads is not None:
+            add_loads(builder, self.loads)
         defer_times(builder, self.network.nodes)
 
 
 def find_scheduler(problem: Problem, settings: Settings) -> list[Specialist]:
     rows = problem.rows_of("no_overlap") + problem.rows_of("cumulative")
     disjunctions = find_disjunctions(problem)
-    if not (rows or disjunctions) or len(problem.lower) > MAX_NODES or not allows_learning(problem):
+    if len(problem.lower) > MAX_NODES or not allows_learning(problem):
+        return []
+    shop = find_shop(problem, settings)
+    if not (rows or disjunctions or shop):
         return []
     resources = [resource_of(problem, row) for row in rows]
-    scheduler = Scheduler(problem, settings, resources, disjunctions)
+    scheduler = Scheduler(problem, settings, resources, disjunctions, shop)
     return [scheduler] if scheduler.starts else []

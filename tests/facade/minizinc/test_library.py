@@ -16,6 +16,7 @@ from unanim.minizinc.compiler import flatten
 
 AUTOMATON = "3, 2, [|2, 1|3, 0|3, 3|], 1, {1, 3}"
 SET_AUTOMATON = "2, 0..1, array2d(1..2, 0..1, [2, 1, 0, 1]), 1, {2}"
+MAYBE = "if x[%d] > 0 then x[%d] else <> endif"
 OPTIONAL = "[if x[4] > 0 then x[1] else <> endif, x[2], <>]"
 
 # The number of variables, their domain, the constraint, and one for Gecode if it cannot take that.
@@ -60,6 +61,11 @@ CASES = [
     (3, "-1..2", "disjunctive_strict([x[1], x[2], 1], [2, x[3], 0])"),
     (4, "0..2", f"disjunctive({OPTIONAL}, [2, x[3], 1])"),
     (4, "0..2", f"disjunctive_strict({OPTIONAL}, [2, x[3], 1])"),
+    (
+        4,
+        "0..2",
+        f"alternative({MAYBE % (1, 1)}, x[2], [{MAYBE % (3, 3)}, {MAYBE % (4, 4)}], [1, 2])",
+    ),
     (3, "-1..2", "diffn([x[1], 0, 2], [x[2], 0, 0], [x[3], 2, 1], [1, 2, 1])"),
     (3, "-1..2", "diffn_nonstrict([x[1], 0, 2], [x[2], 0, 0], [x[3], 2, 1], [1, 2, 1])"),
     (3, "-3..3", r"x[1] div x[2] = x[3] /\ x[1] mod x[2] != 0"),

@@ -7,8 +7,9 @@ from mypy_extensions import i64
 
 from unanim.native.problem import AT_MOST, Linear, Problem
 from unanim.native.settings import Settings
-from unanim.native.structure.scheduling.bounds import least_finish
+from unanim.native.structure.scheduling.bounds.preemption import least_finish
 from unanim.native.structure.scheduling.heuristics.evolution import Evolution
+from unanim.native.structure.scheduling.heuristics.modes import only_modes
 from unanim.native.structure.scheduling.heuristics.sequences import Sequences
 from unanim.native.structure.scheduling.heuristics.serial import Packing, SerialScheduler
 from unanim.native.structure.scheduling.network import Network
@@ -38,8 +39,8 @@ class Plan:
         self.network = Network(self.problem, self.resources)
 
     def evolve(self, work):
-        scheduler = SerialScheduler(self.network, Packing(self.network), Settings())
-        evolution = Evolution(self.network, scheduler, 0)
+        modes = only_modes(self.network)
+        evolution = Evolution(SerialScheduler(modes, Packing(modes), Settings()), 0)
         evolution.run(work, 0)
         return evolution
 
@@ -93,14 +94,14 @@ def test_one_machine_is_bounded_from_below_and_solved():
 def test_moves_keep_times_right_and_refuse_cycles():
     plan = Plan(0, 16, [1, 1], 25)
     network = plan.network
-    sequences, fresh = Sequences(network), Sequences(network)
+    sequences, fresh = Sequences(only_modes(network)), Sequences(only_modes(network))
     sequences.arrange(network.releases)
     outcomes = set()
     for _ in range(300):
-        side, other = plan.random.sample([sequences.heads, sequences.tails], 2)
+        side = plan.random.choice([sequences.heads, sequences.tails])
         tasks = [use.node for use in plan.random.choice(network.uses)]
         task, past = sorted(plan.random.sample(tasks, 2), key=side.ends.__getitem__)
-        is_made = sequences.move(side, other, task, past)
+        is_made = sequences.move(side, task, past)
         assert is_made == (side.previous[task] == past)
         outcomes.add(is_made)
         ends = sequences.heads.ends

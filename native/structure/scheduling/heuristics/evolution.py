@@ -5,12 +5,14 @@ from typing import Final, final
 from librt.vecs import vec
 from mypy_extensions import i64
 
+from unanim.native.kernel.bits import bit
 from unanim.native.kernel.literals import NONE
 from unanim.native.kernel.randomness import Random
 from unanim.native.structure.scheduling.graph import NEVER
+from unanim.native.structure.scheduling.heuristics.dispatch import dispatch
 from unanim.native.structure.scheduling.heuristics.serial import KEY_SCALE, SerialScheduler
 from unanim.native.structure.scheduling.heuristics.tabu import TabuSearch
-from unanim.native.structure.scheduling.network import Network
+from unanim.native.structure.scheduling.heuristics.variation import near, vary
 
 FIRST_POPULATION: Final = 16
 FIRST_TABU_POPULATION: Final = 6
@@ -24,15 +26,19 @@ MAX_PATIENCE: Final = 12_000
 
 NOISE_DURATIONS: Final = 8
 MAX_SHIFTS: Final = 6
+MAX_WINDOW_BITS: Final = 8
+VIOLATION_WEIGHT: Final = 1 << 20
+TUNE = [4]
 FAR_KEY: Final = 1 << 58
 
 
 @final
 class Schedule:
-    def __init__(self, starts: vec[i64], lateness: i64, cost: float) -> None:
+    def __init__(self, starts: vec[i64], modes: vec[i64], lateness: i64, cost: float) -> None:
         self.starts = starts
+        self.modes = modes
         self.lateness = lateness
-        """The total time by which it misses deadlines."""
+        """The total time by which it misses deadlines, with a penalty for clashing modes."""
         self.cost = cost
 
     def beats(self, other: "Schedule") -> bool:
@@ -48,14 +54,18 @@ class Evolution:
     The population starts small, for quick results, and grows whenever it stalls.
     """
 
-    def __init__(self, network: Network, scheduler: SerialScheduler, seed: int) -> None:
-        self.network = network
+    def __init__(self, scheduler: SerialScheduler, seed: int) -> None:
+        network = self.network = scheduler.network
+        modes = self.modes = scheduler.modes
+        self.is_flexible = len(modes.choosers) > 0 or modes.has_setups
+        self.suggestion: list[int] = []
+        """Modes for the next child."""
         self.scheduler = scheduler
         self.random = Random(seed)
-        self.is_about_makespan = network.is_about_makespan()
+        self.is_about_makespan = network.is_about_makespan() and len(modes.costs) == 0
         self.tabu: TabuSearch | None = None
-        if self.is_about_makespan and network.is_shop:
-            self.tabu = TabuSearch(network, self.random)
+        if self.is_about_makespan and modes.is_shop:
+            self.tabu = TabuSearch(modes, self.random)
         self.costly_nodes = vec[i64](list(network.weights))
         self.weights = vec[float]([float(weight) for weight in network.weights.values()])
         self.population: list[Schedule] = []
@@ -89,6 +99,7 @@ class Evolution:
                 if is_on_time:
                     self._note(self._judged(tabu.best))
                 elif not tabu.is_running():
+                    self.modes.restore(tabu.best_modes)
                     self._admit(self._judged(tabu.best))
 
     def is_finished(self, bound: i64) -> bool:
@@ -97,9 +108,12 @@ class Evolution:
             return False
         return self.network.goal == NONE or best.starts[self.network.goal] <= bound
 
-    def adopt(self, starts: vec[i64]) -> None:
+    def adopt(self, starts: vec[i64], chosen: vec[i64]) -> None:
         """Take in a schedule that was found elsewhere."""
+        in_use = self.modes.snapshot()
+        self.modes.restore(chosen)
         schedule = self._judged(starts)
+        self.modes.restore(in_use)
         if self.population:
             self.population[self.random.below(len(self.population))] = schedule
         best = self.best
@@ -119,15 +133,27 @@ class Evolution:
                 self._prioritise_by_cost()
             else:
                 self._prioritise()
+            if self.is_flexible:
+                self._dispatch()
         else:
             self.father = self.random.below(count)
             mother = self._other_than(self.father)
             rival = self._other_than(self.father)
             mother = rival if rival.beats(mother) else mother
-            if self.tabu is None:
-                self._cross(self.population[self.father].starts, mother.starts)
+            father = self.population[self.father]
+            is_varied = self.is_flexible if self.tabu is None else self.modes.has_setups
+            if is_varied and self.random.below(TUNE[0] if self.tabu is None else 2) > 0:
+                self.modes.restore(father.modes)
+                self.own_work += vary(self.modes, father.starts, scheduler.keys, self.random)
+            elif self.tabu is not None:
+                self._blend(father, mother)
             else:
-                self._blend(self.population[self.father].starts, mother.starts)
+                self._cross(father, mother)
+        if self.suggestion:
+            for mode in self.suggestion:
+                self.modes.choose(mode)
+            self.suggestion = []
+        self.own_work += self.modes.repair(self.random)
         self.children += 1
         scheduler.schedule()
         if self.is_about_makespan and (self.tabu is None or self.father == NONE):
@@ -167,13 +193,26 @@ class Evolution:
                 ratio = float(self.network.durations[node]) * greatest / self.weights[term]
                 self.scheduler.keys[node] = int(min(1024.0 * ratio, float(FAR_KEY)))
 
-    def _cross(self, father: vec[i64], mother: vec[i64]) -> None:
+    def _dispatch(self) -> None:
+        """Mutation first, as it alone leaves tasks out. Windows and thrift vary among children."""
+        random = self.random
+        modes = self.modes
+        is_first = self.children == 0
+        for _step in range(i64(0) if is_first else random.below(len(modes.choosers) // 2 + 1)):
+            modes.mutate(random)
+        window = bit(i64(MAX_WINDOW_BITS) if self.children == 1 else random.below(MAX_WINDOW_BITS))
+        thrift = i64(1) if is_first else random.below(4)
+        self.own_work += dispatch(modes, self.scheduler.keys, 1 if is_first else window, thrift)
+
+    def _cross(self, parent: Schedule, other_parent: Schedule) -> None:
         """Keep a stretch of the father's, and order the rest as the mother does (Debels and
         Vanhoucke 2007); then move a few tasks.
         """
         random = self.random
         keys = self.scheduler.keys
         size = len(keys)
+        father = parent.starts
+        mother = other_parent.starts
         first = father[random.below(size)]
         last = father[random.below(size)]
         if last < first:
@@ -185,35 +224,55 @@ class Evolution:
                 keys[node] = KEY_SCALE * mother[node] + FAR_KEY
             else:
                 keys[node] = KEY_SCALE * father[node]
+        for node in self.modes.choosers:
+            self.modes.choose(
+                (parent if first <= father[node] <= last else other_parent).modes[node]
+            )
+        if len(self.modes.choosers) > 0 and random.below(2) == 0:
+            self.modes.mutate(random)
         for _step in range(random.below(MAX_SHIFTS + 1)):
             self._shift(random.below(size), father)
 
     def _shift(self, node: i64, starts: vec[i64]) -> None:
         """Give a node the turn of another, one that starts near it if it can find one."""
-        other = self.random.below(len(starts))
-        for _step in range(3):
-            nearer = self.random.below(len(starts))
-            if abs(starts[nearer] - starts[node]) < abs(starts[other] - starts[node]):
-                other = nearer
+        other = near(node, starts, 3, self.random)
         self.scheduler.keys[node] = self.scheduler.keys[other] - 1
 
-    def _blend(self, father: vec[i64], mother: vec[i64]) -> None:
+    def _blend(self, father: Schedule, mother: Schedule) -> None:
         """A point on the path between two schedules, which keeps every order that they share."""
         keys = self.scheduler.keys
         part = KEY_SCALE // 4 + self.random.below(KEY_SCALE // 2)
+        for node in self.modes.choosers:
+            self.modes.choose(
+                (father if self.random.below(KEY_SCALE) < part else mother).modes[node]
+            )
         for node in range(len(keys)):
             noise = self.random.below(self.network.durations[node] * KEY_SCALE // 2 + 1)
-            keys[node] = part * father[node] + (KEY_SCALE - part) * mother[node] + noise
+            keys[node] = (
+                part * father.starts[node] + (KEY_SCALE - part) * mother.starts[node] + noise
+            )
 
     def _judged(self, starts: vec[i64]) -> Schedule:
-        deadlines = self.network.deadlines
-        lateness: i64 = 0
+        """In the current modes."""
+        modes = self.modes
+        current = modes.current
+        durations = self.network.durations
+        # Backward, a release is minus the latest end.
+        releases = self.network.backward.releases
+        lateness = VIOLATION_WEIGHT * min(modes.violation, VIOLATION_WEIGHT)
         for node in range(len(starts)):
-            lateness += max(starts[node] - deadlines[node], 0)
+            deadline = min(-releases[node], modes.deadlines[current[node]])
+            if not modes.absences[current[node]]:
+                lateness += max(starts[node] + durations[node] - deadline, 0)
         cost = 0.0
         for term in range(len(self.weights)):
-            cost += self.weights[term] * float(starts[self.costly_nodes[term]])
-        return Schedule(starts[:], lateness, cost)
+            node = self.costly_nodes[term]
+            if not modes.absences[current[node]]:
+                cost += self.weights[term] * float(starts[node])
+        if len(modes.costs) > 0:
+            for node in modes.choosers:
+                cost += modes.costs[current[node]]
+        return Schedule(starts[:], modes.snapshot(), lateness, cost)
 
     def _admit(self, child: Schedule) -> None:
         self._note(child)

@@ -13,7 +13,7 @@ from unanim.native.kernel.literals import NONE
 from unanim.native.kernel.sorting import indices
 from unanim.native.settings import Settings
 from unanim.native.structure.scheduling.graph import NEVER, Direction, reverse
-from unanim.native.structure.scheduling.network import Network
+from unanim.native.structure.scheduling.heuristics.modes import Modes
 
 MAX_WORDS: Final = 1 << 22
 KEY_SCALE: Final = 16
@@ -28,7 +28,8 @@ class Packing:
     A field holds what is free, under a guard bit that a demand too great would borrow.
     """
 
-    def __init__(self, network: Network) -> None:
+    def __init__(self, modes: Modes) -> None:
+        network = modes.network
         self.free = vec[i64]()
         self.guards = vec[i64]()
         places: list[int] = []
@@ -45,16 +46,16 @@ class Packing:
             self.free[last] |= bit(taken + width - 1) | (i64(capacity) << taken)
             taken += width
         self.words = len(self.free)
-        self.is_usable = self.words * network.size <= MAX_WORDS
-        """False if it is too large, or some node's tasks together exceed a capacity."""
-        self.demands = filled(self.words * network.size if self.is_usable else i64(0), 0)
-        for resource in range(len(places)):
-            word: i64 = places[resource] // WORD
-            shift: i64 = places[resource] % WORD
-            for use in network.uses[resource]:
-                if self.is_usable and use.demand <= network.capacities[resource]:
-                    self.demands[use.node * self.words + word] += use.demand << shift
-                    left = self.free[word] - self.demands[use.node * self.words + word]
+        self.is_usable = self.words * len(modes.all) <= MAX_WORDS
+        """False if it is too large, or some mode's tasks together exceed a capacity."""
+        self.demands = filled(self.words * len(modes.all) if self.is_usable else i64(0), 0)
+        for mode in range(len(modes.all)):
+            for resource, demand in modes.all[mode].uses:
+                word: i64 = places[resource] // WORD
+                shift: i64 = places[resource] % WORD
+                if self.is_usable and demand <= network.capacities[resource]:
+                    self.demands[mode * self.words + word] += i64(demand) << shift
+                    left = self.free[word] - self.demands[mode * self.words + word]
                     self.is_usable = left & self.guards[word] == self.guards[word]
                 else:
                     self.is_usable = False
@@ -62,10 +63,15 @@ class Packing:
 
 @final
 class SerialScheduler:
-    """Places the nodes one by one, each as early as its arcs and resources allow."""
+    """Places the nodes one by one, each as early as its arcs and resources allow.
 
-    def __init__(self, network: Network, packing: Packing, settings: Settings) -> None:
-        self.network = network
+    On a machine with set-up times, a task goes after those placed before it.
+    """
+
+    def __init__(self, modes: Modes, packing: Packing, settings: Settings) -> None:
+        network = self.network = modes.network
+        self.modes = modes
+        self.lasts = filled(len(network.capacities), 0)
         self.settings = settings
         self.packing = packing
         self.work: i64 = 0
@@ -74,7 +80,7 @@ class SerialScheduler:
         self.order = indices(network.size)
         self.starts = filled(network.size, 0)
         self.mirrored_releases = filled(network.size, 0)
-        self.pinned = vec[i64]([node for node in self.order if network.is_pinned(node)])
+        self.pinned = vec[i64]([node for node in self.order if network.pinned[node]])
         # Segment `k` lasts from `times[k]` to `times[k + 1]`; `free` has its words.
         self.times = filled(2 * network.size + 2, 0)
         self.free = filled((2 * network.size + 2) * packing.words, 0)
@@ -86,6 +92,8 @@ class SerialScheduler:
 
     def justify(self) -> None:
         """Move everything as late as possible, and back, which often closes gaps."""
+        if self.modes.has_setups:
+            return
         network = self.network
         releases = self.mirrored_releases
         for node in range(network.size):
@@ -118,20 +126,39 @@ class SerialScheduler:
         lags = direction.lags
         durations = direction.durations
         starts = self.starts
+        current = self.modes.current
+        has_setups = self.modes.has_setups
+        for machine in range(len(self.lasts) if has_setups else i64(0)):
+            self.lasts[machine] = NONE
         self.work += 16 * len(starts) + len(sources)
         for node in self.order:
             start = releases[node]
             for arc in range(firsts[node], firsts[node + 1]):
                 source = sources[arc]
                 start = max(start, starts[source] + durations[source] + lags[arc])
+            if has_setups:
+                start = max(start, self._join_machine(node))
             if durations[node] > 0:
-                start = self._place(node, start, durations[node])
+                start = self._place(current[node], start, durations[node])
             starts[node] = start
             if self.work > self.next_checkpoint:
                 self.next_checkpoint = self.work + CHECKPOINT_WORK
                 self.settings.checkpoint()
 
-    def _place(self, node: i64, start: i64, duration: i64) -> i64:
+    def _join_machine(self, node: i64) -> i64:
+        """The time at which its machine is set up for it."""
+        modes = self.modes
+        if modes.node_columns[node] == 0 or self.network.pinned[node]:
+            return NEVER
+        machine = modes.machines[modes.current[node]]
+        last = self.lasts[machine]
+        self.lasts[machine] = node
+        if last == NONE:
+            return NEVER
+        setup = modes.setups[modes.node_rows[last] + modes.node_columns[node]]
+        return self.starts[last] + self.network.durations[last] + setup
+
+    def _place(self, mode: i64, start: i64, duration: i64) -> i64:
         times = self.times
         first = self.segments - 1
         while times[first] > start:
@@ -140,7 +167,7 @@ class SerialScheduler:
         end = first
         while times[end] < start + duration:
             end += 1
-            if not self._fits(node, end - 1):
+            if not self._fits(mode, end - 1):
                 first = end
                 start = times[end]
         if times[end] > start + duration:
@@ -152,16 +179,16 @@ class SerialScheduler:
         free = self.free
         words = self.packing.words
         for word in range(words):
-            demand = self.packing.demands[node * words + word]
+            demand = self.packing.demands[mode * words + word]
             for segment in range(first, end):
                 free[segment * words + word] -= demand
         return start
 
-    def _fits(self, node: i64, segment: i64) -> bool:
+    def _fits(self, mode: i64, segment: i64) -> bool:
         packing = self.packing
         words = packing.words
         for word in range(words):
-            left = self.free[segment * words + word] - packing.demands[node * words + word]
+            left = self.free[segment * words + word] - packing.demands[mode * words + word]
             if ~left & packing.guards[word] != 0:
                 return False
         return True

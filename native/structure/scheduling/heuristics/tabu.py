@@ -5,43 +5,20 @@ from typing import Final, final
 from librt.vecs import append, vec
 from mypy_extensions import i64
 
-from unanim.native.kernel.bits import bit, highest_bit
 from unanim.native.kernel.buffers import Stack, filled
 from unanim.native.kernel.literals import NONE
 from unanim.native.kernel.randomness import Random
 from unanim.native.structure.scheduling.graph import NEVER
+from unanim.native.structure.scheduling.heuristics.insertions import consider_modes, consider_shifts
+from unanim.native.structure.scheduling.heuristics.modes import Modes
+from unanim.native.structure.scheduling.heuristics.moves import Candidates, Move
 from unanim.native.structure.scheduling.heuristics.sequences import Sequences, Side
-from unanim.native.structure.scheduling.network import Network
 
 LEAST_TENURE: Final = 3
 MAX_JUMP: Final = 64
-MAX_TABLE_BITS: Final = 16
-
-
-@final
-class Move:
-    """The best of the candidates seen so far; ties are broken at random."""
-
-    def __init__(self) -> None:
-        self.is_forward = True
-        self.task: i64 = NONE
-        self.past: i64 = NONE
-        self.estimate: i64 = 0
-        self.ties: i64 = 0
-
-    def consider(self, side: Side, task: i64, past: i64, estimate: i64, random: Random) -> None:
-        if self.ties == 0 or estimate < self.estimate:
-            self.ties = 1
-        elif estimate == self.estimate:
-            self.ties += 1
-            if random.below(self.ties) != 0:
-                return
-        else:
-            return
-        self.is_forward = side.stride > 0
-        self.task = task
-        self.past = past
-        self.estimate = estimate
+MAX_SHIFTED: Final = 16
+"""With set-up times, about so many tasks of a block are tried at every place in it."""
+TUNE = [8, 3]
 
 
 @final
@@ -50,30 +27,42 @@ class TabuSearch:
 
     So deadlines and the makespan are one measure. A move takes a task to an end of its block, or
     from an end into it, and is judged by the estimate of Balas and Vazacopoulos (1998). The orders
-    of pairs that it reverses are forbidden for a while.
+    of pairs that it reverses are forbidden for a while. A critical task may also change its mode.
     """
 
-    def __init__(self, network: Network, random: Random) -> None:
-        self.network = network
+    def __init__(self, modes: Modes, random: Random) -> None:
+        network = self.network = modes.network
+        self.modes = modes
         self.random = random
-        self.sequences = Sequences(network)
+        self.sequences = Sequences(modes)
         self.heads = self.sequences.heads
         self.tails = self.sequences.tails
         self.closers = self._nodes_with_own_deadlines()
-        longest = max([len(uses) for uses in network.uses])
-        self.tenure: i64 = LEAST_TENURE + min(longest // (2 * len(network.uses)), MAX_JUMP)
-        table_bits = min(highest_bit(network.size * longest + 1) + 3, MAX_TABLE_BITS)
-        self.forbidden_until = filled(bit(table_bits), 0)
+        longest = self._longest_sequence()
+        self.tenure: i64 = LEAST_TENURE + min(longest // (2 * len(network.capacities)), MAX_JUMP)
+        if len(modes.choosers) > 0 or modes.has_setups:
+            self.tenure += TUNE[1] - 3
+        self.mode_tenure: i64 = TUNE[0]
+        self.candidates = Candidates(network.size * longest, len(modes.all), random)
         self.block = Stack()
-        self.allowed = Move()
-        self.fallback = Move()
         self.work: i64 = 0
-        self.iteration: i64 = 0
         self.patience: i64 = 0
         self.stop_at: i64 = 0
-        self.least_lateness: i64 = 0
         self.best = filled(network.size, 0)
         """The starts with the least lateness since `begin`."""
+        self.best_modes = modes.snapshot()
+
+    def _longest_sequence(self) -> i64:
+        """Of any machine, if each task is spread evenly over its modes."""
+        modes = self.modes
+        lengths = [0.5] * len(self.network.capacities)
+        for mode in range(len(modes.all)):
+            node = modes.nodes[mode]
+            if modes.machines[mode] != NONE:
+                lengths[modes.machines[mode]] += 1.0 / float(
+                    modes.firsts[node + 1] - modes.firsts[node]
+                )
+        return int(max(lengths))
 
     def _nodes_with_own_deadlines(self) -> vec[i64]:
         network = self.network
@@ -93,12 +82,12 @@ class TabuSearch:
         """Start a run that ends after `patience` moves without a gain."""
         self.sequences.arrange(starts)
         self.work += 40 * len(starts)
-        self.iteration += 4 * self.tenure
+        self.candidates.iteration += 4 * self.tenure
         self.patience = patience
         self._record(self._lateness_of(self._latest_node()))
 
     def is_running(self) -> bool:
-        return self.iteration < self.stop_at
+        return self.candidates.iteration < self.stop_at
 
     def demand(self, due: i64) -> None:
         """From now on the goal is late after `due`."""
@@ -107,31 +96,32 @@ class TabuSearch:
         if release > self.tails.releases[goal]:
             self.tails.releases[goal] = release
             self.sequences.update_tails()
-            self.least_lateness = self._lateness_of(self._latest_node())
+            self.candidates.record = self._lateness_of(self._latest_node())
 
     def run(self, until: i64) -> bool:
         """Move until `work` reaches `until` or the run ends; or until nothing is late (True)."""
         while self.is_running() and self.work < until:
             node = self._latest_node()
             lateness = self._lateness_of(node)
-            if lateness < self.least_lateness:
+            if lateness < self.candidates.record:
                 self._record(lateness)
                 if lateness <= 0:
                     return True
-            self.iteration += 1
             self.work += 3 * self.network.size + 100
-            self.allowed.ties = 0
-            self.fallback.ties = 0
+            self.candidates.next_step()
             self._consider_path_to(node)
-            if self.fallback.ties == 0 and self.allowed.ties == 0:
+            allowed = self.candidates.allowed
+            fallback = self.candidates.fallback
+            if fallback.ties == 0 and allowed.ties == 0:
                 self.stop_at = 0
-            elif self.allowed.ties == 0 or not self._make(self.allowed):
-                self._make(self.fallback if self.fallback.ties > 0 else self.allowed)
+            elif allowed.ties == 0 or not self._make(allowed):
+                self._make(fallback if fallback.ties > 0 else allowed)
         return False
 
     def _record(self, lateness: i64) -> None:
-        self.least_lateness = lateness
-        self.stop_at = self.iteration + self.patience
+        self.candidates.record = lateness
+        self.best_modes = self.modes.snapshot()
+        self.stop_at = self.candidates.iteration + self.patience
         durations = self.network.durations
         for node in range(len(durations)):
             self.best[node] = self.heads.ends[node] - durations[node]
@@ -151,16 +141,24 @@ class TabuSearch:
         block = self.block
         block.clear()
         is_last = True
+        has_setups = heads.has_setups
+        has_choices = len(self.modes.choosers) > 0
         while node != NONE:
             block.push(node)
+            if has_choices:
+                self.work += consider_modes(self.sequences, self.candidates, node)
             previous = heads.previous[node]
             wait = heads.ends[previous] - heads.ready[node]
+            if has_setups:
+                wait += heads.setup(previous, node)
             if wait > 0 or (wait == 0 and self.random.below(2) == 0):
                 node = previous
                 continue
-            has_machine = self.sequences.machines[node] != NONE
+            has_machine = self.sequences.machine_of(node) != NONE
             node = self._tight_source(node)
-            if block.size > 1:
+            if has_setups:
+                self._consider_shifts()
+            elif block.size > 1:
                 self._consider_block(
                     node != NONE or self._can_start_sooner(heads, block.items[block.size - 1]),
                     not is_last or self._can_start_sooner(self.tails, block.items[0]),
@@ -186,6 +184,15 @@ class TabuSearch:
                 return True
         return False
 
+    def _consider_shifts(self) -> None:
+        size = self.block.size
+        for place in range(size):
+            if size <= MAX_SHIFTED or self.random.below(size) < MAX_SHIFTED:
+                task = self.block.items[place]
+                self.work += consider_shifts(self.heads, self.tails, self.candidates, task, place)
+                earlier = size - 1 - place
+                self.work += consider_shifts(self.tails, self.heads, self.candidates, task, earlier)
+
     def _consider_block(self, changes_first: bool, changes_last: bool) -> None:
         """The block lists its tasks from the last to the first."""
         tasks = self.block.items
@@ -208,10 +215,7 @@ class TabuSearch:
         ready = side.ready
         remaining = other.ready
         self.work += 8
-        # Only then can an arc out of the task lead to `past`.
-        if other.ends[past] <= remaining[task] and (
-            (after[task] != past and other.ends[past] < remaining[task]) or side.has_arc(task, past)
-        ):
+        if side.may_lead(other, task, past):
             return
         durations = self.network.durations
         time = side.ends[side.previous[task]]
@@ -222,27 +226,26 @@ class TabuSearch:
             node = after[node]
             time = max(time, ready[node]) + durations[node]
             estimate = max(estimate, time + remaining[node])
-            if self.forbidden_until[self._slot(side, node, task)] > self.iteration:
+            if self.candidates.forbids_order(side, node, task):
                 is_tabu = True
             self.work += 2
         time = max(time, ready[task]) + durations[task]
         estimate = max(estimate, time + max(remaining[task], other.ends[after[past]]))
-        if not is_tabu or estimate < self.least_lateness:
-            self.allowed.consider(side, task, past, estimate, self.random)
-        else:
-            self.fallback.consider(side, task, past, 0, self.random)
-
-    def _slot(self, side: Side, earlier: i64, later: i64) -> i64:
-        """Hashes an order of two tasks; a clash only forbids a little more."""
-        code = earlier * 40503 + later * 9973 if side.stride > 0 else later * 40503 + earlier * 9973
-        return (code ^ (code >> 11)) & (len(self.forbidden_until) - 1)
+        self.candidates.add(side, task, past, NONE, estimate, is_tabu)
 
     def _make(self, move: Move) -> bool:
+        candidates = self.candidates
+        if move.mode != NONE:
+            until = (
+                candidates.iteration + self.mode_tenure + self.random.below(2 * self.mode_tenure)
+            )
+            candidates.modes_until[self.modes.current[move.task]] = until
+            return self.sequences.reassign(move.task, move.mode, move.past)
         side = self.heads if move.is_forward else self.tails
         other = self.tails if move.is_forward else self.heads
-        until = self.iteration + self.tenure + self.random.below(5 * self.tenure // 2)
+        until = candidates.iteration + self.tenure + self.random.below(5 * self.tenure // 2)
         node = move.task
         while node != move.past:
             node = other.previous[node]
-            self.forbidden_until[self._slot(side, move.task, node)] = until
-        return self.sequences.move(side, other, move.task, move.past)
+            candidates.forbid_order(side, move.task, node, until)
+        return self.sequences.move(side, move.task, move.past)

@@ -1,0 +1,1 @@
+"""Lower bounds on the time that a schedule takes."""
