@@ -6,11 +6,11 @@ from contextlib import closing
 from pathlib import Path
 
 from unanim.benchmarks.answers import InstanceKey, instance_key, judge
+from unanim.benchmarks.placement import measurements
 from unanim.benchmarks.plan import Plan
 from unanim.errors import ModelError
 from unanim.harness.results.files import append_row, read_results, write_rows
 from unanim.harness.results.rows import Row
-from unanim.harness.runs import run_jobs
 
 
 class Benchmark:
@@ -30,7 +30,7 @@ class Benchmark:
         """The plan's rows so far, earlier ones included."""
         return [row for row in self._rows if _run_key(row) in self._planned]
 
-    def run(self, at_once: int = 1) -> Generator[Row, None, None]:
+    def run(self, at_once: int = 1, executor: object = None) -> Generator[Row, None, None]:
         """Yield each new row, judged against those before it."""
         groups: dict[InstanceKey, list[Row]] = defaultdict(list)
         for row in self._rows:
@@ -38,7 +38,7 @@ class Benchmark:
         # This also mends a torn last row, and undoes a spreadsheet's choice of separator.
         write_rows(self._path, self._rows, overwrite=True)
         try:
-            with closing(run_jobs(self.pending, at_once)) as runs:
+            with closing(measurements(self.pending, at_once, executor)) as runs:
                 for job, run in runs:
                     row = job.row(run)
                     group = groups[instance_key(row)]

@@ -15,6 +15,7 @@ class Job:
     count: bool
     time_limit: float | None
     seed: int
+    workers: int = 1
     started: float = field(default_factory=time.perf_counter)
 
     def elapsed(self) -> float:

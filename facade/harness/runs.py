@@ -6,7 +6,7 @@ import platform
 import threading
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -16,8 +16,9 @@ from numbers import Real
 from typing import Any
 
 from unanim.errors import ModelError, UnanimError, UnsupportedError
+from unanim.harness.isolation.process import Lost
 from unanim.harness.isolation.tree import own_peak_mb
-from unanim.harness.isolation.worker import START_SECONDS, Hung, Lost, OutOfMemory, Worker
+from unanim.harness.isolation.worker import START_SECONDS, Hung, OutOfMemory, Worker
 from unanim.harness.results.rows import Question, Row
 from unanim.harness.verdict import Answer, RunStatus, combine
 from unanim.model import Model
@@ -158,13 +159,17 @@ class Job:
         )
 
 
-def run_jobs(jobs: Sequence[Job], at_once: int) -> Generator[tuple[Job, Measurement], None, None]:
+def run_jobs(
+    jobs: Sequence[Job],
+    at_once: int,
+    run: Callable[[Job, Callable[[], bool]], Measurement] | None = None,
+) -> Generator[tuple[Job, Measurement], None, None]:
     """Yield each run as it ends. Closing the iterator kills those under way."""
     whole_number(at_once, "jobs", 1)
     cancel = threading.Event()
     pool = ThreadPoolExecutor(at_once)
     try:
-        pending = {pool.submit(run_job, job, cancel): job for job in jobs}
+        pending = {pool.submit(run or run_job, job, cancel.is_set): job for job in jobs}
         for future in as_completed(pending):
             yield pending.pop(future), future.result()
     finally:
@@ -172,11 +177,13 @@ def run_jobs(jobs: Sequence[Job], at_once: int) -> Generator[tuple[Job, Measurem
         pool.shutdown(cancel_futures=True)
 
 
-def run_job(job: Job, cancel: threading.Event | None = None) -> Measurement:
+def run_job(
+    job: Job, is_cancelled: Callable[[], bool] = bool, cores: Sequence[int] = ()
+) -> Measurement:
     settings = job.settings
     version = ""
     started = None
-    with Worker[Any](settings.memory_limit_mb, cancel) as worker:
+    with Worker[Any](settings.memory_limit_mb, is_cancelled, cores) as worker:
         try:
             worker.submit(partial(_stages, job))
             version = worker.receive(START_SECONDS)

@@ -59,7 +59,7 @@ class Enumerator:
         self.part = part
         self.known = list(part.known)
         self.slice = SLICE >> 2
-        self.search = None
+        self.search = self._load(self.may_learn and part.learning is True)
 
     def is_divisible(self) -> bool:
         """Whether giving up the remainder would be progress.

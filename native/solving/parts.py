@@ -48,9 +48,7 @@ class Part:
             if place in self.values and builder.feasible:
                 # Holes must stay in the domain itself, where `open_parts` reads them. They came
                 # from a bitset, so one can be had again.
-                is_tracked = domains.track(
-                    variable, domains.upper(variable) - self.lower[place] + 1
-                )
+                is_tracked = domains.track(variable, domains.size(variable))
                 assert is_tracked or domains.learning
                 builder.restrict(variable, self.values[place])
 

@@ -11,7 +11,8 @@ from pathlib import Path
 from typing import Any
 
 from unanim.harness.fuzzing.cases import make_case
-from unanim.harness.isolation.worker import START_SECONDS, Lost, Worker
+from unanim.harness.isolation.process import Lost
+from unanim.harness.isolation.worker import START_SECONDS, Worker
 from unanim.harness.runs import RunSettings, Solver
 from unanim.harness.shrinking.reproducer import Finding, investigate
 from unanim.harness.shrinking.trials import Trials, examine

@@ -2,10 +2,7 @@
 
 import os
 import pickle
-import shutil
 from typing import IO
-
-from unanim.harness.isolation.tree import ProcessTree
 
 HEADER_BYTES = 8
 
@@ -37,5 +34,11 @@ def serve() -> None:
 
 def clean_up_after(worker: int) -> None:
     """End a worker whose parent has died, and remove the temporary folder made for it."""
-    ProcessTree(worker).kill()
+    # Workers start sooner without these.
+    import shutil
+
+    from unanim.harness.isolation.tree import ProcessTree
+
+    if worker:
+        ProcessTree(worker).kill()
     shutil.rmtree(os.environ["UNANIM_WORKER_FOLDER"], ignore_errors=True)

@@ -2,6 +2,7 @@
 
 import os
 import sys
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -28,6 +29,19 @@ class ProcessTree:
             with suppress(psutil.Error):
                 total += member.memory_info().rss
         return total / MEGABYTE
+
+    def confine(self, cores: Sequence[int]) -> None:
+        """Keep the leader, and what it goes on to start, on these cores, if the system can."""
+        for root in self._roots:
+            if cores and hasattr(root, "cpu_affinity"):
+                with suppress(psutil.Error):
+                    root.cpu_affinity(list(cores))
+
+    def set_running(self, is_running: bool) -> None:
+        """Suspend or resume the leader."""
+        for root in self._roots:
+            with suppress(psutil.Error):
+                (root.resume if is_running else root.suspend)()
 
     def kill(self) -> None:
         """Freeze every member first, so that none can start another unseen."""

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any, Self
 
-from unanim.harness.isolation.worker import START_SECONDS, Lost, Worker
+from unanim.harness.isolation.process import Lost
+from unanim.harness.isolation.worker import START_SECONDS, Worker
 from unanim.harness.runs import RunSettings, Solver, failure
 from unanim.harness.verdict import Answer
 from unanim.model import Model

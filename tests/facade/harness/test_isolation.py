@@ -11,7 +11,8 @@ import psutil
 import pytest
 
 from unanim.errors import ModelError
-from unanim.harness.isolation.worker import Crashed, Hung, OutOfMemory, Worker
+from unanim.harness.isolation.process import Crashed
+from unanim.harness.isolation.worker import Hung, OutOfMemory, Worker
 
 PATIENCE = 60
 SLEEPER = [sys.executable, "-c", "import time; time.sleep(120)"]

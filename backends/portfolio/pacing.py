@@ -1,0 +1,42 @@
+"""When other processes join a run, and how their work is portioned."""
+
+from typing import Any
+
+from unanim.native.solving.parts import Part
+from unanim.parallel.pool import Pool
+
+OPENING_SECONDS = 0.25
+"""The calling process searches alone for about as long as another takes to start."""
+SHORTEST_OPENING_SECONDS = 0.01
+"""Enough to tell how long a count will take."""
+STALL_SECONDS = 1.0
+"""So long without a better solution or bound, a single core begins to try CP-SAT too."""
+POLL_SECONDS = 0.02
+QUEUED_TASKS = 2
+"""For each worker, so that it has the next task while the last one's outcome travels."""
+
+SHORT_TASK_SECONDS = 0.01
+LOCAL_TASK_SECONDS = 0.04
+REMOTE_TASK_SECONDS = 0.2
+# One process hands out all tasks, so with many workers each task must last longer.
+LOCAL_SECONDS_PER_WORKER = 0.002
+REMOTE_SECONDS_PER_WORKER = 0.01
+
+
+def task_seconds(pool: Pool[Any, Any], executor: object, is_scarce: bool = False) -> float:
+    """While there are too few parts to go round, short tasks multiply them."""
+    if is_scarce:
+        return SHORT_TASK_SECONDS
+    if executor is None:
+        return max(LOCAL_TASK_SECONDS, LOCAL_SECONDS_PER_WORKER * pool.size)
+    return max(REMOTE_TASK_SECONDS, REMOTE_SECONDS_PER_WORKER * pool.size)
+
+
+def take_bundle(bundles: list[list[Part]], takers: int) -> list[Part]:
+    """Remove some parts for one of so many takers. In a bundle, larger parts come first."""
+    bundle = bundles.pop()
+    if len(bundles) + 1 >= takers or len(bundle) == 1:
+        return bundle
+    stride = min(takers - len(bundles), len(bundle))
+    bundles += [bundle[first::stride] for first in range(1, stride)]
+    return bundle[::stride]

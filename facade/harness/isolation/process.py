@@ -1,0 +1,153 @@
+"""A process that runs jobs for its parent, and never outlives it.
+
+It is a fresh interpreter that never imports the parent's main script, so it needs no `__main__`
+guard, and is safe to start from any thread. Jobs travel by cloudpickle, which carries lambdas and
+classes defined in a script or notebook.
+"""
+
+import os
+import pickle
+import queue
+import shutil
+import signal
+import subprocess
+import sys
+import tempfile
+import threading
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from typing import IO, Any
+
+import cloudpickle
+
+from unanim.errors import BackendError, ModelError
+from unanim.harness.isolation import child
+from unanim.harness.isolation.tree import ProcessTree
+
+LOG_TAIL_BYTES = 4096
+
+_PATH = "sys.path[:] = sys.argv[1:]; "
+_WORKER = f"import sys; {_PATH}import {child.__name__} as child; child.serve()"
+# Its input ends only when the parent dies, and until then it imports nothing. A thread in the
+# worker could not do this job: a solver may hold the interpreter's lock for ever.
+_WATCHDOG = (
+    f"import sys; worker = int(sys.stdin.read() or 0); import site; site.main(); {_PATH}"
+    f"import {child.__name__} as child; child.clean_up_after(worker)"
+)
+
+
+class Lost(Exception):
+    """The process gave no answer, and is of no further use."""
+
+
+class Crashed(Lost):
+    pass
+
+
+class UnsendableError(ModelError):
+    """Something that another process needs cannot be pickled."""
+
+
+def as_backend_error(loss: Lost) -> BackendError:
+    return BackendError(f"a task was lost again and again; its last worker {loss}")
+
+
+def packed(content: object) -> bytes:
+    try:
+        payload: bytes = cloudpickle.dumps(content)
+    except (pickle.PicklingError, TypeError, AttributeError) as error:
+        raise UnsendableError(
+            f"the model or back end cannot be sent to another process: {error}"
+        ) from error
+    return payload
+
+
+class Process:
+    """Runs generator functions in the order sent. After `close`, none of its processes is left.
+
+    A thread calls `deliver` with each pickled message that they yield, and with None at its end.
+    """
+
+    def __init__(self, deliver: Callable[[bytes | None], None], cores: Sequence[int] = ()) -> None:
+        self._deliver = deliver
+        self._jobs: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
+        with ExitStack() as stack:
+            self._start(stack)
+            self.tree.confine(cores)
+            self.close = stack.pop_all().close
+
+    def send(self, job: Callable[[], object]) -> None:
+        self._jobs.put(packed(job))
+
+    def crash(self) -> Crashed:
+        """What ended it."""
+        with suppress(subprocess.TimeoutExpired):
+            self._process.wait(timeout=1)
+        code = self._process.returncode or 0
+        cause = signal.strsignal(-code) if code < 0 else f"exit code {code}"
+        self._log.seek(max(0, self._log.seek(0, os.SEEK_END) - LOG_TAIL_BYTES))
+        lines = self._log.read().decode(errors="replace").strip().splitlines()
+        return Crashed(": ".join([f"crashed ({cause})", *lines[-1:]]))
+
+    def _start(self, stack: ExitStack) -> None:
+        # A killed solver cannot remove its temporary files, so they go into a folder of ours.
+        folder = tempfile.mkdtemp(prefix="unanim-")
+        stack.callback(shutil.rmtree, folder, ignore_errors=True)
+        names = ("TMPDIR", "TEMP", "TMP", "UNANIM_WORKER_FOLDER")
+        # NumPy's idle threads would spin on the cores that the search is waiting for.
+        environment = {"OPENBLAS_NUM_THREADS": "1", **os.environ, **dict.fromkeys(names, folder)}
+        self._log = stack.enter_context(Path(folder, "output").open("a+b"))  # noqa: SIM115
+
+        silent = subprocess.DEVNULL
+        watchdog = stack.enter_context(_python(["-Sc", _WATCHDOG], environment, silent, silent))
+        stack.callback(watchdog.kill)
+        self._process = _python(["-c", _WORKER], environment, subprocess.PIPE, self._log)
+        self.tree = ProcessTree(self._process.pid)
+        stack.callback(self._stop)
+        for pump in (self._read, self._write):
+            threading.Thread(target=pump, daemon=True).start()
+        assert watchdog.stdin is not None
+        watchdog.stdin.write(b"%d" % self._process.pid)
+        watchdog.stdin.flush()
+
+    def _stop(self) -> None:
+        self._jobs.put(None)
+        self.tree.kill()
+        self._process.wait()
+
+    def _write(self) -> None:
+        assert self._process.stdin is not None
+        # A process that has died is reported by `_read`.
+        with suppress(OSError), self._process.stdin as stream:
+            while (job := self._jobs.get()) is not None:
+                child.send(stream, job)
+
+    def _read(self) -> None:
+        assert self._process.stdout is not None
+        with self._process.stdout as stream:
+            while (reply := child.receive(stream)) is not None:
+                self._deliver(reply)
+        self._deliver(None)
+
+
+def _python(
+    arguments: list[str], environment: dict[str, str], output: int, errors: int | IO[Any]
+) -> subprocess.Popen[bytes]:
+    # In a session of its own, it is spared the terminal's Ctrl-C, which the parent handles.
+    return subprocess.Popen(
+        [sys.executable, "-P", *arguments, *_import_path()],
+        stdin=subprocess.PIPE,
+        stdout=output,
+        stderr=errors,
+        env=environment,
+        start_new_session=True,
+    )
+
+
+def _import_path() -> list[str]:
+    """The parent's path, with the user's own folders last so that nothing there hides a library."""
+    script = getattr(sys.modules.get("__main__"), "__file__", None)
+    own = {Path.cwd(), Path(script).resolve().parent if script else None}
+    entries = [Path(entry).resolve() for entry in sys.path]
+    return [str(entry) for entry in sorted(entries, key=lambda entry: entry in own)]

@@ -1,0 +1,1 @@
+"""Runs tasks side by side, on local processes or on a cluster."""
