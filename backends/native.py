@@ -29,6 +29,8 @@ class NativeBackend(Backend):
 
     kinds = frozenset(posting_functions()) - {"custom"}
     offers_cores = True
+    takes_executor = True
+    invites_cpsat = False
 
     def version(self) -> str:
         return f"unanim {metadata.version('unanim')}"
@@ -59,9 +61,14 @@ class NativeBackend(Backend):
 
             yield from textbook.run(self, flat, request)
             return
+        from unanim.backends.portfolio.sharing import shared_run
+
         settings = _settings(request)
-        problem = problem_of(flat)
         try:
+            if (events := shared_run(flat, request, settings, self.invites_cpsat)) is not None:
+                yield from events
+                return
+            problem = problem_of(flat)
             if request.goal is Goal.SOLVE:
                 yield from _optimise(Optimiser(problem, settings), flat.declared)
             else:
@@ -81,7 +88,7 @@ def _optimise(optimiser: Optimiser, declared: int) -> Events:
         pass
     is_infeasible = incumbent.is_proven() and incumbent.solution is None
     bound = None if is_infeasible else incumbent.bound
-    yield Finished(incumbent.is_proven(), bound, stats=_stats(optimiser.statistics))
+    yield Finished(incumbent.is_proven(), bound, stats=stats_of(optimiser.statistics))
 
 
 def _enumerate(enumerator: Enumerator, keep: bool) -> Events:
@@ -91,7 +98,7 @@ def _enumerate(enumerator: Enumerator, keep: bool) -> Events:
                 yield Found(solutions)
     except _TimeUpError:
         pass
-    stats = _stats(enumerator.statistics)
+    stats = stats_of(enumerator.statistics)
     yield Finished(enumerator.is_exhausted, count=enumerator.count, stats=stats)
 
 
@@ -138,7 +145,7 @@ def _checkpoint(deadline: float | None) -> Callable[[], None]:
     return checkpoint
 
 
-def _stats(statistics: Statistics) -> dict[str, int]:
+def stats_of(statistics: Statistics) -> dict[str, int]:
     return {
         "nodes": statistics.nodes,
         "failures": statistics.failures,

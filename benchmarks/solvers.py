@@ -45,8 +45,8 @@ class PeerSolver(Solver):
             replace(self, problem="queens").attempt(tiny, settings)
 
     def attempt(self, case: Instance, settings: RunSettings) -> Attempt:
-        if settings.workers > 1:
-            raise UnsupportedError("the peers run on one worker only")
+        if settings.workers > 1 and self.name != "peer:cpsat":
+            raise UnsupportedError("the MiniZinc peers run on one worker only")
         outcome = peers.run(
             self.name,
             self.problem,
@@ -54,6 +54,7 @@ class PeerSolver(Solver):
             count=settings.count,
             time_limit=settings.time_limit,
             seed=settings.seed,
+            workers=settings.workers,
         )
         maximising = outcome.maximising or self.problem in MAXIMISED
         sense = Sense.MAXIMIZE if maximising else Sense.MINIMIZE

@@ -29,6 +29,9 @@ Backends = Annotated[
 Workers = Annotated[int, Option(min=1, metavar="N", help="Workers for each solver.")]
 Seed = Annotated[int, Option(min=0, metavar="N", help="The random seed.")]
 Jobs = Annotated[int, Option(min=1, metavar="N", help="How many runs go on at once.")]
+Cluster = Annotated[
+    str | None, Option(metavar="ADDRESS", help="Work on the Dask cluster with this scheduler.")
+]
 Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace the output file if it exists.")]
 Reproducers = Annotated[

@@ -47,6 +47,7 @@ if TYPE_CHECKING:
     from unanim.explaining.explanation import Explanation
     from unanim.harness.comparison import Comparison, assert_agree, compare
     from unanim.minizinc.model import MiniZincModel, read_minizinc
+    from unanim.parallel.many import solve_many
     from unanim.routing.fleet import Fleet
     from unanim.scheduling.resources import Resource
     from unanim.scheduling.schedule import Schedule
@@ -59,6 +60,7 @@ else:
         **dict.fromkeys(("MiniZincModel", "read_minizinc"), "unanim.minizinc.model"),
         "Fleet": "unanim.routing.fleet",
         **dict.fromkeys(("Mode", "Resource", "Schedule", "Task"), "unanim.scheduling.schedule"),
+        "solve_many": "unanim.parallel.many",
     }
 
     def __getattr__(name):
@@ -153,6 +155,7 @@ __all__ = [
     "setup_times",
     "sin",
     "sliding_sum",
+    "solve_many",
     "sort",
     "sqrt",
     "subcircuit",

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Generator, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import TYPE_CHECKING, ClassVar
+from typing import TYPE_CHECKING, ClassVar, Protocol
 
 from unanim.errors import UnsupportedError
 from unanim.flat import FlatModel, Row
@@ -24,6 +24,16 @@ class Goal(StrEnum):
     """Only the number of those solutions."""
 
 
+class Source(Protocol):
+    """The model behind the flat tables, for a back end that runs others."""
+
+    def lowered_for(self, backend: "Backend") -> tuple[FlatModel, int]:
+        """Its tables for another back end, and what their objective lacks of the first one's."""
+
+    def cost_of(self, solution: list[int]) -> int:
+        """A solution's flat objective, by the evaluator. Raises `BackendError` for a wrong one."""
+
+
 @dataclass(frozen=True)
 class Request:
     """The settings of one run."""
@@ -39,6 +49,9 @@ class Request:
     """Settings of one back end, which refuses those that it does not know."""
     problem: "Problem | None" = None
     """For textbook search only: the model before lowering."""
+    executor: object = None
+    """Where to run tasks instead of local processes, for a back end that `takes_executor`."""
+    source: Source | None = field(default=None, compare=False, repr=False)
 
 
 @dataclass(frozen=True)
@@ -96,6 +109,7 @@ class Backend(ABC):
 
     takes_reals: ClassVar[bool] = False
     """Whether it reads `FlatModel.reals`."""
+    takes_executor: ClassVar[bool] = False
 
     def __init__(self, variant: str = "") -> None:
         self.variant = variant
@@ -109,6 +123,9 @@ class Backend(ABC):
         if not self.takes_reals:
             raise UnsupportedError(f"{self.version()} has no real variables: use native")
         return self
+
+    def default_workers(self) -> int:
+        return 1
 
     def accepts(self, row: Row, flat: FlatModel) -> bool:
         """Whether to take this row whole; if not, lowering decomposes it."""

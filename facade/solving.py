@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Generator, Iterator, Mapping
 from contextlib import closing
+from copy import copy
 from dataclasses import replace
 from numbers import Real
 from time import monotonic
@@ -21,8 +22,10 @@ from unanim.errors import (
     UnsupportedError,
 )
 from unanim.expressions.numbers import integer
+from unanim.flat import FlatModel
 from unanim.lowering.lower import Lowering
 from unanim.modelling.problem import Checker, Problem
+from unanim.parallel.executors import checked_executor
 from unanim.reals.goal import set_goal
 from unanim.reals.scaling import scaled, unscaled
 from unanim.registry import load_backend, resolve_name
@@ -35,7 +38,10 @@ class Settings(TypedDict, total=False):
 
     time_limit: float | None
     """Seconds, lowering included."""
-    workers: int
+    workers: int | None
+    """By default one, but for `auto` one for each core."""
+    executor: object
+    """A Dask client, its scheduler's address, or a `concurrent.futures.Executor`."""
     seed: int
     hint: Mapping[Any, Any] | Result | None
     options: Mapping[str, object] | None
@@ -67,12 +73,13 @@ class Run:
         problem: Problem,
         backend: str | Backend | None = None,
         time_limit: float | None = None,
-        workers: int = 1,
+        workers: int | None = None,
         seed: int = 0,
         hint: Mapping[Any, Any] | Result | None = None,
         options: Mapping[str, object] | None = None,
         assume: object = None,
         progress: bool | None = None,
+        executor: object = None,
         **unknown: object,
     ) -> None:
         if unknown:
@@ -86,7 +93,6 @@ class Run:
         problem = self._problem = problem.assuming(assume)
         self.listed_status = Status.FEASIBLE
         self._sign = -1 if problem.sense == "maximize" else 1
-        self._workers = whole_number(workers, "workers", 1)
         self._seed = whole_number(seed, "seed", 0)
         self._options = options or {}
         self._progress = progress
@@ -101,6 +107,9 @@ class Run:
             self._backend = load_backend(self._name)
         if problem.table.reals:
             self._backend, self._hint = self._backend.for_reals(), {}
+        workers = self._backend.default_workers() if workers is None else workers
+        self._workers = whole_number(workers, "workers", 1)
+        self._executor = checked_executor(executor, self._backend, self._name)
         self._checker = Checker(problem)
         self._started = monotonic()
         self._lowered_at: float | None = None
@@ -136,15 +145,25 @@ class Run:
         lowering.close()
         return lowering
 
+    def lowered_for(self, backend: Backend) -> tuple[FlatModel, int]:
+        other = copy(self)
+        other._backend = backend
+        flat = other._lower(Goal.SOLVE).flat
+        return flat, other._objective_constant - self._objective_constant
+
+    def cost_of(self, solution: list[int]) -> int:
+        self._check([solution])
+        objective = self._checker.objective(solution) or 0
+        return self._sign * int(objective * self._scale) - self._objective_constant
+
     def _batches(
         self, lowering: Lowering, goal: Goal, distinct_on: list[int]
     ) -> Generator[list[list[int]], None, None]:
         """The back end's solutions, not yet checked; its last word goes to `_finished`."""
         can_take = lowering.builder.can_take
         hint = {id: value for id, value in self._hint.items() if can_take(id, value)}
-        request = Request(
-            goal, distinct_on, self._deadline, self._workers, self._seed, hint, self._options
-        )
+        settings = self._deadline, self._workers, self._seed, hint, self._options
+        request = Request(goal, distinct_on, *settings, executor=self._executor, source=self)
         if is_textbook(self._options):
             request = replace(request, problem=self._problem)
         self._lowered_at = monotonic()

@@ -12,3 +12,9 @@ def each_backend(request):
 @pytest.fixture(autouse=True)
 def _no_default_backend(monkeypatch):
     monkeypatch.delenv("UNANIM_BACKEND", raising=False)
+
+
+@pytest.fixture(autouse=True)
+def _one_core(monkeypatch):
+    """Tests run side by side, so only those that ask for workers get any."""
+    monkeypatch.setenv("UNANIM_WORKERS", "1")

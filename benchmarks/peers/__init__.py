@@ -28,10 +28,11 @@ def run(
     count: bool = False,
     time_limit: float | None = None,
     seed: int = 0,
+    workers: int = 1,
 ) -> Outcome:
     """Solve the instance, or count its solutions. The time limit covers building too."""
     solver = _peer(peer)
-    job = Job(problem, instance, count, time_limit, seed)
+    job = Job(problem, instance, count, time_limit, seed, workers)
     if isinstance(instance, MiniZincFile) and isinstance(solver, MiniZincPeer):
         if instance.parameters:
             raise UnsupportedError(f"{peer} takes the data of a MiniZinc model only from a file")

@@ -29,7 +29,8 @@ class CpSatPeer:
         model = cp_model.CpModel()
         solver = cp_model.CpSolver()
         settings = solver.parameters
-        settings.num_workers = 1
+        # Several workers lose solutions when they enumerate.
+        settings.num_workers = 1 if job.count else job.workers
         settings.random_seed = job.seed % 2**31
         settings.enumerate_all_solutions = job.count
         outputs = FORMULATIONS[job.problem](model, settings, job.instance)
