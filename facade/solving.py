@@ -198,7 +198,7 @@ class Run:
             "interrupted": interrupted,
         }
 
-    def _bound(self, flat_bound: int | None) -> Any:
+    def _bound(self, flat_bound: float | None) -> Any:
         if flat_bound is None or self._problem.objective is None:
             return None
         bound = self._sign * (flat_bound + self._objective_constant)
