@@ -29,6 +29,8 @@ from unanim.native.settings import Settings
 
 FLAGGED_SPAN: Final = 1024
 """The widest domain that gets flags just because one of its values is tested."""
+TUPLES_FOR_CLAUSES: Final = 150_000
+"""How many assignments of short rows may be spelled out as clauses, in all."""
 
 
 def engine_variable(variable: i64) -> i64:
@@ -61,6 +63,7 @@ class Builder:
         """If not empty: for each variable of the problem, the literal that it names, or `NONE`."""
         self.dropped: set[int] = set()
         """Variables of the problem whose value is that of their alias; nothing else sets them."""
+        self.spare_tuples: i64 = TUPLES_FOR_CLAUSES
         self.own_variables: list[int] = []
         """Variables that are not the problem's, but that search must fix."""
         self.suits_depth_first = False

@@ -12,6 +12,7 @@ from unanim.native.loading.aliases import find_aliases, over_flags
 from unanim.native.loading.builder import Builder, greatest_common_divisor
 from unanim.native.loading.distinct import post_groups
 from unanim.native.loading.kinds import posting_functions
+from unanim.native.loading.small_rows import channel_equations, forbid_by_clauses
 from unanim.native.problem import AT_MOST, EQUAL, Linear, Problem
 from unanim.native.settings import Settings
 from unanim.native.structure.gaps.propagator import add_gap_groups
@@ -67,6 +68,8 @@ def add_constraints(builder: Builder, may_drop: bool = False) -> None:
             builder.settings.checkpoint()
         row = problem.rows[number]
         functions[row.kind](builder, **row.arguments)
+    if builder.domains.learning and builder.feasible:
+        channel_equations(builder, problem)
     if problem.objective:
         add_objective(builder)
 
@@ -99,7 +102,7 @@ def add_linear(builder: Builder, row: Linear) -> None:
     least, greatest = builder.problem.sum_range(row.variables, row.coefficients)
     is_reachable = least <= row.bound <= greatest
     if row.relation != EQUAL:
-        if is_reachable:
+        if is_reachable and not forbid_by_clauses(builder, guard, variables, coefficients, bound):
             builder.add_not_equal(guard, variables, coefficients, bound)
     elif is_reachable:
         builder.add_equal(guard, variables, coefficients, bound)

@@ -32,6 +32,7 @@ from unanim.native.settings import Statistics
 
 REFUTED: Final = -1
 """An outcome of `run`: the assumptions cannot all hold, and `core` says which."""
+EASY_FAILURES: Final = 100
 EXCURSION_RUN: Final = 50
 EARLY_WORK: Final = 1 << 27
 
@@ -56,7 +57,7 @@ class ConflictDriven(Search):
         self.analysis = Analysis(builder.engine, activity)
         self.phases = Phases(builder)
         self.restarts = Restarts(*builder.problem.restarts)
-        self.strides = Strides()
+        self.strides = Strides(EASY_FAILURES)
         self.prober = Prober(builder.engine, builder.objective)
         self.runs: i64 = 0
         self.conflicts_left: i64 = 0
@@ -133,7 +134,7 @@ class ConflictDriven(Search):
 
     def demand_better(self, objective: int) -> None:
         self.limit = self.limit_for(objective)
-        self.strides.note_solution(self.statistics.failures)
+        self.strides.note_solution(self.statistics.failures, self.limit)
         self._backjump(self.domains.floor)
         self._require(self.domains.set_upper(self.objective, self.limit, NO_REASON))
 

@@ -22,6 +22,8 @@ IS_EQUALITY: Final = 2
 BRANCHER: Final = 3
 DECISION: Final = 4
 
+EASY_FAILURES: Final = 4
+
 
 @final
 class DepthFirst(Search):
@@ -51,7 +53,7 @@ class DepthFirst(Search):
         self.branchers = vec[Brancher](branchers)
         self.decisions = Stack()
         self.must_backtrack = False
-        self.strides = Strides()
+        self.strides = Strides(EASY_FAILURES)
         self.unexplored = vec[float]([1.0])
         """For each level, the estimated part of the whole tree that is still open below it."""
         self.work_at_mark: i64 = 0
@@ -90,7 +92,7 @@ class DepthFirst(Search):
 
     def demand_better(self, objective: int) -> None:
         self.limit = self.limit_for(objective)
-        self.strides.note_solution(self.statistics.failures)
+        self.strides.note_solution(self.statistics.failures, self.limit)
         if self.strides.is_creeping():
             self.engine.backtrack(0)
             self.decisions.clear()

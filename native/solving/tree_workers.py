@@ -19,7 +19,8 @@ HEAD_START: Final = 1 << 21
 # After that, its share grows with the pace at which it is exhausting its tree.
 SHARE_PER_PACE: Final = 1000.0
 MIN_SHARE: Final = 0.03
-MAX_SHARE: Final = 8.0
+MAX_SHARE: Final = 1.5
+SUITED_SHARE: Final = 8.0
 
 
 @final
@@ -54,9 +55,9 @@ class TreeWorker(Worker):
         if incumbent.problem.objective:
             incumbent.raise_bound(search.bound())
         if isinstance(search, DepthFirst):
-            pace = 1.0 if search.builder.suits_depth_first else search.pace()
+            earned = max(MIN_SHARE, min(search.pace() * SHARE_PER_PACE, MAX_SHARE))
             if self.spent > HEAD_START:
-                self.share = max(MIN_SHARE, min(pace * SHARE_PER_PACE, MAX_SHARE))
+                self.share = SUITED_SHARE if search.builder.suits_depth_first else earned
 
     def _is_outdated(self, incumbent: Incumbent) -> bool:
         has_improved = self.improvements < incumbent.improvements

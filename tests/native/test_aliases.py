@@ -49,3 +49,23 @@ def test_names_of_literals_keep_solutions_and_optima():
             assert set(map(tuple, found)) <= set(expected)
             assert [problem.objective_of(best) for best in found[-1:]] == costs[:1]
     assert dropped > 120
+
+
+def test_holes_pass_through_the_equation_of_an_index():
+    problem = Problem([0, 0, 0, 0], [2, 3, 11, 9])
+    problem.linears = [Linear([0, 1, 2], [4, 1, -1], EQUAL, 0)]
+    problem.values = {3: [0, 1, 9]}
+    problem.add("lookup", index=2, values=[0, 5, 5, 1, 5, 5, 5, 5, 9, 5, 0, 5], result=3)
+    builder = load(problem, Settings(), True)
+    builder.engine.propagate()
+    remaining = [
+        [value for value in range(4) if builder.domains.contains(builder.variable(variable), value)]
+        for variable in range(2)
+    ]
+    assert remaining == [[0, 2], [0, 2, 3]]
+    assert sorted(all_solutions(problem, True)) == [
+        (0, 0, 0, 0),
+        (0, 3, 3, 1),
+        (2, 0, 8, 9),
+        (2, 2, 10, 0),
+    ]

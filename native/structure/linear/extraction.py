@@ -89,8 +89,8 @@ def _substitute_objective(program: Program, problem: Problem, definition: Linear
 def _is_modest(program: Program, row: Linear) -> bool:
     magnitude = abs(float(row.bound))
     for term in range(len(row.variables)):
-        coefficient: i64 = row.coefficients[term]
-        magnitude += abs(float(coefficient)) * program.reach(row.variables[term])
+        reach = max(program.reach(row.variables[term]), 1.0)
+        magnitude += abs(float(row.coefficients[term])) * reach
     return magnitude <= MAX_MAGNITUDE
 
 

@@ -13,11 +13,13 @@ from unanim.native.structure.linear.extraction import (
     rows_bear_on_objective,
     usable_rows,
 )
+from unanim.native.structure.linear.implied import implied_rows
 from unanim.native.structure.linear.knapsack.specialist import KnapsackSpecialist
 from unanim.native.structure.linear.program import Program
 from unanim.native.structure.linear.tree.specialist import BranchAndBound
 
 MAX_ROWS: Final = 10_000
+MAX_ROWS_WITH_IMPLIED: Final = 5_000
 MAX_ENTRIES: Final = 400_000
 
 
@@ -35,6 +37,9 @@ def find_linear(problem: Problem) -> list[Specialist]:
         is_suited = is_one_row and rows[0].relation == EQUAL and len(rows[0].variables) >= LONG
     if not is_suited or len(rows) + len(problem.clauses) > MAX_ROWS:
         return []
+    implied = implied_rows(problem, rows) if problem.objective and has_others else []
+    if len(rows) + len(problem.clauses) + len(implied) <= MAX_ROWS_WITH_IMPLIED:
+        rows += implied
     program = program_of(problem, rows, problem.clauses)
     if program is None or program.height() == 0:
         return []

@@ -146,5 +146,7 @@ class BranchAndBound(Specialist):
             self.share = self.usual_share
         else:
             self.share = max(self.share / 2, self.usual_share * LEAST_SHARE)
+        if incumbent.solution is None:
+            self.share = min(self.share, PARTIAL_SHARE)
         self.reviewed_gap = gap
         self.review_due = 2 * self.spent

@@ -1,0 +1,121 @@
+"""Short equations and disequations over small domains, as clauses on their values."""
+
+from itertools import product
+from typing import Final
+
+from librt.vecs import vec
+from mypy_extensions import i64
+
+from unanim.native.kernel.literals import TRUE, negation
+from unanim.native.loading.builder import FLAGGED_SPAN, Builder
+from unanim.native.problem import EQUAL, UNGUARDED, Problem
+
+MOST_FORBIDDEN: Final = 32
+"""The most assignments of all but one term of a disequation that becomes clauses."""
+MOST_TUPLES: Final = 4096
+
+
+def forbid_by_clauses(
+    builder: Builder, guard: i64, variables: vec[i64], coefficients: vec[i64], bound: int
+) -> bool:
+    """Post `guard => sum != bound` as a clause for each way to break it, if there are few."""
+    domains = builder.domains
+    is_plain_pair = len(variables) == 2 and guard == TRUE
+    if not domains.learning or is_plain_pair or not 2 <= len(variables) <= 4:
+        return False
+    tuples = _solutions(builder, variables, coefficients, bound, MOST_FORBIDDEN)
+    if tuples is None:
+        return False
+    for values in tuples:
+        clause: list[int] = [negation(guard)]
+        for term in range(len(variables)):
+            clause.append(negation(domains.equals(variables[term], values[term])))
+        builder.add_clause(clause)
+    return True
+
+
+def channel_equations(builder: Builder, problem: Problem) -> None:
+    """Carry holes through the equations that shift a variable, or compute an index from two."""
+    domains = builder.domains
+    indices = {row.arguments["index"] for row in problem.rows if "index" in row.arguments}
+    for row in problem.linears:
+        if row.relation != EQUAL or row.guard != UNGUARDED or not 2 <= len(row.variables) <= 3:
+            continue
+        if len(row.variables) == 3 and indices.isdisjoint(row.variables):
+            continue
+        variables = builder.variables(row.variables)
+        is_wanted = False
+        for variable in variables:
+            is_wanted = is_wanted or domains.is_tracked(variable)
+        if is_wanted and builder.dropped.isdisjoint(row.variables):
+            _channel(builder, variables, vec[i64](row.coefficients), row.bound)
+
+
+def _channel(builder: Builder, variables: vec[i64], coefficients: vec[i64], bound: int) -> None:
+    domains = builder.domains
+    tuples = _solutions(builder, variables, coefficients, bound, MOST_TUPLES)
+    if tuples is None:
+        return
+    widest = _widest(builder, variables)
+    for term in range(len(variables)):
+        supports: dict[int, list[list[int]]] = {}
+        for value in _values(builder, variables[term]):
+            supports[value] = []
+        for values in tuples:
+            supports.setdefault(values[term], []).append(values)
+        for value, rows in supports.items():
+            absent = negation(domains.equals(variables[term], value))
+            for other in range(len(variables)):
+                if other != term and (term == widest or other == widest):
+                    options = [int(domains.equals(variables[other], row[other])) for row in rows]
+                    builder.add_clause([absent, *options])
+
+
+def _solutions(
+    builder: Builder, variables: vec[i64], coefficients: vec[i64], bound: int, most: i64
+) -> list[list[int]] | None:
+    """All assignments with that sum, which have literals from now on; None if there are many."""
+    domains = builder.domains
+    widest = _widest(builder, variables)
+    count: i64 = 1
+    for term in range(len(variables)):
+        span = domains.upper(variables[term]) - domains.lower(variables[term]) + 1
+        if span > (most if term != widest else max(most, FLAGGED_SPAN)):
+            return None
+        count *= i64(1) if term == widest else span
+    if count > min(most, builder.spare_tuples):
+        return None
+    for variable in variables:
+        if not domains.flag(variable):
+            return None
+    builder.spare_tuples -= count
+    choices = [
+        [0] if term == widest else _values(builder, variables[term])
+        for term in range(len(variables))
+    ]
+    weight = int(coefficients[widest])
+    least, greatest = int(domains.lower(variables[widest])), int(domains.upper(variables[widest]))
+    tuples: list[list[int]] = []
+    for combination in product(*choices):
+        values = list(combination)
+        rest = bound
+        for term in range(len(variables)):
+            rest -= int(coefficients[term]) * values[term]
+        values[widest] = rest // weight
+        if rest % weight == 0 and least <= values[widest] <= greatest:
+            tuples.append(values)
+    return tuples
+
+
+def _widest(builder: Builder, variables: vec[i64]) -> i64:
+    widest: i64 = 0
+    for term in range(len(variables)):
+        if builder.domains.size(variables[term]) > builder.domains.size(variables[widest]):
+            widest = term
+    return widest
+
+
+def _values(builder: Builder, variable: i64) -> list[int]:
+    domains = builder.domains
+    span = range(domains.lower(variable), domains.upper(variable) + 1)
+    return [value for value in span if domains.contains(variable, value)]
