@@ -9,7 +9,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-import numpy as np
 from typer import Option
 
 import unanim as cp
@@ -22,7 +21,8 @@ from unanim.plotting import check_picture
 from unanim.registry import load_backend, resolve_name
 
 if TYPE_CHECKING:
-    from unanim.models import Built
+    from unanim.labels.plain import plain_values
+from unanim.models import Built
 
 
 def solve(
@@ -165,11 +165,7 @@ class _Session:
             return None
         if built.values is not None:
             return built.values(result)
-        values = {name: result[variables] for name, variables in built.outputs.items()}
-        return {
-            name: value.tolist() if isinstance(value, np.ndarray) else value
-            for name, value in values.items()
-        }
+        return {name: plain_values(result, cells) for name, cells in built.outputs.items()}
 
 
 def _summary(answer: Answer) -> str:

@@ -13,6 +13,7 @@ __all__ = ["NAMES", "PROBLEMS", "Outcome", "load", "run"]
 
 NAMES = ("peer:cpsat", "peer:gecode", "peer:chuffed", "peer:pyjobshop")
 PROBLEMS = ("colouring", "golomb", "jobshop", "knapsack", "queens", "rcpsp", "sudoku", "tsp")
+ONLY_FOR = {"peer:cpsat": ("cvrp", "rostering")}
 
 
 def load(peer: str) -> str:
@@ -38,8 +39,7 @@ def run(
             raise UnsupportedError(f"{peer} takes the data of a MiniZinc model only from a file")
         files = [instance.path, *filter(None, [instance.data])]
         return run_files(solver, job, files, instance.free_search)
-    is_routing = (peer, problem) == ("peer:cpsat", "cvrp")
-    if problem not in PROBLEMS and peer != "peer:pyjobshop" and not is_routing:
+    if problem not in PROBLEMS + ONLY_FOR.get(peer, ()) and peer != "peer:pyjobshop":
         raise UnsupportedError(f"{peer} has no model of {problem}")
     return solver.run(job)
 

@@ -21,6 +21,7 @@ from ortools.sat.python.cp_model import (
 from ortools.sat.python.cp_model_helper import SatParameters
 
 from unanim.benchmarks.peers import preparation
+from unanim.benchmarks.peers.cpsat_rostering import rostering
 from unanim.benchmarks.peers.cpsat_routes import cvrp
 from unanim.models.colouring import Colouring
 from unanim.models.golomb import Golomb
@@ -256,5 +257,16 @@ def tsp(model: CpModel, settings: SatParameters, tour: Tour) -> Reader:
 
 FORMULATIONS: dict[str, Callable[[CpModel, SatParameters, Any], Reader]] = {
     formulation.__name__: formulation
-    for formulation in (colouring, cvrp, golomb, jobshop, knapsack, queens, rcpsp, sudoku, tsp)
+    for formulation in (
+        colouring,
+        cvrp,
+        golomb,
+        jobshop,
+        knapsack,
+        queens,
+        rcpsp,
+        rostering,
+        sudoku,
+        tsp,
+    )
 }
