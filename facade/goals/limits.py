@@ -23,7 +23,7 @@ from unanim.expressions.nodes import (
 from unanim.expressions.traversal import bottom_up, chain_members, conjuncts
 from unanim.reals.scaling import scaled
 
-_ALWAYS_DEFINED = frozenset({"abs", "*", "min", "max", "count", LINEAR, "if"})
+_ALWAYS_DEFINED = frozenset({"abs", "*", "min", "max", "count", LINEAR, "if", "variable"})
 _DEEPEST = 20
 
 

@@ -58,6 +58,7 @@ class Ranking:
         self.values: list[Any] = []
         self._proven = 0
         """How many of the first levels are known to be at their best."""
+        self._is_unbounded = False
         self._first: Result | None = None
         """The latest outcome for the first level, which has the bound."""
         self._stats: dict[str, Any] = {"translate_s": 0.0, "solve_s": 0.0}
@@ -97,7 +98,12 @@ class Ranking:
 
     def _is_over(self) -> bool:
         is_infeasible = self._first is not None and self._first.status is Status.INFEASIBLE
-        return is_infeasible or self._stats["interrupted"] or self._runs.remaining() == 0
+        return (
+            is_infeasible
+            or self._is_unbounded
+            or self._stats["interrupted"]
+            or self._runs.remaining() == 0
+        )
 
     def _take(self, result: Result) -> bool:
         values = values_of(self._levels, list(result.values))
@@ -116,6 +122,7 @@ class Ranking:
             self._first = result
         if result.status is Status.OPTIMAL and level == self._proven:
             self._proven += 1
+        self._is_unbounded = result.status is Status.UNBOUNDED and level == self._proven
         times = {key: self._stats[key] + result.stats[key] for key in ("translate_s", "solve_s")}
         self._stats = {**result.stats, **times}
 
@@ -123,6 +130,8 @@ class Ranking:
         problem, first, best = self._runs.problem, self._first, self._best
         stats = {"interrupted": False, **(first.stats if first is not None else {}), **self._stats}
         bound = None if first is None else first.bound
+        if self._is_unbounded:
+            return Result(Status.UNBOUNDED, problem.table, None, stats)
         if best is None:
             status = Status.UNKNOWN if first is None else first.status
             return Result(status, problem.table, None, stats, None, bound)
@@ -146,6 +155,8 @@ def _proven_best(runs: Runs, extra: list[BoolExpr], unfinished: str) -> Ranking 
     result = ranking.solve()
     if result.stats["interrupted"]:
         raise KeyboardInterrupt
+    if result.status is Status.UNBOUNDED:
+        raise ModelError("no solution is optimal, since an objective is unbounded")
     if result.status not in (Status.OPTIMAL, Status.INFEASIBLE):
         raise TimeLimitError(f"time ran out {unfinished}")
     return ranking if result else None

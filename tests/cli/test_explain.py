@@ -30,3 +30,25 @@ def test_exit_codes(unanim):
     assert unanim("explain queens n=3 --time-limit 0").exit_code == 3
     assert unanim("explain queens --time-limit -1").exit_code == 2
     assert unanim("explain queens --backend none").exit_code == 2
+
+
+SOFT = """
+import unanim as cp
+
+model = cp.Model()
+x = model.int_vars(0, 3, {"shop": ["north", "south"]}, name="x")
+model.add(x.sum() <= 3)
+model.prefer(x >= 2, 1.5, "demand", per="unit", priority=1)
+model.minimize(x.min())
+"""
+
+
+def test_solve_gives_violations_priorities_and_all_optima(unanim):
+    Path("soft.py").write_text(SOFT)
+    text = unanim("solve soft.py --violations").stdout
+    assert "demand" in text and "Objectives by priority: 1.5, 1" in text
+    plain = json.loads(unanim("solve soft.py --violations --json").stdout)
+    assert plain["objectives"] == [1.5, 1]
+    assert [(row["rule"], row["cost"]) for row in plain["violations"]] == [("demand", 1.5)]
+    assert json.loads(unanim("solve soft.py --count --optimal --json").stdout)["count"] == 2
+    assert unanim("solve soft.py --all --violations").exit_code == 2

@@ -1,11 +1,13 @@
 """Objectives in order, all optima and Pareto fronts, against plain Python."""
 
+import math
 import pickle
 
 import pytest
 
 import unanim as cp
 from tests.facade.goals.cases import Case
+from tests.support import require_backend
 from unanim.backend import Finished
 from unanim.backends.native import NativeBackend
 
@@ -147,3 +149,29 @@ def test_priorities_too_wide_to_weigh_are_solved_but_not_exported():
     assert m.solve().objectives == (0, 5, 10**9)
     with pytest.raises(cp.UnsupportedError, match="one priority at a time"):
         m.to_minizinc()
+
+
+@pytest.mark.parametrize("backend", ["native", "minizinc"])
+def test_real_variables_in_soft_rules_priorities_and_explanations(backend):
+    require_backend(backend)
+    m = cp.Model()
+    x, y = m.real_var(0, 10), m.real_var(0, 10)
+    m.add(x + y <= 4.5, name="budget")
+    m.prefer(x >= 6, 2, per="unit", priority=1)
+    m.maximize(y + 0.5 * x)
+    result = m.solve(backend)
+    assert result.objectives == pytest.approx((3, 2.25), abs=1e-4)
+    assert result.violations.amount.tolist() == pytest.approx([1.5], abs=1e-4)
+    why = m.explain(backend, assume=[x >= 4.75])
+    assert [repair.total for repair in why.repairs] == pytest.approx([0.25] * 2, abs=1e-4)
+    with pytest.raises(cp.UnsupportedError, match="endless"):
+        m.pareto()
+
+
+def test_a_later_objective_may_be_unbounded():
+    m = cp.Model()
+    m.maximize(m.bool_var(), priority=1)
+    m.maximize(m.real_var(0, math.inf))
+    assert m.solve().status == "unbounded"
+    with pytest.raises(cp.ModelError, match="unbounded"):
+        m.count([], optimal=True)
