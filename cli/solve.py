@@ -35,6 +35,12 @@ def solve(
     ] = None,
     every: Annotated[bool, Option("--all", help="Print every solution.")] = False,
     count: Annotated[bool, Option("--count", help="Only count the solutions.")] = False,
+    optimal: Annotated[
+        bool, Option("--optimal", help="With --all or --count: only the optimal solutions.")
+    ] = False,
+    violations: Annotated[
+        bool, Option("--violations", help="Also give the soft rules that the solution breaks.")
+    ] = False,
     time_limit: Annotated[
         float | None, Option(metavar="S", help="Seconds for the whole job, building included.")
     ] = None,
@@ -52,6 +58,8 @@ def solve(
 
     if every and count:
         raise cp.ModelError("choose either --all or --count")
+    if violations and (every or count):
+        raise cp.ModelError("--violations is for one solution, not for --all or --count")
     if plot is not None:
         if count:
             raise cp.ModelError("--count gives no solution for --plot to draw")
@@ -63,7 +71,9 @@ def solve(
     with installed():
         load_backend(name)
     settings = {"backend": name, "options": backend_options, "workers": workers, "seed": seed}
-    session = _Session(settings, time_limit, as_json)
+    if optimal and (every or count):
+        settings["optimal"] = True
+    session = _Session(settings, time_limit, as_json, violations)
     ask = session.count if count else session.list_all if every else session.solve
 
     answers = [Answer(RunStatus.UNKNOWN)] * len(instances)
@@ -87,6 +97,9 @@ def solve(
     answer = combine(answers)
     if as_json:
         figures = {key: getattr(answer, key) for key in ("status", "objective", "bound", "count")}
+        for key in {key: None for costs in session.costs for key in costs}:
+            each = [costs.get(key) for costs in session.costs]
+            figures[key] = each if len(instances) > 1 else each[0]
         say_json(figures | {"values": values if len(values) > 1 else values[0], "seconds": seconds})
     else:
         solved = sum(each.has_solution for each in answers)
@@ -110,6 +123,9 @@ class _Session:
     settings: Mapping[str, Any]
     time_limit: float | None
     as_json: bool
+    violations: bool
+    costs: list[dict[str, object]] = field(default_factory=list)
+    """For each model solved, its objectives by priority and its violations, where given."""
     started: float = field(default_factory=time.monotonic)
     interrupted: bool = False
     first: tuple[Built, cp.Result] | None = None
@@ -130,7 +146,20 @@ class _Session:
         if "guess" in result.stats:
             warn(f"nothing is proven, since {result.stats['guess']}")
         answer = Answer(RunStatus(result.status), objective=result.objective, bound=result.bound)
-        return answer, self._present(built, result) if result else None
+        values = self._present(built, result) if result else None
+        self.costs.append(self._present_costs(result) if result else {})
+        return answer, values
+
+    def _present_costs(self, result: cp.Result) -> dict[str, object]:
+        costs: dict[str, object] = {}
+        if self.violations:
+            table = result.violations
+            costs["violations"] = table.to_dict("records")
+            self.show((table.to_string(index=False) if len(table) else "No violations.") + "\n")
+        if len(objectives := result.objectives) > 1:
+            costs["objectives"] = objectives
+            self.show(f"Objectives by priority: {', '.join(map(str, objectives))}")
+        return costs
 
     def count(self, built: Built) -> tuple[Answer, object]:
         try:
