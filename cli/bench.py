@@ -48,6 +48,7 @@ def bench(
         list[int] | None, Option(min=0, metavar="N", help="A seed; may be repeated.")
     ] = None,
     jobs: options.Jobs = 1,
+    cluster: options.Cluster = None,
     overwrite: options.Overwrite = False,
 ) -> Exit:
     """Run a benchmark suite, and check every answer.
@@ -60,6 +61,8 @@ def bench(
     from unanim.benchmarks.suite import read_suite
     from unanim.harness.display import progress_bar
 
+    if cluster is not None and jobs > 1:
+        raise ModelError("leave out --jobs: a cluster makes as many runs at once as it has threads")
     selection = Selection(
         families=options.split(families),
         instances=options.split(only),
@@ -85,7 +88,7 @@ def bench(
     if earlier := total - len(benchmark.pending):
         warn(f"{path} already has {earlier} of {plural(total, 'run')}; --overwrite starts afresh.")
     try:
-        with progress_bar(total) as update, closing(benchmark.run(jobs)) as rows:
+        with progress_bar(total) as update, closing(benchmark.run(jobs, cluster)) as rows:
             update(earlier, "")
             for done, row in enumerate(rows, earlier + 1):
                 update(done, "")

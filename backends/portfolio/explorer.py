@@ -31,6 +31,7 @@ class Harvest:
     solutions: list[list[int]] = field(default_factory=list)
     parts: list[Part] = field(default_factory=list)
     stats: Counter[str] = field(default_factory=Counter)
+    """The engine's counts, and the microseconds spent on searching and on dividing the work."""
 
 
 class Explorer:
@@ -67,13 +68,14 @@ class Explorer:
 
     def advance(self) -> list[list[int]]:
         """Search for a slice of work."""
-        enumerator = self.enumerator
+        enumerator, started = self.enumerator, monotonic()
         if not self._is_under_way:
-            started = monotonic()
             enumerator.explore(self.parts.pop())
             self._is_under_way = True
             self._loading += monotonic() - started
+            started = self._charge("splitting_us", started)
         solutions = enumerator.advance(self._keep)
+        self._charge("searching_us", started)
         if enumerator.is_exhausted:
             self._close_part()
         return solutions
@@ -85,9 +87,10 @@ class Explorer:
         """Turn the rest of the current part into `parts`, if it can be divided."""
         if not (self._is_under_way and self.enumerator.is_divisible()):
             return False
+        started = monotonic()
         self.parts += reversed(self.enumerator.remainder())
         self._close_part()
-        self._began, self._loading = monotonic(), 0.0
+        self._began, self._loading = self._charge("splitting_us", started), 0.0
         return True
 
     def harvest(self) -> Harvest:
@@ -96,6 +99,11 @@ class Explorer:
             self._close_part()
         harvest, self._harvest = self._harvest, Harvest()
         return harvest
+
+    def _charge(self, account: str, started: float) -> float:
+        now = monotonic()
+        self._harvest.stats[account] += round(1e6 * (now - started))
+        return now
 
     def _close_part(self) -> None:
         self._is_under_way = False

@@ -18,10 +18,11 @@ from unanim.backends.portfolio.pacing import (
     take_bundle,
     task_seconds,
 )
-from unanim.errors import TimeLimitError, UnsupportedError
+from unanim.errors import BackendError, TimeLimitError, UnsupportedError
 from unanim.harness.isolation.process import Lost
 from unanim.native.solving.parts import Part
 from unanim.parallel.pool import Pool, open_pool
+from unanim.support.clock import OutOfTimeError
 
 EXPERT_STALL_SECONDS = 4.0
 """How long native search may stall on a model that it is made for."""
@@ -150,8 +151,11 @@ class Team:
                     self._would_split[report.claim.member] = report.suits_splitting
                     self._suits_splitting = any(self._would_split.values())
                 yield self._take(turn, report)
-        except Lost as loss:
+        except (OutOfTimeError, BackendError):
+            raise
+        except Exception as error:
             assert self._pool is not None
+            loss = error if isinstance(error, Lost) else Lost(f"failed ({error!r})")
             self._abandon_pool(self._pool, loss)
 
     def _abandon_pool(self, pool: Pool[Turn, Report], loss: Lost) -> None:

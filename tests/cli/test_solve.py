@@ -159,7 +159,7 @@ def test_ctrl_c_ends_with_130_and_a_summary():
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
         process.stdout.readline()
         process.send_signal(signal.SIGINT)
-        assert process.stdout.read().splitlines()[-1].startswith("feasible (native")
+        assert process.stdout.read().splitlines()[-1].startswith("feasible (auto")
     assert process.returncode == 130
 
 

@@ -175,7 +175,7 @@ def test_reading_a_result(m):
 def test_back_ends_are_found_by_name(m, monkeypatch):
     assert {"native", "cpsat", "constraint", "minizinc"} <= set(cp.backend_names())
     assert "native" in cp.available_backends()
-    assert m.solve().stats["backend"] == "native"
+    assert m.solve().stats["backend"] == "auto"
     monkeypatch.setenv("UNANIM_BACKEND", "nonesuch")
     with pytest.raises(cp.BackendError, match=r"'nonesuch'.*cpsat"):
         m.solve()

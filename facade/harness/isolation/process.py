@@ -134,6 +134,8 @@ class Process:
 def _python(
     arguments: list[str], environment: dict[str, str], output: int, errors: int | IO[Any]
 ) -> subprocess.Popen[bytes]:
+    if getattr(sys, "frozen", False):
+        raise OSError("in a frozen application, sys.executable would start the application again")
     # In a session of its own, it is spared the terminal's Ctrl-C, which the parent handles.
     return subprocess.Popen(
         [sys.executable, "-P", *arguments, *_import_path()],

@@ -1,0 +1,155 @@
+import math
+import signal
+import subprocess
+import sys
+import threading
+
+import pytest
+
+import unanim as cp
+from tests.backends.portfolio.cases import idle_the_callers_search, packing, ready_made
+from tests.processes import descendants, is_alive, wait_until, workers
+from unanim.backends.portfolio import guest, team
+from unanim.backends.portfolio.ledger import Claim, Ledger, Solution
+from unanim.backends.portfolio.member import Member
+
+GOLOMB = {6: 17, 7: 25}
+
+
+@pytest.fixture(autouse=True)
+def _nothing_is_left():
+    yield
+    assert descendants() == []
+
+
+def test_a_small_model_stays_in_the_calling_process(monkeypatch):
+    monkeypatch.setattr(subprocess, "Popen", None)
+    model = ready_made("golomb", marks=4)
+    result = model.solve(workers=8)
+    assert result.values == model.solve("native").values
+    assert (result.status, result.objective) == ("optimal", 6)
+    assert [result.stats[key] for key in ("backend", "found_by", "proved_by")] == [
+        "auto",
+        "native",
+        "native",
+    ]
+
+
+@pytest.mark.parametrize("workers", [1, 2])
+def test_cpsat_answers_where_native_stalls(monkeypatch, workers):
+    idle_the_callers_search(monkeypatch)
+    monkeypatch.setattr(team, "STALL_SECONDS", 0.0)
+    result = packing().solve(workers=workers)
+    assert (result.status, result.objective) == ("optimal", 111)
+    assert result.stats["found_by"] == "cpsat"
+
+
+def test_cpsat_refutes_a_model(monkeypatch):
+    idle_the_callers_search(monkeypatch)
+    result = ready_made("queens", n=3).solve(workers=2)
+    assert (result.status, result.stats["proved_by"]) == ("infeasible", "cpsat")
+
+
+def test_cpsat_proves_a_solution_that_it_is_given(monkeypatch):
+    model = ready_made("golomb", marks=6)
+    best = model.solve("native")
+    idle_the_callers_search(monkeypatch, Claim("native", Solution([*best.values], GOLOMB[6])))
+    result = model.solve(workers=2)
+    assert (result.status, result.objective) == ("optimal", GOLOMB[6])
+    assert (result.stats["found_by"], result.stats["proved_by"]) == ("native", "cpsat")
+
+
+def test_other_native_searches_answer_too(monkeypatch):
+    idle_the_callers_search(monkeypatch)
+    objectives = [result.objective for result in packing().improving("native", workers=3)]
+    assert objectives == sorted(set(objectives), reverse=True)
+    assert objectives[-1] == 111
+
+
+def test_members_share_a_proof_in_subproblems(monkeypatch):
+    idle_the_callers_search(monkeypatch)
+    monkeypatch.setattr(Member, "suits_splitting", lambda member: True)
+    monkeypatch.setattr(team, "SEARCH_EVERY", 10**9)
+    monkeypatch.setattr(team, "QUEUED_TASKS", 0)
+    result = ready_made("golomb", marks=6).solve("native", workers=2)
+    assert (result.status, result.objective) == ("optimal", GOLOMB[6])
+    assert result.stats["subproblems"] > 1
+
+
+def test_a_false_proof_is_not_outvoted(monkeypatch):
+    idle_the_callers_search(monkeypatch, Claim("native", None, GOLOMB[6] + 1))
+    monkeypatch.setattr(Ledger, "is_settled", lambda ledger: False)
+    with pytest.raises(cp.BackendError, match=r"contradict.*cpsat found.*native proved"):
+        ready_made("golomb", marks=6).solve(workers=2)
+
+
+def test_a_solution_that_cpsat_denies_raises(monkeypatch):
+    model = ready_made("golomb", marks=6)
+    best = model.solve("native")
+    idle_the_callers_search(monkeypatch, Claim("native", Solution([*best.values], GOLOMB[6] - 1)))
+    with pytest.raises(cp.BackendError, match=r"contradict.*native found.*cpsat proved"):
+        model.solve(workers=2)
+
+
+def test_a_refutation_contradicts_any_solution():
+    ledger = Ledger()
+    assert ledger.enter(Claim("one", Solution([0], 0)))
+    with pytest.raises(cp.BackendError, match="other proved that there is no solution"):
+        ledger.enter(Claim("other", None, math.inf))
+
+
+def test_a_crashed_member_does_not_lose_the_solve(monkeypatch):
+    idle_the_callers_search(monkeypatch)
+    start = guest.Guest._start
+
+    def start_and_kill(member, best):
+        start(member, best)
+        wait_until(workers)[0].kill()
+
+    monkeypatch.setattr(guest.Guest, "_start", start_and_kill)
+    result = packing().solve(workers=2)
+    assert (result.status, result.objective) == ("optimal", 111)
+    assert result.stats["lost"].startswith("cpsat crashed")
+
+
+def test_a_time_limit_gives_the_best_so_far_in_any_thread():
+    results, model = [], ready_made("golomb", marks=14)
+    thread = threading.Thread(target=lambda: results.append(model.solve(workers=4, time_limit=2)))
+    thread.start()
+    wait_until(workers)
+    thread.join()
+    assert results[0].status == "feasible"
+    assert results[0].bound < results[0].objective
+
+
+SCRIPT = """
+from unanim import models
+
+print("started", flush=True)
+(instance,) = models.find("golomb").instances({"marks": 15})
+result = instance.build().model.solve(workers=4)
+print(result.status, result.stats["interrupted"])
+"""
+
+
+@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
+def test_no_process_outlives_a_plain_script(tmp_path, ending):
+    (tmp_path / "script.py").write_text(SCRIPT)
+    command = [sys.executable, "script.py"]
+    with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE, text=True) as parent:
+        try:
+            wait_until(lambda: len(workers(parent.pid)) >= 2)
+            started = descendants(parent.pid)
+        finally:
+            parent.send_signal(ending)
+        output = parent.stdout.read().split()
+    wait_until(lambda: not any(map(is_alive, started)))
+    assert output == (["started", "feasible", "True"] if ending == signal.SIGINT else ["started"])
+
+
+def test_an_executor_is_checked():
+    model = ready_made("queens", n=4)
+    with pytest.raises(cp.ModelError, match="executor must be"):
+        model.solve(executor=2)
+    with pytest.raises(cp.ModelError, match="cpsat cannot share"):
+        model.count(backend="cpsat", executor="tcp://127.0.0.1:8786")
