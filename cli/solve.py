@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -17,12 +17,15 @@ from unanim.cli.outcome import Exit, installed, say, say_json, warn
 from unanim.errors import GuessError
 from unanim.harness.text import backend_and_options, key_values, plural
 from unanim.harness.verdict import Answer, RunStatus, combine
+from unanim.labels.plain import plain_values
 from unanim.plotting import check_picture
 from unanim.registry import load_backend, resolve_name
 
 if TYPE_CHECKING:
-    from unanim.labels.plain import plain_values
-from unanim.models import Built
+    from unanim.models import Built, Instance
+
+_Reply = tuple[Answer, object, dict[str, object]]
+"""An instance's answer, and for JSON its values and costs."""
 
 
 def solve(
@@ -44,7 +47,11 @@ def solve(
     time_limit: Annotated[
         float | None, Option(metavar="S", help="Seconds for the whole job, building included.")
     ] = None,
-    workers: options.Workers = 1,
+    workers: Annotated[
+        int | None,
+        Option(min=1, metavar="N", help="How many to use.  [default: 1; for auto, every core]"),
+    ] = None,
+    cluster: options.Cluster = None,
     seed: options.Seed = 0,
     plot: Annotated[
         Path | None,
@@ -69,36 +76,41 @@ def solve(
     instances = load_instances(source, key_values(parameters or []), data)
     name, backend_options = backend_and_options(backend) if backend else (None, {})
     with installed():
-        load_backend(name)
+        loaded = load_backend(name)
+    workers = workers or loaded.default_workers()
     settings = {"backend": name, "options": backend_options, "workers": workers, "seed": seed}
     if optimal and (every or count):
         settings["optimal"] = True
-    session = _Session(settings, time_limit, as_json, violations)
-    ask = session.count if count else session.list_all if every else session.solve
+    ask = _Session.count if count else _Session.list_all if every else _Session.solve
+    has_many = len(instances) > 1
+    session = _Session(ask, settings, time_limit, as_json, has_many, plot is not None, violations)
+    if has_many and (workers > 1 or cluster is not None) and not (every or plot):
+        from unanim.cli.batch import side_by_side
+
+        settings["workers"] = max(workers // len(instances), 1)
+        replies = side_by_side(session.answer_apart, instances, time_limit, workers, cluster)
+    else:
+        settings["executor"] = cluster
+        replies = (session.answer(instance) for instance in instances)
 
     answers = [Answer(RunStatus.UNKNOWN)] * len(instances)
     values: list[Any] = [None] * len(instances)
-    for place, instance in enumerate(instances):
-        if session.interrupted or (place and session.remaining() == 0):
-            break
-        if len(instances) > 1:
-            session.show(f"{instance.name}:")
-        try:
-            built = instance.build()
-            if plot is not None:
-                built.painter()
-            answers[place], values[place] = ask(built)
-        except KeyboardInterrupt:
-            session.interrupted = True
-        if len(instances) > 1 and (count or not answers[place].has_solution):
-            session.show(f"{_summary(answers[place])}\n")
+    costs: list[dict[str, object]] = [{}] * len(instances)
+    try:
+        with closing(replies):
+            for place, reply in enumerate(replies):
+                answers[place], values[place], costs[place] = reply
+                if session.interrupted or session.remaining() == 0:
+                    break
+    except KeyboardInterrupt:
+        session.interrupted = True
 
     seconds = time.monotonic() - session.started
     answer = combine(answers)
     if as_json:
         figures = {key: getattr(answer, key) for key in ("status", "objective", "bound", "count")}
-        for key in {key: None for costs in session.costs for key in costs}:
-            each = [costs.get(key) for costs in session.costs]
+        for key in {key: None for given in costs for key in given}:
+            each = [given.get(key) for given in costs]
             figures[key] = each if len(instances) > 1 else each[0]
         say_json(figures | {"values": values if len(values) > 1 else values[0], "seconds": seconds})
     else:
@@ -120,12 +132,15 @@ def solve(
 class _Session:
     """Asks each model its question under one clock. Each way gives an answer and JSON values."""
 
+    ask: Callable[[_Session, Built], tuple[Answer, object]]
     settings: Mapping[str, Any]
     time_limit: float | None
     as_json: bool
+    has_many: bool
+    must_plot: bool
     violations: bool
-    costs: list[dict[str, object]] = field(default_factory=list)
-    """For each model solved, its objectives by priority and its violations, where given."""
+    costs: dict[str, object] = field(default_factory=dict)
+    """For the last model solved, its objectives by priority and its violations, where given."""
     started: float = field(default_factory=time.monotonic)
     interrupted: bool = False
     first: tuple[Built, cp.Result] | None = None
@@ -140,6 +155,25 @@ class _Session:
         if not self.as_json:
             say(text)
 
+    def answer(self, instance: Instance) -> _Reply:
+        if self.has_many:
+            self.show(f"{instance.name}:")
+        built = instance.build()
+        if self.must_plot:
+            built.painter()
+        answer, values = self.ask(self, built)
+        if self.has_many and (self.ask is _Session.count or not answer.has_solution):
+            self.show(f"{_summary(answer)}\n")
+        return answer, values, self.costs
+
+    def answer_apart(self, instance: Instance, seconds: float) -> _Reply:
+        """On a clock of its own, perhaps in another process."""
+        apart = replace(self, time_limit=seconds, started=time.monotonic())
+        reply = apart.answer(instance)
+        if apart.interrupted:
+            raise KeyboardInterrupt
+        return reply
+
     def solve(self, built: Built) -> tuple[Answer, object]:
         result = built.model.solve(time_limit=self.remaining(), **self.settings)
         self.interrupted = result.stats["interrupted"]
@@ -147,7 +181,7 @@ class _Session:
             warn(f"nothing is proven, since {result.stats['guess']}")
         answer = Answer(RunStatus(result.status), objective=result.objective, bound=result.bound)
         values = self._present(built, result) if result else None
-        self.costs.append(self._present_costs(result) if result else {})
+        self.costs = self._present_costs(result) if result else {}
         return answer, values
 
     def _present_costs(self, result: cp.Result) -> dict[str, object]:

@@ -15,7 +15,7 @@ from unanim.harness.text import BACKENDS_VARIABLE, backend_and_options
 from unanim.harness.verdict import Answer, RunStatus, Sense, Solution
 from unanim.model import Model
 from unanim.reals.values import shown
-from unanim.registry import available_backends, backend_names, load_backend, resolve_name
+from unanim.registry import available_backends, backend_names, is_registered, load_backend
 from unanim.solving import Run
 
 MAX_LISTED = 1_000_000
@@ -35,7 +35,7 @@ class BackendSolver(Solver):
     def parse(cls, text: str) -> Self:
         """From a name with any options, such as `native+learning=false`."""
         name, options = backend_and_options(text)
-        if resolve_name(name).partition(":")[0] not in backend_names():
+        if not is_registered(name):
             raise ModelError(
                 f"there is no back end {name!r}: choose from {', '.join(backend_names())}, "
                 "or install the package that provides it"
