@@ -44,9 +44,7 @@ class RealBackend(Backend):
 
     def run(self, flat: FlatModel, request: Request) -> Events:
         if request.options:
-            raise ModelError(
-                f"the option {min(request.options)!r} does not apply to real variables"
-            )
+            raise ModelError("options and traces do not apply to real variables")
         clock = Clock(request.deadline)
         return until_deadline(self._events(flat, request, clock), request, clock)
 

@@ -61,20 +61,22 @@ class _System:
         self._free = matrix.lower < matrix.upper
         self.size = int(self._free.sum())
         self._places = (
-            [row for row, curve in enumerate(curves) for _ in curve.variables],
-            [variable for curve in curves for variable in curve.variables],
+            np.array([row for row, curve in enumerate(curves) for _ in curve.variables], int),
+            np.array([variable for curve in curves for variable in curve.variables], int),
         )
 
-    def _curved(self, point: Vector) -> tuple[Vector, Any]:
-        """The functions' residuals, and their slopes."""
+    def _curved(self, point: Vector) -> tuple[Vector, Vector]:
+        """The functions' residuals, and their slopes in the order of `_places`."""
         self._clock.check()
         values = np.nan_to_num(point).clip(self._lower, self._upper).tolist()
         found = [curve.residual(values) for curve in self._curves]
         slopes = np.array([slope for _, each in found for slope in each], float)
-        shape = len(found), len(point)
-        return np.array([each for each, _ in found]), sparse.csr_array(
-            (slopes, self._places), shape
-        )
+        return np.array([each for each, _ in found]), slopes
+
+    def _dense_slopes(self, point: Vector) -> Vector:
+        slopes = np.zeros((len(self._curves), len(point)))
+        np.add.at(slopes, self._places, self._curved(point)[1])
+        return slopes[:, self._free]
 
     @np.errstate(all="ignore")
     def repaired(self, point: Vector) -> Vector | None:
@@ -86,7 +88,8 @@ class _System:
             np.where(matrix.least == matrix.most, matrix.most, np.nan),
         )
         for steps_left in range(_NEWTON_STEPS, -1, -1):
-            residuals, slopes = self._curved(point)
+            residuals, entries = self._curved(point)
+            slopes = sparse.csr_array((entries, self._places), (len(residuals), len(point)))
             sums = matrix.rows @ point
             allowed = sums.clip(matrix.least, matrix.most)
             sizes = np.concatenate([abs(slopes) @ abs(point), abs(matrix.rows) @ abs(point)])
@@ -127,7 +130,7 @@ class _System:
                 {
                     "type": "eq",
                     "fun": lambda values: self._curved(whole(values))[0],
-                    "jac": lambda values: self._curved(whole(values))[1].toarray()[:, free],
+                    "jac": lambda values: self._dense_slopes(whole(values)),
                 }
             )
         cost = matrix.cost[free]

@@ -101,12 +101,14 @@ class Relaxer:
         matrix = matrix.extended(self._rows[kept] + switches, np.full(len(kept), -np.inf), most)
         return matrix, self._guards[is_open & (excess > _HEAVIEST_GUARD)]
 
-    def broken_guard(self, point: Vector, lower: Vector, upper: Vector) -> int | None:
-        """The open guard that is true at this point while its row is furthest from it."""
+    def broken_guard(
+        self, point: Vector, lower: Vector, upper: Vector, beyond: float = 1e-9
+    ) -> int | None:
+        """The open guard that is true at this point, though its row is missed by the most."""
         claimed = np.abs(point[self._guards] - self._wanted) <= 0.5
         is_open = lower[self._guards] < upper[self._guards]
-        excess = np.where(claimed & is_open, self._rows @ point - self._most, 0.0)
-        return int(self._guards[excess.argmax()]) if excess.max(initial=0) > 1e-9 else None
+        excess = np.where(claimed & is_open, self._rows @ point - self._most, -np.inf)
+        return int(self._guards[excess.argmax()]) if excess.max(initial=-np.inf) > beyond else None
 
 
 def _reach(lower: Vector, upper: Vector) -> Vector:

@@ -15,6 +15,7 @@ from unanim.backends.reals.adapters import Bounds, RealBackend
 from unanim.backends.reals.program import Program
 from unanim.errors import UnsupportedError
 from unanim.flat import UNGUARDED
+from unanim.minizinc.writing.floats import MOST_FACTORS
 from unanim.support.clock import Clock, OutOfTimeError
 
 _PRECISION = 1e-9
@@ -95,7 +96,7 @@ def _model(program: Program, lower: Bounds, upper: Bounds) -> Iterator[str]:
                 yield guarded(row.guard, f"{text} {symbol} {limit!r}")
     for kind, result, operands, exponent, guard in program.functions:
         names = [f"v{operand}" for operand in operands]
-        if kind == "power" and exponent.is_integer():
+        if kind == "power" and exponent in range(MOST_FACTORS):
             value = " * ".join(names * int(exponent))
         elif kind == "power":
             value = f"pow({names[0]}, {exponent!r})"

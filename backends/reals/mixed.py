@@ -24,6 +24,9 @@ from unanim.support.clock import Clock, OutOfTimeError
 _SMALLEST, _LARGEST = 1e-9, 1e15
 _WIDEST_TRUSTED_RANGE = 1e9
 _LEAST_SLOPE = 1e-7
+_TIGHT = 1e-5
+# HiGHS stops at an absolute gap of 1e-6, which has to be well within ours.
+_LEAST_SCALE = 16.0
 
 
 class MixedSearch(Tree):
@@ -33,7 +36,7 @@ class MixedSearch(Tree):
         self.method = method
         costs = [abs(weight) for weight in program.cost.values()] or [1.0]
         # Solvers ignore costs below an absolute tolerance.
-        self._scale = max(1.0, min(1 / min(costs), 1e6 / max(costs)))
+        self._scale = max(_LEAST_SCALE, min(1 / min(costs), 1e6 / max(costs)))
         rows = [[abs(weight) for weight in row.coefficients] for row in program.sums]
         _check_range(program, rows)
         self.is_trusted = all(
@@ -74,7 +77,10 @@ class MixedSearch(Tree):
             return halves(variable, point[variable], lower, upper)
         strays = np.where(matrix.whole, abs(point - point.round()), 0.0)
         variable = int(strays.argmax())
-        return halves(variable, point[variable], lower, upper) if strays[variable] else None
+        if not strays[variable]:
+            # The solver has leant on its tolerance in some other row.
+            variable = self.relaxer.broken_guard(point, lower, upper, -_TIGHT)
+        return None if variable is None else halves(variable, point[variable], lower, upper)
 
     def _any_point(self, matrix: Matrix, first: Outcome) -> Outcome:
         """Without a cost nothing is unbounded, so `INFEASIBLE` means just that."""
@@ -101,7 +107,11 @@ class MixedSearch(Tree):
         if may_be_unbounded and self.is_trusted:
             slope = self._runner.settle(matrix.directions())
             is_solution = self.program.appraise(self.program.solution(point.tolist())) is not None
-            if is_solution and slope.end is End.OPTIMAL and slope.bound < -_LEAST_SLOPE:
+            if (
+                is_solution
+                and slope.end is End.OPTIMAL
+                and slope.bound < -_LEAST_SLOPE * _LEAST_SCALE
+            ):
                 raise UnboundedError
         yield from self.offer(point)
 

@@ -5,11 +5,15 @@ The `highspy` package cannot share a process with OR-Tools, which has a library 
 
 from __future__ import annotations
 
+import os
+import threading
+import warnings
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from enum import Enum, auto
 from functools import partial
 from math import inf
+from pathlib import Path
 from time import monotonic
 from typing import Any, NamedTuple, TypeAlias
 
@@ -21,8 +25,11 @@ from unanim.support.clock import GRACE_SECONDS, Clock, OutOfTimeError
 
 # No solver here can be interrupted, so only a run that is sure to be short stays in this process.
 _SHORT_SECONDS = 0.7
+_NEAR_SECONDS = 1.0
 _SMALL_MATRIX = 300_000
 _GAP = 1e-8
+# Well below the margin of a strict comparison.
+_FEASIBLE = 1e-7
 _LONGEST_SECONDS = 1e9
 
 
@@ -44,14 +51,36 @@ Solver: TypeAlias = Callable[[Matrix, float], Outcome]
 """It gets a matrix and a number of seconds."""
 
 
+@contextmanager
+def _muted() -> Iterator[None]:
+    """HiGHS 1.12 can print a line of its own in mixed programs, which would spoil piped output.
+
+    With other threads running it is let through, since their output would be lost with it.
+    """
+    with ExitStack() as stack:
+        if threading.active_count() == 1:
+            with suppress(OSError):
+                kept = os.dup(1)
+                stack.callback(os.close, kept)
+                stack.callback(os.dup2, kept, 1)
+                os.dup2(stack.enter_context(Path(os.devnull).open("wb")).fileno(), 1)
+        yield
+
+
 def highs(matrix: Matrix, seconds: float) -> Outcome:
-    found = optimize.milp(
-        matrix.cost,
-        integrality=matrix.whole,
-        bounds=(matrix.lower, matrix.upper),
-        constraints=(matrix.rows, matrix.least, matrix.most),
-        options={"time_limit": seconds, "mip_rel_gap": _GAP},
-    )
+    options = {"time_limit": seconds, "mip_rel_gap": _GAP, "mip_feasibility_tolerance": _FEASIBLE}
+    # SciPy warns that it passes the last of these on as it is.
+    with (
+        warnings.catch_warnings(action="ignore"),
+        _muted() if matrix.whole.any() else nullcontext(),
+    ):
+        found = optimize.milp(
+            matrix.cost,
+            integrality=matrix.whole,
+            bounds=(matrix.lower, matrix.upper),
+            constraints=(matrix.rows, matrix.least, matrix.most),
+            options=options,
+        )
     # SciPy gives a model that HiGHS refuses the same status as an infeasible one.
     if found.status == 2 and "infeasible" in found.message:
         return Outcome(End.INFEASIBLE)
@@ -75,7 +104,9 @@ def or_tools(matrix: Matrix, seconds: float) -> Outcome:
     solver = tools.ModelSolverHelper("scip" if is_mixed else "glop")
     solver.set_time_limit_in_seconds(seconds)
     if is_mixed:
-        solver.set_solver_specific_parameters(f"limits/gap = {_GAP}\nmisc/catchctrlc = FALSE")
+        solver.set_solver_specific_parameters(
+            f"limits/gap = {_GAP}\nnumerics/feastol = {_FEASIBLE}\nmisc/catchctrlc = FALSE"
+        )
     started = monotonic()
     solver.solve(model)
     status = solver.status()
@@ -108,7 +139,8 @@ class Runner(ExitStack):
         clock = self._clock
         clock.check()
         if matrix.rows.nnz <= _SMALL_MATRIX:
-            deadline = min(clock.deadline, monotonic() + _SHORT_SECONDS)
+            is_near = clock.remaining() <= _NEAR_SECONDS
+            deadline = clock.deadline if is_near else monotonic() + _SHORT_SECONDS
             yield (outcome := next(_by_deadline(self._solver, matrix, deadline)))
             if outcome.end is not End.STOPPED:
                 return

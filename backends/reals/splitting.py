@@ -59,7 +59,7 @@ class Splitting(Tree):
         errors = [abs(curve.residual(values)[0]) for curve in curves]
         parts = self._integer_parts(point, lower, upper)
         if self._explored > self._next_descent or (not parts and max(errors, default=0) < 1e-7):
-            self._next_descent = self._explored + self._explored // 4
+            self._next_descent = self._explored + self._explored // 2
             before = self.best
             for found in self._descent.points(point, *self.fixed_at(point, lower, upper)):
                 yield from self.offer(found)
@@ -139,9 +139,12 @@ class Splitting(Tree):
         assert self._widths is not None
         reach = np.maximum(1.0, np.minimum(abs(lower), abs(upper)))
         can_split = (upper - lower > _FINEST * reach) & (reach < _FARTHEST)
-        shares = np.nan_to_num((upper - lower) / np.clip(self._widths, _FINEST, _FARTHEST))
+        shares = np.minimum(upper - lower, _FARTHEST) / np.clip(self._widths, _FINEST, _FARTHEST)
         choices = [
-            (shares[variable] * (error if error > _NEGLIGIBLE else _NEGLIGIBLE), variable)
+            (
+                shares[variable] * (min(error, _FARTHEST) if error > _NEGLIGIBLE else _NEGLIGIBLE),
+                variable,
+            )
             for curve, error in zip(curves, errors, strict=True)
             for variable in curve.variables[1:]
             if can_split[variable]

@@ -18,6 +18,7 @@ from unanim.expressions.nodes import (
     require_owner,
 )
 from unanim.expressions.numbers import check_range, integer, is_collection
+from unanim.support.sizes import check_size, deeper
 
 
 def is_many(value: object) -> bool:
@@ -33,7 +34,9 @@ def is_many(value: object) -> bool:
     return isinstance(value, Iterable)
 
 
-def _append_items(values: Any, items: list[Any]) -> None:
+def _append_items(values: Any, items: list[Any], depth: int = 0) -> None:
+    if not isinstance(values, (list, tuple)):
+        check_size(values)
     if isinstance(values, Array):
         items.extend(values.flat)
     elif not isinstance(values, (list, tuple)) and hasattr(values, "__array__"):
@@ -43,7 +46,7 @@ def _append_items(values: Any, items: list[Any]) -> None:
             if isinstance(value, Expr) or not is_many(value):
                 items.append(value)
             else:
-                _append_items(value, items)
+                _append_items(value, items, deeper(depth))
 
 
 def flat_items(values: object) -> list[Any]:
@@ -92,7 +95,7 @@ def one_each(values: object, count: int, what: str) -> list[Expr]:
 
 
 def append_constraints(
-    value: object, constraints: list[BoolExpr], places: dict[int, Any] | None = None
+    value: object, constraints: list[BoolExpr], places: dict[int, Any] | None = None, depth: int = 0
 ) -> None:
     """Append the constraints in nested iterables; an array of comparisons stays one node.
 
@@ -102,7 +105,10 @@ def append_constraints(
         constraints.append(value)
     elif isinstance(value, tuple):
         for item in value:
-            append_constraints(item, constraints, places)
+            if isinstance(item, BoolExpr):
+                constraints.append(item)
+            else:
+                append_constraints(item, constraints, places, deeper(depth))
     elif isinstance(value, Array):
         cells = value.constraints()
         if places is not None:
@@ -111,7 +117,10 @@ def append_constraints(
     elif is_many(value):
         many: Any = value
         for item in np.asarray(many).ravel() if hasattr(many, "__array__") else many:
-            append_constraints(item, constraints, places)
+            if isinstance(item, BoolExpr):
+                constraints.append(item)
+            else:
+                append_constraints(item, constraints, places, deeper(depth))
     else:
         constraints.append(as_boolean(value))
 

@@ -32,7 +32,6 @@ NO_TRUTH_VALUE: Final = (
     "cp.any for the built-ins; cp.implies or cp.if_then_else for `if`; `cp.count(xs, x) > 0` for "
     "`x in xs`; and `result[expression]` to read a value"
 )
-NO_TRUE_DIVISION: Final = "`/` does not work on arrays: write `//`, or divide each cell"
 
 
 class Expr:

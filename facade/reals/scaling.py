@@ -31,12 +31,13 @@ from unanim.expressions.nodes import (
     constant_value,
     is_constant,
 )
-from unanim.expressions.numbers import exact
+from unanim.expressions.numbers import LIMIT, check_range, exact
 from unanim.expressions.variables import table_of, variable_sums
 from unanim.reals.linear import Ratio, real_nodes, weighted_terms
 
 _LONGEST_CHAIN = 30
 _MOST_DIGITS = 15
+_LARGEST_EXPONENT = LIMIT.bit_length()
 _MIRRORED = {LE: GE, GE: LE, LT: GT, GT: LT}
 
 
@@ -161,6 +162,7 @@ class _Scaler:
             sign = 1 if last.lower > 0 else -1
             return _times(first, sign * last_scale), first_scale * abs(last.lower)
         if name == "**" and last_scale == 1 and last.lower >= 0:
+            check_range(0, first_scale ** min(last.lower, _LARGEST_EXPONENT))
             return first**last, first_scale**last.lower
         if name in ("min", "max"):
             values, common = _over_one_denominator(ratios)

@@ -1,6 +1,7 @@
 """Sudoku puzzles, one to a line or drawn as grids."""
 
 import re
+from itertools import pairwise
 from math import isqrt
 
 import numpy as np
@@ -40,9 +41,29 @@ def parse(text: Text, box: int | None = None) -> Integers:
         row, column = np.argwhere(values > side)[0]
         line, cells = rows[row]
         raise line.error(f"{quoted(cells[column])} is no value of a {side} x {side} puzzle")
+    if width == side:
+        kept = _without_gaps(rows, side)
+        rows, values = [rows[place] for place in kept], values[kept]
     if width == side and len(rows) % side:
         raise rows[-1][0].error(f"found {len(rows)} rows, but each puzzle has {side}")
     return values.reshape(-1, side, side)
+
+
+def _without_gaps(rows: list[Row], side: int) -> list[int]:
+    """The places of the rows, less the empty ones that a spreadsheet saves around whole grids.
+
+    If any empty row lies within a grid, or a grid's worth come together, all are rows of blanks.
+    """
+    filled = [place for place, (_, cells) in enumerate(rows) if any(cells)]
+    gaps = [after - before - 1 for before, after in pairwise([-1, *filled, len(rows)])]
+    are_between = all(gap < side and not (gap and above % side) for above, gap in enumerate(gaps))
+    return filled if are_between and not len(filled) % side else list(range(len(rows)))
+
+
+def _has_stray_text(fields: list[str]) -> bool:
+    """Whether these are a row's fields, of which just one is no cell."""
+    strays = [field for field in fields if field and not _CELL.fullmatch(field)]
+    return _is_square(len(fields)) and len(strays) == 1 and sum(map(str.isdecimal, fields)) > 1
 
 
 def _is_small_number(line: Line) -> bool:
@@ -65,6 +86,8 @@ def _cells(line: Line) -> list[str]:
         _is_square(len(fields)) or ",," in text or ";;" in text
     ):
         return fields
+    if _has_stray_text(fields):
+        return fields
     words = _WORD.findall(text)
     if len(words) >= 4 and all(map(_CELL.fullmatch, words)):
         return words
@@ -74,6 +97,8 @@ def _cells(line: Line) -> list[str]:
 def _is_title(line: Line, cells: list[str]) -> bool:
     """Whether the line is prose. A row with a typing slip is not, so that it gets an error."""
     joined = "".join(cells)
+    if _has_stray_text(cells):
+        return False
     if len(cells) in _LETTER_ROW_WIDTHS and _LETTER_ROW.fullmatch(joined):
         return False
     has_word = re.search(r"[^\W\d_Xx]{3}", line.text) is not None
@@ -104,7 +129,7 @@ def _rows(lines: list[Line]) -> list[Row]:
 def _values(rows: list[Row]) -> Integers:
     symbols = set[str]().union(*(cells for _, cells in rows))
     blanks = symbols & _BLANKS
-    letters = {symbol for symbol in symbols if "A" <= symbol <= "P"}
+    letters = {symbol for symbol in symbols if len(symbol) == 1 and "A" <= symbol <= "P"}
     meaning = {symbol: int(symbol) for symbol in symbols - blanks if symbol.isdecimal()}
     first_letter = 10 if meaning else 1
     meaning |= {letter: ord(letter) - ord("A") + first_letter for letter in letters}

@@ -13,7 +13,7 @@ from unanim.reals.linear import weighted_terms
 
 _LONGEST_CHAIN = 30
 # Not every solver has powers of floats, but all have products.
-_MOST_FACTORS = 8
+MOST_FACTORS = 16
 
 
 def float_type(bounds: list[tuple[float, float]]) -> str:
@@ -65,7 +65,7 @@ class FloatNotation:
             return f"({self._factor(first)} {name} {self._factor(rest[0])})"
         if name == "**":
             exponent = constant_value(rest[0])
-            if exponent in range(1, _MOST_FACTORS):
+            if exponent in range(1, MOST_FACTORS):
                 return f"({' * '.join([self._factor(first)] * int(exponent))})"
         if name == "if":
             then, otherwise = map(self.text, rest)

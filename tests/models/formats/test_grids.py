@@ -115,3 +115,17 @@ def test_sixteen_lines_of_small_values_are_ambiguous():
 def test_refusals(content, message):
     with pytest.raises(ModelError, match=message):
         parse(content)
+
+
+def test_empty_rows_between_a_spreadsheets_grids_are_no_rows():
+    rows = [row.replace(".", "1") if not row.strip(".") else row for row in ROWS]
+    grid = "\n".join(",".join(row).replace(".", "") for row in rows)
+    expected = [[0 if cell == "." else int(cell) for cell in row] for row in rows]
+    assert parse(f"Monday,,,,,,,,\n,,,,,,,,\n{grid}\n,,,,,,,,\n") == [expected]
+    # With their nine gaps, these have as many rows as eleven grids.
+    assert parse("\n,,,,,,,,\n".join([grid] * 10)) == [expected] * 10
+
+
+def test_a_stray_word_in_a_row_is_named():
+    with pytest.raises(ModelError, match="line 1: 'NAN' is no value"):
+        parse(typed("0", ",").replace("5", "NaN", 1))
