@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import operator
 import sys
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
@@ -157,6 +158,8 @@ class Fleet:
         self._post(f"{name} capacity", caps + [load <= max(limits) for load in before])
         arrivals = self._arrivals(before, total.flat)
         rules = [new == old for new, old in zip(arrivals, after + [0] * len(limits), strict=True)]
+        # This follows from the rest, but spares a solver from trying all routes to find it out.
+        rules.append(total.sum() == logic.sum(map(operator.mul, sizes, self._visits)))
         self._post(name, rules + self._when_skipped(before, 0))
         loads = self._measures[name] = Loads(self._by_place(after, 0), total)
         return loads

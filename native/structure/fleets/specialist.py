@@ -23,7 +23,7 @@ MAX_RELAXED_CUSTOMERS: Final = 400
 MAX_ENGINE_EDGES: Final = 50_000
 MAX_RELAXING_WORK: Final = 1 << 28
 OPENING_RUNS: Final = 2
-NODE_PATIENCE: Final = 2
+NODE_PATIENCE: Final = 3
 PROVABLE_CUSTOMERS: Final = 50.0
 """Beyond about this many, local search is worth more than the search for a proof."""
 MIN_SHARE: Final = 0.15
@@ -42,8 +42,8 @@ class FleetSpecialist(Specialist):
         self.settings = settings
         self.search = Annealing(fleet, settings)
         self.network: Network | None = None
-        circuit = fleet.circuit
-        if circuit.is_worthwhile() and len(fleet.vehicles.customers) <= MAX_RELAXED_CUSTOMERS:
+        self.is_costed = any(item in fleet.circuit.legs for item in fleet.circuit.terms)
+        if len(fleet.vehicles.customers) <= MAX_RELAXED_CUSTOMERS:
             self.network = Network(fleet, settings)
         self.leaves_bounds_to_tour = (
             len(fleet.vehicles.starts) == 1
@@ -63,6 +63,10 @@ class FleetSpecialist(Specialist):
     def step(self, incumbent: Incumbent, work: i64) -> None:
         search = self.search
         end = self.relaxing_work + work
+        if not self.is_costed and incumbent.solution is not None:
+            # Without costs, all that the relaxation could show is that there is no solution.
+            self.network = None
+            self.is_relaxing = False
         # A large relaxation is slow, so it leaves local search half of the time.
         is_due = search.runs >= OPENING_RUNS and self.relaxing_work < search.spent
         if self.is_relaxing and is_due:
@@ -118,7 +122,7 @@ class FleetSpecialist(Specialist):
         bound = TourBound(builder.engine, relaxation, handover.uses, length)
         bound.patience = NODE_PATIENCE
         builder.branchers += [EdgeBrancher(bound), UsedEdgeBrancher(bound)]
-        builder.suits_depth_first |= not self.search.appraisal.is_binding
+        builder.suits_depth_first |= not self.search.is_steered
 
 
 def find_routes(problem: Problem, settings: Settings) -> list[Specialist]:

@@ -174,3 +174,9 @@ def test_wrong_data_is_refused_and_changes_nothing(mistake, message):
     with pytest.raises(cp.ModelError, match=message):
         mistake(fleet)
     assert str(model) == before
+
+
+def test_too_little_room_is_found_at_once(each_backend):
+    model = cp.Model()
+    cp.Fleet(model, np.ones((21, 21), dtype=int), 3).carry(10, 66)
+    assert model.solve(each_backend, time_limit=60).status == "infeasible"

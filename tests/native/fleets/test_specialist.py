@@ -176,3 +176,56 @@ def test_huge_numbers_are_left_to_the_engine():
     model.minimize(fleet.distance)
     result = model.solve("native")
     assert (result.status, sorted(map(len, fleet.routes(result)))) == ("optimal", [4, 5])
+
+
+def plane(size, seed=0):
+    points = np.random.RandomState(seed).rand(size, 2) * 100
+    return np.rint(np.linalg.norm(points[:, None] - points, axis=2)).astype(int)
+
+
+def test_pick_ups_and_deliveries_are_paired_from_the_first_plan_on():
+    model = cp.Model()
+    fleet = cp.Fleet(model, plane(21), 3)
+    start, vehicle = fleet.keep_times(0, 2000).start, fleet.vehicle
+    model.add(vehicle[1::2] == vehicle[2::2], start[1::2] <= start[2::2], vehicle[1] != vehicle[3])
+    model.minimize(fleet.distance)
+    found = fleet_of(model)
+    incumbent, search = Incumbent(found.circuit.problem, Settings()), Annealing(found, Settings())
+    search.run(incumbent, 1)
+    search.run(incumbent, 1)
+    assert value_of(model, incumbent) is not None
+
+
+@pytest.mark.parametrize("limit", ["budget", "time", "room"])
+@pytest.mark.parametrize("seed", range(4))
+def test_a_limit_on_optional_visits_bounds_the_prizes(limit, seed):
+    distances, prizes = plane(7, seed), np.arange(7) * (seed + 3) % 11
+    model = cp.Model()
+    fleet = cp.Fleet(model, distances, 1 + seed % 2, optional=True)
+    match limit:
+        case "budget":
+            model.add(fleet.distance <= 170)
+        case "time":
+            fleet.keep_times(0, 130)
+        case "room":
+            fleet.carry(np.append(0, distances[0, 1:]), 70)
+    model.minimize(-(fleet.visited * prizes).sum())
+    found = fleet_of(model)
+    problem = found.circuit.problem
+    incumbent, bounder = Incumbent(problem, Settings()), FleetSpecialist(found, Settings())
+    worker = TreeWorker(False, [bounder], incumbent.statistics)
+    while not incumbent.is_proven():
+        worker.step(incumbent, SLICE)
+    assert len(bounder.relaxation.budgets) == 1
+    assert value_of(model, incumbent) == model.solve("cpsat").objective
+
+
+@pytest.mark.parametrize("objective", [False, True])
+def test_too_few_vehicles_for_the_windows_need_no_search(objective):
+    model = cp.Model()
+    fleet = cp.Fleet(model, 5 + plane(16), 7)
+    fleet.keep_times([0] + [200, 400] * 7 + [200], [999] + [200, 400] * 7 + [200])
+    if objective:
+        model.minimize(fleet.distance)
+    result = model.solve("native")
+    assert (result.status, result.stats["nodes"]) == ("infeasible", 0)

@@ -35,7 +35,7 @@ def test_the_simplex_method_follows_changes_of_rows_and_bounds():
         bounds = [(0.0, 1.0)] * 30
         simplex = Simplex()
         for cost in costs:
-            simplex.add_column(cost, vec[i64](), 0.0, 1.0)
+            simplex.add_column(cost, vec[i64](), vec[float](), 0.0, 1.0)
         rows = {}
         for step in range(45):
             members, target = draw.choices(range(30), k=7), float(draw.randint(1, 3))

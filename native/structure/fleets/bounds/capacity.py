@@ -16,7 +16,7 @@ from unanim.native.structure.tours.bounds.inverse import zeros
 MIN_VIOLATION: Final = 0.02
 VISITED: Final = 0.05
 """A customer that is skipped less than this counts towards the load of a set."""
-MAX_SEEDS: Final = 64
+MAX_SEEDS: Final = 24
 MIN_CUTS: Final = 8
 
 

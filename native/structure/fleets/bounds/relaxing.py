@@ -8,6 +8,7 @@ from unanim.native.kernel.buffers import filled
 from unanim.native.kernel.literals import NONE
 from unanim.native.kernel.randomness import Random
 from unanim.native.settings import Settings
+from unanim.native.structure.fleets.bounds.budgets import edge_budgets
 from unanim.native.structure.fleets.bounds.capacity import CapacityCuts
 from unanim.native.structure.fleets.bounds.flows import Flows
 from unanim.native.structure.fleets.bounds.network import Network
@@ -56,7 +57,16 @@ def relax_fleet(network: Network, settings: Settings) -> Relaxation:
     tails = network.tails
     heads = network.heads
     finder = FleetCuts(network, random)
-    relaxation = Relaxation(network.degrees, tails, heads, network.costs, finder, random, settings)
+    relaxation = Relaxation(
+        network.degrees,
+        tails,
+        heads,
+        network.costs,
+        edge_budgets(network),
+        finder,
+        random,
+        settings,
+    )
     shortlists = Shortlists(len(network.degrees), FIRST_COLUMNS)
     for edge in range(len(tails)):
         tail = network.place_of(tails[edge])

@@ -17,6 +17,7 @@ from unanim.native.structure.tours.detection import MIN_CITIES, CostedCircuit
 
 MAX_NODES: Final = 3000
 MAX_PROPAGATED_NODES: Final = 300
+MAX_BUDGETS: Final = 4
 
 
 @final
@@ -53,7 +54,7 @@ class Fleet:
         for dimension in dimensions:
             if dimension not in vehicles.labels:
                 self._add_resource(Clock(dimension, circuit.problem, domains))
-        self.budgets = self._find_budgets() if self.has_options else []
+        self.budgets = self._find_budgets()
 
     def _add_resource(self, clock: Clock) -> None:
         load = load_of(clock, self.vehicles, self.arcs)
@@ -66,7 +67,9 @@ class Fleet:
         circuit = self.circuit
         budgets: list[Budget] = []
         for row in circuit.problem.linears:
-            is_long = 2 * len(row.variables) > len(self.vehicles.customers)
+            is_long = (
+                2 * len(row.variables) > len(self.vehicles.customers) and len(budgets) < MAX_BUDGETS
+            )
             if is_long and row.relation == AT_MOST and row.guard == UNGUARDED:
                 terms = dict(zip(row.variables, row.coefficients, strict=True))
                 if all(item in circuit.legs for item in terms) and circuit.is_modest(terms):

@@ -21,9 +21,10 @@ NO_SCORE: Final = 1e300
 FILLED_AT_ONCE: Final = 200
 FIRST_MOVES_PER_CUSTOMER: Final = 40
 SAMPLES: Final = 101
-HOTTEST: Final = 0.5
-"""The first temperature, as a part of the typical loss of a move."""
-COOLING_RANGE: Final = 50.0
+# Temperatures, as parts of the typical loss of a move. Long routes do better hot, short ones warm.
+HOT: Final = 1.0
+WARM: Final = 0.25
+COLD: Final = 0.012
 MOVE_WORK: Final = 60
 OFFER_WORK_PER_ARC: Final = 8
 WORK_PER_OFFER_WORK: Final = 6
@@ -45,6 +46,8 @@ class Annealing:
         self.plan = Plan(fleet, self.prices)
         self.moves = Moves(fleet, self.plan, self.random)
         self.appraisal = Appraisal(fleet)
+        self.is_steered = len(self.appraisal.costly) > 0
+        """Whether the appraisal has had any say so far."""
         self.worth = float(self.prices.worth) / float(fleet.arcs.unit)
         self.score = NO_SCORE
         self.violation = 0.0
@@ -105,7 +108,7 @@ class Annealing:
         plan = self.plan
         current = self.score + self.pressure * (self.violation + self._absence())
         limit = current - self.temperature * math.log(1.0 - self.random.fraction())
-        is_guessing = self.is_checked or self.appraisal.is_binding
+        is_guessing = self.is_checked or self.is_steered
         self.moves.is_erratic = is_guessing and self.random.below(2) == 0
         self.moves.make()
         absence = self._absence()
@@ -116,6 +119,7 @@ class Annealing:
             self.appraisal.run(plan)
             score += self.worth * self.appraisal.rest
             violation += self.appraisal.violation
+            self.is_steered |= absence == 0.0 and self.appraisal.violation > 0.0
         if violation + absence == 0.0 and score < self.best_score:
             if self.is_checked and not self._offer(incumbent, plan.following):
                 violation += 1.0
@@ -181,8 +185,9 @@ class Annealing:
         self.temperature = 0.0
 
     def _heat(self) -> None:
-        self.temperature = HOTTEST * self.typical_loss
-        self.cooling = math.pow(COOLING_RANGE, -1.0 / float(max(self.moves_left, 1)))
+        heat = HOT if self.runs & 1 else WARM
+        self.temperature = heat * self.typical_loss
+        self.cooling = math.pow(COLD / heat, 1.0 / float(max(self.moves_left, 1)))
 
     def _take_current(self) -> None:
         self.appraisal.run(self.plan)

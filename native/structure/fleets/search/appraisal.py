@@ -83,8 +83,6 @@ class Appraisal:
             output = formulas[number].output
             self.is_checked[number] = i64(output < 0 or output in derivation.may_overflow)
         self.failed = filled(len(formulas), 0)
-        self.is_binding = len(others) > 0
-        """Whether it has had any say so far."""
         self.violation = 0.0
         self.rest = 0.0
         """How far the objective's terms that are no legs are above their least."""
@@ -123,7 +121,6 @@ class Appraisal:
 
     def _note_violation(self, excess: i64) -> None:
         self.violation += 1.0 + 0.25 * math.log(float(excess))
-        self.is_binding = True
 
     def _check(self, track: Track, plan: Plan) -> None:
         for vehicle in range(len(plan.starts)):

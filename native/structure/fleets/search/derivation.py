@@ -47,7 +47,16 @@ class Derivation:
                     self.known[variable] = True
         successors = set(fleet.circuit.successors)
         arrays = [dimension.variables for dimension in fleet.dimensions]
-        self.linears = [row for row in problem.linears if row not in kept_rows]
+        totals = [
+            {dimension.variables[end] for end in fleet.vehicles.ends}
+            for dimension in fleet.dimensions
+            if dimension.is_exact
+        ]
+        self.linears = [
+            row
+            for row in problem.linears
+            if row not in kept_rows and not _is_balance(row, totals, fleet)
+        ]
         self.clauses = [
             problem.clauses[number]
             for number in range(len(problem.clauses))
@@ -178,3 +187,12 @@ class Derivation:
             self._add(Extremum(parts, 1, variable), lower, self.problem.upper[variable] + 1)
             taken.update(rows)
         self.linears = [row for row in self.linears if row not in taken]
+
+
+def _is_balance(row: Linear, totals: list[set[int]], fleet: Fleet) -> bool:
+    """Whether it says what all vehicles carry together, which models add as an implied row."""
+    if row.relation != EQUAL or row.guard != UNGUARDED:
+        return False
+    terms = zip(row.variables, row.coefficients, strict=True)
+    others = {variable: weight for variable, weight in terms if variable not in fleet.circuit.legs}
+    return set(others) in totals and len(set(others.values())) == 1

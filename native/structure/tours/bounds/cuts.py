@@ -1,4 +1,4 @@
-"""Inequalities that the relaxation adds as it needs them."""
+"""Inequalities of the relaxation."""
 
 from typing import final
 
@@ -18,6 +18,20 @@ class Cut:
         self.limit = limit
         self.is_ceiling = len(sets) == 0
         self.idle_rounds: i64 = 0
+
+
+@final
+class EdgeBudget:
+    """The weights of the used edges add up to at most `limit`."""
+
+    def __init__(self, weights: vec[i64], limit: i64) -> None:
+        self.weights = weights
+        self.limit = limit
+        largest: i64 = 1
+        for weight in weights:
+            largest = max(largest, abs(weight))
+        self.unit = float(largest)
+        """What the simplex method counts as 1."""
 
 
 def comb(sets: vec[vec[i64]]) -> Cut:

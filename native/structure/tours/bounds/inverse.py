@@ -96,8 +96,8 @@ class Inverse:
         self.weights[position] = weight
         self.work += size * (2 + basic.size) // 3
 
-    def load_column(self, columns: vec[i64]) -> None:
-        """Set `column` to the sum of some columns."""
+    def load_column(self, columns: vec[i64], factors: vec[float]) -> None:
+        """Set `column` to the sum of some columns, and of the first few times the `factors`."""
         entries = self.entries
         result = self.column
         size = self.size
@@ -107,6 +107,9 @@ class Inverse:
             for column in columns:
                 total += entries[start + column]
             result[position] = total
+        for column in range(len(factors)):
+            for position in range(size):
+                result[position] += factors[column] * entries[position * self.stride + column]
         for number in range(self.listed_positions.size):
             pivot = self.listed_positions.items[number]
             if abs(result[pivot]) > TINY:

@@ -9,7 +9,7 @@ from unanim.native.kernel.buffers import Stack, filled, padded_lists
 from unanim.native.kernel.literals import NONE
 from unanim.native.kernel.randomness import Random
 from unanim.native.settings import Settings
-from unanim.native.structure.tours.bounds.cuts import Cut
+from unanim.native.structure.tours.bounds.cuts import Cut, EdgeBudget
 from unanim.native.structure.tours.bounds.simplex import FEASIBLE, OPTIMAL, UNFINISHED, Simplex
 from unanim.native.structure.tours.bounds.support import ONE
 from unanim.native.structure.tours.graph import Shortlists
@@ -53,6 +53,7 @@ class Relaxation:
         tails: vec[i64],
         heads: vec[i64],
         costs: vec[i64],
+        budgets: list[EdgeBudget],
         finder: CutFinder,
         random: Random,
         settings: Settings,
@@ -63,6 +64,9 @@ class Relaxation:
         self.random = random
         self.simplex = Simplex()
         self.finder = finder
+        self.budgets = budgets
+        self.first_node_row: i64 = len(budgets)
+        """The budgets have the first rows."""
         self.work: i64 = 0
         # These are indexed by edge. Edges with the same tail should be next to one another.
         self.tails = tails
@@ -76,7 +80,7 @@ class Relaxation:
         """The edges that have a column."""
         self.core_at = padded_lists(vec[vec[i64]](), self.size)
         self.cuts: dict[int, Cut] = {}
-        """By their rows, which come after those of the nodes."""
+        """By their rows, which come last."""
         self.set_rows = vec[i64]()
         self.sets_at = padded_lists(vec[vec[i64]](), self.size)
         """For each node, the sets of cuts that hold it, as places in `set_rows`."""
@@ -90,6 +94,10 @@ class Relaxation:
         self.last_objective = 0.0
         self.is_priced = False
         self.tries: i64 = 0
+        for budget in budgets:
+            limit = float(budget.limit) / budget.unit
+            span = abs(limit) + float(2 * self.size)
+            self.simplex.add_row(vec[i64](), limit - span, span)
         for degree in degrees:
             self.simplex.add_row(vec[i64](), float(degree), 0.0)
         for edge in range(len(tails)):
@@ -123,7 +131,7 @@ class Relaxation:
             return
         tail = self.tails[edge]
         head = self.heads[edge]
-        rows = vec[i64]([tail, head])
+        rows = vec[i64]([self.first_node_row + tail, self.first_node_row + head])
         for side in range(2):
             inside = self.sets_at[head if side else tail]
             outside = self.sets_at[tail if side else head]
@@ -133,7 +141,10 @@ class Relaxation:
         noise = NOISE * self.random.fraction() / float(self.size)
         cost = float(max(self.costs[edge], 0)) + noise
         state = self.states[edge]
-        self.columns[edge] = self.simplex.add_column(cost, rows, lower_of(state), upper_of(state))
+        weights = vec[float]([float(each.weights[edge]) / each.unit for each in self.budgets])
+        self.columns[edge] = self.simplex.add_column(
+            cost, rows, weights, lower_of(state), upper_of(state)
+        )
         self._list_in_core(edge)
         self.work += 100
 
@@ -180,6 +191,8 @@ class Relaxation:
         self.tails = picked(self.tails, edges)
         self.heads = picked(self.heads, edges)
         self.costs = picked(self.costs, edges)
+        for budget in self.budgets:
+            budget.weights = picked(budget.weights, edges)
         self.states = picked(self.states, edges)
         self.reduced = picked(self.reduced, edges)
         self.columns = picked(self.columns, edges)
@@ -273,8 +286,13 @@ class Relaxation:
         simplex = self.simplex
         rows = len(simplex.basis)
         largest = float(self.dearest) + 1.0
+        first = self.first_node_row
+        for row in range(first):
+            budget = self.budgets[row]
+            reach = budget.unit + abs(float(budget.limit))
+            largest += reach * abs(simplex.dual(row)) / budget.unit
         for node in range(self.size):
-            largest += float(self.degrees[node] + 1) * (abs(simplex.dual(node)) + 1.0)
+            largest += float(self.degrees[node] + 1) * (abs(simplex.dual(first + node)) + 1.0)
         for row, cut in self.cuts.items():
             largest += float(4 * len(cut.sets) + 2 + cut.limit) * (abs(simplex.dual(row)) + 1.0)
         room = MAX_SCALED_SUM / (largest * float(len(self.tails) + 1))
@@ -282,8 +300,11 @@ class Relaxation:
         self.scale = 1
         if room >= 1.0:
             self.scale = int(min(room, float(MAX_SCALE)))
-            for node in range(self.size):
-                multipliers[node] = round(simplex.dual(node) * float(self.scale))
+            for row in range(first):
+                price = simplex.dual(row) * float(self.scale) / self.budgets[row].unit
+                multipliers[row] = min(int(price), 0)
+            for row in range(first, first + self.size):
+                multipliers[row] = round(simplex.dual(row) * float(self.scale))
             for row, cut in self.cuts.items():
                 multiplier: i64 = round(simplex.dual(row) * float(self.scale))
                 if (multiplier < 0) == cut.is_ceiling:
@@ -294,16 +315,18 @@ class Relaxation:
         multipliers = self._scaled_multipliers()
         set_rows = self.set_rows
         bound: i64 = 0
+        for row in range(self.first_node_row):
+            bound += self.budgets[row].limit * multipliers[row]
         column_charges = filled(len(self.simplex.costs), 0)
         for row, cut in self.cuts.items():
             bound += cut.limit * multipliers[row]
             for column in cut.columns:
                 column_charges[column] += multipliers[row]
         # An edge pays for every set at either end, and gets back those that hold both ends.
-        charges = multipliers[: self.size]
+        charges = multipliers[self.first_node_row : self.first_node_row + self.size]
         paying = vec[vec[i64]](capacity=self.size)
         for node in range(self.size):
-            bound += self.degrees[node] * multipliers[node]
+            bound += self.degrees[node] * charges[node]
             numbers = vec[i64](capacity=len(self.sets_at[node]))
             for number in self.sets_at[node]:
                 if multipliers[set_rows[number]] > 0:
@@ -325,6 +348,8 @@ class Relaxation:
             reduced = cost * self.scale - charges[tail] - charges[head]
             if self.columns[edge] != NONE:
                 reduced -= column_charges[self.columns[edge]]
+            for row in range(self.first_node_row):
+                reduced -= self.budgets[row].weights[edge] * multipliers[row]
             numbers = paying[head]
             for number in numbers:
                 reduced += refunds[number]

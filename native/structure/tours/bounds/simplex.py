@@ -24,7 +24,8 @@ PIVOTS_PER_REFRESH: Final = 3000
 class Simplex:
     """Minimises `cost . x` for bounded `x`, where each row is `sum(members) + slack = target`.
 
-    A member that is listed twice has the coefficient 2. Leaving variables are chosen by steepest
+    A member that is listed twice has the coefficient 2. In the first few rows, each variable may
+    also have any weight. Leaving variables are chosen by steepest
     edge (Forrest and Goldfarb 1992), entering ones by the test of Harris (1973). Its results are
     approximate, and serve only to suggest multipliers and branches.
     """
@@ -44,6 +45,8 @@ class Simplex:
         self.reduced = vec[float]()
         self.positions = vec[i64]()
         self.rows_of = vec[vec[i64]]()
+        self.weights_of = vec[vec[float]]()
+        self.weighted_rows: i64 = 0
         self.rates = vec[float]()
         """The entries of the pivot row, which are 0 between pivots."""
         # These are indexed by row.
@@ -63,8 +66,14 @@ class Simplex:
     def surplus(self, row: i64) -> float:
         return -self.values[self.slacks[row]]
 
-    def add_column(self, cost: float, rows: vec[i64], lower: float, upper: float) -> i64:
+    def add_column(
+        self, cost: float, rows: vec[i64], weights: vec[float], lower: float, upper: float
+    ) -> i64:
         variable = self._new_variable(cost, rows)
+        self.weights_of[variable] = weights
+        self.weighted_rows = max(self.weighted_rows, len(weights))
+        for row in range(len(weights)):
+            self.reduced[variable] += weights[row] * self.reduced[self.slacks[row]]
         for row in rows:
             self.members[row] = append(self.members[row], variable)
             self.reduced[variable] += self.reduced[self.slacks[row]]
@@ -111,7 +120,7 @@ class Simplex:
         is_high = reduced < 0.0 if abs(reduced) > DUAL_FEASIBLE else self.values[variable] >= upper
         change = (upper if is_high else lower) - self.values[variable]
         if change != 0.0:
-            self.inverse.load_column(self.rows_of[variable])
+            self._load_column(variable)
             self._shift(variable, change)
 
     def solve(self, cutoff: float, max_pivots: i64) -> i64:
@@ -174,8 +183,10 @@ class Simplex:
             self.objective += self.costs[variable] * self.values[variable]
             for row in self.rows_of[variable]:
                 residuals[row] -= self.values[variable]
+            for row in range(len(self.weights_of[variable])):
+                residuals[row] -= self.weights_of[variable][row] * self.values[variable]
         for row in range(len(self.basis)):
-            inverse.load_column(self.rows_of[self.slacks[row]])
+            self._load_column(self.slacks[row])
             dual = 0.0
             for place in range(inverse.column_size):
                 position = inverse.column_places[place]
@@ -184,6 +195,7 @@ class Simplex:
             self.objective += dual * residuals[row]
             for variable in self.members[row]:
                 self.reduced[variable] -= dual
+            self._add_weights(self.reduced, row, -dual)
         for variable in range(len(self.costs)):
             if self.positions[variable] != NONE:
                 self.reduced[variable] = 0.0
@@ -202,7 +214,7 @@ class Simplex:
         for variable in wanted:
             if self.positions[variable] != NONE:
                 continue
-            inverse.load_column(self.rows_of[variable])
+            self._load_column(variable)
             best: i64 = NONE
             largest = MIN_PIVOT
             for place in range(inverse.column_size):
@@ -216,6 +228,17 @@ class Simplex:
                 inverse.load_row(best)
                 self._exchange(best, variable)
 
+    def _load_column(self, variable: i64) -> None:
+        self.inverse.load_column(self.rows_of[variable], self.weights_of[variable])
+
+    def _add_weights(self, totals: vec[float], row: i64, factor: float) -> None:
+        if row < self.weighted_rows:
+            weights_of = self.weights_of
+            for variable in range(len(totals)):
+                if row < len(weights_of[variable]):
+                    totals[variable] += factor * weights_of[variable][row]
+            self.work += 2 * len(totals)
+
     def _new_variable(self, cost: float, rows: vec[i64]) -> i64:
         self.costs = append(self.costs, cost)
         self.lowers = append(self.lowers, 0.0)
@@ -225,6 +248,7 @@ class Simplex:
         self.rates = append(self.rates, 0.0)
         self.positions = append(self.positions, NONE)
         self.rows_of = append(self.rows_of, rows)
+        self.weights_of = append(self.weights_of, vec[float]())
         return len(self.costs) - 1
 
     def _new_row(self) -> i64:
@@ -272,7 +296,7 @@ class Simplex:
             return False
         rate = self.rates[entering]
         step = self.reduced[entering] / rate
-        self.inverse.load_column(self.rows_of[entering])
+        self._load_column(entering)
         self._shift(entering, excess / rate)
         self._step_duals(step)
         self.reduced[leaving] = -step
@@ -293,6 +317,7 @@ class Simplex:
             self.work += 4 + len(members)
             for variable in members:
                 rates[variable] += factor
+            self._add_weights(rates, row, factor)
         positions = self.positions
         for variable in range(len(rates)):
             if abs(rates[variable]) > TINY and positions[variable] == NONE:

@@ -59,7 +59,9 @@ def relax_tour(graph: Graph, places: vec[i64], settings: Settings) -> Relaxation
                 costs = append(costs, graph.cost(tail, head))
     random = Random(settings.seed)
     finder = TourCuts(graph.size, random)
-    relaxation = Relaxation(filled(graph.size, 2), tails, heads, costs, finder, random, settings)
+    relaxation = Relaxation(
+        filled(graph.size, 2), tails, heads, costs, [], finder, random, settings
+    )
     nearest = graph.nearest(FIRST_COLUMNS)
     for edge in range(len(tails)):
         tail = tails[edge]
