@@ -17,6 +17,7 @@ from typing import Any
 import unanim as cp
 from unanim import models
 from unanim.errors import ModelError
+from unanim.expressions.printing import escaped
 from unanim.harness.text import literal
 from unanim.models.base.instance import Built, Instance
 
@@ -196,7 +197,8 @@ def _presented(model: cp.Model) -> Built:
 
 def _display(outputs: Mapping[str, Any], result: cp.Result) -> str:
     lines = []
-    for name, variables in outputs.items():
-        text = str(result[variables])
+    for given, variables in outputs.items():
+        name, value = escaped(given), result[variables]
+        text = escaped(value) if isinstance(value, str) else str(value)
         lines.append(f"{name} =\n{text}" if "\n" in text else f"{name} = {text}")
     return "\n".join(lines)

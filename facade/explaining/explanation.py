@@ -153,7 +153,7 @@ def _listing(head: str, items: list[str]) -> str:
 
 
 def _domains(conflict: Sequence[Member]) -> list[str]:
-    """Those of a small conflict's integer variables, which may be its real cause."""
+    """Those of a small conflict's variables, which may be its real cause."""
     ids = variable_ids([member.expression for member in conflict])
     if not 0 < len(ids) <= _FEW_VARIABLES:
         return []
@@ -161,11 +161,12 @@ def _domains(conflict: Sequence[Member]) -> list[str]:
     table = max(map(table_of, owned), key=lambda table: len(table.lower))
     return [
         f"{table.label(id)} in "
-        f"{[*table.named_values(id).values()] or table.values.get(id) or _span(table.domain(id))}"
+        f"{[*table.named_values(id).values()] or table.values.get(id) or _span(ends)}"
         for id in ids
+        for ends in [table.reals.get(id) or table.domain(id)]
         if table.domain(id) != range(2) or table.named_values(id)
     ]
 
 
-def _span(values: Sequence[int]) -> str:
+def _span(values: Sequence[float]) -> str:
     return f"{values[0]}..{values[-1]}"

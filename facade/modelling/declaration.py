@@ -21,6 +21,7 @@ from unanim.expressions.base import Expr
 from unanim.expressions.choices import Choice, ChoiceArray
 from unanim.expressions.numbers import bounds_reach, check_range, integer, integer_array, plain
 from unanim.expressions.variables import VariableTable
+from unanim.support.sizes import check_size
 
 MOST_VARIABLES = 50_000_000
 
@@ -97,6 +98,7 @@ def declare_choices(
 ) -> ChoiceArray:
     if not isinstance(values, Iterable) or isinstance(values, (str, bytes)):
         raise ModelError(f"a choice needs a list of values, not {values!r:.80}")
+    check_size(values)
     try:
         distinct = dict.fromkeys(map(plain, values))
     except TypeError as error:
@@ -159,6 +161,8 @@ def _dimensions(table: VariableTable, shape: Any) -> tuple[int, ...]:
 def _array_bounds(
     table: VariableTable, lower: object, upper: object, shape: object
 ) -> tuple[tuple[int, ...], list[int], list[int]]:
+    check_size(lower)
+    check_size(upper)
     try:
         lows, highs = np.asarray(lower), np.asarray(upper)
         dimensions = _dimensions(table, np.broadcast(lows, highs).shape if shape is None else shape)

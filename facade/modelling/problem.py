@@ -16,6 +16,7 @@ from unanim.expressions.arrays.core import has_labels
 from unanim.expressions.base import BoolExpr, Expr
 from unanim.expressions.choices import Choice, Symbols
 from unanim.expressions.nodes import require_owner
+from unanim.expressions.printing import escaped
 from unanim.expressions.traversal import record, replay
 from unanim.expressions.variables import RealVar, VariableTable
 from unanim.flat import SearchAdvice
@@ -39,7 +40,7 @@ class Constraint(NamedTuple):
     def __str__(self) -> str:
         labels = self.place.labels() if self.place and not self.place.is_block else {}
         named = f"{member_name(self.name, labels)}: " if self.name or labels else ""
-        return f"{named}{self.expression}  ({self.file}:{self.line})"
+        return escaped(f"{named}{self.expression}  ({self.file}:{self.line})")
 
 
 class Guess(NamedTuple):

@@ -21,6 +21,7 @@ from unanim.expressions.choices import Choice, Symbols
 from unanim.expressions.numbers import integer
 from unanim.flat import Row
 from unanim.lowering.context import Context
+from unanim.support.sizes import check_size
 
 
 class Table(GlobalConstraint):
@@ -32,6 +33,7 @@ class Table(GlobalConstraint):
         items = flat_items(values)
         if not is_many(rows):
             raise ModelError(f"a table needs a list of rows, not `{rows!r:.80}`")
+        check_size(rows)
         rows = columns_in_order(rows, values)
         listed = np.asarray(rows).tolist() if hasattr(rows, "__array__") else rows
         tuples = shared_rows(_tuples(list(listed), items))

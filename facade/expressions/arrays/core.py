@@ -42,6 +42,7 @@ from unanim.expressions.printing import escaped
 from unanim.expressions.subscripts import refuse_subscript
 from unanim.expressions.variables import table_of
 from unanim.reals.cells import Weighted, fractional_cells, weighted
+from unanim.support.sizes import check_shape, check_size, deeper
 
 if TYPE_CHECKING:
     from unanim.expressions.arrays.grouping import Groups
@@ -280,9 +281,11 @@ class Array:
         The result has no labels.
         """
         try:
-            return Array(self._cells, np.asarray(function(self._positions)))
-        except ValueError as error:
+            positions = np.asarray(function(self._positions))
+        except (ValueError, MemoryError) as error:
             raise ModelError(f"{error} (the array has shape {self.shape})") from None
+        check_shape(positions.shape)
+        return Array(self._cells, positions)
 
     def reshape(self, *shape: Any) -> Array:
         return self.rearranged(lambda positions: positions.reshape(*shape))
@@ -563,8 +566,9 @@ def _scalars(items: list[Expr], shape: tuple[int, ...], axes: Frame | None = Non
     return _whole(Scalars(items, all(isinstance(item, BoolExpr) for item in items)), shape, axes)
 
 
-def _flattened(values: object, leaves: list[Any]) -> tuple[int, ...]:
+def _flattened(values: object, leaves: list[Any], depth: int = 0) -> tuple[int, ...]:
     """Append the items of nested collections to `leaves`, and return their shape."""
+    check_size(values)
     if has_labels(values) and not goes_by_position(array(values).axes):
         raise ModelError("labelled arrays can be stacked only in one flat list")
     if isinstance(values, Array):
@@ -585,7 +589,7 @@ def _flattened(values: object, leaves: list[Any]) -> tuple[int, ...]:
         elif isinstance(value, np.ndarray) and value.ndim == 0:
             shapes.append(_flattened(value.item(), leaves))
         else:
-            shapes.append(_flattened(value, leaves))
+            shapes.append(_flattened(value, leaves, deeper(depth)))
     if len(set(shapes)) > 1:
         raise ModelError(f"the rows of an array must have one shape, not {sorted(set(shapes))}")
     return (len(shapes), *(shapes[0] if shapes else ()))
@@ -613,6 +617,7 @@ def array(values: object, labels: object = None) -> Array:
     if isinstance(values, (set, frozenset)):
         raise ModelError("a set has no order: write `sorted(values)` or a list")
     if isinstance(values, np.ndarray) and values.dtype != object:
+        check_shape(values.shape)
         numbers = values
     else:
         leaves: list[Any] = []
@@ -710,12 +715,14 @@ def broadcast(*operands: object) -> list[Array]:
 
 def _common_shape(shapes: list[tuple[int, ...]]) -> tuple[int, ...]:
     try:
-        return np.broadcast_shapes(*shapes)
+        shape = np.broadcast_shapes(*shapes)
     except ValueError:
         raise ModelError(
             f"shapes {' and '.join(map(str, shapes))} do not match: slice or reshape one, "
             "or add an axis with `[:, None]`"
         ) from None
+    check_shape(shape)
+    return shape
 
 
 def elementwise(function: Callable[..., Expr], *operands: object) -> Array:
