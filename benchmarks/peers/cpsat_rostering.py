@@ -39,7 +39,10 @@ def rostering(
         model.add(LinearExpr.sum(present) + lack - spare == need)
         costs += [under * lack, over * spare]
     model.minimize(LinearExpr.sum(costs))
+    # On its one thread, the search with the full relaxation takes turns with neighbourhood search.
     settings.linearization_level = 2
+    settings.interleave_search = True
+    settings.subsolvers.append("max_lp")
     return lambda solver: [
         solver.value(day.get(shift, 0))
         for row in rows.values()

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import datetime
 import math
+from dataclasses import replace
 from typing import Any
 
 from unanim.errors import ModelError
@@ -28,6 +29,8 @@ class AxisWriter:
 
 def _entry(axis: Axis) -> dict[str, Any]:
     entry: dict[str, Any] = {"name": axis.name, "labels": list(map(_encoded, axis.labels))}
+    if axis.borrowed:
+        entry["borrowed"] = True
     if axis.columns:
         columns = {name: list(map(_encoded, column)) for name, column in axis.columns.items()}
         entry |= {"columns": columns, "keys": axis.keys, "stacked": axis.stacked}
@@ -69,8 +72,11 @@ def _decoded(entry: object) -> Any:
 
 
 def read_axis(entry: object) -> Axis:
+    if isinstance(entry, dict) and entry.get("borrowed") is True:
+        rest = {key: value for key, value in entry.items() if key != "borrowed"}
+        return replace(read_axis(rest), borrowed=True)
     match entry:
-        case {"name": str() | None as name, "labels": list(labels), **rest} if not rest:
+        case {"name": str() | None as name, "labels": list(labels), **more} if not more:
             return Axis(name, _decoded(labels)).checked()
         case {
             "name": str() | None as name,

@@ -183,7 +183,16 @@ class _Matcher:
                 if axis.is_numbering
                 else self._alike(axis.name, axis.labels, [])
             )
+        elif source is None and by_labels and not axis.counts_from_zero:
+            # Else the same things under two names would broadcast against each other.
+            others = [each for each in self._free([]) if not self._may_be_alias(axis, each)]
+            source = self._alike(axis.name, axis.labels, others)
         return [source] if source else None
+
+    def _may_be_alias(self, axis: Axis, source: _Source) -> bool:
+        known = self._known[source.dimension]
+        is_borrowed = axis.borrowed or known.borrowed
+        return is_borrowed and not source.is_column and not known.counts_from_zero
 
     def _numbered(self, axis: Axis) -> _Source | None:
         """A default index that happens to fit one of many axes is no evidence that it means it.

@@ -32,9 +32,15 @@ class Axis:
     """Whether each label is the tuple of its keys, as in a MultiIndex."""
     loose: bool = False
     """Whether it came with data, whose axes are also recognised by their labels."""
+    borrowed: bool = False
+    """Whether variables took it, and its name, from data. Its labels then identify it too."""
 
     def __len__(self) -> int:
         return len(self.labels)
+
+    @cached_property
+    def counts_from_zero(self) -> bool:
+        return self.labels == tuple(range(len(self)))
 
     @cached_property
     def places(self) -> dict[Hashable, int]:
@@ -43,7 +49,7 @@ class Axis:
     @cached_property
     def is_numbering(self) -> bool:
         """Whether it is pandas' default index, whose labels say no more than positions do."""
-        return self.loose and self.name is None and self.labels == tuple(range(len(self)))
+        return self.loose and self.name is None and self.counts_from_zero
 
     @property
     def title(self) -> str:

@@ -42,7 +42,9 @@ def is_data(value: object) -> bool:
 def shape_axes(shape: Any) -> Frame | None:
     """The axes that a shape asks for; None if it is made of plain lengths."""
     if isinstance(shape, LabelledShape):
-        return checked_frame(firm(axis, f"axis_{at}") for at, axis in enumerate(shape.axes))
+        return checked_frame(
+            firm(axis, f"axis_{at}" if at else "row") for at, axis in enumerate(shape.axes)
+        )
     if isinstance(shape, Mapping):
         for name in shape:
             if not isinstance(name, str) or not name:
@@ -59,12 +61,14 @@ def shape_axes(shape: Any) -> Frame | None:
 
 
 def firm(axis: Axis, default: str = "row") -> Axis:
-    return replace(axis, name=axis.name or default, loose=False)
+    return replace(
+        axis, name=axis.name or default, loose=False, borrowed=axis.loose or axis.borrowed
+    )
 
 
 def _named_axis(name: str, labels: Any) -> Axis:
     if isinstance(labels, Axis):
-        return replace(labels, name=name, loose=False)
+        return replace(labels, name=name, loose=False, borrowed=False)
     if is_pandas(labels, "DataFrame", "MultiIndex"):
         return replace(rows_axis(labels), name=name, loose=False)
     if isinstance(labels, (int, np.integer)) and labels >= 0:

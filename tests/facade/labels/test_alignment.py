@@ -158,3 +158,19 @@ def test_globals_read_their_arguments_by_label():
     other.add(cp.table(x, LIMITS.to_frame().T))
     other.add(cp.cardinality(x, [70, 5], pd.Series({5: 0, 70: 1})))
     assert cells(other.solve("native")[x]) == cells(LIMITS)
+
+
+def test_variables_shaped_by_data_align_like_that_data(tmp_path):
+    model = cp.Model()
+    work = model.bool_vars({"nurse": NURSES}, "work")
+    spare = model.int_vars(0, LIMITS.rename_axis("person"), name="spare")
+    model.real_vars(0, LIMITS / 4, name="pay")
+    assert repr((work + spare)["Bob"]) == "work['Bob'] + spare['Bob']"
+    with pytest.raises(cp.ModelError, match="lacks 'Bob'"):
+        work + model.bool_vars(LIMITS.drop("Bob").index)
+    model.save(tmp_path / "m.json")
+    loaded = cp.load(tmp_path / "m.json").declared
+    assert (loaded["pay"] + loaded["spare"] + loaded["work"]).shape == (3,)
+    assert str(cp.load(tmp_path / "m.json")) == str(model)
+    with pytest.raises(cp.ModelError, match="by position"):
+        cp.element(LIMITS, model.int_var(0, 2))
