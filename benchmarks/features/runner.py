@@ -11,7 +11,14 @@ from pathlib import Path
 
 import unanim as cp
 from unanim.benchmarks.answers import judge
-from unanim.benchmarks.features.families import building, commands, constraints, files, solving
+from unanim.benchmarks.features.families import (
+    building,
+    commands,
+    constraints,
+    files,
+    labels,
+    solving,
+)
 from unanim.benchmarks.features.feature import (
     BACKENDS,
     BY_HAND,
@@ -29,6 +36,7 @@ from unanim.harness.verdict import Answer, RunStatus
 
 FAMILIES = {
     "building": building.FEATURES,
+    "labels": labels.FEATURES,
     "globals": constraints.FEATURES,
     "solving": solving.FEATURES,
     "files": files.FEATURES,

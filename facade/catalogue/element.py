@@ -13,6 +13,7 @@ from unanim.catalogue.definition import GlobalFunction
 from unanim.catalogue.logic import implies
 from unanim.errors import ArrayIndexError, ModelError
 from unanim.expressions.arguments import is_many
+from unanim.expressions.arrays.alignment import goes_by_position
 from unanim.expressions.arrays.core import Array, array, mentions_expression
 from unanim.expressions.base import ArrayLike, BoolExpr, Expr, Operand
 from unanim.expressions.nodes import Constant, any_real, as_expression, is_constant, real_call
@@ -36,7 +37,7 @@ class Element(GlobalFunction):
         cells = array(items)
         if cells.ndim == 0:
             raise ModelError(f"cp.element(items, index) needs a list first, not `{items!r:.80}`")
-        if cells.ndim > 1 or is_many(index):
+        if cells.ndim > 1 or is_many(index) or not goes_by_position(cells.axes):
             return cells[index]
         position = as_expression(index)
         if is_constant(position):

@@ -9,6 +9,8 @@ from typing import Any
 import numpy as np
 
 from unanim.errors import ModelError
+from unanim.expressions.arrays.axes import axes_of
+from unanim.expressions.arrays.frames import with_labels
 from unanim.expressions.base import Expr
 from unanim.expressions.nodes import (
     LINEAR,
@@ -38,7 +40,7 @@ def declaration(table: VariableTable, ids: range) -> dict[str, Any]:
 
 def bounds(fields: dict[str, Any], shape: tuple[int, ...]) -> tuple[Any, Any]:
     lower, upper = (
-        np.array(fields[name], object).reshape(shape)
+        with_labels(axes_of(shape), np.array(fields[name], object).reshape(shape))
         if type(fields[name]) is list
         else fields[name]
         for name in ("lower", "upper")
