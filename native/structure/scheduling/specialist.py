@@ -52,10 +52,10 @@ DOUBTED_SHARE: Final = 0.02
 LEAST_SHARE: Final = 0.12
 LONG_RUN_SHARE: Final = 0.5
 
-# Balancing the loads gets one part in so many of the work; the second once it has taken long.
-BALANCE_PARTS: Final = 3
-LATE_BALANCE_PARTS: Final = 10
-LONG_BALANCE: Final = 1 << 28
+BALANCE_SHARE: Final = 1.5
+LONG_BALANCE: Final = 1e8
+"""After this work the share of balancing fades, down to a part `LEAST_BALANCE`."""
+LEAST_BALANCE: Final = 0.03
 
 
 @final
@@ -82,7 +82,6 @@ class Scheduler(Specialist):
         self.shop = shop
         self.network = shop.relaxation(self.resources) if shop else Network(problem, self.resources)
         self.loads: Loads | None = None
-        self.balance: Balance | None = None
         starts: list[int] = []
         for resource in self.resources:
             starts += resource.starts + resource.open_starts
@@ -117,7 +116,6 @@ class Scheduler(Specialist):
         work_before = evolution.work()
         evolution.run(max(work, 1), self._target(evolution))
         self.spent += evolution.work() - work_before
-        self._balance(incumbent, evolution, work)
         is_finished = evolution.is_finished(self._target(evolution))
         best = evolution.best
         if (
@@ -175,33 +173,10 @@ class Scheduler(Specialist):
         shift = self._goal_shift(evolution)
         return i64(NEVER) if shift is None else self.goal_bound - i64(shift)
 
-    def _balance(self, incumbent: Incumbent, evolution: Evolution, work: i64) -> None:
-        """Once the local search has stalled, the best balance may show that it is done."""
-        loads = self.loads
-        if (
-            loads is None
-            or self.share == ALONE
-            or not loads.loads
-            or not evolution.is_about_makespan
-        ):
-            return
-        network = self.network
-        balance = self.balance
-        if balance is None:
-            balance = self.balance = Balance(loads, network.deadlines[network.goal], self.settings)
-        parts = BALANCE_PARTS if balance.spent < LONG_BALANCE else LATE_BALANCE_PARTS
-        solution = incumbent.solution
-        reached = network.starts_in(solution)[network.goal] if solution else i64(-NEVER)
-        known = balance.incumbent.solution
-        while not balance.is_finished() and balance.spent * parts < self.spent:
-            spent = balance.spent
-            balance.advance(work, reached)
-            self.spent += balance.spent - spent
-            self.settings.checkpoint()
-        if balance.incumbent.solution is not known:
-            evolution.suggestion = loads.shop.modes_of(balance.best_ways())
-        if balance.incumbent.bound > self.goal_bound:
-            self.goal_bound = self._within_reach(balance.incumbent.bound)
+    def note_bound(self, incumbent: Incumbent, bound: int) -> None:
+        """The goal of `network` starts no sooner."""
+        if bound > self.goal_bound:
+            self.goal_bound = self._within_reach(bound)
             self._raise_bound(incumbent)
 
     def _next_share(self) -> float:
@@ -263,6 +238,43 @@ class Scheduler(Specialist):
         defer_times(builder, self.network.nodes)
 
 
+@final
+class Balancer(Specialist):
+    """Once the local search has stalled, the best balance of the loads may show that it is done."""
+
+    def __init__(self, scheduler: Scheduler) -> None:
+        super().__init__(BALANCE_SHARE)
+        self.scheduler = scheduler
+        self.balance: Balance | None = None
+
+    def step(self, incumbent: Incumbent, work: i64) -> None:
+        scheduler = self.scheduler
+        network = scheduler.network
+        loads = scheduler.loads
+        if scheduler.share == ALONE:
+            return
+        if loads is None or not loads.loads or not network.is_about_makespan():
+            self.share = 0.0
+            return
+        balance = self.balance
+        if balance is None:
+            balance = self.balance = Balance(
+                loads, network.deadlines[network.goal], scheduler.settings
+            )
+        solution = incumbent.solution
+        known = balance.incumbent.solution
+        balance.advance(work, network.starts_in(solution)[network.goal] if solution else -NEVER)
+        self.spent = balance.spent
+        if balance.incumbent.solution is not known and scheduler.evolution is not None:
+            scheduler.evolution.suggestion = loads.shop.modes_of(balance.best_ways())
+        scheduler.note_bound(incumbent, balance.incumbent.bound)
+        self.share = BALANCE_SHARE * min(
+            max(LONG_BALANCE / float(self.spent + 1), LEAST_BALANCE), 1.0
+        )
+        if balance.is_finished():
+            self.share = 0.0
+
+
 def find_scheduler(problem: Problem, settings: Settings) -> list[Specialist]:
     rows = problem.rows_of("no_overlap") + problem.rows_of("cumulative")
     disjunctions = find_disjunctions(problem)
@@ -273,4 +285,6 @@ def find_scheduler(problem: Problem, settings: Settings) -> list[Specialist]:
         return []
     resources = [resource_of(problem, row) for row in rows]
     scheduler = Scheduler(problem, settings, resources, disjunctions, shop)
-    return [scheduler] if scheduler.starts else []
+    if not scheduler.starts:
+        return []
+    return [scheduler, Balancer(scheduler)] if shop else [scheduler]

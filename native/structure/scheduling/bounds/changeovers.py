@@ -9,7 +9,7 @@ from unanim.native.kernel.bits import bit
 from unanim.native.kernel.buffers import filled
 from unanim.native.kernel.literals import NONE
 
-MAX_EXACT_FAMILIES: Final = 15
+MAX_EXACT_FAMILIES: Final = 13
 FAR: Final = 1 << 55
 
 

@@ -28,7 +28,7 @@ NOISE_DURATIONS: Final = 8
 MAX_SHIFTS: Final = 6
 MAX_WINDOW_BITS: Final = 8
 VIOLATION_WEIGHT: Final = 1 << 20
-TUNE = [4]
+VARIATIONS_PER_CROSSING: Final = 3
 FAR_KEY: Final = 1 << 58
 
 
@@ -142,7 +142,8 @@ class Evolution:
             mother = rival if rival.beats(mother) else mother
             father = self.population[self.father]
             is_varied = self.is_flexible if self.tabu is None else self.modes.has_setups
-            if is_varied and self.random.below(TUNE[0] if self.tabu is None else 2) > 0:
+            odds = i64(VARIATIONS_PER_CROSSING) if self.tabu is None else i64(1)
+            if is_varied and self.random.below(odds + 1) > 0:
                 self.modes.restore(father.modes)
                 self.own_work += vary(self.modes, father.starts, scheduler.keys, self.random)
             elif self.tabu is not None:
@@ -186,7 +187,7 @@ class Evolution:
 
     def _prioritise_by_cost(self) -> None:
         """Order costly nodes by duration per weight (Smith 1956), after those that cost nothing."""
-        greatest = float(max(self.network.weights.values()))
+        greatest = float(max(self.network.weights.values(), default=0))
         for term in range(len(self.weights)):
             node = self.costly_nodes[term]
             if self.weights[term] > 0.0:

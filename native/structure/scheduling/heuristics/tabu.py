@@ -18,7 +18,8 @@ LEAST_TENURE: Final = 3
 MAX_JUMP: Final = 64
 MAX_SHIFTED: Final = 16
 """With set-up times, about so many tasks of a block are tried at every place in it."""
-TUNE = [8, 3]
+SETUP_TENURE: Final = 3
+MODE_TENURE: Final = 4
 
 
 @final
@@ -40,9 +41,8 @@ class TabuSearch:
         self.closers = self._nodes_with_own_deadlines()
         longest = self._longest_sequence()
         self.tenure: i64 = LEAST_TENURE + min(longest // (2 * len(network.capacities)), MAX_JUMP)
-        if len(modes.choosers) > 0 or modes.has_setups:
-            self.tenure += TUNE[1] - 3
-        self.mode_tenure: i64 = TUNE[0]
+        if modes.has_setups:
+            self.tenure += SETUP_TENURE
         self.candidates = Candidates(network.size * longest, len(modes.all), random)
         self.block = Stack()
         self.work: i64 = 0
@@ -236,9 +236,7 @@ class TabuSearch:
     def _make(self, move: Move) -> bool:
         candidates = self.candidates
         if move.mode != NONE:
-            until = (
-                candidates.iteration + self.mode_tenure + self.random.below(2 * self.mode_tenure)
-            )
+            until = candidates.iteration + MODE_TENURE + self.random.below(2 * MODE_TENURE)
             candidates.modes_until[self.modes.current[move.task]] = until
             return self.sequences.reassign(move.task, move.mode, move.past)
         side = self.heads if move.is_forward else self.tails
