@@ -29,6 +29,7 @@ PROGRESS: Final = 0.9
 """A search has stalled if more than this part of the gap is left since the last review."""
 TIGHT: Final = 0.1
 """A relaxation is tight if it leaves at most this part of the gap that propagation leaves."""
+LONG_SEARCH: Final = 1 << 27
 CUT_DELAY: Final = 1 << 20
 CUT_DELAY_PER_ENTRY: Final = 200
 WORTHWHILE_RISE: Final = 0.002
@@ -141,7 +142,8 @@ class BranchAndBound(Specialist):
         gap = incumbent.objective - incumbent.bound
         plain_gap = float(incumbent.objective) - relaxation.propagated_bound
         if incumbent.solution is not None and float(gap) <= TIGHT * plain_gap:
-            self.share = COMPLETE_SHARE
+            is_stuck = gap == self.reviewed_gap and self.spent > LONG_SEARCH
+            self.share = 1.0 if is_stuck else COMPLETE_SHARE
         elif self.reviewed_gap is None or gap <= PROGRESS * self.reviewed_gap:
             self.share = self.usual_share
         else:
