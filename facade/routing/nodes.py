@@ -20,17 +20,18 @@ class Nodes:
     def __init__(
         self,
         customers: list[int],
+        is_optional: list[bool],
         homes: list[int],
         destinations: list[int] | None,
-        may_all_be_skipped: bool,
     ) -> None:
         self.customers = customers
         """The place of each customer's node."""
+        self.is_optional = is_optional
         self.homes = homes
         self.destinations = destinations
         """The place where each vehicle ends; None if it stops at its last customer."""
         self.starts = list(range(len(customers), len(customers) + len(homes)))
-        self.has_spare = len(homes) == 1 and may_all_be_skipped
+        self.has_spare = len(homes) == 1 and all(is_optional)
         self.ends = [self.starts[0] + 1] if self.has_spare else self.starts[1:] + self.starts[:1]
         self.count = len(customers) + len(homes) + self.has_spare
 
