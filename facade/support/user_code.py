@@ -1,6 +1,5 @@
 """Loads what a user names as `FILE.py:NAME`."""
 
-import runpy
 from pathlib import Path
 
 from unanim.errors import ModelError
@@ -11,6 +10,8 @@ def names_a_file(reference: str) -> bool:
 
 
 def defined_in_file(reference: str, what: str) -> object:
+    import runpy
+
     file, _, name = reference.rpartition(":")
     if not file.lower().endswith(".py"):
         raise ModelError(f"name the {what} in {reference} too, as FILE.py:NAME")

@@ -131,6 +131,22 @@ def _tsp(t: Trial) -> list[str]:
     return [*header, "NODE_COORD_SECTION", *cities, "EOF"]
 
 
+def _cvrp(t: Trial) -> list[str]:
+    _, *cities, end = _tsp(t)
+    demands = [f"{place} {place > 1:d}" for place in range(1, t.size + 1)]
+    header = ["TYPE: CVRP", f"CAPACITY: {t.size // 2}", "VEHICLES: 3"]
+    return [*header, *cities, "DEMAND_SECTION", *demands, "DEPOT_SECTION", "1", "-1", end]
+
+
+def _rostering(t: Trial) -> list[str]:
+    return [
+        *("SECTION_HORIZON", "28", "SECTION_SHIFTS", "E,480,", "L,480,E", "SECTION_STAFF"),
+        *(f"N{nurse},E=20|L=20,9600,4800,5,2,2,2" for nurse in range(t.size)),
+        "SECTION_COVER",
+        *(f"{day},{shift},{t.size // 4},100,1" for day in range(28) for shift in "EL"),
+    ]
+
+
 def sudokus(t: Trial) -> list[str]:
     full = [str((3 * row + row // 3 + column) % 9 + 1) for row in range(9) for column in range(9)]
     return [
@@ -157,9 +173,11 @@ for _problem, _size, _unit, _lines, _loader in (
     ("colouring", 2_000, "edges", _colouring, ""),
     ("knapsack", 1_000, "items", _knapsack, ""),
     ("tsp", 50, "cities", _tsp, ""),
+    ("cvrp", 30, "cities", _cvrp, ""),
+    ("rostering", 10, "nurses", _rostering, "load_nurserostering"),
     ("sudoku", 50, "puzzles", sudokus, ""),
 ):
     _solvers = [NO_BACKEND, CPMPY] if _loader else []
-    FEATURES.add(f"read {_problem}", _size, _unit, *_solvers, power=2 if _problem == "tsp" else 1)(
+    FEATURES.add(f"read {_problem}", _size, _unit, *_solvers, power=2 if _unit == "cities" else 1)(
         partial(_read, _problem, _lines, _loader)
     )

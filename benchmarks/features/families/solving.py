@@ -144,6 +144,46 @@ def _tasks(t: Trial) -> Answer:
     return answer
 
 
+@FEATURES.add("routes", 5, "places", "native", "cpsat", "minizinc", power=2)
+def _routes(t: Trial) -> Answer:
+    distances, demands = t.numbers(1, 99, t.size, t.size), t.numbers(1, 5, t.size - 1)
+    with t.timed():
+        m = t.unanim()
+        fleet = cp.Fleet(m.model, distances, 3)
+        fleet.carry([0, *demands], capacity=2 * t.size)
+        answer = m.solve()
+        if answer.has_solution:
+            expect(len({place for route in fleet.routes(m.result) for place in route}), t.size)
+    return answer
+
+
+@FEATURES.add("linear program", 200, "reals", "native", "cpsat")
+def _linear_program(t: Trial) -> None:
+    """An even path, whose neighbours add up to at most 1.5."""
+    with t.timed():
+        m = t.unanim()
+        x = m.model.real_vars(0, None, t.size)
+        m.model.add(x[:-1] + x[1:] <= 1.5)
+        m.model.maximize(x.sum())
+        expect(round(m.model.solve(**m.settings).objective or 0, 3), 0.75 * t.size)
+
+
+@FEATURES.add("square roots", 10, "reals", "native")
+def _square_roots(t: Trial) -> None:
+    with t.timed():
+        m = t.unanim()
+        x = m.model.real_vars(0, t.size, t.size)
+        m.model.add(x * x == range(1, t.size + 1))
+        expect(round(m.model.solve(**m.settings)[x[-1]] ** 2, 3), t.size)
+
+
+@FEATURES.add("solve_many", 30, "models", "native")
+def _solve_many(t: Trial) -> None:
+    with t.timed():
+        models = (_pair(t.unanim(), total).model for total in t.numbers(1, 17, t.size))
+        expect(sum(map(bool, cp.solve_many(models, t.solver, workers=1))), t.size)
+
+
 @FEATURES.add("propagate", 100, "variables")
 def _propagate(t: Trial) -> None:
     m = t.unanim()
