@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from unanim.backend import Backend
 from unanim.errors import BackendError, ModelError
+from unanim.support.user_code import defined_in_file, names_a_file
 
 if TYPE_CHECKING:
     from importlib.metadata import EntryPoint
@@ -47,26 +48,12 @@ def _backend_class(name: str) -> type[Backend]:
     return found
 
 
-def _file_and_class(name: str) -> tuple[Path, str] | None:
-    if name.lower().endswith(".py"):
-        raise ModelError(f"name the back end's class too, as in FILE.py:NAME, not just {name}")
-    file, _, class_name = name.rpartition(":")
-    return (Path(file), class_name) if file.lower().endswith(".py") else None
-
-
 @cache
-def _class_in_file(path: Path, name: str, modified: int) -> type[Backend]:
-    import runpy
-
-    try:
-        names = runpy.run_path(str(path), run_name="__unanim_backend__")
-    except Exception as error:
-        raise ModelError(f"{path} cannot be run: {type(error).__name__}: {error}") from error
-    if name not in names:
-        raise ModelError(f"{path} defines no back end {name!r}")
-    found = names[name]
+def _class_in_file(reference: str, folder: Path, modified: int) -> type[Backend]:
+    """The last two arguments only make the cache notice another file, or an edit."""
+    found = defined_in_file(reference, "back end")
     if not (isinstance(found, type) and issubclass(found, Backend)):
-        raise ModelError(f"{name} in {path} is no subclass of cp.Backend")
+        raise ModelError(f"{reference} is no subclass of cp.Backend")
     return found
 
 
@@ -76,7 +63,7 @@ def backend_names() -> list[str]:
 
 
 def is_registered(name: str) -> bool:
-    return _file_and_class(name) is not None or name.partition(":")[0] in (_AUTO, *backend_names())
+    return names_a_file(name) or name.partition(":")[0] in (_AUTO, *backend_names())
 
 
 def available_backends() -> list[str]:
@@ -104,10 +91,8 @@ def resolve_name(name: str | None) -> str:
 def load_backend(name: str | None = None) -> Backend:
     """A new adapter for a name such as `cpsat`, `minizinc:gecode` or `mine.py:MyBackend`."""
     name = resolve_name(name)
-    if (place := _file_and_class(name)) is not None:
-        path, class_name = place
-        if not path.is_file():
-            raise ModelError(f"there is no file {path}")
-        return _class_in_file(path.resolve(), class_name, path.stat().st_mtime_ns)()
+    if names_a_file(name):
+        path = Path(name.rpartition(":")[0])
+        return _class_in_file(name, Path.cwd(), path.stat().st_mtime_ns if path.is_file() else 0)()
     base, _, variant = name.partition(":")
     return _backend_class(base)(variant)

@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-import runpy
 from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from functools import cached_property
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from unanim.errors import ModelError
@@ -18,6 +16,7 @@ from unanim.expressions.nodes import EQ, NE, Comparison
 from unanim.expressions.traversal import variable_ids
 from unanim.model import Model
 from unanim.modelling.problem import Problem
+from unanim.support.user_code import defined_in_file, names_a_file
 from unanim.teaching.domains import Domains, encoded, id_of, public_variable
 
 _ANSWERS = "a variable, a pair (variable, value or values), a comparison such as x <= 5, or None"
@@ -55,7 +54,9 @@ class UserBrancher:
     def __init__(
         self, function: object, problem: Problem, values_of: Callable[[int], Sequence[int]]
     ) -> None:
-        self._function = _loaded(function) if isinstance(function, str) else function
+        if isinstance(function, str) and names_a_file(function):
+            function = defined_in_file(function, "brancher")
+        self._function = function
         if not callable(self._function):
             raise ModelError(f"a brancher is a function or FILE.py:NAME, not {function!r:.80}")
         self._table = problem.table
@@ -114,18 +115,3 @@ class UserBrancher:
                 f"the brancher's `{comparison}` splits nothing off {values[0]}..{values[-1]}"
             )
         return Decision(id, [], values[place - 1], upper_first)
-
-
-def _loaded(reference: str) -> object:
-    file, _, name = reference.rpartition(":")
-    if not file.lower().endswith(".py"):
-        return reference
-    if not Path(file).is_file():
-        raise ModelError(f"there is no file {file} for the brancher")
-    try:
-        names = runpy.run_path(file, run_name="__unanim_brancher__")
-    except Exception as error:
-        raise ModelError(f"{file} failed: {type(error).__name__}: {error}") from error
-    if name not in names:
-        raise ModelError(f"{file} defines no brancher {name!r}")
-    return names[name]
