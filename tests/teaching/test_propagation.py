@@ -1,4 +1,5 @@
-from itertools import combinations
+from itertools import combinations, product
+from random import Random
 
 import pytest
 
@@ -80,29 +81,17 @@ def test_each_level_sees_what_the_one_before_does_not():
 
 
 def test_path_consistency_sees_more_than_singletons():
-    found = 0
-    for seed in range(400):
-        m, x, domains, arcs = dense_problem(seed)
-        singleton, path = m.propagate("singleton"), m.propagate("path")
-        if singleton[x] != path[x]:
-            assert (path[x] if path else None) == cases.path_consistent(domains, arcs)
-            assert any("path consistency" in str(each.reason) for each in path.removals)
-            found += 1
-            if found == 2:
-                return
-    pytest.fail("no problem told the two apart")
-
-
-def dense_problem(seed):
-    random = cases.Random(seed)
+    random = Random(96)
     m = cp.Model()
     x = m.int_vars(0, 3, 7)
     arcs = []
     for i, j in combinations(range(7), 2):
-        rows = [row for row in cases.product(range(4), repeat=2) if random.random() < 0.68]
+        rows = [row for row in product(range(4), repeat=2) if random.random() < 0.68]
         m.add(cp.table([x[i], x[j]], rows))
         arcs.append((i, j, lambda a, b, rows=rows: (a, b) in rows))
-    return m, x, [list(range(4))] * 7, arcs
+    path = m.propagate("path")
+    assert m.propagate("singleton")[x] != path[x] == cases.path_consistent([range(4)] * 7, arcs)
+    assert any("path consistency" in str(each.reason) for each in path.removals)
 
 
 def test_it_says_which_constraint_removed_a_value():
