@@ -15,7 +15,7 @@ from unanim.expressions.base import BoolExpr, Expr, Operand
 from unanim.expressions.nodes import as_boolean, common_owner
 from unanim.modelling.problem import Constraint, Problem
 from unanim.plotting import picture
-from unanim.scheduling.checks import amount, entries, label, natural, text_of, whole
+from unanim.scheduling.checks import DEFINITIONS, amount, entries, label, natural, text_of, whole
 from unanim.scheduling.outcome import chart_of, frame_of
 from unanim.scheduling.resources import Resource
 from unanim.scheduling.tasks import Mode, Task, Way
@@ -123,7 +123,7 @@ class Schedule:
         presence = self._presence(name, optional, present)
 
         task = self._tasks[name] = Task(self.model, name, ways, self.horizon, presence, kind, job)
-        rules = [("tasks", definition) for definition in task.definitions()]
+        rules = [(DEFINITIONS, definition) for definition in task.definitions()]
         rules.append(("horizon", task.end <= self.horizon))
         if release is not None:
             rules.append(("releases", _if_present(task, task.start >= release)))

@@ -153,3 +153,15 @@ def test_a_mistake_is_named_and_leaves_the_schedule_as_it_was(code, message):
         eval(code, {"cp": cp, "model": model, "plan": plan, "old": old})
     assert message in str(raised.value)
     assert (list(plan.tasks), list(plan.resources)) == (["old"], ["saw", "crew"])
+
+
+def test_an_explanation_blames_rules_and_never_a_tasks_definition():
+    model = cp.Model()
+    plan = cp.Schedule(model, 50)
+    plan.resource("saw", setup=2)
+    plan.resource("file")
+    plan.task("a", 5, on="saw", deadline=9)
+    plan.task("b", modes={"saw": 4, "file": 30}, deadline=10)
+    text = str(model.explain("native"))
+    assert 'drop deadlines or "resource saw" (1 rule)' in text
+    assert "definitions" not in text
