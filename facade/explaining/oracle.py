@@ -19,6 +19,7 @@ from unanim.lowering.lower import Lowering
 from unanim.modelling.problem import Problem
 from unanim.registry import load_backend
 from unanim.result import Result, Status
+from unanim.scheduling.checks import DEFINITIONS
 
 SHRINKAGE = 8
 """A session is opened anew when it holds this many times more members than are asked about."""
@@ -43,6 +44,7 @@ class Oracle:
     def __init__(self, runs: Runs, members: list[Member]) -> None:
         self.runs = runs
         self.members = members
+        self._given = {at for at, each in enumerate(members) if each.rule.name == DEFINITIONS}
         self.last_solution: list[int] | None = None
         backend = runs.settings["backend"]
         self._backend = backend if isinstance(backend, Backend) else load_backend(backend)
@@ -56,14 +58,15 @@ class Oracle:
         return len(self._ways) > 1
 
     def ask(self, asked: Collection[int], seconds: float) -> Outcome:
-        members, ends_at = sorted(asked), monotonic() + seconds
+        members, ends_at = sorted({*asked, *self._given}), monotonic() + seconds
         for turn, way in enumerate(self._ways[:]):
             left = ends_at - monotonic()
             outcome = way(members, max(left / 2 if turn == 0 and self.has_cores else left, 0.0))
             if outcome != Outcome():
                 self._ways.sort(key=lambda each: each != way)
                 self.last_solution = outcome.solution or self.last_solution
-                return outcome
+                blamed = [member for member in outcome.core or [] if member not in self._given]
+                return outcome._replace(core=blamed) if blamed else outcome
         return Outcome()
 
     def broken(self, asked: Collection[int], solution: list[int]) -> list[int]:
