@@ -56,14 +56,13 @@ def _boxes(m: Library, n: int, t: Trial) -> list[Any]:
 
 
 def _diagram(m: Library, n: int, t: Trial) -> list[Any]:
-    """The words in which no two ones are neighbours."""
-    arcs = [
-        (2 * layer + state, value, 2 * layer + 2 + (following if layer < n - 1 else 0))
-        for layer in range(n)
-        for state, value, following in NO_TWO_ONES
-        if layer or not state
-    ]
-    return [m.integers(0, 2, n), arcs]
+    """A tree of random words. CPMpy takes exponential time on a diagram whose paths merge."""
+    arcs = {
+        (f"{word[:place]}", value, f"{word[: place + 1]}" if place < 4 else "end"): None
+        for word in t.numbers(0, 9, n, 5)
+        for place, value in enumerate(word)
+    }
+    return [m.integers(0, 9, 5), list(arcs)]
 
 
 def _costly_word(m: Library, n: int, t: Trial) -> list[Any]:
@@ -101,7 +100,7 @@ _add("routes", 5, _nodes, power=2)
 _add("inverse", 6, lambda m, n, t: list(m.integers(0, n - 1, (2, n))), power=2)
 _add("cost_regular", 20, _costly_word)
 _add("regular", 30, lambda m, n, t: [m.integers(0, 2, n), NO_TWO_ONES, 0, [0, 1]])
-_add("mdd", 20, _diagram)
+_add("mdd", 20, _diagram, unit="words")
 _add("count", 50, lambda m, n, t: [m.integers(0, 9, n), 3], _half)
 _add("count_distinct", 20, _digits, lambda n: 4)
 _add(
