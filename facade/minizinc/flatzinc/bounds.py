@@ -184,6 +184,8 @@ class _Inference:
             if name not in _RULES:
                 continue
             scope = [x for each in arguments for x in (each if type(each) is list else [each])]
+            if any(type(term) is Term and term.is_real for term in scope):
+                continue  # a mistake, which loading reports
             users = self._long if len(scope) > _SHORT else self._short
             mentioned = [term for term in scope if type(term) is Term and term in order]
             for term in mentioned:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from itertools import product
+from operator import call
 from typing import Any
 
 # Importing these fills `PREDICATES`.
@@ -80,16 +81,17 @@ class _Loader:
 
         The compiler makes one for each Boolean in a sum and each `x + 1` in a global constraint.
         """
-        for call in self._items.constraints:
-            name, arguments, _ = call
+        for each in self._items.constraints:
+            name, arguments, _ = each
             if name == "bool2int":
                 views = _integer_views(arguments)
             elif name == "int_lin_eq":
                 views = _linear_views(arguments)
             else:
-                views = []
+                self._calls.append(each)
+                continue
             if not any(term not in needed and self._take(term, *view) for term, view in views):
-                self._calls.append(call)
+                self._calls.append(each)
 
     def _take(self, term: Term, source: Term, scale: int, shift: int) -> bool:
         root, root_scale, root_shift = self._views.get(source, (source, 1, 0))
@@ -170,6 +172,13 @@ class _Loader:
         if form is None:
             counts = " or ".join(map(str, sorted(forms)))
             raise ModelError(f"expected {counts} arguments, not {len(arguments)}")
+        if form.is_scalar:
+            try:
+                scalars = list(map(call, form.converters, arguments))
+            except (TypeError, AttributeError):
+                pass  # the loop below says which argument is wrong
+            else:
+                return form.build(*scalars)
         converted = []
         try:
             for kind, argument in zip(form.types, arguments, strict=True):

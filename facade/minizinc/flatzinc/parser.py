@@ -35,6 +35,11 @@ _TYPE_AND_NAME = rf"([^:]*):\s*({_NAME})\s*{_NOTES}(?:=(.*))?"
 _NOISE = _pattern(r'%[^\n]*|"(?:[^"\\\n]|\\[^\n])*"?|/\*.*?(?:\*/|\Z)')
 _CONSTRAINT = _pattern(rf"constraint\s+({_NAME})\s*\(([^()]*)\)\s*{_NOTES}")
 _VARIABLE = _pattern(rf"var\b{_TYPE_AND_NAME}")
+# Most items of a large file: one to a line, with no annotation that matters to us.
+_ROUTINE = _pattern(
+    rf"\r?\n(?:constraint ({_NAME})\(([^();\n]*)\)(?::: defines_var\({_NAME}\))?"
+    rf"|var( bool| [-.\d]+): ({_NAME}) ?(?::: ?(?:var_is_introduced|is_defined_var) ?)*);"
+)
 _ARRAY = _pattern(rf"array\s*\[([^][]*)\]\s*of\b\s*(var\b)?{_TYPE_AND_NAME}")
 _PARAMETER = _pattern(rf"(?=(?:int|bool|float|set)\b){_TYPE_AND_NAME}")
 _PREDICATE = _pattern(rf"predicate\s+{_NAME}\s*\([^()]*\)\s*")
@@ -56,18 +61,26 @@ def parse(text: str, source: str, pause: Callable[[], None]) -> Items:
     if "%" in text or '"' in text or "/*" in text:
         text = _NOISE.sub(_blanked, text)
     position, line, count = 0, 1, 0
-    while (end := text.find(";", position)) >= 0:
-        spaced = text[position:end]
-        item = spaced.lstrip()
-        line += spaced.count("\n")
-        parser.line = line - item.count("\n")
-        try:
-            parser.read(item)
-        except (ModelError, UnsupportedError) as error:
-            raise items.error(parser.line, error, type(error)) from None
-        position, count = end + 1, count + 1
-        if count % _ITEMS_BETWEEN_PAUSES == 0:
-            pause()
+    try:
+        while (end := text.find(";", position)) >= 0:
+            if routine := not items.goal and _ROUTINE.match(text, position):
+                parser.line = line = line + 1
+                name, arguments, kind, variable = routine.groups()
+                if name:
+                    parser.constraint(name, arguments)
+                else:
+                    parser.variable(kind, variable, "", None)
+            else:
+                spaced = text[position:end]
+                item = spaced.lstrip()
+                line += spaced.count("\n")
+                parser.line = line - item.count("\n")
+                parser.read(item)
+            position, count = end + 1, count + 1
+            if count % _ITEMS_BETWEEN_PAUSES == 0:
+                pause()
+    except (ModelError, UnsupportedError) as error:
+        raise items.error(parser.line, error, type(error)) from None
     rest = text[position:].lstrip()
     line += text.count("\n", position, len(text) - len(rest)) if rest else 0
     if rest:
@@ -166,7 +179,7 @@ class _Values(dict[str, Any]):
         parts = _split(content)
         if "[" in content and any(part.lstrip()[:1] == "[" for part in parts):
             raise ModelError("an array cannot hold arrays")
-        return [self[part] for part in parts]
+        return list(map(self.__getitem__, parts))
 
 
 class _Parser:
@@ -174,19 +187,19 @@ class _Parser:
         self.line = 1
         self._items = items
         self._values = _Values(true=_constant(True), false=_constant(False))
+        self._value = self._values.__getitem__
         self._domains: dict[str, tuple[Any, ...]] = {}
 
     def read(self, item: str) -> None:
         if self._items.goal:
             raise ModelError("nothing may follow the solve item")
         if found := _CONSTRAINT.fullmatch(item):
-            name, values = found[1], self._values
+            name = found[1]
             if name == "unanim_all_different" and (strength := _STRENGTH.search(found[3])):
                 name += f"_{strength[1]}"
-            arguments = [values[part] for part in _split(found[2])]
-            self._items.constraints.append((name, arguments, self.line))
+            self.constraint(name, found[2])
         elif found := _VARIABLE.fullmatch(item):
-            self._variable(*found.groups())
+            self.variable(*found.groups())
         elif found := _ARRAY.fullmatch(item):
             self._array(*found.groups())
         elif found := _PARAMETER.fullmatch(item):
@@ -197,6 +210,9 @@ class _Parser:
             raise ModelError(
                 f"`{_excerpt(item)}` is not a FlatZinc item; is a semicolon or a bracket missing?"
             )
+
+    def constraint(self, name: str, arguments: str) -> None:
+        self._items.constraints.append((name, list(map(self._value, _split(arguments))), self.line))
 
     def _declare(self, name: str, value: object) -> None:
         if name in self._values:
@@ -226,7 +242,7 @@ class _Parser:
         self._domains[spaced] = domain
         return domain
 
-    def _variable(self, kind: str, name: str, notes: str, value: str | None) -> None:
+    def variable(self, kind: str, name: str, notes: str, value: str | None) -> None:
         term = Term(name, self.line, *(self._domains.get(kind) or self._domain(kind, name)))
         if value is not None:
             equality = "bool_eq" if term.is_boolean else "float_eq" if term.is_real else "int_eq"

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from operator import attrgetter
 from typing import Any, NamedTuple, TypeVar
 
 from unanim.expressions.base import BoolExpr, Expr
@@ -42,10 +43,10 @@ class Type(NamedTuple):
 
 
 TYPES = {
-    "n": Type("int", lambda term: term.number),
-    "i": Type("var int", lambda term: term.integer),
-    "b": Type("var bool", lambda term: term.boolean),
-    "f": Type("var float", lambda term: term.real),
+    "n": Type("int", attrgetter("number")),
+    "i": Type("var int", attrgetter("integer")),
+    "b": Type("var bool", attrgetter("boolean")),
+    "f": Type("var float", attrgetter("real")),
     "F": Type("array of var float", lambda terms: [term.real for term in terms]),
     "s": Type("set of int", _values),
     "N": Type("array of int", lambda terms: [term.number for term in terms]),
@@ -59,6 +60,8 @@ TYPES = {
 class Predicate(NamedTuple):
     types: list[Type]
     build: Callable[..., BoolExpr]
+    converters: list[Callable[[Any], Any]]
+    is_scalar: bool
 
 
 PREDICATES: dict[str, dict[int, Predicate]] = {}
@@ -99,4 +102,6 @@ def connective(name: str, signature: str) -> Callable[[Build], Build]:
 
 def _enter(name: str, signature: str, build: Callable[..., BoolExpr]) -> None:
     types = [TYPES[code] for code in signature]
-    PREDICATES.setdefault(name, {})[len(types)] = Predicate(types, build)
+    PREDICATES.setdefault(name, {})[len(types)] = Predicate(
+        types, build, [kind.convert for kind in types], signature.islower()
+    )
