@@ -1,6 +1,7 @@
 """What each of the engines that share a run is told about it."""
 
 from collections.abc import Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass
 from time import monotonic
 from typing import Any
@@ -27,7 +28,9 @@ class Brief:
         """How many of so many further engines the memory has room for."""
         flat = self.flat
         items = len(flat.lower) + len(flat.linears.variables) + len(flat.clauses.literals)
-        return affordable(processes, BASE_BYTES + BYTES_PER_ITEM * items)
+        size = BASE_BYTES + BYTES_PER_ITEM * items
+        # Looking at the memory would hold up the start of a small run.
+        return processes if processes * size < 2 * BASE_BYTES else affordable(processes, size)
 
     def __getstate__(self) -> dict[str, Any]:
         """Another machine has another clock."""
@@ -35,3 +38,9 @@ class Brief:
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state, clock=Clock(monotonic() + state["clock"]))
+
+
+def without_advice(flat: FlatModel) -> FlatModel:
+    free = copy(flat)
+    free.advice, free.suggestions = [], []
+    return free

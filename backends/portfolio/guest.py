@@ -9,9 +9,8 @@ from time import monotonic
 
 from unanim.backend import Backend, Finished, Found, Request, Source
 from unanim.backends.cpsat import CpSatBackend
-from unanim.backends.portfolio.brief import Brief
+from unanim.backends.portfolio.brief import Brief, without_advice
 from unanim.backends.portfolio.ledger import Claim, Solution
-from unanim.backends.portfolio.member import without_advice
 from unanim.errors import BackendError, UnanimError
 from unanim.flat import AT_MOST, NO_SOURCE, UNGUARDED, FlatModel
 from unanim.harness.isolation.process import Lost, Process
@@ -124,7 +123,7 @@ class Guest:
         deadline = brief.clock.deadline - PARTING_SECONDS
         request = Request(deadline=deadline, workers=self._workers, seed=brief.seed, hint=hint)
         self._replies = queue.SimpleQueue()
-        self._process = Process(self._replies.put)
+        self._process = Process(self._replies.put, is_bare=True)
         self._process.send(partial(_events, self._flat, request, ceiling))
 
 

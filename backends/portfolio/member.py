@@ -3,15 +3,13 @@
 import math
 import random
 from collections import Counter
-from copy import copy
 from dataclasses import dataclass, field
 from functools import cached_property
 from time import monotonic
 
 from unanim.backends.native import problem_of, stats_of
-from unanim.backends.portfolio.brief import Brief
+from unanim.backends.portfolio.brief import Brief, without_advice
 from unanim.backends.portfolio.ledger import Claim, Solution
-from unanim.flat import FlatModel
 from unanim.native.search.depth_first import DepthFirst
 from unanim.native.settings import Settings
 from unanim.native.solving.neighbourhoods.worker import NeighbourhoodWorker
@@ -161,9 +159,3 @@ class Member:
             if monotonic() >= end:
                 break
         return Report(Claim(self._name, found), parts, stats)
-
-
-def without_advice(flat: FlatModel) -> FlatModel:
-    free = copy(flat)
-    free.advice, free.suggestions = [], []
-    return free

@@ -79,7 +79,7 @@ class Split:
         from unanim.harness.isolation.process import Lost, as_backend_error
 
         own, executor, bundles = self._own, self._request.executor, self._bundles
-        with open_pool(partial(Explorer, self._brief, self._keep), executor) as pool:
+        with open_pool(partial(Explorer, self._brief, self._keep), executor, is_bare=True) as pool:
             try:
                 pool.employ(self._brief.affordable(self._request.workers - 1))
                 if executor is not None:
@@ -100,7 +100,7 @@ class Split:
                     while (done := pool.collect(wait)) is not None:
                         wait, harvest = 0.0, done[1]
                         self._add(harvest)
-                        self._total.stats["tasks"] += 1
+                        self._note_task(harvest.stats["searching_us"])
                         if harvest.solutions:
                             yield Found(harvest.solutions)
             except Lost as loss:
@@ -120,6 +120,11 @@ class Split:
             given, own.parts = own.parts[::2], own.parts[1::2]
             self._bundles += [given] if given else []
         return bool(self._bundles)
+
+    def _note_task(self, microseconds: int) -> None:
+        stats = self._total.stats
+        stats.update(tasks=1, tasks_us=microseconds)
+        stats["longest_task_us"] = max(stats["longest_task_us"], microseconds)
 
     def _add(self, harvest: Harvest) -> None:
         self._total.count += harvest.count

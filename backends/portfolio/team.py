@@ -132,7 +132,7 @@ class Team:
             return
         if self._pool is None:
             start = partial(Member, self._brief, has_caller=self._executor is None)
-            self._pool = open_pool(start, self._executor)
+            self._pool = open_pool(start, self._executor, is_bare=True)
         pool = self._pool
         try:
             pool.employ(processes)

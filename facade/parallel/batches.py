@@ -104,7 +104,7 @@ class _Batch(Generic[Item, Outcome]):
 
     def _advance(self) -> None:
         if self._pool is None and self._is_caller_working and not self._wants_help():
-            self._work()
+            self._work(PATIENCE_SECONDS)
             return
         from unanim.harness.isolation.process import Lost, UnsendableError, as_backend_error
 
@@ -141,7 +141,7 @@ class _Batch(Generic[Item, Outcome]):
                 raise
         wait = POLL_SECONDS
         if self._is_caller_working and self._read(1):
-            self._work()
+            self._work(PATIENCE_SECONDS)
             wait = 0.0
         while (done := pool.collect(wait)) is not None:
             wait, (slots, (outcomes, seconds)) = 0.0, done
@@ -150,7 +150,7 @@ class _Batch(Generic[Item, Outcome]):
             self._waiting.extendleft(reversed(slots[len(outcomes) :]))
             self._note_pace(seconds / len(outcomes))
 
-    def _work(self, patience: float = PATIENCE_SECONDS) -> None:
+    def _work(self, patience: float) -> None:
         """Try the first waiting item in the calling process."""
         self._read(2)
         if len(self._slots) == 1:

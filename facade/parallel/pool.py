@@ -60,11 +60,14 @@ class Pool(ABC, Generic[Task, Outcome]):
         self.close()
 
 
-def open_pool(start: Start[Task, Outcome], executor: object) -> Pool[Task, Outcome]:
+def open_pool(
+    start: Start[Task, Outcome], executor: object, is_bare: bool = False
+) -> Pool[Task, Outcome]:
+    """Bare local processes serve only tasks that work on flat tables."""
     if executor is None:
         from unanim.parallel.local import LocalPool
 
-        return LocalPool(start)
+        return LocalPool(start, is_bare)
     from unanim.parallel.remote import RemotePool
 
     return RemotePool(start, executor)

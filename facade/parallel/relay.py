@@ -30,7 +30,7 @@ def relay(pool: str, number: int, start: bytes | None, task: bytes) -> bytes | C
     if worker is None:
         if start is None:
             return None
-        worker = Worker(math.inf, lambda: pool in _released or is_cancelled())
+        worker = Worker(math.inf, lambda: pool in _released or is_cancelled(), own_session=False)
         worker.submit(partial(resident.install, start, number))
     try:
         worker.submit(partial(resident.perform, task))

@@ -14,7 +14,7 @@ import subprocess
 import sys
 import tempfile
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import IO, Any
@@ -23,12 +23,17 @@ import cloudpickle
 
 from unanim.errors import BackendError, ModelError
 from unanim.harness.isolation import child
-from unanim.harness.isolation.tree import ProcessTree
 
 LOG_TAIL_BYTES = 4096
 
 _PATH = "sys.path[:] = sys.argv[1:]; "
-_WORKER = f"import sys; {_PATH}import {child.__name__} as child; child.serve()"
+_SERVE = f"import {child.__name__} as child; child.serve()"
+_WORKER = f"import sys; {_PATH}{_SERVE}"
+# The package's own module imports NumPy and all of modelling, which is most of a start.
+_BARE_WORKER = (
+    f"import sys; {_PATH}from importlib.util import find_spec, module_from_spec; "
+    f"sys.modules['unanim'] = module_from_spec(find_spec('unanim')); {_SERVE}"
+)
 # Its input ends only when the parent dies, and until then it imports nothing. A thread in the
 # worker could not do this job: a solver may hold the interpreter's lock for ever.
 _WATCHDOG = (
@@ -67,14 +72,24 @@ class Process:
     """Runs generator functions in the order sent. After `close`, none of its processes is left.
 
     A thread calls `deliver` with each pickled message that they yield, and with None at its end.
+
+    In a session of its own, even its orphans can be traced. But Linux shares the cores out by
+    session, so there it would escape the caller's niceness and crowd out other programs.
+
+    A bare one starts sooner, but serves only jobs that work on flat tables.
     """
 
-    def __init__(self, deliver: Callable[[bytes | None], None], cores: Sequence[int] = ()) -> None:
+    def __init__(
+        self,
+        deliver: Callable[[bytes | None], None],
+        *,
+        own_session: bool = False,
+        is_bare: bool = False,
+    ) -> None:
         self._deliver = deliver
         self._jobs: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
         with ExitStack() as stack:
-            self._start(stack)
-            self.tree.confine(cores)
+            self._start(stack, _BARE_WORKER if is_bare else _WORKER, own_session)
             self.close = stack.pop_all().close
 
     def send(self, job: Callable[[], object]) -> None:
@@ -90,7 +105,7 @@ class Process:
         lines = self._log.read().decode(errors="replace").strip().splitlines()
         return Crashed(": ".join([f"crashed ({cause})", *lines[-1:]]))
 
-    def _start(self, stack: ExitStack) -> None:
+    def _start(self, stack: ExitStack, code: str, own_session: bool) -> None:
         # A killed solver cannot remove its temporary files, so they go into a folder of ours.
         folder = tempfile.mkdtemp(prefix="unanim-")
         stack.callback(shutil.rmtree, folder, ignore_errors=True)
@@ -100,16 +115,22 @@ class Process:
         self._log = stack.enter_context(Path(folder, "output").open("a+b"))  # noqa: SIM115
 
         silent = subprocess.DEVNULL
-        watchdog = stack.enter_context(_python(["-Sc", _WATCHDOG], environment, silent, silent))
+        watchdog = stack.enter_context(
+            _python(["-Sc", _WATCHDOG], environment, silent, silent, True)
+        )
         stack.callback(watchdog.kill)
-        self._process = _python(["-c", _WORKER], environment, subprocess.PIPE, self._log)
+        self._process = _python(["-c", code], environment, subprocess.PIPE, self._log, own_session)
+        stack.callback(self._process.kill)
+        assert watchdog.stdin is not None
+        watchdog.stdin.write(b"%d" % self._process.pid)
+        watchdog.stdin.flush()
+        # The process starts up while psutil loads.
+        from unanim.harness.isolation.tree import ProcessTree
+
         self.tree = ProcessTree(self._process.pid)
         stack.callback(self._stop)
         for pump in (self._read, self._write):
             threading.Thread(target=pump, daemon=True).start()
-        assert watchdog.stdin is not None
-        watchdog.stdin.write(b"%d" % self._process.pid)
-        watchdog.stdin.flush()
 
     def _stop(self) -> None:
         self._jobs.put(None)
@@ -132,18 +153,24 @@ class Process:
 
 
 def _python(
-    arguments: list[str], environment: dict[str, str], output: int, errors: int | IO[Any]
+    arguments: list[str],
+    environment: dict[str, str],
+    output: int,
+    errors: int | IO[Any],
+    own_session: bool,
 ) -> subprocess.Popen[bytes]:
     if getattr(sys, "frozen", False):
         raise OSError("in a frozen application, sys.executable would start the application again")
-    # In a session of its own, it is spared the terminal's Ctrl-C, which the parent handles.
+    # In a process group of its own, it is spared the terminal's Ctrl-C, which the parent handles.
     return subprocess.Popen(
         [sys.executable, "-P", *arguments, *_import_path()],
         stdin=subprocess.PIPE,
         stdout=output,
         stderr=errors,
         env=environment,
-        start_new_session=True,
+        start_new_session=own_session,
+        process_group=None if own_session or sys.platform == "win32" else 0,
+        creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
     )
 
 

@@ -12,7 +12,7 @@ MEGABYTE = 2**20
 
 
 class ProcessTree:
-    """A session leader and its descendants, remembered even after their parents die."""
+    """A process group's leader and its descendants, remembered even after their parents die."""
 
     def __init__(self, leader: int) -> None:
         self._leader = leader
@@ -73,7 +73,7 @@ class ProcessTree:
         if sys.platform != "win32":
             for process in psutil.pids():
                 with suppress(OSError, psutil.Error):
-                    if os.getsid(process) == self._leader:
+                    if self._leader in (os.getsid(process), os.getpgid(process)):
                         found.append(psutil.Process(process))
         return found
 

@@ -38,6 +38,7 @@ class Worker(Generic[Message]):
         memory_limit_mb: float,
         is_cancelled: Callable[[], bool] = bool,
         cores: Sequence[int] = (),
+        own_session: bool = True,
     ) -> None:
         self.peak_mb = 0.0
         self._memory_limit_mb = memory_limit_mb
@@ -45,8 +46,9 @@ class Worker(Generic[Message]):
         self._replies: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
         self._sample_seconds = FIRST_SAMPLE_SECONDS
         self._next_sample = 0.0 if memory_limit_mb < math.inf else math.inf
-        self._process = Process(self._replies.put, cores)
+        self._process = Process(self._replies.put, own_session=own_session)
         self.close = self._process.close
+        self._process.tree.confine(cores)
 
     def __enter__(self) -> Self:
         return self
