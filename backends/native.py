@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Callable
-from importlib import metadata
 from itertools import pairwise
 from typing import Any
 
@@ -33,6 +32,8 @@ class NativeBackend(Backend):
     invites_cpsat = False
 
     def version(self) -> str:
+        from importlib import metadata
+
         return f"unanim {metadata.version('unanim')}"
 
     def accepts(self, row: FlatRow, flat: FlatModel) -> bool:
