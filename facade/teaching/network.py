@@ -16,7 +16,7 @@ from unanim.catalogue.values.distinct import AllDifferent, all_different
 from unanim.errors import RangeError, UnsupportedError
 from unanim.expressions.base import BoolExpr, Expr
 from unanim.expressions.calls import ConstraintCall
-from unanim.expressions.nodes import NE, Comparison, Junction, as_boolean
+from unanim.expressions.nodes import NE, Comparison, Junction, Scaled, as_boolean
 from unanim.expressions.traversal import SMALL, bottom_up, conjuncts, variable_ids, with_operands
 from unanim.expressions.variables import BoolVar, LinearBlock, VariableSum, VariableTable
 from unanim.flat import NO_SOURCE, FlatModel
@@ -68,8 +68,8 @@ def split(problem: Problem, keeps_globals: bool = False) -> list[Part]:
                     f"taken one at a time, the constraints number more than {MAX_PARTS:,} "
                     f"({where.file}:{where.line})"
                 )
-            for each in chain(made, _pairs(piece, members) if members else ()):
-                scope = variable_ids([each])
+            whole = [(each, variable_ids([each])) for each in made]
+            for each, scope in chain(whole, _pairs(piece, members) if members else ()):
                 key = tuple(scope) if len(scope) == 2 else len(groups)
                 groups.setdefault(key, []).append(Part(each, scope, source))
     return [group[0] if len(group) == 1 else _merged(group) for group in groups.values()]
@@ -87,13 +87,15 @@ def _distinct_members(node: Expr) -> list[Expr]:
     return node.operands() if is_distinct and len(node.operands()) > 2 else []
 
 
-def _pairs(node: Any, members: list[Expr]) -> Iterator[BoolExpr]:
+def _pairs(node: Any, members: list[Expr]) -> Iterator[tuple[BoolExpr, list[int]]]:
     ignoring = node.application.options.get("ignoring")
-    for first, second in combinations(members, 2):
+    scoped = [(member, variable_ids([member])) for member in members]
+    for (first, first_ids), (second, second_ids) in combinations(scoped, 2):
+        scope = sorted({*first_ids, *second_ids})
         if ignoring:
-            yield all_different.node([first, second], ignoring=ignoring)
+            yield all_different.node([first, second], ignoring=ignoring), scope
         else:
-            yield Comparison(first, NE, second)
+            yield Comparison(first, NE, second), scope
 
 
 def network_of(
@@ -134,11 +136,25 @@ def network_of(
 def _signature(node: Expr, places: dict[int, int]) -> Hashable:
     if node.id >= 0:
         return places[node.id]
-    if isinstance(node, VariableSum):
-        return VariableSum, *map(places.get, node.ids), *node.coefficients, node.constant
+    if isinstance(node, (VariableSum, Scaled)):
+        return _shifted(node, places)
     if isinstance(node, LinearBlock):
         return node
+    if isinstance(node, Junction):
+        return Junction, node.needs_all, *[_signature(member, places) for member in node.members]
+    if isinstance(node, Comparison):
+        (left, added), (right, taken) = _shifted(node.left, places), _shifted(node.right, places)
+        return Comparison, left, node.relation, right, added - taken
     return _frozen(node.recipe([_Operand(_signature(each, places)) for each in node.operands()]))
+
+
+def _shifted(node: Expr, places: dict[int, int]) -> tuple[Hashable, int]:
+    """The signature of a side without its constant, and that. Only their difference matters."""
+    if isinstance(node, VariableSum):
+        return (VariableSum, *map(places.get, node.ids), *node.coefficients), node.constant
+    if isinstance(node, Scaled):
+        return (Scaled, _signature(node.operand, places), node.factor), node.offset
+    return _signature(node, places), 0
 
 
 class _Operand(NamedTuple):

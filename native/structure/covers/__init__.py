@@ -1,0 +1,1 @@
+"""Exact covers: Booleans in groups, each of which has exactly one true."""
