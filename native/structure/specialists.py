@@ -5,6 +5,7 @@ from unanim.native.settings import Settings
 from unanim.native.solving.worker import Specialist
 from unanim.native.structure.colouring.specialist import find_colouring
 from unanim.native.structure.counting.specialist import find_counting
+from unanim.native.structure.covers.specialist import find_exact_cover
 from unanim.native.structure.fleets.specialist import find_routes
 from unanim.native.structure.linear.specialist import find_linear
 from unanim.native.structure.permutations.min_conflicts import find_min_conflicts
@@ -19,4 +20,5 @@ def find_specialists(problem: Problem, settings: Settings) -> list[Specialist]:
     specialists += find_scheduler(problem, settings)
     specialists += find_linear(problem)
     specialists += find_counting(problem)
+    specialists += find_exact_cover(problem)
     return specialists
