@@ -32,6 +32,8 @@ def suits(flat: FlatModel, request: Request) -> bool:
             if repeats_variable(flat, scope):
                 return False
             chosen.update(scope)
+        elif row.kind == "inverse":
+            chosen.update(row.arguments["forward"], row.arguments["backward"])
         else:
             return False
     looked_up = set(results)
@@ -71,6 +73,9 @@ class DirectEncoding:
                 self._all_different(row.arguments["variables"], row.arguments["offsets"])
             elif row.kind == "circuit":
                 self.proto.add_circuit([self.literals[v] for v in row.arguments["successors"]])
+            elif row.kind == "inverse":
+                self._inverse(row.arguments["forward"], row.arguments["backward"])
+                self._inverse(row.arguments["backward"], row.arguments["forward"])
         if flat.objective is not None:
             self._minimise(zip(flat.objective.variables, flat.objective.coefficients, strict=True))
         self.proto.add_hint(
@@ -115,6 +120,16 @@ class DirectEncoding:
         else:
             kind = "exactly_one" if len(takers) == len(variables) else "at_most_one"
             self.proto.add_lists(kind, takers.values())
+
+    def _inverse(self, forward: list[int], backward: list[int]) -> None:
+        """One direction: `forward[i] = j` implies `backward[j] = i`."""
+        returns = [self.literals[variable] for variable in backward]
+        clauses = (
+            [~literal, returns[j][i]] if i in returns[j] else [~literal]
+            for i, variable in enumerate(forward)
+            for j, literal in self.literals[variable].items()
+        )
+        self.proto.add_lists("bool_or", clauses)
 
     def _minimise(self, terms: Iterable[tuple[int, int]]) -> None:
         costs = [0] * len(self.meanings)
