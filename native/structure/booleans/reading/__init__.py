@@ -1,0 +1,1 @@
+"""Rewrites a problem as a program over Booleans."""
