@@ -15,8 +15,6 @@ from unanim.explaining.rules import Rule, members_of
 from unanim.goals.search import Runs
 from unanim.result import Status
 
-NARROWING_SHARE = 0.7
-"""The part of the time left that narrowing may take, so that repairs get some."""
 UNLIMITED_STEP = 10.0
 """Without a time limit, a step of a repair gets these seconds, or what the conflict took."""
 
@@ -54,10 +52,14 @@ class _Explainer:
         if self._runs.problem.guess is not None:
             raise GuessError(f"there may be solutions, since {self._runs.problem.guess.note}")
         self._status, self._core = Status.INFEASIBLE, core
-        self._narrow(self._effort(NARROWING_SHARE, math.inf))
-        self._repair(max(UNLIMITED_STEP, monotonic() - self._started))
-        if not self._is_minimal:
-            self._narrow(self._effort(1.0, math.inf), by_rule=False)
+        # Each step gets a share of the time left, so that a hard one starves no other.
+        self._narrow(self._effort(0.5, math.inf), [rule.positions for rule in self._rules()])
+        seconds = max(UNLIMITED_STEP, monotonic() - self._started)
+        self._drop(self._effort(0.4, seconds))
+        self._narrow_members(0.6)
+        for done, easing in enumerate(self._easings):
+            easing.improve(self._effort(1 / (len(self._easings) - done), seconds))
+        self._narrow_members(1.0)
 
     def _effort(self, share: float, unlimited: float) -> Effort:
         seconds = self._runs.remaining(share)
@@ -66,18 +68,21 @@ class _Explainer:
     def _rules(self) -> list[Rule]:
         return list(dict.fromkeys(self._members[at].rule for at in self._core))
 
-    def _narrow(self, effort: Effort, by_rule: bool = True) -> None:
+    def _narrow(self, effort: Effort, groups: list[list[int]]) -> None:
         with suppress(TimeLimitError):
-            groups = [rule.positions for rule in self._rules()] if by_rule else []
             for core in narrowed(effort, groups):
                 self._core = core
-            if any(len(group) > 1 for group in groups) or not by_rule:
-                for core in narrowed(effort, [[at] for at in self._core]):
-                    self._core = core
-            self._is_minimal = True
+            members = set(self._core)
+            self._is_minimal = all(
+                len(group) == 1 for group in groups if not members.isdisjoint(group)
+            )
 
-    def _repair(self, seconds: float) -> None:
-        dropping = self._dropping = Dropping(self._effort(0.5, seconds))
+    def _narrow_members(self, share: float) -> None:
+        if not self._is_minimal:
+            self._narrow(self._effort(share, math.inf), [[at] for at in self._core])
+
+    def _drop(self, effort: Effort) -> None:
+        dropping = self._dropping = Dropping(effort)
         try:
             with suppress(TimeLimitError):
                 dropping.search(self._rules())
@@ -85,8 +90,6 @@ class _Explainer:
             for rules, solution in dropping.best.items():
                 known = self._oracle.result_of(solution)
                 self._easings.append(Easing(self._members, rules, known))
-        for done, easing in enumerate(self._easings):
-            easing.improve(self._effort(1 / (len(self._easings) - done), seconds))
 
     def explanation(self, interrupted: bool) -> Explanation:
         return Explanation(

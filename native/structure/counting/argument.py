@@ -7,20 +7,28 @@ from mypy_extensions import i64
 from unanim.native.kernel.literals import NONE
 from unanim.native.problem import Problem
 from unanim.native.settings import Settings
-from unanim.native.structure.counting.facts import Fact, Facts, totals
+from unanim.native.structure.counting.facts import Fact, Facts
+from unanim.native.structure.counting.families import (
+    LARGEST_PART,
+    families_of,
+    opposed_pairs,
+    small_parts,
+    total_of,
+)
 from unanim.native.structure.linear.certificate import Certificate
 from unanim.native.structure.linear.program import MAX_MAGNITUDE, Program
 from unanim.native.structure.linear.relaxation import WHOLE
 from unanim.native.structure.linear.simplex.dual import (
     ABANDONED,
     INFINITE,
-    OPTIMAL,
     UNSOLVED,
     Simplex,
 )
 
 WORK_PER_TERM: Final = 40
 MAX_ROWS: Final = 20_000
+LEAST_WORK: Final = 1 << 16
+"""Enough for a pivot on so many rows."""
 
 
 @final
@@ -33,7 +41,7 @@ class Relaxed:
         self.places: dict[int, int] = {}
         """The program's number for each column in use."""
         self.rows = [row for row in rows if self._is_modest(row.terms, row.bound)]
-        self.has_costs = self._is_modest(costs, 0)
+        self.has_costs = len(costs) > 0 and self._is_modest(costs, 0)
         if self.has_costs:
             for column, cost in costs.items():
                 self._place(column, cost)
@@ -88,8 +96,11 @@ class Relaxed:
 
 @final
 class Argument:
-    """Solves two linear programs: one over the totals of rows that look alike, which is small at
-    any scale, and then one over the rows themselves. Only their exact certificates are believed.
+    """Solves linear programs, and believes only their exact certificates.
+
+    The first is over the totals of families of rows, and is small at any scale. The last is over
+    the rows themselves. If that is large, parts that two families make, such as one day's demands
+    and limits, come before it.
     """
 
     def __init__(self, problem: Problem, assumed: set[int], settings: Settings) -> None:
@@ -102,29 +113,45 @@ class Argument:
         self.point: dict[int, int] | None = None
         """If the rows can hold, values at which they do. Where the count is tight, search seldom
         finds them, and for flows they are a whole solution."""
-        self.relaxed: Relaxed | None = Relaxed(facts, totals(facts.rows), self.costs)
+        families = families_of(facts.rows)
+        self.relaxed: Relaxed | None = Relaxed(facts, list(map(total_of, families)), self.costs)
+        self.pairs = opposed_pairs(families) if len(facts.rows) > LARGEST_PART else []
+        self.parts: list[list[Fact]] = []
         self.is_detailed = False
+        self.own_work = WORK_PER_TERM * facts.size
 
     def is_finished(self) -> bool:
         return self.relaxed is None
 
     def advance(self, work: i64) -> i64:
         """Do about so much work, and give what was really done."""
-        relaxed = self.relaxed
-        assert relaxed is not None
-        outcome = relaxed.simplex.solve(INFINITE, work)
-        done = relaxed.simplex.take_work()
-        if outcome == UNSOLVED:
-            return done
-        if outcome != ABANDONED:
-            self._conclude(relaxed, outcome)
-        if outcome == OPTIMAL and self.is_detailed:
-            self.point = relaxed.point()
-        self.relaxed = None
-        if self.core is None and not self.is_detailed and len(self.facts.rows) <= MAX_ROWS:
-            self.relaxed = Relaxed(self.facts, self.facts.rows, self.costs)
+        done: i64 = 0
+        while self.relaxed is not None and done < work:
+            relaxed = self.relaxed
+            outcome = relaxed.simplex.solve(INFINITE, max(work - done, i64(LEAST_WORK)))
+            if outcome != UNSOLVED:
+                if outcome != ABANDONED:
+                    self._conclude(relaxed, outcome)
+                self.relaxed = None if self.core is not None else self._next_program()
+            done += relaxed.simplex.take_work() + self.own_work
+            self.own_work = 0
+        return done
+
+    def _next_program(self) -> Relaxed | None:
+        facts = self.facts
+        while self.pairs and not self.parts:
+            facts.settings.checkpoint()
+            self.parts = small_parts(self.pairs.pop())
+            self.own_work += WORK_PER_TERM * facts.size
+        if self.parts:
+            relaxed = Relaxed(facts, self.parts.pop(), {})
+        elif not self.is_detailed and len(facts.rows) <= MAX_ROWS:
+            relaxed = Relaxed(facts, facts.rows, self.costs)
             self.is_detailed = True
-        return done + WORK_PER_TERM * self.facts.size
+        else:
+            return None
+        self.own_work += WORK_PER_TERM * len(relaxed.program.columns)
+        return relaxed
 
     def _conclude(self, relaxed: Relaxed, outcome: i64) -> None:
         program = relaxed.program
@@ -135,6 +162,9 @@ class Argument:
         if certificate.scale == 0:
             if excess > 0:
                 self.core = relaxed.causes(certificate)
-        elif relaxed.has_costs:
+            return
+        if self.is_detailed:
+            self.point = relaxed.point()
+        if relaxed.has_costs:
             least = int(-(-excess // certificate.scale))
             self.bound = least if self.bound is None else max(self.bound, least)

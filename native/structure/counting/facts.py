@@ -45,6 +45,15 @@ class Facts:
             for place in range(len(arguments["values"])):
                 value, count = arguments["values"][place], arguments["counts"][place]
                 self._add_count(arguments["variables"], value, count)
+        # A row that cannot bind would only loosen the total of its family.
+        self.rows = [row for row in self.rows if self._can_bind(row)]
+
+    def _can_bind(self, row: Fact) -> bool:
+        greatest = 0
+        for column, coefficient in row.terms.items():
+            bounds = self.columns.upper if coefficient > 0 else self.columns.lower
+            greatest += coefficient * bounds[column]
+        return row.is_equation or greatest > row.bound
 
     def _is_true(self, literal: int) -> bool:
         problem = self.problem
@@ -113,19 +122,3 @@ class Facts:
         elif coefficient < 0 and lower[column] < -(bound // -coefficient) <= upper[column]:
             lower[column] = -(bound // -coefficient)
             self.lower_causes[column] = causes
-
-
-def totals(rows: list[Fact]) -> list[Fact]:
-    """The sum of each family of rows that look alike, as those of one rule do."""
-    families: dict[tuple[bool, int, int, int], Fact] = {}
-    for row in rows:
-        coefficients = [0, *row.terms.values()]
-        key = (row.is_equation, len(row.terms), min(coefficients), max(coefficients))
-        if key not in families:
-            families[key] = Fact({}, 0, row.is_equation, [])
-        total = families[key]
-        for column, coefficient in row.terms.items():
-            total.terms[column] = total.terms.get(column, 0) + coefficient
-        total.bound += row.bound
-        total.causes += row.causes
-    return list(families.values())

@@ -162,7 +162,7 @@ class Stalling(NativeBackend):
     interrupts = False
 
     def run(self, flat, request):
-        if len(flat.linears.bounds) > 3:
+        if not 0 < len(flat.linears.bounds) <= 3:
             yield from super().run(flat, request)
             return
         if self.interrupts:

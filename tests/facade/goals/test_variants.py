@@ -83,3 +83,12 @@ def test_solving_an_unchanged_model_again_repeats_the_search():
     m.solve(backend)
     m.solve(backend)
     assert not backend.hint
+
+
+def test_native_mends_the_last_solution_rather_than_finding_another():
+    m = cp.Model()
+    x = m.bool_vars((6, 10))
+    m.add(x.sum(0) == 1)
+    before = m.solve("native", hint={x: [[day % 6 == at for day in range(10)] for at in range(6)]})
+    m.add(~x[0, 0])
+    assert (m.solve("native")[x] != before[x]).sum() == 2

@@ -7,16 +7,20 @@ import unanim as cp
 from tests.native.cores.cases import Sums, lowered, weighted_case
 from unanim.native.settings import Settings
 from unanim.native.structure.counting.argument import Argument
+from unanim.native.structure.counting.families import families_of, opposed_pairs
 
 
-def argued(problem, assumed=(), detailed=True):
+def argued(problem, assumed=(), detailed=True, by_parts=False):
     argument = Argument(problem, set(assumed), Settings())
+    if by_parts:
+        argument.pairs = opposed_pairs(families_of(argument.facts.rows))
     while not argument.is_finished() and (detailed or not argument.is_detailed):
-        argument.advance(1 << 16)
+        argument.advance(1 << 16 if detailed else 1)
     return argument
 
 
-def test_a_core_has_no_solution():
+@pytest.mark.parametrize("by_parts", [False, True])
+def test_a_core_has_no_solution(by_parts):
     cores = 0
     for seed in range(200):
         case, truths = Sums(seed), {}
@@ -25,7 +29,7 @@ def test_a_core_has_no_solution():
             case.model.add(cp.implies(switch, constraint))
             truths[switch.id] = truth
         assumed = [id if case.random.random() < 0.85 else ~id for id in truths]
-        core = argued(lowered(case.model)[0], assumed).core
+        core = argued(lowered(case.model)[0], assumed, by_parts=by_parts).core
         if core is not None:
             assert set(core) <= set(assumed)
             assert not np.all([truths[id] for id in core], axis=0).any(), seed
@@ -78,3 +82,10 @@ def test_rows_that_could_overflow_are_left_out():
     x = model.int_vars(0, 2**59, 4)
     model.add(x.sum() >= 2**60, x.sum() <= 2**60)
     assert argued(lowered(model)[0]).core is None
+
+
+def test_one_short_day_is_found_in_a_large_roster():
+    model = cp.Model()
+    work = model.bool_vars((60, 30, 3))
+    model.add(work.sum(2) <= 1, work.sum(0) >= 10, work.sum((1, 2)) <= 25, work[:31, 27] == 0)
+    assert argued(lowered(model)[0], detailed=False).core == []
