@@ -87,6 +87,9 @@ class Optimiser:
         if learning is not False:
             self.workers.append(TreeWorker(True, specialists, self.statistics))
             self.waited.append(loading if learning else 2 * loading + HEAD_START)
+            if self.settings.hint:
+                # Only this search follows a hint, so it has the first try.
+                self.waited[-1] = -2 * loading - HEAD_START
 
     def _chosen_loop(self, specialists: list[Specialist]) -> bool | None:
         if not allows_learning(self.problem):
