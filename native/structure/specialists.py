@@ -3,6 +3,7 @@
 from unanim.native.problem import Problem
 from unanim.native.settings import Settings
 from unanim.native.solving.worker import Specialist
+from unanim.native.structure.booleans.specialists import find_boolean_searches
 from unanim.native.structure.colouring.specialist import find_colouring
 from unanim.native.structure.counting.specialist import find_counting
 from unanim.native.structure.covers.specialist import find_exact_cover
@@ -21,4 +22,5 @@ def find_specialists(problem: Problem, settings: Settings) -> list[Specialist]:
     specialists += find_linear(problem)
     specialists += find_counting(problem)
     specialists += find_exact_cover(problem)
+    specialists += find_boolean_searches(problem)
     return specialists
