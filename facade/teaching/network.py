@@ -22,6 +22,7 @@ from unanim.expressions.variables import BoolVar, LinearBlock, VariableSum, Vari
 from unanim.flat import NO_SOURCE, FlatModel
 from unanim.lowering.lower import Lowering
 from unanim.modelling.problem import Problem
+from unanim.reals.scaling import scaled
 
 MAX_PARTS = 500_000
 MOST_PAIRED = 128
@@ -98,6 +99,11 @@ def _pairs(node: Any, members: list[Expr]) -> Iterator[tuple[BoolExpr, list[int]
             yield Comparison(first, NE, second), scope
 
 
+def require_integers(problem: Problem) -> None:
+    if problem.table.reals:
+        raise UnsupportedError("textbook search and propagation take no real variables")
+
+
 def network_of(
     problem: Problem,
     backend: Backend,
@@ -107,12 +113,12 @@ def network_of(
 ) -> Network:
     """Unless it is to `optimise`, an objective need only be defined."""
     table = problem.table
-    if table.reals:
-        raise UnsupportedError("textbook search and propagation take no real variables")
+    require_integers(problem)
     domains = [table.domain(id) for id in range(len(table.lower))]
     parts = split(problem, keeps_globals)
     if problem.objective is not None:
-        parts.append(Part(problem.objective, variable_ids([problem.objective]), NO_SOURCE))
+        objective = scaled(problem.objective)[0]
+        parts.append(Part(objective, variable_ids([objective]), NO_SOURCE))
     numbers: dict[Hashable, int] = {}
     kinds = [
         numbers.setdefault((domain, isinstance(table.variable(id), BoolVar)), len(numbers))

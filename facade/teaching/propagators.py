@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from functools import partial
 from itertools import product
 from math import prod
 from typing import Any
@@ -114,26 +115,32 @@ class Domain:
         return f"<Domain {list(self) if self._names else self._codes}>"
 
 
+class _Data:
+    """A keyword argument that is not known to be hashable; it equals only itself."""
+
+    def __init__(self, value: object) -> None:
+        self.value = value
+
+    def __repr__(self) -> str:
+        return repr(self.value)
+
+
 class _Propagated(GlobalConstraint):
     """One use of a propagator. It holds for those values that the function leaves alone."""
 
-    def __init__(self, propagator: Propagator, layout: list[Layout], data: dict[str, Any]) -> None:
+    def __init__(self, propagator: Propagator, layout: list[Layout]) -> None:
         self.name = propagator.__name__  # type: ignore[misc]
         self.propagator = propagator
         self.layout = layout
-        self.data = data
 
-    def __eq__(self, other: object) -> bool:
-        """The data may be anything, so only uses without any are compared."""
-        return self is other or (not self.data and super().__eq__(other))
-
-    __hash__ = GlobalConstraint.__hash__
-
-    def prune(self, domains: list[Sequence[int]]) -> list[Sequence[int]] | None:
+    def prune(
+        self, data: dict[str, Any], domains: list[Sequence[int]]
+    ) -> list[Sequence[int]] | None:
         made: list[Domain] = []
         arguments = _arranged(self.layout, iter(domains), made)
+        keywords = {key: item.value if type(item) is _Data else item for key, item in data.items()}
         try:
-            verdict = self.propagator.function(*arguments, **self.data)
+            verdict = self.propagator.function(*arguments, **keywords)
         except _WipeOut:
             return None
         except Exception as error:
@@ -143,14 +150,16 @@ class _Propagated(GlobalConstraint):
             ) from error
         return [domain._codes for domain in made] if verdict is None or verdict else None
 
-    def check(self, *arguments: Any) -> bool:
-        return self.prune([(value,) for value in _leaves(arguments)]) is not None
+    def check(self, /, *arguments: Any, **data: Any) -> bool:
+        return self.prune(data, [(value,) for value in _leaves(arguments)]) is not None
 
-    def row(self, context: Context, *arguments: Any) -> Row:
+    def row(self, context: Context, /, *arguments: Any, **data: Any) -> Row:
         variables = context.variables(_leaves(arguments))
-        return context.row("custom", variables=variables, prune=self.prune)
+        return context.row("custom", variables=variables, prune=partial(self.prune, data))
 
-    def decompose(self, context: Context, *arguments: Any) -> Iterator[BoolExpr | bool]:
+    def decompose(
+        self, context: Context, /, *arguments: Any, **data: Any
+    ) -> Iterator[BoolExpr | bool]:
         items = _leaves(arguments)
         domains = list(map(context.domain, items))
         if prod(len(domain[: MOST_COMBINATIONS + 1]) for domain in domains) > MOST_COMBINATIONS:
@@ -158,7 +167,7 @@ class _Propagated(GlobalConstraint):
                 f"the propagator {self.name} would need a table of more than "
                 f"{MOST_COMBINATIONS:,} combinations: post it unconditionally, on `native`"
             )
-        rows = [row for row in product(*domains) if self.check(*row)]
+        rows = [row for row in product(*domains) if self.check(*row, **data)]
         yield table(items, rows) if items else bool(rows)
 
 
@@ -195,7 +204,10 @@ class Propagator:
     def __call__(self, *arguments: object, **data: Any) -> BoolExpr:
         converted = list(map(_converted, arguments))
         items, layout = ([pair[side] for pair in converted] for side in (0, 1))
-        return _Propagated(self, layout, data).node(*items)
+        options = {
+            key: item if type(item) in (int, str) else _Data(item) for key, item in data.items()
+        }
+        return _Propagated(self, layout).node(*items, **options)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """As a decorator it takes the function's name, under which pickle would look for that."""

@@ -34,7 +34,7 @@ class Reasons:
 
     def _reason(self, part: Part) -> Reason:
         if part.source == NO_SOURCE:
-            return Reason(part.expression, note="the objective must improve: ")
+            return Reason(self._problem.objective, note="the bound on the objective ")
         sources = dict.fromkeys(each.source for each in part.members or [part])
         return Reason(part.expression, tuple(map(self._problem.constraint, sources)))
 

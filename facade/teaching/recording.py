@@ -42,7 +42,7 @@ class Step:
 
 
 class Recorder:
-    """An observer of the engine's textbook search."""
+    """An observer of the engine's textbook search. Once it is cut short, it ignores events."""
 
     def __init__(self, problem: Problem, names: list[str], limit: int) -> None:
         self._problem = problem
@@ -82,7 +82,7 @@ class Recorder:
             ledger.remove(id, value + 1, last, reason)
 
     def is_listening(self) -> bool:
-        self.is_cut_short = len(self.steps) >= self._limit or self._room < 0
+        self.is_cut_short |= len(self.steps) >= self._limit
         return not self.is_cut_short
 
     def decided(self, level: int, variable: int, relation: str, value: int) -> None:
@@ -90,21 +90,28 @@ class Recorder:
 
     def pruned(self, variable: int, first: int, last: int, constraint: int) -> None:
         self._room -= 1
-        self._reasons.charge(self._path[-1][1], variable, first, last, constraint)
+        self.is_cut_short |= self._room < 0
+        if not self.is_cut_short:
+            self._reasons.charge(self._path[-1][1], variable, first, last, constraint)
 
     def settled(self, domains: list[Sequence[int]]) -> None:
         ledger = self._path[-1][1]
-        for id, values in enumerate(domains):
+        for id, values in enumerate([] if self.is_cut_short else domains):
             ledger.keep(id, values, LEARNED)
 
     def failed(self, constraint: int) -> None:
+        if self.is_cut_short:
+            return
         self.steps[-1].outcome = "failure"
         self.steps[-1].conflict = self._reasons.for_failure(self._path[-1][1], constraint)
 
     def solved(self) -> None:
-        self.steps[-1].outcome = "solution"
+        if not self.is_cut_short:
+            self.steps[-1].outcome = "solution"
 
     def jumped(self, level: int, dead_end: int, culprits: list[int]) -> None:
+        if self.is_cut_short:
+            return
         decisions = [self.steps[number] for number, _ in self._path]
         step = self.steps[-1]
         step.jump = self._path[level][0]
@@ -122,6 +129,8 @@ class Recorder:
         )
 
     def learned(self, level: int, clause: list[tuple[int, str, int]]) -> None:
+        if not self.is_listening():
+            return
         text = " or ".join(
             f"{self._names[id]} {_SIGNS[relation]} {value_text(self._table, id, value)}"
             for id, relation, value in clause

@@ -17,6 +17,7 @@ from unanim.result import Result
 from unanim.solving import Run, whole_number
 from unanim.teaching.domains import Domains
 from unanim.teaching.ledger import Ledger
+from unanim.teaching.network import require_integers
 from unanim.teaching.options import DEFAULT_LIMIT, OBSERVER, chosen
 from unanim.teaching.recording import Recorder, Step
 from unanim.teaching.viewer.boards import board_for
@@ -137,6 +138,7 @@ def trace(
     """
     choices = chosen(options)
     problem = problem.assuming(assume).folded().copy()
+    require_integers(problem)
     if len(problem.table.lower) > MAX_VARIABLES:
         raise UnsupportedError(
             f"a trace takes at most {MAX_VARIABLES:,} variables, not {len(problem.table.lower):,}"
@@ -176,6 +178,8 @@ def trace(
 
 
 def _names(problem: Problem, given: Mapping[Any, Any]) -> list[str]:
+    if not isinstance(given, Mapping):
+        raise ModelError(f"names takes a dict from variables to names, not {given!r:.80}")
     names = list(map(problem.table.label, range(len(problem.table.lower))))
     for variables, labels in given.items():
         ids = problem.variable_ids(variables, "names")

@@ -96,6 +96,18 @@ def test_a_model_with_a_propagator_is_pickled_and_compared_but_not_saved(tmp_pat
         m.save(tmp_path / "model.json")
 
 
+def test_keyword_arguments_reach_it_unchanged_and_are_printed(each_backend):
+    @cp.propagator
+    def among(x, *, allowed):
+        x.keep(allowed["values"])
+
+    m = cp.Model()
+    x = m.int_var(0, 5, "x")
+    m.add(among(x, allowed={"values": [1, 2, 4]}), ~among(x, allowed={"values": [2]}))
+    assert sorted(s[x] for s in m.solutions(backend=each_backend)) == [1, 4]
+    assert "among(x, allowed={'values': [1, 2, 4]})" in m.to_python()
+
+
 def test_an_error_in_a_propagator_is_reported():
     m = cp.Model()
     m.add(cp.propagator(lambda x: x.value)(m.int_var(0, 3)))

@@ -135,6 +135,16 @@ def test_a_hint_inside_a_wide_domain_loses_no_solution(on_failure):
     assert sorted(s.values for s in found) == [(9_998, 3), (9_999, 2), (10_001, 0)]
 
 
+def test_decimals_and_soft_rules_are_optimised():
+    m = cp.Model()
+    x, y = m.int_vars(0, 9, 2)
+    m.add(0.5 * x + 0.25 * y <= 1.1)
+    m.maximize(0.3 * x + 0.2 * y)
+    assert m.solve(options={"inference": "forward"})[[x, y]] == m.trace().result[[x, y]] == [0, 4]
+    m.prefer(x >= 1, priority=1)
+    assert m.solve(options={"inference": "none"})[[x, y]] == m.trace().result[[x, y]] == [1, 2]
+
+
 def test_stats_count_the_search():
     m, _ = queens(8)
     for options in (None, {"learning": True}, {"on_failure": "learn", "inference": "forward"}):

@@ -44,6 +44,20 @@ def test_recording_stops_at_the_limit_and_the_search_goes_on():
     assert len(trace.steps) == 20 and trace.is_cut_short and trace.is_finished
     assert trace.solution_count == 4 and trace.stats["nodes"] > 20
     assert "Recording stopped after 20 steps" in trace.to_html()
+    m, _ = queens(5)
+    whole = m.trace(inference="none", on_failure="learn").steps
+    for limit in range(1, len(whole)):
+        steps = m.trace(inference="none", on_failure="learn", limit=limit).steps
+        assert [(str(s), s.outcome) for s in steps] == [(str(s), s.outcome) for s in whole[:limit]]
+
+
+def test_recording_also_stops_within_a_step_that_removes_very_many_values(monkeypatch):
+    monkeypatch.setattr("unanim.teaching.recording.REMOVALS_PER_STEP", 1)
+    m = cp.Model()
+    x = m.int_vars(0, 1499, 2)
+    m.add(x.sum() <= 2, x[0] > x[1])
+    trace = m.trace(limit=10, on_failure="learn", all_solutions=True)
+    assert trace.is_cut_short and trace.solution_count == 2 and len(trace.steps) == 1
 
 
 def test_a_time_limit_is_reported():
