@@ -33,7 +33,7 @@ MAX_SHARE: Final = 3000.0
 @final
 class FleetSpecialist(Specialist):
     """Opens with short runs of local search and the relaxation. After that, local search goes on
-    beside the engines, with a share that grows with the number of customers.
+    beside the engines, with a share that grows with the customers, and shrinks while it finds nothing.
     """
 
     def __init__(self, fleet: Fleet, settings: Settings) -> None:
@@ -79,7 +79,10 @@ class FleetSpecialist(Specialist):
             self.share = self._share(incumbent)
 
     def _share(self, incumbent: Incumbent) -> float:
-        share = (float(len(self.fleet.vehicles.customers)) / PROVABLE_CUSTOMERS) ** 5
+        vehicles = self.fleet.vehicles
+        provable = PROVABLE_CUSTOMERS * (2.5 if len(vehicles.starts) == 1 else 1.0)
+        idle_runs = max(self.search.runs - self.search.last_fruitful_run - 1, 0)
+        share = (float(len(vehicles.customers)) / provable) ** 5 / 2.0 ** float(idle_runs)
         if incumbent.solution is None or self.search.is_checked:
             # The engines may be the only ones that can find solutions.
             return max(1.0, min(share, 4.0))
@@ -122,7 +125,14 @@ class FleetSpecialist(Specialist):
         bound = TourBound(builder.engine, relaxation, handover.uses, length)
         bound.patience = NODE_PATIENCE
         builder.branchers += [EdgeBrancher(bound), UsedEdgeBrancher(bound)]
-        builder.suits_depth_first |= not self.search.is_steered
+        builder.suits_depth_first |= self._is_all_relaxed()
+
+    def _is_all_relaxed(self) -> bool:
+        """Whether the relaxation seems to know all that matters, so that learning adds nothing."""
+        fleet = self.fleet
+        has_more = len(fleet.clocks) + len(self.search.appraisal.formulas) > 0
+        is_mixed = any(min(load.capacities) < load.largest for load in fleet.loads)
+        return not (has_more or is_mixed or self.search.is_checked or 1 in fleet.vehicles.barred)
 
 
 def find_routes(problem: Problem, settings: Settings) -> list[Specialist]:

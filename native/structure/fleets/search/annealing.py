@@ -65,6 +65,7 @@ class Annealing:
         self.followed = 0
         """The number of the last improvement of the incumbent that it knows."""
         self.runs: i64 = 0
+        self.last_fruitful_run: i64 = 0
         self.moves_left: i64 = 0
         self.temperature = 0.0
         self.cooling = 1.0
@@ -197,6 +198,7 @@ class Annealing:
     def _keep_as_best(self, score: float) -> None:
         self.best = self.plan.following[:]
         self.best_score = score
+        self.last_fruitful_run = self.runs
         self.is_offered = self.is_checked
         self.plan.work += self.plan.size
 
