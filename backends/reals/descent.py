@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from scipy import optimize, sparse
 from scipy.sparse.linalg import lsqr
+from threadpoolctl import ThreadpoolController
 
 from unanim.backends.reals.matrix import Matrix, Relaxer, Vector
 from unanim.backends.reals.program import Program
@@ -16,12 +17,14 @@ from unanim.native.reals.relations import Box, Curve
 from unanim.support.clock import Clock
 
 _NEWTON_STEPS = 30
-_DESCENT_STEPS = 100
+_DESCENT_STEPS = 250
 # Each step of the descent is cubic in the number of variables.
 _MOST_DENSE = 300
 _PRECISION = 1e-13
 # Within the evaluator's tolerance lie points that are better than the true optimum.
 _ACCEPTED = 1e-10
+# On a busy machine, threads make these small dense steps a hundred times slower.
+_THREADS = ThreadpoolController()
 
 
 class Descent:
@@ -78,6 +81,7 @@ class _System:
         np.add.at(slopes, self._places, self._curved(point)[1])
         return slopes[:, self._free]
 
+    @_THREADS.wrap(limits=1)  # type: ignore[untyped-decorator]
     @np.errstate(all="ignore")
     def repaired(self, point: Vector) -> Vector | None:
         """Newton's method with least steps. A row or bound that was once broken is held tight."""
@@ -101,13 +105,14 @@ class _System:
             rows = sparse.vstack([slopes, matrix.rows[tight]], format="csr")[:, free]
             gaps = np.concatenate([-residuals, (targets - sums)[tight]])
             moved = point.copy()
-            moved[free] += lsqr(rows, gaps, atol=1e-12, btol=1e-12, conlim=0, iter_lim=300)[0]
+            moved[free] += _least_step(rows, gaps)
             before, point = point, moved.clip(self._lower, self._upper)
             if (point == moved).all() and np.allclose(point, before, rtol=1e-15, atol=1e-17):
                 break
             free &= point == moved
         return point if error <= _ACCEPTED else None
 
+    @_THREADS.wrap(limits=1)  # type: ignore[untyped-decorator]
     def descended(self, start: Vector) -> Vector:
         matrix, free = self._matrix, self._free
 
@@ -145,3 +150,9 @@ class _System:
                 options={"maxiter": _DESCENT_STEPS, "ftol": 1e-14},
             )
         return whole(found.x)
+
+
+def _least_step(rows: Any, gaps: Vector) -> Any:
+    if max(rows.shape) <= _MOST_DENSE:
+        return np.linalg.lstsq(rows.toarray(), gaps)[0]
+    return lsqr(rows, gaps, atol=1e-12, btol=1e-12, conlim=0, iter_lim=300)[0]

@@ -23,7 +23,7 @@ from unanim.support.clock import Clock, OutOfTimeError
 # HiGHS drops a smaller coefficient in silence, and takes a larger number for infinity.
 _SMALLEST, _LARGEST = 1e-9, 1e15
 _WIDEST_TRUSTED_RANGE = 1e9
-_LEAST_SLOPE = 1e-7
+_LEAST_SLOPE = 1e-6
 _TIGHT = 1e-5
 # HiGHS stops at an absolute gap of 1e-6, which has to be well within ours.
 _LEAST_SCALE = 16.0
@@ -55,7 +55,9 @@ class MixedSearch(Tree):
                 return []
             _loosen(lower, upper, matrix)
             matrix, left_out = self._relaxed(lower, upper)
-        for outcome in self._runner.attempts(matrix):
+        # SCIP may call a mixed program optimal that is unbounded, so that is ruled out first.
+        is_endless = matrix.whole.any() and self._slope(matrix) < -_LEAST_SLOPE
+        for outcome in [Outcome(End.UNCLEAR)] if is_endless else self._runner.attempts(matrix):
             self.bound = max(self.bound, outcome.bound / self._scale + self.program.offset)
             if outcome.point is not None:
                 yield from self._polish(outcome.point, matrix)
@@ -82,6 +84,13 @@ class MixedSearch(Tree):
             variable = self.relaxer.broken_guard(point, lower, upper, -_TIGHT)
         return None if variable is None else halves(variable, point[variable], lower, upper)
 
+    def _slope(self, matrix: Matrix) -> float:
+        """How fast the cost can fall for ever; minus infinity if the solver cannot tell."""
+        ends = np.where(matrix.cost > 0, matrix.lower, matrix.upper)
+        if np.isfinite(ends[matrix.cost != 0]).all():
+            return 0.0
+        return self._runner.settle(matrix.directions()).bound
+
     def _any_point(self, matrix: Matrix, first: Outcome) -> Outcome:
         """Without a cost nothing is unbounded, so `INFEASIBLE` means just that."""
         if not matrix.cost.any() or np.isfinite([matrix.lower, matrix.upper]).all():
@@ -105,13 +114,8 @@ class MixedSearch(Tree):
                 return
             point = outcome.point
         if may_be_unbounded and self.is_trusted:
-            slope = self._runner.settle(matrix.directions())
             is_solution = self.program.appraise(self.program.solution(point.tolist())) is not None
-            if (
-                is_solution
-                and slope.end is End.OPTIMAL
-                and slope.bound < -_LEAST_SLOPE * _LEAST_SCALE
-            ):
+            if is_solution and -inf < self._slope(matrix) < -_LEAST_SLOPE:
                 raise UnboundedError
         yield from self.offer(point)
 

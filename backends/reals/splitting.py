@@ -63,8 +63,12 @@ class Splitting(Tree):
             before = self.best
             for found in self._descent.points(point, *self.fixed_at(point, lower, upper)):
                 yield from self.offer(found)
-            if self.best < before and not self.narrow(lower, upper):
-                return []
+            if self.best < before:
+                if not self.narrow(lower, upper):
+                    return []
+                self._relax(
+                    Box(lower.tolist(), upper.tolist(), self.program.whole), curves, lower, upper
+                )
             parts = self._integer_parts(point, lower, upper)
         if self._widths is None:
             self._require_bounds(lower, upper)
@@ -85,7 +89,7 @@ class Splitting(Tree):
         lines = [
             Sum(curve.variables, weights, (low, high), UNGUARDED)
             for curve in curves
-            for weights, low, high in curve.lines(box)
+            for weights, low, high in curve.lines(box, self.best_point)
             if low <= high
         ]
         matrix = self.relaxer.within(lower, upper)[0].extended(*stacked(lines, len(lower)))

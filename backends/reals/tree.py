@@ -38,6 +38,7 @@ class Tree(ABC):
         self.relaxer = Relaxer(program)
         self.whole = self.relaxer.hard.whole
         self.best = inf
+        self.best_point: list[float] = []
         self.bound = -inf
         """On the cost in the box being explored."""
         self.is_trusted = True
@@ -63,7 +64,7 @@ class Tree(ABC):
             solution = self.program.solution(point.tolist())
             cost = self.program.appraise(solution)
             if cost is not None and cost < self.best:
-                self.best = cost
+                self.best, self.best_point = cost, point.tolist()
                 yield Found([solution])
 
     def narrow(self, lower: Vector, upper: Vector) -> bool:

@@ -150,8 +150,11 @@ class Curve(Relation):
     def narrow(self, box: Box) -> bool:
         raise NotImplementedError
 
-    def lines(self, box: Box) -> list[Line]:
-        """Linear rows that hold all over the box, whose error is quadratic in its width."""
+    def lines(self, box: Box, best: list[float]) -> list[Line]:
+        """Linear rows that hold all over the box, whose error is quadratic in its width.
+
+        `best` is a point, or empty. Touching there at once proves the optimum of a convex program.
+        """
         raise NotImplementedError
 
     def residual(self, point: list[float]) -> tuple[float, list[float]]:
@@ -173,7 +176,7 @@ class Product(Curve):
             )
         )
 
-    def lines(self, box: Box) -> list[Line]:
+    def lines(self, box: Box, best: list[float]) -> list[Line]:
         """McCormick's: `(left - a) * (right - b)` keeps one sign for each corner `(a, b)`."""
         left, right = box.span(self.variables[1]), box.span(self.variables[2])
         lines: list[Line] = []
@@ -213,13 +216,16 @@ class Unary(Curve):
         at = point, point
         return subtract(self.derivative(at, 0), multiply((slope, slope), at))
 
-    def lines(self, box: Box) -> list[Line]:
-        """Three tangents by Taylor's theorem, and the secant by the error of interpolation."""
+    def lines(self, box: Box, best: list[float]) -> list[Line]:
+        """Tangents by Taylor's theorem, and the secant by the error of interpolation."""
         span = box.span(self.variables[1])
         low, high = span
         bend = self.derivative(span, 2)
         lines: list[Line] = []
-        for point in [low, low / 2.0 + high / 2.0, high]:
+        points = [low, low / 2.0 + high / 2.0, high]
+        if best and low < best[self.variables[1]] < high:
+            points.append(best[self.variables[1]])
+        for point in points:
             if abs(point) < _STEEPEST and abs(slope := self._at(point, 1)) < _STEEPEST:
                 offsets = subtract(span, (point, point))
                 tilt = subtract(self.derivative((point, point), 1), (slope, slope))

@@ -180,5 +180,6 @@ def test_a_comparison_keeps_decimal_objectives(tmp_path):
     report = cp.compare(model, backends=["native", "brute-force"])
     report.to_csv(tmp_path / "results.csv")
     assert report.agree
+    assert "-12.345" in repr(report)
     assert report.to_frame()["objective"].tolist() == [-12.345] * 2
     assert [row.objective for row in read_results(tmp_path / "results.csv").rows] == [-12.345] * 2

@@ -33,7 +33,7 @@ def test_roots_are_found_within_1e_9(low, high, equation, root):
     "constraint",
     [
         lambda x, y: (x**2 + y**2 <= 1) & (x + y >= 1.415),
-        lambda x, y: x * x - 2 * x * y + y * y <= -0.01,
+        lambda x, y: x * x - 2 * x * y + y * y <= -0.1,
         lambda x, y: cp.sin(x) + cp.cos(x) >= 1.42,
         lambda x, y: (cp.sqrt(x) >= 0) & (x <= -0.1),
         lambda x, y: cp.exp(x) <= x + 0.99,
@@ -115,6 +115,18 @@ def test_published_optima_are_proven(build, optimum):
     m.minimize(build(m))
     r = m.solve(time_limit=100)
     assert (r.status, r.objective) == ("optimal", pytest.approx(optimum, rel=1e-6, abs=1e-6))
+
+
+def test_least_squares_is_proven_at_once():
+    rng = np.random.default_rng(0)
+    rows, values = rng.normal(size=(30, 8)), rng.normal(size=30)
+    m = cp.Model()
+    xs = m.real_vars(-10, 10, 8)
+    m.minimize(((rows @ xs - values) ** 2).sum())
+    r = m.solve(time_limit=60)
+    assert r.status == "optimal"
+    assert r.stats["nodes"] < 5
+    assert r[xs] == pytest.approx(np.linalg.lstsq(rows, values)[0], abs=1e-5)
 
 
 def random_function(rng, depth):

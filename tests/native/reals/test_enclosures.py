@@ -54,7 +54,7 @@ def test_a_true_point_survives_narrowing_and_lies_within_the_lines(name):
         box = Box(lower, upper, [False] * len(point))
         assert curve.revise(box)
         assert all(low <= x <= high for low, x, high in zip(lower, point, upper, strict=True))
-        for weights, low, high in curve.lines(box):
+        for weights, low, high in curve.lines(box, [float(x) + rng.gauss(0, 0.1) for x in point]):
             lines_seen += 1
             assert low <= sum(Fraction(w) * x for w, x in zip(weights, point, strict=True)) <= high
     assert lines_seen > 500
