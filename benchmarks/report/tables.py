@@ -34,7 +34,7 @@ def score_table(families: Sequence[FamilySummary]) -> Table:
                     _ratio(score.speedup),
                     _ratio(score.worst),
                     score.worst_instance or "",
-                    figure(score.peak_mb),
+                    figure(score.peak_mb, 0),
                     f"{score.as_good}/{score.unproven}" if score.unproven else "",
                 ]
             )

@@ -39,10 +39,13 @@ class Table:
         return "\n".join(line.rstrip() for line in stream.getvalue().splitlines())
 
 
-def figure(value: float | None, decimals: int = 0) -> str:
+def figure(value: float | None, decimals: int | None = None) -> str:
+    """Without `decimals`, all the digits that can be trusted."""
     if value is None:
         return ""
-    return str(value) if isinstance(value, int) else f"{value:.{decimals}f}"
+    if isinstance(value, int):
+        return str(value)
+    return f"{value:.15g}" if decimals is None else f"{value:.{decimals}f}"
 
 
 def comparison_table(rows: Sequence[Row]) -> Table:
@@ -54,7 +57,7 @@ def comparison_table(rows: Sequence[Row]) -> Table:
         "bound": [figure(row.bound) for row in rows],
         "count": [figure(row.count) for row in rows],
         "seconds": [figure(row.total_s, 3) for row in rows],
-        "peak MB": [figure(row.peak_mb) for row in rows],
+        "peak MB": [figure(row.peak_mb, 0) for row in rows],
         "agrees": [{True: "yes", False: "NO", None: "-"}[row.agrees] for row in rows],
     }
     filled = {name: cells for name, cells in columns.items() if any(cells)}
