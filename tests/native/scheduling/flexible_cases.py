@@ -7,7 +7,7 @@ import unanim as cp
 
 STYLES = ["optional", "own_starts", "demands", "durations", "boxes", "same_machine", "pairwise"]
 SIDES = ["none", "releases", "deadlines", "same", "budget", "holes", "no_wait", "crew", "ready"]
-OBJECTIVES = ["makespan", "variable", "completion", "tardiness", "costs", "none"]
+OBJECTIVES = ["makespan", "variable", "completion", "tardiness", "costs", "fees", "none"]
 HORIZON = 90
 
 
@@ -135,7 +135,7 @@ class FlexibleCase:
             model.minimize(total)
         elif objective == "tardiness":
             model.minimize(cp.sum(cp.max(end - 7, 0) for end in self.lasts))
-        elif objective == "costs":
+        elif objective in ("costs", "fees"):
             costs = [self.random.randint(-2, 3) * f for flags in self.flags for f in flags.values()]
-            model.minimize(2 * cp.max(self.lasts) + cp.sum(costs))
+            model.minimize(cp.sum(costs + [2 * cp.max(self.lasts)] * (objective == "costs")))
         return model

@@ -59,7 +59,7 @@ def consider_modes(sequences: Sequences, candidates: Candidates, task: i64) -> i
 def consider_shifts(side: Side, other: Side, candidates: Candidates, task: i64, reach: i64) -> i64:
     """The task after each of the next `reach` ones; set-ups make inner moves pay as well."""
     after = other.previous
-    durations = side.direction.durations
+    durations = side.durations
     last = side.previous[task]
     time = side.ends[last]
     longest: i64 = NEVER

@@ -49,7 +49,7 @@ class Candidates:
         self.modes_until = filled(modes, 0)
         self.allowed = Move()
         self.fallback = Move()
-        """A random forbidden move."""
+        """A random forbidden move; of all of them, if none is allowed."""
 
     def next_step(self) -> None:
         self.iteration += 1

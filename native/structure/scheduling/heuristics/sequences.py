@@ -19,6 +19,7 @@ class Side:
     def __init__(self, direction: Direction, stride: i64, modes: Modes) -> None:
         size = len(direction.durations)
         self.direction = direction
+        self.durations = direction.durations
         self.stride = stride
         """The step through the forward topological order that goes in this direction."""
         self.releases = direction.releases if stride > 0 else direction.releases[:]
@@ -37,7 +38,7 @@ class Side:
         firsts = self.direction.firsts
         sources = self.direction.sources
         lags = self.direction.lags
-        durations = self.direction.durations
+        durations = self.durations
         releases = self.releases
         previous = self.previous
         ready = self.ready

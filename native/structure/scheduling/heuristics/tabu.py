@@ -154,7 +154,7 @@ class TabuSearch:
             if wait > 0 or (wait == 0 and self.random.below(2) == 0):
                 node = previous
                 continue
-            has_machine = self.sequences.machine_of(node) != NONE
+            stays_last = is_last and self.sequences.machine_of(node) == NONE
             node = self._tight_source(node)
             if has_setups:
                 self._consider_shifts()
@@ -163,7 +163,7 @@ class TabuSearch:
                     node != NONE or self._can_start_sooner(heads, block.items[block.size - 1]),
                     not is_last or self._can_start_sooner(self.tails, block.items[0]),
                 )
-            is_last = is_last and not has_machine
+            is_last = stays_last
             block.clear()
 
     def _tight_source(self, node: i64) -> i64:
@@ -215,22 +215,28 @@ class TabuSearch:
         ready = side.ready
         remaining = other.ready
         self.work += 8
-        if side.may_lead(other, task, past):
-            return
-        durations = self.network.durations
+        durations = side.durations
+        allowed = self.candidates.allowed
+        limit = allowed.estimate if allowed.ties > 0 else i64(-NEVER)
         time = side.ends[side.previous[task]]
         estimate: i64 = NEVER
-        is_tabu = False
+        jump: i64 = 0
         node = task
-        while node != past:
+        while node != past and estimate <= limit:
             node = after[node]
             time = max(time, ready[node]) + durations[node]
             estimate = max(estimate, time + remaining[node])
-            if self.candidates.forbids_order(side, node, task):
-                is_tabu = True
-            self.work += 2
+            jump += 1
+        self.work += 2 * jump
         time = max(time, ready[task]) + durations[task]
         estimate = max(estimate, time + max(remaining[task], other.ends[after[past]]))
+        if estimate > limit or side.may_lead(other, task, past):
+            return
+        is_tabu = False
+        node = task
+        while node != past and not is_tabu:
+            node = after[node]
+            is_tabu = self.candidates.forbids_order(side, node, task)
         self.candidates.add(side, task, past, NONE, estimate, is_tabu)
 
     def _make(self, move: Move) -> bool:
