@@ -1,6 +1,11 @@
+import signal
+
 import pytest
 
 from tests.support import BACKENDS, require_backend
+
+# A shell starts background jobs with Ctrl-C ignored, and the tests that send it would wait for ever.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(params=BACKENDS)

@@ -19,7 +19,7 @@ from unanim.native.solving.worker import Worker
 
 MAX_SHARE: Final = 4.0
 MIN_SHARE: Final = 0.03
-LATE_SHARE: Final = 0.6
+LATE_SHARE: Final = 1.0
 """The longer a proof takes, the more the answer rests on the best solution."""
 LATE_WORK: Final = 1e8
 PATIENCE_WORK: Final = 2e6
