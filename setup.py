@@ -21,8 +21,9 @@ GCC_OPTIONS = [
     # Index checks make small accessors look too large to inline.
     "--param=max-inline-insns-auto=60",
     "--param=early-inlining-insns=30",
-    # A group is one C file; link-time code generation spreads it over the cores.
-    "-flto=auto",
+    # Ordering instructions is slow, and out-of-order cores do it themselves.
+    "-fno-schedule-insns",
+    "-fno-schedule-insns2",
 ]
 
 
@@ -72,8 +73,8 @@ def compiled_modules() -> list[Extension]:
     if "GCC" in platform.python_compiler():
         for extension in extensions:
             extension.extra_compile_args = [*extension.extra_compile_args, *GCC_OPTIONS]
-            extension.extra_link_args = [*extension.extra_link_args, *GCC_OPTIONS]
-    return extensions
+    # The largest start first, so that all cores finish at about the same time.
+    return sorted(extensions, key=lambda each: -sum(Path(c).stat().st_size for c in each.sources))
 
 
 if sys.argv[1:] == ["stage"]:
