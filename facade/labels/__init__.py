@@ -1,1 +1,1 @@
-"""Labels beyond the arrays themselves: on constraints, in saved files and in JSON."""
+"""Selecting and grouping by label, and labels on constraints, in saved files and in JSON."""

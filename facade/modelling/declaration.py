@@ -11,11 +11,10 @@ import numpy as np
 
 from unanim.errors import ModelError
 from unanim.expressions.arguments import integers, is_many
-from unanim.expressions.arrays import Array, array, broadcast, side_by_side
+from unanim.expressions.arrays import Array, array, broadcast, has_labels, side_by_side
 from unanim.expressions.arrays.alignment import goes_by_position
 from unanim.expressions.arrays.axes import Integers, LabelledShape, axes_of, cell_labels, written
 from unanim.expressions.arrays.cells import Variables
-from unanim.expressions.arrays.core import has_labels
 from unanim.expressions.arrays.frames import shape_axes
 from unanim.expressions.base import Expr
 from unanim.expressions.choices import Choice, ChoiceArray

@@ -11,8 +11,7 @@ from unanim.catalogue.definition import GlobalConstraint, GlobalFunction
 from unanim.catalogue.values.membership import member
 from unanim.errors import ModelError
 from unanim.expressions.arguments import one_each
-from unanim.expressions.arrays import Axes, SomeAxes, array
-from unanim.expressions.arrays.core import has_labels
+from unanim.expressions.arrays import Axes, SomeAxes, array, has_labels
 from unanim.expressions.arrays.frames import as_dict, is_pandas
 from unanim.expressions.arrays.pairing import values_for
 from unanim.expressions.base import BoolExpr, Expr

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import operator
 import sys
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any, NoReturn, overload
 
 import numpy as np
@@ -13,10 +13,9 @@ from numpy.lib.array_utils import normalize_axis_tuple
 
 from unanim.errors import ArrayIndexError, ModelError
 from unanim.expressions.arrays import vectorised
-from unanim.expressions.arrays.alignment import Operand, align, fitted, goes_by_position, spanned
+from unanim.expressions.arrays.alignment import fitted, goes_by_position, spanned
 from unanim.expressions.arrays.axes import (
     ABSENT,
-    Axis,
     Frame,
     Integers,
     LabelledShape,
@@ -28,8 +27,8 @@ from unanim.expressions.arrays.axes import (
     listing,
     written,
 )
-from unanim.expressions.arrays.cells import Cells, Constants, Padded, Scalars, Tests, Variables
-from unanim.expressions.arrays.frames import is_data, read_data, shape_axes, title, with_labels
+from unanim.expressions.arrays.cells import Cells, Constants, Padded, Tests, Variables
+from unanim.expressions.arrays.frames import shape_axes, with_labels
 from unanim.expressions.base import (
     NO_TRUTH_VALUE,
     BoolExpr,
@@ -37,15 +36,13 @@ from unanim.expressions.base import (
     refuse_appending,
 )
 from unanim.expressions.nodes import Junction, as_boolean, as_number, is_constant, total
-from unanim.expressions.numbers import has_fractions, integer_array, is_collection
 from unanim.expressions.printing import escaped
 from unanim.expressions.subscripts import refuse_subscript
-from unanim.expressions.variables import table_of
-from unanim.reals.cells import Weighted, fractional_cells, weighted
-from unanim.support.sizes import check_shape, check_size, deeper
+from unanim.reals.cells import Weighted
+from unanim.support.sizes import check_shape
 
 if TYPE_CHECKING:
-    from unanim.expressions.arrays.grouping import Groups
+    from unanim.labels.grouping import Groups
 
 SomeAxes = int | str | tuple[int | str, ...] | list[str]
 Axes = SomeAxes | None
@@ -58,7 +55,11 @@ def _operator(
     operation: Callable[[Any, Any], Any], reflected: bool = False
 ) -> Callable[[Array, object], Array]:
     def method(self: Array, other: object) -> Array:
-        return _combine(operation, other, self) if reflected else _combine(operation, self, other)
+        return (
+            operations.combine(operation, other, self)
+            if reflected
+            else operations.combine(operation, self, other)
+        )
 
     return method
 
@@ -129,35 +130,35 @@ class Array:
 
     def sel(self, labels: Mapping[str, Any] | None = None, /, **more: Any) -> Any:
         """Select by axis name: one label, a list, a slice of labels, or a Series of Booleans."""
-        from unanim.expressions.arrays.selection import by_names
+        from unanim.labels.selection import by_names
 
         return by_names(self, {**(labels or {}), **more})
 
     @property
     def loc(self) -> Indexer:
         """Index by label; a slice includes its last label."""
-        from unanim.expressions.arrays.selection import by_labels
+        from unanim.labels.selection import by_labels
 
         return Indexer(lambda index: by_labels(self, index, integer_slices=True))
 
     @property
     def iloc(self) -> Indexer:
         """Index by position, and keep the labels."""
-        from unanim.expressions.arrays.selection import by_positions
+        from unanim.labels.selection import by_positions
 
         return Indexer(lambda index: by_positions(self, index))
 
     def at(self, rows: object) -> Array:
         """The cells that the rows of a DataFrame name, in columns named after axes."""
-        from unanim.expressions.arrays.selection import at_rows
+        from unanim.labels.selection import at_rows
 
         return at_rows(self, rows)
 
     def align(self, data: object, fill: object = None) -> Array:
         """Data on this array's labels: extra labels are dropped, and missing ones get `fill`."""
-        axes, cells = self.required_axes(), array(data)
-        wanted = fitted(axes, operand(cells, data), strict=False, gaps=fill is not None)
-        kept = spanned(axes, operand(cells, data))
+        axes, cells = self.required_axes(), building.array(data)
+        wanted = fitted(axes, building.operand(cells, data), strict=False, gaps=fill is not None)
+        kept = spanned(axes, building.operand(cells, data))
         wanted = wanted.reshape([len(axes[at]) for at in kept])
         return cells.filled(wanted, fill).with_axes(tuple(axes[at] for at in kept))
 
@@ -174,7 +175,7 @@ class Array:
             boolean = cells.boolean and isinstance(filler, BoolExpr)
             values = np.append(cells.values, filler.lower)
             return Array(Constants(values, boolean), positions % len(values))
-        return array([*self.flat, filler]).rearranged(lambda every: every[numbers])
+        return building.array([*self.flat, filler]).rearranged(lambda every: every[numbers])
 
     def groupby(
         self, key: object, by: object = None, *, name: str | None = None, labels: object = None
@@ -183,13 +184,13 @@ class Array:
 
         The groups form an axis of that `name`; `labels` lists them all, empty ones included.
         """
-        from unanim.expressions.arrays.grouping import grouped
+        from unanim.labels.grouping import grouped
 
         return grouped(self, key, by, name, labels)
 
     def windows(self, axis: int | str, length: int, *, cyclic: bool = False) -> Groups:
         """Each run of `length` neighbours along an axis, under the label of its first."""
-        from unanim.expressions.arrays.grouping import windows
+        from unanim.labels.grouping import windows
 
         return windows(self, axis, length, cyclic)
 
@@ -197,7 +198,7 @@ class Array:
         self, axis: int | str, steps: int = 1, *, fill: object = 0, cyclic: bool = False
     ) -> Array:
         """Under each label, the cell that stood `steps` earlier; `fill` where there is none."""
-        from unanim.expressions.arrays.grouping import shifted
+        from unanim.labels.grouping import shifted
 
         return shifted(self, axis, steps, fill, cyclic)
 
@@ -240,7 +241,7 @@ class Array:
 
     def tolist(self) -> Any:
         """Its expressions as nested lists."""
-        return _object_array(self.flat).reshape(self.shape).tolist()
+        return building.object_array(self.flat).reshape(self.shape).tolist()
 
     def __len__(self) -> int:
         return len(self._positions)
@@ -257,11 +258,11 @@ class Array:
     def __getitem__(self, index: Any) -> Any: ...
     def __getitem__(self, index: Any) -> Any:
         if self._axes is not None and not goes_by_position(self._axes):
-            from unanim.expressions.arrays.selection import by_labels
+            from unanim.labels.selection import by_labels
 
             return by_labels(self, index)
-        if type(index) is not int and mentions_expression(index):
-            return _by_expressions(
+        if type(index) is not int and operations.mentions_expression(index):
+            return operations.by_expressions(
                 self.unlabelled(), index if isinstance(index, tuple) else (index,)
             )
         try:
@@ -362,7 +363,7 @@ class Array:
         return [str(name) for name in names if name in levels and name not in self.labels]
 
     def _without_levels(self, axis: Any, reduction: Callable[[Any, Axes], Any]) -> Any:
-        from unanim.expressions.arrays.grouping import reduced_levels
+        from unanim.labels.grouping import reduced_levels
 
         levels = self._levels(axis)
         if not isinstance(axis, str) and len(levels) < len(axis):
@@ -379,7 +380,7 @@ class Array:
         items = self._cells.expressions(positions)
         lines = range(math.prod(shape))
         reduced = [function(items[k * length : (k + 1) * length]) for k in lines]
-        return _scalars(reduced, shape, axes) if shape else reduced[0]
+        return building.scalars(reduced, shape, axes) if shape else reduced[0]
 
     @overload
     def sum(self, axis: None = None) -> Expr: ...
@@ -393,12 +394,12 @@ class Array:
         positions, shape, length, axes = self._grouped(axis)
         if isinstance(self._cells, Weighted):
             lines = list(map(self._cells.total, positions.reshape(math.prod(shape), length)))
-            return _scalars(lines, shape, axes) if shape else lines[0]
+            return building.scalars(lines, shape, axes) if shape else lines[0]
         sums = self._cells.linear(positions)
         totals = sums and vectorised.add_up(sums, math.prod(shape), length)
         if totals is None:
             return self.reduce(total, axis)
-        return _whole(totals, shape, axes) if shape else totals.expression(0)
+        return building.whole(totals, shape, axes) if shape else totals.expression(0)
 
     @overload
     def min(self, axis: None = None) -> Expr: ...
@@ -452,7 +453,7 @@ class Array:
 
     def __radd__(self, other: object) -> Array:
         refuse_appending(other)
-        return _combine(operator.add, other, self)
+        return operations.combine(operator.add, other, self)
 
     __add__ = _operator(operator.add)
     __sub__, __rsub__ = _operator(operator.sub), _operator(operator.sub, True)
@@ -467,16 +468,16 @@ class Array:
     __ge__, __gt__ = _operator(operator.ge), _operator(operator.gt)
 
     def __eq__(self, other: object) -> Array:  # type: ignore[override]
-        return _combine(operator.eq, self, other)
+        return operations.combine(operator.eq, self, other)
 
     def __ne__(self, other: object) -> Array:  # type: ignore[override]
-        return _combine(operator.ne, self, other)
+        return operations.combine(operator.ne, self, other)
 
     def __matmul__(self, other: object) -> Any:
-        return _matrix_product(self, other)
+        return operations.matrix_product(self, other)
 
     def __rmatmul__(self, other: object) -> Any:
-        return _matrix_product(other, self)
+        return operations.matrix_product(other, self)
 
     def dot(self, other: object) -> Any:
         return self @ other
@@ -488,13 +489,13 @@ class Array:
         return self
 
     def __abs__(self) -> Array:
-        return elementwise(operator.abs, self)
+        return operations.elementwise(operator.abs, self)
 
     def __invert__(self) -> Array:
         if isinstance(self._cells, Tests):
             opposite = Tests(self._cells.sums, self._cells.relation ^ 1)
             return Array(opposite, self._positions, self._axes)
-        return elementwise(operator.invert, self)
+        return operations.elementwise(operator.invert, self)
 
     __truediv__, __rtruediv__ = _operator(operator.truediv), _operator(operator.truediv, True)
 
@@ -512,7 +513,7 @@ class Array:
                 "operator (`array @ series` for `series @ array`), `.to_pandas()` or "
                 "`.unlabelled()`"
             )
-        return _object_array(self.flat).reshape(self.shape)
+        return building.object_array(self.flat).reshape(self.shape)
 
     def __array_function__(self, function: Any, types: Any, arguments: Any, options: Any) -> Any:
         from unanim.expressions.arrays.numpy_functions import apply
@@ -536,230 +537,8 @@ def _labelled_text(cells: Array, axes: Frame) -> str:
     return "\n".join(map(escaped, [f"<array of {sizes}>", *lines, *rest]))
 
 
-def _by_expressions(cells: Array, index: tuple[Any, ...]) -> Any:
-    """Labelled parts of the index are aligned, and give the result their labels."""
-    from unanim.catalogue.element import pick
-
-    if not any(map(has_labels, index)):
-        return pick(cells, index)
-    if len(index) != cells.ndim or any(isinstance(part, slice) for part in index):
-        raise ModelError("a labelled index must pick single cells: give a part for each axis")
-    parts = broadcast(*index)
-    return pick(cells, tuple(part.unlabelled() for part in parts)).with_axes(parts[0].axes)
-
-
-def mentions_expression(index: object) -> bool:
-    if isinstance(index, (tuple, list)):
-        return any(type(part) is not int and mentions_expression(part) for part in index)
-    return isinstance(index, (Expr, Array))
-
-
-def _object_array(items: list[Any]) -> np.ndarray[Any, Any]:
-    return np.fromiter(items, dtype=object, count=len(items))
-
-
-def _whole(cells: Cells, shape: tuple[int, ...], axes: Frame | None = None) -> Array:
-    return Array(cells, np.arange(math.prod(shape)).reshape(shape), axes)
-
-
-def _scalars(items: list[Expr], shape: tuple[int, ...], axes: Frame | None = None) -> Array:
-    return _whole(Scalars(items, all(isinstance(item, BoolExpr) for item in items)), shape, axes)
-
-
-def _flattened(values: object, leaves: list[Any], depth: int = 0) -> tuple[int, ...]:
-    """Append the items of nested collections to `leaves`, and return their shape."""
-    check_size(values)
-    if has_labels(values) and not goes_by_position(array(values).axes):
-        raise ModelError("labelled arrays can be stacked only in one flat list")
-    if isinstance(values, Array):
-        leaves += values.flat
-        return values.shape
-    if hasattr(values, "__array__") and is_collection(values):
-        numbers = np.asarray(values)
-        leaves += numbers.ravel().tolist()
-        return numbers.shape
-    if isinstance(values, (str, bytes, Mapping)) or not isinstance(values, Iterable):
-        leaves.append(values)
-        return ()
-    shapes: list[tuple[int, ...]] = []
-    for value in values:
-        if type(value) is int or isinstance(value, Expr):
-            leaves.append(value)
-            shapes.append(())
-        elif isinstance(value, np.ndarray) and value.ndim == 0:
-            shapes.append(_flattened(value.item(), leaves))
-        else:
-            shapes.append(_flattened(value, leaves, deeper(depth)))
-    if len(set(shapes)) > 1:
-        raise ModelError(f"the rows of an array must have one shape, not {sorted(set(shapes))}")
-    return (len(shapes), *(shapes[0] if shapes else ()))
-
-
-def has_labels(values: object) -> bool:
-    return values.axes is not None if isinstance(values, Array) else is_data(values)
-
-
-def array(values: object, labels: object = None) -> Array:
-    """An array from expressions and constants, in nested lists, arrays, dicts or pandas objects.
-
-    `labels` is a labelled shape; for values that have labels, it may be just the axes' names.
-    """
-    if labels is not None:
-        return _labelled(values, labels)
-    if isinstance(values, Array):
-        return values
-    if type(values) is not int and is_data(values):
-        return _of_data(values)
-    if isinstance(values, Iterator):
-        values = list(values)
-    if isinstance(values, (list, tuple)) and _holds_labels(values):
-        return _stacked(values)
-    if isinstance(values, (set, frozenset)):
-        raise ModelError("a set has no order: write `sorted(values)` or a list")
-    if isinstance(values, np.ndarray) and values.dtype != object:
-        check_shape(values.shape)
-        numbers = values
-    else:
-        leaves: list[Any] = []
-        shape = _flattened(values, leaves)
-        if any(isinstance(leaf, Expr) for leaf in leaves):
-            return _of_expressions([as_number(leaf) for leaf in leaves], shape)
-        types = set(map(type, leaves))
-        boolean = types and types <= {bool, np.bool_}
-        numbers = np.array(leaves, bool) if boolean else _object_array(leaves)
-        numbers = numbers.reshape(shape)
-    if has_fractions(numbers):
-        return _whole(fractional_cells(numbers), numbers.shape)
-    return _whole(Constants(integer_array(numbers).ravel(), numbers.dtype == bool), numbers.shape)
-
-
-def _holds_labels(items: Iterable[object]) -> bool:
-    others = (item for item in items if type(item) is not int and not isinstance(item, Expr))
-    return any(type(item) is not list and has_labels(item) for item in others)
-
-
-def _of_data(data: object) -> Array:
-    axes, values = read_data(data)
-    try:
-        cells = array(values)
-    except ModelError:
-        for cell, value in enumerate(values.ravel().tolist()):
-            try:
-                as_number(value)
-            except ModelError as error:
-                place = written(cell_labels(axes, cell))
-                raise type(error)(f"in {title(data)} at {place}: {error}") from None
-        raise
-    return cells.with_axes(axes)
-
-
-def _labelled(values: object, labels: Any) -> Array:
-    cells, axes = array(values), shape_axes(labels)
-    if axes is None:
-        names = [labels] if isinstance(labels, str) else list(labels)
-        own = cells.required_axes()
-        if len(names) != len(own):
-            raise ModelError(f"{title(values)} has {len(own)} axes, not {len(names)}")
-        return cells.with_axes(shape_axes(dict(zip(names, own, strict=True))))
-    shape = tuple(map(len, axes))
-    if goes_by_position(cells.axes) and cells.ndim:
-        if cells.shape != shape:
-            raise ModelError(f"the labels have the shape {shape}, and the values {cells.shape}")
-        return cells.with_axes(axes)
-    wanted = np.broadcast_to(fitted(axes, operand(cells, values)), shape)
-    return Array(cells._cells, cells._positions.ravel()[wanted], axes)
-
-
-def _stacked(parts: Iterable[object]) -> Array:
-    """Labelled arrays, aligned, along a new first axis."""
-    rows = broadcast(*parts)
-    whole = joined(rows).reshape(len(rows), *rows[0].shape)
-    numbers = Axis(None, tuple(range(len(rows))), loose=True)
-    return whole.with_axes(rows[0].axes and (numbers, *rows[0].axes))
-
-
-def joined(parts: list[Array]) -> Array:
-    """The cells of all parts, in one row."""
-    return array([cell for part in parts for cell in part.flat])
-
-
-def _of_expressions(items: list[Expr], shape: tuple[int, ...]) -> Array:
-    first = items[0]
-    if first.owner is None or not all(
-        item.id >= 0 and item.owner is first.owner and type(item) is type(first) for item in items
-    ):
-        return _scalars(items, shape)
-    reach = max(max(-item.lower, item.upper) for item in items)
-    cells = Variables(table_of(first), reach, isinstance(first, BoolExpr))
-    return Array(cells, np.array([item.id for item in items]).reshape(shape))
-
-
-def operand(cells: Array, given: object) -> Operand:
-    """The positions of an array, with its labels and the name of what it was made from."""
-    return Operand(cells._axes, cells._positions, title(given))
-
-
-def broadcast(*operands: object) -> list[Array]:
-    """The operands as arrays of one shape and, if they have labels, with the same ones."""
-    arrays = [array(each) for each in operands]
-    axes = None
-    grids = [each._positions for each in arrays]
-    if any(each._axes is not None for each in arrays):
-        axes, grids = align(list(map(operand, arrays, operands)))
-    shapes = [grid.shape for grid in grids]
-    if len(set(shapes)) > 1:
-        zeros = np.zeros(_common_shape(shapes), np.int64)
-        grids = [grid + zeros for grid in grids]
-    return [Array(each._cells, grid, axes) for each, grid in zip(arrays, grids, strict=True)]
-
-
-def _common_shape(shapes: list[tuple[int, ...]]) -> tuple[int, ...]:
-    try:
-        shape = np.broadcast_shapes(*shapes)
-    except ValueError:
-        raise ModelError(
-            f"shapes {' and '.join(map(str, shapes))} do not match: slice or reshape one, "
-            "or add an axis with `[:, None]`"
-        ) from None
-    check_shape(shape)
-    return shape
-
-
-def elementwise(function: Callable[..., Expr], *operands: object) -> Array:
-    """Apply a function of scalar expressions to each cell of the broadcast operands."""
-    arrays = broadcast(*operands)
-    items = list(map(function, *(each.flat for each in arrays)))
-    return _scalars(items, arrays[0].shape, arrays[0]._axes)
-
-
-def _combine(operation: Callable[[Any, Any], Any], left: object, right: object) -> Array:
-    first, second = broadcast(left, right)
-    sides = first._cells, first._positions, second._cells, second._positions
-    if operation is operator.mul and (products := weighted(*sides)):
-        return _whole(products, first.shape, first._axes)
-    if operation in vectorised.VECTORISED:
-        left_sums = first._cells.linear(first._positions.ravel())
-        right_sums = left_sums and second._cells.linear(second._positions.ravel())
-        cells = left_sums and right_sums and vectorised.combine(operation, left_sums, right_sums)
-        if cells is not None:
-            return _whole(cells, first.shape, first._axes)
-    return elementwise(operation, first, second)
-
-
-def _matrix_product(first: object, second: object) -> Any:
-    """With labels, the sum of products over the axes that both have."""
-    left, right = array(first), array(second)
-    if not (goes_by_position(left.axes) and goes_by_position(right.axes)):
-        product = _combine(operator.mul, first, second)
-        axes = product.required_axes()
-        one, other = (spanned(axes, operand(each, each)) for each in (left, right))
-        return product.sum(tuple(at for at in one if at in other))
-    left, right = left.unlabelled(), right.unlabelled()
-    inner = -1 if right.ndim == 1 else -2
-    if not left.ndim or not right.ndim or left.shape[-1] != right.shape[inner]:
-        raise ModelError(f"shapes {left.shape} and {right.shape} do not match for `@`")
-    if right.ndim == 1:
-        return (left * right).sum(-1)
-    if left.ndim == 1:
-        return (left[:, None] * right).sum(-2)
-    return (left[..., None] * right[..., None, :, :]).sum(-2)
+# These make arrays, and so need the class above.
+from unanim.expressions.arrays import building, operations  # noqa: E402
+from unanim.expressions.arrays.building import array as array  # noqa: E402
+from unanim.expressions.arrays.building import has_labels as has_labels  # noqa: E402
+from unanim.expressions.arrays.operations import mentions_expression as mentions_expression  # noqa: E402

@@ -12,7 +12,8 @@ import numpy as np
 from unanim.catalogue.logic import if_then_else
 from unanim.errors import ModelError
 from unanim.expressions.arrays.alignment import goes_by_position
-from unanim.expressions.arrays.core import Array, Axes, array, joined
+from unanim.expressions.arrays.building import array, joined
+from unanim.expressions.arrays.core import Array, Axes
 from unanim.expressions.nodes import Constant
 
 # These only move, repeat or drop the cells of their first argument.

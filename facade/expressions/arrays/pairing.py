@@ -8,7 +8,8 @@ import numpy as np
 
 from unanim.errors import ModelError
 from unanim.expressions.arrays.alignment import Operand, fitted, goes_by_position
-from unanim.expressions.arrays.core import Array, array, broadcast, has_labels, operand
+from unanim.expressions.arrays.building import array, broadcast, has_labels, operand
+from unanim.expressions.arrays.core import Array
 from unanim.expressions.arrays.frames import (
     Values,
     index_axis,

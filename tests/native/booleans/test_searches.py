@@ -149,3 +149,17 @@ def test_the_specialists_alone_prove_a_roster():
     assert incumbent.is_proven()
     found = model.checker().objective(incumbent.solution[: problem.declared])
     assert found == peers.run("peer:cpsat", "rostering", ward).objective
+
+
+def test_a_wide_count_becomes_a_link_if_the_diagram_is_too_large():
+    program = Program(vec[i64]([-1 - column % 7 for column in range(40)]), 0)
+    blocks = [range(20), range(20, 40)]
+    for columns, most in [(block, 8) for block in blocks] + [((c, c + 20), 1) for c in range(20)]:
+        for column in columns:
+            program.add_entry(column, 1)
+        program.end_row(Limit(UNLIMITED), Limit(most))
+    program.finish()
+    split = Split(program, [vec[i64](block) for block in blocks])
+    whole, shed = solved(program, split), solved(program, split, states=100)
+    assert (len(whole.relaxation.links), len(shed.relaxation.links)) == (20, 22)
+    assert whole.cutoff == shed.cutoff == -81

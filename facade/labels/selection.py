@@ -21,8 +21,10 @@ from unanim.expressions.arrays.axes import (
     names_of,
     stacked_axis,
 )
-from unanim.expressions.arrays.core import Array, array, elementwise, operand
+from unanim.expressions.arrays.building import array, operand
+from unanim.expressions.arrays.core import Array
 from unanim.expressions.arrays.frames import firm, in_order, is_pandas, labels_in, rows_axis
+from unanim.expressions.arrays.operations import elementwise
 from unanim.expressions.base import Expr
 from unanim.expressions.choices import ChoiceArray, ChoiceVar
 from unanim.expressions.nodes import Sum

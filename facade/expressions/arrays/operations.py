@@ -1,0 +1,75 @@
+"""Operations that take several arrays."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Callable
+from typing import Any
+
+from unanim.errors import ModelError
+from unanim.expressions.arrays import vectorised
+from unanim.expressions.arrays.alignment import goes_by_position, spanned
+from unanim.expressions.arrays.building import array, broadcast, has_labels, operand, scalars, whole
+from unanim.expressions.arrays.core import Array
+from unanim.expressions.base import (
+    Expr,
+)
+from unanim.reals.cells import weighted
+
+
+def elementwise(function: Callable[..., Expr], *operands: object) -> Array:
+    """Apply a function of scalar expressions to each cell of the broadcast operands."""
+    arrays = broadcast(*operands)
+    items = list(map(function, *(each.flat for each in arrays)))
+    return scalars(items, arrays[0].shape, arrays[0]._axes)
+
+
+def combine(operation: Callable[[Any, Any], Any], left: object, right: object) -> Array:
+    first, second = broadcast(left, right)
+    sides = first._cells, first._positions, second._cells, second._positions
+    if operation is operator.mul and (products := weighted(*sides)):
+        return whole(products, first.shape, first._axes)
+    if operation in vectorised.VECTORISED:
+        left_sums = first._cells.linear(first._positions.ravel())
+        right_sums = left_sums and second._cells.linear(second._positions.ravel())
+        cells = left_sums and right_sums and vectorised.combine(operation, left_sums, right_sums)
+        if cells is not None:
+            return whole(cells, first.shape, first._axes)
+    return elementwise(operation, first, second)
+
+
+def matrix_product(first: object, second: object) -> Any:
+    """With labels, the sum of products over the axes that both have."""
+    left, right = array(first), array(second)
+    if not (goes_by_position(left.axes) and goes_by_position(right.axes)):
+        product = combine(operator.mul, first, second)
+        axes = product.required_axes()
+        one, other = (spanned(axes, operand(each, each)) for each in (left, right))
+        return product.sum(tuple(at for at in one if at in other))
+    left, right = left.unlabelled(), right.unlabelled()
+    inner = -1 if right.ndim == 1 else -2
+    if not left.ndim or not right.ndim or left.shape[-1] != right.shape[inner]:
+        raise ModelError(f"shapes {left.shape} and {right.shape} do not match for `@`")
+    if right.ndim == 1:
+        return (left * right).sum(-1)
+    if left.ndim == 1:
+        return (left[:, None] * right).sum(-2)
+    return (left[..., None] * right[..., None, :, :]).sum(-2)
+
+
+def by_expressions(cells: Array, index: tuple[Any, ...]) -> Any:
+    """Labelled parts of the index are aligned, and give the result their labels."""
+    from unanim.catalogue.element import pick
+
+    if not any(map(has_labels, index)):
+        return pick(cells, index)
+    if len(index) != cells.ndim or any(isinstance(part, slice) for part in index):
+        raise ModelError("a labelled index must pick single cells: give a part for each axis")
+    parts = broadcast(*index)
+    return pick(cells, tuple(part.unlabelled() for part in parts)).with_axes(parts[0].axes)
+
+
+def mentions_expression(index: object) -> bool:
+    if isinstance(index, (tuple, list)):
+        return any(type(part) is not int and mentions_expression(part) for part in index)
+    return isinstance(index, (Expr, Array))
