@@ -13,8 +13,9 @@ from unanim.catalogue.definition import GlobalFunction
 from unanim.catalogue.logic import implies
 from unanim.errors import ArrayIndexError, ModelError
 from unanim.expressions.arguments import is_many
+from unanim.expressions.arrays import Array, array
 from unanim.expressions.arrays.alignment import goes_by_position
-from unanim.expressions.arrays.core import Array, array, mentions_expression
+from unanim.expressions.arrays.operations import mentions_expression
 from unanim.expressions.base import ArrayLike, BoolExpr, Expr, Operand
 from unanim.expressions.nodes import Constant, any_real, as_expression, is_constant, real_call
 from unanim.flat import Row

@@ -10,9 +10,8 @@ import numpy as np
 from unanim.errors import ModelError
 from unanim.evaluator import NONE_FOUND, Evaluator, first_outside_domain
 from unanim.expressions.arguments import add_constraints, flat_items, is_many, numbers
-from unanim.expressions.arrays import array, values_for
+from unanim.expressions.arrays import array, has_labels, values_for
 from unanim.expressions.arrays.axes import Place
-from unanim.expressions.arrays.core import has_labels
 from unanim.expressions.base import BoolExpr, Expr
 from unanim.expressions.choices import Choice, Symbols
 from unanim.expressions.nodes import require_owner
