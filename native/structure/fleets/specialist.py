@@ -33,7 +33,7 @@ MAX_SHARE: Final = 3000.0
 @final
 class FleetSpecialist(Specialist):
     """Opens with short runs of local search and the relaxation. After that, local search goes on
-    beside the engines, with a share that grows with the customers, and shrinks while it finds nothing.
+    beside the engines. Its share grows with the customers, and shrinks while it finds nothing.
     """
 
     def __init__(self, fleet: Fleet, settings: Settings) -> None:
@@ -42,14 +42,10 @@ class FleetSpecialist(Specialist):
         self.settings = settings
         self.search = Annealing(fleet, settings)
         self.network: Network | None = None
-        self.is_costed = any(item in fleet.circuit.legs for item in fleet.circuit.terms)
         if len(fleet.vehicles.customers) <= MAX_RELAXED_CUSTOMERS:
             self.network = Network(fleet, settings)
-        self.leaves_bounds_to_tour = (
-            len(fleet.vehicles.starts) == 1
-            and not fleet.vehicles.may_skip
-            and not (self.network is not None and self.network.has_binding_windows)
-        )
+        has_windows = self.network is not None and self.network.has_binding_windows
+        self.leaves_bounds_to_tour = fleet.is_tour and not has_windows
         """Whether it is so like a plain tour that the combs of that specialist bound it better."""
         if self.leaves_bounds_to_tour:
             self.network = None
@@ -63,7 +59,7 @@ class FleetSpecialist(Specialist):
     def step(self, incumbent: Incumbent, work: i64) -> None:
         search = self.search
         end = self.relaxing_work + work
-        if not self.is_costed and incumbent.solution is not None:
+        if not self.fleet.is_costed and incumbent.solution is not None:
             # Without costs, all that the relaxation could show is that there is no solution.
             self.network = None
             self.is_relaxing = False

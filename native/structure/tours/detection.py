@@ -60,9 +60,14 @@ class CostedCircuit:
         places = indices(len(successors))
         for city in range(len(successors)):
             self.legs[successors[city]] = Leg(city, 0, places)
+        self.others: dict[int, int] = {}
+        self.set_terms(self.terms)
+
+    def set_terms(self, terms: dict[int, int]) -> None:
+        self.terms = terms
         self.others = {
             variable: weight
-            for variable, weight in self.terms.items()
+            for variable, weight in terms.items()
             if weight != 0 and variable not in self.legs
         }
 

@@ -229,3 +229,18 @@ def test_too_few_vehicles_for_the_windows_need_no_search(objective):
         model.minimize(fleet.distance)
     result = model.solve("native")
     assert (result.status, result.stats["nodes"]) == ("infeasible", 0)
+
+
+@pytest.mark.parametrize("opens", [0, 150])
+@pytest.mark.parametrize("vehicles", [1, 2])
+@pytest.mark.parametrize("optional", [False, True])
+def test_the_sum_of_durations_is_a_cost_unless_vehicles_wait(optional, vehicles, opens):
+    model = cp.Model()
+    fleet = cp.Fleet(model, plane(6), vehicles, optional=optional)
+    fleet.carry(1, 6 // vehicles)
+    times = fleet.keep_times([0, 0, 0, opens, 0, 0], 999, service=3)
+    model.add(times.departure[0] == 7)
+    lost = 150 * (~fleet.visited).sum()
+    model.minimize(2 * times.finish.sum() - times.departure.sum() + times.finish[0] + lost)
+    assert fleet_of(model).is_costed == (optional or not opens)
+    assert model.solve("native").objective == model.solve("cpsat").objective

@@ -10,6 +10,7 @@ from unanim.native.kernel.literals import NONE
 from unanim.native.problem import AT_MOST, UNGUARDED, Problem
 from unanim.native.settings import Settings
 from unanim.native.structure.fleets.reading.dimensions import Dimension, DimensionReader
+from unanim.native.structure.fleets.reading.durations import charge_durations
 from unanim.native.structure.fleets.reading.resources import Clock, Load, load_of
 from unanim.native.structure.fleets.reading.vehicles import Vehicles
 from unanim.native.structure.tours.costs import ArcCosts, root_builder
@@ -45,6 +46,13 @@ class Fleet:
         """What is known at the root."""
         self.size: i64 = len(circuit.successors)
         self.has_options = any(vehicles.is_optional(node) for node in vehicles.customers)
+        self.is_tour = (
+            len(vehicles.starts) == 1 and not vehicles.may_skip and circuit.is_worthwhile()
+        )
+        """Whether the specialist for plain tours would take it."""
+        for dimension in dimensions:
+            charge_durations(circuit, dimension, vehicles)
+        self.is_costed = any(item in circuit.legs for item in circuit.terms)
         self.arcs = ArcCosts(circuit, domains, self.has_options)
         for node in range(self.size):
             if vehicles.forced[node] != NONE:
@@ -78,7 +86,9 @@ class Fleet:
 
 
 def find_fleets(problem: Problem, settings: Settings) -> list[Fleet]:
-    """A circuit with a dimension is a fleet, and so is a lone one with optional visits."""
+    """A circuit with a dimension is a fleet, and so is a lone one with optional visits whose
+    arcs make up the whole objective.
+    """
     rows = [row for row in problem.rows if row.kind == "circuit" or row.kind == "subcircuit"]
     fleets: list[Fleet] = []
     for row in rows:
@@ -89,13 +99,16 @@ def find_fleets(problem: Problem, settings: Settings) -> list[Fleet]:
             fleet = _read(CostedCircuit(problem, successors), row.kind, is_lone_option, settings)
             if fleet is not None:
                 fleets.append(fleet)
-    return fleets
+    # Beside the circuit that has the costs, others mostly repeat it, as predecessors do.
+    return [fleet for fleet in fleets if fleet.is_costed] or fleets
 
 
 def _read(circuit: CostedCircuit, kind: str, is_enough: bool, settings: Settings) -> Fleet | None:
     dimensions = DimensionReader(circuit).read()
     settings.checkpoint()
-    if not (dimensions or is_enough) or not circuit.is_modest(circuit.terms):
+    if not (dimensions or (is_enough and not circuit.others)) or not circuit.is_modest(
+        circuit.terms
+    ):
         return None
     is_propagated = len(circuit.successors) <= MAX_PROPAGATED_NODES
     root = root_builder(circuit.problem, circuit.successors, settings, is_propagated)
