@@ -8,7 +8,7 @@ from ortools.sat.python import cp_model_helper as sat
 from unanim.backend import Goal, Request
 from unanim.errors import ModelError
 from unanim.flat import AT_MOST, UNGUARDED, FlatModel
-from unanim.support.tables import objective_of
+from unanim.support.tables import objective_of, order_literals
 
 LONGEST_SHORT_SUM = 3
 MOST_KNAPSACK_ROWS = 50
@@ -102,12 +102,18 @@ def _suit_structure(parameters: Any, flat: FlatModel, request: Request, is_direc
         if kinds & {"circuit", "subcircuit"}:
             # Only this level cuts off subtours in the linear relaxation.
             parameters.linearization_level = 2
+        elif not kinds and {*flat.lower, *flat.upper} <= {0, 1} and not _is_knapsack(flat):
+            # Only this level relaxes clauses, which presolve also makes of short sums.
+            parameters.linearization_level = 2
     elif is_narrow and all(b - a <= LONGEST_SHORT_SUM for a, b in pairwise(flat.linears.starts)):
         # Without long sums, a linear relaxation proves little more than propagation does.
         parameters.linearization_level = 0
         if kinds <= {"all_different", "cumulative", "maximum", "no_overlap"}:
             parameters.cp_model_probing_level = 0
             parameters.use_sat_inprocessing = False
+    if not kinds & {"cumulative", "no_overlap", "no_overlap_2d"} and not order_literals(flat):
+        # It serves schedules, and takes quadratic time on a chain of inequalities.
+        parameters.transitive_precedences_work_limit = 0
     if is_direct or (objective is not None and _is_knapsack(flat)):
         _search_at_once(parameters)
 

@@ -12,6 +12,7 @@ from unanim.models.formats.text import Line, Text, counted, is_number
 PRECEDENCES = "PRECEDENCE RELATIONS"
 REQUESTS = "REQUESTS/DURATIONS"
 CAPACITIES = "RESOURCEAVAILABILITIES"
+_LETTER = re.compile("[A-Za-z]")
 
 
 def parse(text: Text) -> tuple[Integers, Integers, Integers, Integers]:
@@ -37,13 +38,14 @@ def _precedences(text: Text, tasks: int) -> Integers:
         count = line.integer(line.words[2], "the number of successors", 0, tasks)
         words = line.expect(3 + count, f"job, modes, count, {count} successors")
         successors[task] = [line.integer(word, "a successor", 1, tasks) - 1 for word in words[3:]]
+    pairs = [(task, after) for task in range(tasks) for after in successors[task]]
     try:
-        TopologicalSorter(successors).prepare()
+        if any(after <= task for task, after in pairs):
+            TopologicalSorter(successors).prepare()
     except CycleError as error:
         cycle = error.args[1][::-1]
         path = " -> ".join(str(task + 1) for task in cycle)
         raise lines[cycle[0]].error(f"the precedences form a cycle: {path}") from None
-    pairs = [(task, after) for task in range(tasks) for after in successors[task]]
     return np.array(pairs, dtype=np.int64).reshape(-1, 2)
 
 
@@ -66,7 +68,8 @@ def _task_lines(text: Text, title: str, tasks: int) -> Iterator[tuple[int, Line]
 def _section(text: Text, title: str) -> tuple[Line, list[Line]]:
     """A section's title line, and its rows of numbers."""
     rest = iter(text.lines)
-    header = next((line for line in rest if _letters(line.text) == _letters(title)), None)
+    titles = (line for line in rest if _LETTER.search(line.text))
+    header = next((line for line in titles if _letters(line.text) == _letters(title)), None)
     if header is None:
         raise text.ended(f"a section {title}")
     rows = []

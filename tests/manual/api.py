@@ -25,9 +25,21 @@ INTERNAL = {
     "ChoiceArray": {"axes"},
     "Checker": {"complaint"},
     "Definition": {"is_built_in"},
+    "Loads": {"readings"},
+    "Resource": {"book", "check", "constraint", "units_lost"},
+    "Rule": {"positions"},
+    "Task": {"bookings", "definitions"},
+    "Times": {"readings"},
     "Trace": {"board", "names", "problem"},
     "Context": {"conditions"},
     "Expr": {"as_constraint", "operands", "recipe"},
+}
+# Attributes that a constructor sets with no description, and that users need.
+UNDESCRIBED = {
+    "Expr": {"lower", "upper"},
+    "Fleet": {"distance", "used", "visited"},
+    "Resource": {"capacity", "name"},
+    "Task": {"duration", "end", "job", "kind", "name", "present", "start"},
 }
 MADE_BY_USERS = {"Backend", "Fleet", "Mode", "Model", "Schedule"}
 NOT_FOLLOWED = {"Indexer", "Place", "Row", "SearchAdvice"}
@@ -78,14 +90,14 @@ def attribute_name(node):
     return getattr(target, "attr", None) or getattr(target, "id", "_")
 
 
-def attributes(body, only_described):
+def attributes(body, only_described, listed=()):
     """Rows for assignments, each described by the string that follows it."""
     for node, following in zip(body, [*body[1:], None], strict=True):
         if isinstance(node, ast.AnnAssign | ast.Assign):
             is_text = isinstance(following, ast.Expr) and isinstance(following.value, ast.Constant)
             text = " ".join(str(following.value.value).split()) if is_text else ""
             annotation = getattr(node, "annotation", None)
-            if text or (annotation and not only_described):
+            if text or (annotation and not only_described) or attribute_name(node) in listed:
                 yield attribute_name(node), (attribute_name(node), annotation, text)
 
 
@@ -101,7 +113,7 @@ def members(cls):
         for node in body:
             if isinstance(node, ast.FunctionDef):
                 if node.name == "__init__":
-                    own |= attributes(node.body, only_described=True)
+                    own |= attributes(node.body, True, UNDESCRIBED.get(base.__name__, ()))
                 is_read = decorated(node, "property", "cached_property")
                 is_method = not decorated(node, "staticmethod")
                 written = node.name if is_read else call(node.name, node, is_method)

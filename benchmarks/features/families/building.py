@@ -12,7 +12,7 @@ FEATURES = Family()
 def assignment(m: Library, costs: Integers) -> None:
     chosen = m.booleans(costs.shape)
     m.model.add([chosen.sum(axis=0) == 1, chosen.sum(axis=1) == 1])
-    m.model.minimize(m.functions.sum(chosen * costs))
+    m.model.minimize(m.functions.sum((chosen * costs).flatten()))
 
 
 def inequalities(m: Library, variables: int, triples: list[list[int]]) -> None:

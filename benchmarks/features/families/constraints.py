@@ -105,7 +105,7 @@ _add("count", 50, lambda m, n, t: [m.integers(0, 9, n), 3], _half)
 _add("count_distinct", 20, _digits, lambda n: 4)
 _add(
     "cumulative",
-    20,
+    10,
     lambda m, n, t: [*_tasks(m, n, t), t.numbers(1, 3, n), 5],
     unit="tasks",
     power=2,
@@ -113,7 +113,7 @@ _add(
 _add("no_overlap", 10, _tasks, unit="tasks", power=2)
 _add(
     "setup_times",
-    5,
+    3,
     lambda m, n, t: [*_tasks(m, n, t), t.numbers(1, 2, n, n)],
     unit="tasks",
     power=2,
@@ -128,7 +128,7 @@ _add(
 )
 _add("increasing", 100, _digits)
 _add("decreasing", 100, _digits)
-_add("sort", 5, lambda m, n, t: list(m.integers(0, 9, (2, n))), power=2)
+_add("sort", 3, lambda m, n, t: list(m.integers(0, 9, (2, n))), power=2)
 _add("element", 50, lambda m, n, t: [m.integers(0, 9, n), m.integer(0, n - 1)], lambda n: 7)
 _add("member", 200, lambda m, n, t: [m.integer(0, 9 * n), t.numbers(0, 9 * n, n)], unit="values")
 _add("knapsack", 50, _knapsack, unit="items")

@@ -139,12 +139,26 @@ def _cvrp(t: Trial) -> list[str]:
 
 
 def _rostering(t: Trial) -> list[str]:
-    return [
-        *("SECTION_HORIZON", "28", "SECTION_SHIFTS", "E,480,", "L,480,E", "SECTION_STAFF"),
-        *(f"N{nurse},E=20|L=20,9600,4800,5,2,2,2" for nurse in range(t.size)),
-        "SECTION_COVER",
-        *(f"{day},{shift},{t.size // 4},100,1" for day in range(28) for shift in "EL"),
-    ]
+    """With the comments and blank lines of the published files, which CPMpy needs."""
+    nurses = [f"N{number}" for number in range(t.size)]
+    wishes = [f"{nurse},{day},E,2" for nurse in nurses for day in t.random.permutation(28)[:2]]
+    sections = {
+        "HORIZON": ["#", "#", "28"],
+        "SHIFTS": ["#ShiftID,Length,Cannot follow", "E,480,", "L,480,E"],
+        "STAFF": [
+            "#ID,MaxShifts,MaxTotalMinutes,MinTotalMinutes,MaxConsecutiveShifts,"
+            "MinConsecutiveShifts,MinConsecutiveDaysOff,MaxWeekends",
+            *(f"{nurse},E=20|L=20,9600,4800,5,2,2,2" for nurse in nurses),
+        ],
+        "DAYS_OFF": ["#EmployeeID,DayIndexes", *(f"{nurse},3" for nurse in nurses)],
+        "SHIFT_ON_REQUESTS": ["#EmployeeID,Day,ShiftID,Weight", *wishes[::2]],
+        "SHIFT_OFF_REQUESTS": ["#EmployeeID,Day,ShiftID,Weight", *wishes[1::2]],
+        "COVER": [
+            "#Day,ShiftID,Requirement,Weight for under,Weight for over",
+            *(f"{day},{shift},{t.size // 4},100,1" for day in range(28) for shift in "EL"),
+        ],
+    }
+    return [line for name, lines in sections.items() for line in (f"SECTION_{name}", *lines, "")]
 
 
 def sudokus(t: Trial) -> list[str]:

@@ -202,11 +202,11 @@ def _trace(t: Trial) -> None:
 
 @FEATURES.add("all_values", 500, "values")
 def _all_values(t: Trial) -> None:
-    def pair() -> tuple[int, int]:
-        return cp.either(*range(10)), cp.either(*range(t.size // 10))
+    def triple() -> list[int]:
+        return [cp.either(*range(count)) for count in (t.size // 100, 10, 10)]
 
     with t.timed():
-        expect(len(list(cp.all_values(pair))), t.size)
+        expect(len(list(cp.all_values(triple))), t.size // 100 * 100)
 
 
 @FEATURES.add("compare", 100, "solutions")
