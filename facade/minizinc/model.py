@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-import gc
 import json
 import re
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
@@ -27,6 +25,7 @@ from unanim.minizinc.flatzinc.solutions import Layout
 from unanim.minizinc.printer import Printer
 from unanim.model import Model
 from unanim.result import Result
+from unanim.support.collector import without_collector
 
 SUFFIXES = (".mzn", ".fzn")
 
@@ -42,7 +41,7 @@ class MiniZincModel(Model):
         pause: Callable[[], None] = lambda: None,
     ) -> None:
         super().__init__()
-        with _without_collector():
+        with without_collector():
             items = parse(flatzinc, source, pause)
             load(items, self._problem, pause)
         self._outputs = items.outputs
@@ -98,22 +97,6 @@ def _variables(output: Output) -> Expr | Array:
     cells = [term.expression for term in output.terms]
     shape = tuple(map(len, output.index_sets)) if cells else (0,)
     return array(cells).reshape(shape) if output.index_sets else cells[0]
-
-
-@contextmanager
-def _without_collector() -> Iterator[None]:
-    """Reading makes millions of objects and no garbage; looking for some would double its time."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            if not gc.get_freeze_count():
-                # This puts them in the oldest generation, unexamined.
-                gc.freeze()
-                gc.unfreeze()
-            gc.enable()
 
 
 def read_flatzinc(path: Path, pause: Callable[[], None] = lambda: None) -> MiniZincModel:

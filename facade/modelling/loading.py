@@ -35,6 +35,7 @@ from unanim.model import Model
 from unanim.modelling.problem import Constraint, Guess
 from unanim.modelling.saving import FORMAT, VERSION
 from unanim.reals import saved
+from unanim.support.collector import without_collector
 
 Item = TypeVar("Item")
 # What a wrong shape or type of entry can raise on its way into a model.
@@ -49,6 +50,7 @@ _DAMAGE = (
 )
 
 
+@without_collector()
 def load(path: str | Path) -> Model:
     """The model that `Model.save` wrote; its variables are in `declared`."""
     content = read_bytes(path)
@@ -167,10 +169,13 @@ class _Reader:
         return self._variables
 
     def _node(self, number: object) -> Expr:
-        variables, place = self._declared(), _typed(number, int)
-        if not 0 <= place < len(variables) + len(self._nodes):
-            raise ModelError(f"{place} is neither a variable nor an earlier expression")
-        return variables[place] if place < len(variables) else self._nodes[place - len(variables)]
+        variables = self._variables or self._declared()
+        if type(number) is int and number >= 0:
+            if (place := number - len(variables)) < 0:
+                return variables[number]
+            if place < len(self._nodes):
+                return self._nodes[place]
+        raise ModelError(f"{_typed(number, int)} is neither a variable nor an earlier expression")
 
     def _nested(self, item: object) -> Any:
         return list(map(self._nested, item)) if isinstance(item, list) else self._node(item)

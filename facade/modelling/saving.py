@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import json
 import math
+import os
+from functools import cache
 from pathlib import Path, PurePath
 from typing import Any
 
@@ -31,12 +33,14 @@ from unanim.goals.saved import preference_entry
 from unanim.labels.saved import AxisWriter
 from unanim.modelling.problem import Problem
 from unanim.reals import saved
+from unanim.support.collector import without_collector
 
 FORMAT = "unanim-model"
 VERSION = 1
 _HEADER = f'{{"format": "{FORMAT}"'
 
 
+@without_collector()
 def save(problem: Problem, path: str | Path, overwrite: bool) -> None:
     table = problem.table
     roots: list[Expr] = [*problem.constraints]
@@ -48,12 +52,13 @@ def save(problem: Problem, path: str | Path, overwrite: bool) -> None:
     nodes = [node for node in bottom_up(roots) if node.id < 0 and type(node) is not RealVar]
     writer = _Writer({node: len(table.lower) + place for place, node in enumerate(nodes)})
     axes = AxisWriter()
+    file_name = cache(lambda file: PurePath(file).name)
     sections: dict[str, list[Any]] = {
         "variables": [_declaration(table, place, axes) for place in range(len(table.starts))],
         "expressions": [writer.expression(node) for node in nodes],
         "constraints": [
             # The folders of the source file are the author's own business.
-            [writer.number(constraint), name, PurePath(file).name, line]
+            [writer.number(constraint), name, file_name(file), line]
             + ([[axes.numbers(place.axes), *place[1:]]] if place else [])
             for constraint, (name, file, line, place) in zip(
                 problem.constraints, problem.origins, strict=True
@@ -77,8 +82,16 @@ def save(problem: Problem, path: str | Path, overwrite: bool) -> None:
     sections |= {name: entries for name, entries in extras.items() if entries}
     text = f'{_HEADER}, "version": {VERSION}'
     for name, entries in sections.items():
-        text += f',\n"{name}": [' + ",".join(f"\n {json.dumps(entry)}" for entry in entries) + "]"
+        text += f',\n"{name}": {_one_to_a_line(entries)}'
     write_whole(path, text + "}\n", overwrite=overwrite or _is_saved_model(Path(path)))
+
+
+def _one_to_a_line(entries: list[Any]) -> str:
+    """One call of the encoder, with a mark before each entry, is much faster than a call each."""
+    mark = os.urandom(16).hex()
+    marked: list[Any] = [mark] * (2 * len(entries))
+    marked[1::2] = entries
+    return json.dumps(marked).replace(f' "{mark}",', "\n").replace(f'"{mark}",', "\n")
 
 
 def _is_saved_model(path: Path) -> bool:
@@ -129,12 +142,12 @@ class _Writer:
         self._numbers = numbers
 
     def number(self, node: Expr) -> int:
-        if isinstance(node, RealVar):
-            return node.place
-        return node.id if node.id >= 0 else self._numbers[node]
+        if (id := node.id) >= 0:
+            return id
+        return node.place if isinstance(node, RealVar) else self._numbers[node]
 
     def expression(self, node: Expr) -> list[Any]:
-        operands = [self.number(operand) for operand in node.operands()]
+        operands = list(map(self.number, node.operands()))
         match node:
             case Scaled():
                 return ["scale", *operands, node.factor, node.offset]
