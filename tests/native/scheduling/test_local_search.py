@@ -72,7 +72,7 @@ class Plan:
 def test_every_member_of_the_population_is_a_schedule(capacities):
     for seed in range(3):
         plan = Plan(seed, 14, capacities, 12)
-        evolution = plan.evolve(150_000)
+        evolution = plan.evolve(250_000)
         makespans = [
             plan.check(member.starts) for member in [evolution.best, *evolution.population]
         ]
