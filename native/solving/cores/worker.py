@@ -11,21 +11,26 @@ from unanim.native.solving.cores.oll import CoreGuided, fits_sums
 from unanim.native.solving.incumbent import Incumbent
 from unanim.native.solving.worker import Worker
 
-CORE_DELAY: Final = 2e7
+CORE_DELAY: Final = 1e7
 """The work that a search of share 1 does before this worker's first turn."""
-FIRST_SHARE: Final = 0.25
-MAX_SHARE: Final = 2.0
+FIRST_SHARE: Final = 0.5
+LEADING_SHARE: Final = 1.0
+MAX_SHARE: Final = 4.0
 MIN_SHARE: Final = 1 / 64
-SHARE_PER_PROGRESS: Final = 10.0
+SHARE_PER_PROGRESS: Final = 30.0
 """The share for each part of the gap that was closed since the last review."""
+CATCHING_UP: Final = 3
+"""Behind the best bound, progress counts if so many times as much would draw level."""
 FIRST_REVIEW: Final = 1 << 20
+WORK_PER_VARIABLE: Final = 100
 FEWEST_TERMS: Final = 3
 
 
 @final
 class CoreWorker(Worker):
-    """Its share is reviewed whenever its work has doubled, and follows how far it has raised the
-    bound. It retires if it has never raised it by the time that its share is the least.
+    """Its share is reviewed whenever its work has doubled, and follows the rise of its bound.
+
+    It retires if its share dwindles before it has ever had the best bound.
     """
 
     def __init__(self) -> None:
@@ -33,9 +38,8 @@ class CoreWorker(Worker):
         self.search: CoreGuided | None = None
         self.steps: Iterator[None] | None = None
         self.review_due: i64 = FIRST_REVIEW
-        self.gained = 0
-        """How far it has raised the incumbent's bound since the last review."""
-        self.has_helped = False
+        self.reviewed_bound = 0
+        self.has_led = False
 
     def step(self, incumbent: Incumbent, work: i64) -> None:
         search = self.search
@@ -52,9 +56,9 @@ class CoreWorker(Worker):
         else:
             self._retire()
         self.spent += search.domains.work - start
-        self.gained += incumbent.bound - bound
+        self.has_led = self.has_led or incumbent.bound > bound
         if self.share > 0 and self.spent >= self.review_due:
-            self._review(incumbent)
+            self._review(incumbent, search.bound)
 
     def _load(self, incumbent: Incumbent) -> None:
         self.spent += loading_work(incumbent.problem)
@@ -64,18 +68,23 @@ class CoreWorker(Worker):
             return
         search = self.search = CoreGuided(incumbent, costs, constant)
         self.steps = search.steps()
+        self.reviewed_bound = search.bound
+        self.spent += WORK_PER_VARIABLE * len(search.domains.roles)
         self.review_due += 2 * self.spent
 
-    def _review(self, incumbent: Incumbent) -> None:
-        gap = incumbent.objective - incumbent.bound + self.gained
-        earned = SHARE_PER_PROGRESS * float(self.gained) / float(max(gap, 1))
-        if self.gained > 0:
-            self.has_helped = True
-            earned = max(earned, FIRST_SHARE / 2)
-        self.share = max(min(earned, MAX_SHARE), self.share / 2)
-        self.gained = 0
+    def _review(self, incumbent: Incumbent, bound: int) -> None:
+        gain = bound - self.reviewed_bound
+        deficit = incumbent.bound - bound
+        earned = 0.0
+        if gain > 0 and deficit <= 0:
+            progress = float(gain) / float(max(incumbent.objective - self.reviewed_bound, 1))
+            earned = max(LEADING_SHARE, min(SHARE_PER_PROGRESS * progress, MAX_SHARE))
+        elif gain > 0 and deficit <= CATCHING_UP * gain:
+            earned = FIRST_SHARE
+        self.share = max(earned, self.share / 2)
+        self.reviewed_bound = bound
         self.review_due = 2 * self.spent
-        if self.share < MIN_SHARE and self.has_helped:
+        if self.share < MIN_SHARE and self.has_led:
             self.share = MIN_SHARE
         elif self.share < MIN_SHARE:
             self._retire()
