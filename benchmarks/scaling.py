@@ -62,7 +62,8 @@ def sudokus(workers: int) -> None:
         path.write_text("".join("".join(map(str, each.givens.flat)) + "\n" for each in puzzles))
         command = [sys.executable, "-m", "unanim.cli", "solve", "sudoku", "--data", str(path)]
         command += ["--workers", str(workers)]
-        seconds = seconds_of(partial(subprocess.run, command, stdout=subprocess.PIPE, check=True))
+        with Path(folder, "solved.txt").open("w") as output:
+            seconds = seconds_of(partial(subprocess.run, command, stdout=output, check=True))
     print(f"A file of {PUZZLES:,} sudokus, workers={workers}: {seconds:.2f} s, the whole process")
     results = cp.solve_many([partial(model_of, each) for each in puzzles], workers=workers)
     print(f"  solve_many: {seconds_of(partial(sum, map(bool, results))):.2f} s")

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from unanim.native.solving.parts import Part
 from unanim.parallel.pool import Pool
 
 OPENING_SECONDS = 0.25
@@ -30,13 +29,3 @@ def task_seconds(pool: Pool[Any, Any], executor: object, is_scarce: bool = False
     if executor is None:
         return max(LOCAL_TASK_SECONDS, LOCAL_SECONDS_PER_WORKER * pool.size)
     return max(REMOTE_TASK_SECONDS, REMOTE_SECONDS_PER_WORKER * pool.size)
-
-
-def take_bundle(bundles: list[list[Part]], takers: int) -> list[Part]:
-    """Remove some parts for one of so many takers. In a bundle, larger parts come first."""
-    bundle = bundles.pop()
-    if len(bundles) + 1 >= takers or len(bundle) == 1:
-        return bundle
-    stride = min(takers - len(bundles), len(bundle))
-    bundles += [bundle[first::stride] for first in range(1, stride)]
-    return bundle[::stride]

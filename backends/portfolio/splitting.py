@@ -7,13 +7,13 @@ from time import monotonic
 
 from unanim.backend import Events, Finished, Found, Goal, Request
 from unanim.backends.portfolio.brief import Brief
+from unanim.backends.portfolio.bundles import dealt, take_bundle
 from unanim.backends.portfolio.explorer import Assignment, Explorer, Harvest
 from unanim.backends.portfolio.pacing import (
     OPENING_SECONDS,
     POLL_SECONDS,
     QUEUED_TASKS,
     SHORTEST_OPENING_SECONDS,
-    take_bundle,
     task_seconds,
 )
 from unanim.native.search.depth_first import DECISION, DepthFirst
@@ -116,9 +116,10 @@ class Split:
         if not self._bundles:
             if not own.parts and own.has_earned_division():
                 own.divide()
-            # The first is the largest.
-            given, own.parts = own.parts[::2], own.parts[1::2]
-            self._bundles += [given] if given else []
+            if own.parts:
+                *kept, given = dealt(own.parts, 2)
+                own.parts = kept[0] if kept else []
+                self._bundles.append(given)
         return bool(self._bundles)
 
     def _note_task(self, microseconds: int) -> None:

@@ -8,6 +8,7 @@ from time import monotonic
 
 from unanim.backend import Request
 from unanim.backends.portfolio.brief import Brief
+from unanim.backends.portfolio.bundles import take_bundle
 from unanim.backends.portfolio.guest import NAME, Guest
 from unanim.backends.portfolio.ledger import Claim, Ledger
 from unanim.backends.portfolio.member import Member, Report, Turn
@@ -15,7 +16,6 @@ from unanim.backends.portfolio.pacing import (
     POLL_SECONDS,
     QUEUED_TASKS,
     STALL_SECONDS,
-    take_bundle,
     task_seconds,
 )
 from unanim.errors import BackendError, TimeLimitError, UnsupportedError

@@ -30,9 +30,11 @@ class Part:
         """Which search loop is to explore it, if that is settled."""
         self.known: list[list[int]] = []
         """Solutions inside it that are counted already; only learning search can skip them."""
+        self.pivot = -1
+        """The place of the variable that search was branching on, if any."""
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _part, (self.lower, self.upper, self.values, self.learning, self.known)
+        return _part, (self.lower, self.upper, self.values, self.learning, self.known, self.pivot)
 
     def confine(self, builder: Builder, scope: list[int]) -> None:
         """Narrow an engine after it is loaded, so that every part shows the same structure."""
@@ -51,6 +53,29 @@ class Part:
                 is_tracked = domains.track(variable, domains.size(variable))
                 assert is_tracked or domains.learning
                 builder.restrict(variable, self.values[place])
+
+    def slices(self, most: int) -> "list[Part]":
+        """Up to so many parts that share out the pivot's values, the least values last."""
+        place = self.pivot
+        if place < 0:
+            return [self]
+        values = self.values.get(place)
+        size = self.upper[place] - self.lower[place] + 1 if values is None else len(values)
+        count = min(most, size)
+        pieces: list[Part] = []
+        for number in range(count - 1, -1, -1):
+            first = size * number // count
+            end = size * (number + 1) // count
+            piece = _part(list(self.lower), list(self.upper), self.values, self.learning, [], place)
+            if values is None:
+                piece.lower[place] = self.lower[place] + first
+                piece.upper[place] = self.lower[place] + end - 1
+            else:
+                piece.lower[place] = values[first]
+                piece.upper[place] = values[end - 1]
+                piece.values = {**self.values, place: values[first:end]}
+            pieces.append(piece)
+        return pieces
 
     def halves(self, scope: list[int]) -> "list[Part]":
         """Two parts that share out the known solutions, of which there must be two or more."""
@@ -77,10 +102,12 @@ def _part(
     values: dict[int, list[int]],
     learning: bool | None,
     known: list[list[int]],
+    pivot: int = -1,
 ) -> Part:
     part = Part(lower, upper, values)
     part.learning = learning
     part.known = known
+    part.pivot = pivot
     return part
 
 
@@ -119,6 +146,7 @@ def open_parts(search: DepthFirst, scope: list[int]) -> list[Part]:
         else:
             domains.set_upper(variable, value - 1, NO_REASON)
         parts.append(_snapshot(domains, scope))
+        parts[-1].pivot = scope.index(int((variable >> 1) - 1))
     search.is_exhausted = True
     return parts
 

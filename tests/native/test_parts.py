@@ -2,6 +2,7 @@
 
 import pickle
 import random
+from itertools import chain
 
 import pytest
 
@@ -9,6 +10,7 @@ from tests.backends.flat_cases import accepted_cases
 from tests.backends.flat_oracle import brute_force, cost
 from tests.backends.flat_problems import golomb, queens
 from unanim.backends.native import NativeBackend, problem_of
+from unanim.backends.portfolio.bundles import dealt
 from unanim.flat import Objective
 from unanim.native.problem import Advice, Problem
 from unanim.native.settings import Settings
@@ -31,7 +33,7 @@ def in_pieces(problem, on, learning=False, longest=60):
             enumerator.slice = choices.randint(1, longest)
             found += [tuple(solution[v] for v in on) for solution in enumerator.advance(True)]
             if enumerator.is_divisible() and choices.random() < 0.5:
-                waiting += enumerator.remainder()
+                waiting += chain(*dealt(enumerator.remainder(), choices.randint(1, 3)))
     return sorted(found), explored
 
 
