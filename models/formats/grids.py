@@ -15,6 +15,7 @@ _BLANKS = frozenset(["", ".", "..", "0", "00", "-1", "_", "-", "*", "?", "X", "Â
 _CELL = re.compile(r"-1|\.\.|\d{1,2}|100|\S")
 _WORD = re.compile(r"""[^\s,;"'|!\[\]()\u2500-\u257f]+""")
 _RULE = re.compile(r"(?!.*\w).*([-=*~] ?[-=*~]|[+`\u2500\u2501\u2550])")
+_PLAIN_ROW = re.compile(r"[0-9.]{9,}")
 _LETTER_ROW = re.compile(r"[0-9A-PX._*?-]*")
 _LETTER_ROW_WIDTHS = (16, 25, 16**2, 25**2)
 
@@ -75,6 +76,8 @@ def _is_square(count: int) -> bool:
 
 
 def _cells(line: Line) -> list[str]:
+    if _PLAIN_ROW.fullmatch(line.text):
+        return list(line.text)
     text = line.text.upper()
     framed = re.fullmatch(r"\s*\|(.*)\|\s*", text)
     parts = framed[1].split("|") if framed else re.split("[,;\t]", text)
@@ -96,9 +99,9 @@ def _cells(line: Line) -> list[str]:
 
 def _is_title(line: Line, cells: list[str]) -> bool:
     """Whether the line is prose. A row with a typing slip is not, so that it gets an error."""
-    joined = "".join(cells)
-    if _has_stray_text(cells):
+    if _PLAIN_ROW.fullmatch(line.text) or _has_stray_text(cells):
         return False
+    joined = "".join(cells)
     if len(cells) in _LETTER_ROW_WIDTHS and _LETTER_ROW.fullmatch(joined):
         return False
     has_word = re.search(r"[^\W\d_Xx]{3}", line.text) is not None
