@@ -24,6 +24,15 @@ CATCHING_UP: Final = 3
 FIRST_REVIEW: Final = 1 << 20
 WORK_PER_VARIABLE: Final = 100
 FEWEST_TERMS: Final = 3
+TIGHT: Final = 0.03
+LATE_START: Final = 1 << 28
+"""The work that it lets pass while others have left only a `TIGHT` part of the gap."""
+
+
+def _is_tight(incumbent: Incumbent) -> bool:
+    least = incumbent.problem.objective_range()[0]
+    gap = incumbent.objective - incumbent.bound
+    return incumbent.solution is not None and gap <= TIGHT * (incumbent.objective - least)
 
 
 @final
@@ -40,12 +49,16 @@ class CoreWorker(Worker):
         self.review_due: i64 = FIRST_REVIEW
         self.reviewed_bound = 0
         self.has_led = False
+        self.idled: i64 = 0
 
     def step(self, incumbent: Incumbent, work: i64) -> None:
         search = self.search
         steps = self.steps
         if search is None or steps is None:
-            self._load(incumbent)
+            if self.spent < LATE_START and _is_tight(incumbent):
+                self.spent += LATE_START // 16
+            else:
+                self._load(incumbent)
             return
         start = search.domains.work
         bound = incumbent.bound
@@ -61,6 +74,7 @@ class CoreWorker(Worker):
             self._review(incumbent, search.bound)
 
     def _load(self, incumbent: Incumbent) -> None:
+        self.idled = self.spent
         self.spent += loading_work(incumbent.problem)
         costs, constant = underestimate(incumbent.problem, True)
         if len(costs) < FEWEST_TERMS or not fits_sums(incumbent, costs):
@@ -70,7 +84,7 @@ class CoreWorker(Worker):
         self.steps = search.steps()
         self.reviewed_bound = search.bound
         self.spent += WORK_PER_VARIABLE * len(search.domains.roles)
-        self.review_due += 2 * self.spent
+        self.review_due += 2 * self.spent - self.idled
 
     def _review(self, incumbent: Incumbent, bound: int) -> None:
         gain = bound - self.reviewed_bound
@@ -83,7 +97,7 @@ class CoreWorker(Worker):
             earned = FIRST_SHARE
         self.share = max(earned, self.share / 2)
         self.reviewed_bound = bound
-        self.review_due = 2 * self.spent
+        self.review_due = 2 * self.spent - self.idled
         if self.share < MIN_SHARE and self.has_led:
             self.share = MIN_SHARE
         elif self.share < MIN_SHARE:
