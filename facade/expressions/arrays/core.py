@@ -539,6 +539,3 @@ def _labelled_text(cells: Array, axes: Frame) -> str:
 
 # These make arrays, and so need the class above.
 from unanim.expressions.arrays import building, operations  # noqa: E402
-from unanim.expressions.arrays.building import array as array  # noqa: E402
-from unanim.expressions.arrays.building import has_labels as has_labels  # noqa: E402
-from unanim.expressions.arrays.operations import mentions_expression as mentions_expression  # noqa: E402

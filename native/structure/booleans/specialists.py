@@ -25,9 +25,9 @@ DELAY: Final = 1 << 21
 """The work that the other searches do first, so that an easy problem is never translated."""
 MAX_ENTRIES: Final = 3_000_000
 MAX_STATES: Final = 1 << 24
-HEAD_START: Final = 1 << 28
+HEAD_START: Final = 1 << 29
 """The work of compiling, and of the tree, after which neighbourhoods get their turns."""
-COMPILING_COST: Final = 3
+FIRST_DIVE: Final = 1 << 33
 BLOCK_SHARE: Final = 24.0
 LEAST_BLOCK_SHARE: Final = 1.0
 BLOCK_PATIENCE: Final = 1 << 30
@@ -165,7 +165,8 @@ class BlockSearch(Specialist):
             gain = neighbourhoods.improve(exchange.values)
             exchange.objective -= gain
             self.spent += neighbourhoods.work - before
-            self.credit += (neighbourhoods.work - before) * (i64(4) if gain > 0 else i64(-1))
+            is_rewarded = gain > 0 and not self._awaits_first_dive()
+            self.credit += (neighbourhoods.work - before) * (i64(4) if is_rewarded else i64(-1))
         elif decomposition.has_failed:
             self.spent += i64(int(self.share)) * work
         elif decomposition.is_complete():
@@ -173,9 +174,14 @@ class BlockSearch(Specialist):
         else:
             before = decomposition.compiler.work
             decomposition.compile_next()
-            self.spent += COMPILING_COST * (decomposition.compiler.work - before)
+            self.spent += decomposition.compiler.work - before
             if decomposition.compiler.work > HEAD_START:
-                self.credit += COMPILING_COST * (decomposition.compiler.work - before)
+                self.credit += (decomposition.compiler.work - before) >> 1
+
+    def _awaits_first_dive(self) -> bool:
+        """That dive usually ends below what many small gains would reach."""
+        tree = self.tree
+        return tree is None or (tree.dives == 0 and tree.work() < FIRST_DIVE)
 
     def _branch_and_price(self, parts: Decomposition, incumbent: Incumbent, work: i64) -> None:
         exchange = self.exchange

@@ -3,7 +3,7 @@
 from heapq import heappop, heappush
 from typing import Final
 
-from librt.vecs import append, vec
+from librt.vecs import vec
 from mypy_extensions import i64
 
 from unanim.native.settings import Settings
@@ -12,18 +12,33 @@ from unanim.native.structure.booleans.program import Program
 
 LOCAL: Final = 48
 """A longer row is open nearly throughout, whatever the order."""
+MAX_LOSSES: Final = 3
 
 
 def in_narrow_orders(program: Program, split: Split, settings: Settings) -> Split:
+    """For each block, the better of the given order, with stragglers brought forward, and a
+    greedy one. The greedy one is costly, and is given up once it has lost a few times.
+    """
     orders: list[vec[i64]] = []
+    losses = 0
     for block in range(len(split.blocks)):
         settings.checkpoint()
-        orders.append(narrow_order(program, split.blocks[block], split.rows[block]))
+        members, holders = _local_rows(program, split.blocks[block], split.rows[block])
+        order = _without_stragglers(members, holders)
+        if members and losses < MAX_LOSSES:
+            greedy = _greedy(members, holders)
+            if _openness(greedy, members) < 0.9 * _openness(order, members):
+                order = greedy
+            else:
+                losses += 1
+        orders.append(vec[i64](order))
     return Split(program, orders)
 
 
-def narrow_order(program: Program, columns: vec[i64], rows: vec[i64]) -> vec[i64]:
-    """The better of the given order, with stragglers brought forward, and a greedy one."""
+def _local_rows(
+    program: Program, columns: vec[i64], rows: vec[i64]
+) -> tuple[list[list[int]], dict[int, list[int]]]:
+    """The columns of each short row, and the short rows of each column."""
     members: list[list[int]] = []
     holders: dict[int, list[int]] = {int(column): [] for column in columns}
     for row in rows:
@@ -32,18 +47,15 @@ def narrow_order(program: Program, columns: vec[i64], rows: vec[i64]) -> vec[i64
             members.append([int(program.columns[entry]) for entry in entries])
             for member in members[-1]:
                 holders[member].append(len(members) - 1)
-    given = _without_stragglers(members, holders)
-    greedy = _greedy(members, holders)
-    order = vec[i64]()
-    for chosen in greedy if _openness(greedy, members) < 0.9 * _openness(given, members) else given:
-        order = append(order, chosen)
-    return order
+    return members, holders
 
 
 def _without_stragglers(members: list[list[int]], holders: dict[int, list[int]]) -> list[int]:
     """Auxiliaries are declared last. Each moves up to just after the columns that define it."""
     places = {column: float(place) for place, column in enumerate(holders)}
     for column, rows in holders.items():
+        if 2 * len([row for row in rows if members[row][-1] == column]) <= len(rows):
+            continue
         ends = [
             max(
                 [places[other] for other in members[row] if other != column], default=places[column]
@@ -68,13 +80,16 @@ def _greedy(members: list[list[int]], holders: dict[int, list[int]]) -> list[int
         if column in order:
             continue
         order[column] = None
+        pulled: set[int] = set()
         for row in holders[column]:
             before = 0.0 if left[row] == len(members[row]) else 1.0 / left[row]
             left[row] -= 1
             for other in members[row]:
                 if other not in order:
                     pulls[other] += 1.0 / left[row] - before
-                    heappush(queue, (-pulls[other], other))
+                    pulled.add(other)
+        for other in pulled:
+            heappush(queue, (-pulls[other], other))
     return list(order)
 
 
