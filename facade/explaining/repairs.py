@@ -14,7 +14,7 @@ from unanim.explaining.narrowing import FIRST_PATIENCE, Effort, narrowed
 from unanim.explaining.rules import Member, Rule
 from unanim.expressions.base import Expr
 from unanim.expressions.variables import VariableTable
-from unanim.goals.limits import excess, may_be_undefined
+from unanim.goals.limits import excess, is_defined, or_one
 from unanim.modelling.declaration import declare
 from unanim.modelling.problem import Problem
 from unanim.result import Result, Status
@@ -151,7 +151,7 @@ class Easing:
 
     def _minimise(self, effort: Effort) -> None:
         costs = [
-            ~member.expression if amount is None else amount
+            ~member.expression if amount is None else or_one(amount)
             for member, amount in self._amounts.items()
             if not member.is_global
         ]
@@ -174,8 +174,12 @@ class Easing:
 
     def _repair(self, result: Result, least: bool) -> Repair:
         broken = [member for member in self._loose if not result[member.expression]]
-        amounts = {member: self._amounts[member] for member in broken}
-        eased = {member: result[each] for member, each in amounts.items() if each is not None}
+        amounts = ((member, self._amounts[member]) for member in broken)
+        eased = {
+            member: result[amount]
+            for member, amount in amounts
+            if amount is not None and result[is_defined(amount)]
+        }
         dropped = tuple(member for member in broken if member not in eased)
         # The model is infeasible, so where nothing can be eased, something must go.
         least = least or (
@@ -186,7 +190,6 @@ class Easing:
 
 def _amount(member: Member) -> Expr | None:
     try:
-        amount = excess(member.expression)
+        return excess(member.expression)
     except ModelError:
         return None
-    return None if amount is None or may_be_undefined(amount) else amount

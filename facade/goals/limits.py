@@ -21,6 +21,7 @@ from unanim.expressions.nodes import (
     is_continuous,
 )
 from unanim.expressions.traversal import bottom_up, chain_members, conjuncts
+from unanim.expressions.variables import VariableSum, table_of
 from unanim.reals.scaling import scaled
 
 _ALWAYS_DEFINED = frozenset({"abs", "*", "min", "max", "count", LINEAR, "if", "variable"})
@@ -44,6 +45,11 @@ def is_defined(expression: Expr) -> BoolExpr:
         return 0 * expression <= 0
     whole = scaled(expression)[0]
     return whole >= whole.lower
+
+
+def or_one(amount: Expr) -> Expr:
+    """1 where it is undefined. As an objective, it would otherwise rule those solutions out."""
+    return logic.if_then_else(is_defined(amount), amount, 1) if may_be_undefined(amount) else amount
 
 
 def excess(constraint: BoolExpr) -> Expr | None:
@@ -71,6 +77,8 @@ def _excess_of_comparison(left: Expr, relation: int, right: Expr) -> Expr | None
     if relation == NE or (isinstance(left, BoolExpr) and isinstance(right, BoolExpr)):
         return None
     if relation == EQ:
+        if _has_choice(left) or _has_choice(right):
+            return None
         return abs(left - right)
     gap = right - left if relation in (GE, GT) else left - right
     if relation not in (LE, GE) and not is_continuous(gap):
@@ -78,6 +86,14 @@ def _excess_of_comparison(left: Expr, relation: int, right: Expr) -> Expr | None
         scale = scaled(gap)[1]
         gap = gap + 1 if scale == 1 else gap + logic.constant(1) / scale
     return maximum(0, gap)
+
+
+def _has_choice(side: Expr) -> bool:
+    """The codes of named values are no distance apart."""
+    if side.owner is None or not table_of(side).choices:
+        return False
+    ids = side.ids if isinstance(side, VariableSum) else [side.id] * (side.id >= 0)
+    return any(map(table_of(side).named_values, ids))
 
 
 def _least_excess(choices: list[BoolExpr]) -> Expr | None:

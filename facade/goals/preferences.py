@@ -13,7 +13,7 @@ from unanim.expressions.arrays import array, values_for
 from unanim.expressions.base import BoolExpr, Expr
 from unanim.expressions.nodes import RealExpr, as_boolean, as_number
 from unanim.expressions.numbers import integer, number
-from unanim.goals.limits import excess, is_defined, may_be_undefined
+from unanim.goals.limits import excess, or_one
 
 Charge = Literal["violation", "unit"]
 _PRINTED = 3
@@ -87,8 +87,7 @@ def _units(member: BoolExpr) -> Expr:
             f"`{member!r:.80}` is no numeric limit, so it has no units to charge for: "
             'write it with `<=`, `>=` or `==`, or leave out per="unit"'
         )
-    # Else the objective would be undefined there, which would make the rule hard.
-    return logic.if_then_else(is_defined(amount), amount, 1) if may_be_undefined(amount) else amount
+    return or_one(amount)
 
 
 def checked_weight(weight: object) -> Any:

@@ -213,3 +213,14 @@ def test_a_shortage_is_counted_where_the_demands_are_clauses(backend):
     why = m.explain(backend, time_limit=100)
     assert why.minimal and len(why.conflict) == 19 + 6
     assert [(len(repair.dropped), repair.total) for repair in why.repairs] == [(3, 3), (0, 3)]
+
+
+def test_a_partial_limit_is_eased_where_it_is_defined_and_named_values_never():
+    m = cp.Model()
+    at, colour = m.int_var(0, 5), m.choice_var(["red", "green", "blue"])
+    m.add(cp.element([7, 9], at) <= 6, name="price")
+    assert m.explain(assume=at <= 1).repairs[0].total == 1
+    assert m.explain(assume=at == 1).repairs[0].total == 3
+    assert len(m.explain(assume=at == 4).repairs[0].dropped) == 1
+    why = m.subset([]).explain(assume=[colour == "red", colour == "blue"])
+    assert not why.repairs[0].eased and len(why.repairs[0].dropped) == 1

@@ -84,6 +84,8 @@ def test_units_of_compound_and_partial_limits(rule, amount):
     [
         (lambda m, x: m.prefer(cp.all_different(x), per="unit"), "no numeric limit"),
         (lambda m, x: m.prefer([x <= 1, x[0] != 1], per="unit"), "no numeric limit"),
+        (lambda m, x: m.prefer(m.choice_var([*"abc"]) == "a", per="unit"), "no numeric limit"),
+        (lambda m, x: m.prefer(m.choice_vars([*"abc"], 2) == "c", per="unit"), "no numeric limit"),
         (lambda m, x: m.prefer(x <= 1, per="units"), "per must be"),
         (lambda m, x: m.prefer(x <= 1, [1, -2]), "negative"),
         (lambda m, x: m.prefer(x <= 1, [1, np.nan]), "nan"),
