@@ -1,14 +1,19 @@
 """Rules for linear rows, clauses and integer functions. They reason on bounds."""
 
+from collections.abc import Callable
+
 from unanim.backends.constraint.store import ConflictError, Rule, Store
 from unanim.flat import EQUAL, NOT_EQUAL, UNGUARDED
 from unanim.support.tables import variable_of
+
+LONGEST_SHORT_SUM = 4
 
 Terms = list[tuple[int, int]]
 """Pairs of coefficient and variable."""
 
 
-def prune_at_most(store: Store, terms: Terms, bound: int, guard: int = UNGUARDED) -> None:
+def prune_at_most(store: Store, terms: Terms, bound: int, guard: int = UNGUARDED) -> int:
+    """Gives the slack: by how much the least sum is below the bound."""
     lower, upper = store.lower, store.upper
     slack = bound
     for coefficient, variable in terms:
@@ -22,6 +27,21 @@ def prune_at_most(store: Store, terms: Terms, bound: int, guard: int = UNGUARDED
                 store.narrow(variable, low, low + slack // coefficient)
             elif coefficient * (low - high) > slack:
                 store.narrow(variable, high - slack // -coefficient, high)
+    return slack
+
+
+def _resting(terms: Terms, prune: Callable[[Store], int]) -> Callable[[Store], None]:
+    """A sum with much slack need not be read again until enough domains have changed."""
+    widest = next_run = 0
+
+    def run(store: Store) -> None:
+        nonlocal widest, next_run
+        if not widest:  # the first run is at the root
+            widest = max(abs(c) * (store.upper[v] - store.lower[v]) for c, v in terms) or 1
+        if (changes := store.changes) >= next_run:
+            next_run = changes + prune(store) // widest
+
+    return run
 
 
 def _refute(store: Store, guard: int) -> None:
@@ -55,19 +75,21 @@ def linear(
     negated = [(-coefficient, variable) for coefficient, variable in terms]
     guarded = guard != UNGUARDED
 
-    def at_most(store: Store) -> None:
-        if not (guarded and store.is_true(~guard)):
-            prune_at_most(store, terms, bound, guard)
-
-    def equal(store: Store) -> None:
+    def at_most(store: Store) -> int:
         if guarded and store.is_true(~guard):
-            return
-        prune_at_most(store, terms, bound, guard)
-        prune_at_most(store, negated, -bound, guard)
+            return 0
+        return prune_at_most(store, terms, bound, guard)
+
+    def equal(store: Store) -> int:
+        if guarded and store.is_true(~guard):
+            return 0
+        below = prune_at_most(store, terms, bound, guard)
+        above = prune_at_most(store, negated, -bound, guard)
         if guarded and (last := _last_free(store, terms, bound)):
             variable, value = last
             if variable is not None and not store.contains(variable, value):
                 _refute(store, guard)
+        return min(below, above)
 
     def not_equal(store: Store) -> None:
         if last := _last_free(store, terms, bound):
@@ -79,16 +101,23 @@ def linear(
                 store.remove(variable, value)
 
     scope = [*variables, variable_of(guard)] if guarded else variables
-    return Rule(scope, {EQUAL: equal, NOT_EQUAL: not_equal}.get(relation, at_most))
+    if relation == NOT_EQUAL:
+        return Rule(scope, not_equal)
+    prune = equal if relation == EQUAL else at_most
+    return Rule(scope, _resting(terms, prune) if len(terms) > LONGEST_SHORT_SUM else prune)
 
 
 def clause(literals: list[int]) -> Rule:
     def prune(store: Store) -> None:
-        possible = {literal for literal in literals if not store.is_true(~literal)}
+        possible: set[int] = set()
+        for literal in literals:
+            if not store.is_true(~literal):
+                possible.add(literal)
+                if len(possible) > 1:
+                    return
         if not possible:
             raise ConflictError
-        if len(possible) == 1:
-            store.make_true(possible.pop())
+        store.make_true(possible.pop())
 
     return Rule(map(variable_of, literals), prune)
 

@@ -2,6 +2,8 @@
 
 import random
 from collections.abc import Callable, Sequence
+from heapq import nsmallest
+from math import isqrt
 
 from unanim.backend import Goal, Request
 from unanim.backends.constraint.store import Store
@@ -10,6 +12,8 @@ from unanim.support.tables import objective_of, order_literals
 
 MOST_TRIED = 64
 """A larger domain is split into ranges rather than tried value by value."""
+MOST_RANKED = 256
+"""Of more free variables, and without advice, the best few serve until search meets trouble."""
 
 Range = tuple[int, int]
 
@@ -37,6 +41,7 @@ class Branching:
                 )
                 for phase in self.phases
             ]
+        self._shortlist: list[SearchAdvice] = []
         self.ranks: dict[str, Callable[[int], float]] = {
             "input_order": lambda variable: 0,
             "first_fail": store.size,
@@ -46,14 +51,24 @@ class Branching:
             "anti_first_fail": lambda variable: -store.size(variable),
         }
 
-    def choose(self) -> tuple[int, list[Range]] | None:
-        """A free variable and ranges that cover its domain, best first; None if all are fixed."""
+    def choose(self, is_smooth: bool) -> tuple[int, list[Range]] | None:
+        """A free variable and ranges that cover its domain, best first; None if all are fixed.
+
+        `is_smooth` says that search has neither failed nor backtracked since the last call.
+        """
         lower, upper = self.store.lower, self.store.upper
-        for phase in self.phases:
+        for phase in [*self._shortlist * is_smooth, *self.phases]:
             free = [variable for variable in phase.variables if lower[variable] < upper[variable]]
-            if free:
-                variable = min(free, key=self.ranks[phase.variable_order])
-                return variable, self._ranges(variable, phase.value_order)
+            if not free:
+                continue
+            rank = self.ranks[phase.variable_order]
+            if phase not in self._shortlist:
+                self._shortlist = []
+                if len(free) > MOST_RANKED and phase.value_order == "objective":
+                    free = nsmallest(isqrt(len(free)), free, key=rank)
+                    self._shortlist = [SearchAdvice(free, phase.variable_order, "objective")]
+            variable = min(free, key=rank)
+            return variable, self._ranges(variable, phase.value_order)
         return None
 
     def _ranges(self, variable: int, order: str) -> list[Range]:

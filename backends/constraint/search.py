@@ -57,6 +57,7 @@ class PruningConstraint(Constraint):  # type: ignore[misc]
             self._improvement.append(Rule(objective.variables, partial(self._improve, terms)))
             self.store.add(*self._improvement)
         self.nodes = self.failures = 0
+        self._planned = (0, 0)
         self._distinct_on = set(request.distinct_on)
         self._projection_depth = 0
         self._deepest_wanted: int | None = None
@@ -95,7 +96,10 @@ class PruningConstraint(Constraint):  # type: ignore[misc]
 
     def plan(self, domains: dict[Step, Domain], assignments: dict[Step, Range]) -> None:
         self.agenda.clear()
-        if choice := self.branching.choose():
+        depth = len(assignments)
+        is_smooth = self._planned == (depth - 1, self.failures)
+        self._planned = depth, self.failures
+        if choice := self.branching.choose(is_smooth):
             variable, ranges = choice
             step = variable, 0
             while step in assignments:

@@ -23,7 +23,7 @@ class ConflictError(Exception):
 class Rule:
     """Removes values that are in no solution of one row; it fails if all are fixed and wrong."""
 
-    def __init__(self, scope: Iterable[int], prune: Callable[["Store"], None]) -> None:
+    def __init__(self, scope: Iterable[int], prune: Callable[["Store"], object]) -> None:
         self.scope = list(dict.fromkeys(scope))
         self.prune = prune
         self.queued = False
@@ -39,6 +39,8 @@ class Store:
             self.listed[variable] = tuple(values)
         self.weights = [0] * len(flat.lower)
         """For each variable, its number of rules plus the number of their failures."""
+        self.changes = 0
+        """How often a domain has been narrowed. Backtracking does not lower it."""
         self._levels: list[dict[int, tuple[int, int, tuple[int, ...] | None]]] = [{}]
         """For each choice, the earlier domains of the variables that have changed since."""
         self._watchers: list[list[Rule]] = [[] for _ in flat.lower]
@@ -143,6 +145,7 @@ class Store:
         self._change(variable, values[0], values[-1], values)
 
     def _change(self, variable: int, low: int, high: int, listed: tuple[int, ...] | None) -> None:
+        self.changes += 1
         level = self._levels[-1]
         if variable not in level:
             level[variable] = self.lower[variable], self.upper[variable], self.listed[variable]
