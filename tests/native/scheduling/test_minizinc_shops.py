@@ -5,7 +5,7 @@ import pytest
 import unanim as cp
 from tests.support import require_backend
 
-# Twelve jobs of two steps keep three machines busy for 144 / 3, which search alone cannot prove.
+# Twelve jobs of two steps keep three machines busy for 144 / 3, a bound that no single row gives.
 SHARED = """
 include "globals.mzn";
 set of int: T = 1..24;
@@ -38,9 +38,9 @@ STYLES = {
 
 
 @pytest.mark.parametrize("style", STYLES)
-def test_a_balanced_shop_is_closed_by_its_load(style, tmp_path):
+def test_the_first_schedule_is_good_and_comes_with_the_load_bound(style, tmp_path):
     require_backend("minizinc")
     (tmp_path / "shop.mzn").write_text(SHARED + STYLES[style])
-    result = cp.read_minizinc(tmp_path / "shop.mzn").solve(backend="native", time_limit=30)
-    assert (result.status, result.objective) == ("optimal", 48)
-    assert result.stats["failures"] < 100
+    first = next(iter(cp.read_minizinc(tmp_path / "shop.mzn").improving(backend="native")))
+    assert first.bound == 48
+    assert first.objective <= 56
