@@ -16,6 +16,7 @@ from setuptools import Extension, setup
 TOOLS = tomllib.loads(Path("pyproject.toml").read_text(encoding="utf-8"))["tool"]
 FOLDERS: dict[str, str] = TOOLS["setuptools"]["package-dir"]
 STAGE = Path("build/stage")
+CACHE = Path("build/mypyc-cache")
 COMPILING_COMMANDS = {"bdist_wheel", "build", "build_ext"}
 GCC_OPTIONS = [
     # Index checks make small accessors look too large to inline.
@@ -59,12 +60,14 @@ def compiled_modules() -> list[Extension]:
     from mypyc.build import mypycify
 
     stage()
+    # mypyc can crash on classes that it reads back from its cache. Unchanged C is still reused.
+    shutil.rmtree(CACHE, ignore_errors=True)
     separate = groups()
     # Type errors in modules that are only imported are the test command's business.
     options = ["--ignore-missing-imports", "--follow-imports=silent", "--no-warn-unused-ignores"]
     modules = [module for members, _ in separate for module in members]
     extensions = mypycify(
-        [*options, "--cache-dir=build/mypyc-cache", *modules],
+        [*options, f"--cache-dir={CACHE}", *modules],
         separate=separate,
         opt_level="2",
         debug_level="0",
