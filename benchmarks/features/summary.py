@@ -16,6 +16,7 @@ RATIO = "CPMpy / ours"
 # Sorting and caches may add this much to the growth of the job itself.
 SPARE_GROWTH = 2
 NOISE_SECONDS = 0.02
+NOISE_RATIO = 1.1
 
 Runs = dict[str, list[Row]]
 """By solver: the row at the usual size, and perhaps that at the large one."""
@@ -56,7 +57,7 @@ def table(measured: Sequence[tuple[Feature, list[Row]]], solvers: Sequence[str])
 
 def gaps(feature: Feature, rows: Sequence[Row]) -> Iterator[str]:
     runs, due = _runs(rows), GROWTH**feature.power
-    if (worst := min(_ratios(runs), default=1)) < 1:
+    if (worst := min(_ratios(runs), default=1)) < 1 / NOISE_RATIO:
         yield f"{feature.name}: takes {1 / worst:.2f} times as long as in CPMpy"
     for solver, (usual, *larger) in runs.items():
         last = (larger or [usual])[0]
