@@ -29,3 +29,13 @@ def test_the_page_runs(page, tmp_path, monkeypatch):
 def test_every_python_block_is_found():
     for page in PAGES:
         assert len(blocks(page)) == page.read_text(encoding="utf-8").count("```python\n"), page
+
+
+def test_every_link_leads_to_a_file_and_the_readme_to_every_page():
+    def targets(page):
+        text = BLOCK.sub("", page.read_text(encoding="utf-8"))
+        links = re.findall(r"\]\((?!https?:|#)([^)#\s]+\.\w+)[)#]", text)
+        return {(page.parent / link).resolve() for link in links}
+
+    assert [path for page in PAGES for path in targets(page) if not path.exists()] == []
+    assert {page.resolve() for page in PAGES[1:]} <= targets(PAGES[0])
