@@ -7,7 +7,6 @@ from time import monotonic
 from typing import Any
 
 from unanim.flat import FlatModel
-from unanim.parallel.resources import affordable
 from unanim.support.clock import Clock
 
 # Generous estimates of an engine's process.
@@ -26,6 +25,8 @@ class Brief:
 
     def affordable(self, processes: int) -> int:
         """How many of so many further engines the memory has room for."""
+        from unanim.parallel.resources import affordable
+
         flat = self.flat
         items = len(flat.lower) + len(flat.linears.variables) + len(flat.clauses.literals)
         size = BASE_BYTES + BYTES_PER_ITEM * items

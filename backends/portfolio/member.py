@@ -18,7 +18,6 @@ from unanim.native.solving.parts import Part
 from unanim.native.solving.prover import Prover
 from unanim.native.solving.tree_workers import MAX_SHARE, TreeWorker
 from unanim.native.solving.worker import Specialist, Worker
-from unanim.native.structure.linear.tree.specialist import BranchAndBound
 
 LEANINGS = ("improving", "learning", "improving", "balanced")
 """Those of the members after the first, in turn. The first is the plain engine."""
@@ -26,6 +25,8 @@ SLIGHT = 0.05
 ADOPTION_PAUSE = 10
 """Taking a solution loads the model, so a member searches so much longer before the next."""
 USEFUL_PACE = 0.002
+GENERALISTS = ("unanim.native.structure.linear.tree", "unanim.native.structure.booleans")
+"""These specialists take on any model with sums or clauses, where CP-SAT is at its best."""
 
 
 @dataclass(frozen=True)
@@ -69,7 +70,7 @@ class Member:
         self.optimiser = Optimiser(problem_of(flat), settings)
         if self._leaning != "balanced":
             self.optimiser.favour = self._favour
-        self._is_recognised = False
+        self.is_recognised = False
         self._offered = math.inf
         self._next_adoption = 0.0
         self._reported: dict[str, int] = {}
@@ -79,11 +80,7 @@ class Member:
         if turn.parts is not None:
             return self._prove(list(turn.parts), turn.best, end)
         claim = self.search(turn.best, turn.bound, end)
-        return Report(claim, [], self.new_stats(), self._is_recognised, self.suits_splitting())
-
-    @property
-    def is_recognised(self) -> bool:
-        return self._is_recognised
+        return Report(claim, [], self.new_stats(), self.is_recognised, self.suits_splitting())
 
     def search(self, best: Solution | None, bound: float, end: float) -> Claim:
         """Take at least one step."""
@@ -97,8 +94,7 @@ class Member:
             improvements = incumbent.improvements
             worker = optimiser.step()
             if incumbent.improvements > improvements and isinstance(worker, Specialist):
-                # Any model with sums has a relaxation, and there CP-SAT is at its best.
-                self._is_recognised |= not isinstance(worker, BranchAndBound)
+                self.is_recognised |= not type(worker).__module__.startswith(GENERALISTS)
             if monotonic() >= end:
                 break
         found = None
@@ -112,10 +108,10 @@ class Member:
         return Counter({key: total - earlier.get(key, 0) for key, total in self._reported.items()})
 
     def suits_splitting(self) -> bool:
-        """A specialist's reasoning would be lost in the parts."""
+        """What a specialist adds to the search would be lost in the parts."""
         suits = False
         for worker in self.optimiser.workers:
-            if isinstance(worker, Specialist):
+            if isinstance(worker, Specialist) and _strengthens(worker):
                 return False
             if isinstance(worker, TreeWorker) and isinstance(worker.search, DepthFirst):
                 suits = worker.share >= MAX_SHARE and worker.search.pace() >= USEFUL_PACE
@@ -159,3 +155,7 @@ class Member:
             if monotonic() >= end:
                 break
         return Report(Claim(self._name, found), parts, stats)
+
+
+def _strengthens(specialist: Specialist) -> bool:
+    return type(specialist).strengthen is not Specialist.strengthen

@@ -27,6 +27,7 @@ from unanim.support.clock import OutOfTimeError
 EXPERT_STALL_SECONDS = 4.0
 """How long native search may stall on a model that it is made for."""
 # CP-SAT's part of the time on a core that it has to share.
+LARGE_SHARE = 0.75
 EVEN_SHARE = 0.5
 SMALL_SHARE = 0.1
 SHIFT_SECONDS = 0.2
@@ -171,12 +172,11 @@ class Team:
         if self._executor is not None or cores >= (4 if is_expert else 2):
             return 1.0
         stalled = monotonic() - self._ledger.last_progress
-        is_leading = self._guest is not None and self._ledger.found_by == NAME
-        if is_leading:
-            return EVEN_SHARE if is_expert else 1 - SMALL_SHARE * 2
-        if is_expert:
-            return SMALL_SHARE * cores if stalled > EXPERT_STALL_SECONDS else 0.0
-        return EVEN_SHARE if stalled > STALL_SECONDS else 0.0
+        if self._ledger.found_by == NAME:
+            return EVEN_SHARE if is_expert and cores == 1 else LARGE_SHARE
+        if stalled < (EXPERT_STALL_SECONDS if is_expert else STALL_SECONDS):
+            return 0.0
+        return SMALL_SHARE if is_expert and cores == 1 else EVEN_SHARE
 
     def _direct_guest(self) -> None:
         if self._source is None:

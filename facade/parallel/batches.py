@@ -23,6 +23,7 @@ SAMPLE_SECONDS = 0.02
 PATIENCE_SECONDS = 0.1
 """The calling process hands out the work, so it leaves longer items to others."""
 POLL_SECONDS = 0.05
+OWN_SHIFT_SECONDS = 0.004
 LOCAL_CHUNK_SECONDS = 0.04
 REMOTE_CHUNK_SECONDS = 0.2
 LARGEST_CHUNK = 128
@@ -139,8 +140,8 @@ class _Batch(Generic[Item, Outcome]):
             except BaseException:
                 self._waiting.extendleft(reversed(slots))
                 raise
-        wait = POLL_SECONDS
-        if self._is_caller_working and self._read(1):
+        wait, end = POLL_SECONDS, monotonic() + OWN_SHIFT_SECONDS
+        while self._is_caller_working and monotonic() < end and self._read(1):
             self._work(PATIENCE_SECONDS)
             wait = 0.0
         while (done := pool.collect(wait)) is not None:

@@ -16,13 +16,17 @@ import tempfile
 import threading
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
+from functools import cached_property
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, TYPE_CHECKING, Any
 
 import cloudpickle
 
 from unanim.errors import BackendError, ModelError
 from unanim.harness.isolation import child
+
+if TYPE_CHECKING:
+    from unanim.harness.isolation.tree import ProcessTree
 
 LOG_TAIL_BYTES = 4096
 
@@ -76,7 +80,7 @@ class Process:
     In a session of its own, even its orphans can be traced. But Linux shares the cores out by
     session, so there it would escape the caller's niceness and crowd out other programs.
 
-    A bare one starts sooner, but serves only jobs that work on flat tables.
+    A bare one starts sooner, but serves only jobs that work on flat tables and start no others.
     """
 
     def __init__(
@@ -89,8 +93,15 @@ class Process:
         self._deliver = deliver
         self._jobs: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
         with ExitStack() as stack:
-            self._start(stack, _BARE_WORKER if is_bare else _WORKER, own_session)
+            self._start(stack, own_session, is_bare)
             self.close = stack.pop_all().close
+
+    @cached_property
+    def tree(self) -> "ProcessTree":
+        # Importing psutil would cost a short parallel count a part of its gain.
+        from unanim.harness.isolation.tree import ProcessTree
+
+        return ProcessTree(self._process.pid)
 
     def send(self, job: Callable[[], object]) -> None:
         self._jobs.put(packed(job))
@@ -105,7 +116,8 @@ class Process:
         lines = self._log.read().decode(errors="replace").strip().splitlines()
         return Crashed(": ".join([f"crashed ({cause})", *lines[-1:]]))
 
-    def _start(self, stack: ExitStack, code: str, own_session: bool) -> None:
+    def _start(self, stack: ExitStack, own_session: bool, is_bare: bool) -> None:
+        code = _BARE_WORKER if is_bare else _WORKER
         # A killed solver cannot remove its temporary files, so they go into a folder of ours.
         folder = tempfile.mkdtemp(prefix="unanim-")
         stack.callback(shutil.rmtree, folder, ignore_errors=True)
@@ -120,21 +132,18 @@ class Process:
         )
         stack.callback(watchdog.kill)
         self._process = _python(["-c", code], environment, subprocess.PIPE, self._log, own_session)
-        stack.callback(self._process.kill)
+        stack.callback(self._stop)
         assert watchdog.stdin is not None
         watchdog.stdin.write(b"%d" % self._process.pid)
         watchdog.stdin.flush()
-        # The process starts up while psutil loads.
-        from unanim.harness.isolation.tree import ProcessTree
-
-        self.tree = ProcessTree(self._process.pid)
-        stack.callback(self._stop)
+        if not is_bare:
+            stack.callback(self.tree.kill)
         for pump in (self._read, self._write):
             threading.Thread(target=pump, daemon=True).start()
 
     def _stop(self) -> None:
         self._jobs.put(None)
-        self.tree.kill()
+        self._process.kill()
         self._process.wait()
 
     def _write(self) -> None:

@@ -10,7 +10,6 @@ from unanim.backends.portfolio.ledger import Claim
 from unanim.backends.portfolio.member import Member
 
 QUEENS = {8: 92, 9: 352, 10: 724}
-FT06_OPTIMUM = 55
 
 
 def ready_made(name, **parameters):

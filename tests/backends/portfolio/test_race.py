@@ -153,3 +153,12 @@ def test_an_executor_is_checked():
         model.solve(executor=2)
     with pytest.raises(cp.ModelError, match="cpsat cannot share"):
         model.count(backend="cpsat", executor="tcp://127.0.0.1:8786")
+
+
+def test_cpsat_agrees_on_a_scaled_and_shifted_maximum(monkeypatch):
+    model = packing()
+    model.maximize(3 - 0.25 * model.objective)
+    idle_the_callers_search(monkeypatch)
+    result = model.solve(workers=2)
+    assert (result.status, result.objective, result.bound) == ("optimal", -24.75, -24.75)
+    assert result.stats["found_by"] == "cpsat"
