@@ -52,6 +52,8 @@ class CostedCircuit:
         """The coefficients of the legs and the others."""
         self.constant = 0
         self.rows_read = 1
+        self.shifted = self._shifted_successors()
+        """The city and shift of each variable that is `successor + shift`, as in a flat matrix."""
         self._find_legs()
         if self.legs:
             self._expand_totals()
@@ -117,7 +119,7 @@ class CostedCircuit:
     def _find_legs(self) -> None:
         size = len(self.successors)
         cities = {self.successors[city]: city for city in range(size)}
-        shifted = self._shifted_successors(cities)
+        shifted = self.shifted
         for row in self.problem.rows_of("lookup"):
             if row["index"] in shifted and row["result"] not in self.legs:
                 city, shift = shifted[row["index"]]
@@ -131,8 +133,8 @@ class CostedCircuit:
         for linear in self.problem.linears:
             self._read_copy(linear)
 
-    def _shifted_successors(self, cities: dict[int, int]) -> dict[int, tuple[int, int]]:
-        """The city and shift of each variable that is `successor + shift`, as in a flat matrix."""
+    def _shifted_successors(self) -> dict[int, tuple[int, int]]:
+        cities = {self.successors[city]: city for city in range(len(self.successors))}
         shifted = {successor: (city, 0) for successor, city in cities.items()}
         for row in self.problem.linears:
             if is_shift(row):
@@ -173,13 +175,31 @@ class CostedCircuit:
                 self.successors
             ):
                 continue
-            multiple = self._multiple_that_cancels(row) if self.terms else self._sign_of_legs(row)
-            # The row's sum less its bound is at most 0, so adding it keeps a lower bound.
-            if multiple > 0 or (multiple < 0 and row.relation == EQUAL):
-                for variable, coefficient in zip(row.variables, row.coefficients, strict=True):
-                    self.terms[variable] = self.terms.get(variable, 0) + multiple * coefficient
-                self.constant -= multiple * row.bound
-                self.rows_read += 1
+            self._add_row(
+                row, self._multiple_that_cancels(row) if self.terms else self._sign_of_legs(row)
+            )
+
+    def expand_total_of(self, parts: set[int]) -> None:
+        """Replace a variable of the objective that a row ties to all of these."""
+        for row in self.problem.linears:
+            is_plain = row.guard == UNGUARDED and row.relation != NOT_EQUAL
+            is_new = parts.isdisjoint(self.others)
+            if (
+                is_plain
+                and is_new
+                and len(row.variables) > len(parts)
+                and parts <= set(row.variables)
+            ):
+                self._add_row(row, self._multiple_that_cancels(row))
+                self.set_terms(self.terms)
+
+    def _add_row(self, row: Linear, multiple: int) -> None:
+        # The row's sum less its bound is at most 0, so adding it keeps a lower bound.
+        if multiple > 0 or (multiple < 0 and row.relation == EQUAL):
+            for variable, coefficient in zip(row.variables, row.coefficients, strict=True):
+                self.terms[variable] = self.terms.get(variable, 0) + multiple * coefficient
+            self.constant -= multiple * row.bound
+            self.rows_read += 1
 
     def _multiple_that_cancels(self, row: Linear) -> int:
         for variable, coefficient in zip(row.variables, row.coefficients, strict=True):

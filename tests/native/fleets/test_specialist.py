@@ -1,4 +1,5 @@
 import itertools
+import operator
 
 import numpy as np
 import pytest
@@ -109,9 +110,21 @@ def by_indexing_with_a_time_of_return(model, successors, times, costs):
         model.add(arrivals[head] >= times[tail] + cp.element(costs[tail], head))
 
 
+def by_indexing_from_one(model, successors, times, costs):
+    arrivals = cp.array([0, model.int_var(0, 9999), *times[1:]])
+    for tail, head in enumerate(successors):
+        model.add(arrivals[head + 1] >= times[tail] + cp.element([0, *costs[tail]], head + 1))
+
+
 @pytest.mark.parametrize("seed", range(4))
 @pytest.mark.parametrize(
-    "add_times", [by_implications, by_indexing_unless_it_returns, by_indexing_with_a_time_of_return]
+    "add_times",
+    [
+        by_implications,
+        by_indexing_unless_it_returns,
+        by_indexing_with_a_time_of_return,
+        by_indexing_from_one,
+    ],
 )
 def test_recognises_the_ways_to_write_a_tour_with_windows(add_times, seed):
     random = np.random.RandomState(seed)
@@ -236,11 +249,25 @@ def test_too_few_vehicles_for_the_windows_need_no_search(objective):
 @pytest.mark.parametrize("optional", [False, True])
 def test_the_sum_of_durations_is_a_cost_unless_vehicles_wait(optional, vehicles, opens):
     model = cp.Model()
-    fleet = cp.Fleet(model, plane(6), vehicles, optional=optional)
+    fleet = cp.Fleet(model, plane(5), vehicles, optional=optional)
     fleet.carry(1, 6 // vehicles)
-    times = fleet.keep_times([0, 0, 0, opens, 0, 0], 999, service=3)
+    times = fleet.keep_times([0, 0, 0, opens, 0], 400, service=3)
     model.add(times.departure[0] == 7)
     lost = 150 * (~fleet.visited).sum()
     model.minimize(2 * times.finish.sum() - times.departure.sum() + times.finish[0] + lost)
     assert fleet_of(model).is_costed == (optional or not opens)
     assert model.solve("native").objective == model.solve("cpsat").objective
+
+
+@pytest.mark.parametrize("relation", [operator.eq, operator.ge])
+def test_a_variable_may_stand_for_the_sum_of_durations(relation):
+    model = cp.Model()
+    fleet = cp.Fleet(model, plane(6), 2)
+    fleet.carry(1, 3)
+    finish, total = fleet.keep_times(0, 999).finish, model.int_var(0, 5000)
+    model.add(relation(total, finish.sum() + 4))
+    model.minimize(total)
+    assert fleet_of(model).is_costed
+    by_times = model.solve("native").objective
+    model.minimize(fleet.distance)
+    assert by_times == model.solve("cpsat").objective + 4

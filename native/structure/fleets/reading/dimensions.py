@@ -79,7 +79,7 @@ class DimensionReader:
 
     def __init__(self, circuit: CostedCircuit) -> None:
         self.problem = circuit.problem
-        self.successors = circuit.successors
+        self.shifted = circuit.shifted
         self.size = len(circuit.successors)
         self.legs = circuit.legs
         self.conditions = find_conditions(circuit.problem, circuit.legs)
@@ -89,13 +89,13 @@ class DimensionReader:
         return [dimension for dimension in found if dimension.is_sound(self.problem)]
 
     def _through_elements(self) -> list[Dimension]:
-        tails = {self.successors[node]: node for node in range(self.size)}
         results: dict[tuple[int, ...], dict[int, int]] = {}
         rows: dict[int, list[Linear]] = {}
         for element in self.problem.rows_of("element"):
-            if element["index"] in tails and len(element["variables"]) == self.size:
-                by_tail = results.setdefault(tuple(element["variables"]), {})
-                by_tail[tails[element["index"]]] = element["result"]
+            tail, shift = self.shifted.get(element["index"], (0, -1))
+            if 0 <= shift <= len(element["variables"]) - self.size:
+                variables = tuple(element["variables"][shift : shift + self.size])
+                results.setdefault(variables, {})[tail] = element["result"]
                 rows[element["result"]] = []
         for row in self.problem.linears if rows else []:
             for variable in row.variables:

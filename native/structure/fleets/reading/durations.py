@@ -12,6 +12,8 @@ def charge_durations(circuit: CostedCircuit, dimension: Dimension, vehicles: Veh
     If nobody has to wait, that loses nothing. The new legs go under keys that no variable has.
     """
     ends = [dimension.variables[end] for end in vehicles.ends]
+    if len(ends) > 1:
+        circuit.expand_total_of(set(ends))
     factor = min([circuit.others.get(end, 0) for end in ends])
     if factor <= 0 or len(set(ends)) < len(ends) or _may_wait(circuit, dimension, vehicles):
         return
@@ -31,8 +33,7 @@ def charge_durations(circuit: CostedCircuit, dimension: Dimension, vehicles: Veh
         if source != NOTHING:
             terms[source] = terms.get(source, 0) + factor
     circuit.legs.update(legs)
-    if circuit.is_modest(terms):
-        circuit.set_terms(terms)
+    circuit.set_terms(terms)
 
 
 def _may_wait(circuit: CostedCircuit, dimension: Dimension, vehicles: Vehicles) -> bool:

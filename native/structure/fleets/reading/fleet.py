@@ -38,6 +38,7 @@ class Fleet:
         dimensions: list[Dimension],
         vehicles: Vehicles,
         domains: Domains,
+        is_tour: bool,
     ) -> None:
         self.circuit = circuit
         self.dimensions = dimensions
@@ -46,12 +47,8 @@ class Fleet:
         """What is known at the root."""
         self.size: i64 = len(circuit.successors)
         self.has_options = any(vehicles.is_optional(node) for node in vehicles.customers)
-        self.is_tour = (
-            len(vehicles.starts) == 1 and not vehicles.may_skip and circuit.is_worthwhile()
-        )
+        self.is_tour = is_tour
         """Whether the specialist for plain tours would take it."""
-        for dimension in dimensions:
-            charge_durations(circuit, dimension, vehicles)
         self.is_costed = any(item in circuit.legs for item in circuit.terms)
         self.arcs = ArcCosts(circuit, domains, self.has_options)
         for node in range(self.size):
@@ -118,4 +115,9 @@ def _read(circuit: CostedCircuit, kind: str, is_enough: bool, settings: Settings
     vehicles = Vehicles(successors, dimensions, root.domains, kind == "subcircuit")
     if len(vehicles.starts) == 0 or len(vehicles.customers) < 2:
         return None
-    return Fleet(circuit, dimensions, vehicles, root.domains)
+    is_tour = len(vehicles.starts) == 1 and kind == "circuit" and circuit.is_worthwhile()
+    for dimension in dimensions:
+        charge_durations(circuit, dimension, vehicles)
+    if not circuit.is_modest(circuit.terms):
+        return None
+    return Fleet(circuit, dimensions, vehicles, root.domains, is_tour)

@@ -141,7 +141,9 @@ class Relaxation:
         noise = NOISE * self.random.fraction() / float(self.size)
         cost = float(max(self.costs[edge], 0)) + noise
         state = self.states[edge]
-        weights = vec[float]([float(each.weights[edge]) / each.unit for each in self.budgets])
+        weights = vec[float]()
+        for budget in self.budgets:
+            weights = append(weights, float(budget.weights[edge]) / budget.unit)
         self.columns[edge] = self.simplex.add_column(
             cost, rows, weights, lower_of(state), upper_of(state)
         )
@@ -318,10 +320,12 @@ class Relaxation:
         for row in range(self.first_node_row):
             bound += self.budgets[row].limit * multipliers[row]
         column_charges = filled(len(self.simplex.costs), 0)
+        has_other_rows = self.first_node_row > 0
         for row, cut in self.cuts.items():
             bound += cut.limit * multipliers[row]
             for column in cut.columns:
                 column_charges[column] += multipliers[row]
+                has_other_rows = True
         # An edge pays for every set at either end, and gets back those that hold both ends.
         charges = multipliers[self.first_node_row : self.first_node_row + self.size]
         paying = vec[vec[i64]](capacity=self.size)
@@ -346,10 +350,8 @@ class Relaxation:
             head = self.heads[edge]
             cost = max(self.costs[edge], 0)
             reduced = cost * self.scale - charges[tail] - charges[head]
-            if self.columns[edge] != NONE:
-                reduced -= column_charges[self.columns[edge]]
-            for row in range(self.first_node_row):
-                reduced -= self.budgets[row].weights[edge] * multipliers[row]
+            if has_other_rows:
+                reduced -= self._other_charges(edge, multipliers, column_charges)
             numbers = paying[head]
             for number in numbers:
                 reduced += refunds[number]
@@ -359,6 +361,14 @@ class Relaxation:
                 bound += reduced
         self.bound = bound
         self.work += work
+
+    def _other_charges(self, edge: i64, multipliers: vec[i64], column_charges: vec[i64]) -> i64:
+        """What an edge pays to budgets, and to the cuts that list its column."""
+        column = self.columns[edge]
+        charge = i64(0) if column == NONE else column_charges[column]
+        for row in range(self.first_node_row):
+            charge += self.budgets[row].weights[edge] * multipliers[row]
+        return charge
 
     def _admit_promising_edges(self) -> bool:
         """Give columns to a few edges at each node that would lower the objective."""
