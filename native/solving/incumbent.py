@@ -25,7 +25,7 @@ class Incumbent:
         """The best solution's objective; until there is one, more than any solution can have."""
         self.bound = least
         self.improvements = 0
-        self.is_from_specialist = False
+        self.specialist_improvements = 0
         self.offer_work = 0
         """The work that `offer` has done."""
 

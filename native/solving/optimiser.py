@@ -112,8 +112,8 @@ class Optimiser:
         work: i64 = min(FIRST_SLICE + (spent >> 2), SLICE)
         improvements = self.incumbent.improvements
         worker.step(self.incumbent, work)
-        if self.incumbent.improvements != improvements:
-            self.incumbent.is_from_specialist = isinstance(worker, Specialist)
+        if isinstance(worker, Specialist):
+            self.incumbent.specialist_improvements += self.incumbent.improvements - improvements
         used = int(worker.spent - spent) + self.incumbent.offer_work - offer_work
         favour = 1.0 if self.favour is None else self.favour(worker)
         self.waited[turn] += max(used, 1) / (favour * (worker.share or share))

@@ -183,5 +183,8 @@ class NeighbourhoodWorker(Worker):
         success = float(self.work_at_success)
         patience = PATIENCE_WORK + success / 2
         hope = patience / (patience + work - success)
-        late = 0.0 if incumbent.is_from_specialist else LATE_SHARE * work / (work + LATE_WORK)
-        return max((MAX_SHARE if success else 1.0) * hope * hope, MIN_SHARE + late)
+        deserved = (MAX_SHARE if success else 1.0) * hope * hope
+        late = LATE_SHARE * work / (work + LATE_WORK)
+        # Where specialists find most of the solutions, they are the better local search.
+        general = 1.0 - incumbent.specialist_improvements / (incumbent.improvements + 1)
+        return MIN_SHARE + max(deserved, late) * general * general
