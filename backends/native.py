@@ -16,6 +16,7 @@ from unanim.native.problem import Advice, Problem, Row
 from unanim.native.settings import Settings, Statistics
 from unanim.native.solving.enumerator import Enumerator
 from unanim.native.solving.optimiser import Optimiser
+from unanim.support.collector import without_collector
 from unanim.teaching.options import TEXTBOOK_OPTIONS, is_textbook
 
 
@@ -103,6 +104,7 @@ def _enumerate(enumerator: Enumerator, keep: bool) -> Events:
     yield Finished(enumerator.is_exhausted, count=enumerator.count, stats=stats)
 
 
+@without_collector()
 def problem_of(flat: FlatModel) -> Problem:
     problem = Problem(flat.lower, flat.upper)
     problem.declared = flat.declared
