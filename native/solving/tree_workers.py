@@ -36,6 +36,8 @@ class TreeWorker(Worker):
         self.statistics = statistics
         self.search: Search | None = None
         self.improvements = 0
+        self.mends_until: i64 = 0
+        """Up to this work it mends a hint, without the specialists, whose branchers ignore it."""
 
     def step(self, incumbent: Incumbent, work: i64) -> None:
         search = self.search
@@ -60,6 +62,8 @@ class TreeWorker(Worker):
                 self.share = SUITED_SHARE if search.builder.suits_depth_first else earned
 
     def _is_outdated(self, incumbent: Incumbent) -> bool:
+        if self.mends_until > 0:
+            return incumbent.solution is not None or self.spent > self.mends_until
         has_improved = self.improvements < incumbent.improvements
         return has_improved and any(specialist.reloads for specialist in self.specialists)
 
@@ -71,8 +75,13 @@ class TreeWorker(Worker):
         if incumbent.solution is not None:
             limit = (incumbent.objective - 1) // int(builder.objective_scale)
             builder.require(builder.domains.set_upper(builder.objective, limit, NO_REASON))
-        for specialist in self.specialists:
-            specialist.strengthen(builder, incumbent)
+        has_failed_hint = len(incumbent.settings.hint) > 0 and incumbent.solution is None
+        self.mends_until = 0
+        if self.learning and self.search is None and has_failed_hint:
+            self.mends_until = 2 * self.spent + HEAD_START
+        else:
+            for specialist in self.specialists:
+                specialist.strengthen(builder, incumbent)
         finish(builder)
         if not self.learning:
             return DepthFirst(builder, self.statistics)
