@@ -91,16 +91,8 @@ def test_real_solvers_show_a_true_bound(monkeypatch, backend):
 @pytest.mark.skipif(not hasattr(os, "openpty"), reason="needs a pseudo-terminal")
 def test_the_command_shows_it_on_a_terminal_and_keeps_its_output_clean():
     screen, terminal = os.openpty()
-    line = [
-        sys.executable,
-        "-m",
-        "unanim.cli",
-        "solve",
-        "golomb",
-        "marks=14",
-        "--time-limit",
-        "2.5",
-    ]
+    arguments = "solve golomb marks=14 --backend native --time-limit 2.5"
+    line = [sys.executable, "-m", "unanim.cli", *arguments.split()]
     output = subprocess.run(line, stdout=subprocess.PIPE, stderr=terminal, check=False).stdout
     os.write(terminal, b"end")
     assert re.search(rb"\rnative \d+ s .* bound \d+", os.read(screen, 65536))
