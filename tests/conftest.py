@@ -4,7 +4,7 @@ import pytest
 
 from tests.support import BACKENDS, require_backend
 
-# A shell starts background jobs with Ctrl-C ignored, and the tests that send it would wait for ever.
+# A shell starts background jobs with Ctrl-C ignored, and the tests that send it would hang.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
