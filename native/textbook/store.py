@@ -1,7 +1,7 @@
 """Puts a network's constraints on the variables of the search."""
 
 from collections.abc import Sequence
-from typing import final
+from typing import Final, final
 
 from librt.vecs import append, vec
 from mypy_extensions import i64
@@ -9,13 +9,14 @@ from mypy_extensions import i64
 from unanim.native.kernel.bits import WORD
 from unanim.native.kernel.buffers import padded_lists
 from unanim.native.loading.builder import engine_variable
-from unanim.native.loading.load import ROWS_PER_CHECKPOINT
 from unanim.native.settings import Settings
 from unanim.native.solving.incumbent import SLICE
 from unanim.native.textbook.network import ARC, CHECK, GENERATE, Network, Observer
 from unanim.native.textbook.relation import Coding, PairTable, Relation, reaches_fixpoint
 from unanim.native.textbook.reviser import Reviser
 from unanim.native.textbook.state import State, index_of
+
+ROWS_PER_CHECKPOINT: Final = 4096
 
 
 @final
