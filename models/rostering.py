@@ -1,7 +1,5 @@
 """Give nurses their shifts within their contracts, with the least unmet cover and requests."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -31,19 +29,19 @@ class Ward(Instance):
     """Days count from 0, a Monday."""
 
     days: int
-    minutes: Series[int]
+    minutes: "Series[int]"
     """By shift."""
-    bans: DataFrame
+    bans: "DataFrame"
     """Rows of a `shift` and the one that may not be `next`."""
-    staff: DataFrame
+    staff: "DataFrame"
     """By nurse: the limits on minutes, days in a row, days of rest and weekends."""
-    quotas: Series[int]
+    quotas: "Series[int]"
     """By nurse and shift: the most of them."""
-    days_off: DataFrame
+    days_off: "DataFrame"
     """Rows of `nurse` and `day`."""
-    requests: DataFrame
+    requests: "DataFrame"
     """Rows of `nurse`, `day`, `shift`, whether it is `wanted`, and `weight`."""
-    cover: DataFrame
+    cover: "DataFrame"
     """By day and shift: the `need`, and the weight of each nurse `under` and `over` it."""
 
     def build(self) -> Built:
@@ -87,22 +85,22 @@ class Ward(Instance):
         worked = weekends.any("shift").groupby("day", lambda day: day // 7, name="week").any()
         model.add(worked.sum("week") <= staff["max_weekends"], name="most weekends")
 
-    def duties(self, work: Series[bool]) -> dict[str, list[str | None]]:
+    def duties(self, work: "Series[bool]") -> dict[str, list[str | None]]:
         """Each nurse's shift on each day, or None."""
         names = np.array([None, *self.minutes.index], object)
         return dict(zip(self.staff.index, names[self._codes(work)].tolist(), strict=True))
 
-    def _codes(self, work: Series[bool]) -> np.ndarray[tuple[int, int], np.dtype[np.int64]]:
+    def _codes(self, work: "Series[bool]") -> np.ndarray[tuple[int, int], np.dtype[np.int64]]:
         """By nurse and day: the number of the shift, from 1, or 0 for none."""
         cells = work.to_numpy().reshape(len(self.staff), self.days, -1)
         return np.asarray(cells @ np.arange(1, len(self.minutes) + 1))
 
-    def _surplus(self, work: Series[bool]) -> DataFrame:
+    def _surplus(self, work: "Series[bool]") -> "DataFrame":
         """By shift and day: how many more nurses work than are needed."""
         surplus = work.groupby(["day", "shift"]).sum() - self.cover["need"]
         return surplus.unstack("day").reindex(self.minutes.index)
 
-    def draw(self, work: Series[bool], penalty: object) -> str:
+    def draw(self, work: "Series[bool]", penalty: object) -> str:
         rows: list[list[object]] = [["", *(WEEKDAYS[day % 7] for day in range(self.days))]]
         for nurse, shifts in self.duties(work).items():
             rows.append([nurse, *(shift or "." for shift in shifts)])
@@ -110,7 +108,7 @@ class Ward(Instance):
             rows.append([f"cover {shift}", *(f"{each:+}" if each else "." for each in surplus)])
         return "\n".join([f"penalty {penalty or 0}", *table(rows)])
 
-    def paint(self, work: Series[bool], penalty: object, axes: Axes) -> None:
+    def paint(self, work: "Series[bool]", penalty: object, axes: "Axes") -> None:
         """A row for each nurse, and below them how far each shift's cover is from its need."""
         from matplotlib.colors import ListedColormap
         from matplotlib.patches import Patch
@@ -164,7 +162,7 @@ class Ward(Instance):
         axes.tick_params(length=0)
         axes.spines[:].set_visible(False)
 
-    def _refused(self, work: Series[bool]) -> DataFrame:
+    def _refused(self, work: "Series[bool]") -> "DataFrame":
         given = self.requests.join(work.rename("given"), on=["nurse", "day", "shift"])
         return given[given["given"] != given["wanted"]]
 

@@ -7,7 +7,7 @@ import unanim as cp
 from tests.models.rostering import cases
 from tests.models.rostering.cases import SAMPLE
 from unanim.benchmarks import peers
-from unanim.models import rostering
+from unanim.models import find, rostering
 from unanim.models.formats import rosters
 from unanim.models.formats.text import Text
 
@@ -98,3 +98,8 @@ def test_a_fault_in_a_file_is_named(old, new, message):
     assert old in SAMPLE
     with pytest.raises(cp.ModelError, match=message):
         parsed(SAMPLE.replace(old, new))
+
+
+def test_parameters_size_the_ward():
+    (ward,) = find("rostering").instances({"nurses": "4", "days": "10", "shifts": "2"})
+    assert ward.build().outputs["work"].shape == (4, 10, 2)
