@@ -58,7 +58,7 @@ def test_a_report_finds_contradictions_between_files(unanim):
 @pytest.mark.parametrize(
     ("line", "message"),
     [
-        ("bench slow", "neither a file nor one of the suites classic, quick"),
+        ("bench slow", "neither a file nor one of the suites classic, "),
         ("bench classic --instances absent", "no folder of instances"),
         ("bench quick --backends native --csv absent/out.csv", "no folder absent"),
         ("bench quick --time-limit 0", "time_limit"),

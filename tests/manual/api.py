@@ -47,8 +47,11 @@ NOT_FOLLOWED = {"Indexer", "Place", "Row", "SearchAdvice"}
 
 @cache
 def tree(module):
-    path = Path(import_module(module).__file__)
-    return ast.parse(path.with_name(path.name.partition(".")[0] + ".py").read_bytes())
+    # A compiled module's own `__file__` names a folder that does not exist.
+    if hasattr(import_module(module), "__path__"):
+        module += ".__init__"
+    package, _, name = module.rpartition(".")
+    return ast.parse(Path(import_module(package).__path__[0], f"{name}.py").read_bytes())
 
 
 def definition(thing):

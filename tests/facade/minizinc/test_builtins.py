@@ -108,7 +108,9 @@ def test_a_builtin_has_the_solutions_of_its_definition(call):
 def test_every_builtin_has_a_case():
     assert loader.PREDICATES is PREDICATES
     names = {name for name in PREDICATES if not name.endswith(("_reif", "_imp"))}
-    assert {name for name in names if "unanim" not in name} == {c.split("(")[0] for c in CASES}
+    # Those on floats have their cases with the real variables.
+    names = {name for name in names if "unanim" not in name and "float" not in name}
+    assert names == {case.split("(")[0] for case in CASES}
 
 
 def test_copies_of_a_variable_are_dropped_but_their_domains_hold():

@@ -5,6 +5,7 @@ import pytest
 
 import unanim as cp
 from tests.facade.minizinc.support import gecode_solutions, write
+from tests.models.rostering.cases import SAMPLE
 from unanim import models
 from unanim.harness.fuzzing.draw import CONSTRAINTS, Draw
 from unanim.harness.oracle import brute_force
@@ -12,12 +13,15 @@ from unanim.harness.oracle import brute_force
 SMALL = {
     "colouring": {},
     "cryptarithm": {},
+    "cvrp": {"customers": 4},
+    "fjsp": {},
     "golomb": {"marks": 5},
     "jobshop": {"jobs": 3, "machines": 3},
     "knapsack": {"items": 8},
     "magic-square": {"n": 3},
     "queens": {"n": 6},
     "rcpsp": {"tasks": 5},
+    "rostering": {},
     "sudoku": {"box": 2, "blanks": 12},
     "tsp": {"cities": 6},
 }
@@ -61,7 +65,8 @@ def test_the_text_is_readable():
 
 @pytest.mark.parametrize("name", models.names())
 def test_a_ready_made_model_keeps_its_count_or_optimum(name, tmp_path):
-    model = models.find(name).instances(SMALL[name])[0].build().model
+    data = write(tmp_path, SAMPLE, "ward.txt") if name == "rostering" else None
+    model = models.find(name).instances(SMALL[name], data)[0].build().model
     other = read_back(model, tmp_path)
     if model.sense is None:
         assert other.count() == model.count() > 0
