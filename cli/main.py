@@ -1,5 +1,6 @@
 """The `unanim` command. Each subcommand imports what it needs only when it runs."""
 
+import gc
 import sys
 from io import TextIOWrapper
 
@@ -64,4 +65,8 @@ def main() -> None:
         sys.stdout.reconfigure(errors="backslashreplace")
     # A count may have more digits than Python prints by default.
     sys.set_int_max_str_digits(0)
-    app(prog_name="unanim")
+    try:
+        app(prog_name="unanim")
+    finally:
+        # The collector's last look at every module would be a tenth of a short command.
+        gc.freeze()

@@ -1,5 +1,7 @@
 """Limits on instances, and the checks that enforce them."""
 
+from __future__ import annotations
+
 import numpy as np
 from numpy.typing import NDArray
 
