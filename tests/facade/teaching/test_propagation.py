@@ -4,7 +4,7 @@ from random import Random
 import pytest
 
 import unanim as cp
-from tests.teaching import cases
+from tests.facade.teaching import cases
 from unanim.models import sudoku
 
 LEVELS = ["node", "arc", "global", "singleton"]

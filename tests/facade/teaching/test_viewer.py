@@ -8,7 +8,7 @@ from selenium import webdriver
 from selenium.webdriver import ActionChains, ChromeService, Keys
 
 import unanim as cp
-from tests.teaching.cases import EASY_SUDOKU, australia, queens
+from tests.facade.teaching.cases import EASY_SUDOKU, australia, queens
 from unanim.models import sudoku
 
 

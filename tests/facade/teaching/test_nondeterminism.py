@@ -3,7 +3,7 @@ from itertools import count, islice
 import pytest
 
 import unanim as cp
-from tests.teaching.cases import are_safe
+from tests.facade.teaching.cases import are_safe
 
 
 def place_queens(n):

@@ -4,7 +4,7 @@ from itertools import product
 import pytest
 
 import unanim as cp
-from tests.teaching.cases import australia, binary_problem, count_nodes, fuzzed, queens
+from tests.facade.teaching.cases import australia, binary_problem, count_nodes, fuzzed, queens
 from unanim.teaching.options import CHOICES
 
 COMBINATIONS = [dict(zip(CHOICES, values, strict=True)) for values in product(*CHOICES.values())]

@@ -4,7 +4,7 @@ from html import unescape
 import pytest
 
 import unanim as cp
-from tests.teaching.cases import australia, binary_problem, queens
+from tests.facade.teaching.cases import australia, binary_problem, queens
 from unanim.models import golomb, sudoku
 from unanim.models import queens as ready_queens
 

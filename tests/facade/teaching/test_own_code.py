@@ -6,7 +6,7 @@ from itertools import product
 import pytest
 
 import unanim as cp
-from tests.teaching.cases import are_safe, australia, queens
+from tests.facade.teaching.cases import are_safe, australia, queens
 from unanim.teaching.options import CHOICES
 
 NATIVE = [{}, {"learning": True}, {"learning": False}]
