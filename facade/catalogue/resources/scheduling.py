@@ -33,7 +33,7 @@ def spans_of(starts: list[Expr], durations: list[Expr], present: Presence) -> li
             k,
             start,
             start + duration,
-            ([duration > 0] if duration.lower == 0 else [])
+            ([duration > 0] if duration.lower <= 0 else [])
             + (present[k : k + 1] if present else []),
         )
         for k, (start, duration) in enumerate(zip(starts, durations, strict=True))

@@ -165,3 +165,10 @@ def test_an_explanation_blames_rules_and_never_a_tasks_definition():
     text = str(model.explain("native"))
     assert 'drop deadlines or "resource saw" (1 rule)' in text
     assert "definitions" not in text
+
+
+def test_a_task_whose_duration_could_be_negative_needs_no_setup_at_zero(each_backend):
+    m = cp.Model()
+    duration = m.int_var(-2, 2)
+    m.add(cp.setup_times([1, 0], [duration, 2], [[4]], [0, 0]))
+    assert [r[duration] for r in m.solutions(backend=each_backend)] == [0]
