@@ -7,7 +7,7 @@ from unanim.errors import BackendError, UnsupportedError
 from unanim.minizinc.program import Workspace
 from unanim.support.clock import GRACE_SECONDS, Clock, OutOfTimeError
 
-POLL_SECONDS = 0.1
+POLL_SECONDS = 0.03
 CHUNK_BYTES = 1 << 16
 
 

@@ -18,9 +18,9 @@ from typing import Any
 import psutil
 
 from unanim.errors import BackendError
-from unanim.support.clock import GRACE_SECONDS
 
 # Its input ends when Python dies, however that happens. MiniZinc passes SIGTERM on to its solver.
+TERMINATION_SECONDS = 0.05
 WATCHDOG = 'read pid; read rest; kill "$pid"; rm -rf -- "$1"'
 
 
@@ -105,7 +105,7 @@ def _kill_session(process: subprocess.Popen[bytes]) -> None:
     try:
         process.terminate()
         with suppress(subprocess.TimeoutExpired):
-            process.wait(GRACE_SECONDS)
+            process.wait(TERMINATION_SECONDS)
     finally:
         # The solver has a process group of its own, but it stays in MiniZinc's session.
         process.kill()

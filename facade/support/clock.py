@@ -10,7 +10,7 @@ from unanim.backend import Events, Finished, Goal, Request
 
 Item = TypeVar("Item")
 
-GRACE_SECONDS = 0.4
+GRACE_SECONDS = 0.3
 """How long a solver may take to wind down before we stop waiting for it."""
 
 
