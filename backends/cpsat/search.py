@@ -35,6 +35,7 @@ class Search(sat.SolutionCallback):
         self._batch_size = 1
         self._changed = threading.Condition()
         self._over = False
+        self._has_overrun = False
         self._error: BaseException | None = None
         self._solver: Any = sat.SolveWrapper()
         self._solver.set_parameters(parameters)
@@ -81,7 +82,8 @@ class Search(sat.SolutionCallback):
                 batch, self._buffer = self._buffer, []
                 if batch and not self._optimising:
                     self._batch_size = min(2 * self._batch_size, self._capacity)
-                over = self._over or clock.remaining() < -GRACE_SECONDS
+                self._has_overrun = clock.remaining() < -GRACE_SECONDS
+                over = self._over or self._has_overrun
                 self._changed.notify_all()
             if batch:
                 yield batch
@@ -100,7 +102,7 @@ class Search(sat.SolutionCallback):
 
     def __exit__(self, *_: object) -> None:
         # Some presolve steps of a large model notice late; those end in the background.
-        self.stop(GRACE_SECONDS)
+        self.stop(0 if self._has_overrun else GRACE_SECONDS)
 
 
 def _show_bounds(solver: Any) -> None:
