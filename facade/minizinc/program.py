@@ -19,8 +19,8 @@ import psutil
 
 from unanim.errors import BackendError
 
-# Its input ends when Python dies, however that happens. MiniZinc passes SIGTERM on to its solver.
 TERMINATION_SECONDS = 0.05
+# Its input ends when Python dies, however that happens. MiniZinc passes SIGTERM on to its solver.
 WATCHDOG = 'read pid; read rest; kill "$pid"; rm -rf -- "$1"'
 
 
