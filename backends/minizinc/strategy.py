@@ -26,6 +26,7 @@ class Strategy:
     ) -> None:
         self.writer = writer
         self.flat = flat = writer.flat
+        self._paced = writer.clock.paced
         self.objective = objective
         self.hint = hint
         self.has_free_search = has_free_search
@@ -83,7 +84,7 @@ class Strategy:
     def _loads(self) -> Mapping[int, float]:
         """The share of all capacities that a unit of each variable uses."""
         loads: defaultdict[int, float] = defaultdict(float)
-        for variables, coefficients, relation, bound, guard in linear_rows(self.flat):
+        for variables, coefficients, relation, bound, guard in self._paced(linear_rows(self.flat)):
             if relation == AT_MOST and guard == UNGUARDED and bound > 0:
                 for variable, coefficient in zip(variables, coefficients, strict=True):
                     loads[variable] += max(coefficient, 0) / bound
@@ -97,12 +98,12 @@ class Strategy:
             relation == AT_MOST
             and sorted(coefficients) == [-1, 1]
             and variables[coefficients.index(-1)] == last
-            for variables, coefficients, relation, _, _ in linear_rows(self.flat)
+            for variables, coefficients, relation, _, _ in self._paced(linear_rows(self.flat))
         )
 
     def _begin(self, variables: Iterable[int]) -> None:
         flat = self.flat
-        self._pending = {variable for variable in variables if not is_fixed(flat, variable)}
+        self._pending = {v for v in self._paced(variables) if not is_fixed(flat, v)}
         self._searches = []
         # Solvers ignore `warm_start`, so the first branches try the hinted values.
         hinted = [
@@ -123,17 +124,18 @@ class Strategy:
     def _branch(
         self, among: Iterable[int], order: str, choice: str, may_split: bool = True
     ) -> None:
-        variables = [variable for variable in dict.fromkeys(among) if variable in self._pending]
+        variables = [v for v in self._paced(dict.fromkeys(among)) if v in self._pending]
         if not variables:
             return
         self._pending.difference_update(variables)
         flat = self.flat
         if any(max(-flat.lower[v], flat.upper[v]) > LARGEST_TO_HALVE for v in variables):
             choice = "min" if choice in ("split", "median") else choice
-        elif may_split and not all(is_narrow(flat, [variable]) for variable in variables):
+        elif may_split and not all(is_narrow(flat, [v]) for v in self._paced(variables)):
             choice = "reverse_split" if choice == "max" else "split"
         if choice in MISSING_VALUE_ORDERS.get(self.writer.solver, ()):
             choice = "min"
+        self.writer.clock.check()
         names = self.writer.integers(variables)
         self._searches.append(f"int_search({names},{order},indomain_{choice},complete)")
 
