@@ -14,9 +14,12 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 import unanim as cp
 from unanim import models
 from unanim.errors import ModelError
+from unanim.expressions.arrays.frames import is_pandas
 from unanim.expressions.printing import escaped
 from unanim.harness.text import literal
 from unanim.models.base.instance import Built, Instance
@@ -197,8 +200,16 @@ def _presented(model: cp.Model) -> Built:
 
 def _display(outputs: Mapping[str, Any], result: cp.Result) -> str:
     lines = []
-    for given, variables in outputs.items():
-        name, value = escaped(given), result[variables]
-        text = escaped(value) if isinstance(value, str) else str(value)
-        lines.append(f"{name} =\n{text}" if "\n" in text else f"{name} = {text}")
+    for name, variables in outputs.items():
+        text = _in_full(result[variables])
+        lines.append(f"{escaped(name)} =\n{text}" if "\n" in text else f"{escaped(name)} = {text}")
     return "\n".join(lines)
+
+
+def _in_full(value: Any) -> str:
+    """NumPy and pandas would leave out the middle of a long array."""
+    if isinstance(value, np.ndarray) and value.ndim == 1:
+        return f"[{' '.join(map(repr, value.tolist()))}]"
+    if isinstance(value, np.ndarray):
+        return np.array2string(value, max_line_width=sys.maxsize, threshold=sys.maxsize)
+    return value.to_string() if is_pandas(value) else escaped(str(value))

@@ -1,45 +1,47 @@
-"""The `unanim` command. Each subcommand imports what it needs only when it runs."""
+"""The `unanim` command. It loads only the subcommand that is asked for."""
 
 import gc
 import sys
+from collections.abc import Iterable
+from importlib import import_module
 from io import TextIOWrapper
 
 import typer
 
-from unanim.cli.bench import bench, report
-from unanim.cli.compare import compare
-from unanim.cli.explain import explain
-from unanim.cli.fuzz import fuzz
-from unanim.cli.listings import backends, models
-from unanim.cli.minizinc import export, minizinc_config
 from unanim.cli.outcome import reporting_errors
-from unanim.cli.solve import solve
-from unanim.cli.trace import trace
 
-app = typer.Typer(
-    help="Solve a constraint model on any back end, and check that all agree.",
-    epilog="Exit codes: 0 an answer, 1 disagreement or solver failure, 2 bad input, "
-    "3 no answer in time, 130 Ctrl-C.",
-    no_args_is_help=True,
-    add_completion=False,
-    rich_markup_mode=None,
-    pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
-for command in (
-    solve,
-    explain,
-    compare,
-    trace,
-    export,
-    bench,
-    report,
-    fuzz,
-    backends,
-    models,
-    minizinc_config,
-):
-    app.command()(reporting_errors(command))
+COMMANDS = {
+    "solve": "solve",
+    "explain": "explain",
+    "compare": "compare",
+    "trace": "trace",
+    "export": "minizinc",
+    "bench": "bench",
+    "report": "bench",
+    "fuzz": "fuzz",
+    "backends": "listings",
+    "models": "listings",
+    "minizinc-config": "minizinc",
+}
+"""Each one's module, in which a function has its name."""
+
+
+def application(commands: Iterable[str] = COMMANDS) -> typer.Typer:
+    app = typer.Typer(
+        callback=_options,
+        help="Solve a constraint model on any back end, and check that all agree.",
+        epilog="Exit codes: 0 an answer, 1 disagreement or solver failure, 2 bad input, "
+        "3 no answer in time, 130 Ctrl-C.",
+        no_args_is_help=True,
+        add_completion=False,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    for name in commands:
+        module = import_module(f"unanim.cli.{COMMANDS[name]}")
+        app.command(name)(reporting_errors(getattr(module, name.replace("-", "_"))))
+    return app
 
 
 def _show_version(asked: bool) -> None:
@@ -50,7 +52,6 @@ def _show_version(asked: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
 def _options(
     version: bool = typer.Option(
         False, "--version", callback=_show_version, is_eager=True, help="Show the version."
@@ -60,13 +61,15 @@ def _options(
 
 
 def main() -> None:
+    # What was imported lives to the end, so the collector need never look at it.
+    gc.freeze()
     if isinstance(sys.stdout, TextIOWrapper):
         # A name in a script that the terminal lacks must not cost the answer.
         sys.stdout.reconfigure(errors="backslashreplace")
     # A count may have more digits than Python prints by default.
     sys.set_int_max_str_digits(0)
     try:
-        app(prog_name="unanim")
+        application(COMMANDS.keys() & sys.argv[1:2] or COMMANDS)(prog_name="unanim")
     finally:
-        # The collector's last look at every module would be a tenth of a short command.
+        # Its last look at every module would be a tenth of a short command.
         gc.freeze()

@@ -8,8 +8,6 @@ from contextlib import contextmanager
 from enum import IntEnum
 from typing import Any
 
-import typer
-
 from unanim.errors import BackendError, ModelError, TimeLimitError, UnanimError
 from unanim.harness.text import printable
 
@@ -23,7 +21,8 @@ class Exit(IntEnum):
 
 
 def say(text: object) -> None:
-    print(printable(str(text)), flush=True)
+    sys.stdout.write(printable(str(text)) + "\n")
+    sys.stdout.flush()
 
 
 def warn(text: str) -> None:
@@ -60,7 +59,7 @@ def reporting_errors(command: Callable[..., Exit]) -> Callable[..., None]:
             code = _code_for(error)
         if code is Exit.INTERRUPTED:
             warn("Interrupted.")
-        raise typer.Exit(code)
+        sys.exit(int(code))
 
     return run
 

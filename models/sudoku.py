@@ -1,6 +1,7 @@
 """Fill a grid so that each row, column and box holds every number once."""
 
 from dataclasses import dataclass
+from functools import cache
 from math import isqrt
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -56,16 +57,16 @@ class Sudoku(Instance):
 
 
 def draw(grid: Integers) -> str:
-    box, digits = isqrt(len(grid)), len(str(len(grid)))
-    rule = "-+-".join(["-" * (box * (digits + 1) - 1)] * box)
-    bands = [
-        "\n".join(
-            " | ".join(" ".join(f"{value:>{digits}}" for value in part) for part in row)
-            for row in band
-        )
-        for band in grid.reshape(box, box, box, box)
-    ]
-    return f"\n{rule}\n".join(bands)
+    return _form(len(grid)) % tuple(grid.ravel().tolist())
+
+
+@cache
+def _form(side: int) -> str:
+    """A grid with a place for each value."""
+    box, digits = isqrt(side), len(str(side))
+    row = " | ".join([" ".join([f"%{digits}d"] * box)] * box)
+    divider = "-+-".join(["-" * (box * (digits + 1) - 1)] * box)
+    return f"\n{divider}\n".join(["\n".join([row] * box)] * box)
 
 
 def make(

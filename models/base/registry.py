@@ -5,7 +5,7 @@ import inspect
 import pkgutil
 import typing
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from numbers import Integral
 from pathlib import Path
 from types import NoneType
@@ -72,9 +72,10 @@ class Problem:
             labels.insert(0, Path(data).name)
         label = " ".join(labels) or "default"
         cases = found if isinstance(found, list) else [found]
-        if len(cases) == 1:
-            return [replace(cases[0], name=label)]
-        return [replace(case, name=f"{label} #{place}") for place, case in enumerate(cases, 1)]
+        for place, case in enumerate(cases, 1):
+            # They are new, and `replace` would take longer than reading a list of sudokus.
+            object.__setattr__(case, "name", f"{label} #{place}" if len(cases) > 1 else label)
+        return cases
 
     def _source(self, with_file: bool) -> Source:
         if not with_file:

@@ -37,7 +37,7 @@ def parse(text: Text) -> Deliveries:
     depot = _depot(entries, first, max(lines))
     if demands[depot - first]:
         raise lines[depot].error("the depot must have no demand")
-    capacity = entries["CAPACITY"].line.integer(entries["CAPACITY"].value, "CAPACITY")
+    capacity = entries["CAPACITY"].integer("CAPACITY")
     return Deliveries(
         distances, np.array(demands), capacity, _vehicles(entries), depot - first, points
     )
@@ -55,8 +55,7 @@ def _depot(entries: tsplib.Entries, first: int, last: int) -> int:
 
 def _vehicles(entries: tsplib.Entries) -> int | None:
     if "VEHICLES" in entries:
-        entry = entries["VEHICLES"]
-        return entry.line.integer(entry.value, "VEHICLES", 1, tsplib.MAX_CITIES)
+        return entries["VEHICLES"].integer("VEHICLES", 1, tsplib.MAX_CITIES)
     name = entries["NAME"].value if "NAME" in entries else ""
     found = _FLEET_IN_NAME.search(name)
     # In the X set, the number in the name is only the fewest that can do.

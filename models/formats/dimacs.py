@@ -3,7 +3,7 @@
 import numpy as np
 
 from unanim.models.base.checks import MAX_ENTRIES, MAX_ITEMS, Integers
-from unanim.models.formats.text import Line, Text, counted, quoted
+from unanim.models.formats.text import Column, Line, Text, counted, quoted, table
 
 
 def parse(text: Text) -> tuple[int, Integers]:
@@ -12,12 +12,9 @@ def parse(text: Text) -> tuple[int, Integers]:
     _, _, vertex_count, edge_count = header.expect(4, "p edge VERTICES EDGES")
     vertices = header.integer(vertex_count, "the number of vertices", 1, MAX_ITEMS)
     promised = header.integer(edge_count, "the number of edges", 0, MAX_ENTRIES // 2)
-    ends = [
-        line.integer(word, "a vertex", 1, vertices) - 1
-        for line in edge_lines
-        for word in line.expect(3, "e VERTEX VERTEX")[1:]
-    ]
-    edges = np.unique(np.sort(np.array(ends, dtype=np.int64).reshape(-1, 2)), axis=0)
+    ends = table(edge_lines, "e VERTEX VERTEX", [Column("a vertex", 1, vertices)] * 2, labels=1) - 1
+    codes = np.sort(np.minimum(*ends.T) * vertices + np.maximum(*ends.T))
+    edges = np.column_stack(np.divmod(codes[np.diff(codes, prepend=-1) > 0], vertices))
     # A file that lists both directions may count them as one edge or as two.
     if len(edges) != promised:
         counted(header, edge_lines, promised, "edges")

@@ -16,6 +16,7 @@ _CELL = re.compile(r"-1|\.\.|\d{1,2}|100|\S")
 _WORD = re.compile(r"""[^\s,;"'|!\[\]()\u2500-\u257f]+""")
 _RULE = re.compile(r"(?!.*\w).*([-=*~] ?[-=*~]|[+`\u2500\u2501\u2550])")
 _PLAIN_ROW = re.compile(r"[0-9.]{9,}")
+_PLAIN_PUZZLE = re.compile(r"[0-9.]{81}")
 _LETTER_ROW = re.compile(r"[0-9A-PX._*?-]*")
 _LETTER_ROW_WIDTHS = (16, 25, 16**2, 25**2)
 
@@ -24,12 +25,16 @@ Row = tuple[Line, list[str]]
 
 def parse(text: Text, box: int | None = None) -> Integers:
     """The puzzles as an array of grids, with 0 for a blank."""
+    if box in (None, 3) and all(_PLAIN_PUZZLE.fullmatch(line.text) for line in text.lines):
+        # This is how long lists come, and it takes a tenth of the time.
+        digits = "".join([line.text for line in text.lines]).replace(".", "0").encode()
+        return (np.frombuffer(digits, np.uint8) - ord("0")).astype(np.int64).reshape(-1, 9, 9)
     lines = text.all_lines
     if len(text.lines) > 2 and all(_is_small_number(line) for line in text.lines[:2]):
         # Lloyd and Amos's files start with the box size and a line of no meaning.
         header = text.lines[0]
         box = box or header.integer(header.words[0], "the box size", 2, MAX_BOX)
-        lines = lines[text.lines[1].number :]
+        lines = lines[lines.index(text.lines[1]) + 1 :]
     rows = _rows(lines)
     if not rows:
         raise text.ended("a puzzle")

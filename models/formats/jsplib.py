@@ -1,11 +1,7 @@
 """Job-shop files in the OR-Library's layout, or in Taillard's."""
 
-from collections.abc import Sequence
-
-import numpy as np
-
-from unanim.models.base.checks import MAX_ITEMS, MAX_VALUE, Integers
-from unanim.models.formats.text import Line, Text, counted
+from unanim.models.base.checks import MAX_ITEMS, Integers
+from unanim.models.formats.text import Column, Text, counted, table
 
 
 def parse(text: Text) -> tuple[Integers, Integers]:
@@ -16,29 +12,21 @@ def parse(text: Text) -> tuple[Integers, Integers]:
     jobs = header.integer(sizes[0], "the number of jobs", 1, MAX_ITEMS)
     width = header.integer(sizes[1], "the number of machines", 1, MAX_ITEMS // jobs)
 
+    machine, duration = Column("a machine", 0, width), Column("a duration")
     if in_blocks:
         rows = [line for line in body if line.words[0].lower() not in ("times", "machines")]
         lines = counted(header, rows, 2 * jobs, "lines of times and machines")
-        for line in lines:
-            line.expect(width, "one per machine")
-        time_lines, machine_lines = lines[:jobs], lines[jobs:]
-        time_part = machine_part = slice(None)
+        durations = table(lines[:jobs], "one per machine", [duration] * width)
+        machines = table(lines[jobs:], "one per machine", [machine] * width)
     else:
-        for line in body[:jobs]:
-            line.expect(2 * width, f"{width:,} pairs of machine and duration")
-        time_lines = machine_lines = counted(header, body, jobs, "jobs")
-        machine_part, time_part = slice(0, None, 2), slice(1, None, 2)
+        layout = f"{width:,} pairs of machine and duration"
+        pairs = table(body[:jobs], layout, [machine, duration] * width)
+        lines = counted(header, body, jobs, "jobs")
+        machines, durations = pairs[:, 0::2].copy(), pairs[:, 1::2].copy()
 
-    machines = _table(machine_lines, machine_part, "a machine", width)
     if machines.max() == width:
         if machines.min() == 0:
-            line = machine_lines[int(machines.max(axis=1).argmax())]
+            line = lines[-jobs:][int(machines.max(axis=1).argmax())]
             raise line.error(f"machine {width} does not exist, as the {width} count from 0")
         machines -= 1
-    return machines, _table(time_lines, time_part, "a duration", MAX_VALUE)
-
-
-def _table(lines: Sequence[Line], part: slice, what: str, high: int) -> Integers:
-    return np.array(
-        [[line.integer(word, what, 0, high) for word in line.words[part]] for line in lines]
-    )
+    return machines, durations

@@ -3,7 +3,7 @@
 import numpy as np
 
 from unanim.models.base.checks import MAX_ENTRIES, MAX_ITEMS, Integers
-from unanim.models.formats.text import Line, Numbers, Text, counted
+from unanim.models.formats.text import Column, Line, Numbers, Text, counted, table
 
 Data = tuple[Integers, Integers, Integers]
 """The profits, one row of weights per capacity, and the capacities."""
@@ -26,12 +26,9 @@ def _one_row(header: Line, body: list[Line]) -> Data:
     capacity = header.integer(header.words[1], "the capacity")
     if len(body) == items + 1 and set(body[-1].words) <= {"0", "1"}:
         body.pop().expect(items, "a known selection, with 0 or 1 for each item")
-    rows = []
-    for line in counted(header, body, items, "items"):
-        profit, weight = line.expect(2, "profit and weight")
-        rows.append((line.integer(profit, "a profit"), line.integer(weight, "a weight")))
-    table = np.array(rows).T.copy()
-    return table[0], table[1:], np.array([capacity])
+    columns = [Column("a profit"), Column("a weight")]
+    rows = table(counted(header, body, items, "items"), "profit and weight", columns).T.copy()
+    return rows[0], rows[1:], np.array([capacity])
 
 
 def _several_rows(numbers: Numbers) -> Data:

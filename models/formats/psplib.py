@@ -1,84 +1,100 @@
 """Single-mode projects in PSPLIB's `.sm` format."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Sequence
 from graphlib import CycleError, TopologicalSorter
 
 import numpy as np
 
 from unanim.models.base.checks import MAX_ENTRIES, MAX_ITEMS, Integers
-from unanim.models.formats.text import Line, Text, counted, is_number
+from unanim.models.formats.text import Column, Line, Text, counted, is_number, table
 
 PRECEDENCES = "PRECEDENCE RELATIONS"
 REQUESTS = "REQUESTS/DURATIONS"
 CAPACITIES = "RESOURCEAVAILABILITIES"
-_LETTER = re.compile("[A-Za-z]")
+
+Section = tuple[Line, list[Line]]
+"""A title line, and the rows of numbers under it."""
 
 
 def parse(text: Text) -> tuple[Integers, Integers, Integers, Integers]:
     """Durations, demands (a row per resource), capacities, and (before, after) pairs from 0."""
     tasks = _setting(text, "jobs", "the number of jobs", 1, MAX_ITEMS)
     resources = _setting(text, "renewable", "the number of resources", 0, MAX_ENTRIES // tasks)
-    precedences = _precedences(text, tasks)
+    sections = _sections(text)
+    precedences = _precedences(*sections[PRECEDENCES], tasks)
 
-    requests = np.zeros((1 + resources, tasks), dtype=np.int64)
-    for task, line in _task_lines(text, REQUESTS, tasks):
-        words = line.expect(3 + resources, "job, mode, duration, a demand per renewable resource")
-        requests[:, task] = [line.integer(word, "a duration or demand") for word in words[2:]]
+    header, lines = sections[REQUESTS]
+    columns = [Column("a job", 1, tasks), Column("a mode"), Column("a duration")]
+    columns += [Column("a demand")] * resources
+    rows = table(lines, "job, mode, duration, a demand per renewable resource", columns)
+    _check_tasks(header, lines, rows[:, :2].tolist(), tasks)
+    requests = rows[rows[:, 0].argsort(), 2:].T.copy()
 
-    (line,) = counted(*_section(text, CAPACITIES), 1, "line of capacities")
+    (line,) = counted(*sections[CAPACITIES], 1, "line of capacities")
     capacities = [line.integer(word, "a capacity") for word in line.expect(resources, "capacities")]
     return requests[0], requests[1:], np.array(capacities), precedences
 
 
-def _precedences(text: Text, tasks: int) -> Integers:
-    lines = dict(_task_lines(text, PRECEDENCES, tasks))
-    successors = {}
-    for task, line in lines.items():
-        count = line.integer(line.words[2], "the number of successors", 0, tasks)
-        words = line.expect(3 + count, f"job, modes, count, {count} successors")
-        successors[task] = [line.integer(word, "a successor", 1, tasks) - 1 for word in words[3:]]
-    pairs = [(task, after) for task in range(tasks) for after in successors[task]]
+def _precedences(header: Line, lines: list[Line], tasks: int) -> Integers:
+    rows = [_successor_row(line, tasks) for line in lines]
+    _check_tasks(header, lines, rows, tasks)
+    pairs = [(row[0], after) for row in sorted(rows) for after in row[2:]]
     try:
         if any(after <= task for task, after in pairs):
-            TopologicalSorter(successors).prepare()
+            TopologicalSorter({row[0]: row[2:] for row in rows}).prepare()
     except CycleError as error:
         cycle = error.args[1][::-1]
-        path = " -> ".join(str(task + 1) for task in cycle)
-        raise lines[cycle[0]].error(f"the precedences form a cycle: {path}") from None
-    return np.array(pairs, dtype=np.int64).reshape(-1, 2)
+        line = lines[[row[0] for row in rows].index(cycle[0])]
+        raise line.error(f"the precedences form a cycle: {' -> '.join(map(str, cycle))}") from None
+    return np.array(pairs, dtype=np.int64).reshape(-1, 2) - 1
 
 
-def _task_lines(text: Text, title: str, tasks: int) -> Iterator[tuple[int, Line]]:
-    header, lines = _section(text, title)
+def _successor_row(line: Line, tasks: int) -> list[int]:
+    """The job, its number of modes, and its successors."""
+    words = line.words
+    if len(words) < 3:
+        raise line.error(f"expected at least 3 values, found {len(words)}")
+    count = line.integer(words[2], "the number of successors", 0, tasks)
+    if len(words) != 3 + count:
+        line.expect(3 + count, f"job, modes, count, {count} successors")
+    row = [line.integer(words[0], "a job", 1, tasks), line.integer(words[1], "a mode")]
+    for word in words[3:]:
+        row.append(line.integer(word, "a successor", 1, tasks))
+    return row
+
+
+def _check_tasks(header: Line, lines: list[Line], rows: Sequence[list[int]], tasks: int) -> None:
+    """Each job has one line, whose row starts with the job and its mode."""
     seen = set()
-    for line in lines:
-        if len(line.words) < 3:
-            raise line.error(f"expected at least 3 values, found {len(line.words)}")
-        if line.integer(line.words[1], "a mode") != 1:
+    for line, row in zip(lines, rows, strict=True):
+        if row[1] != 1:
             raise line.error("only single-mode projects are supported")
-        task = line.integer(line.words[0], "a job", 1, tasks) - 1
-        if task in seen:
-            raise line.error(f"job {task + 1} is listed twice")
-        seen.add(task)
-        yield task, line
-    counted(header, lines, tasks, f"jobs under {title}")
+        if row[0] in seen:
+            raise line.error(f"job {row[0]} is listed twice")
+        seen.add(row[0])
+    counted(header, lines, tasks, f"jobs under line {header.number}")
 
 
-def _section(text: Text, title: str) -> tuple[Line, list[Line]]:
-    """A section's title line, and its rows of numbers."""
-    rest = iter(text.lines)
-    titles = (line for line in rest if _LETTER.search(line.text))
-    header = next((line for line in titles if _letters(line.text) == _letters(title)), None)
-    if header is None:
-        raise text.ended(f"a section {title}")
-    rows = []
-    for line in rest:
+def _sections(text: Text) -> dict[str, Section]:
+    titles = {_letters(title): title for title in (PRECEDENCES, REQUESTS, CAPACITIES)}
+    sections: dict[str, Section] = {}
+    rows: list[Line] | None = None
+    for line in text.lines:
         if is_number(line.words[0]):
-            rows.append(line)
+            if rows is not None:
+                rows.append(line)
+        elif title := titles.get(_letters(line.text)):
+            if title in sections:
+                raise line.error(f"{title} is given twice; a file holds one project")
+            rows = []
+            sections[title] = line, rows
         elif rows or line.words[0].startswith("*"):
-            break
-    return header, rows
+            rows = None
+    for title in titles.values():
+        if title not in sections:
+            raise text.ended(f"a section {title}")
+    return sections
 
 
 def _setting(text: Text, key: str, what: str, low: int, high: int) -> int:

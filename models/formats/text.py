@@ -1,12 +1,13 @@
 """The tokeniser of all readers: lines, words and numbers that know their place in the file."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from array import array
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
-from functools import cached_property
 from itertools import dropwhile
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,13 +15,17 @@ from unanim import ModelError
 from unanim.models.base.checks import MAX_VALUE, Integers
 
 MAX_FILE_BYTES = 256 * 2**20
+LINES_AT_ONCE = 4_096
+PLAIN_DIGITS = 18
 
-_WORD = re.compile(r'[^\s,;"]+')
+_COMMENT = re.compile("#.*")
+_WORD = re.compile(r'[^\s,;"]')
+_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}\.000")
 _NUMBER = re.compile(r"[-+]?(\d+(\.\d*)?|\.\d+)([eE][-+]?\d{1,3})?")
 
 
 def is_number(word: str) -> bool:
-    return _NUMBER.fullmatch(word) is not None
+    return word.isdecimal() or _NUMBER.fullmatch(word) is not None
 
 
 def quoted(text: str) -> str:
@@ -28,7 +33,13 @@ def quoted(text: str) -> str:
     return repr(text if len(text) <= 40 else text[:40] + "...")
 
 
-@dataclass(frozen=True)
+def _plain(words: list[str]) -> list[int] | None:
+    """Their values, if all are short strings of digits, as nearly all are."""
+    is_plain = "".join(words).isdecimal() and max(map(len, words)) <= PLAIN_DIGITS
+    return list(map(int, words)) if is_plain else None
+
+
+@dataclass(slots=True)
 class Line:
     """One line, without its `#` comment."""
 
@@ -36,9 +47,10 @@ class Line:
     number: int
     text: str
 
-    @cached_property
+    @property
     def words(self) -> list[str]:
-        return _WORD.findall(self.text)
+        """They are not kept, since they would take ten times the memory of the file."""
+        return self.text.replace(",", " ").replace(";", " ").replace('"', " ").split()
 
     @property
     def is_numeric(self) -> bool:
@@ -49,18 +61,29 @@ class Line:
 
     def expect(self, count: int, what: str) -> list[str]:
         """The words, of which there must be `count`."""
-        if len(self.words) != count:
-            raise self.error(f"expected {count:,} values ({what}), found {len(self.words):,}")
-        return self.words
+        words = self.words
+        if len(words) != count:
+            raise self.error(f"expected {count:,} values ({what}), found {len(words):,}")
+        return words
 
     def integer(self, word: str, what: str, low: int = 0, high: int = MAX_VALUE) -> int:
         """A whole number in `low..high`, also if written as `7.0` or `1e3`."""
-        value = int(word) if word.isdecimal() and len(word) < 20 else self._decimal(word, what)
+        if word.isdecimal() and len(word) <= PLAIN_DIGITS and low <= (plain := int(word)) <= high:
+            return plain
+        value = self._decimal(word, what)
+        if _THOUSANDS.fullmatch(word):
+            raise self.error(f"{quoted(word)} may mean {word[:-4]} or {word[:-4]}000; write which")
         if not low <= value <= high:
             raise self.error(f"{what} must be from {low:,} to {high:,}, not {quoted(word)}")
         if value != int(value):
             raise self.error(f"{what} must be a whole number, not {quoted(word)}")
         return int(value)
+
+    def integers(self, words: list[str], what: str, low: int, high: int) -> list[int]:
+        values = _plain(words)
+        if values is not None and low <= min(values) and max(values) <= high:
+            return values
+        return [self.integer(word, what, low, high) for word in words]
 
     def real(self, word: str, what: str, largest: int) -> float:
         value = self._decimal(word, what)
@@ -78,15 +101,14 @@ class Text:
     """A file's lines. Words are separated by white space, commas or semicolons."""
 
     def __init__(self, source: str, content: str) -> None:
-        self.all_lines = [
-            Line(source, number, text.partition("#")[0])
-            for number, text in enumerate(content.split("\n"), 1)
-        ]
         if "\0" in content:
-            raise self.all_lines[0].error("this is not UTF-8 text; unpack it or save it as UTF-8")
+            raise Line(source, 1, "").error("this is not UTF-8 text; unpack it or save it as UTF-8")
+        texts = enumerate(_COMMENT.sub("", content).split("\n"), 1)
+        self.all_lines = [Line(source, number, text) for number, text in texts if text]
+        """Those with nothing but separators too."""
         self.lines = [line for line in self.all_lines if _WORD.search(line.text)]
         if not self.lines:
-            raise self.all_lines[0].error("there is no data")
+            raise Line(source, 1, "").error("there is no data")
 
     @classmethod
     def read(cls, path: str | Path) -> "Text":
@@ -118,38 +140,68 @@ def counted(header: Line, lines: Sequence[Line], count: int, what: str) -> Seque
     return lines
 
 
+class Column(NamedTuple):
+    what: str
+    low: int = 0
+    high: int = MAX_VALUE
+
+
+def table(
+    lines: Sequence[Line], layout: str, columns: Sequence[Column], labels: int = 0
+) -> Integers:
+    """A row for each line, which has so many `labels` and then a number for each column."""
+    width = labels + len(columns)
+    _, low, high = zip(*columns, strict=True)
+    parts = [np.empty((0, len(columns)), np.int64)]
+    for first in range(0, len(lines), LINES_AT_ONCE):
+        some = lines[first : first + LINES_AT_ONCE]
+        plain = _plain([word for line in some for word in line.expect(width, layout)[labels:]])
+        part = np.array(plain or [], np.int64).reshape(-1, len(columns))
+        if plain is None or (part < low).any() or (part > high).any():
+            part = np.array([_row(line, columns) for line in some], np.int64)
+        parts.append(part)
+    return np.concatenate(parts)
+
+
+def _row(line: Line, columns: Sequence[Column]) -> list[int]:
+    words = line.words[-len(columns) :]
+    return [line.integer(word, *column) for word, column in zip(words, columns, strict=True)]
+
+
 class Numbers:
     """The numbers on some lines, wrapped at any width."""
 
     def __init__(self, header: Line, lines: Iterable[Line]) -> None:
         self.line = header
-        self._words = self._each_word(lines)
+        self._lines = iter(lines)
+        self._words: list[str] = []
+        self._taken = 0
 
     def take(self, count: int, what: str, low: int = 0, high: int = MAX_VALUE) -> Integers:
-        values = [
-            self.line.integer(word, what, low, high)
-            for _, word in zip(range(count), self._words, strict=False)
-        ]
-        if len(values) < count:
-            raise self.line.error(
-                f"the data ends too soon: expected {what} {count:,} times, found {len(values):,}"
-            )
-        return np.array(values, dtype=np.int64)
+        values = array("q")
+        while len(values) < count:
+            if not (words := self._next(count - len(values))):
+                raise self.line.error(
+                    f"the data ends too soon: expected {what} {count:,} times, "
+                    f"found {len(values):,}"
+                )
+            values.fromlist(self.line.integers(words, what, low, high))
+        return np.asarray(values, np.int64)
 
     def one(self, what: str, low: int = 0, high: int = MAX_VALUE) -> int:
-        return self.line.integer(self.word(what), what, low, high)
-
-    def word(self, what: str) -> str:
-        for word in self._words:
-            return word
-        raise self.line.error(f"the data ends without {what}")
+        if not (words := self._next(1)):
+            raise self.line.error(f"the data ends without {what}")
+        return self.line.integer(words[0], what, low, high)
 
     def finish(self) -> None:
-        for word in self._words:
-            raise self.line.error(f"more data than the header promises, from {quoted(word)} on")
+        if words := self._next(1):
+            raise self.line.error(f"more data than the header promises, from {quoted(words[0])} on")
 
-    def _each_word(self, lines: Iterable[Line]) -> Iterator[str]:
-        for line in lines:
-            self.line = line
-            # Not `line.words`, which would keep every word of a large matrix in memory.
-            yield from _WORD.findall(line.text)
+    def _next(self, most: int) -> list[str]:
+        """Up to so many words, all from one line; none at the end."""
+        while self._taken >= len(self._words):
+            if (line := next(self._lines, None)) is None:
+                return []
+            self.line, self._words, self._taken = line, line.words, 0
+        self._taken += most
+        return self._words[self._taken - most : self._taken]

@@ -18,6 +18,7 @@ MAX_CITIES = isqrt(MAX_ENTRIES)
 MAX_COORDINATE = MAX_VALUE // 10
 FILLER = 2**63 - 1
 """The largest number with which a file may fill the diagonal."""
+ROWS_AT_ONCE = 32
 
 _KEYWORD = re.compile(r'[\s"]*(\w*)[\s:,;"]*(.*)')
 
@@ -27,7 +28,7 @@ def _nearest(values: Reals) -> Reals:
 
 
 def _squared(city: Reals, cities: Reals) -> Reals:
-    return np.asarray(np.square(cities - city).sum(axis=1))
+    return np.asarray(np.square(cities - city).sum(axis=0))
 
 
 def _geographical(city: Reals, cities: Reals) -> Reals:
@@ -37,7 +38,7 @@ def _geographical(city: Reals, cities: Reals) -> Reals:
         return 3.141592 * (degrees + 5.0 * (degrees_and_minutes - degrees) / 3.0) / 180.0
 
     latitude, longitude = radians(city)
-    latitudes, longitudes = radians(cities).T
+    latitudes, longitudes = radians(cities)
     across = np.cos(longitude - longitudes)
     near, far = np.cos(latitude - latitudes), np.cos(latitude + latitudes)
     cosine = 0.5 * ((1.0 + across) * near - (1.0 - across) * far)
@@ -45,11 +46,12 @@ def _geographical(city: Reals, cities: Reals) -> Reals:
 
 
 Metric = Callable[[Reals, Reals], Reals]
+"""Its arguments broadcast, and have the coordinates on their first axis."""
 
 _NORMS: dict[str, Metric] = {
     "EUC": lambda city, cities: _nearest(np.sqrt(_squared(city, cities))),
-    "MAN": lambda city, cities: _nearest(np.abs(cities - city).sum(axis=1)),
-    "MAX": lambda city, cities: _nearest(np.abs(cities - city).max(axis=1)),
+    "MAN": lambda city, cities: _nearest(np.abs(cities - city).sum(axis=0)),
+    "MAX": lambda city, cities: _nearest(np.abs(cities - city).max(axis=0)),
 }
 METRICS: dict[str, Metric] = {
     **{f"{norm}_{space}": _NORMS[norm] for norm in _NORMS for space in ("2D", "3D")},
@@ -80,6 +82,12 @@ class _Entry:
     line: Line
     value: str
     rows: list[Line]
+
+    def integer(self, what: str, low: int = 0, high: int = MAX_VALUE) -> int:
+        words = self.rows[0].words if self.rows else []
+        if len(words) > 1 and is_number(words[1]):
+            raise self.line.error(f"{what} must be one number, with no separator inside it")
+        return self.line.integer(self.value, what, low, high)
 
     def choice(self, what: str, *choices: str) -> str:
         if self.value not in choices:
@@ -135,8 +143,7 @@ def parse(text: Text) -> Cities:
 
 
 def cities_of(entries: Entries) -> Cities:
-    size = entries["DIMENSION"]
-    cities = size.line.integer(size.value, "DIMENSION", 1, MAX_CITIES)
+    cities = entries["DIMENSION"].integer("DIMENSION", 1, MAX_CITIES)
     metric = entries["EDGE_WEIGHT_TYPE"].choice("the distance", "EXPLICIT", *METRICS)
     if metric == "EXPLICIT":
         shown = entries.get("DISPLAY_DATA_SECTION") or entries.get("NODE_COORD_SECTION")
@@ -151,8 +158,10 @@ def cities_of(entries: Entries) -> Cities:
 def distances(points: Reals, metric: str) -> Integers:
     """All distances between the points, rounded by the rule of one of `METRICS`."""
     matrix = np.empty((len(points), len(points)), dtype=np.int64)
-    for row, point in zip(matrix, points, strict=True):
-        row[:] = METRICS[metric](point, points)
+    axes = np.ascontiguousarray(points.T)
+    for first in range(0, len(points), ROWS_AT_ONCE):
+        rows = slice(first, first + ROWS_AT_ONCE)
+        matrix[rows] = METRICS[metric](axes[:, rows, None], axes[:, None])
     np.fill_diagonal(matrix, 0)
     return matrix
 

@@ -1,13 +1,16 @@
 import json
+import re
 import signal
 import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import unanim as cp
 from tests.support import BACKENDS
+from unanim.models import queens
 
 COMMAND = [sys.executable, "-P", "-m", "unanim.cli"]
 USERS_FILE = """
@@ -63,6 +66,42 @@ def test_all_and_count(unanim):
     text = unanim("solve queens n=4 --all --backend native+learning=true").stdout
     assert ". Q . .\n. . . Q\nQ . . .\n. . Q .\n" in text
     assert "2 solutions" in text
+
+
+def test_textbook_options_give_the_statistics_of_the_search(unanim):
+    line = "queens n=8 --backend native+inference=forward"
+    stats = queens.make(8).build().model.solve("native", options={"inference": "forward"}).stats
+    names = ("nodes", "failures", "backjumps", "restarts", "propagations")
+    assert answer(unanim, line)["stats"] == {name: stats[name] for name in names}
+    assert f"Search: nodes {stats['nodes']}, failures " in unanim(f"solve {line}").stdout
+
+
+@pytest.mark.parametrize("question", ["--count", "--all"])
+def test_the_statistics_cover_a_whole_enumeration(unanim, question):
+    found = answer(unanim, f"queens n=4 {question} --backend native+inference=generate")
+    assert (found["count"], found["stats"]["nodes"]) == (2, 4 + 4**2 + 4**3 + 4**4)
+
+
+def test_any_back_end_gives_statistics_on_request(unanim):
+    assert "branches" in answer(unanim, "queens --backend cpsat --stats")["stats"]
+    assert "Search" not in unanim("solve queens").stdout
+
+
+def test_long_arrays_are_printed_in_full(unanim):
+    model = cp.Model()
+    numbers = np.arange(10_000, 11_200)
+    model.int_vars(numbers, numbers, name="row")
+    model.int_vars(numbers.reshape(40, 30), numbers.reshape(40, 30), name="grid")
+    labelled = model.int_vars(0, 20_000, {"place": 1_200}, name="labelled")
+    model.add(labelled.unlabelled() == numbers)
+    model.save("long.json")
+    printed = re.findall(r"\b1\d{4}\b", unanim("solve long.json").stdout)
+    assert list(map(int, printed)) == numbers.tolist() * 3
+
+
+def test_the_clock_includes_a_model_built_as_its_file_loads(unanim):
+    Path("slow.py").write_text("import time, unanim\ntime.sleep(0.2)\nmodel = unanim.Model()")
+    assert answer(unanim, "slow.py")["seconds"] >= 0.2
 
 
 def test_infeasible_is_an_answer(unanim):

@@ -74,6 +74,13 @@ def test_other_layouts_of_the_same_data(problem, content, tmp_path):
     assert read(problem, content, tmp_path) == [SAMPLES[problem][1]]
 
 
+def test_a_table_that_is_read_in_parts(tmp_path, monkeypatch):
+    monkeypatch.setattr(text_module, "LINES_AT_ONCE", 2)
+    assert read("knapsack", KNAPSACK.replace("9", "9.0"), tmp_path) == [SAMPLES["knapsack"][1]]
+    with pytest.raises(ModelError, match="line 4: a weight must be from 0"):
+        read("knapsack", KNAPSACK.replace("9", "9" * 15), tmp_path)
+
+
 def test_a_file_of_several_knapsacks(tmp_path):
     assert read("knapsack", "2\n1 1 0 5 6 7\n2 2 0\n1 2\n3 4\n5 6\n7 8", tmp_path) == [
         {"profits": [5], "weights": [[6]], "capacities": [7]},
@@ -90,6 +97,9 @@ def test_a_file_of_several_knapsacks(tmp_path):
         ("jobshop", JOBSHOP.replace("0 4", "0 4.5"), "line 3: a duration must be a whole number"),
         ("jobshop", JOBSHOP.replace("2 8", "3 8"), "line 4: machine 3 does not exist"),
         ("jobshop", JOBSHOP + "0 1 1 1 2 1", "line 5: expected 2 jobs, found 3"),
+        ("jobshop", JOBSHOP.replace("0 4", "0 4.000"), "line 3: '4.000' may mean 4 or 4000"),
+        ("rcpsp", RCPSP + RCPSP, "line 28: PRECEDENCE RELATIONS is given twice"),
+        ("tsp", TSP.replace(":3", ":3,000"), "line 3: DIMENSION must be one number"),
         ("knapsack", "3000000000 5", "line 1: the number of items must be from 1 to"),
         ("knapsack", "1000000 1000000 0", "line 1: the number of capacities must be from 1 to 25"),
         ("knapsack", "999999999999\n1 1 0 1 1 1", "line 2: the data ends without the number of"),
