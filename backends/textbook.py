@@ -5,7 +5,7 @@ from typing import Any
 
 from unanim.backend import Backend, Events, Finished, Found, Goal, Request
 from unanim.backends.native import problem_of
-from unanim.errors import TimeLimitError, UnsupportedError
+from unanim.errors import UnsupportedError
 from unanim.flat import FlatModel
 from unanim.native.errors import LimitError
 from unanim.native.search.base import SOLUTION
@@ -16,9 +16,10 @@ from unanim.native.textbook import network as engine
 from unanim.native.textbook.branches import Proposal
 from unanim.native.textbook.search import TextbookSearch
 from unanim.native.textbook.store import Store
+from unanim.support.clock import Clock, OutOfTimeError
 from unanim.teaching.branching import UserBrancher
 from unanim.teaching.network import Network, network_of
-from unanim.teaching.options import CHOICES, OBSERVER, checkpoint_for, chosen
+from unanim.teaching.options import CHOICES, OBSERVER, chosen
 
 FIRST_SLICE = 1 << 10
 
@@ -41,7 +42,7 @@ def run(backend: Backend, flat: FlatModel, request: Request) -> Events:
             if batch and request.goal is not Goal.COUNT:
                 yield Found(batch)
         is_exhausted = search.is_exhausted
-    except TimeLimitError:
+    except OutOfTimeError:
         pass
     except LimitError as error:
         raise UnsupportedError(f"native cannot solve this model: {error}") from None
@@ -62,7 +63,7 @@ def _search(
     problem = request.problem
     if problem is None:
         raise UnsupportedError("textbook search needs a model, not only its flat tables")
-    checkpoint = checkpoint_for(request.deadline)
+    checkpoint = Clock(request.deadline).check
     is_global = options["inference"] == "global"
     network = network_of(problem, backend, is_global, request.goal is Goal.SOLVE, checkpoint)
     if request.goal is Goal.COUNT:

@@ -6,7 +6,7 @@ import os
 import sys
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from contextvars import ContextVar
 from time import monotonic
 from typing import Any
@@ -24,14 +24,21 @@ Standing = Callable[[int | None], tuple[Any, Any]]
 _current: ContextVar[_Line | None] = ContextVar("progress", default=None)
 _terminal = threading.Lock()
 """Of solves in several threads, one at a time has the line."""
+_SILENCE = nullcontext()
 
 
-@contextmanager
-def live_progress(shown: bool | None, backend: str, standing: Standing) -> Iterator[None]:
+def live_progress(
+    shown: bool | None, backend: str, standing: Standing
+) -> AbstractContextManager[None]:
     """By default it shows only on a terminal."""
     if shown is not None and not isinstance(shown, bool):
         raise ModelError(f"progress is True, False or None, not {shown!r:.80}")
-    if not (_is_wanted() if shown is None else shown) or not _terminal.acquire(blocking=False):
+    return _showing(backend, standing) if (_is_wanted() if shown is None else shown) else _SILENCE
+
+
+@contextmanager
+def _showing(backend: str, standing: Standing) -> Iterator[None]:
+    if not _terminal.acquire(blocking=False):
         yield
         return
     line = _Line(backend, standing)
@@ -63,12 +70,11 @@ def gap(objective: Any, bound: Any) -> str:
 
 
 def _is_wanted() -> bool:
-    if os.environ.get(VARIABLE) == "0" or os.environ.get("TERM") == "dumb":
-        return False
     try:
-        return sys.stderr.isatty()
+        is_terminal = sys.stderr.isatty()
     except (AttributeError, ValueError):
         return False
+    return is_terminal and os.environ.get(VARIABLE) != "0" and os.environ.get("TERM") != "dumb"
 
 
 class _Line(threading.Thread):

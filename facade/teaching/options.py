@@ -1,10 +1,9 @@
 """The options that make the native back end search as a textbook does."""
 
-from collections.abc import Callable, Mapping
-from time import monotonic
+from collections.abc import Mapping
 from typing import Final
 
-from unanim.errors import ModelError, TimeLimitError
+from unanim.errors import ModelError
 
 CHOICES: Final = {
     "inference": ("generate", "none", "forward", "arc", "global"),
@@ -21,7 +20,9 @@ DEFAULT_LIMIT: Final = 2000
 
 
 def is_textbook(options: object) -> bool:
-    return isinstance(options, Mapping) and any(name in options for name in TEXTBOOK_OPTIONS)
+    if not options:
+        return False
+    return isinstance(options, Mapping) and not options.keys().isdisjoint(TEXTBOOK_OPTIONS)
 
 
 def chosen(options: Mapping[str, object]) -> dict[str, str]:
@@ -40,11 +41,3 @@ def chosen(options: Mapping[str, object]) -> dict[str, str]:
             raise ModelError(f"{name} must be one of {', '.join(choices)}, not {given!r:.80}")
         values[name] = value
     return values
-
-
-def checkpoint_for(deadline: float | None) -> Callable[[], None]:
-    def checkpoint() -> None:
-        if deadline is not None and monotonic() >= deadline:
-            raise TimeLimitError("the time limit ran out")
-
-    return checkpoint
