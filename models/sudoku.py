@@ -102,7 +102,7 @@ def _parse(text: Text, box: int | None) -> list[Sudoku]:
     return [Sudoku(givens) for givens in grids.parse(text, box)]
 
 
-def _random_puzzle(box: int, blanks: int, random: np.random.RandomState) -> Sudoku:
+def _random_puzzle(box: int, blanks: int, random: "np.random.RandomState") -> Sudoku:
     """Shuffles the lines and numbers of a regular solution, and rubs out some cells."""
     side = box * box
     rows, columns = (

@@ -9,6 +9,7 @@ from unanim.harness.results.rows import Row
 LEGEND = [
     f"Each cell: milliseconds at {GROWTH} times the usual size, and in brackets how many times "
     "longer that is than at the usual size.",
+    f"The job itself grows {GROWTH} times, unless its size says otherwise.",
     "CPMpy / ours: at the usual size and the large one; where a solver is used, both use CP-SAT.",
 ]
 TITLES = {CPMPY: "CPMpy", BY_HAND: "OR-Tools by hand"}
@@ -43,15 +44,19 @@ def _ratios(runs: Runs) -> list[float]:
     return [peer.total_s / ours.total_s for ours, peer in pairs if peer.answer.conclusive]
 
 
+def cells(feature: Feature, runs: Runs, columns: Sequence[Sequence[str]]) -> list[str]:
+    """A feature's line. Solvers may share a column if no feature runs on two of them."""
+    size = f"{feature.size:,} {feature.unit}" if feature.size else ""
+    if feature.power != 1:
+        size += f"; job {GROWTH**feature.power:.0f}x"
+    times = ["".join(_cell(runs[name]) for name in names if name in runs) for names in columns]
+    return [feature.name, size, *times, ", ".join(f"{ratio:.1f}" for ratio in _ratios(runs))]
+
+
 def table(measured: Sequence[tuple[Feature, list[Row]]], solvers: Sequence[str]) -> Table:
     used = [name for name in solvers if any(name in _runs(rows) for _, rows in measured)]
     figures = [*(TITLES.get(name, name) for name in used), RATIO]
-    lines = []
-    for feature, rows in measured:
-        runs = _runs(rows)
-        size = f"{feature.size:,} {feature.unit}" if feature.size else ""
-        cells = [_cell(runs[name]) if name in runs else "" for name in used]
-        lines.append([feature.name, size, *cells, ", ".join(f"{r:.1f}" for r in _ratios(runs))])
+    lines = [cells(feature, _runs(rows), [[name] for name in used]) for feature, rows in measured]
     return Table(["feature", "usual size", *figures], lines, figures)
 
 

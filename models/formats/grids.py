@@ -1,7 +1,7 @@
 """Sudoku puzzles, one to a line or drawn as grids."""
 
 import re
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from math import isqrt
 
 import numpy as np
@@ -13,10 +13,11 @@ MAX_BOX = 10
 
 _BLANKS = frozenset(["", ".", "..", "0", "00", "-1", "_", "-", "*", "?", "X", "·"])
 _CELL = re.compile(r"-1|\.\.|\d{1,2}|100|\S")
-_WORD = re.compile(r"""[^\s,;"'|!\[\]()\u2500-\u257f]+""")
+_WORD = re.compile(r"""[^\s,;"'|!/\[\](){}\u2500-\u257f]+""")
 _RULE = re.compile(r"(?!.*\w).*([-=*~] ?[-=*~]|[+`\u2500\u2501\u2550])")
 _PLAIN_ROW = re.compile(r"[0-9.]{9,}")
 _PLAIN_PUZZLE = re.compile(r"[0-9.]{81}")
+_LISTED_PUZZLE = re.compile(r"""(?<![^\s,;:"'])[0-9.]{81}(?![^\s,;:"'])""")
 _LETTER_ROW = re.compile(r"[0-9A-PX._*?-]*")
 _LETTER_ROW_WIDTHS = (16, 25, 16**2, 25**2)
 
@@ -25,9 +26,9 @@ Row = tuple[Line, list[str]]
 
 def parse(text: Text, box: int | None = None) -> Integers:
     """The puzzles as an array of grids, with 0 for a blank."""
-    if box in (None, 3) and all(_PLAIN_PUZZLE.fullmatch(line.text) for line in text.lines):
+    if box in (None, 3) and (puzzles := _listed(text.lines)):
         # This is how long lists come, and it takes a tenth of the time.
-        digits = "".join([line.text for line in text.lines]).replace(".", "0").encode()
+        digits = "".join(puzzles).replace(".", "0").encode()
         return (np.frombuffer(digits, np.uint8) - ord("0")).astype(np.int64).reshape(-1, 9, 9)
     lines = text.all_lines
     if len(text.lines) > 2 and all(_is_small_number(line) for line in text.lines[:2]):
@@ -53,6 +54,24 @@ def parse(text: Text, box: int | None = None) -> Integers:
     if width == side and len(rows) % side:
         raise rows[-1][0].error(f"found {len(rows)} rows, but each puzzle has {side}")
     return values.reshape(-1, side, side)
+
+
+def _listed(lines: list[Line]) -> list[str]:
+    """The puzzles, if each line but a heading holds one."""
+    body = lines[1:] if _is_title(lines[0], _cells(lines[0])) else lines
+    puzzles = list(takewhile(bool, map(_puzzle_on, body)))
+    return puzzles if len(puzzles) == len(body) else []
+
+
+def _puzzle_on(line: Line) -> str:
+    """Its 81 cells in one word, if any. Beside them may stand a name, a rating or the solution."""
+    if _PLAIN_PUZZLE.fullmatch(line.text):
+        return line.text
+    words: list[str] = _LISTED_PUZZLE.findall(line.text)
+    unsolved = [word for word in words if "." in word or "0" in word]
+    if len(unsolved) > 1:
+        raise line.error(f"found {len(unsolved)} puzzles; give each a line of its own")
+    return "".join(unsolved)
 
 
 def _without_gaps(rows: list[Row], side: int) -> list[int]:
@@ -83,6 +102,8 @@ def _is_square(count: int) -> bool:
 def _cells(line: Line) -> list[str]:
     if _PLAIN_ROW.fullmatch(line.text):
         return list(line.text)
+    if puzzle := _puzzle_on(line):
+        return list(puzzle)
     text = line.text.upper()
     framed = re.fullmatch(r"\s*\|(.*)\|\s*", text)
     parts = framed[1].split("|") if framed else re.split("[,;\t]", text)

@@ -102,7 +102,8 @@ class Text:
 
     def __init__(self, source: str, content: str) -> None:
         if "\0" in content:
-            raise Line(source, 1, "").error("this is not UTF-8 text; unpack it or save it as UTF-8")
+            line = Line(source, content.count("\n", 0, content.index("\0")) + 1, "")
+            raise line.error("this is not UTF-8 text; unpack it or save it as UTF-8")
         texts = enumerate(_COMMENT.sub("", content).split("\n"), 1)
         self.all_lines = [Line(source, number, text) for number, text in texts if text]
         """Those with nothing but separators too."""

@@ -7,6 +7,7 @@ import pytest
 import unanim as cp
 from tests.support import require_backend
 from unanim.benchmarks.features import runner, summary
+from unanim.benchmarks.features.__main__ import markdown
 from unanim.benchmarks.features.families import building
 from unanim.benchmarks.features.feature import CPMPY, NO_BACKEND, Feature, expect
 from unanim.benchmarks.features.libraries import CPMpy, Unanim
@@ -94,6 +95,15 @@ def test_growth_and_ratios_are_tabulated():
         ["made up", "10 items", "1,200 (12x)", "6,000 (20x)", "3.0, 5.0"]
     ]
     assert gaps == []
+
+
+def test_the_markdown_table_has_the_latest_runs_and_marks_a_quadratic_job():
+    runs = [made_up({NO_BACKEND: times})[1] for times in ((9, 9), (0.01, 0.7))]
+    rows = [replace(row, family="files", model="read tsp") for run in runs for row in run]
+    header, _, family, line = markdown(rows)
+    assert family.startswith("| **Files** |")
+    assert line.startswith("| read tsp | 50 cities; job 100x | 700 (70x) |")
+    assert header.count("|") == family.count("|") == line.count("|")
 
 
 def test_gaps_are_found():

@@ -110,10 +110,11 @@ def test_closing_an_iterator_stops_a_long_task(client):
 
 
 def test_the_command_line_takes_an_address(client, capsys):
-    from unanim.cli.main import app
+    from unanim.cli.main import application
 
     arguments = ["solve", "queens", "n=8", "--count", "--cluster", client.scheduler.address]
-    assert app(arguments, standalone_mode=False) == 0
+    with pytest.raises(SystemExit, match="0"):
+        application()(arguments)
     assert capsys.readouterr().out.startswith("92 solutions")
 
 

@@ -54,6 +54,11 @@ def typed(blank=".", between="", bar="", rule=None, frame="{}"):
         f"```\n{typed()}```\n",
         "Grid 01\n" + typed("0"),
         f"{GRID}\n",
+        typed("0", ",", frame="{{{}}},"),
+        "/".join(ROWS) + "\n",
+        f"Puzzle 1: {LINE}\n",
+        f"0000183b305c {LINE}  ED=11.9/1.2\n",
+        f"id,solution,puzzle,clues\n1,{'123456789' * 9},{LINE},27\n",
     ],
 )
 def test_grids_as_people_type_them(content):
@@ -109,6 +114,9 @@ def test_sixteen_lines_of_small_values_are_ambiguous():
         (typed("0", ",").replace("7,9", "7,"), "line 9: a cell is missing"),
         ("4\n1\n" + typed(), "line 3: expected a row of 16 cells"),
         ("99\n1\n" + typed(), "line 1: the box size must be from 2 to 10"),
+        (f"{LINE} 1.5\n{LINE[1:]}", "line 2: found 80 cells, but line 1 has 81"),
+        (f"{LINE},{LINE}", "line 1: found 2 puzzles"),
+        (f"{LINE[1:]},{'123456789' * 9}", "line 1: found 161 cells"),
         ("only words here", "ends without a puzzle"),
     ],
 )

@@ -98,7 +98,7 @@ def test_a_file_of_several_knapsacks(tmp_path):
         ("jobshop", JOBSHOP.replace("2 8", "3 8"), "line 4: machine 3 does not exist"),
         ("jobshop", JOBSHOP + "0 1 1 1 2 1", "line 5: expected 2 jobs, found 3"),
         ("jobshop", JOBSHOP.replace("0 4", "0 4.000"), "line 3: '4.000' may mean 4 or 4000"),
-        ("rcpsp", RCPSP + RCPSP, "line 28: PRECEDENCE RELATIONS is given twice"),
+        ("rcpsp", RCPSP + RCPSP, "line 29: PRECEDENCE RELATIONS is given twice"),
         ("tsp", TSP.replace(":3", ":3,000"), "line 3: DIMENSION must be one number"),
         ("knapsack", "3000000000 5", "line 1: the number of items must be from 1 to"),
         ("knapsack", "1000000 1000000 0", "line 1: the number of capacities must be from 1 to 25"),
