@@ -19,8 +19,8 @@ UNLIMITED_STEP = 10.0
 """Without a time limit, a step of a repair gets these seconds, or what the conflict took."""
 
 
-def explain(runs: Runs) -> Explanation:
-    explainer = _Explainer(runs)
+def explain(runs: Runs, repairs: bool = True) -> Explanation:
+    explainer = _Explainer(runs, repairs)
     interrupted = False
     try:
         with suppress(TimeLimitError):
@@ -31,7 +31,10 @@ def explain(runs: Runs) -> Explanation:
 
 
 class _Explainer:
-    def __init__(self, runs: Runs) -> None:
+    """Each step gets a share of the time left, so that a hard one starves no other."""
+
+    def __init__(self, runs: Runs, wants_repairs: bool) -> None:
+        self._wants_repairs = wants_repairs
         self._started = monotonic()
         self._runs = runs
         # Refuses bad settings before any work.
@@ -40,6 +43,7 @@ class _Explainer:
         self._oracle = Oracle(runs, self._members)
         self._status = Status.UNKNOWN
         self._core: list[int] = []
+        self._needed: list[list[int]] = []
         self._is_minimal = False
         self._dropping: Dropping | None = None
         self._easings: list[Easing] = []
@@ -52,14 +56,17 @@ class _Explainer:
         if self._runs.problem.guess is not None:
             raise GuessError(f"there may be solutions, since {self._runs.problem.guess.note}")
         self._status, self._core = Status.INFEASIBLE, core
-        # Each step gets a share of the time left, so that a hard one starves no other.
-        self._narrow(self._effort(0.5, math.inf), [rule.positions for rule in self._rules()])
+        self._narrow(0.5, [rule.positions for rule in self._rules()], [])
+        if self._wants_repairs:
+            self._repair()
+        self._narrow_members(1.0)
+
+    def _repair(self) -> None:
         seconds = max(UNLIMITED_STEP, monotonic() - self._started)
         self._drop(self._effort(0.4, seconds))
         self._narrow_members(0.6)
         for done, easing in enumerate(self._easings):
             easing.improve(self._effort(1 / (len(self._easings) - done), seconds))
-        self._narrow_members(1.0)
 
     def _effort(self, share: float, unlimited: float) -> Effort:
         seconds = self._runs.remaining(share)
@@ -68,9 +75,9 @@ class _Explainer:
     def _rules(self) -> list[Rule]:
         return list(dict.fromkeys(self._members[at].rule for at in self._core))
 
-    def _narrow(self, effort: Effort, groups: list[list[int]]) -> None:
+    def _narrow(self, share: float, groups: list[list[int]], needed: list[list[int]]) -> None:
         with suppress(TimeLimitError):
-            for core in narrowed(effort, groups):
+            for core in narrowed(self._effort(share, math.inf), groups, needed):
                 self._core = core
             members = set(self._core)
             self._is_minimal = all(
@@ -79,7 +86,7 @@ class _Explainer:
 
     def _narrow_members(self, share: float) -> None:
         if not self._is_minimal:
-            self._narrow(self._effort(share, math.inf), [[at] for at in self._core])
+            self._narrow(share, [[at] for at in self._core], self._needed)
 
     def _drop(self, effort: Effort) -> None:
         dropping = self._dropping = Dropping(effort)
@@ -99,4 +106,5 @@ class _Explainer:
             tuple(easing.best for easing in self._easings),
             self._dropping is not None and self._dropping.is_smallest,
             interrupted,
+            self._wants_repairs,
         )

@@ -35,6 +35,7 @@ class Explanation:
     smallest: bool
     """Whether it is proven that no repair touches fewer rules."""
     interrupted: bool
+    _sought_repairs: bool = True
 
     @property
     def rules(self) -> tuple[Rule, ...]:
@@ -85,19 +86,22 @@ class Explanation:
             return "Feasible: the model has a solution, so there is nothing to explain."
         if self.status is Status.UNKNOWN:
             return "Unknown: the search stopped before it found a solution or a conflict."
-        return "\n".join(map(escaped, [*self._conflict_lines(), *self._repair_lines()]))
+        repairs = self._repair_lines() if self._sought_repairs else ()
+        return "\n".join(map(escaped, [*self._conflict_lines(), *repairs]))
 
     def _repr_html_(self) -> str:
         return f"<pre>{html.escape(repr(self))}</pre>"
 
     def _conflict_lines(self) -> Iterator[str]:
-        rules, count = self.rules, len(self.conflict)
+        rules: dict[Rule, list[Member]] = {}
+        for member in self.conflict:
+            rules.setdefault(member.rule, []).append(member)
+        count = len(self.conflict)
         size = plural(count, "constraint")
         size += f" of {plural(len(rules), 'rule')}" * (len(rules) < count)
         proof = "minimal" if self.minimal else "not minimal: the search stopped early"
         yield f"Infeasible: {size} cannot hold{' together' * (count > 1)} ({proof})."
-        for rule in rules:
-            members = [member for member in self.conflict if member.rule is rule]
+        for rule, members in rules.items():
             whole = len(rule.positions)
             share = f", all {whole}" if len(members) == whole else f", {len(members)} of {whole}"
             yield _listing(f"  {rule}{share * (whole > 1)}: ", [each.title for each in members])

@@ -37,13 +37,17 @@ class Effort:
         return outcome
 
 
-def narrowed(effort: Effort, groups: list[list[int]]) -> Iterator[list[int]]:
+def narrowed(
+    effort: Effort, groups: list[list[int]], needed: list[list[int]]
+) -> Iterator[list[int]]:
     """Ever smaller cores within these infeasible groups; in the end, no group can be spared.
 
     Runs of groups are left out, longer after each success and shorter after each failure. A hard
-    question is put off, as a smaller core may make it easy or needless.
+    question is put off, as a smaller core may make it easy or needless. `needed` gathers the
+    groups that cannot be spared, so that a later call can go on from there.
     """
-    needed: list[list[int]] = []
+    known = {group[0] for group in needed}
+    groups = [group for group in groups if group[0] not in known]
     patience, stride = FIRST_PATIENCE, 1
     while groups:
         put_off: list[list[int]] = []

@@ -4,14 +4,16 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Collection
+from functools import cached_property
 from time import monotonic
 from typing import NamedTuple
 
 from unanim.backend import Backend, Request, Session
 from unanim.errors import BackendError, RangeError, TimeLimitError, UnsupportedError
 from unanim.evaluator import Evaluator
+from unanim.explaining.mending import Mender
 from unanim.explaining.rules import Member
-from unanim.expressions.base import BoolExpr, Expr
+from unanim.expressions.base import BoolExpr
 from unanim.expressions.nodes import as_boolean
 from unanim.expressions.variables import VariableTable
 from unanim.goals.search import Runs
@@ -24,6 +26,11 @@ from unanim.scheduling.checks import DEFINITIONS
 SHRINKAGE = 8
 """A session is opened anew when it holds this many times more members than are asked about."""
 FEW = 100
+LOCAL_SHARE = 0.25
+"""The members around an obstacle are tried alone if they are at most this part of a question."""
+LOCAL_SECONDS = 1.0
+LOCAL_TRIES = 2
+"""How many more of those tries may fail than succeed."""
 
 
 class Outcome(NamedTuple):
@@ -39,6 +46,7 @@ class Oracle:
 
     A back end's session gives cores and keeps what it learns, but guards can hide a model's
     structure from it. So it takes turns with plain solving, and the last to answer goes first.
+    Without a session, mending the last solution goes before solving.
     """
 
     def __init__(self, runs: Runs, members: list[Member]) -> None:
@@ -50,8 +58,11 @@ class Oracle:
         self._backend = backend if isinstance(backend, Backend) else load_backend(backend)
         self._guarded: _Guarded | None = None
         self._ways: list[Callable[[list[int], float], Outcome]] = [self._solve_anew]
+        self._local_tries = LOCAL_TRIES
         if self._backend.offers_cores and not runs.problem.table.reals:
             self._ways.insert(0, self._ask_session)
+        elif not runs.problem.table.reals:
+            self._ways = [self._solve_nearby]
 
     @property
     def has_cores(self) -> bool:
@@ -87,6 +98,25 @@ class Oracle:
         problem.hint = dict(enumerate(self.last_solution or []))
         options = {**self._backend.refuting_options, **(self.runs.settings.get("options") or {})}
         return self.runs.start(problem, time_limit=seconds, options=options).solve()
+
+    @cached_property
+    def _mender(self) -> Mender:
+        return Mender(self.runs.problem.table, [member.expression for member in self.members])
+
+    def _solve_nearby(self, members: list[int], seconds: float) -> Outcome:
+        mender, ends_at = self._mender, monotonic() + seconds
+        obstacle = mender.mend(members, monotonic() + seconds / 4)
+        if obstacle is None:
+            return Outcome(mender.point[:])
+        local = mender.around(obstacle, members) if self._local_tries else members
+        if len(local) <= LOCAL_SHARE * len(members):
+            outcome = self._solve_anew(local, min(seconds / 4, LOCAL_SECONDS))
+            self._local_tries += -1 if outcome.core is None else 1
+            if outcome.core is not None:
+                return outcome
+        outcome = self._solve_anew(members, max(ends_at - monotonic(), 0.0))
+        mender.point = (outcome.solution or mender.point)[:]
+        return outcome
 
     def _solve_anew(self, members: list[int], seconds: float) -> Outcome:
         result = self.solve(self.problem_of(members), seconds)
@@ -130,8 +160,7 @@ class _Guarded:
         self._switched = switched
         constraints: list[BoolExpr] = [oracle.members[member].expression for member in fixed]
         for member, id in self._switches.items():
-            switch: Expr = table.variable(id)
-            constraints.append(~as_boolean(switch) | oracle.members[member].expression)
+            constraints.append(~as_boolean(table.variable(id)) | oracle.members[member].expression)
         lowering = Lowering(table, backend, False, runs.check_time)
         lowering.post(constraints)
         lowering.close()

@@ -93,7 +93,8 @@ class Dropping:
             self.best = {tuple(sorted(broken, key=lambda rule: rule.positions[0])): solution}
             return True
         assert core is not None
-        *_, last = core, *narrowed(self._effort, [rule.positions for rule in self._rules_in(core)])
+        groups = [rule.positions for rule in self._rules_in(core)]
+        *_, last = core, *narrowed(self._effort, groups, [])
         self._cores.append(self._rules_in(last))
         return False
 

@@ -93,7 +93,9 @@ def members_of(problem: Problem) -> list[Member]:
     found: list[Member] = []
     for constraint in _hard_constraints(problem):
         name, file, line = constraint.name, constraint.file, constraint.line
-        rule = rules.setdefault(name or (file, line), Rule(name, file, line))
+        key = name or (file, line)
+        if (rule := rules.get(key)) is None:
+            rule = rules[key] = Rule(name, file, line)
         for expression, labels in members(constraint):
             rule.positions.append(len(found))
             found.append(Member(rule, labels, expression, file, line))

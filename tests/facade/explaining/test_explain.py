@@ -13,6 +13,8 @@ import pytest
 import unanim as cp
 from unanim.backend import Finished
 from unanim.backends.native import NativeBackend
+from unanim.explaining.explain import explain
+from unanim.goals.search import Runs
 
 POINTS = np.array(list(itertools.product(range(4), repeat=4))).T
 
@@ -175,7 +177,7 @@ class Stalling(NativeBackend):
 def test_when_stopped_it_gives_its_best_so_far(interrupts):
     m = cp.Model()
     x = m.int_vars(0, 9, 12)
-    m.add(x[0] < x[1], x[1] < x[0], x[2:-1] <= x[3:], name="order")
+    m.add(x[0] < x[1], x[1] < x[0], x[0] <= x[3:], name="order")
     backend = Stalling()
     backend.interrupts = interrupts
     why = m.explain(backend, time_limit=100 if interrupts else 2)
@@ -183,6 +185,31 @@ def test_when_stopped_it_gives_its_best_so_far(interrupts):
     assert 2 < len(why.conflict) < 11 and "not minimal" in str(why)
     assert m.subset([]).explain(assume=[each.expression for each in why.conflict]).conflict
     assert m.explain(time_limit=0).status == "unknown"
+
+
+class Counting(NativeBackend):
+    offers_cores = False
+    rows = 0
+
+    def run(self, flat, request):
+        self.rows += len(flat.linears.bounds)
+        yield from super().run(flat, request)
+
+
+def test_a_small_conflict_in_a_long_chain_needs_only_small_questions():
+    m = cp.Model()
+    x = m.int_vars(0, 9, 100, name="x")
+    for k in range(98):
+        m.add(x[k] != x[k + 1], x[k] + x[k + 1] + x[k + 2] <= 20)
+    m.add(x[50:53] >= 7)
+    backend = Counting()
+    why = explain(Runs(m._problem, backend, {}), repairs=False)
+    assert why.minimal and not why.repairs and "repair" not in str(why)
+    assert [member.text for member in why.conflict] == [
+        "x[50] + x[51] + x[52] <= 20",
+        *(f"x[{k}] >= 7" for k in (50, 51, 52)),
+    ]
+    assert 0 < backend.rows < 196
 
 
 def test_values_too_wide_for_cores_are_explained_by_solving_again():
