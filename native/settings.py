@@ -1,7 +1,11 @@
 """The settings and the counters of one run."""
 
 from collections.abc import Callable
-from typing import final
+from typing import Final, final
+
+from mypy_extensions import i64
+
+ITEMS_PER_CHECKPOINT: Final = 16_384
 
 
 def carry_on() -> None:
@@ -24,6 +28,14 @@ class Settings:
         self.checkpoint = checkpoint
         """Called every few milliseconds; it stops the run by raising. Compiled code sees no
         signals, so Ctrl-C arrives here if this is an interpreted function."""
+        self.unchecked_items: i64 = 0
+
+    def pace(self, items: i64) -> None:
+        """Note that a long pass has read so many terms or the like; now and then, a checkpoint."""
+        self.unchecked_items += items
+        if self.unchecked_items >= ITEMS_PER_CHECKPOINT:
+            self.unchecked_items = 0
+            self.checkpoint()
 
 
 @final

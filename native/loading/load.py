@@ -18,7 +18,6 @@ from unanim.native.settings import Settings
 from unanim.native.structure.gaps.propagator import add_gap_groups
 
 MAX_SPAN: Final = (1 << 63) - 4
-TERMS_PER_CHECKPOINT: Final = 16_384
 EARLY_PROPAGATION: Final = 1 << 22
 
 
@@ -56,12 +55,11 @@ def add_constraints(builder: Builder, may_drop: bool = False) -> None:
         builder.restrict(builder.variable(variable), values)
     if builder.domains.learning or may_drop:
         find_aliases(builder, may_drop)
-    terms = 0
     for linear in problem.linears:
-        terms = _paced(builder, terms + len(linear.variables) + 2)
+        builder.settings.pace(len(linear.variables) + 2)
         add_linear(builder, linear)
     for clause in problem.clauses:
-        terms = _paced(builder, terms + len(clause))
+        builder.settings.pace(len(clause))
         builder.add_clause([builder.resolved(literal) for literal in clause])
     functions = posting_functions()
     for number in range(len(problem.rows)):
@@ -73,14 +71,6 @@ def add_constraints(builder: Builder, may_drop: bool = False) -> None:
         channel_equations(builder, problem)
     if problem.objective:
         add_objective(builder)
-
-
-def _paced(builder: Builder, terms: int) -> int:
-    """Given the terms posted since the last checkpoint, the same after one if it is due."""
-    if terms < TERMS_PER_CHECKPOINT:
-        return terms
-    builder.settings.checkpoint()
-    return 0
 
 
 def finish(builder: Builder) -> None:

@@ -1,7 +1,7 @@
 """Puts a network's constraints on the variables of the search."""
 
 from collections.abc import Sequence
-from typing import Final, final
+from typing import final
 
 from librt.vecs import append, vec
 from mypy_extensions import i64
@@ -15,8 +15,6 @@ from unanim.native.textbook.network import ARC, CHECK, GENERATE, Network, Observ
 from unanim.native.textbook.relation import Coding, PairTable, Relation, reaches_fixpoint
 from unanim.native.textbook.reviser import Reviser
 from unanim.native.textbook.state import State, index_of
-
-ROWS_PER_CHECKPOINT: Final = 4096
 
 
 @final
@@ -45,8 +43,7 @@ class Store:
             settings.checkpoint()
             relations.append(Relation(shape, settings))
         for number in range(len(network.scopes)):
-            if number % ROWS_PER_CHECKPOINT == 0:
-                settings.checkpoint()
+            settings.pace(len(network.scopes[number]) + 2)
             self._post(network.scopes[number], relations[network.shape_of[number]])
         self.engine.pause_at = self.domains.work + SLICE
 

@@ -18,6 +18,7 @@ from unanim.native.propagators.arithmetic.product import Product
 from unanim.native.propagators.scheduling.no_overlap import add_precedence
 from unanim.native.propagators.scheduling.tasks import read_tasks
 from unanim.native.propagators.scheduling.time_table import TimeTable
+from unanim.native.search.branching import CHEAPEST, INPUT_ORDER
 
 MAX_ORDERED_BOXES: Final = 150
 """Up to this many boxes, learning gets four Booleans for each pair."""
@@ -167,6 +168,22 @@ def post_no_overlap_2d(
         BoxesApart(builder.engine, starts, lengths)
     if len(xs) > 2 and reach < MAX_SHADOW:
         _add_shadows(builder, xs, ys, widths, heights)
+    if not domains.learning:
+        _place_in_turn(builder, starts, lengths)
+
+
+def _place_in_turn(builder: Builder, starts: vec[i64], lengths: vec[i64]) -> None:
+    """One box at a time, the largest first: with one axis fixed for all, the other thrashes."""
+    domains = builder.domains
+    areas = [
+        -int(domains.lower(lengths[side])) * int(domains.lower(lengths[side + 1]))
+        for side in range(0, len(starts), 2)
+    ]
+    order = vec[i64]()
+    for box in sorted(range(len(areas)), key=areas.__getitem__):
+        order = append(append(order, lengths[2 * box]), lengths[2 * box + 1])
+        order = append(append(order, starts[2 * box]), starts[2 * box + 1])
+    builder.branchers.append(builder.ordered_brancher(order, INPUT_ORDER, CHEAPEST, 1))
 
 
 def _reach(domains: Domains, start: i64, length: i64) -> int:

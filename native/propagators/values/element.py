@@ -5,9 +5,11 @@ from typing import Final, final
 from librt.vecs import vec
 from mypy_extensions import i64
 
+from unanim.native.kernel.buffers import Stack
 from unanim.native.kernel.engine import Engine
 from unanim.native.kernel.premises import Premises
 from unanim.native.kernel.propagator import CHEAP, LINEAR, Propagator
+from unanim.native.kernel.reasons import NO_REASON
 from unanim.native.loading.builder import Builder
 
 MAX_TRACKED_INDEX: Final = 1 << 20
@@ -18,47 +20,85 @@ DENSE_SPAN: Final = 256
 class ElementSide(Propagator):
     """`result >= variables[index]`, for signed variables; an element is this in both signs.
 
-    Bounds-consistent on the values, domain-consistent on the index; linear time.
+    Bounds-consistent on the values, domain-consistent on the index. It takes linear time only when
+    the result's upper bound falls, or its lower bound loses its support.
     """
 
     def __init__(self, engine: Engine, index: i64, variables: vec[i64], result: i64) -> None:
-        super().__init__(engine.domains, LINEAR, 6)
+        domains = engine.domains
+        super().__init__(domains, LINEAR, 6)
         self.index = index
         self.variables = variables
         self.result = result
+        self.support = domains.lower(index)
+        """A place whose variable could last be as low as the result."""
+        self.risen = Stack()
+        """Places whose variables have passed the result's upper bound."""
+        self.ceiling_cell = domains.new_cell(domains.upper(result) + 1)
+        """The upper bound against which all places were checked."""
         engine.add(self)
         engine.watch_domain(index, self)
         engine.watch_lower(result ^ 1, self)
-        for place in range(len(variables)):
-            if engine.domains.contains(index, place) and not engine.domains.is_fixed(
-                variables[place]
-            ):
+        for place in range(domains.lower(index), domains.upper(index) + 1):
+            if domains.contains(index, place) and not domains.is_fixed(variables[place]):
                 engine.watch_lower(variables[place], self, place)
 
     def notify(self, tag: i64, gain: i64) -> bool:
-        return self.domains.contains(self.index, tag)
+        domains = self.domains
+        if not domains.contains(self.index, tag):
+            return False
+        if domains.lower(self.variables[tag]) <= domains.upper(self.result):
+            return not self._is_supported()
+        self.risen.push(tag)
+        return True
+
+    def cancel(self) -> None:
+        self.risen.clear()
 
     def propagate(self) -> bool:
         domains = self.domains
         index = self.index
-        size = len(self.variables)
         ceiling = domains.upper(self.result)
-        least = ceiling
-        place = domains.lower(index)
-        while place <= domains.upper(index):
-            lower = domains.lower(self.variables[place])
-            if lower <= ceiling:
-                least = min(least, lower)
-            elif not domains.remove(index, place, self._too_high(place, ceiling)):
+        is_checked = domains.cells[self.ceiling_cell] == ceiling and domains.is_tracked(index)
+        while self.risen.size > 0:
+            place = self.risen.pop()
+            is_due = is_checked and domains.lower(self.variables[place]) > ceiling
+            if is_due and not domains.remove(index, place, self._too_high(place, ceiling)):
                 return False
-            domains.work += 3
-            place = domains.value_from(index, place + 1)
-        if not domains.set_lower(self.result, least, self.lazy_reason(size)):
+        if not (is_checked and self._is_supported()) and not self._scan(ceiling, is_checked):
             return False
         if not domains.is_fixed(index):
             return True
         place = domains.lower(index)
         return domains.set_upper(self.variables[place], ceiling, self.lazy_reason(place))
+
+    def _is_supported(self) -> bool:
+        domains = self.domains
+        is_low = domains.lower(self.variables[self.support]) <= domains.lower(self.result)
+        return is_low and domains.contains(self.index, self.support)
+
+    def _scan(self, ceiling: i64, is_checked: bool) -> bool:
+        domains = self.domains
+        index = self.index
+        floor = domains.lower(self.result)
+        least = ceiling
+        place = domains.lower(index)
+        while place <= domains.upper(index):
+            lower = domains.lower(self.variables[place])
+            if lower <= least:
+                least = lower
+                self.support = place
+                if is_checked and lower <= floor:
+                    return True
+            elif lower > ceiling and not domains.remove(
+                index, place, self._too_high(place, ceiling)
+            ):
+                return False
+            domains.work += 3
+            place = domains.value_from(index, place + 1)
+        if not is_checked:
+            domains.set_cell(self.ceiling_cell, ceiling)
+        return domains.set_lower(self.result, least, self.lazy_reason(len(self.variables)))
 
     def _too_high(self, place: i64, ceiling: i64) -> i64:
         domains = self.domains
@@ -191,9 +231,12 @@ class LookupHoles(Propagator):
 def post_element(builder: Builder, index: int, variables: list[int], result: int) -> None:
     position = builder.variable(index)
     builder.domains.track(position, MAX_TRACKED_INDEX)
+    builder.settings.pace(len(variables))
     items = builder.variables(variables)
     ElementSide(builder.engine, position, items, builder.variable(result))
-    negated = vec[i64]([item ^ 1 for item in items])
+    negated = items[:]
+    for place in range(len(negated)):
+        negated[place] ^= 1
     ElementSide(builder.engine, position, negated, builder.variable(result) ^ 1)
 
 
@@ -201,11 +244,15 @@ def post_lookup(builder: Builder, index: int, values: list[int], result: int) ->
     domains = builder.domains
     position = builder.variable(index)
     outcome = builder.variable(result)
+    if domains.is_fixed(position):
+        builder.require(domains.fix(outcome, values[domains.lower(position)], NO_REASON))
+        return
     domains.track(position, MAX_TRACKED_INDEX)
+    builder.settings.pace(len(values))
     LookupSide(builder.engine, position, values, outcome)
     LookupSide(builder.engine, position, [-value for value in values], outcome ^ 1)
     # Holes in a cost matter to no other constraint.
     is_cost = result in builder.problem.objective
-    if not is_cost and not domains.is_fixed(position) and domains.track(outcome, DENSE_SPAN):
+    if not is_cost and domains.track(outcome, DENSE_SPAN):
         builder.restrict(outcome, sorted(set(values)))
         LookupHoles(builder.engine, position, values, outcome)

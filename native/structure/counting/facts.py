@@ -1,12 +1,10 @@
 """The linear rows that hold under some assumptions, each with the assumptions that it needs."""
 
-from typing import Final, final
+from typing import final
 
 from unanim.native.problem import AT_MOST, EQUAL, UNGUARDED, Linear, Problem
 from unanim.native.settings import Settings
 from unanim.native.structure.counting.columns import Columns
-
-ROWS_PER_CHECKPOINT: Final = 4096
 
 
 @final
@@ -102,10 +100,9 @@ class Facts:
 
     def _add(self, terms: dict[int, int], bound: int, is_equation: bool, causes: list[int]) -> None:
         self.size += len(terms)
+        self.settings.pace(len(terms) + 2)
         if len(terms) != 1:
             self.rows.append(Fact(terms, bound, is_equation, causes))
-            if len(self.rows) % ROWS_PER_CHECKPOINT == 0:
-                self.settings.checkpoint()
             return
         for column, coefficient in terms.items():
             self._narrow(column, coefficient, bound, causes)

@@ -74,7 +74,7 @@ class ExactCover(Specialist):
 
 def find_exact_cover(problem: Problem) -> list[Specialist]:
     """It suits a problem without an objective, most of whose variables are in such groups."""
-    if problem.objective:
+    if problem.objective or not problem.linears:
         return []
     groups = [row.variables for row in problem.linears if _is_exactly_one(problem, row)]
     covered = {variable for group in groups for variable in group if variable < problem.declared}

@@ -3,7 +3,7 @@
 from typing import Final, final
 
 from unanim.native.problem import EQUAL, NOT_EQUAL, UNGUARDED, Linear, Problem
-from unanim.native.structure.scheduling.resources import Resource
+from unanim.native.structure.scheduling.resources import RESOURCE_KINDS, Resource
 
 MAX_GAP: Final = 1 << 39
 """No two times are further apart, as they fit literals; so a wider gap can be cut to this."""
@@ -25,7 +25,7 @@ class Precedences:
         self.node_count = 0
         self.durations: set[int] = set()
         for row in problem.rows:
-            if row.kind in ("no_overlap", "cumulative"):
+            if row.kind in RESOURCE_KINDS:
                 self.durations.update(row.arguments["durations"])
             elif row.kind == "maximum":
                 self._read_maximum(**row.arguments)

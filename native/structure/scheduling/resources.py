@@ -9,6 +9,7 @@ from unanim.native.presolve.graph import CliqueCover, Graph
 from unanim.native.problem import AT_MOST, UNGUARDED, Linear, Problem
 
 CLIQUE_WORK: Final = 1 << 23
+RESOURCE_KINDS: Final = frozenset({"no_overlap", "cumulative"})
 
 
 @final

@@ -14,7 +14,7 @@ from unanim.native.solving.worker import Specialist
 from unanim.native.structure.scheduling.bounds.balance import Balance
 from unanim.native.structure.scheduling.bounds.loads import Loads
 from unanim.native.structure.scheduling.bounds.preemption import least_finish
-from unanim.native.structure.scheduling.choices.shop import Shop, find_shop
+from unanim.native.structure.scheduling.choices.shop import Shop, find_shop, may_have_choices
 from unanim.native.structure.scheduling.clashes import Clashes
 from unanim.native.structure.scheduling.graph import NEVER
 from unanim.native.structure.scheduling.heuristics.evolution import Evolution, Schedule
@@ -276,11 +276,14 @@ class Balancer(Specialist):
 
 
 def find_scheduler(problem: Problem, settings: Settings) -> list[Specialist]:
+    if len(problem.lower) > MAX_NODES:
+        return []
     rows = problem.rows_of("no_overlap") + problem.rows_of("cumulative")
     disjunctions = find_disjunctions(problem)
-    if len(problem.lower) > MAX_NODES or not allows_learning(problem):
+    may_choose = may_have_choices(problem)
+    if not (rows or disjunctions or may_choose) or not allows_learning(problem):
         return []
-    shop = find_shop(problem, settings)
+    shop = find_shop(problem, settings) if may_choose else None
     if not (rows or disjunctions or shop):
         return []
     resources = [resource_of(problem, row) for row in rows]

@@ -6,7 +6,7 @@ from unanim.native.problem import Problem
 from unanim.native.settings import Settings
 
 NO_VARIABLE: Final = -1
-VISITS_PER_CHECKPOINT: Final = 512
+ITEMS_PER_VISIT: Final = 32
 
 
 @final
@@ -52,7 +52,6 @@ class Drafts:
         lower = problem.lower
         upper = problem.upper
         self.settings = settings
-        self.visits = 0
         self.lower = list(lower)
         self.upper = list(upper)
         self.rows: list[Draft] = []
@@ -68,9 +67,7 @@ class Drafts:
 
     def visit(self) -> None:
         """Note a small piece of work, so that a long pass can be interrupted."""
-        self.visits += 1
-        if self.visits % VISITS_PER_CHECKPOINT == 0:
-            self.settings.checkpoint()
+        self.settings.pace(ITEMS_PER_VISIT)
 
     def new_variable(self, upper: int) -> int:
         self.lower.append(0)

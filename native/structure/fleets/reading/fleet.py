@@ -91,13 +91,21 @@ def find_fleets(problem: Problem, settings: Settings) -> list[Fleet]:
     for row in rows:
         successors: list[int] = row.arguments["successors"]
         is_lone_option = row.kind == "subcircuit" and len(rows) == 1
-        may_have_dimensions = bool(problem.linears or problem.rows_of("element"))
+        may_have_dimensions = _may_have_dimensions(problem)
         if MIN_CITIES <= len(successors) <= MAX_NODES and (is_lone_option or may_have_dimensions):
             fleet = _read(CostedCircuit(problem, successors), row.kind, is_lone_option, settings)
             if fleet is not None:
                 fleets.append(fleet)
     # Beside the circuit that has the costs, others mostly repeat it, as predecessors do.
     return [fleet for fleet in fleets if fleet.is_costed] or fleets
+
+
+def _may_have_dimensions(problem: Problem) -> bool:
+    """Only an element or a guarded row can hand a value on to a successor."""
+    for linear in problem.linears:
+        if linear.guard != UNGUARDED:
+            return True
+    return len(problem.rows_of("element")) > 0
 
 
 def _read(circuit: CostedCircuit, kind: str, is_enough: bool, settings: Settings) -> Fleet | None:

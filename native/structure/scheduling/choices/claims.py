@@ -8,7 +8,7 @@ from mypy_extensions import i64
 from unanim.native.presolve.graph import CliqueCover, Graph
 from unanim.native.problem import Problem
 from unanim.native.structure.scheduling.choices.links import Conditionals, Link
-from unanim.native.structure.scheduling.resources import CLIQUE_WORK
+from unanim.native.structure.scheduling.resources import CLIQUE_WORK, RESOURCE_KINDS
 
 NOTHING: Final = -1
 MAX_SELECTOR_VALUES: Final = 256
@@ -46,7 +46,7 @@ class Claims:
         """The resources that are only a guess, and so must give no bound."""
         for row in problem.rows:
             arguments = row.arguments
-            if row.kind == "no_overlap" or row.kind == "cumulative":
+            if row.kind in RESOURCE_KINDS:
                 self._read_resource(arguments)
             elif row.kind == "no_overlap_2d" and not self._read_lanes(
                 arguments["xs"], arguments["widths"], arguments["ys"], arguments["heights"]

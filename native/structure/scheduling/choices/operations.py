@@ -9,7 +9,7 @@ from unanim.native.structure.scheduling.choices.claims import NOTHING, Claim, Cl
 from unanim.native.structure.scheduling.choices.links import Conditionals, Link, link_of
 from unanim.native.structure.scheduling.precedences import MAX_GAP
 
-OPERATIONS_PER_CHECKPOINT: Final = 256
+ITEMS_PER_CLAIM: Final = 64
 
 
 @final
@@ -94,8 +94,7 @@ class Operations:
             elif claim.selector == NOTHING:
                 self.fixtures.append(Operation(claim.start, [Way(self.root, [claim])]))
         for start, claims in grouped.items():
-            if len(self.by_start) % OPERATIONS_PER_CHECKPOINT == 0:
-                settings.checkpoint()
+            settings.pace(ITEMS_PER_CLAIM * len(claims))
             selectors = [claim.selector for claim in claims if claim.selector != NOTHING]
             sizes = [claim.duration for claim in claims] + [claim.demand for claim in claims]
             sizes = [size for size in sizes if size != NOTHING and not self.root.is_fixed(size)]

@@ -7,7 +7,7 @@ from mypy_extensions import i64
 
 from unanim.native.problem import AT_MOST, EQUAL, UNGUARDED, Linear, Problem
 from unanim.native.settings import Settings
-from unanim.native.structure.scheduling.choices.claims import NOTHING, Claims
+from unanim.native.structure.scheduling.choices.claims import Claims
 from unanim.native.structure.scheduling.choices.couplings import Couplings
 from unanim.native.structure.scheduling.choices.links import Conditionals, Link
 from unanim.native.structure.scheduling.choices.operations import Operation, Operations, Way
@@ -15,16 +15,19 @@ from unanim.native.structure.scheduling.choices.setups import Machine, find_mach
 from unanim.native.structure.scheduling.graph import NEVER
 from unanim.native.structure.scheduling.heuristics.modes import Mode, Modes
 from unanim.native.structure.scheduling.network import Network
-from unanim.native.structure.scheduling.resources import Resource, order_of
+from unanim.native.structure.scheduling.resources import RESOURCE_KINDS, Resource, order_of
+
+
+def may_have_choices(problem: Problem) -> bool:
+    """A quick test, which every problem with a shop passes."""
+    return _has_open_task(problem) or _has_guarded_order(problem)
 
 
 def find_shop(problem: Problem, settings: Settings) -> "Shop | None":
     """None unless some task has a choice, or some machine a set-up time."""
     claims = Claims(problem)
-    if not claims.all and not _has_guarded_order(problem):
-        return None
     conditionals = Conditionals(problem, {claim.start for claim in claims.all})
-    if not (conditionals.pairs or conditionals.singles or _has_open_claim(claims)):
+    if not (conditionals.pairs or conditionals.singles or _has_open_task(problem)):
         return None
     claims.add_disjunctions(conditionals)
     if not claims.all:
@@ -40,21 +43,25 @@ def find_shop(problem: Problem, settings: Settings) -> "Shop | None":
 
 
 def _has_guarded_order(problem: Problem) -> bool:
+    has_resources = any(row.kind in RESOURCE_KINDS for row in problem.rows)
     for row in problem.linears:
-        is_short = row.relation == AT_MOST and 2 <= len(row.variables) <= 4
-        if is_short and (row.guard != UNGUARDED or order_of(problem, row) is not None):
+        size = len(row.variables)
+        is_order = row.relation == AT_MOST and size >= 2 and (size <= 4 or has_resources)
+        if is_order and (row.guard != UNGUARDED or order_of(problem, row) is not None):
             return True
     return False
 
 
-def _has_open_claim(claims: Claims) -> bool:
-    problem = claims.problem
-    for claim in claims.all:
-        if claim.selector != NOTHING:
+def _has_open_task(problem: Problem) -> bool:
+    """Whether a task's presence, duration, demand or lane may be a choice."""
+    for row in problem.rows:
+        if row.kind == "no_overlap_2d":
             return True
-        for size in [claim.duration, claim.demand]:
-            if size != NOTHING and problem.lower[size] < problem.upper[size]:
-                return True
+        for name in row.arguments if row.kind in RESOURCE_KINDS else []:
+            if name != "starts" and name != "capacity":
+                for variable in row.variables_in(name):
+                    if problem.lower[variable] < problem.upper[variable]:
+                        return True
     return False
 
 
