@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from enum import Enum
 from pathlib import Path
+from subprocess import TimeoutExpired
 from typing import Any, NamedTuple
 
 from unanim.errors import BackendError, ModelError
@@ -16,6 +18,7 @@ from unanim.minizinc.program import Workspace, find_driver
 
 DATA_SUFFIXES = (".dzn", ".json", ".mzn")
 _LONGEST_MESSAGE = 2000
+_SECONDS_BETWEEN_PAUSES = 0.02
 # An output model has one item on each line.
 _DECLARATION = re.compile(
     r"^(?!(?:function|predicate|test|annotation|output)\b)[^:\n]*: (\w+|'[^'\n]+')[^=\n]*=? ?(.*);",
@@ -32,7 +35,9 @@ class Flattened(NamedTuple):
     """The model's own variables in the output model, each with its definition there, if any."""
 
 
-def flatten(model: Path, data: Sequence[Path], parameters: Mapping[str, object]) -> Flattened:
+def flatten(
+    model: Path, data: Sequence[Path], parameters: Mapping[str, object], pause: Callable[[], None]
+) -> Flattened:
     for path in data:
         if path.suffix.lower() not in DATA_SUFFIXES:
             raise ModelError(f"cannot use {path} as data: its name must end in .dzn or .json")
@@ -47,13 +52,14 @@ def flatten(model: Path, data: Sequence[Path], parameters: Mapping[str, object])
         if parameters:
             command.append(workspace.write("parameters.json", _as_json(parameters)))
             command.append(workspace.write("parameters.mzn", _mentions(parameters)))
-        _run(workspace, [*command, "--compile", "--fzn", flat, "--ozn", output], model)
+        _run(workspace, [*command, "--compile", "--fzn", flat, "--ozn", output], model, pause)
         output_model = output.read_text("utf-8", "replace")
         shown = dict(_DECLARATION.findall(output_model))
         if any(shown.values()):
             # A variable that the compiler has fixed or encoded looks just like a parameter here.
             with Workspace() as second:
-                interface = json.loads(_run(second, [*command, "--model-interface-only"], model))
+                command.append("--model-interface-only")
+                interface = json.loads(_run(second, command, model, pause))
             shown = {name: shown[name] for name in shown if name.strip("'") in interface["output"]}
         return Flattened(flat.read_text("utf-8", "replace"), output_model, shown)
 
@@ -71,9 +77,13 @@ def _named(workspace: Workspace, number: int, path: Path) -> Path:
     return workspace.folder / name
 
 
-def _run(workspace: Workspace, command: list[Any], model: Path) -> bytes:
+def _run(workspace: Workspace, command: list[Any], model: Path, pause: Callable[[], None]) -> bytes:
     process = workspace.start(command)
-    printed, _ = process.communicate()
+    printed = None
+    while printed is None:
+        pause()
+        with suppress(TimeoutExpired):
+            printed, _ = process.communicate(timeout=_SECONDS_BETWEEN_PAUSES)
     if process.returncode < 0:
         raise BackendError(f"MiniZinc was ended by signal {-process.returncode} on {model}")
     if process.returncode:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from unanim.errors import ModelError
+from unanim.errors import ModelError, TimeLimitError
 from unanim.expressions.arrays import Array, array
 from unanim.expressions.base import Expr
 from unanim.expressions.nodes import as_expression, real_constant
@@ -25,6 +25,7 @@ from unanim.minizinc.flatzinc.solutions import Layout
 from unanim.minizinc.printer import Printer
 from unanim.model import Model
 from unanim.result import Result
+from unanim.support.clock import Clock, OutOfTimeError
 from unanim.support.collector import without_collector
 
 SUFFIXES = (".mzn", ".fzn")
@@ -111,20 +112,36 @@ def read_minizinc(
     **parameters: object,
 ) -> MiniZincModel:
     """Read a `.mzn` or `.fzn` file. Data is `.dzn` or `.json` files, dicts and keywords."""
-    path, files = _file(model), [_file(each) for each in data if not isinstance(each, Mapping)]
+    files = [each for each in data if not isinstance(each, Mapping)]
     for values in data:
         for name, value in values.items() if isinstance(values, Mapping) else ():
             if name in parameters:
                 raise ModelError(f"the parameter {name!r} is given twice")
             parameters[name] = value
+    return read_before(None, model, files, parameters)
+
+
+def read_before(
+    deadline: float | None, path: object, files: Sequence[object], parameters: Mapping[str, object]
+) -> MiniZincModel:
+    """Raises `TimeLimitError` if flattening and reading take until the deadline."""
+    try:
+        return _read(_file(path), list(map(_file, files)), parameters, Clock(deadline).check)
+    except OutOfTimeError:
+        raise TimeLimitError(f"the time limit ran out while {path} was being read") from None
+
+
+def _read(
+    path: Path, files: list[Path], parameters: Mapping[str, object], pause: Callable[[], None]
+) -> MiniZincModel:
     if path.suffix.lower() not in SUFFIXES:
         raise ModelError(f"cannot read {path} as MiniZinc: its name must end in .mzn or .fzn")
     if path.suffix.lower() == ".mzn":
-        flattened = flatten(path, files, parameters)
-        return MiniZincModel(flattened.flatzinc, f"the FlatZinc of {path}", flattened)
+        flattened = flatten(path, files, parameters, pause)
+        return MiniZincModel(flattened.flatzinc, f"the FlatZinc of {path}", flattened, pause)
     if files or parameters:
         raise ModelError(f"{path} is FlatZinc, which takes no data")
-    return read_flatzinc(path)
+    return read_flatzinc(path, pause)
 
 
 def _file(name: object) -> Path:

@@ -1,5 +1,6 @@
 import gc
 import pickle
+import time
 
 import numpy as np
 import psutil
@@ -7,6 +8,7 @@ import pytest
 
 import unanim as cp
 from tests.facade.minizinc.support import QUEENS, gecode_solutions, write
+from unanim.minizinc.model import read_before
 
 
 @pytest.fixture(scope="module")
@@ -125,3 +127,12 @@ def test_bad_files_are_refused_before_minizinc_runs(tmp_path):
     ]:
         with pytest.raises(cp.ModelError, match=message):
             cp.read_minizinc(*arguments)
+
+
+def test_a_deadline_stops_a_compiler_that_would_run_for_hours(tmp_path):
+    path = tmp_path / "endless.mzn"
+    path.write_text(
+        "var 0..1: x; constraint x <= sum(i in 1..99999)(sum(j in 1..99999)((i + j) mod 2));"
+    )
+    with pytest.raises(cp.TimeLimitError, match=r"while .*endless\.mzn was being read"):
+        read_before(time.monotonic() + 0.2, path, [], {})
