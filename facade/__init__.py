@@ -16,7 +16,8 @@ from unanim.catalogue.order.channels import channel, inverse
 from unanim.catalogue.order.lexicographic import lex_chain, lex_less
 from unanim.catalogue.order.sorting import decreasing, increasing, sort, value_precedence
 from unanim.catalogue.resources.packing import bin_packing, knapsack, no_overlap_2d
-from unanim.catalogue.resources.scheduling import cumulative, no_overlap, reservoir
+from unanim.catalogue.resources.reservoir import reservoir
+from unanim.catalogue.resources.scheduling import cumulative, no_overlap
 from unanim.catalogue.resources.setups import setup_times
 from unanim.catalogue.sequences.predicate import predicate
 from unanim.catalogue.sequences.regular import cost_regular, mdd, regular

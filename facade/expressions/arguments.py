@@ -27,19 +27,21 @@ def is_many(value: object) -> bool:
         return False
     if isinstance(value, (list, tuple, Array)):
         return True
-    if isinstance(value, Mapping):
-        raise ModelError("expected a list, not a mapping: pass its `.values()`")
     if isinstance(value, np.ndarray):
         return is_collection(value)
+    if isinstance(value, Mapping):
+        raise ModelError("expected a list, not a mapping: pass its `.values()`")
     return isinstance(value, Iterable)
 
 
 def _append_items(values: Any, items: list[Any], depth: int = 0) -> None:
-    if not isinstance(values, (list, tuple)):
-        check_size(values)
     if isinstance(values, Array):
         items.extend(values.flat)
-    elif not isinstance(values, (list, tuple)) and hasattr(values, "__array__"):
+        return
+    is_list = isinstance(values, (list, tuple))
+    if not is_list or (len(values) > 1 and values[0] is values[-1]):
+        check_size(values)
+    if not is_list and hasattr(values, "__array__"):
         items.extend(np.asarray(values).ravel().tolist())
     else:
         for value in values:
@@ -111,11 +113,13 @@ def append_constraints(
                 append_constraints(item, constraints, places, deeper(depth))
     elif isinstance(value, Array):
         cells = value.constraints()
-        if places is not None:
+        if places is not None and value.axes is not None:
             places.update(enumerate(value.places(len(cells)), len(constraints)))
         constraints.extend(cells)
     elif is_many(value):
         many: Any = value
+        if not isinstance(value, list):
+            check_size(many)
         for item in np.asarray(many).ravel() if hasattr(many, "__array__") else many:
             if isinstance(item, BoolExpr):
                 constraints.append(item)

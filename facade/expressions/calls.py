@@ -20,10 +20,11 @@ class Application:
         self.definition = definition
         self.arguments = arguments
         self.options = options
-        self.operands: list[Expr] = []
-        self._lone_list = _collect(arguments, self.operands) == 2 and len(arguments) == 1
+        self._lone_list = len(arguments) == 1 and not options and _are_expressions(arguments[0])
+        self.operands: list[Expr] = arguments[0].copy() if self._lone_list else []
+        if not self._lone_list:
+            _collect(arguments, self.operands)
         if options:
-            self._lone_list = False
             _collect(list(options.values()), self.operands)
 
     def substituted(self, replacements: list[Any]) -> tuple[list[Any], dict[str, Any]]:
@@ -39,20 +40,22 @@ class Application:
         return arguments, dict(zip(self.options, values, strict=True))
 
 
-def _collect(items: list[Any], operands: list[Expr]) -> int:
-    """Append the expressions in nested lists; give the number of lists, or 0 if there is data."""
-    lists = 1
-    only_expressions = True
+def _are_expressions(items: object) -> bool:
+    if not isinstance(items, list):
+        return False
+    for item in items:  # noqa: SIM110
+        if not isinstance(item, Expr):
+            return False
+    return True
+
+
+def _collect(items: list[Any], operands: list[Expr]) -> None:
+    """Append the expressions in nested lists."""
     for item in items:
         if isinstance(item, Expr):
             operands.append(item)
         elif isinstance(item, list):
-            inner = _collect(item, operands)
-            only_expressions = only_expressions and inner > 0
-            lists += inner
-        else:
-            only_expressions = False
-    return lists if only_expressions else 0
+            _collect(item, operands)
 
 
 def invoke(method: Any, arguments: list[Any], options: dict[str, Any]) -> Any:

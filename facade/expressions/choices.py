@@ -15,12 +15,13 @@ from unanim.errors import ModelError
 from unanim.expressions.arguments import expressions, integers, is_many
 from unanim.expressions.arrays import Array, array
 from unanim.expressions.arrays.axes import Frame, Labels
-from unanim.expressions.arrays.core import Indexer
 from unanim.expressions.arrays.frames import as_dict, is_data, is_pandas, read_data, with_labels
+from unanim.expressions.arrays.labelling import Indexer
 from unanim.expressions.base import NO_TRUTH_VALUE, BoolExpr, Expr
 from unanim.expressions.nodes import as_expression, common_owner
 from unanim.expressions.numbers import integer
 from unanim.expressions.variables import VariableTable
+from unanim.support.sizes import check_size, deeper
 
 
 class Choice:
@@ -173,15 +174,18 @@ class Symbols:
             listed = self._listed(items)
             self.cells = listed if self._table is None else self.coded(listed)
 
-    def _listed(self, items: Any) -> Any:
+    def _listed(self, items: Any, depth: int = 0) -> Any:
         """Use up iterators, and look for a choice."""
         if isinstance(items, Choice):
             self._table = items.table
         elif isinstance(items, (tuple, list)):
-            listed = [item if isinstance(item, Expr) else self._listed(item) for item in items]
+            check_size(items)
+            depth = deeper(depth)
+            listed = [it if isinstance(it, Expr) else self._listed(it, depth) for it in items]
             return tuple(listed) if isinstance(items, tuple) else listed
         elif is_many(items) and not hasattr(items, "__array__"):
-            return items if isinstance(items, (range, frozenset)) else self._listed(list(items))
+            is_plain = isinstance(items, (range, frozenset))
+            return items if is_plain else self._listed(list(items), depth)
         return items
 
     @property
@@ -199,7 +203,7 @@ class Symbols:
         except TypeError:
             return False
 
-    def coded(self, value: Any) -> Any:
+    def coded(self, value: Any, depth: int = 0) -> Any:
         """Choices and named values, also in nested lists, replaced by their codes."""
         if isinstance(value, Choice) and self._table is not None:
             common_owner(self._table, value.table)
@@ -218,10 +222,9 @@ class Symbols:
             codes = array([self.coded(item) for item in values.ravel().tolist()])
             return codes.reshape(values.shape).with_axes(axes)
         if is_many(value):
-            return [
-                self.coded(item)
-                for item in (value.tolist() if isinstance(value, np.ndarray) else value)
-            ]
+            check_size(value)
+            items = value.tolist() if isinstance(value, np.ndarray) else value
+            return [self.coded(item, deeper(depth)) for item in items]
         known = ", ".join(map(repr, list(self._table.codes)[:20]))
         raise ModelError(f"no choice variable has the value {value!r:.80}; they have {known}")
 

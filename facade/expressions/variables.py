@@ -56,17 +56,21 @@ class VariableTable:
         variable = self._objects[id]
         if variable is None:
             if self.ancestors and id < len(self.ancestors[-1].lower):
-                variable = next(each for each in self.ancestors if id < len(each.lower)).variable(
-                    id
-                )
+                variable = self._declarer(id).variable(id)
             elif self.declarations[self._declaration_of(id)][2]:
                 variable = BoolVar(self, id)
-            elif id in self.reals:
+            elif self.reals and id in self.reals:
                 variable = RealVar(self, id)
             else:
                 variable = IntVar(self, id, self.lower[id], self.upper[id])
             self._objects[id] = variable
         return variable
+
+    def _declarer(self, id: int) -> VariableTable:
+        for ancestor in self.ancestors:
+            if id < len(ancestor.lower):
+                return ancestor
+        return self
 
     def variables(self, ids: list[int]) -> list[Expr]:
         return [self.variable(id) for id in ids]
@@ -234,16 +238,17 @@ def variable_sums(
     table: VariableTable, ids: list[list[int]], coefficients: list[list[int]], constants: list[int]
 ) -> list[Expr]:
     """One node for each row of terms."""
-    sums: list[Expr] = []
-    for row in range(len(ids)):
-        terms, weights, shift = ids[row], coefficients[row], constants[row]
-        if 0 in weights:
-            # The rows of an array are padded to one length.
-            terms = [terms[place] for place in range(len(terms)) if weights[place]]
-            weights = [weight for weight in weights if weight]
-        low, high = linear_bounds(table.lower, table.upper, terms, weights)
-        sums.append(VariableSum(table, terms, weights, shift, low + shift, high + shift))
-    return sums
+    rows = range(len(ids))
+    return [_variable_sum(table, ids[row], coefficients[row], constants[row]) for row in rows]
+
+
+def _variable_sum(table: VariableTable, ids: list[int], weights: list[int], shift: int) -> Expr:
+    if 0 in weights:
+        # The rows of an array are padded to one length.
+        ids = [ids[place] for place in range(len(ids)) if weights[place]]
+        weights = [weight for weight in weights if weight]
+    low, high = linear_bounds(table.lower, table.upper, ids, weights)
+    return VariableSum(table, ids, weights, shift, low + shift, high + shift)
 
 
 @final
@@ -266,20 +271,14 @@ class LinearBlock(BoolExpr):
         self.bounds = bounds
         self.width = len(ids) // len(bounds) if bounds else 0
 
+    def row(self, row: int) -> BoolExpr:
+        """A row as a comparison of its own."""
+        start, end = row * self.width, (row + 1) * self.width
+        total = _variable_sum(table_of(self), self.ids[start:end], self.coefficients[start:end], 0)
+        return Comparison(total, self.relation, Constant(self.bounds[row]))
+
     def rows(self) -> list[BoolExpr]:
-        """Each row as a comparison of its own."""
-        width = self.width
-        starts = [row * width for row in range(len(self.bounds))]
-        sums = variable_sums(
-            table_of(self),
-            [self.ids[start : start + width] for start in starts],
-            [self.coefficients[start : start + width] for start in starts],
-            [0] * len(starts),
-        )
-        return [
-            Comparison(sums[row], self.relation, Constant(self.bounds[row]))
-            for row in range(len(sums))
-        ]
+        return [self.row(row) for row in range(len(self.bounds))]
 
     def recipe(self, operands: list[Any]) -> Recipe:
         return LinearBlock, (self.owner, self.ids, self.coefficients, self.relation, self.bounds)

@@ -52,15 +52,6 @@ def values_of(levels: list[Level], solution: list[int]) -> list[Any]:
     return Evaluator([level.expression for level in levels]).values(solution)
 
 
-def leading(levels: list[Level]) -> Level:
-    """The first level, made undefined wherever a later one is."""
-    sense, expression = levels[0]
-    for later in levels[1:]:
-        if may_be_undefined(later.expression):
-            expression = expression + 0 * later.expression
-    return Level(sense, expression)
-
-
 def folded(levels: list[Level]) -> Level:
     """One objective that ranks solutions as the levels do."""
     if any(is_continuous(level.expression) for level in levels):
@@ -91,6 +82,8 @@ class Goals:
         # Later goals append to the same list, so that each `prefer` takes constant time.
         self._preferences: list[Preference] = []
         self._count = 0
+        self._partial: dict[int, bool] = {}
+        """Whether each stated objective may be undefined, once that has been asked."""
 
     @property
     def preferences(self) -> list[Preference]:
@@ -115,6 +108,19 @@ class Goals:
             expression = expression + penalty if sense == "minimize" else expression - penalty
         return Level(sense, expression)
 
+    def leading(self, place: int = 0) -> Level:
+        """The level at this place, made undefined wherever a later one is. No penalty ever is."""
+        first, *later = self.priorities()[place:]
+        sense, expression = self._level(first)
+        for priority in filter(self._may_be_undefined, later):
+            expression = expression + 0 * self.stated[priority].expression
+        return Level(sense, expression)
+
+    def _may_be_undefined(self, priority: int) -> bool:
+        if priority in self.stated and priority not in self._partial:
+            self._partial[priority] = may_be_undefined(self.stated[priority].expression)
+        return self._partial.get(priority, False)
+
     def stating(self, priority: int, level: Level) -> Goals:
         other = Goals({**self.stated, priority: level})
         other._penalties = self._penalties
@@ -124,6 +130,7 @@ class Goals:
     def preferring(self, preference: Preference) -> Goals:
         penalty, earlier = _scalable(preference.penalty()), self._penalties.get(preference.priority)
         other = Goals(self.stated)
+        other._partial = self._partial
         total = penalty if earlier is None else earlier + penalty
         other._penalties = {**self._penalties, preference.priority: total}
         is_newest = len(self._preferences) == self._count

@@ -14,6 +14,7 @@ from unanim.expressions.base import BoolExpr, Expr
 from unanim.expressions.nodes import RealExpr, as_boolean, as_number
 from unanim.expressions.numbers import integer, number
 from unanim.goals.limits import excess, or_one
+from unanim.support.sizes import check_size, deeper
 
 Charge = Literal["violation", "unit"]
 _PRINTED = 3
@@ -104,7 +105,7 @@ def checked_weight(weight: object) -> Any:
 
 
 def _priced(
-    constraints: Any, weight: object
+    constraints: Any, weight: object, depth: int = 0
 ) -> Iterator[tuple[list[BoolExpr], list[Any], tuple[int, ...]]]:
     has_many_weights = isinstance(weight, Mapping) or is_many(weight)
     if not is_many(constraints):
@@ -113,10 +114,11 @@ def _priced(
         yield [as_boolean(constraints)], [checked_weight(weight)], ()
         return
     if not hasattr(constraints, "__array__"):
+        check_size(constraints)
         constraints = list(constraints)
         if not has_many_weights and any(map(is_many, constraints)):
             for part in constraints:
-                yield from _priced(part, weight)
+                yield from _priced(part, weight, deeper(depth))
             return
     cells = array(constraints)
     if has_many_weights:

@@ -13,7 +13,7 @@ from unanim.errors import GuessError, ModelError, TimeLimitError, UnsupportedErr
 from unanim.expressions.arguments import flat_items
 from unanim.expressions.base import BoolExpr
 from unanim.expressions.nodes import is_continuous
-from unanim.goals.levels import Level, leading, level_of, values_of
+from unanim.goals.levels import Level, level_of, values_of
 from unanim.modelling.problem import Problem
 from unanim.result import Result, Status
 from unanim.solving import Improvements, Run, Settings, deadline_after
@@ -92,7 +92,7 @@ class Ranking:
                 reached = zip(levels[: level + 1], self.values, strict=False)
                 kept = [each.reaches(value) for each, value in reached]
                 problem = runs.variant(self._extra + kept[:level])
-                problem.sense, problem.objective = leading(levels[level:])
+                problem.sense, problem.objective = runs.problem.stated_goals().leading(level)
                 hint = {} if self._best is None else {"hint": self._best}
                 yield level, runs.start(problem, share if level + 1 < len(levels) else 1.0, **hint)
 

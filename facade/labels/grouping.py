@@ -33,6 +33,7 @@ from unanim.expressions.arrays.frames import (
 )
 from unanim.expressions.base import Expr
 from unanim.expressions.numbers import integer
+from unanim.support.sizes import check_shape
 
 
 class Groups:
@@ -179,7 +180,8 @@ def windows(cells: Array, axis: int | str, length: int, cyclic: bool) -> Groups:
         limit = f"from 1 to {count}" if cyclic else "at least 1"
         raise ModelError(f"the length of a window must be {limit}, not {length}")
     starts = range(count if cyclic else max(count - length + 1, 0))
-    members = [[(start + step) % count for step in range(length)] for start in starts]
+    check_shape((len(starts), length, cells.size // max(count, 1)))
+    members = (np.add.outer(starts, range(length)) % count).tolist() if starts else []
     return Groups(cells, along, cells.axes[along].taken(starts) if cells.axes else None, members)
 
 

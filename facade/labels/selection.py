@@ -119,6 +119,14 @@ def at_rows(cells: Array, rows: Any) -> Array:
     return moved.with_axes(checked_frame(new_axes))
 
 
+def aligned(cells: Array, data: object, fill: object) -> Array:
+    """The data on the array's labels, along those axes that it has."""
+    axes, given = cells.required_axes(), array(data)
+    wanted = fitted(axes, operand(given, data), strict=False, gaps=fill is not None)
+    kept = tuple(axes[at] for at in spanned(axes, operand(given, data)))
+    return given.filled(wanted.reshape(list(map(len, kept))), fill).with_axes(kept)
+
+
 def where(cells: Array, mask: object) -> Array:
     """The cells at which labelled Booleans are true. The mask's axes become one."""
     axes, truths = cells.required_axes(), array(mask)

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, final
+from typing import TYPE_CHECKING, Any, Final, final
 
 from unanim.backend import Backend
+from unanim.catalogue.definition import Definition
 from unanim.expressions.arguments import append_constraints
 from unanim.expressions.base import BoolExpr, Expr
 from unanim.expressions.calls import Application, ConstraintCall, FunctionCall, invoke
@@ -18,6 +19,8 @@ from unanim.lowering.terms import NO_VARIABLE, Value
 
 if TYPE_CHECKING:
     from unanim.lowering.logic import Logic
+
+_UNRESTRICTED: Final[Any] = Definition.restricted
 
 
 @final
@@ -34,10 +37,10 @@ class Calls:
         definition = node.application.definition
         context = Context(self._logic, definition.name, None)
         arguments, options = self._arguments(node.application, context)
-        arguments = invoke(definition.restricted, [context, *arguments], options)
-        row: Row | None = invoke(definition.row, [context, *arguments], options)
+        arguments = _restricted(definition, context, arguments, options)
+        row: Row | None = invoke(definition.row, arguments, options)
         if row is None or not self._offer(row):
-            for part in invoke(definition.decompose, [context, *arguments], options):
+            for part in invoke(definition.decompose, arguments, options):
                 context.define(part)
 
     def expansion(self, node: ConstraintCall) -> BoolExpr:
@@ -50,9 +53,9 @@ class Calls:
         if body is None:
             conditions: list[int] = []
             context = Context(self._logic, definition.name, conditions)
-            arguments = invoke(definition.restricted, [context, *arguments], options)
+            arguments = _restricted(definition, context, arguments, options)
             parts: list[BoolExpr] = []
-            for part in invoke(definition.decompose, [context, *arguments], options):
+            for part in invoke(definition.decompose, arguments, options):
                 self._logic.builder.spend(5)
                 append_constraints(part, parts)
             body = Junction(True, [literal_expression(literal) for literal in conditions] + parts)
@@ -80,13 +83,18 @@ class Calls:
         return Value(value.form, self._logic.auxiliaries.conjunction([value.defined, *defined]))
 
     def _function(
-        self, definition: Any, context: Context, given: Any, options: dict[str, Any], offered: int
+        self,
+        definition: Any,
+        context: Context,
+        given: list[Any],
+        options: dict[str, Any],
+        offered: int,
     ) -> Form:
         builder = self._logic.builder
-        arguments = invoke(definition.restricted, [context, *given], options)
-        row: Row | None = invoke(definition.row, [context, *arguments], options)
+        arguments = _restricted(definition, context, given, options)
+        row: Row | None = invoke(definition.row, arguments, options)
         if row is not None:
-            lower, upper = invoke(definition.bounds, list(arguments), options)
+            lower, upper = invoke(definition.bounds, arguments[1:], options)
             result = offered
             if offered == NO_VARIABLE:
                 result = builder.new_variable(lower, upper)
@@ -98,11 +106,13 @@ class Calls:
                 return form_of(result)
             if offered == NO_VARIABLE:
                 builder.drop_last_variable()
-        expression = as_expression(invoke(definition.decompose, [context, *arguments], options))
+        expression = as_expression(invoke(definition.decompose, arguments, options))
         self._logic.prepare(expression)
         return self._logic.terms.form(expression, context.conditions)
 
-    def _arguments(self, application: Application, context: Context) -> tuple[Any, dict[str, Any]]:
+    def _arguments(
+        self, application: Application, context: Context
+    ) -> tuple[list[Any], dict[str, Any]]:
         self._logic.builder.spend(len(application.operands) + 10)
         return application.substituted([context.simple(item) for item in application.operands])
 
@@ -112,6 +122,17 @@ class Calls:
         if taken:
             flat.rows.append(row)
         return taken
+
+
+def _restricted(
+    definition: Any, context: Context, given: list[Any], options: dict[str, Any]
+) -> list[Any]:
+    """The context, and then the arguments for `row` and `decompose`."""
+    arguments: list[Any] = [context]
+    arguments.extend(given)
+    if type(definition).restricted is not _UNRESTRICTED:
+        arguments[1:] = invoke(definition.restricted, arguments, options)
+    return arguments
 
 
 def _key(item: object) -> object:

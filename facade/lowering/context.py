@@ -138,7 +138,11 @@ class Context:
         return values or range(builder.lower[value.id], builder.upper[value.id] + 1)
 
     def reserve(self, size: int) -> None:
-        """Announce roughly how many pieces a decomposition has; too many are refused."""
+        """Announce roughly how many pieces a decomposition has; too many are refused.
+
+        The time limit may also stop the work here.
+        """
+        self._logic.builder.spend(size)
         limit = _MOST_POSTED_PIECES if self.posted else _MOST_REIFIED_PIECES
         if size > limit:
             raise UnsupportedError(
@@ -163,16 +167,15 @@ class Context:
 
     def views(self, values: list[Expr]) -> tuple[list[int], list[int]]:
         """Flat variables, and the offsets that make them equal to the expressions."""
-        variables: list[int] = []
-        offsets: list[int] = []
-        for value in values:
+        variables = [value.id for value in values]
+        offsets = [0] * len(values)
+        for position in range(len(values)):
+            value = values[position]
             if isinstance(value, VariableSum) and value.coefficients == [1]:
-                self._logic.calls.in_rows.append(value.ids[0])
-                variables.append(value.ids[0])
-                offsets.append(value.constant)
-            else:
-                variables.append(self.variable(value))
-                offsets.append(0)
+                variables[position], offsets[position] = value.ids[0], value.constant
+            elif value.id < 0:
+                variables[position] = self.variable(value)
+        self._logic.calls.in_rows.extend(variables)
         return variables, offsets
 
     def literals(self, values: list[BoolExpr]) -> list[int]:

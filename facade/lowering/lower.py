@@ -8,7 +8,7 @@ from typing import Final, final
 from unanim.backend import Backend
 from unanim.expressions.base import BoolExpr, Expr
 from unanim.expressions.variables import LinearBlock, VariableTable
-from unanim.flat import NO_SOURCE, UNGUARDED, Objective
+from unanim.flat import NO_SOURCE, Objective
 from unanim.goals.slack import with_slacks
 from unanim.lowering.builder import Builder
 from unanim.lowering.logic import Logic, is_unary
@@ -72,25 +72,17 @@ class Lowering:
     def fix_unused(self, counted: list[int]) -> list[int]:
         """Fix the declared variables that are in no row; give the sizes of those in `counted`."""
         flat = self.flat
-        used = [False] * len(flat.lower)
-        linears = flat.linears
-        for literals in (
-            linears.variables,
-            linears.guards,
-            flat.clauses.literals,
-            self._in_rows,
-        ):
-            for literal in literals:
-                if literal != UNGUARDED:
-                    used[literal if literal >= 0 else ~literal] = True
+        used = set(self._in_rows)
+        for literals in (flat.linears.variables, flat.linears.guards, flat.clauses.literals):
+            used.update(literals)
+        unused = {id for id in range(flat.declared) if id not in used and ~id not in used}
         sizes = [
             len(flat.values[id]) if id in flat.values else flat.upper[id] - flat.lower[id] + 1
             for id in counted
-            if not used[id]
+            if id in unused
         ]
-        for id in range(flat.declared):
-            if not used[id]:
-                self.builder.narrow(id, flat.lower[id], flat.lower[id])
+        for id in unused:
+            self.builder.narrow(id, flat.lower[id], flat.lower[id])
         return sizes
 
 

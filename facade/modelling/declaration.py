@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable
-from itertools import count
+from itertools import count, islice
 from typing import Any
 
 import numpy as np
@@ -23,6 +23,7 @@ from unanim.expressions.variables import VariableTable
 from unanim.support.sizes import check_size
 
 MOST_VARIABLES = 50_000_000
+_MOST_AXES = 32
 
 
 def declare(
@@ -36,10 +37,9 @@ def declare(
 ) -> Array:
     """An array of variables; a `shape` of None is that of the bounds."""
     lower, upper, holes = domain(lower, upper, values)
-    if type(shape) is not int:
+    shape = (shape,) if type(shape) is int else shape
+    if type(shape) is not tuple or has_labels(lower) or has_labels(upper):
         lower, upper, shape = _on_labels(table, lower, upper, shape)
-    elif has_labels(lower) or has_labels(upper):
-        lower, upper, shape = _on_labels(table, lower, upper, (shape,))
     if is_many(lower) or is_many(upper):
         dimensions, lows, highs = _array_bounds(table, lower, upper, shape)
         reach = bounds_reach(lows, highs)
@@ -48,7 +48,8 @@ def declare(
             raise ModelError("give a shape, as in `m.int_vars(0, 9, 5)`, or use `m.int_var`")
         low, high = scalar_bounds(lower, upper)
         dimensions = _dimensions(table, shape)
-        lows, highs = [low] * math.prod(dimensions), [high] * math.prod(dimensions)
+        size = math.prod(dimensions)
+        lows, highs = [low] * size, [high] * size
         reach = max(-low, high)
     start = table.declare(lows, highs, checked_name(name), dimensions, boolean)
     if holes:
@@ -149,10 +150,14 @@ def scalar_bounds(lower: object, upper: object) -> tuple[int, int]:
 def _dimensions(table: VariableTable, shape: Any) -> tuple[int, ...]:
     dimensions: tuple[int, ...] = shape
     if not isinstance(shape, LabelledShape):
-        dimensions = tuple(map(integer, shape)) if is_many(shape) else (integer(shape),)
-    if min(dimensions, default=0) < 0:
+        lengths = islice(shape, _MOST_AXES + 1) if is_many(shape) else [shape]
+        dimensions = tuple(map(integer, lengths))
+    if len(dimensions) > _MOST_AXES:
+        raise ModelError(f"a shape has at most {_MOST_AXES} axes")
+    if dimensions and min(dimensions) < 0:
         raise ModelError(f"a shape cannot be negative: {shape}")
-    if len(table.lower) + math.prod(dimensions) > MOST_VARIABLES:
+    # NumPy refuses a huge axis even beside an empty one.
+    if len(table.lower) + math.prod(filter(None, dimensions)) > MOST_VARIABLES:
         raise ModelError(f"the shape {shape} passes the limit of {MOST_VARIABLES:,} variables")
     return dimensions
 

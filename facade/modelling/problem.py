@@ -19,7 +19,7 @@ from unanim.expressions.printing import escaped
 from unanim.expressions.traversal import record, replay
 from unanim.expressions.variables import RealVar, VariableTable
 from unanim.flat import SearchAdvice
-from unanim.goals.levels import Goals, Level, Sense, folded, leading
+from unanim.goals.levels import Goals, Level, Sense, folded
 from unanim.labels.members import member_name
 from unanim.reals.assignments import values_by_type
 
@@ -92,7 +92,7 @@ class Problem:
         levels = goals.levels()
         for level in levels:
             require_owner(self.table, level.expression.owner)
-        self.sense, self.objective = leading(levels) if levels else (None, None)
+        self.sense, self.objective = goals.leading() if levels else (None, None)
         self.goals = None if goals.is_plain() else goals
         if self.guess is not None:
             self.guess = self.guess._replace(spares_optimum=False)

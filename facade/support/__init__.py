@@ -1,1 +1,1 @@
-"""The deadline and the views of flat tables that adapters and the MiniZinc writer share."""
+"""Small tools that the facade and the adapters share."""

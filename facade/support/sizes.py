@@ -17,13 +17,31 @@ def check_shape(shape: tuple[int, ...]) -> None:
         )
 
 
+def check_terms(cells: int, terms: int) -> None:
+    if cells * terms > MOST_ITEMS:
+        raise ModelError(
+            f"{cells:,} sums of {terms:,} terms pass the limit of {MOST_ITEMS:,} terms in one "
+            "array: give a sum that recurs a variable of its own"
+        )
+
+
 def check_size(values: Any) -> None:
-    """A range, or a view of an array, may be far larger than the memory that it takes."""
+    """A range, a view of an array or a repeated row may be far larger than its memory."""
+    check_shape(_cheap_shape(values, 0))
+
+
+def _cheap_shape(values: Any, depth: int) -> tuple[int, ...]:
+    """No more than it holds."""
     if type(values) is range:
         # `len` itself fails past 2**63.
-        check_shape((max(-((values.start - values.stop) // values.step), 0),))
-    elif isinstance(shape := getattr(values, "shape", None), tuple):
-        check_shape(shape)
+        return (max(-((values.start - values.stop) // values.step), 0),)
+    if type(values) in (list, tuple):
+        if len(values) < 2 or values[0] is not values[-1] or type(values[0]) is int:
+            return (len(values),)
+        repeats = sum(row is values[0] for row in values)
+        return (repeats, *_cheap_shape(values[0], deeper(depth)))
+    shape = getattr(values, "shape", None)
+    return shape if isinstance(shape, tuple) else ()
 
 
 def deeper(depth: int) -> int:

@@ -6,7 +6,8 @@ from unanim.errors import ModelError
 
 
 def names_a_file(reference: str) -> bool:
-    return any(part.lower().endswith(".py") for part in reference.rsplit(":", 1))
+    file, _, name = reference.lower().rpartition(":")
+    return file.endswith(".py") or name.endswith(".py")
 
 
 def defined_in_file(reference: str, what: str) -> object:

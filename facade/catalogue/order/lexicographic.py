@@ -13,6 +13,7 @@ from unanim.expressions.arrays import side_by_side
 from unanim.expressions.base import BoolExpr, Expr
 from unanim.flat import Row
 from unanim.lowering.context import Context
+from unanim.support.sizes import check_size
 
 
 class LexLess(GlobalConstraint):
@@ -62,6 +63,7 @@ class LexChain(GlobalConstraint):
     def __call__(self, rows: Iterable[object], *, strict: bool = True) -> BoolExpr:
         if not is_many(rows):
             raise ModelError(f"cp.lex_chain needs a list of rows, not `{rows!r:.80}`")
+        check_size(rows)
         return self.node(
             [expressions(row) for row in side_by_side(*rows)],
             **({} if strict else {"strict": False}),

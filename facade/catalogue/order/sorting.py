@@ -8,6 +8,7 @@ from itertools import pairwise
 from unanim.catalogue import logic
 from unanim.catalogue.definition import GlobalConstraint
 from unanim.catalogue.values.counting import distinct_constants
+from unanim.catalogue.values.extrema import maximum, minimum
 from unanim.expressions.arguments import expressions, one_each
 from unanim.expressions.base import BoolExpr, Expr
 from unanim.expressions.choices import Symbols
@@ -57,12 +58,28 @@ class Sort(GlobalConstraint):
     def decompose(
         self, context: Context, values: list[Expr], ordered: list[Expr]
     ) -> Iterator[BoolExpr]:
-        """The item of each rank has enough values on either side of it."""
-        context.reserve(2 * len(values) ** 2)
+        """A sorting network of `min` and `max`, with about `n log² n / 2` of those."""
+        context.reserve(len(values) * len(values).bit_length() ** 2 // 2)
         yield increasing(ordered)
-        for rank, item in enumerate(ordered):
-            yield logic.sum([value <= item for value in values]) > rank
-            yield logic.sum([value >= item for value in values]) >= len(values) - rank
+        wires = values[:]
+        for low, high in _comparators(len(wires)):
+            pair = [wires[low], wires[high]]
+            wires[low], wires[high] = (context.simple(end.node(pair)) for end in (minimum, maximum))
+        yield from (item == wire for item, wire in zip(ordered, wires, strict=True))
+
+
+def _comparators(count: int) -> Iterator[tuple[int, int]]:
+    """Batcher's odd-even merge sort: the pairs of places to put in order, one after another."""
+    run = 1
+    while run < count:
+        gap = run
+        while gap:
+            for start in range(gap % run, count - gap, 2 * gap):
+                for low in range(start, min(start + gap, count - gap)):
+                    if low // (2 * run) == (low + gap) // (2 * run):
+                        yield low, low + gap
+            gap //= 2
+        run *= 2
 
 
 class ValuePrecedence(GlobalConstraint):

@@ -2,12 +2,19 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from collections.abc import Iterator
 from itertools import combinations
+from operator import add
 
 from unanim.catalogue import logic
 from unanim.catalogue.definition import GlobalConstraint
-from unanim.catalogue.resources.scheduling import Presence, non_negative, presence_option
+from unanim.catalogue.resources.scheduling import (
+    Presence,
+    non_negative,
+    presence_option,
+    present_items,
+)
 from unanim.errors import ModelError
 from unanim.expressions.arguments import expressions, integers, one_each
 from unanim.expressions.arrays import side_by_side
@@ -165,14 +172,27 @@ class NoOverlap2D(GlobalConstraint):
         heights: list[int],
         present: list[int] | None = None,
     ) -> bool:
-        boxes = [k for k in range(len(xs)) if present is None or present[k]]
-
-        def meet(places: list[int], sizes: list[int], i: int, j: int) -> bool:
-            return max(places[i], places[j]) < min(places[i] + sizes[i], places[j] + sizes[j])
-
-        return min(widths + heights, default=0) >= 0 and not any(
-            meet(xs, widths, i, j) and meet(ys, heights, i, j) for i, j in combinations(boxes, 2)
-        )
+        """A line sweeps along x; the boxes that it crosses must be apart along y."""
+        if min(widths + heights, default=0) < 0:
+            return False
+        events = [
+            (x, begins, ys[k], ys[k] + heights[k])
+            for k in present_items(len(xs), present)
+            if widths[k] and heights[k]
+            for x, begins in ((xs[k], True), (xs[k] + widths[k], False))
+        ]
+        crossed: list[tuple[int, int]] = []
+        for _, begins, bottom, top in sorted(events):
+            at = bisect_left(crossed, (bottom, top))
+            if not begins:
+                del crossed[at]
+            elif (at and crossed[at - 1][1] > bottom) or (
+                at < len(crossed) and crossed[at][0] < top
+            ):
+                return False
+            else:
+                crossed.insert(at, (bottom, top))
+        return True
 
     def restricted(
         self,
@@ -201,12 +221,14 @@ class NoOverlap2D(GlobalConstraint):
     ) -> Iterator[BoolExpr]:
         xs, ys, widths, heights = sides
         context.reserve(2 * len(xs) ** 2)
+        flat = [
+            [size == 0 for size in box if size.lower == 0]
+            for box in zip(widths, heights, strict=True)
+        ]
+        rights, tops = list(map(add, xs, widths)), list(map(add, ys, heights))
         for i, j in combinations(range(len(xs)), 2):
-            yield logic.any(
-                [size[a] == 0, place[a] + size[a] <= place[b]]
-                for place, size in ((xs, widths), (ys, heights))
-                for a, b in ((i, j), (j, i))
-            )
+            apart = [rights[i] <= xs[j], rights[j] <= xs[i], tops[i] <= ys[j], tops[j] <= ys[i]]
+            yield logic.any(flat[i] + flat[j] + apart)
 
 
 bin_packing = BinPacking()

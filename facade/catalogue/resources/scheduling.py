@@ -135,9 +135,9 @@ class Cumulative(GlobalConstraint):
         present: list[int] | None = None,
     ) -> bool:
         peak = max(
-            _levels(
+            running_levels(
                 event
-                for k in _present(len(starts), present)
+                for k in present_items(len(starts), present)
                 for event in ((starts[k], demands[k]), (starts[k] + durations[k], -demands[k]))
             )
         )
@@ -198,65 +198,11 @@ class Cumulative(GlobalConstraint):
             yield logic.sum(loads) <= capacity
 
 
-class Reservoir(GlobalConstraint):
-    """A level starts at 0, changes at the given times, and stays between `lower` and `upper`.
-
-    Changes at the same time count as one.
-    """
-
-    name = "reservoir"
-
-    def __call__(
-        self,
-        times: object,
-        changes: object,
-        lower: Operand,
-        upper: Operand,
-        *,
-        present: object = None,
-    ) -> BoolExpr:
-        times, changes, present = side_by_side(times, changes, present)
-        moments = expressions(times)
-        amounts = one_each(changes, len(moments), "changes")
-        bounds = as_expression(lower), as_expression(upper)
-        return self.node(moments, amounts, *bounds, **presence_option(present, len(moments)))
-
-    def check(
-        self,
-        times: list[int],
-        changes: list[int],
-        lower: int,
-        upper: int,
-        present: list[int] | None = None,
-    ) -> bool:
-        levels = _levels((times[k], changes[k]) for k in _present(len(times), present))
-        return lower <= min(levels) and max(levels) <= upper
-
-    def decompose(
-        self,
-        context: Context,
-        times: list[Expr],
-        changes: list[Expr],
-        lower: Expr,
-        upper: Expr,
-        present: Presence = None,
-    ) -> Iterator[object]:
-        context.reserve(len(times) ** 2)
-        yield lower <= 0, upper >= 0
-        for moment, own_change in zip(times, changes, strict=True):
-            level = logic.sum(
-                changes[k] * logic.all([times[k] <= moment, present[k] if present else True])
-                for k in range(len(times))
-            )
-            # A bound can only be broken first at a change towards it.
-            yield own_change.lower >= 0 or level >= lower, own_change.upper <= 0 or level <= upper
-
-
-def _present(count: int, present: list[int] | None) -> list[int]:
+def present_items(count: int, present: list[int] | None) -> list[int]:
     return [k for k in range(count) if present is None or present[k]]
 
 
-def _levels(events: Iterable[tuple[int, int]]) -> list[int]:
+def running_levels(events: Iterable[tuple[int, int]]) -> list[int]:
     """The totals at first and after each time, given pairs of a time and a change."""
     changes: Counter[int] = Counter()
     for time, change in events:
@@ -264,6 +210,5 @@ def _levels(events: Iterable[tuple[int, int]]) -> list[int]:
     return list(accumulate((changes[time] for time in sorted(changes)), initial=0))
 
 
-reservoir = Reservoir()
 no_overlap = NoOverlap()
 cumulative = Cumulative()

@@ -20,9 +20,12 @@ from unanim.catalogue.resources.scheduling import (
 )
 from unanim.errors import ModelError
 from unanim.expressions.arguments import expressions, flat_items, integers, is_many, one_each
+from unanim.expressions.arrays import array, has_labels, side_by_side, values_for
+from unanim.expressions.arrays.pairing import square_in_order
 from unanim.expressions.base import BoolExpr, Expr
 from unanim.expressions.numbers import integer
 from unanim.lowering.context import Context
+from unanim.support.sizes import check_size
 
 LONGEST_SETUP = 1 << 60
 """Three of these add up within 64 bits."""
@@ -49,6 +52,11 @@ class SetupTimes(GlobalConstraint):
         *,
         present: object = None,
     ) -> BoolExpr:
+        starts, durations, present = side_by_side(starts, durations, present)
+        if kinds is None:
+            times = square_in_order(times, starts)
+        elif has_labels(starts) or has_labels(kinds):
+            kinds = values_for(array(starts), kinds)
         begins = expressions(starts)
         lengths = one_each(durations, len(begins), "durations")
         table = _square(times)
@@ -84,10 +92,9 @@ class SetupTimes(GlobalConstraint):
         """Each pair keeps its least gap, and its own set-up unless a task comes between."""
         yield no_overlap(starts, durations, present=present)
         tasks = [t for t in spans_of(starts, durations, present) if kinds[t.number] is not None]
-        context.reserve(len(tasks) ** 2 // 2)
         if len(tasks) < 2:
             return
-        gaps = _Gaps(tasks, durations, times, kinds)
+        gaps = _Gaps(context, tasks, durations, times, kinds)
         excuses = [[~condition for condition in task.conditions] for task in tasks]
         for a, b in combinations(range(len(tasks)), 2):
             if gaps.least[a][b] or gaps.least[b][a]:
@@ -107,7 +114,11 @@ class SetupTimes(GlobalConstraint):
 class _Gaps:
     """The time between two tasks: `direct` if they are neighbours, and `least` in any case."""
 
-    def __init__(self, tasks: list[Span], durations: list[Expr], times: Times, kinds: Kinds):
+    def __init__(
+        self, context: Context, tasks: list[Span], durations: list[Expr], times: Times, kinds: Kinds
+    ) -> None:
+        pairs = len(tasks) ** 2 // 2
+        context.reserve(pairs)
         self._tasks = tasks
         self._lengths = np.array(
             [min(max(durations[t.number].lower, 1), LONGEST_SETUP) for t in tasks]
@@ -116,6 +127,7 @@ class _Gaps:
         by_kind = np.array(times, np.int64)[np.ix_(used, used)]
         self.direct: NDArray[np.int64] = by_kind[np.ix_(places, places)]
         for kind in range(len(used)):
+            context.reserve(pairs)  # This loop takes cubic time, so it must heed the clock.
             shortest = self._lengths[places == kind].min()
             by_kind = np.minimum(by_kind, by_kind[:, kind, None] + shortest + by_kind[kind])
         self._least = by_kind[np.ix_(places, places)]
@@ -133,6 +145,7 @@ class _Gaps:
 
 
 def _square(times: Any) -> Times:
+    check_size(times)
     rows = np.asarray(times).tolist() if hasattr(times, "__array__") else times
     if is_many(rows):
         table = tuple(integers(row) if is_many(row) else () for row in rows)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable
 from functools import cached_property
 from itertools import count
 from typing import NamedTuple, NoReturn
@@ -44,7 +44,7 @@ def _check_size(transitions: int) -> None:
         raise ModelError(f"the automaton grows past the limit of {MOST_TRANSITIONS:,} transitions")
 
 
-def deterministic(moves: Iterable[Move], start: Hashable, accepting: set[Hashable]) -> Automaton:
+def deterministic(moves: list[Move], start: Hashable, accepting: set[Hashable]) -> Automaton:
     """The subset construction. States are numbered from 0 as they are reached."""
     leaving: dict[Hashable, dict[int | None, list[Hashable]]] = defaultdict(dict)
     for state, value, target in moves:
@@ -76,7 +76,8 @@ def deterministic(moves: Iterable[Move], start: Hashable, accepting: set[Hashabl
             transitions.append((number, value, numbers[following]))
             # Large subsets cost time and memory as further transitions would.
             work += 1 + len(following) // 20
-            _check_size(work)
+            if work > len(moves):
+                _check_size(work)
     final = tuple(number for number, subset in enumerate(subsets) if subset & accepting)
     return Automaton(Transitions(transitions), 0, final)
 
@@ -118,7 +119,7 @@ class Pattern:
         """A new state that each of these leads to without reading."""
         new = next(self._states)
         self._moves += [(state, None, new) for state in states]
-        _check_size(len(self._moves))
+        _check_size(max(len(self._moves), new))
         return new
 
     def _alternatives(self, depth: int) -> Fragment:

@@ -25,6 +25,7 @@ from unanim.expressions.numbers import integer
 from unanim.expressions.variables import possible_values
 from unanim.flat import Row
 from unanim.lowering.context import Context
+from unanim.support.sizes import check_size
 
 States = tuple[int, ...]
 Layer = list[tuple[int, ...]]
@@ -177,6 +178,7 @@ def _read(symbols: Symbols, transitions: Any, fields: str) -> list[Any]:
 def _ends(moves: list[Any], start: Hashable, accepting: Any) -> tuple[Hashable, set[Hashable]]:
     if start is None or not is_many(accepting):
         raise ModelError("an automaton needs a start state and a list of accepting states")
+    check_size(accepting)
     final = set(accepting)
     states = {state for move in moves for state in move[:3:2]}
     if moves and start not in states:

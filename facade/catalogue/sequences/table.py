@@ -72,10 +72,10 @@ class Table(GlobalConstraint):
             }
             for k, value in enumerate(values)
         ]
-        matches = [
+        matches: Iterable[BoolExpr] = (
             logic.all([tests[k][cell] for k, cell in enumerate(row) if cell is not None])
             for row in rows
-        ]
+        )
         if forbidden:
             yield from (~match for match in matches)
             return

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterator
-from functools import partial
 from itertools import combinations, pairwise
 from typing import Any, Literal, get_args, overload
 
@@ -13,6 +13,7 @@ from unanim.catalogue.values.membership import member
 from unanim.errors import ModelError
 from unanim.expressions.arrays import Axes, SomeAxes, array
 from unanim.expressions.base import BoolExpr, Expr
+from unanim.expressions.calls import ConstraintCall
 from unanim.expressions.choices import Symbols
 from unanim.flat import Row
 from unanim.lowering.context import Context
@@ -23,8 +24,32 @@ _NOTHING: Ignored = ()
 
 
 def _ignoring_option(symbols: Symbols, ignoring: object) -> dict[str, Any]:
-    ignored = () if ignoring is _NOTHING else tuple(sorted(set(symbols.constants(ignoring))))
+    if ignoring is _NOTHING:
+        return {}
+    ignored = tuple(sorted(set(symbols.constants(ignoring))))
     return {"ignoring": ignored} if ignored else {}
+
+
+def _width(values: list[Expr]) -> int:
+    return max(value.upper for value in values) - min(value.lower for value in values) + 1
+
+
+def _takers(
+    context: Context, values: list[Expr], ignoring: Ignored, most: int
+) -> Iterator[list[BoolExpr]] | None:
+    """For each value that counts, the tests that an item takes it; None past `most` tests."""
+    domains = list(map(context.domain, values))
+    size = sum(len(domain[: most + 1]) for domain in domains)
+    if size > most:
+        return None
+    context.reserve(size)
+    items: dict[int, list[Expr]] = defaultdict(list)
+    for value, domain in zip(values, domains, strict=True):
+        for candidate in domain:
+            items[candidate].append(value)
+    for ignored in ignoring:
+        items.pop(ignored, None)
+    return ([item == candidate for item in items[candidate]] for candidate in items)
 
 
 class AllDifferent(GlobalConstraint):
@@ -62,8 +87,9 @@ class AllDifferent(GlobalConstraint):
             if strength not in get_args(Strength):
                 raise ModelError(f"strength must be one of {get_args(Strength)}, not {strength!r}")
             options["strength"] = strength
-        make = partial(self.node, **options) if options else self.node
-        return make(symbols.flat) if axis is None else array(symbols.cells).reduce(make, axis)
+        if axis is None:
+            return ConstraintCall(self, [symbols.flat], options)
+        return array(symbols.cells).reduce(lambda line: ConstraintCall(self, [line], options), axis)
 
     def check(self, values: list[int], ignoring: Ignored = (), strength: str = "auto") -> bool:
         if ignoring:
@@ -84,7 +110,14 @@ class AllDifferent(GlobalConstraint):
     def decompose(
         self, context: Context, values: list[Expr], ignoring: Ignored = (), strength: str = "auto"
     ) -> Iterator[BoolExpr]:
-        context.reserve(len(values) * (len(values) - 1) // 2)
+        """A constraint for each pair or, if that takes fewer pieces, for each value."""
+        pairs = len(values) * (len(values) - 1) // 2
+        if not ignoring and values and _width(values) < len(values):
+            return iter([logic.constant(False)])
+        takers = _takers(context, values, ignoring, pairs)
+        if takers is not None:
+            return (logic.sum(tests) <= 1 for tests in takers)
+        context.reserve(pairs)
         if not ignoring:
             return (first != second for first, second in combinations(values, 2))
         excused = [context.boolean(member(value, ignoring)) for value in values]
@@ -136,17 +169,12 @@ class CountDistinct(GlobalFunction):
 
     def decompose(self, context: Context, values: list[Expr], ignoring: Ignored = ()) -> Expr:
         """Count the values that some item takes or, if they are many, the first occurrences."""
-        domains = [context.domain(value) for value in values]
-        if not any(domain[4 * len(values) :] for domain in domains):
-            context.reserve(sum(map(len, domains)))
-            takers: dict[int, list[BoolExpr]] = {}
-            for value, domain in zip(values, domains, strict=True):
-                for candidate in domain:
-                    takers.setdefault(candidate, []).append(value == candidate)
-            return logic.sum(logic.any(takers[v]) for v in takers if v not in ignoring)
+        takers = _takers(context, values, ignoring, 4 * len(values) ** 2)
+        if takers is not None:
+            return logic.sum([context.boolean(logic.any(tests)) for tests in takers])
         context.reserve(len(values) ** 2 // 2)
         return logic.sum(
-            logic.all([~member(value, ignoring), [value != earlier for earlier in values[:k]]])
+            context.boolean(logic.all([~member(value, ignoring), [value != v for v in values[:k]]]))
             for k, value in enumerate(values)
         )
 

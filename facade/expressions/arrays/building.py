@@ -4,27 +4,26 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import repeat
 from typing import Any
 
 import numpy as np
 
 from unanim.errors import ModelError
 from unanim.expressions.arrays.alignment import Operand, align, fitted, goes_by_position
-from unanim.expressions.arrays.axes import (
-    Axis,
-    Frame,
-    cell_labels,
-    written,
-)
+from unanim.expressions.arrays.axes import Axis, Frame, cell_labels, written
 from unanim.expressions.arrays.cells import Cells, Constants, Scalars, Variables
 from unanim.expressions.arrays.core import Array
 from unanim.expressions.arrays.frames import is_data, read_data, shape_axes, title
-from unanim.expressions.base import (
-    BoolExpr,
-    Expr,
-)
+from unanim.expressions.base import BoolExpr, Expr
 from unanim.expressions.nodes import as_number
-from unanim.expressions.numbers import has_fractions, integer_array, is_collection
+from unanim.expressions.numbers import (
+    LIMIT,
+    check_range,
+    has_fractions,
+    integer_array,
+    is_collection,
+)
 from unanim.expressions.variables import table_of
 from unanim.reals.cells import fractional_cells
 from unanim.support.sizes import check_shape, check_size, deeper
@@ -39,7 +38,16 @@ def array(values: object, labels: object = None) -> Array:
         return _labelled(values, labels)
     if isinstance(values, Array):
         return values
-    if type(values) not in (int, list, np.ndarray) and is_data(values):
+    if type(values) is int:
+        check_range(values, values)
+        return Array(Constants(np.array([values]), False), np.zeros((), np.int64))
+    if type(values) is range and abs(values.start) + abs(values.stop) + abs(values.step) <= LIMIT:
+        check_size(values)
+        values = np.fromiter(values, np.int64, len(values))
+    if isinstance(values, np.ndarray) and values.dtype != object:
+        check_shape(values.shape)
+        return _of_numbers(values)
+    if is_data(values):
         return _of_data(values)
     if isinstance(values, Iterator):
         values = list(values)
@@ -47,25 +55,26 @@ def array(values: object, labels: object = None) -> Array:
         return _stacked(values)
     if isinstance(values, (set, frozenset)):
         raise ModelError("a set has no order: write `sorted(values)` or a list")
-    if isinstance(values, np.ndarray) and values.dtype != object:
-        check_shape(values.shape)
-        numbers = values
-    else:
-        leaves: list[Any] = []
-        shape = _flattened(values, leaves)
-        if any(isinstance(leaf, Expr) for leaf in leaves):
-            return _of_expressions([as_number(leaf) for leaf in leaves], shape)
-        types = set(map(type, leaves))
-        boolean = types and types <= {bool, np.bool_}
-        numbers = np.array(leaves, bool) if boolean else object_array(leaves)
-        numbers = numbers.reshape(shape)
+    leaves: list[Any] = []
+    shape = _flattened(values, leaves)
+    types = set(map(type, leaves))
+    if types == {int}:
+        check_range(min(leaves), max(leaves))
+        return whole(Constants(np.array(leaves, np.int64), False), shape)
+    if any(issubclass(kind, Expr) for kind in types):
+        return _of_expressions([as_number(leaf) for leaf in leaves], shape)
+    boolean = types and types <= {bool, np.bool_}
+    return _of_numbers((np.array(leaves, bool) if boolean else object_array(leaves)).reshape(shape))
+
+
+def _of_numbers(numbers: np.ndarray[Any, Any]) -> Array:
     if has_fractions(numbers):
         return whole(fractional_cells(numbers), numbers.shape)
     return whole(Constants(integer_array(numbers).ravel(), numbers.dtype == bool), numbers.shape)
 
 
 def has_labels(values: object) -> bool:
-    return values.axes is not None if isinstance(values, Array) else is_data(values)
+    return values._axes is not None if isinstance(values, Array) else is_data(values)
 
 
 def joined(parts: list[Array]) -> Array:
@@ -74,11 +83,12 @@ def joined(parts: list[Array]) -> Array:
 
 
 def whole(cells: Cells, shape: tuple[int, ...], axes: Frame | None = None) -> Array:
-    return Array(cells, np.arange(math.prod(shape)).reshape(shape), axes)
+    positions = np.arange(math.prod(shape))
+    return Array(cells, positions if len(shape) == 1 else positions.reshape(shape), axes)
 
 
 def scalars(items: list[Expr], shape: tuple[int, ...], axes: Frame | None = None) -> Array:
-    return whole(Scalars(items, all(isinstance(item, BoolExpr) for item in items)), shape, axes)
+    return whole(Scalars(items, all(map(isinstance, items, repeat(BoolExpr)))), shape, axes)
 
 
 def object_array(items: list[Any]) -> np.ndarray[Any, Any]:
@@ -177,19 +187,23 @@ def operand(cells: Array, given: object) -> Operand:
 
 def broadcast(*operands: object) -> list[Array]:
     """The operands as arrays of one shape and, if they have labels, with the same ones."""
-    arrays = [array(each) for each in operands]
+    arrays = list(map(array, operands))
     axes = None
     grids = [each._positions for each in arrays]
-    if any(each._axes is not None for each in arrays):
+    if any(map(has_labels, arrays)):
         axes, grids = align(list(map(operand, arrays, operands)))
+    elif len({grid.shape for grid in grids}) == 1:
+        return arrays
     shapes = [grid.shape for grid in grids]
     if len(set(shapes)) > 1:
-        zeros = np.zeros(_common_shape(shapes), np.int64)
-        grids = [grid + zeros for grid in grids]
+        shape = _common_shape(shapes)
+        grids = [grid if grid.shape == shape else np.full(shape, grid) for grid in grids]
     return [Array(each._cells, grid, axes) for each, grid in zip(arrays, grids, strict=True)]
 
 
 def _common_shape(shapes: list[tuple[int, ...]]) -> tuple[int, ...]:
+    if len(shapes) == 2 and () in shapes:
+        return shapes[0] or shapes[1]
     try:
         shape = np.broadcast_shapes(*shapes)
     except ValueError:

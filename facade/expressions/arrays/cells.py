@@ -14,6 +14,9 @@ from unanim.expressions.arrays.axes import ABSENT, Integers
 from unanim.expressions.base import BoolExpr, Expr
 from unanim.expressions.nodes import BoolConstant, Comparison, Constant
 from unanim.expressions.variables import VariableTable, variable_sums
+from unanim.support.sizes import check_terms
+
+_FASTER_AS_LIST = 40
 
 
 class Cells:
@@ -46,9 +49,9 @@ class Variables(Cells):
         return self.table.variable(position)
 
     def linear(self, positions: Integers) -> Sums:
-        ids = positions.reshape(-1, 1)
-        zeros = np.zeros(len(ids), np.int64)
-        return Sums(self.table, (ids, np.ones(ids.shape, np.int64)), zeros, max(self.reach, 1))
+        zeros = np.zeros(len(positions), np.int64)
+        parts = positions[:, None], (zeros + 1)[:, None]
+        return Sums(self.table, parts, zeros, max(self.reach, 1))
 
 
 class Constants(Cells):
@@ -65,7 +68,13 @@ class Constants(Cells):
     def linear(self, positions: Integers) -> Sums:
         none = np.empty((len(positions), 0), np.int64)
         values = self.values[positions]
-        return Sums(None, (none, none), values, int(np.abs(values).max(initial=0)))
+        return Sums(None, (none, none), values, _reach(values))
+
+
+def _reach(values: Integers) -> int:
+    if len(values) > _FASTER_AS_LIST:
+        return int(np.abs(values).max())
+    return max(map(abs, values.tolist()), default=0)
 
 
 class Sums(Cells):
@@ -108,15 +117,18 @@ class Sums(Cells):
         constants = self.constants[positions].tolist()
         if self.table is None:
             return [Constant(constant) for constant in constants]
-        ids, coefficients = (side[positions].tolist() for side in self.terms())
-        return variable_sums(self.table, ids, coefficients, constants)
+        check_terms(len(positions), self.width)
+        ids, coefficients = self.terms()
+        rows = ids.take(positions, 0).tolist(), coefficients.take(positions, 0).tolist()
+        return variable_sums(self.table, *rows, constants)
 
     def linear(self, positions: Integers) -> Sums:
         count = len(self.constants)
-        if len(positions) == count and (positions == np.arange(count)).all():
+        if len(positions) == count and not np.count_nonzero(positions - np.arange(count)):
             return self
+        check_terms(len(positions), self.width)
         ids, coefficients = self.terms()
-        parts = (ids[positions], coefficients[positions])
+        parts = (ids.take(positions, 0), coefficients.take(positions, 0))
         return Sums(self.table, parts, self.constants[positions], self.reach)
 
     def __reduce__(self) -> tuple[Any, ...]:

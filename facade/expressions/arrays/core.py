@@ -5,49 +5,27 @@ from __future__ import annotations
 import math
 import operator
 import sys
-from collections.abc import Callable, Iterator, Mapping
-from typing import TYPE_CHECKING, Any, NoReturn, overload
+from collections.abc import Callable, Iterator
+from typing import Any, NoReturn, overload
 
 import numpy as np
-from numpy.lib.array_utils import normalize_axis_tuple
+from numpy.lib.array_utils import normalize_axis_index
 
 from unanim.errors import ArrayIndexError, ModelError
 from unanim.expressions.arrays import vectorised
-from unanim.expressions.arrays.alignment import fitted, goes_by_position, spanned
-from unanim.expressions.arrays.axes import (
-    ABSENT,
-    Frame,
-    Integers,
-    LabelledShape,
-    Labels,
-    Place,
-    cell_labels,
-    checked_frame,
-    dimension,
-    listing,
-    written,
-)
+from unanim.expressions.arrays.alignment import goes_by_position
+from unanim.expressions.arrays.axes import ABSENT, Frame, Integers, LabelledShape, dimension
 from unanim.expressions.arrays.cells import Cells, Constants, Padded, Tests, Variables
-from unanim.expressions.arrays.frames import shape_axes, with_labels
-from unanim.expressions.base import (
-    NO_TRUTH_VALUE,
-    BoolExpr,
-    Expr,
-    refuse_appending,
-)
+from unanim.expressions.arrays.labelling import Labelling
+from unanim.expressions.base import NO_TRUTH_VALUE, BoolExpr, Expr, refuse_appending
 from unanim.expressions.nodes import Junction, as_boolean, as_number, is_constant, total
-from unanim.expressions.printing import escaped
 from unanim.expressions.subscripts import refuse_subscript
 from unanim.reals.cells import Weighted
 from unanim.support.sizes import check_shape
 
-if TYPE_CHECKING:
-    from unanim.labels.grouping import Groups
-
 SomeAxes = int | str | tuple[int | str, ...] | list[str]
 Axes = SomeAxes | None
 _PRINTED_CELLS = 200
-_PRINTED_LABELS = 12
 _FASTER_AS_SCALARS = 30
 
 
@@ -64,20 +42,10 @@ def _operator(
     return method
 
 
-class Indexer:
-    """What `loc` and `iloc` give: square brackets that call a function."""
-
-    def __init__(self, function: Callable[[Any], Any]) -> None:
-        self._function = function
-
-    def __getitem__(self, index: Any) -> Any:
-        return self._function(index)
-
-
-class Array:
+class Array(Labelling):
     """An immutable n-dimensional array of expressions, whose axes may have names and labels."""
 
-    __slots__ = ("_axes", "_cells", "_positions")
+    __slots__ = ()
     __array_ufunc__ = None
     __pandas_priority__ = 5000
 
@@ -86,27 +54,13 @@ class Array:
         self._positions = positions
         self._axes = axes or None
 
-    @property
-    def axes(self) -> Frame | None:
-        return self._axes
-
-    @property
-    def labels(self) -> dict[str | None, Labels]:
-        """The labels of each axis, by its name."""
-        return {axis.name: axis.labels for axis in self._axes or ()}
-
-    def required_axes(self) -> Frame:
-        if self._axes is None:
-            raise ModelError("this array has no labels: give its shape as a dict of labels")
-        return self._axes
-
     def dimension(self, axis: int | str) -> int:
         """The position of an axis, given by name or number."""
         if isinstance(axis, str):
             return dimension(self._axes, axis)
         try:
-            return normalize_axis_tuple(axis, self.ndim)[0]
-        except (ValueError, TypeError) as error:
+            return normalize_axis_index(axis, self._positions.ndim)
+        except (ValueError, TypeError, OverflowError) as error:
             raise ModelError(f"bad axis {axis!r} for shape {self.shape}: {error}") from None
 
     def with_axes(self, axes: Frame | None) -> Array:
@@ -115,52 +69,6 @@ class Array:
     def unlabelled(self) -> Array:
         """The same cells, to be indexed and combined by position."""
         return Array(self._cells, self._positions)
-
-    def rename(self, names: Mapping[str, str] | None = None, /, **more: str) -> Array:
-        """The array with new names for some axes, as in `rename(city="to")`."""
-        axes = list(self.required_axes())
-        for old, new in {**(names or {}), **more}.items():
-            at = self.dimension(old)
-            axes[at] = (shape_axes({new: axes[at]}) or ())[0]
-        return self.with_axes(checked_frame(axes))
-
-    def to_pandas(self) -> Any:
-        """Its expressions in a Series or DataFrame."""
-        return with_labels(self.required_axes(), np.asarray(self.unlabelled()))
-
-    def sel(self, labels: Mapping[str, Any] | None = None, /, **more: Any) -> Any:
-        """Select by axis name: one label, a list, a slice of labels, or a Series of Booleans."""
-        from unanim.labels.selection import by_names
-
-        return by_names(self, {**(labels or {}), **more})
-
-    @property
-    def loc(self) -> Indexer:
-        """Index by label; a slice includes its last label."""
-        from unanim.labels.selection import by_labels
-
-        return Indexer(lambda index: by_labels(self, index, integer_slices=True))
-
-    @property
-    def iloc(self) -> Indexer:
-        """Index by position, and keep the labels."""
-        from unanim.labels.selection import by_positions
-
-        return Indexer(lambda index: by_positions(self, index))
-
-    def at(self, rows: object) -> Array:
-        """The cells that the rows of a DataFrame name, in columns named after axes."""
-        from unanim.labels.selection import at_rows
-
-        return at_rows(self, rows)
-
-    def align(self, data: object, fill: object = None) -> Array:
-        """Data on this array's labels: extra labels are dropped, and missing ones get `fill`."""
-        axes, cells = self.required_axes(), building.array(data)
-        wanted = fitted(axes, building.operand(cells, data), strict=False, gaps=fill is not None)
-        kept = spanned(axes, building.operand(cells, data))
-        wanted = wanted.reshape([len(axes[at]) for at in kept])
-        return cells.filled(wanted, fill).with_axes(tuple(axes[at] for at in kept))
 
     def filled(self, numbers: Integers, fill: object) -> Array:
         """The cells at these numbers, counted row after row, and `fill` where one is `ABSENT`."""
@@ -177,35 +85,10 @@ class Array:
             return Array(Constants(values, boolean), positions % len(values))
         return building.array([*self.flat, filler]).rearranged(lambda every: every[numbers])
 
-    def groupby(
-        self, key: object, by: object = None, *, name: str | None = None, labels: object = None
-    ) -> Groups:
-        """Group by columns' names, by a Series, or an axis `by` a Series, dict or function.
-
-        The groups form an axis of that `name`; `labels` lists them all, empty ones included.
-        """
-        from unanim.labels.grouping import grouped
-
-        return grouped(self, key, by, name, labels)
-
-    def windows(self, axis: int | str, length: int, *, cyclic: bool = False) -> Groups:
-        """Each run of `length` neighbours along an axis, under the label of its first."""
-        from unanim.labels.grouping import windows
-
-        return windows(self, axis, length, cyclic)
-
-    def shift(
-        self, axis: int | str, steps: int = 1, *, fill: object = 0, cyclic: bool = False
-    ) -> Array:
-        """Under each label, the cell that stood `steps` earlier; `fill` where there is none."""
-        from unanim.labels.grouping import shifted
-
-        return shifted(self, axis, steps, fill, cyclic)
-
     @property
     def shape(self) -> tuple[int, ...]:
         """With labels it carries those too, so that it can declare a like array."""
-        return tuple(self._positions.shape) if self._axes is None else LabelledShape(self._axes)
+        return self._positions.shape if self._axes is None else LabelledShape(self._axes)
 
     @property
     def ndim(self) -> int:
@@ -267,7 +150,7 @@ class Array:
             )
         try:
             picked = self._positions[index]
-        except IndexError as error:
+        except (IndexError, MemoryError) as error:
             raise ArrayIndexError(f"{error} (the array has shape {self.shape})") from None
         if picked.ndim:
             return Array(self._cells, picked)
@@ -289,17 +172,22 @@ class Array:
         return Array(self._cells, positions)
 
     def reshape(self, *shape: Any) -> Array:
-        return self.rearranged(lambda positions: positions.reshape(*shape))
+        try:
+            return Array(self._cells, self._positions.reshape(*shape))
+        except ValueError as error:
+            raise ModelError(f"{error} (the array has shape {self.shape})") from None
 
     def transpose(self, *axes: Any) -> Array:
-        given = axes[0] if len(axes) == 1 and not isinstance(axes[0], (int, str)) else axes
-        order = list(
-            map(
-                self.dimension, range(self.ndim)[::-1] if given is None or not len(given) else given
-            )
-        )
-        moved = self.rearranged(lambda positions: positions.transpose(order))
-        return moved.with_axes(self._axes and tuple(self._axes[at] for at in order))
+        order = axes[0] if len(axes) == 1 and not isinstance(axes[0], (int, str)) else axes
+        if order is None or not len(order):
+            return self.T
+        if self._axes is not None:
+            order = list(map(self.dimension, order))
+        try:
+            moved = self._positions.transpose(order)
+        except (ValueError, TypeError) as error:
+            raise ModelError(f"bad axes {order!r} for shape {self.shape}: {error}") from None
+        return Array(self._cells, moved, self._axes and tuple(self._axes[at] for at in order))
 
     def swapaxes(self, first: int | str, second: int | str) -> Array:
         order, one, other = list(range(self.ndim)), self.dimension(first), self.dimension(second)
@@ -334,14 +222,13 @@ class Array:
         positions, frame = self._positions, self._axes
         if axis is None:
             return positions.ravel(), (), positions.size, None
-        if axis == positions.ndim - 1:
-            return (
-                positions.ravel(),
-                positions.shape[:-1],
-                positions.shape[-1],
-                frame and frame[:-1],
-            )
-        axes = list(map(self.dimension, axis if isinstance(axis, (tuple, list)) else [axis]))
+        if not isinstance(axis, (tuple, list)):
+            at, shape = self.dimension(axis), positions.shape
+            if at < len(shape) - 1:
+                positions = positions.transpose(*range(at), *range(at + 1, len(shape)), at)
+            rest = frame and frame[:at] + frame[at + 1 :]
+            return positions.ravel(), positions.shape[:-1], shape[at], rest
+        axes = list(map(self.dimension, axis))
         if len(set(axes)) < len(axes):
             raise ModelError(f"bad axis {axis!r} for shape {self.shape}: repeated axis")
         kept = [other for other in range(positions.ndim) if other not in axes]
@@ -354,32 +241,14 @@ class Array:
             frame and tuple(frame[at] for at in kept),
         )
 
-    def _levels(self, axis: Axes) -> list[str]:
-        """The names among these that are levels of a stacked axis, and no axes themselves."""
-        if self._axes is None or axis is None:
-            return []
-        levels = {key for each in self._axes if each.stacked for key in each.keys}
-        names = axis if isinstance(axis, (tuple, list)) else [axis]
-        return [str(name) for name in names if name in levels and name not in self.labels]
-
-    def _without_levels(self, axis: Any, reduction: Callable[[Any, Axes], Any]) -> Any:
-        from unanim.labels.grouping import reduced_levels
-
-        levels = self._levels(axis)
-        if not isinstance(axis, str) and len(levels) < len(axis):
-            raise ModelError(
-                f"reduce over the levels {listing(levels)} and other axes in two steps"
-            )
-        return reduced_levels(self, levels, reduction)
-
     def reduce(self, function: Callable[[list[Any]], Expr], axis: Axes = None) -> Any:
         """Apply a function to the list of expressions along each line of the given axes."""
-        if self._levels(axis):
+        if self._axes is not None and self._levels(axis):
             return self._without_levels(axis, lambda cells, along: cells.reduce(function, along))
         positions, shape, length, axes = self._grouped(axis)
         items = self._cells.expressions(positions)
-        lines = range(math.prod(shape))
-        reduced = [function(items[k * length : (k + 1) * length]) for k in lines]
+        starts = range(0, len(items), length) if length else [0] * math.prod(shape)
+        reduced = [function(items[start : start + length]) for start in starts]
         return building.scalars(reduced, shape, axes) if shape else reduced[0]
 
     @overload
@@ -387,9 +256,9 @@ class Array:
     @overload
     def sum(self, axis: SomeAxes) -> Any: ...
     def sum(self, axis: Axes = None) -> Any:
-        if axis is None and self.size <= _FASTER_AS_SCALARS and self.owner is not None:
+        if axis is None and self._positions.size <= _FASTER_AS_SCALARS and self.owner is not None:
             return total(self.flat)
-        if self._levels(axis):
+        if self._axes is not None and self._levels(axis):
             return self._without_levels(axis, Array.sum)
         positions, shape, length, axes = self._grouped(axis)
         if isinstance(self._cells, Weighted):
@@ -435,14 +304,7 @@ class Array:
             block = vectorised.block(self._cells, self._positions.ravel())
             if block is not None:
                 return [block]
-        return list(map(as_boolean, self.flat))
-
-    def places(self, count: int) -> list[Place]:
-        """Where each of its `count` constraints stands, if it has labels."""
-        if self._axes is None:
-            return []
-        is_block = count == 1 and isinstance(self._cells, Tests)
-        return [Place(self._axes, cell, is_block) for cell in range(count)]
+        return self.flat if self._cells.boolean else list(map(as_boolean, self.flat))
 
     @overload
     def any(self, axis: None = None) -> BoolExpr: ...
@@ -480,6 +342,8 @@ class Array:
         return operations.matrix_product(other, self)
 
     def dot(self, other: object) -> Any:
+        if self.ndim > 1 and goes_by_position(self._axes) and building.array(other).ndim > 2:
+            raise ModelError("NumPy's `dot` and `@` differ on stacks of matrices: write `@`")
         return self @ other
 
     def __neg__(self) -> Array:
@@ -522,19 +386,11 @@ class Array:
 
     def __repr__(self) -> str:
         if self._axes is not None:
-            return _labelled_text(self, self._axes)
+            return self._labelled_text(self._axes)
         if self.size > _PRINTED_CELLS:
             first, last = self.ravel()[0], self.ravel()[-1]
             return f"<array of shape {self.shape}: {first}, ..., {last}>"
         return f"cp.array({self.tolist()})"
-
-
-def _labelled_text(cells: Array, axes: Frame) -> str:
-    sizes = " x ".join(f"{axis.name or 'row'}: {len(axis)}" for axis in axes)
-    shown = cells.ravel()[:_PRINTED_LABELS].flat
-    lines = [f"  {written(cell_labels(axes, at))}: {cell}" for at, cell in enumerate(shown)]
-    rest = [f"  ... and {cells.size - len(shown):,} more"] * (cells.size > len(shown))
-    return "\n".join(map(escaped, [f"<array of {sizes}>", *lines, *rest]))
 
 
 # These make arrays, and so need the class above.

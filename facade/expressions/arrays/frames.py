@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-import sys
+import math
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -17,30 +18,40 @@ from unanim.expressions.arrays.axes import (
     Labels,
     cell_labels,
     checked_frame,
+    listing,
     stacked_axis,
     written,
 )
+from unanim.support.sizes import check_size
 
 Values = np.ndarray[Any, Any]
 UNNAMED_LEVEL = "level_"
 MOST_LABELS = 50_000_000
+_TABLES = ("Series", "DataFrame")
+_DATA = ("Mapping", *_TABLES)
 
 
-def is_pandas(value: object, *kinds: str) -> bool:
+def is_pandas(value: Any, *kinds: str) -> bool:
     """Whether it is a Series or DataFrame, or of the given kinds. This never imports pandas."""
-    pandas = sys.modules.get("pandas")
-    return pandas is not None and any(
-        isinstance(value, getattr(pandas, kind, ())) for kind in kinds or ("Series", "DataFrame")
-    )
+    return not _ancestry(value.__class__).isdisjoint(kinds or _TABLES)
 
 
-def is_data(value: object) -> bool:
+def is_data(value: Any) -> bool:
     """Whether it holds values under labels."""
-    return isinstance(value, Mapping) or is_pandas(value)
+    return not _ancestry(value.__class__).isdisjoint(_DATA)
+
+
+@lru_cache(maxsize=256)
+def _ancestry(kind: type) -> frozenset[str]:
+    """The names of its bases in pandas, and `Mapping` if it is one."""
+    names = {base.__name__ for base in kind.__mro__ if base.__module__.split(".")[0] == "pandas"}
+    return frozenset(names | {"Mapping"} if issubclass(kind, Mapping) else names)
 
 
 def shape_axes(shape: Any) -> Frame | None:
     """The axes that a shape asks for; None if it is made of plain lengths."""
+    if type(shape) is tuple:
+        return None
     if isinstance(shape, LabelledShape):
         return checked_frame(
             firm(axis, f"axis_{at}" if at else "row") for at, axis in enumerate(shape.axes)
@@ -49,7 +60,12 @@ def shape_axes(shape: Any) -> Frame | None:
         for name in shape:
             if not isinstance(name, str) or not name:
                 raise ModelError(f"the name of an axis must be a string, not {name!r:.80}")
-        return checked_frame(_named_axis(name, labels) for name, labels in shape.items()) or None
+        given = {name: _unlisted(labels) for name, labels in shape.items()}
+        # Ranges cost nothing until their labels are listed.
+        ranges = [each for each in given.values() if isinstance(each, range)]
+        if math.prod(len(each[: MOST_LABELS + 1]) or 1 for each in ranges) > MOST_LABELS:
+            raise ModelError(f"the axes {listing(given)} pass the limit of {MOST_LABELS:,} cells")
+        return checked_frame(map(_named_axis, given, given.values())) or None
     if is_pandas(shape, "DataFrame", "Index"):
         return (firm(rows_axis(shape)),)
     if is_pandas(shape, "Series"):
@@ -66,17 +82,17 @@ def firm(axis: Axis, default: str = "row") -> Axis:
     )
 
 
+def _unlisted(labels: Any) -> Any:
+    return range(labels) if isinstance(labels, (int, np.integer)) and labels >= 0 else labels
+
+
 def _named_axis(name: str, labels: Any) -> Axis:
     if isinstance(labels, Axis):
         return replace(labels, name=name, loose=False, borrowed=False)
     if is_pandas(labels, "DataFrame", "MultiIndex"):
         return replace(rows_axis(labels), name=name, loose=False)
-    if isinstance(labels, (int, np.integer)) and labels >= 0:
-        labels = range(labels)
     if isinstance(labels, (str, bytes)) or not isinstance(labels, Iterable):
         raise ModelError(f"the axis {name!r} needs a list of labels, not {labels!r:.80}")
-    if isinstance(labels, range) and labels[MOST_LABELS:]:
-        raise ModelError(f"the axis {name!r} passes the limit of {MOST_LABELS:,} labels")
     if isinstance(labels, (set, frozenset)):
         labels = in_order(labels)
     return Axis(name, present(labels_in(labels), f"the axis {name!r}")).checked()
@@ -97,6 +113,7 @@ def labels_in(values: Any) -> Labels:
         import pandas
 
         values = pandas.Index(values)
+    check_size(values)
     items = values.tolist() if hasattr(values, "tolist") else values
     return tuple(item.item() if isinstance(item, np.generic) else item for item in items)
 

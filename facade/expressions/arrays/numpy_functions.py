@@ -11,10 +11,12 @@ import numpy as np
 
 from unanim.catalogue.logic import if_then_else
 from unanim.errors import ModelError
+from unanim.expressions.arguments import integers
 from unanim.expressions.arrays.alignment import goes_by_position
 from unanim.expressions.arrays.building import array, joined
 from unanim.expressions.arrays.core import Array, Axes
 from unanim.expressions.nodes import Constant
+from unanim.support.sizes import check_shape
 
 # These only move, repeat or drop the cells of their first argument.
 _REARRANGING = {
@@ -70,10 +72,14 @@ _COMPUTING: dict[object, Callable[..., Any]] = {
 def apply(function: Callable[..., Any], arguments: tuple[Any, ...], options: dict[str, Any]) -> Any:
     first, *rest = arguments
     if function in _REARRANGING:
-        moved = array(first).rearranged(lambda positions: function(positions, *rest, **options))
+        cells = array(first)
+        if function in (np.repeat, np.tile):
+            _check_copies(cells, function is np.tile, *rest, **options)
+        moved = cells.rearranged(lambda positions: function(positions, *rest, **options))
         return moved if moved.ndim else moved[()]
     if function in _JOINING:
         parts = [array(part) for part in first]
+        check_shape((sum(part.size for part in parts),))
         end_to_end = function in (np.concatenate, np.hstack) and parts[0].ndim == 1
         if not end_to_end and not all(goes_by_position(part.axes) for part in parts):
             raise ModelError(
@@ -87,6 +93,15 @@ def apply(function: Callable[..., Any], arguments: tuple[Any, ...], options: dic
         f"np.{function.__name__} does not work on expressions: use unanim's own functions, "
         "or apply it to the values in `result[array]`"
     )
+
+
+def _check_copies(
+    cells: Array, is_tiled: bool, repeats: Any = 1, axis: Any = None, reps: Any = None
+) -> None:
+    """NumPy would write them all out before they could be counted."""
+    counts = integers([repeats if reps is None else reps])
+    copies = math.prod(counts) if is_tiled else sum(counts) // max(len(counts), 1)
+    check_shape((cells.size, copies))
 
 
 def _joined(parts: list[Array], join: Callable[[list[Any]], Any]) -> Array:

@@ -11,10 +11,9 @@ from unanim.expressions.arrays import vectorised
 from unanim.expressions.arrays.alignment import goes_by_position, spanned
 from unanim.expressions.arrays.building import array, broadcast, has_labels, operand, scalars, whole
 from unanim.expressions.arrays.core import Array
-from unanim.expressions.base import (
-    Expr,
-)
+from unanim.expressions.base import Expr
 from unanim.reals.cells import weighted
+from unanim.support.sizes import deeper
 
 
 def elementwise(function: Callable[..., Expr], *operands: object) -> Array:
@@ -69,7 +68,10 @@ def by_expressions(cells: Array, index: tuple[Any, ...]) -> Any:
     return pick(cells, tuple(part.unlabelled() for part in parts)).with_axes(parts[0].axes)
 
 
-def mentions_expression(index: object) -> bool:
-    if isinstance(index, (tuple, list)):
-        return any(type(part) is not int and mentions_expression(part) for part in index)
-    return isinstance(index, (Expr, Array))
+def mentions_expression(index: object, depth: int = 0) -> bool:
+    if not isinstance(index, (tuple, list)):
+        return isinstance(index, (Expr, Array))
+    for part in index:
+        if type(part) not in (int, slice) and mentions_expression(part, deeper(depth)):
+            return True
+    return False

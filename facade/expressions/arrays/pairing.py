@@ -8,6 +8,7 @@ import numpy as np
 
 from unanim.errors import ModelError
 from unanim.expressions.arrays.alignment import Operand, fitted, goes_by_position
+from unanim.expressions.arrays.axes import Frame, Integers
 from unanim.expressions.arrays.building import array, broadcast, has_labels, operand
 from unanim.expressions.arrays.core import Array
 from unanim.expressions.arrays.frames import (
@@ -20,6 +21,7 @@ from unanim.expressions.arrays.frames import (
 )
 from unanim.expressions.base import Expr
 from unanim.expressions.numbers import plain
+from unanim.support.sizes import check_size
 
 
 def side_by_side(*arguments: Any) -> tuple[Any, ...]:
@@ -43,8 +45,21 @@ def columns_in_order(rows: Any, cells: object) -> Any:
     axes = getattr(cells, "axes", None)
     if not is_pandas(rows, "DataFrame") or not isinstance(axes, tuple):
         return rows
-    columns = Operand((index_axis(rows.columns),), np.arange(rows.shape[1]), "the table's heading")
-    return rows.iloc[:, fitted(axes, columns).ravel()]
+    return rows.iloc[:, _order(axes, rows.columns, "the table's heading")]
+
+
+def square_in_order(square: Any, cells: object) -> Any:
+    """A table with a row and a column for each cell; a DataFrame comes in labelled cells' order."""
+    axes = getattr(cells, "axes", None)
+    if not is_pandas(square, "DataFrame") or not isinstance(axes, tuple):
+        return square
+    rows = _order(axes, square.index, "the table's index")
+    return square.iloc[rows, _order(axes, square.columns, "the table's heading")]
+
+
+def _order(axes: Frame, index: Any, name: str) -> Integers:
+    """For each cell of the axes, its position in a pandas index."""
+    return fitted(axes, Operand((index_axis(index),), np.arange(len(index)), name)).ravel()
 
 
 def values_for(cells: Array, data: object) -> Values:
@@ -54,6 +69,7 @@ def values_for(cells: Array, data: object) -> Values:
     elif is_data(data):
         given = Operand(*read_data(data), title(data))
     else:
+        check_size(data)
         given = Operand(None, np.asarray(data), title(data))
     values = given.values
     if cells.axes is not None:

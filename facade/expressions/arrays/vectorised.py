@@ -4,14 +4,18 @@ import operator
 from collections.abc import Callable
 from typing import Any, cast
 
+import numpy as np
+
 from unanim.expressions.arrays.axes import Integers
 from unanim.expressions.arrays.cells import Cells, Sums, Tests
 from unanim.expressions.base import BoolExpr
 from unanim.expressions.nodes import RELATIONS, common_owner
 from unanim.expressions.numbers import LIMIT
 from unanim.expressions.variables import LinearBlock, VariableTable
+from unanim.support.sizes import check_terms
 
 VECTORISED = {operator.add, operator.sub, operator.mul, *RELATIONS}
+_FEW_IDS = 10_000
 
 
 def combine(operation: Callable[[Any, Any], Any], left: Sums, right: Sums) -> Cells | None:
@@ -21,6 +25,7 @@ def combine(operation: Callable[[Any, Any], Any], left: Sums, right: Sums) -> Ce
     reach, width = left.reach + right.reach, left.width + right.width
     if not _fits(table, reach, width):
         return None
+    check_terms(len(left.constants), width)
     if operation is not operator.add:
         ids, coefficients = right.terms()
         right = Sums(right.table, (ids, -coefficients), -right.constants, right.reach)
@@ -49,7 +54,8 @@ def add_up(sums: Sums, groups: int, length: int) -> Sums | None:
     """The total of each of `groups` runs of `length` cells."""
     if not _fits(sums.table, sums.reach * length, sums.width * length):
         return None
-    parts = tuple(side.reshape(groups, length * side.shape[1]) for side in sums.terms())
+    (ids, coefficients), shape = sums.terms(), (groups, length * sums.width)
+    parts = ids.reshape(shape), coefficients.reshape(shape)
     constants = sums.constants.reshape(groups, length).sum(axis=1)
     return Sums(sums.table, parts, constants, sums.reach * length)
 
@@ -59,5 +65,15 @@ def block(tests: Tests, positions: Integers) -> BoolExpr | None:
     sums = tests.sums.linear(positions)
     if sums.table is None:
         return None
-    ids, coefficients = (side.ravel().tolist() for side in sums.terms())
-    return LinearBlock(sums.table, ids, coefficients, tests.relation, (-sums.constants).tolist())
+    ids, coefficients = sums.terms()
+    terms = _listed(ids.ravel()), coefficients.ravel().tolist()
+    return LinearBlock(sums.table, *terms, tests.relation, (-sums.constants).tolist())
+
+
+def _listed(ids: Integers) -> list[int]:
+    """As `tolist`, but where ids recur each is one object, which saves most of the memory."""
+    if len(ids) > _FEW_IDS:
+        first, last = int(ids.min()), int(ids.max())
+        if 2 * (last - first) < len(ids):
+            ids = np.arange(first, last + 1, dtype=object).take(ids - first)
+    return cast("list[int]", ids.tolist())
