@@ -6,74 +6,75 @@ which prunes after each assignment and tells the solver what is left to try.
 """
 
 from collections.abc import Iterator
-from functools import partial
 from operator import mul
+from typing import Any
 
 from constraint import Constraint, Domain, OptimizedBacktrackingSolver, Problem
 
 from unanim.backend import Events, Finished, Found, Goal, Request
-from unanim.backends.constraint import arithmetic, combinatorial
-from unanim.backends.constraint.branching import Branching, Range
+from unanim.backends.constraint import functions, permutations, resources, sums, tables
+from unanim.backends.constraint.branching import Branching, Choice
 from unanim.backends.constraint.store import Rule, Store
 from unanim.backends.support.colours import without_renamings
 from unanim.backends.support.cycles import has_impossible_cycle
 from unanim.flat import FlatModel
 from unanim.support.clock import Clock, OutOfTimeError
+from unanim.support.collector import without_collector
 from unanim.support.tables import clause_rows, linear_rows, objective_of, occupying_tasks
 
-Step = tuple[int, int]
-"""A variable of python-constraint: a flat variable, and how often it was narrowed by choice before.
 
-Its values are ranges. A small domain takes one step, of single values; a huge one is halved.
-"""
-
-
-def _rules(flat: FlatModel) -> Iterator[Rule]:
-    yield from (arithmetic.linear(*row) for row in linear_rows(flat))
-    yield from map(arithmetic.clause, clause_rows(flat))
+def _rules(flat: FlatModel, store: Store) -> Iterator[Rule]:
+    """A row's rules come from the function with the name of its kind."""
+    for linear in linear_rows(flat):
+        yield from sums.linear(store, *linear)
+    yield from map(sums.clause, clause_rows(flat))
     for row in flat.rows:
-        if row.kind == "cumulative":
-            yield combinatorial.cumulative(occupying_tasks(flat, row), row.arguments["capacity"])
+        if row.kind in ("no_overlap", "cumulative"):
+            yield resources.cumulative(occupying_tasks(flat, row), row.arguments.get("capacity"))
+        elif hasattr(permutations, row.kind):
+            yield from getattr(permutations, row.kind)(**row.arguments)
         else:
-            module = arithmetic if hasattr(arithmetic, row.kind) else combinatorial
+            [module] = (each for each in (functions, tables, resources) if hasattr(each, row.kind))
             yield getattr(module, row.kind)(**row.arguments)
 
 
 class PruningConstraint(Constraint):  # type: ignore[misc]
-    """All rows at once, the bound on the objective included."""
+    """All rows at once, the bound on the objective included.
+
+    The solver's variables are the steps 0, 1, 2 ... of the search, and their values are choices.
+    """
 
     def __init__(self, flat: FlatModel, request: Request, clock: Clock) -> None:
-        self.store = Store(flat, clock)
-        for rule in clock.paced(_rules(flat)):
-            self.store.add(rule)
-        self.branching = Branching(flat, request, self.store)
-        self.agenda: list[Step] = []
+        store = self.store = Store(flat, clock)
+        for rule in _rules(flat, store):
+            clock.check()
+            store.add(rule)
+        self.branching = Branching(flat, request, store)
+        self.agenda: list[int] = []
         """The step that the solver takes next; empty at a solution."""
+        self.checks: dict[int, Any] = {}
+        """The solver's constraints for each step. Steps are added as search gets to them."""
         self.best: int | None = None
-        """The cost that further solutions must beat."""
-        self._improvement: list[Rule] = []
+        self._cost: sums.RunningSum | None = None
         if objective := objective_of(flat, request):
             terms = list(zip(objective.coefficients, objective.variables, strict=True))
-            self._improvement.append(Rule(objective.variables, partial(self._improve, terms)))
-            self.store.add(*self._improvement)
-        self.nodes = self.failures = 0
+            most = sum(c * (flat.upper if c > 0 else flat.lower)[v] for c, v in terms)
+            self._cost = sums.RunningSum(store, terms, most)
+            store.add(self._cost.rule)
+        self.nodes = 0
         self._planned = (0, 0)
         self._distinct_on = set(request.distinct_on)
         self._projection_depth = 0
         self._deepest_wanted: int | None = None
-
-    def _improve(self, terms: arithmetic.Terms, store: Store) -> None:
-        if self.best is not None:
-            arithmetic.prune_at_most(store, terms, self.best - 1)
 
     def preProcess(self, *_: object) -> None:
         """The inherited method would test each value of a lone variable outside the search."""
 
     def __call__(
         self,
-        variables: list[Step],
-        domains: dict[Step, Domain],
-        assignments: dict[Step, Range],
+        variables: list[int],
+        domains: dict[int, Domain],
+        assignments: dict[int, Choice],
         forwardcheck: object = False,
     ) -> bool:
         depth, store = len(assignments), self.store
@@ -83,29 +84,26 @@ class PruningConstraint(Constraint):  # type: ignore[misc]
         self.nodes += 1
         store.clock.check()
         store.open_level(depth)
-        (variable, _), (low, high) = next(reversed(assignments.items()))
+        variable, low, high = assignments[depth - 1]
         if variable in self._distinct_on:
             self._projection_depth = depth
         store.narrow(variable, low, high)
-        store.wake(self._improvement)
+        if self._cost is not None and self.best is not None:
+            self._cost.bound = self.best - 1
+            store.schedule(self._cost.rule)
         if not store.propagate():
-            self.failures += 1
             return False
-        self.plan(domains, assignments)
+        self.plan(domains, depth)
         return True
 
-    def plan(self, domains: dict[Step, Domain], assignments: dict[Step, Range]) -> None:
+    def plan(self, domains: dict[int, Domain], step: int) -> None:
         self.agenda.clear()
-        depth = len(assignments)
-        is_smooth = self._planned == (depth - 1, self.failures)
-        self._planned = depth, self.failures
-        if choice := self.branching.choose(is_smooth):
-            variable, ranges = choice
-            step = variable, 0
-            while step in assignments:
-                step = variable, step[1] + 1
+        is_smooth = self._planned == (step - 1, self.store.failures)
+        self._planned = step, self.store.failures
+        if choices := self.branching.choose(is_smooth):
             # The solver tries the last value first.
-            domains[step][:] = reversed(ranges)
+            domains[step] = Domain(choices[::-1])
+            self.checks[step] = self.checks[0]
             self.agenda.append(step)
 
     def skip_other_completions(self) -> None:
@@ -120,27 +118,18 @@ class AgendaSolver(OptimizedBacktrackingSolver):  # type: ignore[misc]
         super().__init__(forwardcheck=False)
         self.constraint = constraint
 
-    def getSortedVariables(self, domains: dict[Step, Domain], _: object) -> list[Step]:
-        self.constraint.plan(domains, {})
+    def getSortedVariables(self, domains: dict[int, Domain], checks: dict[int, Any]) -> list[int]:
+        self.constraint.checks = checks
+        self.constraint.plan(domains, 0)
         return self.constraint.agenda
 
 
 def _solutions(constraint: PruningConstraint) -> Iterator[object]:
     """Yields whenever the constraint's store holds a solution."""
-    store = constraint.store
-    if not store.propagate():
+    if not constraint.store.propagate():
         return iter(())
-    # Each step but a hinted one at least halves the domain.
-    steps = [
-        (variable, step)
-        for variable in store.clock.paced(range(len(store.lower)))
-        if not store.is_fixed(variable)
-        for step in range(store.size(variable).bit_length() + 1)
-    ]
     problem = Problem(AgendaSolver(constraint))
-    # A problem without variables would have no solution.
-    for step in store.clock.paced(steps or [(0, 0)]):
-        problem.addVariable(step, [None])
+    problem.addVariable(0, [None])
     problem.addConstraint(constraint)
     solutions: Iterator[object] = problem.getSolutionIter()
     return solutions
@@ -148,7 +137,8 @@ def _solutions(constraint: PruningConstraint) -> Iterator[object]:
 
 def solve(flat: FlatModel, request: Request, clock: Clock) -> Events:
     flat = without_renamings(flat, request, clock)
-    constraint = PruningConstraint(flat, request, clock)
+    with without_collector():
+        constraint = PruningConstraint(flat, request, clock)
     store, objective = constraint.store, objective_of(flat, request)
     solutions = iter(()) if has_impossible_cycle(flat, clock) else _solutions(constraint)
     load_seconds = clock.elapsed()
@@ -174,5 +164,5 @@ def solve(flat: FlatModel, request: Request, clock: Clock) -> Events:
         bound=constraint.best if exhausted else None,
         count=count if request.goal is Goal.COUNT else None,
         load_seconds=load_seconds,
-        stats={"nodes": constraint.nodes, "failures": constraint.failures},
+        stats={"nodes": constraint.nodes, "failures": store.failures},
     )

@@ -29,3 +29,12 @@ def test_no_solution_is_lost_or_added(seed, monkeypatch):
     }
     assert sorted(s.values for s in m.solutions(backend="constraint")) == sorted(expected)
     assert m.count(x[3:8], backend="constraint") == len({values[3:8] for values in expected})
+
+
+def test_variable_is_not_denied_the_value_that_it_took_before_backtracking():
+    require_backend("constraint")
+    m = cp.Model()
+    x, y, z = m.int_var(2, 4), m.int_var(3, 4), m.int_var(0, 1)
+    m.add(cp.all_different([x, y]), cp.all_different([x, y - 2, z]))
+    m.add(cp.argmax([-1, 0, -1, z]) >= 0)
+    assert m.count(backend="constraint") == 4

@@ -34,7 +34,9 @@ CASES = {"cpsat": 20, "constraint": 40, "minizinc": 3}
         if kind in {*backend_class.kinds, "linear", "clause", "mixed"}
     ],
 )
-def test_random_rows_agree_with_brute_force(name, kind):
+def test_random_rows_agree_with_brute_force(name, kind, monkeypatch):
+    for limit in ("MOST_PAIRED_TASKS", "MOST_PAIRED_BOXES"):
+        monkeypatch.setattr(f"unanim.backends.constraint.{limit}", 0)
     backend = installed(OUTSIDE[name])
     cases = list(accepted_cases(backend, kind, CASES[name]))
     assert len(cases) == CASES[name]
