@@ -10,7 +10,8 @@ from typing import NamedTuple
 from unanim.benchmarks.answers import InstanceKey, Known, file_key, read_published
 from unanim.benchmarks.folders import problem_instances
 from unanim.benchmarks.solvers import make_solver
-from unanim.benchmarks.sources import MiniZincFile, instance_name, load_instances
+from unanim.benchmarks.sources.finding import instance_name, load_instances
+from unanim.benchmarks.sources.minizinc import MiniZincFile
 from unanim.benchmarks.suite import Family, Folders, Suite
 from unanim.errors import BackendError, ModelError
 from unanim.harness.results.rows import Question

@@ -39,7 +39,7 @@ def application(commands: Iterable[str] = COMMANDS) -> typer.Typer:
         context_settings={"help_option_names": ["-h", "--help"]},
     )
     for name in commands:
-        module = import_module(f"unanim.cli.{COMMANDS[name]}")
+        module = import_module(f"unanim.cli.commands.{COMMANDS[name]}")
         app.command(name)(reporting_errors(getattr(module, name.replace("-", "_"))))
     return app
 

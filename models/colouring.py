@@ -10,10 +10,10 @@ import numpy as np
 import unanim as cp
 from unanim import plotting
 from unanim.models.base.checks import MAX_ENTRIES, MAX_ITEMS, Integers, check_range, seeded
-from unanim.models.base.drawing import listing
 from unanim.models.base.instance import Built, Instance
 from unanim.models.formats import dimacs
 from unanim.models.formats.text import Text
+from unanim.models.pictures.drawing import listing
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

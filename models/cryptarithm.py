@@ -7,9 +7,9 @@ from itertools import pairwise
 from typing import TYPE_CHECKING, Annotated, Any
 
 import unanim as cp
-from unanim.models.base.drawing import listing
 from unanim.models.base.instance import Built, Instance
 from unanim.models.formats import equations
+from unanim.models.pictures.drawing import listing
 from unanim.plotting import colour, resize
 
 if TYPE_CHECKING:

@@ -7,11 +7,12 @@ from typing import TYPE_CHECKING, Annotated
 import numpy as np
 
 import unanim as cp
+from unanim.models.base import metrics
 from unanim.models.base.checks import Integers, check_range, seeded
-from unanim.models.base.drawing import listing
 from unanim.models.base.instance import Built, Instance
-from unanim.models.formats import cvrplib, tsplib
+from unanim.models.formats import cvrplib
 from unanim.models.formats.text import Text
+from unanim.models.pictures.drawing import listing
 from unanim.routing.maps import Points, paint_routes
 
 if TYPE_CHECKING:
@@ -100,7 +101,7 @@ def make(
             vehicles, load = (
                 (vehicles + 1, demand) if load + demand > capacity else (vehicles, load + demand)
             )
-    return Deliveries(tsplib.distances(points, "EUC_2D"), demands, capacity, vehicles, 0, points)
+    return Deliveries(metrics.distances(points, "EUC_2D"), demands, capacity, vehicles, 0, points)
 
 
 def read(

@@ -12,7 +12,7 @@ from unanim.models.base.checks import MAX_ITEMS, Integers, check_range, seeded
 from unanim.models.base.instance import Built, Instance
 from unanim.models.formats import fjsplib
 from unanim.models.formats.text import Text
-from unanim.models.shops.timetable import Timetable
+from unanim.models.pictures.timetable import Timetable
 
 
 @dataclass(frozen=True, eq=False)

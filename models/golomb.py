@@ -7,8 +7,8 @@ import numpy as np
 
 import unanim as cp
 from unanim.models.base.checks import Integers, check_range
-from unanim.models.base.drawing import WIDTH, listing
 from unanim.models.base.instance import Built, Instance
+from unanim.models.pictures.drawing import WIDTH, listing
 from unanim.plotting import colour, resize
 
 if TYPE_CHECKING:

@@ -8,10 +8,10 @@ import numpy as np
 
 import unanim as cp
 from unanim.models.base.checks import MAX_ENTRIES, MAX_ITEMS, Integers, check_range, seeded
-from unanim.models.base.drawing import listing
 from unanim.models.base.instance import Built, Instance
 from unanim.models.formats import knapsacks
 from unanim.models.formats.text import Text
+from unanim.models.pictures.drawing import listing
 from unanim.plotting import colour
 
 if TYPE_CHECKING:

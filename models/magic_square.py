@@ -7,9 +7,9 @@ import numpy as np
 
 import unanim as cp
 from unanim.models.base.checks import Integers, check_range
-from unanim.models.base.drawing import table
 from unanim.models.base.instance import Built, Instance
-from unanim.models.base.painting import board, rule, write_cells
+from unanim.models.pictures.drawing import table
+from unanim.models.pictures.painting import board, rule, write_cells
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -8,9 +8,9 @@ import numpy as np
 
 import unanim as cp
 from unanim.models.base.checks import Integers, check_range
-from unanim.models.base.drawing import listing
 from unanim.models.base.instance import Built, Instance
-from unanim.models.base.painting import paint_queens
+from unanim.models.pictures.drawing import listing
+from unanim.models.pictures.painting import paint_queens
 
 Form = Literal["all-different", "pairwise", "board"]
 

@@ -8,20 +8,15 @@ import numpy as np
 
 import unanim as cp
 from unanim.models.base.checks import MAX_ENTRIES, check_range, seeded
-from unanim.models.base.drawing import table
 from unanim.models.base.instance import Built, Instance
 from unanim.models.formats import rosters
 from unanim.models.formats.text import Text
-from unanim.plotting import colour, resize
+from unanim.models.pictures.drawing import table
+from unanim.models.pictures.roster import WEEKDAYS, paint_roster
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from pandas import DataFrame, Series
-
-WEEKDAYS = "MTWTFSS"
-SATURDAY = 5
-MAX_WRITTEN = 70
-"""The most days or nurses of a picture whose cells are big enough for text."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,7 +76,7 @@ class Ward(Instance):
                 days = state[staff[least] > ahead]
                 begins = days - days.shift("day", fill=1)
                 model.add(begins <= days.shift("day", -ahead, fill=1), name=name)
-        weekends = work.sel(day=[day for day in range(self.days) if day % 7 >= SATURDAY])
+        weekends = work.sel(day=[day for day in range(self.days) if day % 7 >= rosters.SATURDAY])
         worked = weekends.any("shift").groupby("day", lambda day: day // 7, name="week").any()
         model.add(worked.sum("week") <= staff["max_weekends"], name="most weekends")
 
@@ -109,58 +104,12 @@ class Ward(Instance):
         return "\n".join([f"penalty {penalty or 0}", *table(rows)])
 
     def paint(self, work: "Series[bool]", penalty: object, axes: "Axes") -> None:
-        """A row for each nurse, and below them how far each shift's cover is from its need."""
-        from matplotlib.colors import ListedColormap
-        from matplotlib.patches import Patch
-
-        codes, surplus, shifts = self._codes(work), self._surplus(work), list(self.minutes.index)
-        nurses, days = codes.shape
-        weekend = np.arange(days) % 7 >= SATURDAY
-        shades = ["white", "#e8e8e8", "#b2182b", "#fddbc7", *map(colour, range(len(shifts)))]
-        balance = np.select([surplus < 0, surplus > 0], [2, 3], weekend)
-        grid = np.vstack([np.where(codes, codes + 3, weekend), np.zeros(days), balance])
-        small = max(len(grid), days) <= MAX_WRITTEN
-        resize(axes, min(3.5 + 0.28 * days, 18), min(1.4 + 0.26 * len(grid), 14))
-        axes.pcolormesh(
-            np.arange(days + 1) - 0.5, np.arange(len(grid) + 1) - 0.5, grid,
-            cmap=ListedColormap(shades), vmin=-0.5, vmax=len(shades) - 0.5,
-            edgecolors="white" if small else "none", linewidth=0.8, rasterized=not small,
-        )  # fmt: skip
-        if small:
-            texts = {
-                (row, day): shifts[code - 1] for (row, day), code in np.ndenumerate(codes) if code
-            }
-            for (row, day), each in np.ndenumerate(surplus):
-                texts |= {(nurses + 1 + row, day): f"{each:+}"} if each else {}
-            for (row, day), text in texts.items():
-                ink = "black" if grid[row, day] == 3 else "white"
-                axes.text(day, row, text[:3], ha="center", va="center", fontsize=8, color=ink)
-            names = [*self.staff.index, "", *(f"cover {shift}" for shift in shifts)]
-            axes.set_yticks(range(len(grid)), names, fontsize=8)
-            axes.set_xticks(
-                range(days), [f"{WEEKDAYS[d % 7]}\n{d}" for d in range(days)], fontsize=7
-            )
-        else:
-            axes.set(xlabel="day", ylabel="nurse")
-        handles: list[Patch] = [
-            Patch(color=shade, label=label)
-            for shade, label in zip(
-                shades[4:] + shades[2:4], [*shifts, "too few", "too many"], strict=True
-            )
+        nurses, refused = list(self.staff.index), self._refused(work)
+        marks = np.c_[
+            self.staff.index.get_indexer(refused.set_index("nurse").index), refused["day"]
         ]
-        refused = self._refused(work)
-        if small and len(refused):
-            rows = self.staff.index.get_indexer(refused.set_index("nurse").index)
-            dots = axes.scatter(
-                refused["day"] + 0.3, rows - 0.28, 12, "black", label="request refused"
-            )
-            handles.append(dots)  # type: ignore[arg-type]
-        axes.legend(handles=handles, loc="upper left", bbox_to_anchor=(1.01, 1), frameon=False)
-        axes.set(
-            title=f"penalty {penalty or 0}", ylim=(len(grid) - 0.5, -0.5), xlim=(-0.5, days - 0.5)
-        )
-        axes.tick_params(length=0)
-        axes.spines[:].set_visible(False)
+        paint_roster(axes, nurses, self._codes(work), self._surplus(work), marks)
+        axes.set_title(f"penalty {penalty or 0}")
 
     def _refused(self, work: "Series[bool]") -> "DataFrame":
         given = self.requests.join(work.rename("given"), on=["nurse", "day", "shift"])

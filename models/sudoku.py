@@ -11,9 +11,9 @@ import numpy as np
 import unanim as cp
 from unanim.models.base.checks import MAX_ENTRIES, Integers, check_range, seeded
 from unanim.models.base.instance import Built, Instance
-from unanim.models.base.painting import board, rule, write_cells
 from unanim.models.formats import grids
 from unanim.models.formats.text import Text
+from unanim.models.pictures.painting import board, rule, write_cells
 from unanim.plotting import colour
 
 if TYPE_CHECKING:

@@ -7,11 +7,12 @@ from typing import TYPE_CHECKING, Annotated
 import numpy as np
 
 import unanim as cp
+from unanim.models.base import metrics
 from unanim.models.base.checks import Integers, check_range, seeded
-from unanim.models.base.drawing import listing
 from unanim.models.base.instance import Built, Instance
 from unanim.models.formats import tsplib
 from unanim.models.formats.text import Text
+from unanim.models.pictures.drawing import listing
 from unanim.routing.maps import Points, paint_routes
 
 if TYPE_CHECKING:
@@ -65,7 +66,7 @@ def make(
 ) -> Tour:
     check_range("cities", cities, 1, tsplib.MAX_CITIES)
     points = seeded(seed).rand(cities, 2) * 1000
-    return Tour(tsplib.distances(points, "EUC_2D"), points)
+    return Tour(metrics.distances(points, "EUC_2D"), points)
 
 
 def read(path: str | Path) -> Tour:

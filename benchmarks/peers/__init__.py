@@ -2,10 +2,10 @@
 
 from functools import cache
 
-from unanim.benchmarks.peers.driver import run_files
-from unanim.benchmarks.peers.minizinc import MiniZincPeer
+from unanim.benchmarks.peers.minizinc.files import run_files
+from unanim.benchmarks.peers.minizinc.solver import MiniZincPeer
 from unanim.benchmarks.peers.protocol import Job, Outcome, Peer
-from unanim.benchmarks.sources import MiniZincFile
+from unanim.benchmarks.sources.minizinc import MiniZincFile
 from unanim.errors import ModelError, UnsupportedError
 from unanim.models import Instance
 
@@ -49,7 +49,7 @@ def _peer(name: str) -> Peer:
     if name not in NAMES:
         raise ModelError(f"no peer is named {name!r}; there are {', '.join(NAMES)}")
     if name == "peer:cpsat":
-        from unanim.benchmarks.peers.cpsat import CpSatPeer
+        from unanim.benchmarks.peers.cpsat.solver import CpSatPeer
 
         return CpSatPeer()
     if name == "peer:pyjobshop":

@@ -65,8 +65,6 @@ class Score:
     par2_s: float
     speedup: float | None
     """The geometric mean of (the reference's time / its own), over instances that anyone proves."""
-    compared: int
-    """The number of those instances."""
     worst: float | None
     worst_instance: str | None
     peak_mb: float | None
@@ -140,7 +138,6 @@ class FamilySummary:
             solved=sum(runs.solved for runs in own),
             par2_s=statistics.fmean(runs.seconds(penalty=2) for runs in own),
             speedup=statistics.geometric_mean(ratios.values()) if ratios else None,
-            compared=len(ratios),
             worst=None if worst is None else ratios[worst],
             worst_instance=worst,
             peak_mb=max(

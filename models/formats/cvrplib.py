@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from unanim.models.base.checks import Integers
+from unanim.models.base.metrics import Reals
 from unanim.models.formats import tsplib
 from unanim.models.formats.text import Numbers, Text
 
@@ -22,7 +23,7 @@ class Deliveries(NamedTuple):
     vehicles: int | None
     """None if the file does not say."""
     depot: int
-    points: tsplib.Reals | None
+    points: Reals | None
 
 
 def parse(text: Text) -> Deliveries:

@@ -9,6 +9,8 @@ from typing import Any, NamedTuple
 from unanim.models.base.checks import MAX_ENTRIES
 from unanim.models.formats.text import Line, Text, quoted
 
+SATURDAY = 5
+"""Days count from 0, a Monday."""
 MAX_DAYS = 10_000
 MAX_NUMBER = 10**6
 LIMITS = ("max_minutes", "min_minutes", "max_run", "min_run", "min_rest", "max_weekends")

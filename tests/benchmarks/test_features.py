@@ -13,7 +13,7 @@ from unanim.benchmarks.features.feature import CPMPY, NO_BACKEND, Feature, expec
 from unanim.benchmarks.features.libraries import CPMpy, Unanim
 from unanim.benchmarks.plan import Selection
 from unanim.catalogue.definition import built_in_definitions
-from unanim.cli.features import bench_features
+from unanim.cli.commands.features import bench_features
 from unanim.harness.results.files import read_results
 from unanim.harness.verdict import Answer
 
@@ -53,7 +53,7 @@ def library(request):
 
 
 def test_all_sides_build_the_same_assignment(library):
-    from unanim.benchmarks.peers import builders
+    from unanim.benchmarks.peers.cpsat import builders
 
     costs = np.random.RandomState(0).randint(1, 100, (5, 5))
     best = min(costs[range(5), tasks].sum() for tasks in permutations(range(5)))
@@ -62,7 +62,7 @@ def test_all_sides_build_the_same_assignment(library):
 
 
 def test_all_sides_build_the_same_inequalities(library):
-    from unanim.benchmarks.peers import builders
+    from unanim.benchmarks.peers.cpsat import builders
 
     triples = [[0, 1, 0], [1, 0, 1], [0, 0, 1]]
     solutions = [

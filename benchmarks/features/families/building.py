@@ -23,7 +23,7 @@ def inequalities(m: Library, variables: int, triples: list[list[int]]) -> None:
 
 @FEATURES.add("assignment as arrays", 100_000, "terms", "cpsat", CPMPY, BY_HAND)
 def _assignment(t: Trial) -> None:
-    from unanim.benchmarks.peers import builders
+    from unanim.benchmarks.peers.cpsat import builders
 
     side = isqrt(t.size // 3)
     costs = t.random.randint(1, 100, (side, side))
@@ -37,7 +37,7 @@ def _assignment(t: Trial) -> None:
 
 @FEATURES.add("a + 2*b <= c + 50", 5_000, "constraints", "cpsat", CPMPY, BY_HAND)
 def _inequalities(t: Trial) -> None:
-    from unanim.benchmarks.peers import builders
+    from unanim.benchmarks.peers.cpsat import builders
 
     variables = t.size // 30 + 3
     triples = t.numbers(0, variables - 1, t.size, 3)

@@ -21,8 +21,8 @@ from ortools.sat.python.cp_model import (
 from ortools.sat.python.cp_model_helper import SatParameters
 
 from unanim.benchmarks.peers import preparation
-from unanim.benchmarks.peers.cpsat_rostering import rostering
-from unanim.benchmarks.peers.cpsat_routes import cvrp
+from unanim.benchmarks.peers.cpsat.rostering import rostering
+from unanim.benchmarks.peers.cpsat.routes import cvrp
 from unanim.models.colouring import Colouring
 from unanim.models.golomb import Golomb
 from unanim.models.jobshop import JobShop

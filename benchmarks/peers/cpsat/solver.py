@@ -10,7 +10,7 @@ try:
 except ImportError as error:
     raise BackendError("peer:cpsat needs OR-Tools: pip install ortools") from error
 
-from unanim.benchmarks.peers.cpsat_models import FORMULATIONS
+from unanim.benchmarks.peers.cpsat.models import FORMULATIONS
 
 
 class _Counter(cp_model.CpSolverSolutionCallback):

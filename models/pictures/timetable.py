@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from unanim.models.base.checks import Integers
-from unanim.models.base.drawing import listing, timeline
+from unanim.models.pictures.drawing import listing, timeline
 from unanim.scheduling.gantt import Bar, Chart, Lane
 
 if TYPE_CHECKING:

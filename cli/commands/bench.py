@@ -73,7 +73,7 @@ def bench(
         workers=workers,
     )
     if suite == "features":
-        from unanim.cli.features import bench_features
+        from unanim.cli.commands.features import bench_features
 
         if instances or jobs > 1:
             raise ModelError("the features suite makes its own inputs, and times one at a time")

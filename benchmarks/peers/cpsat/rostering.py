@@ -7,7 +7,8 @@ from typing import Any
 from ortools.sat.python.cp_model import CpModel, CpSolver, IntVar, LinearExpr
 from ortools.sat.python.cp_model_helper import SatParameters
 
-from unanim.models.rostering import SATURDAY, Ward
+from unanim.models.formats.rosters import SATURDAY
+from unanim.models.rostering import Ward
 
 Row = list[dict[str, IntVar]]
 """For each day, one nurse's Boolean for each shift that is open to them."""

@@ -28,7 +28,7 @@ def export(
     overwrite: options.Overwrite = False,
 ) -> Exit:
     """Write a model as a standalone MiniZinc file."""
-    from unanim.benchmarks.sources import load_instances
+    from unanim.benchmarks.sources.finding import load_instances
 
     if output:
         check_writable(output, overwrite=overwrite)

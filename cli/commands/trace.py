@@ -43,7 +43,7 @@ def trace(
 
     Without a file to write, it prints the tree.
     """
-    from unanim.benchmarks.sources import load_instances
+    from unanim.benchmarks.sources.finding import load_instances
     from unanim.models.colouring import Colouring
     from unanim.teaching.tracing import is_trace_file, write_trace
 

@@ -10,7 +10,7 @@ from typing import Annotated, Any
 from typer import Option
 
 import unanim as cp
-from unanim.benchmarks.sources import load_instances
+from unanim.benchmarks.sources.finding import load_instances
 from unanim.cli import options
 from unanim.cli.answering import Reply, Session, summary
 from unanim.cli.outcome import Exit, installed, say, say_json, warn

@@ -28,7 +28,7 @@ def explain(
     as_json: options.Json = False,
 ) -> Exit:
     """Say why a model is infeasible, and how to repair it."""
-    from unanim.benchmarks.sources import load_instances
+    from unanim.benchmarks.sources.finding import load_instances
 
     deadline = deadline_after(time_limit)
     instances = load_instances(source, key_values(parameters or []), data)

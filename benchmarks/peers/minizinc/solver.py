@@ -12,7 +12,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from unanim.benchmarks.peers.minizinc_inputs import INPUTS, Input
+from unanim.benchmarks.peers.minizinc.inputs import INPUTS, Input
 from unanim.benchmarks.peers.protocol import Job, Outcome, status_of
 from unanim.errors import BackendError
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from unanim.benchmarks.peers.minizinc import MiniZincPeer
+from unanim.benchmarks.peers.minizinc.solver import MiniZincPeer
 from unanim.benchmarks.peers.protocol import Job, Outcome, status_of
 from unanim.errors import BackendError, UnsupportedError
 

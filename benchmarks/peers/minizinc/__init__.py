@@ -1,0 +1,1 @@
+"""The peers that run through MiniZinc: Gecode and Chuffed."""

@@ -1,0 +1,1 @@
+"""Where instances come from: ready-made problems, and users' files."""

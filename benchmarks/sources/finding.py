@@ -1,0 +1,57 @@
+"""Finds what a MODEL argument names: a ready-made problem, a Python or MiniZinc file, or a saved
+model."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+import unanim as cp
+from unanim import models
+from unanim.errors import ModelError
+from unanim.models.base.instance import Instance
+
+
+def instance_name(parameters: Mapping[str, object], data: Path | None) -> str:
+    labels = [f"{key}={parameters[key]}" for key in sorted(parameters)]
+    return " ".join([data.name, *labels] if data else labels).strip() or "default"
+
+
+def load_instances(
+    source: str, parameters: Mapping[str, object], data: Path | None, folder: Path = Path()
+) -> list[Instance]:
+    """Parameters may be given as text. A relative path in `source` starts at `folder`."""
+    file, _, name = source.rpartition(":")
+    if not file.lower().endswith(".py"):
+        file, name = source, ""
+    path = folder / file
+    suffix = path.suffix.lower()
+    if suffix in (".mzn", ".fzn", ".py", ".json"):
+        return [_from_file(path, name, parameters, data)]
+    if suffix or path.parent != folder:
+        raise ModelError(
+            f"cannot use {source} as a model: give a ready-made problem's name, a .py, .mzn "
+            "or .fzn file or a saved .json model, and an instance file with --data"
+        )
+    return models.find(source).instances(parameters, data)
+
+
+def _from_file(
+    path: Path, name: str, parameters: Mapping[str, object], data: Path | None
+) -> Instance:
+    from unanim.benchmarks.sources.minizinc import MiniZincFile
+    from unanim.benchmarks.sources.prebuilt import Prebuilt
+    from unanim.benchmarks.sources.scripts import UserFunction, arguments_for, run_script
+
+    suffix = path.suffix.lower()
+    if suffix in (".mzn", ".fzn"):
+        return MiniZincFile(path, data, parameters)
+    if not path.is_file():
+        raise ModelError(f"there is no file {path}")
+    found = cp.load(path) if suffix == ".json" else run_script(path, name)
+    if not isinstance(found, cp.Model):
+        return UserFunction(path, found, arguments_for(path, found, parameters, data))
+    if parameters or data:
+        raise ModelError(
+            f"{path} holds a finished model; only a function that returns a model can take "
+            "parameters or a data file"
+        )
+    return Prebuilt(found)

@@ -1,0 +1,46 @@
+"""A user's finished model as an instance, which displays all its variables."""
+
+import sys
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+import unanim as cp
+from unanim.expressions.arrays.frames import is_pandas
+from unanim.expressions.printing import escaped
+from unanim.models.base.instance import Built, Instance
+
+
+@dataclass(frozen=True)
+class Prebuilt(Instance):
+    """A model that was built as its file was loaded, so that its building cannot be timed."""
+
+    model: cp.Model
+
+    def build(self) -> Built:
+        return presented(self.model)
+
+
+def presented(model: cp.Model) -> Built:
+    outputs = model.declared
+    return Built(model, outputs, partial(_display, outputs))
+
+
+def _display(outputs: Mapping[str, Any], result: cp.Result) -> str:
+    lines = []
+    for name, variables in outputs.items():
+        text = _in_full(result[variables])
+        lines.append(f"{escaped(name)} =\n{text}" if "\n" in text else f"{escaped(name)} = {text}")
+    return "\n".join(lines)
+
+
+def _in_full(value: Any) -> str:
+    """NumPy and pandas would leave out the middle of a long array."""
+    if isinstance(value, np.ndarray) and value.ndim == 1:
+        return f"[{' '.join(map(repr, value.tolist()))}]"
+    if isinstance(value, np.ndarray):
+        return np.array2string(value, max_line_width=sys.maxsize, threshold=sys.maxsize)
+    return value.to_string() if is_pandas(value) else escaped(str(value))

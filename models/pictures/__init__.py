@@ -1,0 +1,1 @@
+"""Shows solutions, as text and with matplotlib."""

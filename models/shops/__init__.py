@@ -1,1 +1,0 @@
-"""What the fixed and the flexible job shop share."""
