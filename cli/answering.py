@@ -60,7 +60,11 @@ class Session:
     def answer(self, instance: Instance) -> Reply:
         if self.has_many:
             self._show(f"{instance.name}:")
-        built = instance.build()
+        try:
+            built = instance.build()
+        except cp.TimeLimitError as error:
+            self.warn(str(error))
+            return Reply(Answer(RunStatus.UNKNOWN))
         if self.must_plot:
             built.painter()
         reply = self.ask(self, built)

@@ -16,7 +16,11 @@ def instance_name(parameters: Mapping[str, object], data: Path | None) -> str:
 
 
 def load_instances(
-    source: str, parameters: Mapping[str, object], data: Path | None, folder: Path = Path()
+    source: str,
+    parameters: Mapping[str, object],
+    data: Path | None,
+    folder: Path = Path(),
+    deadline: float | None = None,
 ) -> list[Instance]:
     """Parameters may be given as text. A relative path in `source` starts at `folder`."""
     file, _, name = source.rpartition(":")
@@ -25,7 +29,7 @@ def load_instances(
     path = folder / file
     suffix = path.suffix.lower()
     if suffix in (".mzn", ".fzn", ".py", ".json"):
-        return [_from_file(path, name, parameters, data)]
+        return [_from_file(path, name, parameters, data, deadline)]
     if suffix or path.parent != folder:
         raise ModelError(
             f"cannot use {source} as a model: give a ready-made problem's name, a .py, .mzn "
@@ -35,7 +39,11 @@ def load_instances(
 
 
 def _from_file(
-    path: Path, name: str, parameters: Mapping[str, object], data: Path | None
+    path: Path,
+    name: str,
+    parameters: Mapping[str, object],
+    data: Path | None,
+    deadline: float | None,
 ) -> Instance:
     from unanim.benchmarks.sources.minizinc import MiniZincFile
     from unanim.benchmarks.sources.prebuilt import Prebuilt
@@ -43,7 +51,7 @@ def _from_file(
 
     suffix = path.suffix.lower()
     if suffix in (".mzn", ".fzn"):
-        return MiniZincFile(path, data, parameters)
+        return MiniZincFile(path, data, parameters, deadline=deadline)
     if not path.is_file():
         raise ModelError(f"there is no file {path}")
     found = cp.load(path) if suffix == ".json" else run_script(path, name)

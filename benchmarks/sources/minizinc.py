@@ -6,7 +6,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-import unanim as cp
 from unanim.harness.text import literal
 from unanim.models.base.instance import Built, Instance
 
@@ -17,10 +16,13 @@ class MiniZincFile(Instance):
     data: Path | None
     parameters: Mapping[str, object]
     free_search: bool = False
+    deadline: float | None = None
 
     def build(self) -> Built:
+        from unanim.minizinc.model import read_before
+
         values = {key: _minizinc_value(value) for key, value in self.parameters.items()}
-        model = cp.read_minizinc(self.path, *filter(None, [self.data]), values)
+        model = read_before(self.deadline, self.path, [self.data] if self.data else [], values)
         if self.free_search:
             model.free_search()
         return Built(

@@ -29,19 +29,23 @@ def explain(
 ) -> Exit:
     """Say why a model is infeasible, and how to repair it."""
     from unanim.benchmarks.sources.finding import load_instances
+    from unanim.explaining.explanation import Explanation
 
     deadline = deadline_after(time_limit)
-    instances = load_instances(source, key_values(parameters or []), data)
+    instances = load_instances(source, key_values(parameters or []), data, deadline=deadline)
     name, backend_options = backend_and_options(backend) if backend else (None, {})
     with installed():
         load_backend(name)
     explanations = []
     for instance in instances:
-        model = instance.build().model
-        left = None if deadline is None else max(deadline - time.monotonic(), 0)
-        explanation = model.explain(
-            name, time_limit=left, workers=workers, seed=seed, options=backend_options
-        )
+        try:
+            model = instance.build().model
+            left = None if deadline is None else max(deadline - time.monotonic(), 0)
+            explanation = model.explain(
+                name, time_limit=left, workers=workers, seed=seed, options=backend_options
+            )
+        except cp.TimeLimitError:
+            explanation = Explanation(cp.Status.UNKNOWN, (), False, (), False, False)
         explanations.append(explanation)
         if not as_json:
             say(f"{instance.name}:\n{explanation}\n" if len(instances) > 1 else explanation)

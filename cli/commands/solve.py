@@ -72,7 +72,8 @@ def solve(
         loaded = load_backend(name)
     workers = workers or loaded.default_workers()
     started = time.monotonic()
-    instances = load_instances(source, key_values(parameters or []), data)
+    deadline = None if time_limit is None else started + time_limit
+    instances = load_instances(source, key_values(parameters or []), data, deadline=deadline)
     session = Session(
         ask=Session.count if count else Session.list_all if every else Session.solve,
         backend=name,

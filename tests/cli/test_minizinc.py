@@ -115,3 +115,11 @@ def test_export_writes_a_file_and_replaces_none(unanim, tmp_path):
     assert (tmp_path / "q.mzn").read_text() == unanim("export queens n=4").stdout
     assert unanim("export queens n=5 -o q.mzn").exit_code == 2
     assert "0..3" in (tmp_path / "q.mzn").read_text()
+
+
+@pytest.mark.parametrize("command", ["solve", "explain"])
+def test_the_time_limit_of_a_command_covers_reading(unanim, command):
+    Path("model.fzn").write_text(PAIRS + "solve satisfy;")
+    finished = unanim(f"{command} model.fzn --time-limit 0 --json")
+    assert (finished.exit_code, json.loads(finished.stdout)["status"]) == (3, "unknown")
+    assert command == "explain" or "was being read" in finished.stderr
