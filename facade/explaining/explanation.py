@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import html
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
+from unanim.display import html
 from unanim.explaining.repairs import Repair
 from unanim.explaining.rules import Member, Rule
 from unanim.expressions.printing import escaped
@@ -90,7 +90,7 @@ class Explanation:
         return "\n".join(map(escaped, [*self._conflict_lines(), *repairs]))
 
     def _repr_html_(self) -> str:
-        return f"<pre>{html.escape(repr(self))}</pre>"
+        return html.page(html.lines([repr(self)], longest=None))
 
     def _conflict_lines(self) -> Iterator[str]:
         rules: dict[Rule, list[Member]] = {}

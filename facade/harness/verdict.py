@@ -122,7 +122,8 @@ class Fault:
 
 def combine(answers: Sequence[Answer]) -> Answer:
     """One answer for several models: the weakest status, and the sums of the figures."""
-    weakest = max(answers, key=lambda answer: list(RunStatus).index(answer.status))
+    ranks = {status: place for place, status in enumerate(RunStatus)}
+    weakest = max(answers, key=lambda answer: ranks[answer.status])
 
     def total(figures: list[Any]) -> Any:
         return None if None in figures else sum(filter(None, figures))

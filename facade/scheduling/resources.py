@@ -106,8 +106,9 @@ def _outages(periods: Any, owner: str) -> list[Outage]:
     losses: Counter[int] = Counter()
     for start, end, units in _periods(periods, f"an unavailable period of {owner}"):
         changes = closures if units is None else losses
-        changes[start] += 1 if units is None else units
-        changes[end] -= 1 if units is None else units
+        # What is before time 0 concerns no task, and would meet the booking of the initial kind.
+        changes[max(start, 0)] += 1 if units is None else units
+        changes[max(end, 0)] -= 1 if units is None else units
     outages: list[Outage] = []
     closed = lost = 0
     for start, end in pairwise(sorted({*closures, *losses})):

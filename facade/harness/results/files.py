@@ -5,6 +5,7 @@ import io
 import os
 from collections.abc import Iterable
 from dataclasses import dataclass
+from decimal import Decimal
 from enum import StrEnum
 from pathlib import Path
 from typing import Any
@@ -84,6 +85,9 @@ def _cell(value: Any, kind: type) -> str:
     if kind is float:
         # Three decimals could be taken for thousands, in a locale with a decimal comma.
         return f"{value:.6f}"
+    if isinstance(value, float):
+        # An exponent is the mark of a figure that a spreadsheet has rounded.
+        return f"{Decimal(str(value)):f}"
     return guard(value.strip()) if kind is str else str(value)
 
 

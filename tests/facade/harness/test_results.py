@@ -78,6 +78,12 @@ def test_text_that_looks_like_a_formula_stays_text(path, name):
     assert read_results(path).rows[-1].instance == name
 
 
+@pytest.mark.parametrize("figure", [1.5e17, -1e-120, 1.234])
+def test_a_real_objective_of_any_size_reads_back(path, figure):
+    write_rows(path, [replace(ROW, objective=figure)], overwrite=True)
+    assert read_results(path).rows[0].objective == figure
+
+
 def test_a_file_cut_anywhere_in_its_last_row_loses_only_that_row(path):
     whole = path.read_bytes()
     for end in range(whole.rindex(b"\n", 0, -1) + 2, len(whole)):

@@ -39,6 +39,14 @@ def test_a_task_between_two_others_saves_their_setup(each_backend):
     assert model.solve(backend=each_backend).objective == 13
 
 
+def test_an_outage_may_begin_before_time_zero():
+    model = cp.Model()
+    plan = cp.Schedule(model, 10)
+    plan.resource("saw", setup=1, initial="pine", unavailable=[(-9, -7), (-5, 3)])
+    start = plan.task("cut", 2, on="saw").start
+    assert sorted(result[start] for result in model.solutions()) == [3, 4, 5, 6, 7, 8]
+
+
 def test_durations_demands_and_capacities_may_be_variables(each_backend):
     model = cp.Model()
     plan = cp.Schedule(model, 7)
