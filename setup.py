@@ -10,6 +10,7 @@ import shutil
 import sys
 import tomllib
 from pathlib import Path
+from typing import Any
 
 from setuptools import Extension, setup
 
@@ -17,6 +18,7 @@ TOOLS = tomllib.loads(Path("pyproject.toml").read_text(encoding="utf-8"))["tool"
 FOLDERS: dict[str, str] = TOOLS["setuptools"]["package-dir"]
 STAGE = Path("build/stage")
 CACHE = Path("build/mypyc-cache")
+C_FOLDER = Path("build/c")
 COMPILING_COMMANDS = {"bdist_wheel", "build", "build_ext"}
 GCC_OPTIONS = [
     # Index checks make small accessors look too large to inline.
@@ -25,7 +27,13 @@ GCC_OPTIONS = [
     # Ordering instructions is slow, and out-of-order cores do it themselves.
     "-fno-schedule-insns",
     "-fno-schedule-insns2",
+    # Looking for warnings in generated code takes a quarter of the time.
+    "-Wno-all",
+    "-Wno-misleading-indentation",
+    "-w",
 ]
+
+Groups = list[tuple[list[str], str | None]]
 
 
 def packages() -> list[str]:
@@ -43,9 +51,9 @@ def stage() -> None:
         shutil.copytree(folder, target, ignore=shutil.ignore_patterns("__pycache__"))
 
 
-def groups() -> list[tuple[list[str], str | None]]:
+def groups() -> Groups:
     taken: set[str] = set()
-    found: list[tuple[list[str], str | None]] = []
+    found: Groups = []
     for name, patterns in TOOLS["unanim"]["compile"].items():
         paths = {path for pattern in patterns for path in (STAGE / "unanim").glob(pattern)}
         modules = {str(path) for path in paths if path.name != "__init__.py"} - taken
@@ -54,24 +62,40 @@ def groups() -> list[tuple[list[str], str | None]]:
     return found
 
 
+def translate(arguments: list[str], separate: Groups) -> Any:
+    """Writes each group's C, and returns what `mypycify` needs in order to take it from there."""
+    from mypyc.build import mypyc_build
+    from mypyc.options import CompilerOptions
+
+    options = CompilerOptions(separate=True, target_dir=str(C_FOLDER))
+    # With several groups, mypyc expects subclasses anywhere, and so checks at every use of an
+    # attribute that it is set. Here, a class with subclasses in a later group says so.
+    options.global_opts = True
+    # mypyc can crash on classes that it reads back from its cache.
+    shutil.rmtree(CACHE, ignore_errors=True)
+    _, files, libraries = mypyc_build(arguments, options, separate=separate)
+    written = [[(os.path.relpath(path, C_FOLDER), "") for path in paths] for paths, _ in files]
+    return written, [(each.path, each.include_dirs, each.internal) for each in libraries]
+
+
 def compiled_modules() -> list[Extension]:
     if not COMPILING_COMMANDS.intersection(sys.argv):
         return []
     from mypyc.build import mypycify
 
     stage()
-    # mypyc can crash on classes that it reads back from its cache. Unchanged C is still reused.
-    shutil.rmtree(CACHE, ignore_errors=True)
     separate = groups()
     # Type errors in modules that are only imported are the test command's business.
     options = ["--ignore-missing-imports", "--follow-imports=silent", "--no-warn-unused-ignores"]
     modules = [module for members, _ in separate for module in members]
+    arguments = [*options, f"--cache-dir={CACHE}", *modules]
     extensions = mypycify(
-        [*options, f"--cache-dir={CACHE}", *modules],
+        arguments,
         separate=separate,
+        skip_cgen_input=translate(arguments, separate),
         opt_level="2",
         debug_level="0",
-        target_dir="build/c",
+        target_dir=str(C_FOLDER),
     )
     if "GCC" in platform.python_compiler():
         for extension in extensions:

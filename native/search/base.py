@@ -3,7 +3,7 @@
 from typing import Final
 
 from librt.vecs import append, vec
-from mypy_extensions import i64
+from mypy_extensions import i64, mypyc_attr
 
 from unanim.native.kernel.buffers import filled
 from unanim.native.kernel.literals import NONE
@@ -29,6 +29,7 @@ UNFINISHED: Final = 2
 NO_LIMIT: Final = (1 << 63) - 1
 
 
+@mypyc_attr(allow_interpreted_subclasses=True)
 class Search:
     """A resumable search of one engine."""
 
