@@ -79,7 +79,8 @@ class Split:
         from unanim.harness.isolation.process import Lost, as_backend_error
 
         own, executor, bundles = self._own, self._request.executor, self._bundles
-        with open_pool(partial(Explorer, self._brief, self._keep), executor, is_bare=True) as pool:
+        start = partial(Explorer, self._brief, self._keep)
+        with open_pool(start, executor, is_bare=True, may_fork=True) as pool:
             try:
                 pool.employ(self._brief.affordable(self._request.workers - 1))
                 if executor is not None:

@@ -133,7 +133,7 @@ class Team:
             return
         if self._pool is None:
             start = partial(Member, self._brief, has_caller=self._executor is None)
-            self._pool = open_pool(start, self._executor, is_bare=True)
+            self._pool = open_pool(start, self._executor, is_bare=True, may_fork=True)
         pool = self._pool
         try:
             pool.employ(processes)

@@ -54,14 +54,21 @@ class _Slot:
 
 
 def in_order(
-    job: Job[Item, Outcome], items: Iterable[Item], workers: int, executor: object = None
+    job: Job[Item, Outcome],
+    items: Iterable[Item],
+    workers: int,
+    executor: object = None,
+    may_fork: bool = False,
 ) -> Generator[Outcome, None, None]:
-    """Each outcome, or error, in its turn. An item's job may run more than once."""
+    """Each outcome, or error, in its turn. An item's job may run more than once.
+
+    Workers may be forks only if the job runs none of the user's code.
+    """
     if workers == 1 and executor is None:
         yield from (job(item, math.inf) for item in items)
         return
     with ExitStack() as stack:
-        yield from _Batch(job, items, workers, executor, stack).outcomes()
+        yield from _Batch(job, items, workers, executor, may_fork, stack).outcomes()
 
 
 class _Batch(Generic[Item, Outcome]):
@@ -71,6 +78,7 @@ class _Batch(Generic[Item, Outcome]):
         items: Iterable[Item],
         workers: int,
         executor: object,
+        may_fork: bool,
         stack: ExitStack,
     ) -> None:
         self._job = job
@@ -78,6 +86,7 @@ class _Batch(Generic[Item, Outcome]):
         self._items = iter(items)
         self._workers = workers
         self._executor = executor
+        self._may_fork = may_fork
         self._stack = stack
         self._slots: deque[_Slot] = deque()
         self._waiting: deque[_Slot] = deque()
@@ -112,7 +121,8 @@ class _Batch(Generic[Item, Outcome]):
         try:
             if self._pool is None:
                 start = partial(_start, self._job, 4 * self._chunk_seconds)
-                self._pool = self._stack.enter_context(open_pool(start, self._executor))
+                pool = open_pool(start, self._executor, may_fork=self._may_fork)
+                self._pool = self._stack.enter_context(pool)
             self._share(self._pool)
         except UnsendableError:
             if self._executor is not None:

@@ -33,8 +33,8 @@ class _Seat(Generic[Task]):
 
 
 class LocalPool(Pool[Task, Outcome]):
-    def __init__(self, start: Start[Task, Outcome], is_bare: bool) -> None:
-        self._is_bare = is_bare
+    def __init__(self, start: Start[Task, Outcome], is_bare: bool, may_fork: bool) -> None:
+        self._launch = partial(Process, is_bare=is_bare, may_fork=may_fork)
         self._start = packed(start)
         self._seats: list[_Seat[Task]] = []
         self._employed = 0
@@ -88,9 +88,7 @@ class LocalPool(Pool[Task, Outcome]):
 
     def _fill(self, seat: _Seat[Task]) -> None:
         try:
-            seat.process = Process(
-                lambda reply: self._replies.put((seat, reply)), is_bare=self._is_bare
-            )
+            seat.process = self._launch(lambda reply: self._replies.put((seat, reply)))
         except OSError as error:
             raise Crashed(f"could not start: {error}") from error
         self._closing.callback(seat.process.close)

@@ -61,13 +61,13 @@ class Pool(ABC, Generic[Task, Outcome]):
 
 
 def open_pool(
-    start: Start[Task, Outcome], executor: object, is_bare: bool = False
+    start: Start[Task, Outcome], executor: object, *, is_bare: bool = False, may_fork: bool = False
 ) -> Pool[Task, Outcome]:
-    """Bare local processes serve only tasks that work on flat tables."""
+    """The last two settings are those of a local `Process`."""
     if executor is None:
         from unanim.parallel.local import LocalPool
 
-        return LocalPool(start, is_bare)
+        return LocalPool(start, is_bare, may_fork)
     from unanim.parallel.remote import RemotePool
 
     return RemotePool(start, executor)

@@ -1,8 +1,8 @@
 """A process that runs jobs for its parent, and never outlives it.
 
-It is a fresh interpreter that never imports the parent's main script, so it needs no `__main__`
-guard, and is safe to start from any thread. Jobs travel by cloudpickle, which carries lambdas and
-classes defined in a script or notebook.
+It is a fresh interpreter or a fork, and never imports the parent's main script. So it needs no
+`__main__` guard, and is safe to start from any thread. Jobs travel by cloudpickle, which carries
+lambdas and classes defined in a script or notebook.
 """
 
 import os
@@ -23,7 +23,7 @@ from typing import IO, TYPE_CHECKING, Any
 import cloudpickle
 
 from unanim.errors import BackendError, ModelError
-from unanim.harness.isolation import child
+from unanim.harness.isolation import child, fork
 
 if TYPE_CHECKING:
     from unanim.harness.isolation.tree import ProcessTree
@@ -81,6 +81,7 @@ class Process:
     session, so there it would escape the caller's niceness and crowd out other programs.
 
     A bare one starts sooner, but serves only jobs that work on flat tables and start no others.
+    One that runs none of the user's code may be a fork, which starts at once.
     """
 
     def __init__(
@@ -89,11 +90,12 @@ class Process:
         *,
         own_session: bool = False,
         is_bare: bool = False,
+        may_fork: bool = False,
     ) -> None:
         self._deliver = deliver
         self._jobs: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
         with ExitStack() as stack:
-            self._start(stack, own_session, is_bare)
+            self._start(stack, own_session, is_bare, may_fork and fork.is_safe())
             self.close = stack.pop_all().close
 
     @cached_property
@@ -116,8 +118,7 @@ class Process:
         lines = self._log.read().decode(errors="replace").strip().splitlines()
         return Crashed(": ".join([f"crashed ({cause})", *lines[-1:]]))
 
-    def _start(self, stack: ExitStack, own_session: bool, is_bare: bool) -> None:
-        code = _BARE_WORKER if is_bare else _WORKER
+    def _start(self, stack: ExitStack, own_session: bool, is_bare: bool, forks: bool) -> None:
         # A killed solver cannot remove its temporary files, so they go into a folder of ours.
         folder = tempfile.mkdtemp(prefix="unanim-")
         stack.callback(shutil.rmtree, folder, ignore_errors=True)
@@ -131,7 +132,12 @@ class Process:
             _python(["-Sc", _WATCHDOG], environment, silent, silent, True)
         )
         stack.callback(watchdog.kill)
-        self._process = _python(["-c", code], environment, subprocess.PIPE, self._log, own_session)
+        code = _BARE_WORKER if is_bare else _WORKER
+        self._process = (
+            fork.Forked(environment, self._log)
+            if forks
+            else _python(["-c", code], environment, subprocess.PIPE, self._log, own_session)
+        )
         stack.callback(self._stop)
         assert watchdog.stdin is not None
         watchdog.stdin.write(b"%d" % self._process.pid)
@@ -139,7 +145,7 @@ class Process:
         if not is_bare:
             stack.callback(self.tree.kill)
         for pump in (self._read, self._write):
-            threading.Thread(target=pump, daemon=True).start()
+            threading.Thread(target=pump, name=fork.PUMP, daemon=True).start()
 
     def _stop(self) -> None:
         self._jobs.put(None)

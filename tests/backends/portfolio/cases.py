@@ -8,6 +8,7 @@ from unanim.backends.portfolio import race, splitting
 from unanim.backends.portfolio.explorer import Explorer
 from unanim.backends.portfolio.ledger import Claim
 from unanim.backends.portfolio.member import Member
+from unanim.harness.isolation import fork
 
 QUEENS = {8: 92, 9: 352, 10: 724}
 
@@ -27,6 +28,8 @@ def packing():
 
 
 def skip_openings(monkeypatch):
+    # A fork would inherit the patches that hold the caller back.
+    monkeypatch.setattr(fork, "is_safe", lambda: False)
     for module in (race, splitting):
         monkeypatch.setattr(module, "SHORTEST_OPENING_SECONDS", 0.0)
         monkeypatch.setattr(module, "OPENING_SECONDS", 0.0)
