@@ -1,7 +1,5 @@
 """The adapter of the native engine."""
 
-import time
-from collections.abc import Callable
 from itertools import pairwise
 from typing import Any
 
@@ -16,12 +14,9 @@ from unanim.native.problem import Advice, Problem, Row
 from unanim.native.settings import Settings, Statistics
 from unanim.native.solving.enumerator import Enumerator
 from unanim.native.solving.optimiser import Optimiser
+from unanim.support.clock import Clock, OutOfTimeError
 from unanim.support.collector import without_collector
 from unanim.teaching.options import TEXTBOOK_OPTIONS, is_textbook
-
-
-class _TimeUpError(Exception):
-    """Unwinds the engine at the deadline."""
 
 
 class NativeBackend(Backend):
@@ -38,7 +33,7 @@ class NativeBackend(Backend):
         return f"unanim {metadata.version('unanim')}"
 
     def accepts(self, row: FlatRow, flat: FlatModel) -> bool:
-        return row.kind in posting_functions()
+        return row.kind in self.kinds or row.kind == "custom"
 
     def narrow(self, *arguments: Any) -> None:
         from unanim.backends import textbook
@@ -63,13 +58,14 @@ class NativeBackend(Backend):
 
             yield from textbook.run(self, flat, request)
             return
-        from unanim.backends.portfolio.sharing import shared_run
-
         settings = _settings(request)
         try:
-            if (events := shared_run(flat, request, settings, self.invites_cpsat)) is not None:
-                yield from events
-                return
+            if self.invites_cpsat or request.workers > 1 or request.executor is not None:
+                from unanim.backends.portfolio.sharing import shared_run
+
+                if (events := shared_run(flat, request, settings, self.invites_cpsat)) is not None:
+                    yield from events
+                    return
             problem = problem_of(flat)
             if request.goal is Goal.SOLVE:
                 yield from _optimise(Optimiser(problem, settings), flat.declared)
@@ -86,7 +82,7 @@ def _optimise(optimiser: Optimiser, declared: int) -> Events:
     try:
         while (solution := optimiser.improve()) is not None:
             yield Found([solution[:declared]], incumbent.bound)
-    except _TimeUpError:
+    except OutOfTimeError:
         pass
     is_infeasible = incumbent.is_proven() and incumbent.solution is None
     bound = None if is_infeasible else incumbent.bound
@@ -98,7 +94,7 @@ def _enumerate(enumerator: Enumerator, keep: bool) -> Events:
         while not enumerator.is_exhausted:
             if solutions := enumerator.advance(keep):
                 yield Found(solutions)
-    except _TimeUpError:
+    except OutOfTimeError:
         pass
     stats = stats_of(enumerator.statistics)
     yield Finished(enumerator.is_exhausted, count=enumerator.count, stats=stats)
@@ -137,15 +133,7 @@ def _settings(request: Request) -> Settings:
     learning = request.options.get("learning")
     if learning is not None and not isinstance(learning, bool):
         raise ModelError(f"native's option 'learning' is True, False or None, not {learning!r}")
-    return Settings(learning, request.seed, dict(request.hint), _checkpoint(request.deadline))
-
-
-def _checkpoint(deadline: float | None) -> Callable[[], None]:
-    def checkpoint() -> None:
-        if deadline is not None and time.monotonic() >= deadline:
-            raise _TimeUpError
-
-    return checkpoint
+    return Settings(learning, request.seed, dict(request.hint), Clock(request.deadline).check)
 
 
 def stats_of(statistics: Statistics) -> dict[str, int]:

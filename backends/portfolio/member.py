@@ -25,8 +25,6 @@ SLIGHT = 0.05
 ADOPTION_PAUSE = 10
 """Taking a solution loads the model, so a member searches so much longer before the next."""
 USEFUL_PACE = 0.002
-GENERALISTS = ("unanim.native.structure.linear.tree", "unanim.native.structure.booleans")
-"""These specialists take on any model with sums or clauses, where CP-SAT is at its best."""
 
 
 @dataclass(frozen=True)
@@ -94,7 +92,7 @@ class Member:
             improvements = incumbent.improvements
             worker = optimiser.step()
             if incumbent.improvements > improvements and isinstance(worker, Specialist):
-                self.is_recognised |= not type(worker).__module__.startswith(GENERALISTS)
+                self.is_recognised |= not worker.is_general
             if monotonic() >= end:
                 break
         found = None

@@ -1,20 +1,22 @@
 """Growable arrays of machine integers."""
 
-from typing import final
+from typing import Final, final
 
-from librt.vecs import append, vec
+from librt.vecs import append, extend, vec
 from mypy_extensions import i64
+
+FEW: Final = 8
+"""So many items are appended sooner than a second array is made."""
 
 
 def filled(size: i64, value: i64) -> vec[i64]:
-    items = vec[i64](capacity=size)
-    for _place in range(size):
-        items = append(items, value)
-    return items
+    return vec[i64]([value] * size)
 
 
 def padded(items: vec[i64], size: i64, value: i64) -> vec[i64]:
     """`items`, lengthened to at least `size` with `value`."""
+    if size - len(items) > FEW:
+        return extend(items, filled(size - len(items), value))
     while len(items) < size:
         items = append(items, value)
     return items

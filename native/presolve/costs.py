@@ -2,7 +2,7 @@
 
 from typing import Final
 
-from unanim.native.problem import AT_MOST, EQUAL, UNGUARDED, Linear, Problem
+from unanim.native.problem import EQUAL, NOT_EQUAL, UNGUARDED, Linear, Problem
 
 MAX_ROUNDS: Final = 4
 
@@ -19,18 +19,13 @@ def underestimate(problem: Problem, keeps_bounds: bool) -> tuple[dict[int, int],
     """
     costs = dict(problem.objective)
     constant = 0
-    widths = [problem.upper[v] - problem.lower[v] for v in range(len(problem.lower))]
-    definitions: dict[int, list[Linear]] = {}
-    for row in problem.linears:
-        if row.guard == UNGUARDED and row.relation in (EQUAL, AT_MOST) and len(row.variables) > 1:
-            for variable in _totals(row, widths):
-                definitions.setdefault(variable, []).append(row)
     used: set[Linear] = set()
     for _round in range(MAX_ROUNDS):
-        for variable in list(costs):
+        used_before = len(used)
+        for variable, definitions in _definitions(problem, costs).items():
             rows = [
                 row
-                for row in definitions.get(variable, [])
+                for row in definitions
                 if row not in used and _bounds_cost(row, variable, costs[variable])
             ]
             if len(rows) == 1 and (len(costs) == 1 or rows[0].relation == EQUAL):
@@ -38,10 +33,31 @@ def underestimate(problem: Problem, keeps_bounds: bool) -> tuple[dict[int, int],
                     continue
                 used.add(rows[0])
                 constant += _substitute(costs, variable, rows[0])
-    constant += sum(
-        [cost * problem.lower[item] for item, cost in costs.items() if not widths[item]]
-    )
-    return {item: cost for item, cost in costs.items() if cost != 0 and widths[item]}, constant
+        if len(used) == used_before:
+            break
+    for variable in [v for v, cost in costs.items() if cost == 0 or _width(problem, v) == 0]:
+        constant += costs.pop(variable) * problem.lower[variable]
+    return costs, constant
+
+
+def _width(problem: Problem, variable: int) -> int:
+    return problem.upper[variable] - problem.lower[variable]
+
+
+def _definitions(problem: Problem, costs: dict[int, int]) -> dict[int, list[Linear]]:
+    """For each cost that is no Boolean, the rows in which it could be the total of the others."""
+    found: dict[int, list[Linear]] = {v: [] for v in costs if _width(problem, v) > 1}
+    for row in problem.linears if found else []:
+        if row.guard != UNGUARDED or row.relation == NOT_EQUAL or len(row.variables) < 2:
+            continue
+        widest = 0
+        for term in range(len(row.variables)):
+            variable = row.variables[term]
+            if abs(row.coefficients[term]) == 1 and variable in found:
+                widest = widest or max([_width(problem, other) for other in row.variables])
+                if widest <= 2 * _width(problem, variable):
+                    found[variable].append(row)
+    return found
 
 
 def _is_cut(problem: Problem, row: Linear, variable: int, costs: dict[int, int]) -> bool:
@@ -49,16 +65,6 @@ def _is_cut(problem: Problem, row: Linear, variable: int, costs: dict[int, int])
     own = problem.sum_range([variable], [costs[variable]])[0]
     constant = _substitute(terms, variable, row)
     return problem.sum_range(list(terms), list(terms.values()))[0] + constant < own
-
-
-def _totals(row: Linear, widths: list[int]) -> list[int]:
-    """The terms of unit weight that could be the total of the others: none of those is wider."""
-    widest = max([widths[variable] for variable in row.variables])
-    return [
-        row.variables[term]
-        for term in range(len(row.variables))
-        if abs(row.coefficients[term]) == 1 and 1 < widest <= 2 * widths[row.variables[term]]
-    ]
 
 
 def _bounds_cost(row: Linear, variable: int, cost: int) -> bool:

@@ -32,6 +32,8 @@ class Specialist(Worker):
         super().__init__(share)
         self.learning = learning
         """Which search loop suits the structure, if it is known."""
+        self.is_general = False
+        """Whether it takes on any model of sums or clauses, rather than knowing this one's kind."""
         self.reloads = False
         """Whether the searches should start afresh whenever the incumbent improves."""
 

@@ -66,6 +66,7 @@ class WeightingSearch(Specialist):
 
     def __init__(self, exchange: Exchange) -> None:
         super().__init__(WEIGHTING_SHARE)
+        self.is_general = True
         self.exchange = exchange
         self.search: Weighting | None = None
         self.best: i64 = UNLIMITED
@@ -115,6 +116,7 @@ class BlockSearch(Specialist):
 
     def __init__(self, exchange: Exchange) -> None:
         super().__init__(BLOCK_SHARE)
+        self.is_general = True
         self.exchange = exchange
         self.decomposition: Decomposition | None = None
         self.neighbourhoods: Neighbourhoods | None = None

@@ -50,6 +50,7 @@ class BranchAndBound(Specialist):
     def __init__(self, program: Program, is_complete: bool, counts_items: bool) -> None:
         """`is_complete` says that the program holds all of the constraints, or nearly."""
         super().__init__(OPENING_SHARE if is_complete else PARTIAL_SHARE, is_complete or None)
+        self.is_general = True
         self.program = program
         self.usual_share = COMPLETE_SHARE if is_complete else PARTIAL_SHARE
         self.is_complete = is_complete
