@@ -13,7 +13,7 @@ from unanim.display import html
 from unanim.display.progress import gap
 from unanim.errors import ModelError
 from unanim.expressions.arrays.axes import size_of
-from unanim.harness.text import plural
+from unanim.harness.text import plural, printable
 from unanim.labels.members import members
 from unanim.model import Model
 from unanim.modelling.problem import Problem
@@ -129,7 +129,7 @@ def _grid(values: Any) -> str:
 def _frame_html(frame: Any, index: bool = True) -> str:
     is_cut = len(frame) > MOST_ROWS or len(frame.columns) > MOST_COLUMNS
     limits = {"max_rows": MOST_ROWS, "max_cols": MOST_COLUMNS, "show_dimensions": is_cut}
-    return str(frame.to_html(escape=True, border=0, index=index, **limits))
+    return printable(frame.to_html(escape=True, border=0, index=index, **limits))
 
 
 def _rest(count: int) -> str:

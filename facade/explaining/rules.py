@@ -11,6 +11,7 @@ from pathlib import PurePath
 from unanim.expressions.arrays.axes import written
 from unanim.expressions.base import BoolExpr
 from unanim.expressions.calls import ConstraintCall
+from unanim.expressions.printing import escaped
 from unanim.expressions.traversal import chain_members
 from unanim.goals.limits import is_defined, may_be_undefined
 from unanim.labels.members import members
@@ -38,7 +39,7 @@ class Rule:
         return self.name or self.source
 
     def __repr__(self) -> str:
-        return f"{self.name} ({self.source})" if self.name else self.source
+        return escaped(f"{self.name} ({self.source})" if self.name else self.source)
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,7 +82,7 @@ class Member:
         return " ".join([*words[:3], "...", *words[-3:]] if len(words) > 7 else words)[:200]
 
     def __repr__(self) -> str:
-        return f"{self.name}: " * bool(self.name) + f"{self.title} ({self.source})"
+        return escaped(f"{self.name}: " * bool(self.name) + f"{self.title} ({self.source})")
 
 
 def source_of(file: str, line: int) -> str:

@@ -24,6 +24,8 @@ _DECLARATION = re.compile(
     r"^(?!(?:function|predicate|test|annotation|output)\b)[^:\n]*: (\w+|'[^'\n]+')[^=\n]*=? ?(.*);",
     re.MULTILINE,
 )
+_ESCAPE = re.compile(r"\\u....|\\.|[\ud800-\udfff]")
+_READ_ESCAPES = (r"\n", r"\t", r"\"", r"\\")
 _WARNING = re.compile(r"^Warning:.*?(?=^\S|\Z)", re.MULTILINE | re.DOTALL)
 
 
@@ -103,9 +105,13 @@ def _mentions(parameters: Mapping[str, object]) -> str:
 def _as_json(parameters: Mapping[str, object]) -> str:
     """As JSON, a value cannot be taken for code."""
     try:
-        return json.dumps(dict(parameters), default=_plain, ensure_ascii=False, allow_nan=False)
+        text = json.dumps(dict(parameters), default=_plain, ensure_ascii=False, allow_nan=False)
     except (TypeError, ValueError) as error:
         raise ModelError(f"a parameter has no MiniZinc value: {error}") from None
+    for found in _ESCAPE.findall(text):
+        if found not in _READ_ESCAPES:
+            raise ModelError(f"MiniZinc would misread the character {found!a} in a parameter")
+    return text
 
 
 def _plain(value: Any) -> object:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from unanim.expressions.printing import escaped
 from unanim.plotting import colour
 
 if TYPE_CHECKING:
@@ -39,7 +40,7 @@ def paint_routes(
         drawn += axes.plot(*points[list(walk)].T, color=colour(number), linewidth=1.4, **dots)
         if few and len(walk) > 1:
             _arrows(axes, points[list(walk)], colour(number))
-    names = list(routes)
+    names = list(map(escaped, routes))
     left_out = np.ones(len(points), dtype=bool)
     left_out[[*depots, *(place for walk in routes.values() for place in walk)]] = False
     if len(routes) > MAX_IN_LEGEND:
@@ -52,7 +53,8 @@ def paint_routes(
             drawn += axes.plot(*points[places].T, linestyle="", zorder=3, **style)
             names.append(name)
     for label, point in zip(labels, points, strict=True) if few else ():
-        axes.annotate(str(label), point, xytext=(5, 4), textcoords="offset points", fontsize=8)
+        text = escaped(str(label))
+        axes.annotate(text, point, xytext=(5, 4), textcoords="offset points", fontsize=8)
     if len(names) > 1:
         axes.legend(drawn, names, loc="upper left", bbox_to_anchor=(1.01, 1), frameon=False)
     axes.set_aspect("equal", adjustable="datalim")

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from unanim.expressions.printing import escaped
 from unanim.plotting import PALETTE, colour, resize
 
 if TYPE_CHECKING:
@@ -75,16 +76,12 @@ class Chart:
         axes.set_axisbelow(True)
 
         outages = [_box(row, *span) for row, lane in enumerate(self.lanes) for span in lane.outages]
-        ticks = dict(
-            list(enumerate(lane.name for lane in self.lanes))[
-                :: len(self.lanes) // MAX_NAMED_ROWS + 1
-            ]
-        )
-        places: dict[float, str] = {float(row): name for row, name in ticks.items()}
+        named = range(0, len(self.lanes), len(self.lanes) // MAX_NAMED_ROWS + 1)
+        places = {float(row): escaped(self.lanes[row].name) for row in named}
         for number, load in enumerate(self.loads):
             top = len(self.lanes) - 0.5 + (number + 0.15) * load_rows
             outages += _paint_load(axes, load, top, 0.8 * load_rows)
-            places[top + 0.4 * load_rows] = f"{load.name} (of {load.capacity:,})"
+            places[top + 0.4 * load_rows] = f"{escaped(load.name)} (of {load.capacity:,})"
         axes.set_yticks(list(places), list(places.values()), fontsize=9 if rows < 45 else 7)
 
         groups = dict.fromkeys(bar.group for _, bar in sorted(bars, key=_natural_order))
@@ -157,7 +154,7 @@ def _add_legend(axes: Axes, entries: list[tuple[str, dict[str, Any]]]) -> None:
         rows = max(int(axes.bbox.height / axes.figure.dpi / 0.2), 1)
         axes.legend(
             [Patch(**style) for _, style in entries],
-            [name for name, _ in entries],
+            [escaped(name) for name, _ in entries],
             loc="upper left",
             bbox_to_anchor=(1, 1),
             frameon=False,
@@ -177,4 +174,4 @@ def _write_labels(axes: Axes, bars: list[tuple[int, Bar]], span: int, rows: floa
         label = bar.label.removeprefix(f"{bar.group}, ") if len(bar.label) > room else bar.label
         if label and len(label) <= room:
             middle = (bar.start + bar.end) / 2
-            axes.text(middle, row, label, ha="center", va="center", fontsize=LABEL_POINTS)
+            axes.text(middle, row, escaped(label), ha="center", va="center", fontsize=LABEL_POINTS)

@@ -5,11 +5,11 @@ from __future__ import annotations
 import json
 from bisect import bisect_left
 from collections.abc import Sequence
-from html import escape
 from pathlib import Path
 from string import Template
 from typing import TYPE_CHECKING, Any
 
+from unanim.display import html
 from unanim.expressions.traversal import variable_ids
 from unanim.expressions.variables import BoolVar
 from unanim.teaching.domains import value_text
@@ -27,10 +27,10 @@ def page(trace: Trace) -> str:
     counts, *warnings = trace.summary()
     return Template(_asset("viewer.html")).substitute(
         signature=SIGNATURE,
-        title=escape(trace.title),
-        options=escape(", ".join(f"{name}={value}" for name, value in trace.options.items())),
-        counts=escape(counts),
-        warnings=escape(" ".join(warnings)),
+        title=html.text(trace.title),
+        options=html.text(", ".join(f"{name}={value}" for name, value in trace.options.items())),
+        counts=html.text(counts),
+        warnings=html.text(" ".join(warnings)),
         tree=trace.to_svg(),
         # With no `<` left in it, nothing in a name can end the script element.
         data=json.dumps(_data(trace), separators=(",", ":")).replace("<", "\\u003c"),

@@ -226,7 +226,7 @@ def test_names_stay_text():
     m = cp.Model()
     m.add(False, name="<b>\x1b[2J")
     why = m.explain()
-    assert "\x1b" not in str(why) and "<b>" not in why._repr_html_()
+    assert "\x1b" not in f"{why} {why.rules} {why.conflict}" and "<b>" not in why._repr_html_()
     with pytest.raises(cp.ModelError, match="unknown setting"):
         m.explain(timeout=3)
 

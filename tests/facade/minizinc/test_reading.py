@@ -61,6 +61,15 @@ def test_data_comes_from_files_and_values_and_stays_text(tmp_path):
     assert len(printers) >= 2 and sum(not child.is_running() for child in printers) >= 2
 
 
+def test_text_that_minizinc_would_change_is_refused(tmp_path):
+    path = write(tmp_path, "string: s; var 0..0: x; output [s];")
+    model = cp.read_minizinc(path, s="a\tb\\r\\u0041\n")
+    assert model.output(model.solve()) == "a\tb\\r\\u0041\n"
+    for text in ("a\rb", "\x1b", "\udcff"):
+        with pytest.raises(cp.ModelError, match="would misread"):
+            cp.read_minizinc(path, s=text)
+
+
 def test_solutions_are_distinct_on_the_output_variables(tmp_path):
     text = "var 1..3: x; var 1..3: y; constraint x <= y; output [show(x)];"
     model = cp.read_minizinc(write(tmp_path, text))
