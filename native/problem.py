@@ -6,11 +6,14 @@ complement `~variable`.
 
 from typing import Any, Final, final
 
+from mypy_extensions import i64
+
 AT_MOST: Final = 0
 EQUAL: Final = 1
 NOT_EQUAL: Final = 2
 
 UNGUARDED: Final = 1 << 40
+MAX_FACTOR: Final = 1 << 30
 
 # Every other argument of a row is a variable or a list of variables.
 LITERAL_ARGUMENTS: Final = ("literals", "present")
@@ -18,6 +21,15 @@ DATA_ARGUMENTS: Final = frozenset(
     {"offsets", "values", "strength", "ignored", "strict", "sizes"}
     | {"rows", "transitions", "start", "accepting", "prune"}
 )
+
+
+def times(first: int, second: int) -> int:
+    """Their product. Compiled, `*` makes objects of both factors as soon as one is negative."""
+    if -MAX_FACTOR < first < MAX_FACTOR and -MAX_FACTOR < second < MAX_FACTOR:
+        left: i64 = first
+        right: i64 = second
+        return left * right
+    return first * second
 
 
 @final
@@ -156,7 +168,7 @@ class Problem:
     def objective_of(self, solution: list[int]) -> int:
         total = 0
         for variable, coefficient in self.objective.items():
-            total += coefficient * solution[variable]
+            total += times(coefficient, solution[variable])
         return total
 
     def sum_range(self, variables: list[int], coefficients: list[int]) -> tuple[int, int]:
@@ -164,8 +176,8 @@ class Problem:
         least = 0
         greatest = 0
         for place in range(len(variables)):
-            at_lower = coefficients[place] * self.lower[variables[place]]
-            at_upper = coefficients[place] * self.upper[variables[place]]
+            at_lower = times(coefficients[place], self.lower[variables[place]])
+            at_upper = times(coefficients[place], self.upper[variables[place]])
             least += min(at_lower, at_upper)
             greatest += max(at_lower, at_upper)
         return least, greatest

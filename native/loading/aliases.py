@@ -18,6 +18,7 @@ from unanim.native.kernel.literals import (
 )
 from unanim.native.loading.builder import FLAGGED_SPAN, Builder, engine_variable
 from unanim.native.problem import AT_MOST, EQUAL, NOT_EQUAL, UNGUARDED, Linear
+from unanim.native.vectors import integers
 
 
 def find_aliases(builder: Builder, may_drop: bool) -> None:
@@ -106,7 +107,7 @@ def over_flags(builder: Builder, row: Linear) -> tuple[vec[i64], vec[i64], int]:
         for variable in row.variables:
             has_names = has_names or _names_flag(builder, variable)
     if not has_names:
-        return builder.variables(row.variables), vec[i64](row.coefficients), row.bound
+        return builder.variables(row.variables), integers(row.coefficients), row.bound
     bound = row.bound
     terms: dict[int, int] = {}
     for place in range(len(row.variables)):

@@ -19,13 +19,14 @@ from unanim.native.kernel.literals import (
 )
 from unanim.native.kernel.randomness import Random
 from unanim.native.kernel.reasons import NO_REASON
-from unanim.native.problem import UNGUARDED, Problem
+from unanim.native.problem import UNGUARDED, Problem, times
 from unanim.native.propagators.arithmetic.linear import LinearAtMost, LinearNotEqual
 from unanim.native.propagators.patrol import Filter, Patrol
 from unanim.native.propagators.values.distinct_words import DistinctWords, Group
 from unanim.native.propagators.values.membership import Membership
 from unanim.native.search.branching import Brancher, OrderedBrancher
 from unanim.native.settings import Settings
+from unanim.native.vectors import integers
 
 FLAGGED_SPAN: Final = 1024
 """The widest domain that gets flags just because one of its values is tested."""
@@ -151,8 +152,20 @@ class Builder:
         """`guard => source + weight <= target`, for signed variables."""
         if unsigned(source) == unsigned(target):
             self.add_sum_at_most(guard, [source, target], [1, -1], -weight)
+        elif self._is_open_difference(source, weight, target) and not self.domains.is_false(guard):
+            self.require(self.engine.differences.add(guard, source, weight, target))
         else:
             self.add_at_most(guard, vec[i64]([source, target]), vec[i64]([1, -1]), -weight)
+
+    def _is_open_difference(self, source: i64, weight: i64, target: i64) -> bool:
+        """Whether `add_at_most` would find nothing to simplify."""
+        domains = self.domains
+        if domains.is_fixed(source) or domains.is_fixed(target):
+            return False
+        if not (self._is_modest(source) and self._is_modest(target)):
+            return False
+        least = domains.lower(source) - domains.upper(target)
+        return least <= -weight < domains.upper(source) - domains.lower(target) - 1
 
     def add_sum_at_most(
         self, guard: i64, variables: list[int], coefficients: list[int], bound: int
@@ -163,7 +176,7 @@ class Builder:
             variable = variables[term]
             coefficient = -coefficients[term] if variable & 1 else coefficients[term]
             merged[variable & -2] = merged.get(variable & -2, 0) + coefficient
-        self.add_at_most(guard, vec[i64](list(merged)), vec[i64](list(merged.values())), bound)
+        self.add_at_most(guard, integers(list(merged)), integers(list(merged.values())), bound)
 
     def add_at_most(
         self, guard: i64, variables: vec[i64], coefficients: vec[i64], bound: int
@@ -180,12 +193,12 @@ class Builder:
         for term in range(len(variables)):
             variable = variables[term] if coefficients[term] > 0 else variables[term] ^ 1
             weight = abs(coefficients[term])
-            at_lower = int(weight) * int(domains.lower(variable))
+            at_lower = times(weight, domains.lower(variable))
             if domains.is_fixed(variable) or weight == 0:
                 bound -= at_lower
                 continue
             least += at_lower
-            greatest += int(weight) * int(domains.upper(variable))
+            greatest += times(weight, domains.upper(variable))
             signed = append(signed, variable)
             weights = append(weights, weight)
             divisor = greatest_common_divisor(weight, divisor)
@@ -225,11 +238,11 @@ class Builder:
                 return False
         return True
 
-    def _are_modest(self, variables: vec[i64]) -> bool:
-        for variable in variables:
-            if max(-self.domains.lower(variable), self.domains.upper(variable)) >= MAX_MAGNITUDE:
-                return False
-        return True
+    def _is_modest(self, variable: i64) -> bool:
+        return max(-self.domains.lower(variable), self.domains.upper(variable)) < MAX_MAGNITUDE
+
+    def _are_modest(self, pair: vec[i64]) -> bool:
+        return self._is_modest(pair[0]) and self._is_modest(pair[1])
 
     def add_equal(
         self, guard: i64, variables: vec[i64], coefficients: vec[i64], bound: int

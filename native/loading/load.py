@@ -16,6 +16,7 @@ from unanim.native.loading.small_rows import channel_equations, forbid_by_clause
 from unanim.native.problem import AT_MOST, EQUAL, Linear, Problem
 from unanim.native.settings import Settings
 from unanim.native.structure.gaps.propagator import add_gap_groups
+from unanim.native.vectors import integers
 
 MAX_SPAN: Final = (1 << 63) - 4
 EARLY_PROPAGATION: Final = 1 << 22
@@ -93,6 +94,8 @@ def loading_work(problem: Problem) -> i64:
 
 
 def add_linear(builder: Builder, row: Linear) -> None:
+    if _holds_within_bounds(builder.problem, row):
+        return
     guard = builder.resolved(row.guard)
     variables, coefficients, bound = over_flags(builder, row)
     if row.relation == AT_MOST:
@@ -109,10 +112,17 @@ def add_linear(builder: Builder, row: Linear) -> None:
         builder.add_at_most(guard, vec[i64](), vec[i64](), -1)
 
 
+def _holds_within_bounds(problem: Problem, row: Linear) -> bool:
+    """Most short rows do when a solution is being checked."""
+    if row.relation != AT_MOST or len(row.variables) > 2:
+        return False
+    return problem.sum_range(row.variables, row.coefficients)[1] <= row.bound
+
+
 def add_objective(builder: Builder) -> None:
     problem = builder.problem
     variables = builder.variables(list(problem.objective))
-    coefficients = vec[i64](list(problem.objective.values()))
+    coefficients = integers(list(problem.objective.values()))
     scale: i64 = 0
     for coefficient in coefficients:
         scale = greatest_common_divisor(abs(coefficient), scale)

@@ -9,6 +9,7 @@ from mypy_extensions import i64
 from unanim.native.kernel.literals import TRUE, negation
 from unanim.native.loading.builder import FLAGGED_SPAN, Builder
 from unanim.native.problem import EQUAL, UNGUARDED, Problem
+from unanim.native.vectors import integers
 
 MOST_FORBIDDEN: Final = 32
 """The most assignments of all but one term of a disequation that becomes clauses."""
@@ -48,7 +49,7 @@ def channel_equations(builder: Builder, problem: Problem) -> None:
         for variable in variables:
             is_wanted = is_wanted or domains.is_tracked(variable)
         if is_wanted and builder.dropped.isdisjoint(row.variables):
-            _channel(builder, variables, vec[i64](row.coefficients), row.bound)
+            _channel(builder, variables, integers(row.coefficients), row.bound)
 
 
 def _channel(builder: Builder, variables: vec[i64], coefficients: vec[i64], bound: int) -> None:

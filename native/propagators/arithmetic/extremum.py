@@ -11,6 +11,7 @@ from unanim.native.kernel.premises import Premises
 from unanim.native.kernel.propagator import LINEAR, Propagator
 from unanim.native.kernel.reasons import NO_REASON
 from unanim.native.loading.builder import Builder
+from unanim.native.vectors import integers
 
 
 @final
@@ -71,7 +72,7 @@ def add_maximum(builder: Builder, variables: vec[i64], offsets: vec[i64], result
 
 
 def post_maximum(builder: Builder, variables: list[int], offsets: list[int], result: int) -> None:
-    add_maximum(builder, builder.variables(variables), vec[i64](offsets), builder.variable(result))
+    add_maximum(builder, builder.variables(variables), integers(offsets), builder.variable(result))
 
 
 def post_minimum(builder: Builder, variables: list[int], offsets: list[int], result: int) -> None:

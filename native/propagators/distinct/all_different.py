@@ -16,6 +16,7 @@ from unanim.native.propagators.distinct.small_groups import SmallGroups
 from unanim.native.propagators.distinct.value_flow import FREELY, ValueFlow
 from unanim.native.propagators.values.distinct_values import DistinctValues
 from unanim.native.propagators.values.distinct_words import Group
+from unanim.native.vectors import integers
 
 SMALL_GROUP: Final = 9
 """Value strength alone searches a group of this size in a moment."""
@@ -30,7 +31,7 @@ def post_all_different(
     builder: Builder, variables: list[int], offsets: list[int], strength: str
 ) -> None:
     members = builder.variables(variables)
-    shifts = vec[i64](offsets)
+    shifts = integers(offsets)
     builder.add_distinct(members, shifts)
     group = builder.groups[-1]
     if strength == "value" or builder.domains.count_free(members) <= 1:
@@ -144,7 +145,7 @@ def _flow(
         return None
     codes = [coded(builder, variables[k], values, offsets[k]) for k in range(len(variables))]
     ignored = [code_of(values, value) for value in set(ignored).intersection(values)]
-    return _make_flow(builder, Group(vec[i64](codes), filled(len(codes), 0)), ignored)
+    return _make_flow(builder, Group(integers(codes), filled(len(codes), 0)), ignored)
 
 
 def _fits_bitsets(builder: Builder, variables: list[int], group: Group, max_width: i64) -> bool:

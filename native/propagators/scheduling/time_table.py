@@ -50,7 +50,8 @@ class TimeTable(Propagator):
         engine.add(self)
         engine.watch_lower(capacity ^ 1, self, tasks.size)
         for task in range(tasks.size):
-            engine.watch_bounds(tasks.starts[task], self, task)
+            if not domains.is_fixed(tasks.starts[task]):
+                engine.watch_bounds(tasks.starts[task], self, task)
             if not tasks.is_rigid(task):
                 self.are_rigid = False
                 engine.watch_lower(tasks.durations[task], self, tasks.size)

@@ -75,22 +75,30 @@ class DistinctWords(Propagator):
 
     def _connect(self, engine: Engine, groups: list[Group]) -> None:
         domains = self.domains
-        places = padded_lists(vec[vec[i64]](), len(self.variables))
-        for number in range(len(groups)):
+        count = len(self.variables)
+        # A member's seats form a chain; each is a group's number, a place in it and the next seat.
+        first_seats = filled(count, NONE)
+        seats = vec[i64]()
+        for number in range(len(groups) - 1, -1, -1):
             variables = groups[number].variables
             for place in range(len(variables)):
                 member = domains.first_cells[variables[place] >> 1]
                 self.variables[member] = variables[place]
-                places[member] = append(append(places[member], number), place)
-        link_of = filled(len(self.variables), NONE)
-        for member in range(len(self.variables)):
+                seats = append(append(append(seats, number), place), first_seats[member])
+                first_seats[member] = len(seats) - 3
+        link_of = filled(count, NONE)
+        links = filled(LINK * min(count, len(seats)), 0)
+        for member in range(count):
             variable = self.variables[member]
             if variable == NONE:
                 continue
-            for pair in range(0, len(places[member]), 2):
-                self._link(member, groups[places[member][pair]], places[member][pair + 1], link_of)
-            links = self.links[member]
-            for link in range(0, len(links), LINK):
+            end: i64 = 0
+            seat = first_seats[member]
+            while seat != NONE:
+                end = self._link(groups[seats[seat]], seats[seat + 1], link_of, links, end)
+                seat = seats[seat + 2]
+            self.links[member] = links[:end]
+            for link in range(0, end, LINK):
                 link_of[links[link + CELL]] = NONE
             if domains.is_fixed(variable):
                 self.fixed.push(member)
@@ -98,28 +106,36 @@ class DistinctWords(Propagator):
                 self.shared[member] = domains.watch_states[variable >> 1]
                 engine.watch_domain(variable, self, member)
 
-    def _link(self, member: i64, group: Group, place: i64, link_of: vec[i64]) -> None:
+    def _link(self, group: Group, place: i64, link_of: vec[i64], links: vec[i64], end: i64) -> i64:
+        """Add to a member's `links`, which reach up to `end`, and return their new end."""
         domains = self.domains
-        is_fixed = domains.is_fixed(group.variables[place])
-        start = domains.origins[group.variables[place] >> 1] + group.offsets[place]
-        links = self.links[member]
-        for other in range(len(group.variables)):
-            variable = group.variables[other]
-            shift = start - domains.origins[variable >> 1] - group.offsets[other]
+        variables = group.variables
+        offsets = group.offsets
+        origins = domains.origins
+        first_cells = domains.first_cells
+        is_fixed = domains.is_fixed(variables[place])
+        start = origins[variables[place] >> 1] + offsets[place]
+        for other in range(len(variables)):
+            variable = variables[other]
+            shift = start - origins[variable >> 1] - offsets[other]
             if other == place or abs(shift) >= WORD:
                 continue
             # What is fixed from the start takes its value from the others before they can clash.
-            if domains.is_fixed(variable) and not is_fixed:
+            if not is_fixed and domains.is_fixed(variable):
                 continue
-            cell = domains.first_cells[variable >> 1]
-            if link_of[cell] == NONE:
-                link_of[cell] = len(links)
-                links = append(append(append(links, cell), 0), 0)
+            cell = first_cells[variable >> 1]
+            link = link_of[cell]
+            if link == NONE:
+                link = link_of[cell] = end
+                end += LINK
+                links[link + CELL] = cell
+                links[link + UPWARD] = 0
+                links[link + DOWNWARD] = 0
             if shift >= 0:
-                links[link_of[cell] + UPWARD] |= bit(shift)
+                links[link + UPWARD] |= bit(shift)
             else:
-                links[link_of[cell] + DOWNWARD] |= bit(WORD + shift)
-        self.links[member] = links
+                links[link + DOWNWARD] |= bit(WORD + shift)
+        return end
 
     def _keep_if_tight(self, group: Group) -> None:
         domains = self.domains

@@ -11,6 +11,7 @@ from unanim.native.kernel.premises import Premises
 from unanim.native.kernel.propagator import CHEAP, LINEAR, Propagator
 from unanim.native.kernel.reasons import NO_REASON
 from unanim.native.loading.builder import Builder
+from unanim.native.vectors import integers
 
 MAX_TRACKED_INDEX: Final = 1 << 20
 DENSE_SPAN: Final = 256
@@ -141,7 +142,7 @@ class LookupSide(Propagator):
             if domains.contains(index, place)
         ]
         places.sort(key=values.__getitem__)
-        self.places = vec[i64](places)
+        self.places = integers(places)
         self.values = vec[i64]([values[place] for place in places])
         self.first_cell = domains.new_cell(0)
         self.last_cell = domains.new_cell(len(places) - 1)
@@ -193,8 +194,8 @@ class LookupHoles(Propagator):
         places: dict[int, list[int]] = {}
         for place in range(domains.lower(index), domains.upper(index) + 1):
             places.setdefault(values[place], []).append(place)
-        self.values = vec[i64](list(places))
-        self.places = vec[vec[i64]]([vec[i64](group) for group in places.values()])
+        self.values = integers(list(places))
+        self.places = vec[vec[i64]]([integers(group) for group in places.values()])
         engine.add(self)
         engine.watch_domain(index, self)
         engine.watch_domain(result, self)

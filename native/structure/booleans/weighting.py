@@ -13,7 +13,7 @@ from unanim.native.kernel.buffers import filled
 from unanim.native.kernel.literals import NONE
 from unanim.native.kernel.randomness import Random
 from unanim.native.structure.booleans.program import Program
-from unanim.native.structure.linear.simplex.matrix import floats
+from unanim.native.vectors import floats
 
 SAMPLED_ROWS: Final = 3
 SAMPLED_ENTRIES: Final = 40

@@ -8,7 +8,7 @@ from mypy_extensions import i64
 from unanim.native.kernel.buffers import Stack, filled
 from unanim.native.structure.linear.program import Program
 from unanim.native.structure.linear.simplex.dual import INFEASIBLE, Simplex
-from unanim.native.structure.linear.simplex.matrix import floats
+from unanim.native.vectors import floats
 
 ROOM: Final = float(1 << 60)
 

@@ -8,10 +8,10 @@ from mypy_extensions import i64
 from unanim.native.kernel.domains import Domains
 from unanim.native.kernel.literals import NONE
 from unanim.native.search.branching import Brancher
-from unanim.native.structure.tours.bounds.inverse import zeros
 from unanim.native.structure.tours.bounds.relaxation import FREE, cutoff_for
 from unanim.native.structure.tours.costs import MAX_LENGTH, ArcCosts
 from unanim.native.structure.tours.propagators import EdgeLinks, TourBound
+from unanim.native.vectors import floats
 
 FRACTIONAL: Final = 0.001
 MIN_GAIN: Final = 0.001
@@ -53,7 +53,7 @@ class EdgeBrancher(Brancher):
         super().__init__(bound.domains)
         self.bound = bound
         self.relaxation = bound.relaxation
-        self.scores = zeros(len(bound.uses))
+        self.scores = floats(len(bound.uses), 0.0)
         """For each edge, what its last probes gave for the gap at the time; 0 before any."""
 
     def choose(self) -> bool:

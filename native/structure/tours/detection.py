@@ -8,6 +8,7 @@ from mypy_extensions import i64
 from unanim.native.kernel.buffers import filled
 from unanim.native.kernel.sorting import indices
 from unanim.native.problem import EQUAL, NOT_EQUAL, UNGUARDED, Linear, Problem
+from unanim.native.vectors import integers
 
 MIN_CITIES: Final = 5
 MAX_SUM: Final = 1 << 59
@@ -124,7 +125,7 @@ class CostedCircuit:
             if row["index"] in shifted and row["result"] not in self.legs:
                 city, shift = shifted[row["index"]]
                 values = row["values"][max(shift, 0) : max(shift + size, 0)]
-                self.legs[row["result"]] = Leg(city, max(-shift, 0), vec[i64](values))
+                self.legs[row["result"]] = Leg(city, max(-shift, 0), integers(values))
                 self.rows_read += 1
         tests: set[tuple[int, int, int]] = set()
         for linear in self.problem.linears:

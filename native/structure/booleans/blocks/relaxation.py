@@ -17,7 +17,7 @@ from unanim.native.structure.booleans.blocks.master import (
 )
 from unanim.native.structure.booleans.blocks.pricing import NO_PATH, Pricing
 from unanim.native.structure.booleans.program import UNLIMITED, Program
-from unanim.native.structure.linear.simplex.matrix import floats
+from unanim.native.vectors import floats
 
 PERTURBATION: Final = 1e-6
 JITTER: Final = 1e-5

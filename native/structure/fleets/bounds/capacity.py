@@ -11,7 +11,7 @@ from unanim.native.kernel.randomness import Random
 from unanim.native.structure.fleets.bounds.flows import Flows
 from unanim.native.structure.fleets.bounds.network import Network
 from unanim.native.structure.tours.bounds.cuts import Cut
-from unanim.native.structure.tours.bounds.inverse import zeros
+from unanim.native.vectors import floats
 
 MIN_VIOLATION: Final = 0.02
 VISITED: Final = 0.05
@@ -41,7 +41,7 @@ class CapacityCuts:
         self.members = Stack()
         self.frontier = Stack()
         self.is_member = filled(count, 0)
-        self.attachment = zeros(count)
+        self.attachment = floats(count, 0.0)
         self.seen: set[int] = set()
         self.found: list[tuple[float, int]] = []
         self.sets: list[vec[i64]] = []

@@ -8,9 +8,9 @@ from mypy_extensions import i64
 from unanim.native.kernel.buffers import filled, padded_lists
 from unanim.native.kernel.literals import NONE
 from unanim.native.structure.fleets.bounds.network import Network
-from unanim.native.structure.tours.bounds.inverse import zeros
 from unanim.native.structure.tours.bounds.relaxation import Relaxation
 from unanim.native.structure.tours.bounds.simplex import FEASIBLE
+from unanim.native.vectors import floats
 
 
 @final
@@ -23,8 +23,8 @@ class Flows:
         self.heads = vec[i64]()
         self.values = vec[float]()
         self.at = padded_lists(vec[vec[i64]](), customers)
-        self.to_depot = zeros(customers)
-        self.skipped = zeros(customers)
+        self.to_depot = floats(customers, 0.0)
+        self.skipped = floats(customers, 0.0)
         self.skip_columns = filled(customers, NONE)
         self.is_whole = True
         for place in range(relaxation.core.size):

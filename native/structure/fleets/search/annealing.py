@@ -15,7 +15,7 @@ from unanim.native.structure.fleets.search.appraisal import Appraisal
 from unanim.native.structure.fleets.search.moves import Moves
 from unanim.native.structure.fleets.search.plan import Plan
 from unanim.native.structure.fleets.search.prices import Prices
-from unanim.native.structure.tours.bounds.inverse import zeros
+from unanim.native.vectors import floats
 
 NO_SCORE: Final = 1e300
 FILLED_AT_ONCE: Final = 200
@@ -54,7 +54,7 @@ class Annealing:
         """Of the current plan, beside its absent customers."""
         self.pressure = float(self.prices.dear)
         """The price of one violation."""
-        self.absences = zeros(fleet.size)
+        self.absences = floats(fleet.size, 0.0)
         """What makes a customer dearer to leave out, the longer that has been done."""
         self.best = vec[i64]()
         self.best_score = NO_SCORE
@@ -176,7 +176,7 @@ class Annealing:
     def _start_run(self) -> None:
         self.runs += 1
         self.moves_left = FIRST_MOVES_PER_CUSTOMER * len(self.moves.customers) << min(self.runs, 20)
-        self.absences = zeros(self.fleet.size)
+        self.absences = floats(self.fleet.size, 0.0)
         self.pressure = min(self.pressure, 100.0 * (self.typical_loss + float(self.prices.dear)))
         if len(self.best) > 0:
             self.plan.adopt(self.best)

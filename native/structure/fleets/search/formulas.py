@@ -6,6 +6,7 @@ from librt.vecs import vec
 from mypy_extensions import i64
 
 from unanim.native.problem import AT_MOST, EQUAL, UNGUARDED, Linear
+from unanim.native.vectors import integers
 
 
 class Formula:
@@ -28,7 +29,7 @@ class Sum(Formula):
         sign = row.coefficients[row.variables.index(output)]
         terms = [term for term in range(len(row.variables)) if row.variables[term] != output]
         super().__init__([row.variables[term] for term in terms], output)
-        self.variables = vec[i64](self.inputs)
+        self.variables = integers(self.inputs)
         self.weights = vec[i64]([-sign * row.coefficients[term] for term in terms])
         self.constant: i64 = sign * row.bound
 
@@ -43,8 +44,8 @@ class Comparison(Formula):
     def __init__(self, row: Linear, is_test: bool) -> None:
         guard = [] if row.guard == UNGUARDED else [max(row.guard, ~row.guard)]
         super().__init__(row.variables + ([] if is_test else guard), guard[0] if is_test else -1)
-        self.variables = vec[i64](row.variables)
-        self.weights = vec[i64](row.coefficients)
+        self.variables = integers(row.variables)
+        self.weights = integers(row.coefficients)
         self.relation: i64 = row.relation
         self.bound: i64 = row.bound
         self.guard: i64 = row.guard
@@ -69,7 +70,7 @@ class Disjunction(Formula):
     def __init__(self, literals: list[int], implying: int | None) -> None:
         output = -1 if implying is None else max(implying, ~implying)
         super().__init__([max(literal, ~literal) for literal in literals], output)
-        self.literals = vec[i64](literals)
+        self.literals = integers(literals)
         self.if_true: i64 = int(implying is not None and implying >= 0)
 
     def value(self, values: vec[i64]) -> i64:
@@ -115,7 +116,7 @@ class Pick(Formula):
         super().__init__([index, *items] if are_variables else [index], output)
         self.cost = 4
         self.index: i64 = index
-        self.items = vec[i64](items)
+        self.items = integers(items)
         self.are_variables = are_variables
 
     def value(self, values: vec[i64]) -> i64:

@@ -10,8 +10,9 @@ from unanim.native.kernel.randomness import Random
 from unanim.native.structure.linear.program import Program
 from unanim.native.structure.linear.simplex.breakpoints import Breakpoints
 from unanim.native.structure.linear.simplex.inverse import Inverse
-from unanim.native.structure.linear.simplex.matrix import Matrix, floats
+from unanim.native.structure.linear.simplex.matrix import Matrix
 from unanim.native.structure.linear.simplex.sparse import SparseVector
+from unanim.native.vectors import floats
 
 OPTIMAL: Final = 0
 CUT_OFF: Final = 1

@@ -7,8 +7,8 @@ from mypy_extensions import i64
 
 from unanim.native.kernel.buffers import Stack, filled
 from unanim.native.kernel.literals import NONE
-from unanim.native.structure.linear.simplex.matrix import floats
 from unanim.native.structure.linear.simplex.sparse import SparseVector
+from unanim.native.vectors import floats
 
 MAX_CELLS: Final = 1 << 21
 NEGLIGIBLE: Final = 1e-11

@@ -2,18 +2,11 @@
 
 from typing import final
 
-from librt.vecs import append, vec
 from mypy_extensions import i64
 
 from unanim.native.kernel.buffers import filled
 from unanim.native.structure.linear.program import Program
-
-
-def floats(size: i64, value: float) -> vec[float]:
-    items = vec[float](capacity=size)
-    for _place in range(size):
-        items = append(items, value)
-    return items
+from unanim.native.vectors import floats
 
 
 @final

@@ -6,7 +6,7 @@ from librt.vecs import vec
 from mypy_extensions import i64
 
 from unanim.native.kernel.buffers import filled
-from unanim.native.structure.linear.simplex.matrix import floats
+from unanim.native.vectors import floats
 
 CANCELLED: Final = 1e-100
 """Stands for a sum of zero, so that its index is not listed twice."""

@@ -11,7 +11,7 @@ from unanim.native.kernel.sorting import indices, sort_by_key
 from unanim.native.loading.builder import engine_variable
 from unanim.native.structure.linear.program import Program
 from unanim.native.structure.linear.relaxation import WHOLE, Relaxation
-from unanim.native.structure.linear.simplex.matrix import floats
+from unanim.native.vectors import floats
 
 TOLERANCE: Final = 1e-9
 MAX_LOSS: Final = 1e6

@@ -5,6 +5,8 @@ from heapq import heappop, heappush
 from librt.vecs import vec
 from mypy_extensions import i64
 
+from unanim.native.kernel.buffers import filled
+from unanim.native.kernel.sorting import indices, sort_by_key
 from unanim.native.structure.scheduling.graph import NEVER
 from unanim.native.structure.scheduling.network import Network
 
@@ -32,22 +34,36 @@ def preemptive_bound(tasks: list[tuple[int, int, int]], capacity: int) -> int:
     one-machine bound (Carlier 1982), and for a cumulative resource the best energy bound.
     Each task is a release, an energy and a tail.
     """
-    waiting = [(release * capacity, -tail, energy) for release, energy, tail in tasks]
-    waiting.sort(reverse=True)
-    released: list[tuple[int, int]] = []
+    count: i64 = len(tasks)
+    by_release = _in_order(vec[i64]([task[0] for task in tasks]))
+    by_tail = _in_order(vec[i64]([-task[2] for task in tasks]))
+    ranks = filled(count, 0)
+    for rank in range(count):
+        ranks[by_tail[rank]] = rank
+    energies = [task[1] for task in tasks]
+    released: list[int] = []
     bound: int = NEVER
     time = 0
-    while waiting or released:
+    for place in range(count):
+        arrival = by_release[place]
         if not released:
-            time = waiting[-1][0]
-        while waiting and waiting[-1][0] <= time:
-            _, priority, energy = waiting.pop()
-            heappush(released, (priority, energy))
-        priority, energy = heappop(released)
-        if waiting and waiting[-1][0] < time + energy:
-            heappush(released, (priority, time + energy - waiting[-1][0]))
-            time = waiting[-1][0]
-        else:
-            time += energy
-            bound = max(bound, -(-time // capacity) - priority)
+            time = tasks[arrival][0] * capacity
+        heappush(released, ranks[arrival])
+        is_last = place + 1 == count
+        until = time if is_last else tasks[by_release[place + 1]][0] * capacity
+        while released:
+            running = by_tail[released[0]]
+            if not is_last and until < time + energies[running]:
+                energies[running] -= until - time
+                time = until
+                break
+            heappop(released)
+            time += energies[running]
+            bound = max(bound, (time + capacity - 1) // capacity + tasks[running][2])
     return bound
+
+
+def _in_order(keys: vec[i64]) -> vec[i64]:
+    order = indices(len(keys))
+    sort_by_key(order, len(keys), keys)
+    return order

@@ -13,6 +13,7 @@ from unanim.native.structure.scheduling.heuristics.dispatch import dispatch
 from unanim.native.structure.scheduling.heuristics.serial import KEY_SCALE, SerialScheduler
 from unanim.native.structure.scheduling.heuristics.tabu import TabuSearch
 from unanim.native.structure.scheduling.heuristics.variation import near, vary
+from unanim.native.vectors import integers
 
 FIRST_POPULATION: Final = 16
 FIRST_TABU_POPULATION: Final = 6
@@ -66,7 +67,7 @@ class Evolution:
         self.tabu: TabuSearch | None = None
         if self.is_about_makespan and modes.is_shop:
             self.tabu = TabuSearch(modes, self.random)
-        self.costly_nodes = vec[i64](list(network.weights))
+        self.costly_nodes = integers(list(network.weights))
         self.weights = vec[float]([float(weight) for weight in network.weights.values()])
         self.population: list[Schedule] = []
         self.capacity: i64 = (

@@ -6,12 +6,9 @@ from librt.vecs import append, vec
 from mypy_extensions import i64
 
 from unanim.native.kernel.buffers import Stack
+from unanim.native.vectors import floats
 
 TINY: Final = 1e-10
-
-
-def zeros(size: i64) -> vec[float]:
-    return vec[float]([0.0] * size)
 
 
 @final
@@ -48,7 +45,7 @@ class Inverse:
         size = self.size
         if size == self.stride:
             stride = (size + max(size >> 2, 32)) | 1
-            entries = zeros(stride * stride)
+            entries = floats(stride * stride, 0.0)
             for position in range(size):
                 for column in range(size):
                     entries[position * stride + column] = self.entries[position * size + column]
