@@ -281,14 +281,16 @@ class Model:
 
         return trace(self._problem, **settings)
 
-    def explain(self, backend: BackendChoice = None, **settings: Unpack[Settings]) -> Explanation:
-        """Why it is infeasible: a minimal conflict, and the smallest repairs.
+    def explain(
+        self, backend: BackendChoice = None, *, repairs: bool = True, **settings: Unpack[Settings]
+    ) -> Explanation:
+        """Why it is infeasible: a minimal conflict and, with `repairs`, the smallest repairs.
 
         A time limit or Ctrl-C gives the best so far.
         """
         from unanim.explaining.explain import explain
 
-        return explain(Runs(self._problem, backend, settings))
+        return explain(Runs(self._problem, backend, settings), repairs)
 
     @property
     def variables(self) -> list[IntVar | BoolVar]:

@@ -127,7 +127,7 @@ class Unanim(Library):
         return self.model.check(values)
 
     def conflict(self) -> int | None:
-        explanation = self.model.explain(**self.settings)
+        explanation = self.model.explain(repairs=False, **self.settings)
         return len(explanation.conflict) if explanation.minimal else None
 
     def save_and_load(self, path: Path) -> Any:

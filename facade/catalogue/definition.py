@@ -72,6 +72,12 @@ class GlobalConstraint(Definition):
         """
         raise NotImplementedError(f"{type(self).__name__} defines no `decompose`")
 
+    def violation(self, *arguments: Any, **options: Any) -> BoolExpr | None:
+        """`(context, ...)`: a constraint that some values of new auxiliaries satisfy exactly if
+        this one is false. Where nothing is counted, it replaces the negated decomposition.
+        """
+        return None
+
 
 class GlobalFunction(Definition):
     """An integer function that works in any expression on every back end."""

@@ -65,6 +65,18 @@ class Calls:
             return body
         return Junction(True, [*[literal_expression(literal) for literal in defined], body])
 
+    def violation(self, node: ConstraintCall) -> BoolExpr | None:
+        """A constraint that free auxiliaries can satisfy exactly if the global is false."""
+        definition = node.application.definition
+        defined: list[int] = []
+        context = Context(self._logic, definition.name, defined)
+        arguments, options = self._arguments(node.application, context)
+        witness: BoolExpr | None = invoke(definition.violation, [context, *arguments], options)
+        if witness is None:
+            return None
+        self._logic.prepare(witness)
+        return Junction(False, [*[literal_expression(~literal) for literal in defined], witness])
+
     def value(self, node: FunctionCall, strict: bool, result: int) -> Value:
         definition = node.application.definition
         defined: list[int] = []

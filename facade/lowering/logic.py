@@ -101,7 +101,13 @@ class Logic:
         elif isinstance(node, RealComparison):
             self.reals.require(node, truth, guard)
         else:
-            self.require(self._expansion(node), truth, guard)
+            witness: BoolExpr | None = None
+            if isinstance(node, ConstraintCall) and not truth and not self.functional:
+                witness = self.calls.violation(node)
+            if witness is None:
+                self.require(self._expansion(node), truth, guard)
+            else:
+                self.require(witness, True, guard)
 
     def _has_literal(self, node: BoolExpr) -> bool:
         return node.size == 0 or (node.nesting >= _DEEP and node in self._exact)

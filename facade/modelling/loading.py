@@ -27,17 +27,18 @@ from unanim.expressions.nodes import (
     as_expression,
     compare,
 )
-from unanim.expressions.variables import LinearBlock, table_of, variable_sums
+from unanim.expressions.variables import LinearBlock, variable_sums
 from unanim.files import read_bytes
 from unanim.goals.saved import read_preference
 from unanim.labels.saved import read_axis, read_frame
 from unanim.model import Model
-from unanim.modelling.problem import Constraint, Guess
+from unanim.modelling.problem import Guess
 from unanim.modelling.saving import FORMAT, VERSION
 from unanim.reals import saved
 from unanim.support.collector import without_collector
 
 Item = TypeVar("Item")
+_NAME_TYPES = (str, type(None))
 # What a wrong shape or type of entry can raise on its way into a model.
 _DAMAGE = (
     ModelError,
@@ -80,6 +81,8 @@ def load(path: str | Path) -> Model:
                 read(entry)
             except _DAMAGE as error:
                 raise ModelError(f"{path} is damaged at {section}[{place}]: {error}") from None
+        if section == "variables":
+            reader.number_variables()
     return reader.model
 
 
@@ -97,7 +100,8 @@ def _typed(value: object, expected: type[Item]) -> Item:
 
 
 def _integers(values: object) -> list[int]:
-    return [_typed(value, int) for value in _typed(values, list)]
+    items = _typed(values, list)
+    return items if set(map(type, items)) <= {int} else [_typed(item, int) for item in items]
 
 
 def _frozen(value: object) -> object:
@@ -108,8 +112,10 @@ class _Reader:
     def __init__(self) -> None:
         self.model = Model()
         self._axes: list[Axis] = []
-        self._nodes: list[Expr] = []
-        self._variables: list[Expr] | None = None
+        self._problem = self.model._problem
+        self._declared = 0
+        # By number. A variable is None until an entry names it, as arrays' rows never do.
+        self._nodes: list[Expr | None] = []
         self._definitions = built_in_definitions()
 
     def sections(self) -> dict[str, Callable[[Any], None]]:
@@ -163,51 +169,52 @@ class _Reader:
         values = np.reshape(_integers(bounds), shape)
         return array(values, shape) if axes_of(shape) else values
 
-    def _declared(self) -> list[Expr]:
-        if self._variables is None:
-            self._variables = [*self.model.variables]
-        return self._variables
+    def number_variables(self) -> None:
+        self._declared = len(self._problem.table.lower)
+        self._nodes += [None] * self._declared
 
     def _node(self, number: object) -> Expr:
-        variables = self._variables or self._declared()
-        if type(number) is int and number >= 0:
-            if (place := number - len(variables)) < 0:
-                return variables[number]
-            if place < len(self._nodes):
-                return self._nodes[place]
+        if type(number) is int and 0 <= number < len(self._nodes):
+            node = self._nodes[number]
+            if node is None:
+                node = self._nodes[number] = self._problem.table.variable(number)
+            return node
         raise ModelError(f"{_typed(number, int)} is neither a variable nor an earlier expression")
 
     def _nested(self, item: object) -> Any:
         return list(map(self._nested, item)) if isinstance(item, list) else self._node(item)
 
-    def _terms(self, ids: object, coefficients: object) -> tuple[Any, list[int], list[int]]:
-        variables, weights, declared = _integers(ids), _integers(coefficients), self._declared()
-        if len(variables) != len(weights) or not all(0 <= id < len(declared) for id in variables):
+    def _terms(self, ids: object, coefficients: object) -> tuple[list[int], list[int]]:
+        variables, weights, table = _integers(ids), _integers(coefficients), self._problem.table
+        if len(variables) != len(weights) or (
+            variables and (min(variables) < 0 or max(variables) >= self._declared)
+        ):
             raise ModelError("each term needs a coefficient and a declared variable")
-        return table_of(declared[0]) if declared else None, variables, weights
+        if table.reals and any(id in table.reals for id in variables):
+            raise ModelError("these terms take only integer variables")
+        return variables, weights
 
     def _expression(self, entry: object) -> Expr:
+        """The commonest come first, and have no class patterns, which are slow."""
         node = self._node
         match entry:
-            case ["constant", int(value)]:
+            case ["compare", left, symbol, right] if symbol in SYMBOLS:
+                return compare(node(left), SYMBOLS.index(symbol), node(right))
+            case ["add", left, right, factor] if type(factor) is int:
+                return Addition(as_expression(node(left)), as_expression(node(right)), factor)
+            case ["scale", operand, factor, offset] if type(factor) is type(offset) is int:
+                return Scaled(as_expression(node(operand)), factor, offset)
+            case ["constant", value] if isinstance(value, int):
                 return as_expression(value)
-            case ["scale", operand, factor, offset]:
-                return Scaled(
-                    as_expression(node(operand)), _typed(factor, int), _typed(offset, int)
-                )
-            case ["add", left, right, factor]:
-                return Addition(
-                    as_expression(node(left)), as_expression(node(right)), _typed(factor, int)
-                )
             case ["sum", list(terms)]:
                 return Sum(list(map(node, terms)))
             case ["terms", ids, coefficients, constant]:
-                table, ids, weights = self._terms(ids, coefficients)
+                ids, weights = self._terms(ids, coefficients)
                 if not ids:
                     return Sum([as_expression(_typed(constant, int))])
-                return variable_sums(table, [ids], [weights], [_typed(constant, int)])[0]
-            case ["compare", left, symbol, right] if symbol in SYMBOLS:
-                return compare(node(left), SYMBOLS.index(symbol), node(right))
+                return variable_sums(
+                    self._problem.table, [ids], [weights], [_typed(constant, int)]
+                )[0]
             case ["rows", ids, coefficients, symbol, bounds] if symbol in SYMBOLS:
                 return self._rows(*self._terms(ids, coefficients), symbol, _integers(bounds))
             case ["real", str(operation), list(terms), *numbers]:
@@ -222,16 +229,14 @@ class _Reader:
                 return self._call(name, arguments, options)
         raise ModelError(f"{entry!r:.120} is no expression")
 
-    def _rows(
-        self, table: Any, ids: list[int], weights: list[int], symbol: str, bounds: list[int]
-    ) -> Expr:
+    def _rows(self, ids: list[int], weights: list[int], symbol: str, bounds: list[int]) -> Expr:
         relation = SYMBOLS.index(symbol)
         if not ids:
             zero = as_expression(0)
             return Junction(True, [Comparison(zero, relation, as_expression(b)) for b in bounds])
         if not bounds or len(ids) % len(bounds):
             raise ModelError("the terms do not divide evenly among the rows")
-        return LinearBlock(table, ids, weights, relation, bounds)
+        return LinearBlock(self._problem.table, ids, weights, relation, bounds)
 
     def _call(self, name: str, arguments: list[object], options: dict[str, object]) -> Expr:
         if name not in self._definitions:
@@ -245,47 +250,44 @@ class _Reader:
     def _argument(self, argument: object) -> object:
         return self._nested(argument["of"]) if isinstance(argument, dict) else _frozen(argument)
 
-    def _constraint(self, entry: object) -> None:
+    def _constraint(self, entry: Any) -> None:
         match entry:
-            case [number, str() | None as name, str(file), int(line)]:
-                self.model.adopt([Constraint(as_boolean(self._node(number)), name, file, line)])
-            case [
-                number,
-                str() | None as name,
-                str(file),
-                int(line),
-                [axes, int(cell), bool(rows)],
-            ]:
+            case [number, name, file, line]:
+                node, place = as_boolean(self._node(number)), None
+            case [number, name, file, line, [axes, int(cell), bool(rows)]]:
                 node, place = as_boolean(self._node(number)), Place(self._frame(axes), cell, rows)
                 count = len(node.bounds) if rows and isinstance(node, LinearBlock) else 1
                 if not 0 <= cell <= size_of(place.axes) - count:
                     raise ModelError(f"its axes have no cell {cell + count - 1}")
-                self.model.adopt([Constraint(node, name, file, line, place)])
             case _:
                 raise ModelError(f"{entry!r:.120} is no constraint")
+        if type(file) is not str or type(line) is not int or type(name) not in _NAME_TYPES:
+            raise ModelError(f"{entry!r:.120} lacks a name, a file or a line")
+        self._problem.constraints.append(node)
+        self._problem.origins.append((name, file, line, place))
 
     def _objective(self, entry: object) -> None:
         match [*entry, 0] if isinstance(entry, list) and len(entry) == 2 else entry:
             case [("minimize" | "maximize") as sense, number, int(priority)] if (
-                priority not in self.model._problem.stated_goals().stated
+                priority not in self._problem.stated_goals().stated
             ):
                 getattr(self.model, sense)(self._node(number), priority=priority)
             case _:
                 raise ModelError(f"{entry!r:.120} is not the one objective of its priority")
 
     def _preference(self, entry: object) -> None:
-        problem = self.model._problem
+        problem = self._problem
         rule = read_preference(entry, self._node, self._frame)
         problem.pursue(problem.stated_goals().preferring(rule))
 
     def _hint(self, entry: Any) -> None:
         variable, value = entry
-        problem = self.model._problem
+        problem = self._problem
         problem.hint |= problem.assignment({self._node(variable): _typed(value, int)}, "a hint")
 
     def _guess(self, entry: Any) -> None:
         note, spares_optimum = entry
-        self.model._problem.guess = Guess(_typed(note, str), _typed(spares_optimum, bool))
+        self._problem.guess = Guess(_typed(note, str), _typed(spares_optimum, bool))
 
     def _advice(self, entry: Any) -> None:
         ids, variable_order, value_order = entry

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import math
 import os
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path, PurePath
 from typing import Any
@@ -12,13 +13,14 @@ from typing import Any
 from unanim.errors import ModelError
 from unanim.expressions.arrays.axes import LabelledShape
 from unanim.expressions.base import Expr
-from unanim.expressions.calls import Application, ConstraintCall, FunctionCall
+from unanim.expressions.calls import ConstraintCall, FunctionCall
 from unanim.expressions.nodes import (
     SYMBOLS,
     Addition,
     BoolConstant,
     Comparison,
     Conditional,
+    Constant,
     Junction,
     Negation,
     RealComparison,
@@ -39,6 +41,8 @@ FORMAT = "unanim-model"
 VERSION = 1
 _HEADER = f'{{"format": "{FORMAT}"'
 
+Numbers = dict[Expr, int]
+
 
 @without_collector()
 def save(problem: Problem, path: str | Path, overwrite: bool) -> None:
@@ -49,23 +53,23 @@ def save(problem: Problem, path: str | Path, overwrite: bool) -> None:
     roots += [
         node for rule in goals.preferences for node in (*rule.members, *(rule.excesses or ()))
     ]
-    nodes = [node for node in bottom_up(roots) if node.id < 0 and type(node) is not RealVar]
-    writer = _Writer({node: len(table.lower) + place for place, node in enumerate(nodes)})
+    numbers, expressions = _numbered(roots, len(table.lower))
+    number = numbers.__getitem__
     axes = AxisWriter()
     file_name = cache(lambda file: PurePath(file).name)
     sections: dict[str, list[Any]] = {
         "variables": [_declaration(table, place, axes) for place in range(len(table.starts))],
-        "expressions": [writer.expression(node) for node in nodes],
+        "expressions": expressions,
         "constraints": [
             # The folders of the source file are the author's own business.
-            [writer.number(constraint), name, file_name(file), line]
-            + ([[axes.numbers(place.axes), *place[1:]]] if place else [])
+            (numbers[constraint], name, file_name(file), line)
+            + (([axes.numbers(place.axes), *place[1:]],) if place else ())
             for constraint, (name, file, line, place) in zip(
                 problem.constraints, problem.origins, strict=True
             )
         ],
         "objective": [
-            [sense, writer.number(expression), *[priority] * bool(priority)]
+            [sense, number(expression), *[priority] * bool(priority)]
             for priority, (sense, expression) in goals.stated.items()
         ],
         "advice": [
@@ -73,7 +77,7 @@ def save(problem: Problem, path: str | Path, overwrite: bool) -> None:
         ],
     }
     extras: dict[str, list[Any]] = {
-        "preferences": [preference_entry(rule, writer.number, axes) for rule in goals.preferences],
+        "preferences": [preference_entry(rule, number, axes) for rule in goals.preferences],
         "axes": axes.entries,
         "projection": [] if problem.distinct_on is None else [problem.distinct_on],
         "hint": list(problem.hint.items()),
@@ -88,10 +92,11 @@ def save(problem: Problem, path: str | Path, overwrite: bool) -> None:
 
 def _one_to_a_line(entries: list[Any]) -> str:
     """One call of the encoder, with a mark before each entry, is much faster than a call each."""
-    mark = os.urandom(16).hex()
+    mark = os.urandom(8).hex()
     marked: list[Any] = [mark] * (2 * len(entries))
     marked[1::2] = entries
-    return json.dumps(marked).replace(f' "{mark}",', "\n").replace(f'"{mark}",', "\n")
+    text = json.dumps(marked, check_circular=False)
+    return text.replace(f'["{mark}",', "[\n", 1).replace(f' "{mark}",', "\n")
 
 
 def _is_saved_model(path: Path) -> bool:
@@ -137,53 +142,59 @@ def _plain(value: object) -> object:
     )
 
 
-class _Writer:
-    def __init__(self, numbers: dict[Expr, int]) -> None:
-        self._numbers = numbers
+def _numbered(roots: list[Expr], declared: int) -> tuple[Numbers, list[Any]]:
+    """The number of each node, and the entries of those that are no variables."""
+    numbers: Numbers = {}
+    entries: list[Any] = []
+    constants: dict[int, int] = {}
+    for node in bottom_up(roots):
+        kind, number = type(node), declared + len(entries)
+        if kind is Constant and (earlier := constants.setdefault(node.lower, number)) != number:
+            number = earlier
+        elif kind in _ENTRIES:
+            entries.append(_ENTRIES[kind](node, numbers))
+        else:
+            number = node.place if isinstance(node, RealVar) else node.id
+        numbers[node] = number
+    return numbers, entries
 
-    def number(self, node: Expr) -> int:
-        if (id := node.id) >= 0:
-            return id
-        return node.place if isinstance(node, RealVar) else self._numbers[node]
 
-    def expression(self, node: Expr) -> list[Any]:
-        operands = list(map(self.number, node.operands()))
-        match node:
-            case Scaled():
-                return ["scale", *operands, node.factor, node.offset]
-            case Addition():
-                return ["add", *operands, node.factor]
-            case Sum():
-                return ["sum", operands]
-            case VariableSum():
-                return ["terms", node.ids, node.coefficients, node.constant]
-            case RealExpr():
-                return saved.entry(node, operands)
-            case Comparison() | RealComparison():
-                return ["compare", operands[0], SYMBOLS[node.relation], operands[1]]
-            case LinearBlock():
-                return ["rows", node.ids, node.coefficients, SYMBOLS[node.relation], node.bounds]
-            case Negation():
-                return ["not", *operands]
-            case Junction():
-                return ["all" if node.needs_all else "any", operands]
-            case Conditional():
-                return ["if", *operands]
-            case FunctionCall() | ConstraintCall():
-                return self._call(node.application)
-        return ["constant", node.lower == 1 if isinstance(node, BoolConstant) else node.lower]
+def _nested(item: Any, numbers: Numbers) -> Any:
+    return numbers[item] if isinstance(item, Expr) else [_nested(each, numbers) for each in item]
 
-    def _call(self, call: Application) -> list[Any]:
-        if not call.definition.is_built_in:
-            raise ModelError(
-                f"cannot save `{call.definition.name}`: a saved model holds no code, so no global "
-                "of your own. Pickle the model instead, or state it with built-in constraints"
-            )
-        options = {name: self._argument(value) for name, value in call.options.items()}
-        return ["call", call.definition.name, list(map(self._argument, call.arguments)), options]
 
-    def _argument(self, argument: object) -> object:
-        return {"of": self._nested(argument)} if isinstance(argument, (Expr, list)) else argument
+def _comparison(node: Comparison | RealComparison, numbers: Numbers) -> tuple[Any, ...]:
+    return "compare", numbers[node.left], SYMBOLS[node.relation], numbers[node.right]
 
-    def _nested(self, item: Any) -> object:
-        return self.number(item) if isinstance(item, Expr) else list(map(self._nested, item))
+
+def _call(node: FunctionCall | ConstraintCall, numbers: Numbers) -> tuple[Any, ...]:
+    def written(given: object) -> object:
+        return {"of": _nested(given, numbers)} if isinstance(given, (Expr, list)) else given
+
+    call = node.application
+    if not call.definition.is_built_in:
+        raise ModelError(
+            f"cannot save `{call.definition.name}`: a saved model holds no code, so no global "
+            "of your own. Pickle the model instead, or state it with built-in constraints"
+        )
+    options = {name: written(value) for name, value in call.options.items()}
+    return "call", call.definition.name, list(map(written, call.arguments)), options
+
+
+_ENTRIES: dict[type, Callable[[Any, Numbers], object]] = {
+    Constant: lambda node, _: ("constant", node.lower),
+    BoolConstant: lambda node, _: ("constant", node.lower == 1),
+    Scaled: lambda node, at: ("scale", at[node.operand], node.factor, node.offset),
+    Addition: lambda node, at: ("add", at[node.left], at[node.right], node.factor),
+    Sum: lambda node, at: ("sum", _nested(node.terms, at)),
+    VariableSum: lambda node, _: ("terms", node.ids, node.coefficients, node.constant),
+    RealExpr: lambda node, at: saved.entry(node, _nested(node.terms, at)),
+    Comparison: _comparison,
+    RealComparison: _comparison,
+    LinearBlock: lambda b, _: ("rows", b.ids, b.coefficients, SYMBOLS[b.relation], b.bounds),
+    Negation: lambda node, at: ("not", at[node.operand]),
+    Junction: lambda node, at: ("all" if node.needs_all else "any", _nested(node.members, at)),
+    Conditional: lambda node, at: ("if", *_nested(node.operands(), at)),
+    FunctionCall: _call,
+    ConstraintCall: _call,
+}

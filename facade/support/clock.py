@@ -7,6 +7,7 @@ from time import monotonic
 from typing import TypeVar
 
 from unanim.backend import Events, Finished, Goal, Request
+from unanim.errors import TimeLimitError
 
 Item = TypeVar("Item")
 
@@ -14,7 +15,7 @@ GRACE_SECONDS = 0.3
 """How long a solver may take to wind down before we stop waiting for it."""
 
 
-class OutOfTimeError(Exception):
+class OutOfTimeError(TimeLimitError):
     """The deadline has passed; `until_deadline` turns this into an ordinary end."""
 
 
@@ -31,7 +32,7 @@ class Clock:
 
     def check(self) -> None:
         if monotonic() >= self.deadline:
-            raise OutOfTimeError
+            raise OutOfTimeError("the time limit ran out")
 
     def paced(self, items: Iterable[Item], stride: int = 64) -> Iterator[Item]:
         """The items, with a look at the time before every `stride` of them."""

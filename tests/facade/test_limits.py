@@ -31,7 +31,7 @@ TOO_LARGE = [
     "m.add(endless)",
     "x**HUGE",
     "(m.bool_var() / 2) ** HUGE == 1",
-    "m.solve(assume=~cp.all_different(q + range(10**5)))",
+    "m.count(assume=~cp.all_different(q + range(10**5)))",
 ]
 SCRIPT = """
 import resource, sys

@@ -114,7 +114,6 @@ def _pareto(t: Trial) -> Answer:
 
 @FEATURES.add("explain", 50, "constraints", *BACKENDS[:3], CPMPY)
 def _explain(t: Trial) -> Answer:
-    """Ours also finds the repairs."""
     x = chain(m := t.library(), t.size // 2)
     for k in range(3):
         m.model.add(x[k] >= 7)

@@ -21,6 +21,8 @@ from unanim.lowering.context import Context
 Strength = Literal["auto", "value", "bounds", "domain"]
 Ignored = tuple[int, ...]
 _NOTHING: Ignored = ()
+MOST_PAIRED = 20
+"""Up to so many items, a negation tests each pair, which propagates better."""
 
 
 def _ignoring_option(symbols: Symbols, ignoring: object) -> dict[str, Any]:
@@ -30,8 +32,11 @@ def _ignoring_option(symbols: Symbols, ignoring: object) -> dict[str, Any]:
     return {"ignoring": ignored} if ignored else {}
 
 
-def _width(values: list[Expr]) -> int:
-    return max(value.upper for value in values) - min(value.lower for value in values) + 1
+def _are_too_many(values: list[Expr], ignoring: Ignored) -> bool:
+    """Whether the bounds alone show that some value is repeated."""
+    if ignoring or not values:
+        return False
+    return max(v.upper for v in values) - min(v.lower for v in values) + 1 < len(values)
 
 
 def _takers(
@@ -112,7 +117,7 @@ class AllDifferent(GlobalConstraint):
     ) -> Iterator[BoolExpr]:
         """A constraint for each pair or, if that takes fewer pieces, for each value."""
         pairs = len(values) * (len(values) - 1) // 2
-        if not ignoring and values and _width(values) < len(values):
+        if _are_too_many(values, ignoring):
             return iter([logic.constant(False)])
         takers = _takers(context, values, ignoring, pairs)
         if takers is not None:
@@ -124,6 +129,19 @@ class AllDifferent(GlobalConstraint):
         return (
             excused[i] | (values[i] != values[j]) for i, j in combinations(range(len(values)), 2)
         )
+
+    def violation(
+        self, context: Context, values: list[Expr], ignoring: Ignored = (), strength: str = "auto"
+    ) -> BoolExpr | None:
+        """Two items take one chosen value."""
+        if len(values) <= MOST_PAIRED:
+            return None
+        if _are_too_many(values, ignoring):
+            return logic.constant(True)
+        lower, upper = sorted(v.lower for v in values)[1], sorted(v.upper for v in values)[-2]
+        repeated = context.int_var(lower, upper)
+        is_repeated = logic.sum([value == repeated for value in values]) >= 2
+        return logic.all([is_repeated, ~member(repeated, ignoring)])
 
 
 class AllEqual(GlobalConstraint):

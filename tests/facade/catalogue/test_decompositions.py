@@ -52,3 +52,21 @@ def test_the_sweep_finds_the_boxes_that_share_a_cell():
         assert cp.no_overlap_2d.check(*map(list, zip(*boxes, strict=True))) == apart, boxes
         verdicts.add(apart)
     assert verdicts == {False, True}
+
+
+@pytest.mark.parametrize("ignoring", [(), (1,)])
+def test_a_repeated_value_is_found_exactly_where_all_different_fails(ignoring, monkeypatch):
+    monkeypatch.setattr("unanim.catalogue.values.distinct.MOST_PAIRED", 0)
+    m = cp.Model()
+    x, excused = m.int_vars(0, 2, 3), m.bool_var()
+    m.add(excused | ~cp.all_different([x[0], x[1] + 1, 2 // x[2]], ignoring=ignoring))
+    expected = set(brute_force(m))
+    for values in product(range(3), range(3), range(3), range(2)):
+        fixed = cp.all(each == value for each, value in zip(m.variables, values, strict=True))
+        assert bool(m.solve("native", assume=fixed)) == (values in expected)
+
+
+def test_a_negated_all_different_grows_with_its_items():
+    m = cp.Model()
+    m.add(~cp.all_different(m.int_vars(0, 10**6, 300)))
+    assert len(lowered(m).lower) < 4 * 300
