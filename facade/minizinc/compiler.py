@@ -12,6 +12,7 @@ from subprocess import TimeoutExpired
 from typing import Any, NamedTuple
 
 from unanim.errors import BackendError, ModelError
+from unanim.expressions.printing import escaped
 from unanim.files import read_bytes
 from unanim.minizinc.configuration import FILE_NAME, LIBRARY, configuration
 from unanim.minizinc.program import Workspace, find_driver
@@ -110,7 +111,9 @@ def _as_json(parameters: Mapping[str, object]) -> str:
         raise ModelError(f"a parameter has no MiniZinc value: {error}") from None
     for found in _ESCAPE.findall(text):
         if found not in _READ_ESCAPES:
-            raise ModelError(f"MiniZinc would misread the character {found!a} in a parameter")
+            raise ModelError(
+                f"MiniZinc would misread the character {escaped(found)} in a parameter"
+            )
     return text
 
 

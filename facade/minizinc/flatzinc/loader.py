@@ -172,13 +172,13 @@ class _Loader:
         if form is None:
             counts = " or ".join(map(str, sorted(forms)))
             raise ModelError(f"expected {counts} arguments, not {len(arguments)}")
-        if form.is_scalar:
+        if not form.shares_arrays:
             try:
-                scalars = list(map(call, form.converters, arguments))
+                values = list(map(call, form.converters, arguments))
             except (TypeError, AttributeError):
                 pass  # the loop below says which argument is wrong
             else:
-                return form.build(*scalars)
+                return form.build(*values)
         converted = []
         try:
             for kind, argument in zip(form.types, arguments, strict=True):

@@ -35,9 +35,10 @@ _TYPE_AND_NAME = rf"([^:]*):\s*({_NAME})\s*{_NOTES}(?:=(.*))?"
 _NOISE = _pattern(r'%[^\n]*|"(?:[^"\\\n]|\\[^\n])*"?|/\*.*?(?:\*/|\Z)')
 _CONSTRAINT = _pattern(rf"constraint\s+({_NAME})\s*\(([^()]*)\)\s*{_NOTES}")
 _VARIABLE = _pattern(rf"var\b{_TYPE_AND_NAME}")
+_LINEAR = r"(\w+),\[(\w+(?:,\w+)*+)\],([-\w,]+)(?<!,)"
 # Most items of a large file: one to a line, with no annotation that matters to us.
 _ROUTINE = _pattern(
-    rf"\r?\n(?:constraint ({_NAME})\(([^();\n]*)\)(?::: defines_var\({_NAME}\))?"
+    rf"\r?\n(?:constraint ({_NAME})\((?:{_LINEAR}|([^();\n]*))\)(?::: defines_var\({_NAME}\))?"
     rf"|var( bool| [-.\d]+): ({_NAME}) ?(?::: ?(?:var_is_introduced|is_defined_var) ?)*);"
 )
 _ARRAY = _pattern(rf"array\s*\[([^][]*)\]\s*of\b\s*(var\b)?{_TYPE_AND_NAME}")
@@ -65,8 +66,10 @@ def parse(text: str, source: str, pause: Callable[[], None]) -> Items:
         while (end := text.find(";", position)) >= 0:
             if routine := not items.goal and _ROUTINE.match(text, position):
                 parser.line = line = line + 1
-                name, arguments, kind, variable = routine.groups()
-                if name:
+                name, weights, terms, rest, arguments, kind, variable = routine.groups()
+                if weights:
+                    parser.linear(name, weights, terms, rest)
+                elif name:
                     parser.constraint(name, arguments)
                 else:
                     parser.variable(kind, variable, "", None)
@@ -213,6 +216,12 @@ class _Parser:
 
     def constraint(self, name: str, arguments: str) -> None:
         self._items.constraints.append((name, list(map(self._value, _split(arguments))), self.line))
+
+    def linear(self, name: str, weights: str, terms: str, rest: str) -> None:
+        """As `constraint`, for the commonest form, which the pattern has already taken apart."""
+        value = self._value
+        arguments = [value(weights), [*map(value, terms.split(","))], *map(value, rest.split(","))]
+        self._items.constraints.append((name, arguments, self.line))
 
     def _declare(self, name: str, value: object) -> None:
         if name in self._values:

@@ -12,6 +12,8 @@ from unanim.minizinc.flatzinc.items import Term, Values
 
 Build = TypeVar("Build", bound=Callable[..., BoolExpr])
 
+_is_real = attrgetter("is_real")
+
 
 def _values(argument: object) -> Values:
     if not isinstance(argument, range | tuple):
@@ -20,9 +22,7 @@ def _values(argument: object) -> Values:
 
 
 def _terms(argument: list[Term]) -> list[Term]:
-    if type(argument) is not list or not all(
-        type(term) is Term and not term.is_real for term in argument
-    ):
+    if type(argument) is not list or True in map(_is_real, argument):
         raise TypeError
     return argument
 
@@ -61,7 +61,8 @@ class Predicate(NamedTuple):
     types: list[Type]
     build: Callable[..., BoolExpr]
     converters: list[Callable[[Any], Any]]
-    is_scalar: bool
+    shares_arrays: bool
+    """Whether it pays to convert a long array only once for all the calls that name it."""
 
 
 PREDICATES: dict[str, dict[int, Predicate]] = {}
@@ -102,6 +103,8 @@ def connective(name: str, signature: str) -> Callable[[Build], Build]:
 
 def _enter(name: str, signature: str, build: Callable[..., BoolExpr]) -> None:
     types = [TYPES[code] for code in signature]
+    # A weighted sum reads all its terms in any case.
+    shares_arrays = not signature.removeprefix("NT").islower()
     PREDICATES.setdefault(name, {})[len(types)] = Predicate(
-        types, build, [kind.convert for kind in types], signature.islower()
+        types, build, [kind.convert for kind in types], shares_arrays
     )
