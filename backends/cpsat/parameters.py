@@ -14,7 +14,10 @@ LONGEST_SHORT_SUM = 3
 MOST_KNAPSACK_ROWS = 50
 ATTEMPT_CONFLICTS = 50_000
 ATTEMPT_WORK = 1.0
+DIVE_CONFLICTS = 200
+DIVE_WORK = 0.1
 WIDEST_NARROW_DOMAIN = 1_000_000
+NEEDING_PRESOLVE = {"product", "quotient", "remainder"}
 
 SAFE_PARAMETERS = {
     # CP-SAT's own handler would replace Python's for good.
@@ -81,6 +84,10 @@ def _set_parameter(parameters: Any, name: str, value: object) -> None:
         setattr(parameters, name, value)
 
 
+def _is_narrow(flat: FlatModel) -> bool:
+    return max(flat.upper, default=0) - min(flat.lower, default=0) <= WIDEST_NARROW_DOMAIN
+
+
 def _is_knapsack(flat: FlatModel) -> bool:
     table = flat.linears
     return (
@@ -93,11 +100,17 @@ def _is_knapsack(flat: FlatModel) -> bool:
     )
 
 
+def _gains_by_relaxation(flat: FlatModel) -> bool:
+    """Of short sums or a lone one, a linear relaxation proves little more than propagation."""
+    if len(flat.linears.bounds) == 1 and not (flat.rows or flat.clauses.sources):
+        return False
+    return any(end - first > LONGEST_SHORT_SUM for first, end in pairwise(flat.linears.starts))
+
+
 def _suit_structure(parameters: Any, flat: FlatModel, request: Request, is_direct: bool) -> None:
     """Several workers try several settings; a single one has to choose."""
     objective = objective_of(flat, request)
     kinds = {row.kind for row in flat.rows}
-    is_narrow = max(flat.upper, default=0) - min(flat.lower, default=0) <= WIDEST_NARROW_DOMAIN
     if objective is not None and len(objective.variables) > LONGEST_SHORT_SUM:
         if kinds & {"circuit", "subcircuit"}:
             # Only this level cuts off subtours in the linear relaxation.
@@ -105,8 +118,7 @@ def _suit_structure(parameters: Any, flat: FlatModel, request: Request, is_direc
         elif not kinds and {*flat.lower, *flat.upper} <= {0, 1} and not _is_knapsack(flat):
             # Only this level relaxes clauses, which presolve also makes of short sums.
             parameters.linearization_level = 2
-    elif is_narrow and all(b - a <= LONGEST_SHORT_SUM for a, b in pairwise(flat.linears.starts)):
-        # Without long sums, a linear relaxation proves little more than propagation does.
+    elif _is_narrow(flat) and not _gains_by_relaxation(flat):
         parameters.linearization_level = 0
         if kinds <= {"all_different", "cumulative", "maximum", "no_overlap"}:
             parameters.cp_model_probing_level = 0
@@ -126,14 +138,38 @@ def _search_at_once(parameters: Any) -> None:
     parameters.use_sat_inprocessing = False
 
 
-def from_below(parameters: Any) -> Any:
-    """Parameters for a short attempt that raises the bound until there is a solution."""
+def _attempt(parameters: Any, conflicts: int, work: float) -> Any:
     # `copy.copy` would return the same message.
     attempt: Any = sat.SatParameters()
     attempt.copy_from(parameters)
     _search_at_once(attempt)
-    attempt.optimize_with_core = True
-    attempt.max_number_of_conflicts = min(attempt.max_number_of_conflicts, ATTEMPT_CONFLICTS)
-    attempt.max_deterministic_time = min(attempt.max_deterministic_time, ATTEMPT_WORK)
+    attempt.max_number_of_conflicts = min(attempt.max_number_of_conflicts, conflicts)
+    attempt.max_deterministic_time = min(attempt.max_deterministic_time, work)
     attempt.num_workers = 1
+    return attempt
+
+
+def from_below(parameters: Any) -> Any:
+    """Parameters for a short attempt that raises the bound until there is a solution.
+
+    Many graphs need few colours beyond a clique's, and are easiest with just that many.
+    """
+    attempt = _attempt(parameters, ATTEMPT_CONFLICTS, ATTEMPT_WORK)
+    attempt.optimize_with_core = True
+    return attempt
+
+
+def suits_dive(flat: FlatModel, request: Request) -> bool:
+    """Whether to look for any solution before analysing the model, which often takes longer."""
+    return (
+        flat.objective is None
+        and not request.options
+        and _is_narrow(flat)
+        and all(row.kind not in NEEDING_PRESOLVE for row in flat.rows)
+    )
+
+
+def dive(parameters: Any) -> Any:
+    attempt = _attempt(parameters, DIVE_CONFLICTS, DIVE_WORK)
+    attempt.linearization_level = 0
     return attempt

@@ -64,12 +64,12 @@ class Search(sat.SolutionCallback):
         if self._optimising:
             # The only exact bound; `best_objective_bound` is a float.
             self.bound = self.Response().inner_objective_lower_bound  # type: ignore[no-untyped-call]
-        with self._changed:
-            self._buffer.append(solution)
-            if len(self._buffer) == self._batch_size:
+        self._buffer.append(solution)
+        if len(self._buffer) >= self._batch_size:
+            with self._changed:
                 self._changed.notify_all()
-            while len(self._buffer) >= self._capacity and not self._over:
-                self._changed.wait()
+                while len(self._buffer) >= self._capacity and not self._over:
+                    self._changed.wait()
 
     def batches(self, clock: Clock) -> Iterator[list[list[int]]]:
         """Start the solver and yield its solutions until it ends."""
@@ -79,7 +79,9 @@ class Search(sat.SolutionCallback):
             with self._changed:
                 if len(self._buffer) < self._batch_size and not self._over:
                     self._changed.wait(POLL_SECONDS)
-                batch, self._buffer = self._buffer, []
+                # The solver may append meanwhile, without the lock.
+                batch = self._buffer[:]
+                del self._buffer[: len(batch)]
                 if batch and not self._optimising:
                     self._batch_size = min(2 * self._batch_size, self._capacity)
                 self._has_overrun = clock.remaining() < -GRACE_SECONDS

@@ -10,7 +10,7 @@ from ortools.sat.python import cp_model_helper as sat
 
 from unanim.backend import Events, Finished, Found, Goal, Request
 from unanim.backends.cpsat import direct
-from unanim.backends.cpsat.parameters import from_below, parameters_for
+from unanim.backends.cpsat.parameters import dive, from_below, parameters_for, suits_dive
 from unanim.backends.cpsat.proto import Proto
 from unanim.backends.cpsat.search import Search
 from unanim.backends.cpsat.translation import LARGEST, translate
@@ -43,8 +43,12 @@ def solve(flat: FlatModel, request: Request, clock: Clock) -> Events:
             events = _decoded(direct.DirectEncoding(flat, request, clock), parameters, reported)
         else:
             proto = translate(flat, objective, request.hint, clock)
-            search = _search_upwards_first if is_colouring and objective else _search
-            events = search(proto, parameters, reported)
+            if is_colouring and objective:
+                events = _attempt_first(proto, from_below(parameters), parameters, reported)
+            elif suits_dive(flat, request):
+                events = _attempt_first(proto, dive(parameters), parameters, reported)
+            else:
+                events = _search(proto, parameters, reported)
         events = improving(events, flat.declared, objective.coefficients if objective else None)
     load_seconds = clock.elapsed()
     with closing(events):
@@ -89,9 +93,8 @@ def _search(proto: Proto, parameters: Any, reported: Sequence[int]) -> Events:
     )
 
 
-def _search_upwards_first(proto: Proto, parameters: Any, reported: Sequence[int]) -> Events:
-    """Many graphs need few colours beyond a clique's, and are easiest with just that many."""
-    with closing(_search(proto, from_below(parameters), reported)) as events:
+def _attempt_first(proto: Proto, attempt: Any, parameters: Any, reported: Sequence[int]) -> Events:
+    with closing(_search(proto, attempt, reported)) as events:
         for event in events:
             if isinstance(event, Found):
                 yield event

@@ -52,7 +52,12 @@ class Projection:
         self.may_repeat = not hides_unreported or varying > len(self.on)
 
         places = {variable: place for place, variable in enumerate(self.reported)}
-        self._key_places = [places[variable] for variable in self.on]
+        key_places = [places[variable] for variable in self.on]
+        self._key: Callable[[Sequence[int]], tuple[int, ...]] = (
+            tuple
+            if self.on == self.reported
+            else lambda solution: tuple(map(solution.__getitem__, key_places))
+        )
         if self.counting and not self.may_repeat:
             self.reported = []
         self._count = 0
@@ -93,7 +98,7 @@ class Projection:
                 fresh = []
                 for solution in event.solutions:
                     if self.may_repeat:
-                        key = tuple(map(solution.__getitem__, self._key_places))
+                        key = self._key(solution)
                         repeats = repeats + 1 if key in seen else 0
                         seen.add(key)
                     if not repeats:

@@ -61,6 +61,16 @@ def test_colouring_is_finished_from_above_when_the_attempt_from_below_gives_up(c
     assert (found[-1][largest], finished.exhausted) == (3, True)
 
 
+def test_full_search_takes_over_when_the_dive_gives_up(cpsat, monkeypatch):
+    monkeypatch.setattr("unanim.backends.cpsat.parameters.DIVE_CONFLICTS", 0)
+    model = cp.Model()
+    seats = model.bool_vars((6, 5))
+    model.add(seats.sum(axis=0) <= 1, seats[1:].sum(axis=1) >= 1)
+    assert model.solve(backend=cpsat).status == "feasible"
+    model.add(seats[0].sum() >= 1)
+    assert model.solve(backend=cpsat).status == "infeasible"
+
+
 def test_options_reach_the_solver_and_do_not_leak(cpsat):
     flat = flat_problems.golomb(6)
     options = {"stop_after_first_solution": True, "search_branching": "PORTFOLIO_SEARCH"}
