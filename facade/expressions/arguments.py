@@ -18,7 +18,7 @@ from unanim.expressions.nodes import (
     require_owner,
 )
 from unanim.expressions.numbers import check_range, integer, is_collection
-from unanim.support.sizes import check_size, deeper
+from unanim.support.sizes import MOST_ITEMS, check_size, deeper
 
 
 def is_many(value: object) -> bool:
@@ -39,11 +39,14 @@ def _append_items(values: Any, items: list[Any], depth: int = 0) -> None:
         items.extend(values.flat)
         return
     is_list = isinstance(values, (list, tuple))
-    if not is_list or (len(values) > 1 and values[0] is values[-1]):
-        check_size(values)
     if not is_list and hasattr(values, "__array__"):
-        items.extend(np.asarray(values).ravel().tolist())
+        cells = np.asarray(values)
+        if cells.size > MOST_ITEMS:
+            check_size(cells)
+        items.extend(cells.ravel().tolist())
     else:
+        if not is_list or (len(values) > 1 and values[0] is values[-1]):
+            check_size(values)
         for value in values:
             if isinstance(value, Expr) or not is_many(value):
                 items.append(value)

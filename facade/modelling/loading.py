@@ -16,22 +16,20 @@ from unanim.expressions.arrays.axes import Axis, Frame, LabelledShape, Place, ax
 from unanim.expressions.base import Expr
 from unanim.expressions.nodes import (
     SYMBOLS,
-    Addition,
     Comparison,
     Conditional,
     Junction,
     Negation,
-    Scaled,
     Sum,
     as_boolean,
     as_expression,
-    compare,
 )
 from unanim.expressions.variables import LinearBlock, variable_sums
 from unanim.files import read_bytes
 from unanim.goals.saved import read_preference
 from unanim.labels.saved import read_axis, read_frame
 from unanim.model import Model
+from unanim.modelling.entries import Nodes
 from unanim.modelling.problem import Guess
 from unanim.modelling.saving import FORMAT, VERSION
 from unanim.reals import saved
@@ -81,8 +79,6 @@ def load(path: str | Path) -> Model:
                 read(entry)
             except _DAMAGE as error:
                 raise ModelError(f"{path} is damaged at {section}[{place}]: {error}") from None
-        if section == "variables":
-            reader.number_variables()
     return reader.model
 
 
@@ -113,16 +109,15 @@ class _Reader:
         self.model = Model()
         self._axes: list[Axis] = []
         self._problem = self.model._problem
-        self._declared = 0
-        # By number. A variable is None until an entry names it, as arrays' rows never do.
-        self._nodes: list[Expr | None] = []
+        self._nodes = Nodes(self._problem.table, self._rare_expression)
+        self._node = self._nodes.node
         self._definitions = built_in_definitions()
 
     def sections(self) -> dict[str, Callable[[Any], None]]:
         return {
             "axes": lambda entry: self._axes.append(read_axis(entry)),
             "variables": self._declare,
-            "expressions": lambda entry: self._nodes.append(self._expression(entry)),
+            "expressions": self._nodes.read,
             "constraints": self._constraint,
             "objective": self._objective,
             "preferences": self._preference,
@@ -169,42 +164,23 @@ class _Reader:
         values = np.reshape(_integers(bounds), shape)
         return array(values, shape) if axes_of(shape) else values
 
-    def number_variables(self) -> None:
-        self._declared = len(self._problem.table.lower)
-        self._nodes += [None] * self._declared
-
-    def _node(self, number: object) -> Expr:
-        if type(number) is int and 0 <= number < len(self._nodes):
-            node = self._nodes[number]
-            if node is None:
-                node = self._nodes[number] = self._problem.table.variable(number)
-            return node
-        raise ModelError(f"{_typed(number, int)} is neither a variable nor an earlier expression")
-
     def _nested(self, item: object) -> Any:
         return list(map(self._nested, item)) if isinstance(item, list) else self._node(item)
 
     def _terms(self, ids: object, coefficients: object) -> tuple[list[int], list[int]]:
         variables, weights, table = _integers(ids), _integers(coefficients), self._problem.table
         if len(variables) != len(weights) or (
-            variables and (min(variables) < 0 or max(variables) >= self._declared)
+            variables and (min(variables) < 0 or max(variables) >= len(table.lower))
         ):
             raise ModelError("each term needs a coefficient and a declared variable")
         if table.reals and any(id in table.reals for id in variables):
             raise ModelError("these terms take only integer variables")
         return variables, weights
 
-    def _expression(self, entry: object) -> Expr:
-        """The commonest come first, and have no class patterns, which are slow."""
+    def _rare_expression(self, entry: object) -> Expr:
         node = self._node
         match entry:
-            case ["compare", left, symbol, right] if symbol in SYMBOLS:
-                return compare(node(left), SYMBOLS.index(symbol), node(right))
-            case ["add", left, right, factor] if type(factor) is int:
-                return Addition(as_expression(node(left)), as_expression(node(right)), factor)
-            case ["scale", operand, factor, offset] if type(factor) is type(offset) is int:
-                return Scaled(as_expression(node(operand)), factor, offset)
-            case ["constant", value] if isinstance(value, int):
+            case ["constant", int(value)]:
                 return as_expression(value)
             case ["sum", list(terms)]:
                 return Sum(list(map(node, terms)))

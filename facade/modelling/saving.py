@@ -5,7 +5,6 @@ from __future__ import annotations
 import json
 import math
 import os
-from collections.abc import Callable
 from functools import cache
 from pathlib import Path, PurePath
 from typing import Any
@@ -13,26 +12,20 @@ from typing import Any
 from unanim.errors import ModelError
 from unanim.expressions.arrays.axes import LabelledShape
 from unanim.expressions.base import Expr
-from unanim.expressions.calls import ConstraintCall, FunctionCall
+from unanim.expressions.calls import Application, ConstraintCall, FunctionCall
 from unanim.expressions.nodes import (
     SYMBOLS,
-    Addition,
-    BoolConstant,
-    Comparison,
     Conditional,
-    Constant,
     Junction,
     Negation,
-    RealComparison,
     RealExpr,
-    Scaled,
     Sum,
 )
-from unanim.expressions.traversal import bottom_up
-from unanim.expressions.variables import LinearBlock, RealVar, VariableSum, VariableTable
+from unanim.expressions.variables import LinearBlock, VariableSum, VariableTable
 from unanim.files import write_whole
 from unanim.goals.saved import preference_entry
 from unanim.labels.saved import AxisWriter
+from unanim.modelling.entries import Numbers, numbered
 from unanim.modelling.problem import Problem
 from unanim.reals import saved
 from unanim.support.collector import without_collector
@@ -40,8 +33,6 @@ from unanim.support.collector import without_collector
 FORMAT = "unanim-model"
 VERSION = 1
 _HEADER = f'{{"format": "{FORMAT}"'
-
-Numbers = dict[Expr, int]
 
 
 @without_collector()
@@ -53,7 +44,7 @@ def save(problem: Problem, path: str | Path, overwrite: bool) -> None:
     roots += [
         node for rule in goals.preferences for node in (*rule.members, *(rule.excesses or ()))
     ]
-    numbers, expressions = _numbered(roots, len(table.lower))
+    numbers, expressions = numbered(roots, len(table.lower), _rare_entry)
     number = numbers.__getitem__
     axes = AxisWriter()
     file_name = cache(lambda file: PurePath(file).name)
@@ -142,36 +133,36 @@ def _plain(value: object) -> object:
     )
 
 
-def _numbered(roots: list[Expr], declared: int) -> tuple[Numbers, list[Any]]:
-    """The number of each node, and the entries of those that are no variables."""
-    numbers: Numbers = {}
-    entries: list[Any] = []
-    constants: dict[int, int] = {}
-    for node in bottom_up(roots):
-        kind, number = type(node), declared + len(entries)
-        if kind is Constant and (earlier := constants.setdefault(node.lower, number)) != number:
-            number = earlier
-        elif kind in _ENTRIES:
-            entries.append(_ENTRIES[kind](node, numbers))
-        else:
-            number = node.place if isinstance(node, RealVar) else node.id
-        numbers[node] = number
-    return numbers, entries
+def _rare_entry(node: Expr, numbers: Numbers) -> object:
+    operands = _nested(node.operands(), numbers)
+    match node:
+        case Junction():
+            return ["all" if node.needs_all else "any", operands]
+        case Negation():
+            return ["not", *operands]
+        case Sum():
+            return ["sum", operands]
+        case VariableSum():
+            return ["terms", node.ids, node.coefficients, node.constant]
+        case LinearBlock():
+            return ["rows", node.ids, node.coefficients, SYMBOLS[node.relation], node.bounds]
+        case FunctionCall() | ConstraintCall():
+            return _call(node.application, numbers)
+        case Conditional():
+            return ["if", *operands]
+        case RealExpr():
+            return saved.entry(node, operands)
+    return ["constant", node.lower == 1]
 
 
 def _nested(item: Any, numbers: Numbers) -> Any:
     return numbers[item] if isinstance(item, Expr) else [_nested(each, numbers) for each in item]
 
 
-def _comparison(node: Comparison | RealComparison, numbers: Numbers) -> tuple[Any, ...]:
-    return "compare", numbers[node.left], SYMBOLS[node.relation], numbers[node.right]
-
-
-def _call(node: FunctionCall | ConstraintCall, numbers: Numbers) -> tuple[Any, ...]:
+def _call(call: Application, numbers: Numbers) -> tuple[Any, ...]:
     def written(given: object) -> object:
         return {"of": _nested(given, numbers)} if isinstance(given, (Expr, list)) else given
 
-    call = node.application
     if not call.definition.is_built_in:
         raise ModelError(
             f"cannot save `{call.definition.name}`: a saved model holds no code, so no global "
@@ -179,22 +170,3 @@ def _call(node: FunctionCall | ConstraintCall, numbers: Numbers) -> tuple[Any, .
         )
     options = {name: written(value) for name, value in call.options.items()}
     return "call", call.definition.name, list(map(written, call.arguments)), options
-
-
-_ENTRIES: dict[type, Callable[[Any, Numbers], object]] = {
-    Constant: lambda node, _: ("constant", node.lower),
-    BoolConstant: lambda node, _: ("constant", node.lower == 1),
-    Scaled: lambda node, at: ("scale", at[node.operand], node.factor, node.offset),
-    Addition: lambda node, at: ("add", at[node.left], at[node.right], node.factor),
-    Sum: lambda node, at: ("sum", _nested(node.terms, at)),
-    VariableSum: lambda node, _: ("terms", node.ids, node.coefficients, node.constant),
-    RealExpr: lambda node, at: saved.entry(node, _nested(node.terms, at)),
-    Comparison: _comparison,
-    RealComparison: _comparison,
-    LinearBlock: lambda b, _: ("rows", b.ids, b.coefficients, SYMBOLS[b.relation], b.bounds),
-    Negation: lambda node, at: ("not", at[node.operand]),
-    Junction: lambda node, at: ("all" if node.needs_all else "any", _nested(node.members, at)),
-    Conditional: lambda node, at: ("if", *_nested(node.operands(), at)),
-    FunctionCall: _call,
-    ConstraintCall: _call,
-}

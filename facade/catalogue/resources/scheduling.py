@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import accumulate, combinations, pairwise
+from itertools import accumulate, combinations
+from math import inf
+from operator import mul
 from typing import Any, NamedTuple
 
 from unanim.catalogue import logic
@@ -52,7 +54,7 @@ def _presence_literals(context: Context, present: Presence, count: int) -> list[
 
 
 def non_negative(context: Context, values: list[Expr]) -> list[Expr]:
-    return [context.within(value, 0) for value in values]
+    return [value if value.lower >= 0 else context.within(value, 0) for value in values]
 
 
 class NoOverlap(GlobalConstraint):
@@ -69,12 +71,14 @@ class NoOverlap(GlobalConstraint):
     def check(
         self, starts: list[int], durations: list[int], present: list[int] | None = None
     ) -> bool:
-        spans = sorted(
-            (start, start + duration)
-            for k, (start, duration) in enumerate(zip(starts, durations, strict=True))
-            if duration and (present is None or present[k])
-        )
-        return min(durations, default=0) >= 0 and all(a[1] <= b[0] for a, b in pairwise(spans))
+        occupying = durations if present is None else map(mul, durations, present)
+        free = -inf
+        for start, duration in sorted(zip(starts, occupying, strict=True)):
+            if duration > 0:
+                if start < free:
+                    return False
+                free = start + duration
+        return min(durations, default=0) >= 0
 
     def restricted(
         self, context: Context, starts: list[Expr], durations: list[Expr], present: Presence = None

@@ -68,6 +68,10 @@ def array(values: object, labels: object = None) -> Array:
 
 
 def _of_numbers(numbers: np.ndarray[Any, Any]) -> Array:
+    if numbers.dtype == np.int64:
+        constants = Constants(numbers.flatten(), False)
+        check_range(0, constants.reach)
+        return whole(constants, numbers.shape)
     if has_fractions(numbers):
         return whole(fractional_cells(numbers), numbers.shape)
     return whole(Constants(integer_array(numbers).ravel(), numbers.dtype == bool), numbers.shape)

@@ -17,6 +17,8 @@ from unanim.expressions.variables import VariableTable, variable_sums
 from unanim.support.sizes import check_terms
 
 _FASTER_AS_LIST = 40
+# Past this, it pays to measure just the constants that are used.
+_MODEST = 1 << 20
 
 
 class Cells:
@@ -58,6 +60,7 @@ class Constants(Cells):
     def __init__(self, values: Integers, boolean: bool) -> None:
         self.values = values
         self.boolean = boolean
+        self.reach = _reach(values)
 
     def expressions(self, positions: Integers) -> list[Expr]:
         values = self.values[positions].tolist()
@@ -68,12 +71,13 @@ class Constants(Cells):
     def linear(self, positions: Integers) -> Sums:
         none = np.empty((len(positions), 0), np.int64)
         values = self.values[positions]
-        return Sums(None, (none, none), values, _reach(values))
+        reach = self.reach if self.reach <= _MODEST else _reach(values)
+        return Sums(None, (none, none), values, reach)
 
 
 def _reach(values: Integers) -> int:
     if len(values) > _FASTER_AS_LIST:
-        return int(np.abs(values).max())
+        return max(-int(values.min()), int(values.max()))
     return max(map(abs, values.tolist()), default=0)
 
 
