@@ -20,6 +20,7 @@ from unanim.expressions.base import ArrayLike, BoolExpr, Expr, Operand
 from unanim.expressions.nodes import Constant, any_real, as_expression, is_constant, real_call
 from unanim.flat import Row
 from unanim.lowering.context import Context
+from unanim.support.sizes import check_shape
 
 # Constants are a tuple, which costs nothing to walk.
 Items = list[Expr] | tuple[int, ...]
@@ -124,6 +125,7 @@ def pick(cells: Array, index: tuple[Any, ...]) -> Any:
         raise ArrayIndexError(f"{error} (the array has shape {cells.shape})") from None
     varying = tuple(slice(None) if axis in axes else 0 for axis in range(cells.ndim))
     offsets = numbering[varying].ravel() if cells.size else numbering.ravel()
+    check_shape((corners.size, len(offsets)))
     lengths = [cells.shape[axis] for axis in axes]
     columns = [
         part.ravel()[_origins(cells.shape, zeroed, at, axis).ravel()].flat

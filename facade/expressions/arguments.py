@@ -34,19 +34,23 @@ def is_many(value: object) -> bool:
     return isinstance(value, Iterable)
 
 
+def _check_size(values: Any) -> None:
+    """A list that repeats no row takes as much memory as its size says, and is passed quickly."""
+    if not isinstance(values, (list, tuple)) or (len(values) > 1 and values[0] is values[-1]):
+        check_size(values)
+
+
 def _append_items(values: Any, items: list[Any], depth: int = 0) -> None:
     if isinstance(values, Array):
         items.extend(values.flat)
         return
-    is_list = isinstance(values, (list, tuple))
-    if not is_list and hasattr(values, "__array__"):
+    if not isinstance(values, (list, tuple)) and hasattr(values, "__array__"):
         cells = np.asarray(values)
         if cells.size > MOST_ITEMS:
             check_size(cells)
         items.extend(cells.ravel().tolist())
     else:
-        if not is_list or (len(values) > 1 and values[0] is values[-1]):
-            check_size(values)
+        _check_size(values)
         for value in values:
             if isinstance(value, Expr) or not is_many(value):
                 items.append(value)
@@ -121,8 +125,7 @@ def append_constraints(
         constraints.extend(cells)
     elif is_many(value):
         many: Any = value
-        if not isinstance(value, list):
-            check_size(many)
+        _check_size(many)
         for item in np.asarray(many).ravel() if hasattr(many, "__array__") else many:
             if isinstance(item, BoolExpr):
                 constraints.append(item)

@@ -34,7 +34,8 @@ def may_be_undefined(expression: Expr) -> bool:
 
 def _is_partial(node: Expr) -> bool:
     if isinstance(node, FunctionCall):
-        return node.application.definition.name not in _ALWAYS_DEFINED
+        definition = node.application.definition
+        return not definition.is_built_in or definition.name not in _ALWAYS_DEFINED
     if not isinstance(node, RealExpr) or node.operation in _ALWAYS_DEFINED:
         return False
     return node.operation != "/" or constant_value(node.terms[1]) is None

@@ -20,10 +20,9 @@ from unanim.expressions.base import Expr
 from unanim.expressions.choices import Choice, ChoiceArray
 from unanim.expressions.numbers import bounds_reach, check_range, integer, integer_array, plain
 from unanim.expressions.variables import VariableTable
-from unanim.support.sizes import check_size
+from unanim.support.sizes import MOST_AXES, cheap_shape, check_axes, check_size
 
 MOST_VARIABLES = 50_000_000
-_MOST_AXES = 32
 
 
 def declare(
@@ -150,10 +149,9 @@ def scalar_bounds(lower: object, upper: object) -> tuple[int, int]:
 def _dimensions(table: VariableTable, shape: Any) -> tuple[int, ...]:
     dimensions: tuple[int, ...] = shape
     if not isinstance(shape, LabelledShape):
-        lengths = islice(shape, _MOST_AXES + 1) if is_many(shape) else [shape]
+        lengths = islice(shape, MOST_AXES + 1) if is_many(shape) else [shape]
         dimensions = tuple(map(integer, lengths))
-    if len(dimensions) > _MOST_AXES:
-        raise ModelError(f"a shape has at most {_MOST_AXES} axes")
+    check_axes(dimensions)
     if dimensions and min(dimensions) < 0:
         raise ModelError(f"a shape cannot be negative: {shape}")
     # NumPy refuses a huge axis even beside an empty one.
@@ -162,11 +160,17 @@ def _dimensions(table: VariableTable, shape: Any) -> tuple[int, ...]:
     return dimensions
 
 
+def check_bounds_size(table: VariableTable, bounds: object) -> None:
+    """Before a range of bounds is written out."""
+    _dimensions(table, cheap_shape(bounds))
+
+
 def _array_bounds(
     table: VariableTable, lower: object, upper: object, shape: object
 ) -> tuple[tuple[int, ...], list[int], list[int]]:
-    check_size(lower)
-    check_size(upper)
+    for bound in (lower, upper):
+        if not isinstance(bound, np.ndarray):
+            check_bounds_size(table, bound)
     try:
         lows, highs = np.asarray(lower), np.asarray(upper)
         dimensions = _dimensions(table, np.broadcast(lows, highs).shape if shape is None else shape)

@@ -1,20 +1,30 @@
 """Refuses collections that cost nothing to name, but more than any machine has to write out."""
 
 import math
+from itertools import repeat
+from operator import is_
 from typing import Any
 
 from unanim.errors import ModelError
 
 MOST_ITEMS = 100_000_000
 DEEPEST_LIST = 64
+MOST_AXES = 32
+"""NumPy broadcasts no more."""
 
 
 def check_shape(shape: tuple[int, ...]) -> None:
     if math.prod(shape) > MOST_ITEMS:
+        lengths = shape if len(shape) < 5 else (math.prod(shape),)
         raise ModelError(
-            f"{' x '.join(f'{length:,}' for length in shape)} items pass the limit of "
+            f"{' x '.join(f'{length:,}' for length in lengths)} items pass the limit of "
             f"{MOST_ITEMS:,} in one array, list or table"
         )
+
+
+def check_axes(shape: tuple[int, ...]) -> None:
+    if len(shape) > MOST_AXES:
+        raise ModelError(f"an array has at most {MOST_AXES} axes")
 
 
 def check_terms(cells: int, terms: int) -> None:
@@ -27,10 +37,10 @@ def check_terms(cells: int, terms: int) -> None:
 
 def check_size(values: Any) -> None:
     """A range, a view of an array or a repeated row may be far larger than its memory."""
-    check_shape(_cheap_shape(values, 0))
+    check_shape(cheap_shape(values))
 
 
-def _cheap_shape(values: Any, depth: int) -> tuple[int, ...]:
+def cheap_shape(values: Any, depth: int = 0) -> tuple[int, ...]:
     """No more than it holds."""
     if type(values) is range:
         # `len` itself fails past 2**63.
@@ -38,8 +48,8 @@ def _cheap_shape(values: Any, depth: int) -> tuple[int, ...]:
     if type(values) in (list, tuple):
         if len(values) < 2 or values[0] is not values[-1] or type(values[0]) is int:
             return (len(values),)
-        repeats = sum(row is values[0] for row in values)
-        return (repeats, *_cheap_shape(values[0], deeper(depth)))
+        repeats = sum(map(is_, values, repeat(values[0])))
+        return (repeats, *cheap_shape(values[0], deeper(depth)))
     shape = getattr(values, "shape", None)
     return shape if isinstance(shape, tuple) else ()
 

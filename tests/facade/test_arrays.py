@@ -140,3 +140,19 @@ def test_large_values_are_exact():
     result = m.solve(Scripted(Found([[0, 2**61]]), Finished(False)))
     assert result[(x * [2**40, 1]).sum() + 1] == 2**61 + 1
     assert result[x + x].tolist() == [0, 2**62]
+
+
+def test_a_matrix_counts_as_an_array_and_a_masked_cell_is_refused():
+    x = cp.Model().int_var(0, 9)
+    assert str(x + np.array([[1, 2]]).view(np.matrix)) == str(x + np.array([[1, 2]]))
+    with pytest.raises(cp.ModelError, match="masked"):
+        x + np.ma.array([1, 2], mask=[False, True])
+
+
+@pytest.mark.parametrize("weights", [[1, 1], [1, -2], [300, 301]])
+def test_a_large_block_keeps_its_terms(weights):
+    m = cp.Model()
+    x = m.int_vars(0, 9, 400)
+    pairs = np.random.default_rng(0).integers(0, 400, (6000, 2))
+    block = ((x[pairs] * weights).sum(1) <= 7).all()
+    assert (block.ids, block.coefficients) == (pairs.ravel().tolist(), weights * 6000)

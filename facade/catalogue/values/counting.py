@@ -8,7 +8,7 @@ from typing import Any, overload
 
 from unanim.catalogue import logic
 from unanim.catalogue.definition import GlobalConstraint, GlobalFunction
-from unanim.catalogue.values.membership import member
+from unanim.catalogue.values.membership import Holes, member
 from unanim.errors import ModelError
 from unanim.expressions.arguments import one_each
 from unanim.expressions.arrays import Axes, SomeAxes, array, has_labels
@@ -71,7 +71,9 @@ class Among(GlobalFunction):
         return sum(map(set(values).__contains__, items))
 
     def decompose(self, context: Context, items: list[Expr], values: Values) -> Expr:
-        return logic.sum([member(item, values) for item in items])
+        holes = Holes(values)
+        context.reserve(sum(len(holes.near(item)) for item in items))
+        return logic.sum([context.boolean(logic.all(holes.tests(item))) for item in items])
 
 
 class Cardinality(GlobalConstraint):
@@ -114,8 +116,9 @@ class Cardinality(GlobalConstraint):
         counts: list[Expr],
         closed: bool = False,
     ) -> tuple[object, ...]:
+        listed = tuple(sorted(values))
         for item in items if closed else []:
-            context.require(member(item, values))
+            context.require(member.node(item, listed))
         return items, values, [context.within(count, 0, len(items)) for count in counts]
 
     def row(

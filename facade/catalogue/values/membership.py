@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
 from itertools import pairwise
+from operator import itemgetter
 
 from unanim.catalogue import logic
 from unanim.catalogue.definition import GlobalConstraint
@@ -47,16 +49,34 @@ class Member(GlobalConstraint):
             context.row("table", variables=[context.variable(value)], rows=rows) if rows else None
         )
 
-    def decompose(self, context: Context, value: Expr, candidates: Candidates) -> Iterator[object]:
-        if isinstance(candidates, list) or len(candidates) < 2:
-            yield logic.any([value == candidate for candidate in candidates])
-            return
-        yield value >= candidates[0], value <= candidates[-1]
-        for below, above in pairwise(candidates):
-            if above - below == 2:
-                yield value != below + 1
-            elif above - below > 2:
-                yield (value <= below) | (value >= above)
+    def decompose(self, context: Context, value: Expr, candidates: Candidates) -> list[BoolExpr]:
+        if isinstance(candidates, list):
+            return [logic.any([value == candidate for candidate in candidates])]
+        return Holes(candidates).tests(value)
+
+
+class Holes:
+    """The gaps between sorted constants."""
+
+    def __init__(self, constants: tuple[int, ...]) -> None:
+        self._constants = constants
+        self._gaps = [(below, above) for below, above in pairwise(constants) if above - below > 1]
+
+    def near(self, value: Expr) -> range:
+        """The numbers of the gaps that the value may fall into."""
+        first = bisect_right(self._gaps, value.lower, key=itemgetter(1))
+        return range(first, bisect_left(self._gaps, value.upper, key=itemgetter(0)))
+
+    def tests(self, value: Expr) -> list[BoolExpr]:
+        """All hold exactly if the value is one of the constants."""
+        constants = self._constants
+        if len(constants) < 2:
+            return [logic.any([value == constant for constant in constants])]
+        tests = [value >= constants[0], value <= constants[-1]]
+        for below, above in map(self._gaps.__getitem__, self.near(value)):
+            is_single = above - below == 2
+            tests.append(value != below + 1 if is_single else (value <= below) | (value >= above))
+        return tests
 
 
 member = Member()

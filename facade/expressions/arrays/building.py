@@ -26,7 +26,7 @@ from unanim.expressions.numbers import (
 )
 from unanim.expressions.variables import table_of
 from unanim.reals.cells import fractional_cells
-from unanim.support.sizes import check_shape, check_size, deeper
+from unanim.support.sizes import check_axes, check_shape, check_size, deeper
 
 
 def array(values: object, labels: object = None) -> Array:
@@ -46,7 +46,7 @@ def array(values: object, labels: object = None) -> Array:
         values = np.fromiter(values, np.int64, len(values))
     if isinstance(values, np.ndarray) and values.dtype != object:
         check_shape(values.shape)
-        return _of_numbers(values)
+        return _of_numbers(values if type(values) is np.ndarray else _ordinary(values))
     if is_data(values):
         return _of_data(values)
     if isinstance(values, Iterator):
@@ -57,6 +57,7 @@ def array(values: object, labels: object = None) -> Array:
         raise ModelError("a set has no order: write `sorted(values)` or a list")
     leaves: list[Any] = []
     shape = _flattened(values, leaves)
+    check_axes(shape)
     types = set(map(type, leaves))
     if types == {int}:
         check_range(min(leaves), max(leaves))
@@ -65,6 +66,12 @@ def array(values: object, labels: object = None) -> Array:
         return _of_expressions([as_number(leaf) for leaf in leaves], shape)
     boolean = types and types <= {bool, np.bool_}
     return _of_numbers((np.array(leaves, bool) if boolean else object_array(leaves)).reshape(shape))
+
+
+def _ordinary(numbers: np.ndarray[Any, Any]) -> np.ndarray[Any, Any]:
+    if np.ma.is_masked(numbers):
+        raise ModelError("a masked cell has no value: give it one with `.filled(...)`")
+    return np.asarray(numbers)
 
 
 def _of_numbers(numbers: np.ndarray[Any, Any]) -> Array:

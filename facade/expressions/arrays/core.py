@@ -21,7 +21,7 @@ from unanim.expressions.base import NO_TRUTH_VALUE, BoolExpr, Expr, refuse_appen
 from unanim.expressions.nodes import Junction, as_boolean, as_number, is_constant, total
 from unanim.expressions.subscripts import refuse_subscript
 from unanim.reals.cells import Weighted
-from unanim.support.sizes import check_shape
+from unanim.support.sizes import MOST_ITEMS, check_shape
 
 SomeAxes = int | str | tuple[int | str, ...] | list[str]
 Axes = SomeAxes | None
@@ -152,6 +152,8 @@ class Array(Labelling):
             picked = self._positions[index]
         except (IndexError, MemoryError) as error:
             raise ArrayIndexError(f"{error} (the array has shape {self.shape})") from None
+        if picked.size > MOST_ITEMS:
+            check_shape(picked.shape)
         if picked.ndim:
             return Array(self._cells, picked)
         return self._cells.expression(int(picked))

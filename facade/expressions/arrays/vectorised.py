@@ -15,7 +15,9 @@ from unanim.expressions.variables import LinearBlock, VariableTable
 from unanim.support.sizes import check_terms
 
 VECTORISED = {operator.add, operator.sub, operator.mul, *RELATIONS}
-_FEW_IDS = 10_000
+_FEW_NUMBERS = 10_000
+# Python itself keeps one object for each integer up to this.
+_LARGEST_SHARED = 256
 
 
 def combine(operation: Callable[[Any, Any], Any], left: Sums, right: Sums) -> Cells | None:
@@ -66,14 +68,16 @@ def block(tests: Tests, positions: Integers) -> BoolExpr | None:
     if sums.table is None:
         return None
     ids, coefficients = sums.terms()
-    terms = _listed(ids.ravel()), coefficients.ravel().tolist()
+    terms = _listed(ids.ravel()), _listed(coefficients.ravel())
     return LinearBlock(sums.table, *terms, tests.relation, (-sums.constants).tolist())
 
 
-def _listed(ids: Integers) -> list[int]:
-    """As `tolist`, but where ids recur each is one object, which saves most of the memory."""
-    if len(ids) > _FEW_IDS:
-        first, last = int(ids.min()), int(ids.max())
-        if 2 * (last - first) < len(ids):
-            ids = np.arange(first, last + 1, dtype=object).take(ids - first)
-    return cast("list[int]", ids.tolist())
+def _listed(numbers: Integers) -> list[int]:
+    """As `tolist`, but a large number that recurs is one object, which saves most of the memory."""
+    if len(numbers) > _FEW_NUMBERS:
+        first, last = int(numbers.min()), int(numbers.max())
+        if first == last:
+            return [first] * len(numbers)
+        if last > _LARGEST_SHARED and 2 * (last - first) < len(numbers):
+            numbers = np.arange(first, last + 1, dtype=object).take(numbers - first)
+    return cast("list[int]", numbers.tolist())
