@@ -5,10 +5,12 @@ from typing import Final, final
 from librt.vecs import append, vec
 from mypy_extensions import i64
 
+from unanim.native.kernel.buffers import filled
 from unanim.native.kernel.engine import Engine
 from unanim.native.kernel.literals import NONE, negation, variable_of
 from unanim.native.kernel.premises import Premises
 from unanim.native.kernel.propagator import CHEAP, LINEAR, Inequality, Propagator
+from unanim.native.kernel.sorting import indices, sort_by_key
 
 SHORT: Final = 8
 
@@ -32,20 +34,22 @@ class LinearAtMost(Propagator):
         self.variables = vec[i64](capacity=size)
         self.coefficients = vec[i64](capacity=size)
         self.ranges = vec[i64](capacity=size)
-        ranges: list[int] = []
+        keys = filled(size, 0)
         slack = bound
         for term in range(size):
             variable = variables[term]
-            ranges.append(coefficients[term] * (domains.upper(variable) - domains.lower(variable)))
+            keys[term] = coefficients[term] * (domains.lower(variable) - domains.upper(variable))
             # The events still to be announced will bring the slack up to date.
             slack -= coefficients[term] * domains.announced[variable]
         self.slack_cell = domains.new_cell(slack)
         engine.add(self)
-        for place in sorted(range(size), key=ranges.__getitem__, reverse=True):
+        widest_first = indices(size)
+        sort_by_key(widest_first, size, keys)
+        for place in widest_first:
             engine.watch_lower(variables[place], self, len(self.variables))
             self.variables = append(self.variables, variables[place])
             self.coefficients = append(self.coefficients, coefficients[place])
-            self.ranges = append(self.ranges, ranges[place])
+            self.ranges = append(self.ranges, -keys[place])
         if not domains.is_true(guard):
             engine.watch_lower(variable_of(guard), self)
 

@@ -37,6 +37,7 @@ class Colouring(Specialist):
         self.random = random
         self.cliques = CliqueSearch(shape.graph, random)
         self.mycielski: MycielskiBound | None = None
+        settings.checkpoint()
         self.tabu = TabuColouring(shape, width, random)
         self.order = self.tabu.colour_greedily()
         self.mycielski_gain = 0

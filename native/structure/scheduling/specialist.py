@@ -80,6 +80,7 @@ class Scheduler(Specialist):
         self.cliques = gather_cliques(len(problem.lower), disjunctions) if disjunctions else []
         self.resources = resources + self.cliques
         self.shop = shop
+        settings.pace(len(problem.lower))
         self.network = shop.relaxation(self.resources) if shop else Network(problem, self.resources)
         self.loads: Loads | None = None
         starts: list[int] = []
@@ -144,7 +145,9 @@ class Scheduler(Specialist):
                 self.loads = Loads(shop, network, self.goal_bound)
                 self.goal_bound = self._within_reach(self.loads.bound)
         self._raise_bound(incumbent)
+        self.settings.pace(network.size)
         modes = shop.layout() if shop else only_modes(network)
+        self.settings.pace(network.size)
         packing = Packing(modes)
         if packing.is_usable:
             scheduler = SerialScheduler(modes, packing, self.settings)

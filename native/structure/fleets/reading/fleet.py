@@ -88,10 +88,10 @@ def find_fleets(problem: Problem, settings: Settings) -> list[Fleet]:
     """
     rows = [row for row in problem.rows if row.kind == "circuit" or row.kind == "subcircuit"]
     fleets: list[Fleet] = []
+    may_have_dimensions = len(rows) > 0 and _may_have_dimensions(problem)
     for row in rows:
         successors: list[int] = row.arguments["successors"]
         is_lone_option = row.kind == "subcircuit" and len(rows) == 1
-        may_have_dimensions = _may_have_dimensions(problem)
         if MIN_CITIES <= len(successors) <= MAX_NODES and (is_lone_option or may_have_dimensions):
             fleet = _read(CostedCircuit(problem, successors), row.kind, is_lone_option, settings)
             if fleet is not None:

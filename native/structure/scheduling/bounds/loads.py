@@ -57,10 +57,12 @@ class Loads:
         self.shares: dict[int, list[Share]] = {}
         self.owners: dict[Way, Operation] = {}
         for operation in self.operations:
+            shop.operations.pace(operation)
             self._note_shares(operation)
         self.bound = max(bound, self._pooled_bound())
         """The goal starts no sooner."""
         for resource in self.shares:
+            shop.operations.settings.pace(len(self.shares[resource]))
             self.bound = max(self.bound, self._changeover_bound(resource))
         self.loads = [self._load_of(resource) for resource in self.shares]
         self.loads = [load for load in self.loads if self._is_modest(load)]
@@ -96,7 +98,7 @@ class Loads:
             for holding in way.holdings if lead > NEVER // 2 else []:
                 resource = holding.resource
                 if self.capacities[resource] > 0 and resource not in doubtful:
-                    share = Share(operation, way, holding, head, lead)
+                    share = Share(operation, way, holding, head, min(lead, -NEVER))
                     self.shares.setdefault(resource, []).append(share)
 
     def _pooled_bound(self) -> int:
@@ -118,6 +120,7 @@ class Loads:
                     users[share.operation] = None
             tasks: list[tuple[int, int, int]] = []
             for operation in users:
+                self.shop.operations.pace(operation)
                 _add_pooled_task(tasks, operation, pool, held)
             if tasks:
                 capacity = sum([self.capacities[resource] for resource in pool])

@@ -25,6 +25,7 @@ class Couplings:
         self.owners: dict[int, list[Operation]] = {}
         """For a variable, the operations each of whose ways fix it."""
         for operation in operations.by_start.values():
+            operations.pace(operation)
             ways = operation.ways
             for variable in ways[0].case.bounds:
                 is_owned = all(way.case.is_fixed(variable) for way in ways)
@@ -49,6 +50,7 @@ class Couplings:
 
     def _read_rows(self, operations: Operations) -> None:
         for row in operations.other_linears:
+            operations.settings.pace(len(row.variables))
             if self._joins_operations(row.variables):
                 self._add_budget(row, 1)
                 if row.relation == EQUAL:
@@ -83,6 +85,7 @@ class Couplings:
     def _find_clashes(self, operations: Operations) -> None:
         work = 0
         for operation in operations.by_start.values():
+            operations.pace(operation)
             for way in operation.ways:
                 for variable, (lower, upper) in way.case.bounds.items():
                     for other in self.owners.get(variable, []):

@@ -9,7 +9,7 @@ from unanim.native.structure.scheduling.choices.claims import NOTHING, Claim, Cl
 from unanim.native.structure.scheduling.choices.links import Conditionals, Link, link_of
 from unanim.native.structure.scheduling.precedences import MAX_GAP
 
-ITEMS_PER_CLAIM: Final = 64
+ITEMS_PER_WAY: Final = 32
 
 
 @final
@@ -64,8 +64,11 @@ class Operation:
 
 @final
 class Operations:
-    def __init__(self, problem: Problem, claims: Claims, conditionals: Conditionals) -> None:
+    def __init__(
+        self, problem: Problem, claims: Claims, conditionals: Conditionals, settings: Settings
+    ) -> None:
         self.problem = problem
+        self.settings = settings
         self.claims = claims
         self.conditionals = conditionals
         self.by_start: dict[int, Operation] = {}
@@ -79,10 +82,11 @@ class Operations:
         self.anchors: dict[int, Claim] = {}
         """For a start that only one mode has, its claim, which now names the task's own start."""
 
-    def read(self, settings: Settings) -> bool:
+    def read(self) -> bool:
         """False if the tasks cannot be told apart, or it would take too long."""
         problem = self.problem
-        splitter = Splitter(self._without_orders(), settings)
+        splitter = Splitter(self._without_orders(), self.settings)
+        self.settings.checkpoint()
         if not splitter.is_feasible:
             return False
         self.root = Case(splitter.problem, [])
@@ -94,7 +98,6 @@ class Operations:
             elif claim.selector == NOTHING:
                 self.fixtures.append(Operation(claim.start, [Way(self.root, [claim])]))
         for start, claims in grouped.items():
-            settings.pace(ITEMS_PER_CLAIM * len(claims))
             selectors = [claim.selector for claim in claims if claim.selector != NOTHING]
             sizes = [claim.duration for claim in claims] + [claim.demand for claim in claims]
             sizes = [size for size in sizes if size != NOTHING and not self.root.is_fixed(size)]
@@ -103,8 +106,13 @@ class Operations:
             if not ways or splitter.is_worn_out():
                 return False
             self.by_start[start] = Operation(start, ways)
+            self.pace(self.by_start[start])
         self._read_links()
         return len(self.by_start) > 0
+
+    def pace(self, operation: Operation) -> None:
+        """Note that a long pass has dealt with it."""
+        self.settings.pace(ITEMS_PER_WAY * len(operation.ways))
 
     def _fits(self, way: Way) -> bool:
         return all(each.demand <= self.claims.capacities[each.resource] for each in way.holdings)
@@ -148,6 +156,7 @@ class Operations:
     def _read_links(self) -> None:
         starts = set(self.by_start)
         for row in self.problem.linears:
+            self.settings.pace(len(row.variables))
             if row.guard != UNGUARDED or row.relation == NOT_EQUAL:
                 continue
             links: list[Link] = []

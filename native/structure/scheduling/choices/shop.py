@@ -26,16 +26,20 @@ def may_have_choices(problem: Problem) -> bool:
 def find_shop(problem: Problem, settings: Settings) -> "Shop | None":
     """None unless some task has a choice, or some machine a set-up time."""
     claims = Claims(problem)
+    settings.checkpoint()
     conditionals = Conditionals(problem, {claim.start for claim in claims.all})
     if not (conditionals.pairs or conditionals.singles or _has_open_task(problem)):
         return None
+    settings.checkpoint()
     claims.add_disjunctions(conditionals)
+    settings.checkpoint()
     if not claims.all:
         return None
-    operations = Operations(problem, claims, conditionals)
-    if not operations.read(settings):
+    operations = Operations(problem, claims, conditionals, settings)
+    if not operations.read():
         return None
     machines = find_machines(operations)
+    settings.checkpoint()
     has_choices = any(len(operation.ways) > 1 for operation in operations.by_start.values())
     if has_choices or any(len(machine.likely) > 0 for machine in machines.values()):
         return Shop(operations, machines)
@@ -80,6 +84,7 @@ class Shop:
         problem = self._skeleton()
         placeholder = Resource(1)
         for operation in self.operations.by_start.values():
+            self.operations.pace(operation)
             placeholder.open_starts.append(operation.start)
             for after in dict.fromkeys([link.after for link in operation.links]):
                 gap = min([sure_gap(operation, way, after) for way in operation.ways])
@@ -112,6 +117,7 @@ class Shop:
         shortest = Resource(1)
         options: dict[Operation, list[Mode]] = {}
         for operation in operations.by_start.values():
+            operations.pace(operation)
             start = operation.start
             modes = options[operation] = [_mode_of(operation, way) for way in operation.ways]
             lags = _lags(operation, modes)
@@ -125,6 +131,7 @@ class Shop:
             options[fixture] = [_mode_of(fixture, fixture.ways[0])]
             shortest.add(fixture.start, fixture.ways[0].duration, 1, fixture.ways[0].duration)
         network = Network(problem, [shortest])
+        operations.settings.checkpoint()
         network.capacities = operations.claims.capacities
         by_node = [[Mode(0)] for _node in range(network.size)]
         ways: list[list[Way | None]] = [[None] for _node in range(network.size)]
