@@ -183,15 +183,11 @@ class Model:
 
     def minimize(self, objective: Operand, *, priority: int = 0) -> None:
         """Look for its least value, in place of any of that priority. Higher ones go first."""
-        self._optimise(objective, "minimize", priority)
+        self._draft.optimise(level_of("minimize", objective), integer(priority))
 
     def maximize(self, objective: Operand, *, priority: int = 0) -> None:
         """Look for its greatest value, in place of any of that priority. Higher ones go first."""
-        self._optimise(objective, "maximize", priority)
-
-    def _optimise(self, objective: object, sense: Sense, priority: int) -> None:
-        goals = self._draft.stated_goals()
-        self._draft.pursue(goals.stating(integer(priority), level_of(sense, objective)))
+        self._draft.optimise(level_of("maximize", objective), integer(priority))
 
     def branch(
         self,

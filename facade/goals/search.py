@@ -142,7 +142,7 @@ class Ranking:
 
 def searcher(problem: Problem, backend: str | Backend | None, settings: Settings) -> Run | Ranking:
     """What finds a solution or the best one."""
-    if len(problem.levels()) > 1:
+    if problem.goals is not None and len(problem.goals.priorities()) > 1:
         return Ranking(Runs(problem, backend, settings), [])
     return Run(problem, backend, **settings)
 

@@ -88,12 +88,22 @@ class Problem:
     def stated_goals(self) -> Goals:
         return self.goals or Goals(dict(enumerate(self.levels())))
 
+    def optimise(self, level: Level, priority: int) -> None:
+        if priority or self.goals is not None:
+            self.pursue(self.stated_goals().stating(priority, level))
+        else:
+            require_owner(self.table, level.expression.owner)
+            self._lead_with(level, None)
+
     def pursue(self, goals: Goals) -> None:
         levels = goals.levels()
         for level in levels:
             require_owner(self.table, level.expression.owner)
-        self.sense, self.objective = goals.leading() if levels else (None, None)
-        self.goals = None if goals.is_plain() else goals
+        self._lead_with(goals.leading() if levels else None, None if goals.is_plain() else goals)
+
+    def _lead_with(self, level: Level | None, goals: Goals | None) -> None:
+        self.sense, self.objective = level or (None, None)
+        self.goals = goals
         if self.guess is not None:
             self.guess = self.guess._replace(spares_optimum=False)
 

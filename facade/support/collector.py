@@ -1,22 +1,35 @@
 """Keeps the garbage collector out of work that makes millions of objects and no garbage."""
 
 import gc
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
+from functools import wraps
+from typing import ParamSpec, TypeVar
+
+Arguments = ParamSpec("Arguments")
+Value = TypeVar("Value")
 
 _MANY = 100_000
 
 
-@contextmanager
-def without_collector() -> Iterator[None]:
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
+class without_collector:
+    """A context or a decorator. As a generator it would cost small models several percent."""
+
+    def __enter__(self) -> None:
+        self._was_enabled = gc.isenabled()
+        gc.disable()
+
+    def __exit__(self, *_: object) -> None:
+        if self._was_enabled:
             if gc.get_count()[0] > _MANY and not gc.get_freeze_count():
                 # This puts them in the oldest generation, unexamined.
                 gc.freeze()
                 gc.unfreeze()
             gc.enable()
+
+    def __call__(self, function: Callable[Arguments, Value]) -> Callable[Arguments, Value]:
+        @wraps(function)
+        def paused(*arguments: Arguments.args, **options: Arguments.kwargs) -> Value:
+            with without_collector():
+                return function(*arguments, **options)
+
+        return paused

@@ -11,8 +11,8 @@ import numpy as np
 
 from unanim.errors import ModelError
 from unanim.expressions.arrays.alignment import Operand, align, fitted, goes_by_position
-from unanim.expressions.arrays.axes import Axis, Frame, cell_labels, written
-from unanim.expressions.arrays.cells import Cells, Constants, Scalars, Variables
+from unanim.expressions.arrays.axes import Axis, Frame, Integers, cell_labels, written
+from unanim.expressions.arrays.cells import Cells, Constants, Scalars, Variables, reach_of
 from unanim.expressions.arrays.core import Array
 from unanim.expressions.arrays.frames import is_data, read_data, shape_axes, title
 from unanim.expressions.base import BoolExpr, Expr
@@ -76,9 +76,8 @@ def _ordinary(numbers: np.ndarray[Any, Any]) -> np.ndarray[Any, Any]:
 
 def _of_numbers(numbers: np.ndarray[Any, Any]) -> Array:
     if numbers.dtype == np.int64:
-        constants = Constants(numbers.flatten(), False)
-        check_range(0, constants.reach)
-        return whole(constants, numbers.shape)
+        reach_of(flat := numbers.flatten())
+        return whole(Constants(flat, False), numbers.shape)
     if has_fractions(numbers):
         return whole(fractional_cells(numbers), numbers.shape)
     return whole(Constants(integer_array(numbers).ravel(), numbers.dtype == bool), numbers.shape)
@@ -207,14 +206,23 @@ def broadcast(*operands: object) -> list[Array]:
         return arrays
     shapes = [grid.shape for grid in grids]
     if len(set(shapes)) > 1:
-        shape = _common_shape(shapes)
-        grids = [grid if grid.shape == shape else np.full(shape, grid) for grid in grids]
+        shape = common_shape(shapes)
+        grids = [grid if grid.shape == shape else stretched(grid, shape) for grid in grids]
     return [Array(each._cells, grid, axes) for each, grid in zip(arrays, grids, strict=True)]
 
 
-def _common_shape(shapes: list[tuple[int, ...]]) -> tuple[int, ...]:
-    if len(shapes) == 2 and () in shapes:
-        return shapes[0] or shapes[1]
+def stretched(grid: Any, shape: tuple[int, ...]) -> Integers:
+    """Integers broadcast to a shape, in a new array. For few, `np.broadcast_to` is slower."""
+    result = np.empty(shape, np.int64)
+    result[...] = grid
+    return result
+
+
+def common_shape(shapes: list[tuple[int, ...]]) -> tuple[int, ...]:
+    if len(shapes) == 2:
+        short, long = sorted(shapes, key=len)
+        if long[len(long) - len(short) :] == short:
+            return long
     try:
         shape = np.broadcast_shapes(*shapes)
     except ValueError:

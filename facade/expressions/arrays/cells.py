@@ -13,12 +13,15 @@ import numpy as np
 from unanim.expressions.arrays.axes import ABSENT, Integers
 from unanim.expressions.base import BoolExpr, Expr
 from unanim.expressions.nodes import BoolConstant, Comparison, Constant
+from unanim.expressions.numbers import bounds_reach
 from unanim.expressions.variables import VariableTable, variable_sums
 from unanim.support.sizes import check_terms
 
-_FASTER_AS_LIST = 40
-# Past this, it pays to measure just the constants that are used.
-_MODEST = 1 << 20
+_FASTER_AS_LIST = 150
+# For small arrays, making these anew would cost more than the work on them.
+_FEW = 1024
+_ONES = np.ones((_FEW, 1), np.int64)
+_ONES.flags.writeable = False
 
 
 class Cells:
@@ -51,16 +54,18 @@ class Variables(Cells):
         return self.table.variable(position)
 
     def linear(self, positions: Integers) -> Sums:
-        zeros = np.zeros(len(positions), np.int64)
-        parts = positions[:, None], (zeros + 1)[:, None]
-        return Sums(self.table, parts, zeros, max(self.reach, 1))
+        count = len(positions)
+        parts = (
+            positions[:, None],
+            _ONES[:count] if count <= _FEW else np.ones((count, 1), np.int64),
+        )
+        return Sums(self.table, parts, np.zeros(count, np.int64), self.reach or 1)
 
 
 class Constants(Cells):
     def __init__(self, values: Integers, boolean: bool) -> None:
         self.values = values
         self.boolean = boolean
-        self.reach = _reach(values)
 
     def expressions(self, positions: Integers) -> list[Expr]:
         values = self.values[positions].tolist()
@@ -69,16 +74,20 @@ class Constants(Cells):
         return [Constant(value) for value in values]
 
     def linear(self, positions: Integers) -> Sums:
-        none = np.empty((len(positions), 0), np.int64)
-        values = self.values[positions]
-        reach = self.reach if self.reach <= _MODEST else _reach(values)
-        return Sums(None, (none, none), values, reach)
+        return constant_sums(self.values[positions])
 
 
-def _reach(values: Integers) -> int:
-    if len(values) > _FASTER_AS_LIST:
-        return max(-int(values.min()), int(values.max()))
-    return max(map(abs, values.tolist()), default=0)
+def constant_sums(values: Integers) -> Sums:
+    none = np.empty((len(values), 0), np.int64)
+    return Sums(None, (none, none), values, reach_of(values))
+
+
+def reach_of(values: Integers) -> int:
+    """The furthest that any lies from 0, which must be within the limit."""
+    ends = (
+        [int(values.min()), int(values.max())] if len(values) > _FASTER_AS_LIST else values.tolist()
+    )
+    return bounds_reach(ends, ends)
 
 
 class Sums(Cells):
@@ -128,7 +137,7 @@ class Sums(Cells):
 
     def linear(self, positions: Integers) -> Sums:
         count = len(self.constants)
-        if len(positions) == count and not np.count_nonzero(positions - np.arange(count)):
+        if len(positions) == count and positions.tobytes() == np.arange(count).tobytes():
             return self
         check_terms(len(positions), self.width)
         ids, coefficients = self.terms()

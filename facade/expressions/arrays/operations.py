@@ -6,14 +6,27 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
+
 from unanim.errors import ModelError
 from unanim.expressions.arrays import vectorised
 from unanim.expressions.arrays.alignment import goes_by_position, spanned
-from unanim.expressions.arrays.building import array, broadcast, has_labels, operand, scalars, whole
+from unanim.expressions.arrays.building import (
+    array,
+    broadcast,
+    common_shape,
+    has_labels,
+    operand,
+    scalars,
+    stretched,
+    whole,
+)
+from unanim.expressions.arrays.cells import constant_sums
 from unanim.expressions.arrays.core import Array
 from unanim.expressions.base import Expr
+from unanim.expressions.numbers import LIMIT
 from unanim.reals.cells import weighted
-from unanim.support.sizes import deeper
+from unanim.support.sizes import check_shape, deeper
 
 
 def elementwise(function: Callable[..., Expr], *operands: object) -> Array:
@@ -24,17 +37,40 @@ def elementwise(function: Callable[..., Expr], *operands: object) -> Array:
 
 
 def combine(operation: Callable[[Any, Any], Any], left: object, right: object) -> Array:
+    is_linear = operation in vectorised.VECTORISED
+    if is_linear and (quick := _with_integers(operation, left, right)) is not None:
+        return quick
     first, second = broadcast(left, right)
     sides = first._cells, first._positions, second._cells, second._positions
     if operation is operator.mul and (products := weighted(*sides)):
         return whole(products, first.shape, first._axes)
-    if operation in vectorised.VECTORISED:
+    if is_linear:
         left_sums = first._cells.linear(first._positions.ravel())
         right_sums = left_sums and second._cells.linear(second._positions.ravel())
         cells = left_sums and right_sums and vectorised.combine(operation, left_sums, right_sums)
         if cells is not None:
             return whole(cells, first.shape, first._axes)
     return elementwise(operation, first, second)
+
+
+def _with_integers(operation: Callable[[Any, Any], Any], left: Any, right: Any) -> Array | None:
+    """The commonest case, without making an `Array` of the integers first."""
+    if not isinstance(left, Array):
+        return None
+    positions = left._positions
+    shape = positions.shape
+    if type(right) is np.ndarray and right.dtype == np.int64 and left._axes is None:
+        if right.shape != shape:
+            check_shape(right.shape)
+            shape = common_shape([shape, right.shape])
+            positions = stretched(positions, shape)
+    elif type(right) is not int or abs(right) > LIMIT:
+        return None
+    sums = left._cells.linear(positions.ravel())
+    cells = sums and vectorised.combine(
+        operation, sums, constant_sums(stretched(right, shape).ravel())
+    )
+    return None if cells is None else whole(cells, shape, left._axes)
 
 
 def matrix_product(first: object, second: object) -> Any:
