@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from itertools import pairwise
+from operator import attrgetter
 from typing import Any, overload
 
 import numpy as np
@@ -24,6 +25,7 @@ from unanim.support.sizes import check_shape
 
 # Constants are a tuple, which costs nothing to walk.
 Items = list[Expr] | tuple[int, ...]
+_LOWER, _UPPER = attrgetter("lower"), attrgetter("upper")
 
 
 class Element(GlobalFunction):
@@ -58,7 +60,7 @@ class Element(GlobalFunction):
         reachable = items[max(index.lower, 0) : max(index.upper + 1, 0)]
         if isinstance(reachable, tuple) or not reachable:
             return _span(reachable or (0,))
-        return min(item.lower for item in reachable), max(item.upper for item in reachable)
+        return min(map(_LOWER, reachable)), max(map(_UPPER, reachable))
 
     def check(self, items: Sequence[int], index: int) -> int | None:
         return items[index] if 0 <= index < len(items) else None

@@ -9,7 +9,7 @@ from unanim.catalogue.definition import Definition
 from unanim.expressions.arguments import append_constraints
 from unanim.expressions.base import BoolExpr, Expr
 from unanim.expressions.calls import Application, ConstraintCall, FunctionCall, invoke
-from unanim.expressions.nodes import Junction, as_expression
+from unanim.expressions.nodes import Junction, Negation, as_expression
 from unanim.expressions.variables import VariableSum
 from unanim.flat import Row
 from unanim.lowering.builder import TRUE
@@ -148,12 +148,16 @@ def _restricted(
 
 
 def _key(item: object) -> object:
-    """Equal for equal arguments, once `Context.simple` has been applied to them."""
+    """Equal for equal arguments, once `Context.simple` has been applied to them.
+
+    Only a variable's key is an integer, so that long lists of them make no further objects.
+    """
+    if isinstance(item, Expr):
+        if item.id >= 0:
+            return item.id
+        if isinstance(item, VariableSum):
+            return Form(item.ids, item.coefficients, item.constant).key(TRUE)
+        return -1, item.lower, item.operand.id if isinstance(item, Negation) else -1
     if isinstance(item, list):
         return tuple([_key(inner) for inner in item])
-    if isinstance(item, VariableSum):
-        return Form(item.ids, item.coefficients, item.constant).key(TRUE)
-    if isinstance(item, Expr):
-        operands = item.operands()
-        return (item.id, item.lower if item.id < 0 else 0, operands[0].id if operands else -1)
-    return item
+    return None, item

@@ -145,9 +145,10 @@ class Context:
         self._logic.builder.spend(size)
         limit = _MOST_POSTED_PIECES if self.posted else _MOST_REIFIED_PIECES
         if size > limit:
+            advice = "split it up, or " if self.posted else "post it unconditionally, and "
             raise UnsupportedError(
                 f"this `{self._name}` needs decomposing into {size:,} pieces, past the limit of "
-                f"{limit:,}: post it unconditionally, on a back end that has it"
+                f"{limit:,}: {advice}choose a back end that takes it whole"
             )
 
     def row(self, kind: str, **arguments: Any) -> Row:

@@ -140,7 +140,7 @@ def test_a_huge_decomposition_is_refused_with_its_place():
     m = cp.Model()
     m.add(~cp.all_different(m.int_vars(0, 5000, 5000)))
     with pytest.raises(cp.UnsupportedError, match=r"all_different.*limit.*test_lowering\.py:\d+"):
-        lowered(m)
+        lowered(m, counting=True)
 
 
 def test_a_row_that_could_overflow_is_refused():
@@ -149,3 +149,11 @@ def test_a_row_that_could_overflow_is_refused():
     m.add(x <= y)
     with pytest.raises(cp.UnsupportedError, match=r"2\*\*62"):
         lowered(m)
+
+
+def test_calls_are_merged_only_if_their_arguments_are_equal():
+    m = cp.Model()
+    x, index, flag = m.int_vars(0, 9, 3), m.int_var(0, 2), m.bool_var()
+    lists = [[0, 2, 1], [x[0], x[2], x[1]], [x[0], 2, x[1]], [x[0], ~flag, 0], [x[0], flag, 0]]
+    m.minimize(cp.sum([cp.element(items, index) for items in lists * 2]))
+    assert len(lowered(m).rows) == len(lists)

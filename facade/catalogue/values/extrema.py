@@ -42,7 +42,7 @@ class Extremum(GlobalFunction):
         return real_call(self.name, items) if any_real(items) else self.node(items)
 
     def bounds(self, values: list[Expr]) -> tuple[int, int]:
-        return self.best(x.lower for x in values), self.best(x.upper for x in values)
+        return self.best([x.lower for x in values]), self.best([x.upper for x in values])
 
     def check(self, values: list[int]) -> int:
         return self.best(values)
