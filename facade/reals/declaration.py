@@ -13,7 +13,7 @@ from unanim.expressions.arguments import is_many
 from unanim.expressions.arrays import Array, array, broadcast
 from unanim.expressions.nodes import as_number, constant_value
 from unanim.expressions.variables import RealVar, VariableTable
-from unanim.modelling.declaration import checked_name, declare
+from unanim.modelling.declaration import check_bounds_size, checked_name, declare
 from unanim.reals.cells import Reals
 
 # Arrays hold no infinity, so this stands for it. Solvers take far smaller bounds for none at all.
@@ -24,6 +24,8 @@ def declare_reals(
     table: VariableTable, lower: object, upper: object, shape: Any, name: str | None
 ) -> Array:
     """A `shape` of None is that of the bounds."""
+    check_bounds_size(table, lower)
+    check_bounds_size(table, upper)
     lows, highs = broadcast(_finite(lower, -_ENDLESS), _finite(upper, _ENDLESS))
     if shape is None and not lows.ndim:
         raise ModelError("give a shape, as in `m.real_vars(0, 1, 5)`, or use `m.real_var`")

@@ -6,11 +6,11 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, Literal, Protocol, cast, get_args
 
-from unanim.errors import ModelError, TimeLimitError, UnsupportedError
+from unanim.errors import ModelError, UnsupportedError
 from unanim.modelling.problem import Problem
 from unanim.registry import load_backend
 from unanim.solving import deadline_after
-from unanim.support.clock import Clock, OutOfTimeError
+from unanim.support.clock import Clock
 from unanim.teaching.domains import Domains, encoded, id_of
 from unanim.teaching.ledger import Ledger, Reason, Removal
 from unanim.teaching.network import Network, network_of
@@ -94,13 +94,7 @@ class _Listener:
 def propagate(problem: Problem, level: str, time_limit: float | None) -> Propagation:
     if level not in get_args(Level):
         raise ModelError(f"level must be one of {', '.join(get_args(Level))}, not {level!r:.80}")
-    try:
-        return _propagate(problem, level, Clock(deadline_after(time_limit)).check)
-    except OutOfTimeError:
-        raise TimeLimitError("the time limit ran out") from None
-
-
-def _propagate(problem: Problem, level: str, checkpoint: Callable[[], None]) -> Propagation:
+    checkpoint = Clock(deadline_after(time_limit)).check
     backend = load_backend("native")
     network = network_of(problem, backend, level in ("global", "singleton"), False, checkpoint)
     ledger = Ledger(problem.table, network.domains)

@@ -19,6 +19,7 @@ TOO_LARGE = [
     "q.windows(0, 50_000)",
     "np.repeat(q, 2000)",
     "m.solve(assume=cp.among(q[:1000] * 10**4, range(0, 10**5, 2)) == 5)",
+    "m.real_vars(0, range(6 * 10**7))",
     "m.real_vars(0, 1, (10**5, 10**5))",
     "m.int_var(values=range(0, HUGE, 2))",
     "m.choice_var(range(HUGE))",

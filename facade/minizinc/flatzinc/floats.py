@@ -6,6 +6,7 @@ import math
 from collections.abc import Callable
 from typing import Any
 
+from unanim.catalogue import logic
 from unanim.catalogue.values.extrema import maximum, minimum
 from unanim.errors import ModelError
 from unanim.evaluator import Evaluator
@@ -13,6 +14,7 @@ from unanim.expressions.base import BoolExpr, Expr
 from unanim.expressions.nodes import (
     EQ,
     GE,
+    GT,
     LE,
     BoolConstant,
     RealComparison,
@@ -22,6 +24,7 @@ from unanim.expressions.nodes import (
     real_product,
     total,
 )
+from unanim.expressions.variables import RealVar
 from unanim.minizinc.flatzinc.builtins import RELATIONS
 from unanim.minizinc.flatzinc.signatures import predicate
 from unanim.reals.functions import cos, exp, log, sin, sqrt
@@ -65,10 +68,24 @@ def _register_inverse(name: str, function: Callable[[Expr], Any], low: float, hi
         return holds
 
 
-def _power(base: Expr, exponent: Expr) -> Any:
-    if constant_value(exponent) is None:
-        return exp(exponent * log(base))
-    return real_call("**", [base, exponent])
+@predicate("float_pow", "fff")
+def _power(base: Expr, exponent: Expr, result: Expr) -> BoolExpr:
+    """A base of 0 takes no negative exponent, and a negative base only a whole one."""
+    if constant_value(exponent) is not None:
+        return _compare(result, EQ, real_call("**", [base, exponent]))
+    low, high = base.bounds if isinstance(base, RealVar) else [constant_value(base)] * 2
+    zero, half_turns = real_constant(0), math.pi * exponent
+    cases = []
+    if high > 0:
+        cases.append(_compare(result, EQ, exp(exponent * log(base))))
+    if low <= 0 <= high:
+        is_zero = _compare(base, EQ, zero)
+        cases.append(is_zero & _compare(exponent, GT, zero) & _compare(result, EQ, zero))
+        cases.append(is_zero & _compare(exponent, EQ, zero) & _compare(result - 1, EQ, zero))
+    if low < 0:
+        value = exp(exponent * log(-base)) * cos(half_turns)
+        cases.append(_compare(sin(half_turns), EQ, zero) & _compare(result, EQ, value))
+    return logic.any(cases)
 
 
 @predicate("int2float", "if")
@@ -119,6 +136,5 @@ _register_function("float_log10", "ff", lambda value: log(value) / math.log(10))
 _register_function("float_plus", "fff", lambda left, right: left + right)
 _register_function("float_times", "fff", real_product)
 _register_function("float_div", "fff", lambda left, right: real_call("/", [left, right]))
-_register_function("float_pow", "fff", _power)
 _register_function("float_min", "fff", minimum)
 _register_function("float_max", "fff", maximum)

@@ -13,8 +13,6 @@ import pytest
 import unanim as cp
 from unanim.backend import Finished
 from unanim.backends.native import NativeBackend
-from unanim.explaining.explain import explain
-from unanim.goals.search import Runs
 
 POINTS = np.array(list(itertools.product(range(4), repeat=4))).T
 
@@ -203,7 +201,7 @@ def test_a_small_conflict_in_a_long_chain_needs_only_small_questions():
         m.add(x[k] != x[k + 1], x[k] + x[k + 1] + x[k + 2] <= 20)
     m.add(x[50:53] >= 7)
     backend = Counting()
-    why = explain(Runs(m._problem, backend, {}), repairs=False)
+    why = m.explain(backend, repairs=False)
     assert why.minimal and not why.repairs and "repair" not in str(why)
     assert [member.text for member in why.conflict] == [
         "x[50] + x[51] + x[52] <= 20",

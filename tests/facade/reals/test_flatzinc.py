@@ -43,6 +43,19 @@ def test_each_built_in_has_its_value(call, value):
     assert model.solve()[model.outputs["y"]] == pytest.approx(value, abs=1e-9)
 
 
+@pytest.mark.parametrize(
+    ("base", "exponent", "value"),
+    [(0, 2, 0), (0, 0, 1), (2.25, 0.5, 1.5), (-2, 0.5, None), (0, -1, None)],
+)
+def test_a_variable_exponent_takes_any_base(base, exponent, value):
+    model = from_flatzinc(
+        f"var -3.0..3.0: b = {base:.2f}; var -3.0..3.0: e = {exponent:.2f}; "
+        "var -9.0..9.0: y :: output_var; constraint float_pow(b, e, y); solve satisfy;"
+    )
+    result = model.solve()
+    assert (result[model.outputs["y"]] if result else None) == pytest.approx(value, abs=1e-6)
+
+
 def test_a_loan_is_solved_and_printed(tmp_path):
     text = """
         var float: repayment; float: rate = 0.04;
