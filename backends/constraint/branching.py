@@ -24,6 +24,8 @@ Choice = tuple[int, int, int]
 
 def _choices_of_order(flat: FlatModel) -> list[int]:
     """A comparison that is added up, as in a count, or that nothing depends on, is no choice."""
+    if not (comparisons := order_literals(flat)):
+        return []
     table, in_clauses = flat.linears, set(map(variable_of, flat.clauses.literals))
     counted = {variable for variable in table.variables if variable >= flat.declared}
     # The bounds of a comparison and of its negation add up to -1.
@@ -32,7 +34,7 @@ def _choices_of_order(flat: FlatModel) -> list[int]:
         totals[variable_of(guard)] += bound
     return [
         literal
-        for literal in order_literals(flat)
+        for literal in comparisons
         if literal not in counted and (literal in in_clauses or totals[literal] != -1)
     ]
 

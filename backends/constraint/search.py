@@ -139,8 +139,8 @@ def solve(flat: FlatModel, request: Request, clock: Clock) -> Events:
     flat = without_renamings(flat, request, clock)
     with without_collector():
         constraint = PruningConstraint(flat, request, clock)
+        solutions = iter(()) if has_impossible_cycle(flat, clock) else _solutions(constraint)
     store, objective = constraint.store, objective_of(flat, request)
-    solutions = iter(()) if has_impossible_cycle(flat, clock) else _solutions(constraint)
     load_seconds = clock.elapsed()
     count, exhausted = 0, False
     try:

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from unanim.flat import AT_MOST, UNGUARDED, Objective
 from unanim.minizinc.writing.writer import Writer, array, is_narrow
-from unanim.support.tables import is_fixed, linear_rows, order_literals
+from unanim.support.tables import is_fixed, linear_rows, order_literals, variable_of
 
 LARGEST_TO_HALVE = 2**30 - 1
 """Gecode adds the two bounds in 32 bits to find the middle, and loops for ever if they overflow."""
@@ -32,6 +32,8 @@ class Strategy:
         self.has_free_search = has_free_search
         self.adaptive = "first_fail" if has_free_search else "dom_w_deg"
         self.starts = [start for row in flat.rows for start in row.arguments.get("starts", ())]
+        present = (literal for row in flat.rows for literal in row.arguments.get("present", ()))
+        self.modes = list(map(variable_of, present))
         self._pending: set[int] = set()
         self._searches: list[str] = []
 
@@ -51,6 +53,7 @@ class Strategy:
 
     def earliest_first(self) -> str:
         self._begin(range(len(self.flat.lower)))
+        self._branch(self.modes, "input_order", "max")
         self._branch(self.starts, "smallest", "min", may_split=False)
         return self._end()
 
@@ -60,6 +63,8 @@ class Strategy:
         if self.has_free_search:
             self._branch(self.starts, "smallest", "min", may_split=False)
         else:
+            # The start of a task that may be absent hardly constrains anything.
+            self._branch(self.modes, "dom_w_deg", "random")
             self._branch_booleans(self.orders, "dom_w_deg")
             self._branch(self.starts, "dom_w_deg", "min", may_split=not self.orders)
         if self.objective is not None:
