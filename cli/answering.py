@@ -8,8 +8,8 @@ from __future__ import annotations
 import time
 from collections.abc import Callable, Mapping
 from contextlib import closing
-from copy import copy
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import unanim as cp
@@ -76,7 +76,7 @@ class Session:
         """On a clock of its own, perhaps in another process; with its output and its warnings."""
         output: list[str] = []
         warnings: list[str] = []
-        apart = copy(self)
+        apart = Session(**vars(self))
         apart.time_limit, apart.started = seconds, time.monotonic()
         apart.say, apart.warn = output.append, warnings.append
         reply = apart.answer(instance)
@@ -89,7 +89,7 @@ class Session:
         self.interrupted = result.stats["interrupted"]
         if "guess" in result.stats:
             self.warn(f"nothing is proven, since {result.stats['guess']}")
-        answer = Answer(RunStatus(result.status), objective=result.objective, bound=result.bound)
+        answer = _answer(result.status, result.objective, result.bound)
         values = self._present(built, result) if result else None
         details = self._present_costs(result) if result else {}
         if self.with_stats:
@@ -154,6 +154,12 @@ class Session:
             costs["objectives"] = objectives
             self._show(f"Objectives by priority: {', '.join(map(str, objectives))}")
         return costs
+
+
+@lru_cache(typed=True)
+def _answer(status: cp.Status, objective: float | None, bound: float | None) -> Answer:
+    """Equal answers are one object, which a worker pickles once for all its replies."""
+    return Answer(RunStatus(status), objective=objective, bound=bound)
 
 
 def _counters(result: cp.Result) -> dict[str, int]:

@@ -10,6 +10,7 @@ from unanim.cli.answering import Reply, Session
 from unanim.cli.outcome import say, warn
 from unanim.models import Instance
 from unanim.parallel.batches import in_order
+from unanim.registry import resolve_name
 
 
 def side_by_side(
@@ -18,7 +19,11 @@ def side_by_side(
     seconds = session.remaining()
     # Only the wall clock means the same on another machine.
     job = partial(_answer, session, time.time() + (inf if seconds is None else seconds))
-    with closing(in_order(job, instances, workers, cluster)) as outcomes:
+    # Only ready-made problems come in lists, but a back end or an option may name a user's file.
+    may_fork = (
+        resolve_name(session.backend) in ("auto", "native") and not session.settings["options"]
+    )
+    with closing(in_order(job, instances, workers, cluster, may_fork)) as outcomes:
         for reply, output, warnings in outcomes:
             if warnings:
                 warn(warnings)

@@ -63,6 +63,8 @@ def _options(
 def main() -> None:
     # What was imported lives to the end, so the collector need never look at it.
     gc.freeze()
+    # A large model is many objects and little garbage.
+    gc.set_threshold(10_000)
     if isinstance(sys.stdout, TextIOWrapper):
         # A name in a script that the terminal lacks must not cost the answer.
         sys.stdout.reconfigure(errors="backslashreplace")

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cache
 from math import isqrt
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import numpy as np
 
@@ -47,6 +47,11 @@ class Sudoku(Instance):
             paint=lambda result, axes: self.paint(result[grid], axes),
         )
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        # Long lists travel to workers, and NumPy's pickle of a small array is slow.
+        cells = np.asarray(self.givens, np.int64).tobytes()
+        return _unpickled, (cells, len(self.givens), self.name)
+
     def paint(self, grid: Integers, axes: "Axes") -> None:
         given = self.givens > 0
         board(axes, given * 0.2)
@@ -54,6 +59,10 @@ class Sudoku(Instance):
         rule(axes, len(grid), isqrt(len(grid)), 2)
         write_cells(axes, grid, given, weight="bold")
         write_cells(axes, grid, ~given, color=colour(0))
+
+
+def _unpickled(cells: bytes, side: int, name: str) -> Sudoku:
+    return Sudoku(np.ndarray((side, side), np.int64, bytearray(cells)), name=name)
 
 
 def draw(grid: Integers) -> str:

@@ -21,6 +21,10 @@ def write_page(
     backends = list(dict.fromkeys(row.backend for row in rows))
     reference = families[0].reference
     contenders = [name for name in backends if name not in reference] or backends
+
+    def has_own_plot(family: FamilySummary) -> bool:
+        return len(families) > 1 and len(family.proven) > 2
+
     environment = jinja2.Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True)
     environment.filters["image"] = _data_url
     template = Path(__file__).with_name("page.html").read_text(encoding="utf-8")
@@ -41,7 +45,7 @@ def write_page(
             (
                 family.title,
                 tables.instance_table(family),
-                plots.cactus([family], backends) if len(family.proven) > 2 else None,
+                plots.cactus([family], backends) if has_own_plot(family) else None,
             )
             for family in families
         ],

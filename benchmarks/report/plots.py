@@ -72,7 +72,7 @@ def _plot(svg: io.StringIO, labels: list[str]) -> Iterator[Axes]:
     """Axes to draw on, whose first lines get these labels."""
     # Names are users' text, not formulas; the browser draws them, in whatever script.
     with matplotlib.rc_context({"text.parse_math": False, "svg.fonttype": "none"}):
-        figure = Figure(figsize=(7, 4.4), layout="compressed")
+        figure = Figure(figsize=(6.4, 4.8))
         axes = figure.subplots()
         yield axes
         for axis in (axes.xaxis, axes.yaxis):

@@ -4,6 +4,7 @@ import statistics
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from unanim.errors import ModelError
 from unanim.harness.results.rows import Question, Row
@@ -26,14 +27,18 @@ class Runs:
 
     rows: list[Row]
 
-    @property
+    @cached_property
+    def _judged(self) -> list[tuple[Row, bool]]:
+        return [(row, solved(row)) for row in self.rows]
+
+    @cached_property
     def solved(self) -> float:
         """The share of the runs."""
-        return statistics.fmean(map(solved, self.rows))
+        return statistics.fmean(ok for _, ok in self._judged)
 
     def seconds(self, penalty: int = 1) -> float:
         """The mean time, with `penalty` times the limit for each unsolved run."""
-        times = [row.total_s if solved(row) else penalty * row.time_limit for row in self.rows]
+        times = [row.total_s if ok else penalty * row.time_limit for row, ok in self._judged]
         return max(statistics.fmean(times), CLOCK_SECONDS)
 
     @property
@@ -93,11 +98,11 @@ class FamilySummary:
     def backends(self) -> list[str]:
         return list(dict.fromkeys(backend for runs in self.runs.values() for backend in runs))
 
-    @property
+    @cached_property
     def proven(self) -> list[str]:
         return [name for name, runs in self.runs.items() if any(r.solved for r in runs.values())]
 
-    @property
+    @cached_property
     def unproven(self) -> dict[str, int]:
         """The optimisation instances that nobody proves, each with the sign of its sense."""
         proven = set(self.proven)
