@@ -29,7 +29,8 @@ from unanim.modelling.declaration import (
     scalar_bounds,
 )
 from unanim.modelling.problem import Checker, Constraint, Problem
-from unanim.modelling.script import describe_problem, problem_to_python
+from unanim.modelling.script import problem_to_python
+from unanim.modelling.summary import describe_problem
 from unanim.reals.assignments import values_by_type
 from unanim.reals.declaration import declare_real, declare_reals
 from unanim.result import Result

@@ -17,7 +17,7 @@ from unanim.harness.text import plural, printable
 from unanim.labels.members import members
 from unanim.model import Model
 from unanim.modelling.problem import Problem
-from unanim.modelling.script import describe_problem
+from unanim.modelling.summary import describe_problem
 from unanim.result import Result, Status
 
 MOST_LINES = 30

@@ -215,9 +215,8 @@ def _linear(node: RealExpr) -> tuple[int, list[Piece]]:
             pieces.append((term, _PRODUCT if not first else _SUM if weight > 0 else _UNARY))
     if constant:
         pieces.append(f" {'+' if constant > 0 else '-'} {_number(abs(constant))}")
-    return _PRODUCT if len(node.terms) == 1 and node.weights[
-        0
-    ] != 1 and not constant else _SUM, pieces
+    is_product = len(node.terms) == 1 and node.weights[0] != 1 and not constant
+    return _PRODUCT if is_product else _SUM, pieces
 
 
 def _real_call(node: RealExpr) -> tuple[int, list[Piece]]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import count, islice
 from typing import Any
 
@@ -112,6 +112,13 @@ def declare_choices(
     table.codes.update((value, code) for code, value in named.items())
     table.choices[len(table.starts) - 1] = named
     return ChoiceArray(codes, table, named)
+
+
+def declarations(table: VariableTable) -> Iterator[tuple[range, str | None, tuple[int, ...], bool]]:
+    """For each one that has variables: their ids, name and shape, and whether they are Boolean."""
+    for start, (name, shape, boolean) in zip(table.starts, table.declarations, strict=True):
+        if size := math.prod(shape):
+            yield range(start, start + size), name, shape, boolean
 
 
 def checked_name(name: object) -> str | None:

@@ -1,68 +1,23 @@
-"""Writes a whole model: as a summary to read, or as Python that builds it."""
+"""Writes a whole model as Python that builds it."""
 
 from __future__ import annotations
 
 import keyword
-import math
-from collections.abc import Iterator
-from itertools import islice, product
+from itertools import product
+from sys import float_info
 from typing import Any
 
 import numpy as np
 
-from unanim.expressions.arrays.axes import Axis, axes_of, literal, size_of, written
+from unanim.expressions.arrays.axes import Axis, axes_of, literal, written
 from unanim.expressions.base import Expr
 from unanim.expressions.printing import escaped, to_python
 from unanim.expressions.traversal import SMALL, bottom_up
 from unanim.expressions.variables import VariableTable
-from unanim.labels.members import member_name, named_members
+from unanim.labels.members import named_members
+from unanim.modelling.declaration import declarations
 from unanim.modelling.problem import Problem
 from unanim.reals.saved import finite_sides
-
-_LISTED_LINES = 200
-
-
-def _declarations(
-    table: VariableTable,
-) -> Iterator[tuple[range, str | None, tuple[int, ...], bool]]:
-    for start, (name, shape, boolean) in zip(table.starts, table.declarations, strict=True):
-        if math.prod(shape):
-            yield range(start, start + math.prod(shape)), name, shape, boolean
-
-
-def describe_problem(problem: Problem) -> str:
-    table = problem.table
-    variables = []
-    for ids, name, shape, boolean in _declarations(table):
-        label = name or table.label(ids[0]) + (f" to {table.label(ids[-1])}" if shape else "")
-        span = f"{min(table.lower[ids.start : ids.stop])}..{max(table.upper[ids.start : ids.stop])}"
-        if ids[0] in table.reals:
-            lows, highs = zip(*map(table.reals.__getitem__, ids), strict=True)
-            span = f"real {min(lows)}..{max(highs)}"
-        named = list(table.named_values(ids[0]).values())
-        values = "bool" if boolean else named or table.values.get(ids[0]) or span
-        sizes = [f"{len(axis)} {axis.name}" for axis in axes_of(shape) or ()] or map(str, shape)
-        variables.append(f"{label}: {' x '.join(sizes)}{' of ' * bool(shape)}{values}")
-    constraints = [
-        f"{member_name(name, labels)}: {constraint}" if name or labels else str(constraint)
-        for name, labels, constraint in islice(named_members(problem), _LISTED_LINES)
-    ]
-    places = [origin[3] for origin in problem.origins]
-    total = sum(size_of(place.axes) if place and place.is_block else 1 for place in places)
-    lines = ["variables", *_listed(variables[:_LISTED_LINES], len(variables))]
-    lines += ["constraints", *_listed(constraints, total)]
-    goals = problem.stated_goals()
-    rules = goals.preferences
-    if rules:
-        lines += ["soft rules", *_listed(list(map(str, rules[:_LISTED_LINES])), len(rules))]
-    for priority, (sense, objective) in sorted(goals.stated.items(), reverse=True):
-        lines += [sense + f" at priority {priority}" * bool(priority), f"  {objective}"]
-    return "\n".join(lines)
-
-
-def _listed(lines: list[str], total: int) -> list[str]:
-    rest = [f"... and {total - len(lines):,} more"] if total > len(lines) else []
-    return [f"  {escaped(line)}" for line in lines + rest]
 
 
 class _Identifiers:
@@ -88,6 +43,14 @@ def _domain_arguments(table: VariableTable, ids: range, shape: tuple[int, ...]) 
     sides: list[Any] = [side[ids.start : ids.stop] for side in (table.lower, table.upper)]
     if ids[0] in table.reals:
         sides = list(finite_sides(table, ids))
+        if axes_of(shape):
+            # `cp.array` takes no None, and a real variable takes so large a bound for none.
+            sides = [
+                [sign * float_info.max if end is None else end for end in side]
+                if len(set(side)) > 1
+                else side
+                for sign, side in zip((-1, 1), sides, strict=True)
+            ]
     return [
         str(side[0] if len(set(side)) == 1 else np.reshape(side, shape).tolist()) for side in sides
     ]
@@ -97,29 +60,38 @@ def _labels(axis: Axis) -> str:
     return f"[{', '.join(map(literal, axis.labels))}]"
 
 
+def _declaration(
+    table: VariableTable, ids: range, name: str | None, shape: tuple[int, ...], boolean: bool
+) -> str:
+    """The method of a model that makes these variables, with its arguments."""
+    arguments = [] if boolean else _domain_arguments(table, ids, shape)
+    layout = str(shape)
+    if (axes := axes_of(shape)) is not None:
+        layout = f"{{{', '.join(f'{axis.name!r}: {_labels(axis)}' for axis in axes)}}}"
+        arguments = [f"cp.array({a}, {layout})" if a[0] == "[" else a for a in arguments]
+    if shape:
+        arguments.append(f"shape={layout}")
+    if name is not None:
+        arguments.append(f"name={name!r}")
+    kind = "bool" if boolean else "real" if ids[0] in table.reals else "int"
+    return f"{kind}_var{'s' if shape else ''}({', '.join(arguments)})"
+
+
+def _subscripts(shape: tuple[int, ...]) -> list[str]:
+    axes = axes_of(shape)
+    if axes is None:
+        return [str(list(index) or "") for index in np.ndindex(shape)]
+    return [f"[{', '.join(cell)}]" for cell in product(*(map(literal, a.labels) for a in axes))]
+
+
 def problem_to_python(problem: Problem, model: str) -> str:
     table, identifiers = problem.table, _Identifiers(model)
     lines = [f"{model} = cp.Model()"]
     names: list[str] = []
-    for ids, name, shape, boolean in _declarations(table):
+    for ids, name, shape, boolean in declarations(table):
         identifier = identifiers.new(name, "v")
-        arguments = [] if boolean else _domain_arguments(table, ids, shape)
-        axes = axes_of(shape)
-        if axes is not None:
-            layout = f"{{{', '.join(f'{axis.name!r}: {_labels(axis)}' for axis in axes)}}}"
-            arguments = [f"cp.array({a}, {layout})" if a[0] == "[" else a for a in arguments]
-        arguments += [f"shape={shape if axes is None else layout}"] * bool(shape) + [
-            f"name={name!r}"
-        ] * (name is not None)
-        method = (
-            "bool_var" if boolean else "real_var" if ids[0] in table.reals else "int_var"
-        ) + "s" * bool(shape)
-        lines.append(f"{identifier} = {model}.{method}({', '.join(arguments)})")
-        if axes is None:
-            names += [f"{identifier}{list(index) or ''}" for index in np.ndindex(shape)]
-        else:
-            cells = product(*(map(literal, axis.labels) for axis in axes))
-            names += [f"{identifier}[{', '.join(cell)}]" for cell in cells]
+        lines.append(f"{identifier} = {model}.{_declaration(table, ids, name, shape, boolean)}")
+        names += [identifier + subscript for subscript in _subscripts(shape)]
     named: dict[Expr, str] = {}
 
     def text(root: Expr) -> str:

@@ -1,6 +1,7 @@
 import datetime
 import enum
 import json
+import math
 import pickle
 
 import pandas as pd
@@ -126,3 +127,10 @@ def test_json_values_are_keyed_by_label():
         "2025-03-04": result[work["Ann", DAYS[1]]],
     }
     assert plain_values(result, model.declared["kind"]).keys() == {"('Bob', 1)", "('Ann', 2)"}
+
+
+def test_labelled_reals_with_some_open_bounds_are_written_as_python():
+    m, names = cp.Model(), {"cp": cp}
+    m.real_vars({"x": None, "y": 1.5}, {"x": 2, "y": None})
+    exec(m.to_python(), names)
+    assert [each.bounds for each in names["model"].variables] == [(-math.inf, 2), (1.5, math.inf)]
