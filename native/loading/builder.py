@@ -5,6 +5,7 @@ from typing import Any, Final, final
 from librt.vecs import append, vec
 from mypy_extensions import i64
 
+from unanim.native.errors import LimitError
 from unanim.native.kernel.buffers import Stack
 from unanim.native.kernel.differences import MAX_MAGNITUDE
 from unanim.native.kernel.engine import Engine
@@ -30,6 +31,8 @@ from unanim.native.vectors import integers
 
 FLAGGED_SPAN: Final = 1024
 """The widest domain that gets flags just because one of its values is tested."""
+MAX_PAIRS: Final = 1 << 30
+"""The most pairs of a variable and a value for which one constraint keeps bits."""
 TUPLES_FOR_CLAUSES: Final = 150_000
 """How many assignments of short rows may be spelled out as clauses, in all."""
 
@@ -37,6 +40,14 @@ TUPLES_FOR_CLAUSES: Final = 150_000
 def engine_variable(variable: i64) -> i64:
     """The engine's name for a variable of the problem."""
     return 2 * variable + 2
+
+
+def check_pairs(kind: str, variables: int, values: int) -> None:
+    if variables * values > MAX_PAIRS:
+        raise LimitError(
+            f"{kind} has {variables:,} variables over {values:,} values; "
+            f"their product may be at most {MAX_PAIRS:,}"
+        )
 
 
 @final

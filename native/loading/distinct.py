@@ -8,7 +8,7 @@ from mypy_extensions import i64
 from unanim.native.kernel.buffers import filled
 from unanim.native.kernel.domains import Domains
 from unanim.native.kernel.engine import Engine
-from unanim.native.loading.builder import Builder
+from unanim.native.loading.builder import MAX_PAIRS, Builder
 from unanim.native.presolve.graph import CliqueCover, Graph
 from unanim.native.propagators.values.distinct_values import DistinctValues
 from unanim.native.propagators.values.distinct_words import MAX_GROUP, DistinctWords, Group
@@ -50,7 +50,7 @@ def post_groups(builder: Builder) -> bool:
 
 
 def tracked_span(members: i64) -> i64:
-    return max(TRACKED_SPAN, TRACKED_SPAN_PER_MEMBER * members)
+    return max(TRACKED_SPAN, min(TRACKED_SPAN_PER_MEMBER * members, MAX_PAIRS // max(members, 1)))
 
 
 def tight_cliques(domains: Domains, groups: list[Group]) -> list[Group]:

@@ -177,6 +177,30 @@ def items_in(choice, place):
     return [item for item, chosen in enumerate(choice) if chosen == place]
 
 
+@pytest.mark.parametrize("learning", [False, True])
+def test_element_keeps_its_index_and_result_supported(learning):
+    checks = 0
+    for seed in range(30):
+        writer, chooser = Builder(), random.Random(seed)
+        items = [writer.variable(low, low + 2) for low in chooser.choices(range(4), k=4)]
+        index, result = writer.variable(0, 3), writer.variable(0, 5)
+        writer.row("element", index=index, variables=items, result=result)
+        builder = load(writer.flat, learning)
+        domains = builder.domains
+        for _ in range(8):
+            free = [v for v in map(engine_variable, range(result + 1)) if not domains.is_fixed(v)]
+            if free:
+                decide_at_random(domains, chooser.choice(free), chooser)
+            if not free or not reach_fixpoint(builder) or chooser.random() < 0.2:
+                builder.engine.backtrack(domains.level - 1)
+            outcomes = remaining(domains, result)
+            offered = [set(remaining(domains, items[at])) for at in remaining(domains, index)]
+            assert all(values.intersection(outcomes) for values in offered)
+            assert {outcomes[0], outcomes[-1]} <= set().union(*offered)
+            checks += len(offered) > 1
+    assert checks > 60
+
+
 def test_explanations_of_tight_packings():
     conflicts = 0
     for seed in range(40):

@@ -7,7 +7,7 @@ from unanim.native.kernel.buffers import filled
 from unanim.native.kernel.domains import Domains
 from unanim.native.kernel.literals import TRUE
 from unanim.native.kernel.reasons import NO_REASON
-from unanim.native.loading.builder import FLAGGED_SPAN, Builder
+from unanim.native.loading.builder import FLAGGED_SPAN, Builder, check_pairs
 from unanim.native.loading.codes import code_of, coded
 from unanim.native.propagators.distinct.all_different import MAX_FLOW_PAIRS
 from unanim.native.propagators.distinct.value_flow import FREELY, ValueFlow
@@ -25,6 +25,7 @@ def post_cardinality(
         builder.require(domains.set_upper(tally, size, NO_REASON))
     if not variables or not values or not builder.feasible:
         return
+    check_pairs("cardinality", size, len(values))
     members = builder.variables(variables)
     first = min(values + [int(domains.lower(member)) for member in members])
     last = max(values + [int(domains.upper(member)) for member in members])

@@ -10,7 +10,7 @@ from unanim.native.kernel.engine import Engine
 from unanim.native.kernel.losses import Losses
 from unanim.native.kernel.premises import Premises
 from unanim.native.kernel.propagator import CHEAP, Propagator
-from unanim.native.loading.builder import Builder
+from unanim.native.loading.builder import Builder, check_pairs
 from unanim.native.propagators.distinct.all_different import MAX_FLOW_PAIRS, SMALL_GROUP
 from unanim.native.propagators.distinct.value_flow import ValueFlow
 
@@ -63,6 +63,7 @@ class Inverse(Propagator):
 
 
 def post_inverse(builder: Builder, forward: list[int], backward: list[int]) -> None:
+    check_pairs("inverse", 2 * len(forward), len(forward))
     variables = builder.variables(forward + backward)
     for variable in variables:
         builder.domains.track(variable)

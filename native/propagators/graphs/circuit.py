@@ -1,6 +1,6 @@
 """One tour through all nodes, or through those that are not their own successors."""
 
-from typing import Final, final
+from typing import final
 
 from librt.vecs import vec
 from mypy_extensions import i64
@@ -10,10 +10,8 @@ from unanim.native.kernel.engine import Engine
 from unanim.native.kernel.literals import NONE
 from unanim.native.kernel.propagator import LINEAR, Propagator
 from unanim.native.kernel.reasons import NO_REASON
-from unanim.native.loading.builder import Builder
+from unanim.native.loading.builder import MAX_PAIRS, Builder
 from unanim.native.propagators.graphs.connectivity import Connectivity
-
-MAX_TRACKED_NODES: Final = 1 << 16
 
 
 @final
@@ -143,7 +141,7 @@ def add_tour(builder: Builder, successors: vec[i64], may_skip: bool) -> None:
     domains = builder.domains
     is_fixed = True
     for node in range(len(successors)):
-        domains.track(successors[node], MAX_TRACKED_NODES)
+        domains.track(successors[node], MAX_PAIRS // len(successors))
         if not may_skip:
             builder.require(domains.remove(successors[node], node, NO_REASON))
         is_fixed = is_fixed and domains.is_fixed(successors[node])

@@ -11,6 +11,8 @@ from unanim.native.kernel.literals import NONE
 from unanim.native.kernel.propagator import COSTLY, Propagator
 
 SPARSE_DEGREE: Final = 8
+MAX_ARCS: Final = 1 << 24
+"""A search of more would hold up the clock."""
 
 
 @final
@@ -57,7 +59,7 @@ class Connectivity(Propagator):
         if self.rest > 0:
             self.rest -= 1
             return True
-        if not self._choose_root():
+        if self._is_too_dense() or not self._choose_root():
             return True
         arcs = self._search()
         self.domains.work += 5 * arcs + 16 * self.size
@@ -69,6 +71,18 @@ class Connectivity(Propagator):
             if not self._check_subtree(rank):
                 return False
         return self._order_root_subtrees() and self._fix_single_entries()
+
+    def _is_too_dense(self) -> bool:
+        if self.size * self.size <= MAX_ARCS:
+            return False
+        arcs: i64 = 0
+        for successor in self.successors:
+            arcs += self.domains.size(successor)
+            if arcs > MAX_ARCS:
+                self.rest = arcs // (SPARSE_DEGREE * self.size)
+                break
+        self.domains.work += self.size + (arcs >> 5)
+        return arcs > MAX_ARCS
 
     def _is_required(self, node: i64) -> bool:
         return not self.may_skip or not self.domains.contains(self.successors[node], node)

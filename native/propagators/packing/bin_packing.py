@@ -11,7 +11,7 @@ from unanim.native.kernel.domains import Domains
 from unanim.native.kernel.literals import TRUE
 from unanim.native.kernel.reasons import NO_REASON
 from unanim.native.kernel.sorting import indices
-from unanim.native.loading.builder import Builder
+from unanim.native.loading.builder import Builder, check_pairs
 from unanim.native.propagators.packing.loads import Loads
 from unanim.native.propagators.packing.subset_sums import SubsetSums
 from unanim.native.propagators.patrol import Filter, gain_among
@@ -113,6 +113,7 @@ def post_bin_packing(builder: Builder, bins: list[int], sizes: list[int], loads:
         raise LimitError(
             "the total size of the items, times their number or the bins', passes 2**61"
         )
+    check_pairs("bin_packing", len(bins), len(loads))
     levels = builder.variables(loads)
     for level in levels:
         builder.require(domains.set_lower(level, 0, NO_REASON))
