@@ -188,7 +188,8 @@ def windows(cells: Array, axis: int | str, length: int, cyclic: bool) -> Groups:
 def shifted(cells: Array, axis: int | str, steps: int, fill: object, cyclic: bool) -> Array:
     along = cells.dimension(axis)
     count = cells.shape[along]
-    sources = np.arange(count) - integer(steps)
+    steps = integer(steps) % max(count, 1) if cyclic else max(-count, min(integer(steps), count))
+    sources = np.arange(count) - steps
     sources = sources % max(count, 1) if cyclic else np.where(sources < count, sources, ABSENT)
     numbers = np.arange(cells.size).reshape(cells.shape)
     inside = (sources >= 0).reshape([-1 if at == along else 1 for at in range(cells.ndim)])

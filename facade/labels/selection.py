@@ -28,6 +28,7 @@ from unanim.expressions.arrays.operations import elementwise
 from unanim.expressions.base import Expr
 from unanim.expressions.choices import ChoiceArray, ChoiceVar
 from unanim.expressions.nodes import Sum
+from unanim.support.sizes import check_size
 
 # What is taken along one axis: a position, several of them, or an expression for a position.
 Pick = int | list[int] | Expr
@@ -86,6 +87,7 @@ def by_positions(cells: Array, index: Any) -> Any:
         return cells[index]
     picks: dict[int, Pick] = {}
     for at, part in enumerate(_parts(index, cells.ndim)):
+        check_size(part)
         try:
             numbers = np.arange(cells.shape[at])
             picks[at] = part if isinstance(part, Expr) else numbers[part].tolist()

@@ -22,6 +22,7 @@ from unanim.flat import SearchAdvice
 from unanim.goals.levels import Goals, Level, Sense, folded
 from unanim.labels.members import member_name
 from unanim.reals.assignments import values_by_type
+from unanim.support.sizes import check_size
 
 Origin = tuple[str | None, str, int, Place | None]
 ASSUMED: Origin = (None, "assumed", 0, None)
@@ -150,6 +151,7 @@ class Problem:
             raise ModelError(f"{role} takes a dict from variables to values, not {values!r:.80}")
         by_id: dict[int, int] = {}
         for given, named in values.items():
+            check_size(named)
             symbols = Symbols(given)
             key, value = symbols.cells, symbols.coded(named)
             ids = self.variable_ids(key, role, reals=True)

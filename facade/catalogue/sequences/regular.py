@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Hashable, Iterable, Iterator
+from itertools import islice
 from typing import Any
 
 from unanim.catalogue import logic
@@ -166,10 +167,10 @@ def mdd(values: object, arcs: Iterable[Any], root: Hashable = None) -> BoolExpr:
 def _read(symbols: Symbols, transitions: Any, fields: str) -> list[Any]:
     if not is_many(transitions):
         raise ModelError(f"expected a list of ({fields}), not `{transitions!r:.80}`")
-    moves = []
+    moves, width = [], fields.count(",") + 1
     for transition in transitions:
-        parts = tuple(transition) if is_many(transition) else ()
-        if len(parts) != fields.count(",") + 1 or not all(isinstance(p, Hashable) for p in parts):
+        parts = tuple(islice(transition, width + 1)) if is_many(transition) else ()
+        if len(parts) != width or not all(isinstance(p, Hashable) for p in parts):
             raise ModelError(f"expected ({fields}), not `{transition!r:.80}`")
         moves.append((parts[0], symbols.constant(parts[1]), *parts[2:]))
     return moves

@@ -118,6 +118,7 @@ def _tuple(row: Any, readers: list[Callable[[Any], int | None]]) -> tuple[int | 
     width = len(readers)
     if not is_many(row):
         raise ModelError(f"each row of a table is a list of {width} values, not `{row!r:.80}`")
+    check_size(row)
     cells = tuple(row)
     if len(cells) != width:
         raise ModelError(f"the table's row {cells} has {len(cells)} values for {width} variables")

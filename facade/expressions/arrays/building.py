@@ -157,12 +157,14 @@ def _of_data(data: object) -> Array:
 def _labelled(values: object, labels: Any) -> Array:
     cells, axes = array(values), shape_axes(labels)
     if axes is None:
+        check_size(labels)
         names = [labels] if isinstance(labels, str) else list(labels)
         own = cells.required_axes()
         if len(names) != len(own):
             raise ModelError(f"{title(values)} has {len(own)} axes, not {len(names)}")
         return cells.with_axes(shape_axes(dict(zip(names, own, strict=True))))
     shape = tuple(map(len, axes))
+    check_shape(shape)
     if goes_by_position(cells.axes) and cells.ndim:
         if cells.shape != shape:
             raise ModelError(f"the labels have the shape {shape}, and the values {cells.shape}")

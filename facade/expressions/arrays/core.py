@@ -151,12 +151,17 @@ class Array(Labelling):
         try:
             picked = self._positions[index]
         except (IndexError, MemoryError) as error:
-            raise ArrayIndexError(f"{error} (the array has shape {self.shape})") from None
+            raise self._refusal(error, ArrayIndexError) from None
         if picked.size > MOST_ITEMS:
             check_shape(picked.shape)
         if picked.ndim:
             return Array(self._cells, picked)
         return self._cells.expression(int(picked))
+
+    def _refusal(self, error: Exception, kind: type[ModelError] = ModelError) -> ModelError:
+        """NumPy's complaint as one of ours. A bare `MemoryError` says nothing itself."""
+        cause = str(error) or "the index is too large for memory"
+        return kind(f"{cause} (the array has shape {self.shape})")
 
     def __setitem__(self, index: object, value: object) -> NoReturn:
         raise ModelError("an array cannot be changed: write `m.add(array[index] == value)`")
@@ -169,15 +174,15 @@ class Array(Labelling):
         try:
             positions = np.asarray(function(self._positions))
         except (ValueError, MemoryError) as error:
-            raise ModelError(f"{error} (the array has shape {self.shape})") from None
+            raise self._refusal(error) from None
         check_shape(positions.shape)
         return Array(self._cells, positions)
 
     def reshape(self, *shape: Any) -> Array:
         try:
             return Array(self._cells, self._positions.reshape(*shape))
-        except ValueError as error:
-            raise ModelError(f"{error} (the array has shape {self.shape})") from None
+        except (ValueError, TypeError) as error:
+            raise self._refusal(error) from None
 
     def transpose(self, *axes: Any) -> Array:
         order = axes[0] if len(axes) == 1 and not isinstance(axes[0], (int, str)) else axes
