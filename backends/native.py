@@ -80,6 +80,7 @@ def _optimise(optimiser: Optimiser, declared: int) -> Events:
     incumbent = optimiser.incumbent
     follow_bound(lambda: incumbent.bound)
     try:
+        take_step(optimiser)
         while (solution := optimiser.improve()) is not None:
             yield Found([solution[:declared]], incumbent.bound)
     except OutOfTimeError:
@@ -87,6 +88,15 @@ def _optimise(optimiser: Optimiser, declared: int) -> Events:
     is_infeasible = incumbent.is_proven() and incumbent.solution is None
     bound = None if is_infeasible else incumbent.bound
     yield Finished(incumbent.is_proven(), bound, stats=stats_of(optimiser.statistics))
+
+
+def take_step(optimiser: Optimiser) -> None:
+    """Only the first can do without the collector: later ones drop engines, which hold cycles."""
+    if optimiser.workers:
+        optimiser.step()
+    else:
+        with without_collector():
+            optimiser.step()
 
 
 def _enumerate(enumerator: Enumerator, keep: bool) -> Events:

@@ -47,8 +47,8 @@ class Request:
     hint: Mapping[int, int] = field(default_factory=dict)
     options: Mapping[str, object] = field(default_factory=dict)
     """Settings of one back end, which refuses those that it does not know."""
-    problem: "Problem | None" = None
-    """For textbook search only: the model before lowering."""
+    problem: "Problem | None" = field(default=None, compare=False, repr=False)
+    """The model before lowering, for textbook search."""
     executor: object = None
     """Where to run tasks instead of local processes, for a back end that `takes_executor`."""
     source: Source | None = field(default=None, compare=False, repr=False)

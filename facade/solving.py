@@ -6,7 +6,6 @@ import math
 from collections.abc import Generator, Iterator, Mapping
 from contextlib import closing
 from copy import copy
-from dataclasses import replace
 from numbers import Real
 from time import monotonic
 from typing import Any, Protocol, TypedDict
@@ -30,7 +29,7 @@ from unanim.reals.goal import set_goal
 from unanim.reals.scaling import scaled, unscaled
 from unanim.registry import load_backend, resolve_name
 from unanim.result import Result, Status
-from unanim.teaching.options import is_textbook
+from unanim.support.clock import Clock
 
 
 class Settings(TypedDict, total=False):
@@ -119,13 +118,10 @@ class Run:
         self._constant_objective = False
         self._best: list[int] | None = None
 
-    def _pause(self) -> None:
-        if self._deadline is not None and monotonic() > self._deadline:
-            raise TimeLimitError("the time limit ran out while the model was being translated")
-
     def _lower(self, goal: Goal) -> Lowering:
         problem = self._problem
-        lowering = Lowering(problem.table, self._backend, goal != Goal.SOLVE, self._pause)
+        pause = Clock(self._deadline).check
+        lowering = Lowering(problem.table, self._backend, goal != Goal.SOLVE, pause)
         try:
             lowering.post(problem.constraints)
         except (UnsupportedError, RangeError) as error:
@@ -163,9 +159,7 @@ class Run:
         can_take = lowering.builder.can_take
         hint = {id: value for id, value in self._hint.items() if can_take(id, value)}
         settings = self._deadline, self._workers, self._seed, hint, self._options
-        request = Request(goal, distinct_on, *settings, executor=self._executor, source=self)
-        if is_textbook(self._options):
-            request = replace(request, problem=self._problem)
+        request = Request(goal, distinct_on, *settings, self._problem, self._executor, self)
         self._lowered_at = monotonic()
         with closing(self._backend.run(lowering.flat, request)) as events:
             for event in events:

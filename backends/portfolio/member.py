@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from time import monotonic
 
-from unanim.backends.native import problem_of, stats_of
+from unanim.backends.native import problem_of, stats_of, take_step
 from unanim.backends.portfolio.brief import Brief, without_advice
 from unanim.backends.portfolio.ledger import Claim, Solution
 from unanim.native.search.depth_first import DepthFirst
@@ -44,8 +44,7 @@ class Report:
     """What is left of the turn's parts."""
     stats: Counter[str] = field(default_factory=Counter)
     """The counts of this turn alone."""
-    is_recognised: bool = False
-    """Whether a specialist has shown that it understands the model."""
+    has_expert: bool = False
     suits_splitting: bool = False
     """Whether depth-first search is in sight of the end of its tree."""
 
@@ -68,7 +67,6 @@ class Member:
         self.optimiser = Optimiser(problem_of(flat), settings)
         if self._leaning != "balanced":
             self.optimiser.favour = self._favour
-        self.is_recognised = False
         self._offered = math.inf
         self._next_adoption = 0.0
         self._reported: dict[str, int] = {}
@@ -78,7 +76,9 @@ class Member:
         if turn.parts is not None:
             return self._prove(list(turn.parts), turn.best, end)
         claim = self.search(turn.best, turn.bound, end)
-        return Report(claim, [], self.new_stats(), self.is_recognised, self.suits_splitting())
+        return Report(
+            claim, [], self.new_stats(), self.optimiser.has_expert, self.suits_splitting()
+        )
 
     def search(self, best: Solution | None, bound: float, end: float) -> Claim:
         """Take at least one step."""
@@ -89,10 +89,7 @@ class Member:
             incumbent.raise_bound(int(bound))
         known = incumbent.improvements
         while not incumbent.is_proven():
-            improvements = incumbent.improvements
-            worker = optimiser.step()
-            if incumbent.improvements > improvements and isinstance(worker, Specialist):
-                self.is_recognised |= not worker.is_general
+            take_step(optimiser)
             if monotonic() >= end:
                 break
         found = None

@@ -62,7 +62,7 @@ class Team:
         self._guest_credit = 0.0
         """The seconds that CP-SAT has been granted."""
         self._last_look = monotonic()
-        self._is_recognised = own.is_recognised
+        self._has_expert = own.optimiser.has_expert
         self._suits_splitting = own.suits_splitting()
         self._would_split: dict[str, bool] = {}
         self._bundles: list[list[Part]] | None = None
@@ -118,7 +118,7 @@ class Team:
 
     def _take(self, turn: Turn, report: Report) -> Claim:
         self.stats.update(report.stats)
-        self._is_recognised |= report.is_recognised
+        self._has_expert |= report.has_expert
         self._return_parts(turn, report.parts)
         return report.claim
 
@@ -167,7 +167,7 @@ class Team:
         self._note_loss("a native member", loss)
 
     def _guest_share(self) -> float:
-        is_expert = self._is_recognised or self._suits_splitting
+        is_expert = self._has_expert or self._suits_splitting
         cores = self._helpers + 1
         if self._executor is not None or cores >= (4 if is_expert else 2):
             return 1.0
@@ -189,7 +189,7 @@ class Team:
         try:
             if guest is None and is_due and self._brief.clock.remaining() > LEAST_USEFUL_SECONDS:
                 cores = self._helpers + 1
-                self._guest_cores = max(1, cores // (4 if self._is_recognised else 2))
+                self._guest_cores = max(1, cores // (4 if self._has_expert else 2))
                 guest = self._guest = Guest(self._brief, self._source, self._guest_cores)
             if guest is not None and is_due:
                 guest.run(self._ledger.best)

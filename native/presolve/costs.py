@@ -3,16 +3,19 @@
 from typing import Final
 
 from unanim.native.problem import EQUAL, NOT_EQUAL, UNGUARDED, Linear, Problem
+from unanim.native.settings import Settings
 
 MAX_ROUNDS: Final = 4
 
 
-def costs_of(problem: Problem) -> dict[int, int]:
+def costs_of(problem: Problem, settings: Settings) -> dict[int, int]:
     """A sum that rises and falls with the objective. It guides search, and proves nothing."""
-    return underestimate(problem, False)[0]
+    return underestimate(problem, settings, False)[0]
 
 
-def underestimate(problem: Problem, keeps_bounds: bool) -> tuple[dict[int, int], int]:
+def underestimate(
+    problem: Problem, settings: Settings, keeps_bounds: bool
+) -> tuple[dict[int, int], int]:
     """The terms and the constant of a sum that the objective is never below.
 
     With `keeps_bounds`, one of several totals stays whole if its bound says more than its terms.
@@ -22,7 +25,8 @@ def underestimate(problem: Problem, keeps_bounds: bool) -> tuple[dict[int, int],
     used: set[Linear] = set()
     for _round in range(MAX_ROUNDS):
         used_before = len(used)
-        for variable, definitions in _definitions(problem, costs).items():
+        for variable, definitions in _definitions(problem, settings, costs).items():
+            settings.pace(1 + len(definitions))
             rows = [
                 row
                 for row in definitions
@@ -44,10 +48,13 @@ def _width(problem: Problem, variable: int) -> int:
     return problem.upper[variable] - problem.lower[variable]
 
 
-def _definitions(problem: Problem, costs: dict[int, int]) -> dict[int, list[Linear]]:
+def _definitions(
+    problem: Problem, settings: Settings, costs: dict[int, int]
+) -> dict[int, list[Linear]]:
     """For each cost that is no Boolean, the rows in which it could be the total of the others."""
     found: dict[int, list[Linear]] = {v: [] for v in costs if _width(problem, v) > 1}
     for row in problem.linears if found else []:
+        settings.pace(len(row.variables))
         if row.guard != UNGUARDED or row.relation == NOT_EQUAL or len(row.variables) < 2:
             continue
         widest = 0

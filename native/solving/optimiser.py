@@ -19,6 +19,10 @@ from unanim.native.structure.specialists import find_specialists
 
 FIRST_SLICE: Final = 1 << 16
 NEIGHBOURHOOD_DELAY: Final = 1e7
+EXPERT_DELAY: Final = 2e8
+"""The same, once a specialist that knows the problem's kind has found a solution."""
+DESCENT: Final = 8
+"""The work of one descent of the tree, as a multiple of loading."""
 
 
 @final
@@ -27,8 +31,6 @@ class Optimiser:
         check_ranges(problem)
         merging = Merging(problem)
         problem = merging.reduced.with_bounds(merging.reduced.lower, merging.reduced.upper)
-        if problem.objective:
-            problem.costs = costs_of(problem)
         hint = merging.reduce_values(settings.hint)
         settings = Settings(settings.learning, settings.seed, hint, settings.checkpoint)
         self.merging = merging
@@ -39,6 +41,9 @@ class Optimiser:
         self.workers: list[Worker] = []
         self.waited = [0.0]
         """For each worker, the work that it has spent, weighed by its share at the time."""
+        self.has_untried_hint = len(hint) > 0
+        self.has_expert = False
+        """Whether a specialist that knows the problem's kind has found a solution."""
         self.favour: Callable[[Worker], float] | None = None
         """Scales each worker's share, so that runs side by side can search differently."""
 
@@ -52,15 +57,16 @@ class Optimiser:
             self.step()
         return self.merging.restore(incumbent.solution or [])
 
-    def step(self) -> Worker | None:
-        """Do a few milliseconds of the search, and tell which worker did, if any."""
-        if self.workers:
-            self.settings.checkpoint()
-            return self._take_turn()
-        self._hire()
-        if self.settings.hint:
+    def step(self) -> None:
+        """Do a few milliseconds of the search; the first step only prepares it."""
+        if not self.workers:
+            self._hire()
+        elif self.has_untried_hint:
+            self.has_untried_hint = False
             self.incumbent.offer(self.settings.hint)
-        return None
+        else:
+            self.settings.checkpoint()
+            self._take_turn()
 
     def adopt(self, values: list[int]) -> bool:
         """Between steps, take the leading values of a solution from elsewhere, if it is better."""
@@ -68,13 +74,17 @@ class Optimiser:
 
     def _hire(self) -> None:
         problem = self.problem
+        if problem.objective:
+            problem.costs = costs_of(problem, self.settings)
         # Advice decides which solution comes first, so nothing else may find one.
         is_advised = len(problem.advice) > 0 and problem.is_advice_binding
         specialists = [] if is_advised else find_specialists(problem, self.settings)
         learning = self._chosen_loop(specialists)
         self.workers = [*specialists]
-        self.waited = [0.0] * len(specialists)
         loading = 1.0 + float(loading_work(problem))
+        # One descent solves many a loose problem, sooner than a general specialist can read it.
+        descent = 0.0 if problem.objective else DESCENT * loading
+        self.waited = [descent if specialist.is_general else 0.0 for specialist in specialists]
         if problem.objective and self.settings.learning is not False and allows_learning(problem):
             self.workers.append(NeighbourhoodWorker(problem, self.settings))
             self.waited.append(NEIGHBOURHOOD_DELAY + 4 * loading)
@@ -99,7 +109,7 @@ class Optimiser:
         wishes = {specialist.learning for specialist in specialists} - {None}
         return wishes.pop() if len(wishes) == 1 else None
 
-    def _take_turn(self) -> Worker:
+    def _take_turn(self) -> None:
         workers = self.workers
         turn = len(workers) - 1
         for number in range(len(workers)):
@@ -112,9 +122,17 @@ class Optimiser:
         work: i64 = min(FIRST_SLICE + (spent >> 2), SLICE)
         improvements = self.incumbent.improvements
         worker.step(self.incumbent, work)
-        if isinstance(worker, Specialist):
-            self.incumbent.specialist_improvements += self.incumbent.improvements - improvements
+        if isinstance(worker, Specialist) and self.incumbent.improvements > improvements:
+            self._credit(worker, self.incumbent.improvements - improvements)
         used = int(worker.spent - spent) + self.incumbent.offer_work - offer_work
         favour = 1.0 if self.favour is None else self.favour(worker)
         self.waited[turn] += max(used, 1) / (favour * (worker.share or share))
-        return worker
+
+    def _credit(self, specialist: Specialist, improvements: int) -> None:
+        self.incumbent.specialist_improvements += improvements
+        if specialist.is_general:
+            return
+        self.has_expert = True
+        for number in range(len(self.workers)):
+            if isinstance(self.workers[number], NeighbourhoodWorker) and self.favour is None:
+                self.waited[number] = max(self.waited[number], EXPERT_DELAY)

@@ -22,7 +22,7 @@ def test_neighbourhood_search_alone_sorts_out_an_assignment_with_a_declared_tota
     problem.add("all_different", variables=list(range(size)), offsets=[0] * size, strength="auto")
     problem.linears = [Linear(list(range(size + 1)), [*range(1, size + 1), -1], EQUAL, 0)]
     problem.objective = {size: 1}
-    problem.costs = costs_of(problem)
+    problem.costs = costs_of(problem, Settings())
     incumbent = Incumbent(problem, Settings())
     assert incumbent.offer({place: place for place in range(size)})
     worker = NeighbourhoodWorker(problem, Settings())
@@ -41,7 +41,7 @@ def test_a_walk_meets_only_solutions_and_leaves_nothing_learned_behind(kind):
         problem = problem_of(flat)
         choices = random.Random(seed)
         problem.objective = {v: choices.choice([-2, 1, 3]) for v in range(len(planted))}
-        problem.costs = costs_of(problem)
+        problem.costs = costs_of(problem, Settings())
         incumbent = Incumbent(problem, Settings())
         assert incumbent.accept(list(planted))
         walk = Walk(problem, Settings(seed=seed))
@@ -88,4 +88,4 @@ def test_costs_are_found_behind_nested_totals():
         Linear([2, 5], [1, 1], AT_MOST, 12),
     ]
     problem.objective = {0: 2}
-    assert costs_of(problem) == {2: 8, 3: 4, 4: -6}
+    assert costs_of(problem, Settings()) == {2: 8, 3: 4, 4: -6}

@@ -62,14 +62,25 @@ class EdgeFinder(Filter):
         self.deadlines = filled(size, 0)
         self.completions = filled(size, 0)
         """The earliest time at which the window's tasks from this rank on are done."""
+        # By task, as the last run saw them.
+        self.seen_earliest = filled(size, FAR)
+        self.seen_latest = filled(size, FAR)
+        self.first_change: i64 = -FAR
+        """The windows that close by this time hold nothing new."""
 
     def propagate(self) -> bool:
         self._rank_tasks()
         if len(self.before) > 0 and not self._follow_predecessors():
             return False
+        first_change = self.first_change
+        end = self.domains.end
         for rank in range(self.count):
-            if not self._examine(self.deadlines[rank]):
+            deadline = self.deadlines[rank]
+            if deadline > first_change and not self._examine(deadline):
                 return False
+        # What was pruned may be undone before the next run, which must then find it again.
+        if self.domains.end == end:
+            self.first_change = FAR
         return True
 
     def _follow_predecessors(self) -> bool:
@@ -123,16 +134,23 @@ class EdgeFinder(Filter):
             keys[task] = domains.lower(self.variables[task]) + self.offsets[task]
         domains.work += 6 * len(keys) + sort_by_key(self.order, len(keys), keys)
         count: i64 = 0
+        first_change = self.first_change
         for task in self.order:
             duration = self.durations[task]
+            latest: i64 = FAR
             if duration > 0 and domains.is_true(self.presences[task]):
                 latest = domains.upper(self.variables[task]) + self.offsets[task]
+                if (keys[task] ^ self.seen_earliest[task]) | (latest ^ self.seen_latest[task]) != 0:
+                    first_change = min(first_change, keys[task])
                 self.tasks[count] = task
                 self.earliest[count] = keys[task]
                 self.lengths[count] = duration
                 self.deadlines[count] = latest + duration
                 count += 1
+            self.seen_earliest[task] = keys[task]
+            self.seen_latest[task] = latest
         self.count = count
+        self.first_change = first_change
 
     def _examine(self, deadline: i64) -> bool:
         """Reason on the windows that close at `deadline`."""

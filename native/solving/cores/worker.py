@@ -76,7 +76,7 @@ class CoreWorker(Worker):
     def _load(self, incumbent: Incumbent) -> None:
         self.idled = self.spent
         self.spent += loading_work(incumbent.problem)
-        costs, constant = underestimate(incumbent.problem, True)
+        costs, constant = underestimate(incumbent.problem, incumbent.settings, True)
         if len(costs) < FEWEST_TERMS or not fits_sums(incumbent, costs):
             self.share = 0.0
             return

@@ -36,4 +36,4 @@ def test_a_specialists_solution_marks_the_model_as_recognised(name, is_recognise
     member = member_of(ready_made(name))
     while member.search(None, -math.inf, 0.0).solution is None:
         pass
-    assert member.is_recognised == is_recognised
+    assert member.optimiser.has_expert == is_recognised

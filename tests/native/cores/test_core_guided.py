@@ -22,7 +22,7 @@ def test_alone_it_reaches_the_optimum_and_its_bound_never_passes_it():
     for seed in range(CASES):
         problem, constant, optimum = weighted_case(seed)
         incumbent = Incumbent(problem, Settings())
-        search = CoreGuided(incumbent, *underestimate(problem, True))
+        search = CoreGuided(incumbent, *underestimate(problem, Settings(), True))
         for _ in search.steps():
             assert optimum is None or incumbent.bound + constant <= optimum, seed
         if optimum is None:
