@@ -40,7 +40,10 @@ def application(commands: Iterable[str] = COMMANDS) -> typer.Typer:
     )
     for name in commands:
         module = import_module(f"unanim.cli.commands.{COMMANDS[name]}")
-        app.command(name)(reporting_errors(getattr(module, name.replace("-", "_"))))
+        command = getattr(module, name.replace("-", "_"))
+        # Left to itself, the list of commands would cut this line short.
+        summary = (command.__doc__ or "").partition("\n")[0]
+        app.command(name, short_help=summary)(reporting_errors(command))
     return app
 
 

@@ -1,9 +1,13 @@
 """Arguments and options that several commands share."""
 
+import os
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
+
+from unanim.errors import ModelError
+from unanim.harness.text import key_values
 
 Source = Annotated[
     str,
@@ -42,3 +46,10 @@ Reproducers = Annotated[
 def split(values: list[str] | None) -> list[str]:
     """The items of an option that may be repeated, or list them with commas."""
     return [item.strip() for value in values or [] for item in value.split(",") if item.strip()]
+
+
+def model_parameters(words: list[str] | None) -> dict[str, str]:
+    for word in words or []:
+        if "=" not in word and os.path.isfile(word):  # noqa: PTH113 (a long word is no error here)
+            raise ModelError(f"to read the file {word}, write --data {word}")
+    return key_values(words or [])

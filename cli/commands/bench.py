@@ -24,7 +24,11 @@ PLOT_ADVICE = "the HTML page needs the plot extra: pip install 'unanim[plot]'"
 
 def bench(
     suite: Annotated[
-        str, Argument(metavar="SUITE", help="quick, classic, features or a TOML file.")
+        str,
+        Argument(
+            metavar="SUITE",
+            help="A shipped suite, such as quick, classic or features, or a TOML file.",
+        ),
     ],
     instances: Annotated[
         Path | None, Option(metavar="DIR", help="The folder of instance files and answers.csv.")

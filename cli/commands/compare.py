@@ -12,7 +12,6 @@ from typer import Option
 from unanim.cli import options
 from unanim.cli.outcome import Exit, installed, say, say_json
 from unanim.files import check_writable
-from unanim.harness.text import key_values
 
 if TYPE_CHECKING:
     from unanim.harness.comparison import Comparison
@@ -50,7 +49,7 @@ def compare(
     settings = RunSettings(count, time_limit, memory_limit, workers, seed)
     if csv:
         check_writable(csv, overwrite=overwrite)
-    values = key_values(parameters or [])
+    values = options.model_parameters(parameters)
     instances = load_instances(source, values, data)
     with installed():
         solvers = choose_solvers(options.split(backends) or None)

@@ -8,7 +8,7 @@ from typer import Option
 import unanim as cp
 from unanim.cli import options
 from unanim.cli.outcome import Exit, installed, say, say_json
-from unanim.harness.text import backend_and_options, key_values
+from unanim.harness.text import backend_and_options
 from unanim.registry import load_backend
 from unanim.solving import deadline_after
 
@@ -32,7 +32,9 @@ def explain(
     from unanim.explaining.explanation import Explanation
 
     deadline = deadline_after(time_limit)
-    instances = load_instances(source, key_values(parameters or []), data, deadline=deadline)
+    instances = load_instances(
+        source, options.model_parameters(parameters), data, deadline=deadline
+    )
     name, backend_options = backend_and_options(backend) if backend else (None, {})
     with installed():
         load_backend(name)

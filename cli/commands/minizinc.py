@@ -12,7 +12,6 @@ from unanim.cli import options
 from unanim.cli.outcome import Exit, installed
 from unanim.errors import ModelError
 from unanim.files import check_writable, write_whole
-from unanim.harness.text import key_values
 
 
 def export(
@@ -32,7 +31,7 @@ def export(
 
     if output:
         check_writable(output, overwrite=overwrite)
-    instances = load_instances(source, key_values(parameters or []), data)
+    instances = load_instances(source, options.model_parameters(parameters), data)
     if len(instances) > 1:
         raise ModelError(f"this gives {len(instances)} instances, and a file holds one model")
     text = instances[0].build().model.to_minizinc()

@@ -14,7 +14,7 @@ from unanim.benchmarks.sources.finding import load_instances
 from unanim.cli import options
 from unanim.cli.answering import Reply, Session, summary
 from unanim.cli.outcome import Exit, installed, say, say_json, warn
-from unanim.harness.text import backend_and_options, key_values
+from unanim.harness.text import backend_and_options
 from unanim.harness.verdict import Answer, RunStatus, combine
 from unanim.plotting import check_picture
 from unanim.registry import load_backend, resolve_name
@@ -73,7 +73,9 @@ def solve(
     workers = workers or loaded.default_workers()
     started = time.monotonic()
     deadline = None if time_limit is None else started + time_limit
-    instances = load_instances(source, key_values(parameters or []), data, deadline=deadline)
+    instances = load_instances(
+        source, options.model_parameters(parameters), data, deadline=deadline
+    )
     session = Session(
         ask=Session.count if count else Session.list_all if every else Session.solve,
         backend=name,

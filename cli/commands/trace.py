@@ -8,7 +8,6 @@ from typer import Option
 from unanim.cli import options
 from unanim.cli.outcome import Exit, say, warn
 from unanim.files import check_writable
-from unanim.harness.text import key_values
 from unanim.teaching.options import CHOICES, DEFAULT_LIMIT, DEFAULTS
 
 
@@ -49,7 +48,7 @@ def trace(
 
     for path in filter(None, (html, svg)):
         check_writable(path, overwrite=overwrite or is_trace_file(path))
-    instance, *others = load_instances(source, key_values(parameters or []), data)
+    instance, *others = load_instances(source, options.model_parameters(parameters), data)
     if others:
         warn(f"tracing only the first of {len(others) + 1} instances")
     built = instance.build()

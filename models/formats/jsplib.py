@@ -8,7 +8,7 @@ def parse(text: Text) -> tuple[Integers, Integers]:
     """The machine (from 0) and the duration of each operation, with one row per job."""
     header, *body = text.after_title()
     in_blocks = bool(body) and body[0].words[0].lower() == "times"
-    sizes = header.expect(6, "sizes, seeds, bounds") if in_blocks else header.expect(2, "sizes")
+    sizes = header.expect(*((6, "sizes, seeds, bounds") if in_blocks else (2, "jobs, machines")))
     jobs = header.integer(sizes[0], "the number of jobs", 1, MAX_ITEMS)
     width = header.integer(sizes[1], "the number of machines", 1, MAX_ITEMS // jobs)
 

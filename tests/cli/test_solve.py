@@ -212,3 +212,14 @@ def test_a_saved_model_is_solved_and_a_damaged_one_is_bad_input(unanim):
     finished = unanim("solve cut.json")
     assert finished.exit_code == 2
     assert "damaged" in finished.output
+
+
+def test_a_file_among_the_parameters_is_pointed_to_its_option(unanim, tmp_path):
+    (tmp_path / "ft06").touch()
+    finished = unanim("solve jobshop ft06")
+    assert finished.exit_code == 2
+    assert "write --data ft06" in finished.stderr
+
+
+def test_the_list_of_commands_has_whole_sentences(unanim):
+    assert "..." not in unanim("--help").stdout.partition("Commands:")[2]
