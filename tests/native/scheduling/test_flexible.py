@@ -71,6 +71,16 @@ def test_bounds_and_added_rows_keep_the_optimum(seed):
     check_reasoning(flexible_model(seed))
 
 
+def test_a_gap_is_no_sure_setup_if_its_alternative_allows_the_same_order():
+    model = cp.Model()
+    a, b, c = starts = model.int_vars(0, 60, 3)
+    model.add(cp.no_overlap(starts, [2, 2, 2]))
+    model.add((a + 12 <= b) | (b + model.int_var(-5, 3) <= a))
+    model.add((c + 2 <= a) | (a + 12 <= c), (c + 4 <= b) | (b + 12 <= c))
+    model.minimize(cp.max(starts + 2))
+    assert model.solve(backend="native").objective == 6
+
+
 @pytest.mark.parametrize("style", STYLES)
 def test_agrees_with_cpsat_under_side_constraints(style):
     require_backend("cpsat")

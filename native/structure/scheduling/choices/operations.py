@@ -146,6 +146,9 @@ class Operations:
             own = claim.start
             if claim.selector == NOTHING or own in ordered or own not in ties:
                 continue
+            # The selector becomes an excuse of the moved links, so it has to be a literal.
+            if self.problem.lower[claim.selector] < 0 or self.problem.upper[claim.selector] > 1:
+                continue
             case = splitter.assume(claim.selector, claim.value)
             for guard, other in ties[own]:
                 if case.is_true(guard) and (other in ordered or len(ties[other]) > len(ties[own])):

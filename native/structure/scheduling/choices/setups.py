@@ -58,11 +58,11 @@ def find_machines(operations: Operations) -> dict[int, Machine]:
         else:
             unexplained.append(link)
     directions = {(link.before, link.after) for link in unexplained}
-    for link in paired:
-        _note_setups(link, operations, machines, True)
+    for place in range(len(paired)):
+        _note_setups(paired[place], paired[place ^ 1], operations, machines)
     for link in unexplained:
         if (link.after, link.before) in directions:
-            _note_setups(link, operations, machines, False)
+            _note_setups(link, None, operations, machines)
     return machines
 
 
@@ -109,7 +109,7 @@ def _assign_machines(operations: Operations, links: list[Link]) -> dict[int, Mac
 
 
 def _note_setups(
-    link: Link, operations: Operations, machines: dict[int, Machine], is_paired: bool
+    link: Link, opposite: Link | None, operations: Operations, machines: dict[int, Machine]
 ) -> None:
     source = operations.by_start.get(link.before)
     target = operations.by_start.get(link.after)
@@ -122,8 +122,11 @@ def _note_setups(
             if after.machine == before.machine and not _is_excused(link, after.case):
                 setup = before.case.gap(link, after.case) - before.duration
                 if setup > 0:
-                    is_sure = is_paired and _is_binding(
-                        link, before.case, after.case, operations.conditionals
+                    # With a negative gap, the opposite link can hold in this order as well.
+                    is_sure = (
+                        opposite is not None
+                        and before.case.gap(opposite, after.case) >= 0
+                        and _is_binding(link, before.case, after.case, operations.conditionals)
                     )
                     machines[before.machine].note(before, after, setup, is_sure)
 
