@@ -72,18 +72,18 @@ class Feature:
     """The usual one; 0 if it has no size."""
     unit: str
     solvers: Sequence[str]
-    power: float = 1
-    """The job itself grows as the size to this power."""
+    squared: str = ""
+    """What in the job grows as the square of the size, if anything does."""
 
 
 class Family(list[Feature]):
     def add(
-        self, name: str, size: int, unit: str, *solvers: str, power: float = 1
+        self, name: str, size: int, unit: str, *solvers: str, squared: str = ""
     ) -> Callable[[Work], Work]:
         """Decorates the work. Without solvers, it runs on unanim alone and with no back end."""
 
         def register(work: Work) -> Work:
-            self.append(Feature(name, work, size, unit, solvers or [NO_BACKEND], power))
+            self.append(Feature(name, work, size, unit, solvers or [NO_BACKEND], squared))
             return work
 
         return register

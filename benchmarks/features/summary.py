@@ -47,8 +47,8 @@ def _ratios(runs: Runs) -> list[float]:
 def cells(feature: Feature, runs: Runs, columns: Sequence[Sequence[str]]) -> list[str]:
     """A feature's line. Solvers may share a column if no feature runs on two of them."""
     size = f"{feature.size:,} {feature.unit}" if feature.size else ""
-    if feature.power != 1:
-        size += f"; job {GROWTH**feature.power:.0f}x"
+    if feature.squared:
+        size += f"; {GROWTH**2}x the {feature.squared}"
     times = ["".join(_cell(runs[name]) for name in names if name in runs) for names in columns]
     return [feature.name, size, *times, ", ".join(f"{ratio:.1f}" for ratio in _ratios(runs))]
 
@@ -61,7 +61,7 @@ def table(measured: Sequence[tuple[Feature, list[Row]]], solvers: Sequence[str])
 
 
 def gaps(feature: Feature, rows: Sequence[Row]) -> Iterator[str]:
-    runs, due = _runs(rows), GROWTH**feature.power
+    runs, due = _runs(rows), GROWTH**2 if feature.squared else GROWTH
     if (worst := min(_ratios(runs), default=1)) < 1 / NOISE_RATIO:
         yield f"{feature.name}: takes {1 / worst:.2f} times as long as in CPMpy"
     for solver, (usual, *larger) in runs.items():

@@ -77,14 +77,14 @@ def test_all_sides_build_the_same_inequalities(library):
     assert best_by_hand(by_hand) == max(map(sum, solutions))
 
 
-def made_up(seconds, answer=lambda trial: None, power=1):
+def made_up(seconds, answer=lambda trial: None, squared=""):
     """The rows and gaps of a feature that claims to have taken these times."""
 
     def work(trial):
         trial.seconds = seconds[trial.solver][trial.size // 100]
         return answer(trial)
 
-    feature = Feature("made up", work, 10, "items", list(seconds), power)
+    feature = Feature("made up", work, 10, "items", list(seconds), squared)
     rows = runner.measure("family", feature, list(seconds), Selection())
     return feature, rows, list(summary.gaps(feature, rows))
 
@@ -102,7 +102,7 @@ def test_the_markdown_table_has_the_latest_runs_and_marks_a_quadratic_job():
     rows = [replace(row, family="files", model="read tsp") for run in runs for row in run]
     header, _, family, line = markdown(rows)
     assert family.startswith("| **Files** |")
-    assert line.startswith("| read tsp | 50 cities; job 100x | 700 (70x) |")
+    assert line.startswith("| read tsp | 50 cities; 100x the distances | 700 (70x) |")
     assert header.count("|") == family.count("|") == line.count("|")
 
 
@@ -110,7 +110,7 @@ def test_gaps_are_found():
     assert made_up({"native": (0.1, 9)})[2] == [
         "made up: grows 90x on native, where its job grows 10x"
     ]
-    assert made_up({"native": (0.1, 9)}, power=2)[2] == []
+    assert made_up({"native": (0.1, 9)}, squared="pairs")[2] == []
     assert made_up({"native": (0.1, 1), "cpsat": (0.2, 2), CPMPY: (0.3, 1)})[2] == [
         "made up: takes 2.00 times as long as in CPMpy"
     ]

@@ -31,12 +31,12 @@ def _add(
     arguments: Arguments,
     equals: Callable[[int], int] | None = None,
     unit: str = "variables",
-    power: float = 1,
+    squared: str = "",
 ) -> None:
-    """A function `equals` some value. `power` is 2 if each two items make a pair."""
+    """A function `equals` some value."""
     peers = [CPMPY] if name in SAME_IN_CPMPY or name == "cumulative" else []
     work = partial(_solve, name, arguments, equals)
-    FEATURES.add(name, size, unit, *BACKENDS, *peers, power=power)(work)
+    FEATURES.add(name, size, unit, *BACKENDS, *peers, squared=squared)(work)
 
 
 def _digits(m: Library, n: int, t: Trial) -> list[Any]:
@@ -79,7 +79,7 @@ def _half(n: int) -> int:
     return n // 2
 
 
-_add("all_different", 15, _nodes, power=2)
+_add("all_different", 15, _nodes, squared="values")
 _add("all_equal", 100, _digits)
 _add("among", 50, lambda m, n, t: [m.integers(0, 9, n), [2, 3, 5]], _half)
 _add("argmax", 30, _digits, _half)
@@ -94,10 +94,10 @@ _add(
 )
 _add("cardinality", 30, lambda m, n, t: [m.integers(0, 4, n), [0, 1, 2], [n // 5] * 3])
 _add("channel", 50, lambda m, n, t: [m.integer(0, n - 1), m.booleans(n)])
-_add("circuit", 6, _nodes, power=2)
-_add("subcircuit", 6, _nodes, power=2)
-_add("routes", 5, _nodes, power=2)
-_add("inverse", 6, lambda m, n, t: list(m.integers(0, n - 1, (2, n))), power=2)
+_add("circuit", 6, _nodes, squared="values")
+_add("subcircuit", 6, _nodes, squared="values")
+_add("routes", 5, _nodes, squared="values")
+_add("inverse", 6, lambda m, n, t: list(m.integers(0, n - 1, (2, n))), squared="values")
 _add("cost_regular", 20, _costly_word)
 _add("regular", 30, lambda m, n, t: [m.integers(0, 2, n), NO_TWO_ONES, 0, [0, 1]])
 _add("mdd", 20, _diagram, unit="words")
@@ -108,27 +108,27 @@ _add(
     10,
     lambda m, n, t: [*_tasks(m, n, t), t.numbers(1, 3, n), 5],
     unit="tasks",
-    power=2,
+    squared="pairs",
 )
-_add("no_overlap", 10, _tasks, unit="tasks", power=2)
+_add("no_overlap", 10, _tasks, unit="tasks", squared="pairs")
 _add(
     "setup_times",
     3,
     lambda m, n, t: [*_tasks(m, n, t), t.numbers(1, 2, n, n)],
     unit="tasks",
-    power=2,
+    squared="set-up times",
 )
-_add("no_overlap_2d", 5, _boxes, unit="boxes", power=2)
+_add("no_overlap_2d", 5, _boxes, unit="boxes", squared="pairs")
 _add(
     "reservoir",
     5,
     lambda m, n, t: [m.integers(0, n, n), [2, -1] * (n // 2) + [1] * (n % 2), 0, n],
     unit="events",
-    power=2,
+    squared="pairs",
 )
 _add("increasing", 100, _digits)
 _add("decreasing", 100, _digits)
-_add("sort", 3, lambda m, n, t: list(m.integers(0, 9, (2, n))), power=2)
+_add("sort", 3, lambda m, n, t: list(m.integers(0, 9, (2, n))), squared="pairs")
 _add("element", 50, lambda m, n, t: [m.integers(0, 9, n), m.integer(0, n - 1)], lambda n: 7)
 _add("member", 200, lambda m, n, t: [m.integer(0, 9 * n), t.numbers(0, 9 * n, n)], unit="values")
 _add("knapsack", 50, _knapsack, unit="items")
@@ -148,7 +148,7 @@ _add("value_precedence", 20, lambda m, n, t: [m.integers(0, 4, n), [4, 3, 2, 1]]
 _add("xor", 100, lambda m, n, t: [m.booleans(n)])
 
 
-@FEATURES.add("negated all_different", 6, "variables", *BACKENDS, CPMPY, power=2)
+@FEATURES.add("negated all_different", 6, "variables", *BACKENDS, CPMPY, squared="pairs")
 def _negated(t: Trial) -> Answer:
     m = t.library()
     (values,) = _nodes(m, t.size, t)

@@ -192,6 +192,7 @@ for _problem, _size, _unit, _lines, _loader in (
     ("sudoku", 50, "puzzles", sudokus, ""),
 ):
     _solvers = [NO_BACKEND, CPMPY] if _loader else []
-    FEATURES.add(f"read {_problem}", _size, _unit, *_solvers, power=2 if _unit == "cities" else 1)(
+    _squared = "distances" if _unit == "cities" else ""
+    FEATURES.add(f"read {_problem}", _size, _unit, *_solvers, squared=_squared)(
         partial(_read, _problem, _lines, _loader)
     )

@@ -125,7 +125,7 @@ def _explain(t: Trial) -> Answer:
     return Answer(RunStatus.INFEASIBLE)
 
 
-@FEATURES.add("tasks", 10, "tasks", *BACKENDS, power=2)
+@FEATURES.add("tasks", 10, "tasks", *BACKENDS, squared="pairs")
 def _tasks(t: Trial) -> Answer:
     durations, machines = t.numbers(1, 9, t.size, 2), t.numbers(0, 3, t.size)
     with t.timed():
@@ -143,7 +143,7 @@ def _tasks(t: Trial) -> Answer:
     return answer
 
 
-@FEATURES.add("routes", 5, "places", "native", "cpsat", "minizinc", power=2)
+@FEATURES.add("routes", 5, "places", "native", "cpsat", "minizinc", squared="distances")
 def _routes(t: Trial) -> Answer:
     distances, demands = t.numbers(1, 99, t.size, t.size), t.numbers(1, 5, t.size - 1)
     with t.timed():
