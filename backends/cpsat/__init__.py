@@ -9,6 +9,9 @@ from unanim.flat import FlatModel, Row
 from unanim.support.clock import Clock, until_deadline
 from unanim.support.tables import boxes_have_area, has_wildcards
 
+# Below this level, short sums of Booleans become clauses and escape the count of a shortage.
+REFUTING_OPTIONS = MappingProxyType({"linearization_level": 2})
+
 
 class CpSatBackend(Backend):
     kinds = frozenset(
@@ -34,8 +37,7 @@ class CpSatBackend(Backend):
             "table",
         }
     )
-    # Below this level, short sums of Booleans become clauses and escape the count of a shortage.
-    refuting_options = MappingProxyType({"linearization_level": 2})
+    refuting_options = REFUTING_OPTIONS
 
     def __init__(self, variant: str = "") -> None:
         super().__init__(variant)

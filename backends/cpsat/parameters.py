@@ -6,6 +6,7 @@ from typing import Any
 from ortools.sat.python import cp_model_helper as sat
 
 from unanim.backend import Goal, Request
+from unanim.backends.cpsat import REFUTING_OPTIONS
 from unanim.errors import ModelError
 from unanim.flat import AT_MOST, UNGUARDED, FlatModel
 from unanim.support.tables import objective_of, order_literals
@@ -163,7 +164,7 @@ def suits_dive(flat: FlatModel, request: Request) -> bool:
     """Whether to look for any solution before analysing the model, which often takes longer."""
     return (
         flat.objective is None
-        and not request.options
+        and (not request.options or request.options == REFUTING_OPTIONS)
         and _is_narrow(flat)
         and all(row.kind not in NEEDING_PRESOLVE for row in flat.rows)
     )
@@ -172,4 +173,7 @@ def suits_dive(flat: FlatModel, request: Request) -> bool:
 def dive(parameters: Any) -> Any:
     attempt = _attempt(parameters, DIVE_CONFLICTS, DIVE_WORK)
     attempt.linearization_level = 0
+    if attempt.search_branching != attempt.FIXED_SEARCH:
+        # Each of its orders gets lost in some loose models, so they take turns.
+        attempt.search_branching = attempt.PORTFOLIO_WITH_QUICK_RESTART_SEARCH
     return attempt

@@ -1,16 +1,13 @@
 """One run through MiniZinc: the command line for a goal, and its output as events."""
 
-import json
-import re
 from collections.abc import Generator, Iterator, Mapping, Sequence
 from contextlib import closing
-from math import ceil, isfinite
 from pathlib import Path
 from typing import Any
 
 from unanim.backend import Events, Finished, Found, Goal, Request
 from unanim.backends.minizinc.gecode import GecodeWriter
-from unanim.backends.minizinc.process import run_minizinc
+from unanim.backends.minizinc.process import Call
 from unanim.backends.minizinc.relaxation import add_relaxed_bounds
 from unanim.backends.minizinc.strategy import Strategy
 from unanim.backends.support.colours import without_renamings
@@ -21,16 +18,8 @@ from unanim.backends.support.projection import Projection, Region
 from unanim.errors import ModelError
 from unanim.flat import AT_MOST, UNGUARDED, FlatModel
 from unanim.minizinc.writing.writer import Writer
-from unanim.support.clock import Clock, OutOfTimeError
+from unanim.support.clock import Clock
 from unanim.support.tables import objective_of
-
-SEPARATOR = b"----------\n"
-SOLUTION = re.compile(rb"^solution = [^[]*(\[[^]]*\])", re.MULTILINE)
-EXHAUSTED = re.compile(rb"^(==========|=====UNSATISFIABLE=====)$", re.MULTILINE)
-STATISTIC = re.compile(
-    rb"^%%%mzn-stat: (nodes|failures|propagations|restarts)=(\d+)$", re.MULTILINE
-)
-LONGEST_LIMIT_MS = 2**31 - 1
 
 RESTARTS = {"restart": "geometric", "nogoods": True}
 SKETCH = {"fail": 50}
@@ -158,24 +147,8 @@ class Run:
         model = writer.text(reported, solve)
         load_seconds = clock.elapsed() - writer.started
         clock.check()
-        unread = b""
-        with self.solver.configuration() as configuration:
-            # We drop duplicates ourselves, and need to see how many there are.
-            command = [str(self.executable), "--solver", configuration, "--non-unique", *self.flags]
-            command += self._option_flags({**options, **self.request.options})
-            if isfinite(remaining := clock.remaining() * 1000) and remaining < LONGEST_LIMIT_MS:
-                # Zero would mean no limit.
-                command += ["--time-limit", str(max(ceil(remaining), 1))]
-            with closing(run_minizinc(command, model, writer.suffix, clock)) as chunks:
-                try:
-                    for chunk in chunks:
-                        complete, _, unread = (unread + chunk).rpartition(SEPARATOR)
-                        if found := SOLUTION.findall(complete):
-                            yield Found(json.loads(b"[%b]" % b",".join(found)))
-                except OutOfTimeError:
-                    pass
-        yield Finished(
-            exhausted=EXHAUSTED.search(unread) is not None,
-            load_seconds=load_seconds,
-            stats={name.decode(): int(value) for name, value in STATISTIC.findall(unread)},
-        )
+        call = Call(self.executable, self.solver, clock)
+        flags = [*self.flags, *self._option_flags({**options, **self.request.options})]
+        with closing(call.solutions(model, writer.suffix, flags)) as batches:
+            yield from map(Found, batches)
+        yield Finished(call.is_exhausted(), load_seconds=load_seconds, stats=call.statistics())

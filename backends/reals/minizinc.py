@@ -2,21 +2,19 @@
 
 from __future__ import annotations
 
-import json
-from collections.abc import Generator, Iterator
-from contextlib import closing, suppress
-from math import ceil, inf, isfinite
+from collections.abc import Iterator
+from contextlib import closing
+from math import inf, isfinite
 
 from unanim.backend import Events, Finished, Found
 from unanim.backends.minizinc import GECODE, MiniZincBackend
-from unanim.backends.minizinc.process import run_minizinc
-from unanim.backends.minizinc.solving import EXHAUSTED, LONGEST_LIMIT_MS, SEPARATOR, SOLUTION
+from unanim.backends.minizinc.process import Call
 from unanim.backends.reals.adapters import Bounds, RealBackend
 from unanim.backends.reals.program import Program
 from unanim.errors import UnsupportedError
 from unanim.flat import UNGUARDED
 from unanim.minizinc.writing.floats import MOST_FACTORS
-from unanim.support.clock import Clock, OutOfTimeError
+from unanim.support.clock import Clock
 
 _PRECISION = 1e-9
 _STEP = 1e-7
@@ -45,37 +43,25 @@ class MiniZincReals(RealBackend):
         ]
         if max(map(abs, [*lower, *upper])) > _FARTHEST:
             raise UnsupportedError("MiniZinc needs bounds on every real variable and term")
-        best, unread, is_sound = inf, b"", True
-        with (
-            closing(
-                self._output("\n".join(_model(program, lower, upper)), program, clock)
-            ) as chunks,
-            suppress(OutOfTimeError),
-        ):
-            for chunk in chunks:
-                complete, _, unread = (unread + chunk).rpartition(SEPARATOR)
-                for text in SOLUTION.findall(complete)[-1:]:
-                    solution = program.solution(json.loads(text))
-                    cost = program.appraise(solution)
-                    # What it proves is that nothing beats its last point, which may be no solution.
-                    is_sound = cost is not None
-                    if cost is not None and cost < best:
-                        best = cost
-                        yield Found([solution])
-        is_proven = is_sound and EXHAUSTED.search(unread) is not None
-        yield Finished(is_proven, stats={"method": self._solver.name})
+        best, is_sound = inf, True
+        call = Call(self._executable, self._solver, clock)
+        model = "\n".join(clock.paced(_model(program, lower, upper)))
+        with closing(call.solutions(model, ".mzn", [*self._flags(program)])) as batches:
+            for batch in batches:
+                solution = program.solution(batch[-1])
+                cost = program.appraise(solution)
+                # What it proves is that nothing beats its last point, which may be no solution.
+                is_sound = cost is not None
+                if cost is not None and cost < best:
+                    best = cost
+                    yield Found([solution])
+        yield Finished(is_sound and call.is_exhausted(), stats={"method": self._solver.name})
 
-    def _output(self, model: str, program: Program, clock: Clock) -> Generator[bytes, None, None]:
-        solver = self._solver
-        with solver.configuration() as configuration:
-            command = [str(self._executable), "--solver", configuration, "--non-unique"]
-            if program.cost and "-a" in solver.stdFlags:
-                command.append("-a")
-            if program.cost and solver.id == GECODE:
-                command += ["--fzn-flag", "-step", "--fzn-flag", str(_STEP)]
-            if isfinite(remaining := clock.remaining() * 1000) and remaining < LONGEST_LIMIT_MS:
-                command += ["--time-limit", str(max(ceil(remaining), 1))]
-            yield from run_minizinc(command, model, ".mzn", clock)
+    def _flags(self, program: Program) -> Iterator[str]:
+        if program.cost and "-a" in self._solver.stdFlags:
+            yield "-a"
+        if program.cost and self._solver.id == GECODE:
+            yield from ("--fzn-flag", "-step", "--fzn-flag", str(_STEP))
 
 
 def _model(program: Program, lower: Bounds, upper: Bounds) -> Iterator[str]:

@@ -109,12 +109,13 @@ class Splitting(Tree):
         """Multipliers for the rows, and a point."""
         bounds = np.column_stack([[*matrix.lower, 0], [*matrix.upper, inf]])
         bounds = np.where(abs(bounds) < _FARTHEST, bounds, [-inf, inf])
+        seconds = min(max(self.clock.remaining(), 1e-3), _LONGEST_RELAXATION_SECONDS)
         found = optimize.linprog(
             [*matrix.cost, _PENALTY],
             sparse.hstack([rows, -np.ones((len(most), 1))]),
             most,
             bounds=bounds,
-            options={"time_limit": _LONGEST_RELAXATION_SECONDS, "presolve": False},
+            options={"time_limit": seconds, "presolve": False},
         )
         if found.status:
             return np.zeros(len(most)), _middle(matrix.lower, matrix.upper)
