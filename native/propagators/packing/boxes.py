@@ -18,12 +18,14 @@ from unanim.native.propagators.arithmetic.product import Product
 from unanim.native.propagators.scheduling.no_overlap import add_precedence
 from unanim.native.propagators.scheduling.tasks import read_tasks
 from unanim.native.propagators.scheduling.time_table import TimeTable
-from unanim.native.search.branching import CHEAPEST, INPUT_ORDER
+from unanim.native.search.branching import CHEAPEST, INPUT_ORDER, MINIMUM
 
 MAX_ORDERED_BOXES: Final = 150
 """Up to this many boxes, learning gets four Booleans for each pair."""
 MAX_SHADOW: Final = 1 << 30
 MAX_RUN: Final = 1 << 20
+MAX_STEPPED_ROOM: Final = 1 << 12
+"""With more positions than this along an axis, search halves them instead of trying each."""
 
 
 @final
@@ -170,20 +172,29 @@ def post_no_overlap_2d(
         _add_shadows(builder, xs, ys, widths, heights)
     if not domains.learning:
         _place_in_turn(builder, starts, lengths)
+        builder.suits_depth_first |= len(xs) > MAX_ORDERED_BOXES
 
 
 def _place_in_turn(builder: Builder, starts: vec[i64], lengths: vec[i64]) -> None:
-    """One box at a time, the largest first: with one axis fixed for all, the other thrashes."""
+    """One box at a time, the largest first: with one axis fixed for all, the other thrashes.
+
+    The axis with more room goes first, so that a strip fills up from its closed end.
+    """
     domains = builder.domains
-    areas = [
-        -int(domains.lower(lengths[side])) * int(domains.lower(lengths[side + 1]))
-        for side in range(0, len(starts), 2)
-    ]
+    areas: list[int] = []
+    rooms = [0, 0]
+    for side in range(0, len(starts), 2):
+        areas.append(-int(domains.lower(lengths[side])) * int(domains.lower(lengths[side + 1])))
+        for axis in range(2):
+            rooms[axis] = max(rooms[axis], int(domains.size(starts[side + axis])))
+    first_axis: i64 = 1 if rooms[1] > rooms[0] else 0
     order = vec[i64]()
     for box in sorted(range(len(areas)), key=areas.__getitem__):
-        order = append(append(order, lengths[2 * box]), lengths[2 * box + 1])
-        order = append(append(order, starts[2 * box]), starts[2 * box + 1])
-    builder.branchers.append(builder.ordered_brancher(order, INPUT_ORDER, CHEAPEST, 1))
+        side = 2 * box + first_axis
+        order = append(append(order, lengths[side]), lengths[side ^ 1])
+        order = append(append(order, starts[side]), starts[side ^ 1])
+    value_order: i64 = MINIMUM if max(rooms) <= MAX_STEPPED_ROOM else CHEAPEST
+    builder.branchers.append(builder.ordered_brancher(order, INPUT_ORDER, value_order, 1))
 
 
 def _reach(domains: Domains, start: i64, length: i64) -> int:

@@ -89,6 +89,8 @@ def find_shape(problem: Problem) -> Shape | None:
     # All-differents alone, with nothing to minimise, are puzzles that search does best.
     if ceiling == NONE and len(ends) < 2 * MIN_EDGES:
         return None
+    if not ends and not problem.rows_of("all_different"):
+        return None
     headrooms = _headrooms(problem, ceiling)
     if ceiling != NONE and not headrooms:
         return None
