@@ -39,7 +39,7 @@ class Descent:
         # The box only chose the start; a solution beyond it is as welcome.
         lower = np.where(program.whole, lower, program.lower)
         upper = np.where(program.whole, upper, program.upper)
-        box = program.narrowed(lower.tolist(), upper.tolist())
+        box = program.narrowed(*program.widened(lower.tolist(), upper.tolist()))
         if box is None:
             return
         curves = [curve for curve in program.curves if box.holds(curve.guard)]

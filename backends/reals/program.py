@@ -73,6 +73,19 @@ class Program:
         cutoff = Sum(list(self.cost), list(self.cost.values()), (-inf, inf), UNGUARDED)
         return Network([cutoff, *self.sums, *self.curves], self.whole), cutoff
 
+    def widened(self, lower: list[float], upper: list[float]) -> tuple[list[float], list[float]]:
+        """A real bound such as 0.1 is itself rounded."""
+        return (
+            [
+                end if whole else end and down(end)
+                for end, whole in zip(lower, self.whole, strict=True)
+            ],
+            [
+                end if whole else end and up(end)
+                for end, whole in zip(upper, self.whole, strict=True)
+            ],
+        )
+
     def narrowed(self, lower: list[float], upper: list[float], cutoff: float = inf) -> Box | None:
         """A box with all solutions within these bounds that cost at most the cutoff, if any can."""
         network, row = self._network

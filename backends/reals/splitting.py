@@ -19,7 +19,7 @@ from unanim.backends.reals.program import Program
 from unanim.backends.reals.tree import Exploration, Part, Tree, halves
 from unanim.errors import UnsupportedError
 from unanim.flat import UNGUARDED
-from unanim.native.reals.intervals import ROUNDING, down, up
+from unanim.native.reals.intervals import ROUNDING, down
 from unanim.native.reals.relations import Box, Curve, Sum
 from unanim.support.clock import Clock
 
@@ -43,10 +43,7 @@ class Splitting(Tree):
 
     def explore(self, lower: Vector, upper: Vector) -> Exploration:
         if not self._explored:
-            # A bound such as 0.1 is itself rounded.
-            real = np.flatnonzero(~self.whole)
-            lower[real] = [end and down(end) for end in lower[real].tolist()]
-            upper[real] = [end and up(end) for end in upper[real].tolist()]
+            lower[:], upper[:] = self.program.widened(lower.tolist(), upper.tolist())
         self._explored += 1
         if not self.narrow(lower, upper):
             return []

@@ -54,6 +54,13 @@ def test_a_solution_that_only_touches_is_not_lost():
     assert (r[x], r[y]) == pytest.approx((0.3, 0.4), abs=1e-4)
 
 
+def test_a_root_at_a_rounded_bound_is_found():
+    m = cp.Model()
+    x = m.real_var(2.5, 3)
+    m.add(cp.sin(math.pi * x) == 0)
+    assert m.solve()[x] == pytest.approx(3)
+
+
 def test_an_undefined_comparison_is_false():
     m = cp.Model()
     x = m.real_var(-4, 4)
