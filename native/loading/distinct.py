@@ -37,6 +37,7 @@ def post_groups(builder: Builder) -> bool:
             small.append(group)
             continue
         for variable in variables:
+            builder.settings.pace(len(variables))
             domains.track(variable, tracked_span(len(variables)))
         if len(variables) == 2 and variables[0] != variables[1]:
             offset = group.offsets[0] - group.offsets[1]

@@ -141,6 +141,7 @@ def add_tour(builder: Builder, successors: vec[i64], may_skip: bool) -> None:
     domains = builder.domains
     is_fixed = True
     for node in range(len(successors)):
+        builder.settings.pace(domains.size(successors[node]))
         domains.track(successors[node], MAX_PAIRS // len(successors))
         if not may_skip:
             builder.require(domains.remove(successors[node], node, NO_REASON))

@@ -2,13 +2,15 @@
 
 from typing import Final, final
 
-from librt.vecs import vec
+from librt.vecs import append, vec
 from mypy_extensions import i64
 
+from unanim.native.kernel.buffers import filled
 from unanim.native.kernel.engine import Engine
 from unanim.native.kernel.premises import Premises
 from unanim.native.kernel.propagator import CHEAP, LINEAR, Propagator
 from unanim.native.kernel.reasons import NO_REASON
+from unanim.native.kernel.sorting import sort_by_key
 from unanim.native.loading.builder import Builder
 from unanim.native.propagators.values.element import MAX_TRACKED_INDEX
 from unanim.native.vectors import integers
@@ -23,19 +25,16 @@ class LookupSide(Propagator):
     With the places sorted by value, two cursors move inward, so a whole branch takes linear time.
     """
 
-    def __init__(self, engine: Engine, index: i64, values: list[int], result: i64) -> None:
+    def __init__(
+        self, engine: Engine, index: i64, places: vec[i64], values: vec[i64], result: i64
+    ) -> None:
+        """The index's `places` and their `values`, by rising value."""
         domains = engine.domains
         super().__init__(domains, CHEAP, 8)
         self.index = index
         self.result = result
-        places = [
-            place
-            for place in range(domains.lower(index), domains.upper(index) + 1)
-            if domains.contains(index, place)
-        ]
-        places.sort(key=values.__getitem__)
-        self.places = integers(places)
-        self.values = vec[i64]([values[place] for place in places])
+        self.places = places
+        self.values = values
         self.first_cell = domains.new_cell(0)
         self.last_cell = domains.new_cell(len(places) - 1)
         engine.add(self)
@@ -121,6 +120,25 @@ class LookupHoles(Propagator):
             premises.add_lacks(self.index, place)
 
 
+def _add_sides(engine: Engine, index: i64, values: vec[i64], result: i64) -> None:
+    domains = engine.domains
+    places = vec[i64]()
+    for place in range(domains.lower(index), domains.upper(index) + 1):
+        if domains.contains(index, place):
+            places = append(places, place)
+    count = len(places)
+    sort_by_key(places, count, values)
+    rising = filled(count, 0)
+    turned = filled(count, 0)
+    negated = filled(count, 0)
+    for rank in range(count):
+        rising[rank] = values[places[rank]]
+        turned[count - 1 - rank] = places[rank]
+        negated[count - 1 - rank] = -rising[rank]
+    LookupSide(engine, index, places, rising, result)
+    LookupSide(engine, index, turned, negated, result ^ 1)
+
+
 def post_lookup(builder: Builder, index: int, values: list[int], result: int) -> None:
     domains = builder.domains
     position = builder.variable(index)
@@ -130,8 +148,7 @@ def post_lookup(builder: Builder, index: int, values: list[int], result: int) ->
         return
     domains.track(position, MAX_TRACKED_INDEX)
     builder.settings.pace(len(values))
-    LookupSide(builder.engine, position, values, outcome)
-    LookupSide(builder.engine, position, [-value for value in values], outcome ^ 1)
+    _add_sides(builder.engine, position, integers(values), outcome)
     # Holes in a cost matter to no other constraint.
     is_cost = result in builder.problem.objective
     if not is_cost and domains.track(outcome, DENSE_SPAN):

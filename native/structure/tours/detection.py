@@ -14,6 +14,13 @@ MIN_CITIES: Final = 5
 MAX_SUM: Final = 1 << 59
 
 
+def _magnitude(values: vec[i64]) -> int:
+    largest: i64 = 1
+    for value in values:
+        largest = max(largest, max(value, -value))
+    return largest
+
+
 @final
 class Leg:
     """A variable that is a function of one city's successor.
@@ -21,14 +28,12 @@ class Leg:
     It is `values[successor - first]`, or 0 if there is no such place.
     """
 
-    def __init__(self, city: int, first: int, values: vec[i64]) -> None:
+    def __init__(self, city: int, first: int, values: vec[i64], largest: int = 0) -> None:
+        """`largest` is the greatest magnitude of a value, if that is known."""
         self.city = city
         self.first = first
         self.values = values
-        largest: i64 = 1
-        for value in values:
-            largest = max(largest, max(value, -value))
-        self.largest = int(largest)
+        self.largest = largest or _magnitude(values)
 
     def add_to(self, costs: vec[i64], start: i64, size: i64, weight: i64) -> None:
         """Add a multiple of it to the row of `size` costs that begins at `start`."""
@@ -62,7 +67,7 @@ class CostedCircuit:
         self.has_other_legs = len(self.legs) > 0
         places = indices(len(successors))
         for city in range(len(successors)):
-            self.legs[successors[city]] = Leg(city, 0, places)
+            self.legs[successors[city]] = Leg(city, 0, places, len(places) - 1)
         self.others: dict[int, int] = {}
         self.set_terms(self.terms)
 

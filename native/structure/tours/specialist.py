@@ -181,6 +181,7 @@ class TourSpecialist(Specialist):
     def _remove_forbidden_arcs(self, builder: Builder, successors: vec[i64]) -> None:
         size = self.arcs.size
         for city in range(size):
+            self.settings.pace(size)
             for head in range(size):
                 if self.arcs.matrix[city * size + head] == FORBIDDEN:
                     builder.require(builder.domains.remove(successors[city], head, NO_REASON))
