@@ -45,7 +45,15 @@ def test_each_built_in_has_its_value(call, value):
 
 @pytest.mark.parametrize(
     ("base", "exponent", "value"),
-    [(0, 2, 0), (0, 0, 1), (2.25, 0.5, 1.5), (-2, 0.5, None), (0, -1, None)],
+    [
+        (0, 2, 0),
+        (0, 0, 1),
+        (-2, 3, -8),
+        (-2, 2, 4),
+        (2.25, 0.5, 1.5),
+        (-2, 0.5, None),
+        (0, -1, None),
+    ],
 )
 def test_a_variable_exponent_takes_any_base(base, exponent, value):
     model = from_flatzinc(
