@@ -35,6 +35,8 @@ def literal(text: str) -> object:
 
 def printable(text: str) -> str:
     """The text with control characters, other than line ends, spelled out."""
+    if text.replace("\n", "").isprintable():
+        return text
     return "\n".join(map(escaped, text.split("\n")))
 
 

@@ -19,11 +19,10 @@ Job = Callable[[Item, float], Outcome]
 
 OPENING_SECONDS = 0.25
 """Work that takes less than another process does to start stays in the calling process."""
-SAMPLE_SECONDS = 0.02
+SAMPLE_SECONDS = 0.01
 PATIENCE_SECONDS = 0.1
-"""The calling process hands out the work, so it leaves longer items to others."""
+"""The calling process leaves longer items to others."""
 POLL_SECONDS = 0.05
-OWN_SHIFT_SECONDS = 0.004
 LOCAL_CHUNK_SECONDS = 0.04
 REMOTE_CHUNK_SECONDS = 0.2
 LARGEST_CHUNK = 128
@@ -84,6 +83,7 @@ class _Batch(Generic[Item, Outcome]):
         self._job = job
         self._expected = length_hint(items)
         self._items = iter(items)
+        self._read_count = 0
         self._workers = workers
         self._executor = executor
         self._may_fork = may_fork
@@ -139,7 +139,7 @@ class _Batch(Generic[Item, Outcome]):
     def _share(self, pool: Pool[list[_Slot], tuple[list[object], float]]) -> None:
         self._read(self._workers)
         wanted = max(self._processes, len(self._waiting) + pool.busy)
-        self._processes = min(wanted, self._workers - self._is_caller_working)
+        self._processes = min(wanted, self._workers)
         pool.employ(self._processes)
         chunk = self._chunk()
         # A slow item must not have another queued behind it while a worker is free.
@@ -150,10 +150,7 @@ class _Batch(Generic[Item, Outcome]):
             except BaseException:
                 self._waiting.extendleft(reversed(slots))
                 raise
-        wait, end = POLL_SECONDS, monotonic() + OWN_SHIFT_SECONDS
-        while self._is_caller_working and monotonic() < end and self._read(1):
-            self._work(PATIENCE_SECONDS)
-            wait = 0.0
+        wait = POLL_SECONDS
         while (done := pool.collect(wait)) is not None:
             wait, (slots, (outcomes, seconds)) = 0.0, done
             for slot, outcome in zip(slots, outcomes, strict=False):
@@ -162,7 +159,10 @@ class _Batch(Generic[Item, Outcome]):
             self._note_pace(seconds / len(outcomes))
 
     def _work(self, patience: float) -> None:
-        """Try the first waiting item in the calling process."""
+        """Try the first waiting item in the calling process.
+
+        Not beside its workers: it would starve the threads that feed them.
+        """
         self._read(2)
         if len(self._slots) == 1:
             patience = math.inf
@@ -181,7 +181,11 @@ class _Batch(Generic[Item, Outcome]):
         self._item_seconds = 0.9 * known + 0.1 * seconds
 
     def _chunk(self) -> int:
-        return int(max(1, min(self._chunk_seconds / (self._item_seconds + 1e-9), LARGEST_CHUNK)))
+        size = min(self._chunk_seconds / (self._item_seconds + 1e-9), LARGEST_CHUNK)
+        if (left := self._expected - self._read_count + len(self._waiting)) > 0:
+            # Towards the end, smaller chunks let all workers finish together.
+            size = min(size, left / (CHUNKS_AHEAD * self._workers))
+        return int(max(1, size))
 
     def _read(self, wanted: int) -> bool:
         """Have so many items waiting, if there is room for them; tell whether any is."""
@@ -192,6 +196,7 @@ class _Batch(Generic[Item, Outcome]):
                 try:
                     self._waiting.append(_Slot(next(self._items)))
                     self._slots.append(self._waiting[-1])
+                    self._read_count += 1
                 except StopIteration:
                     break
                 except Exception as error:

@@ -35,6 +35,7 @@ class _Seat(Generic[Task]):
 class LocalPool(Pool[Task, Outcome]):
     def __init__(self, start: Start[Task, Outcome], is_bare: bool, may_fork: bool) -> None:
         self._launch = partial(Process, is_bare=is_bare, may_fork=may_fork)
+        self._is_own_code = may_fork
         self._start = packed(start)
         self._seats: list[_Seat[Task]] = []
         self._employed = 0
@@ -62,7 +63,8 @@ class LocalPool(Pool[Task, Outcome]):
 
     def submit(self, task: Task) -> None:
         seat = min(self._ready(), key=lambda seat: len(seat.entries))
-        seat.entries.append(_Entry(task, packed(task)))
+        payload = pickle.dumps(task) if self._is_own_code else packed(task)
+        seat.entries.append(_Entry(task, payload))
         seat.process.send(partial(resident.perform, seat.entries[-1].payload))
 
     def collect(self, seconds: float) -> tuple[Task, Outcome] | None:
@@ -81,6 +83,9 @@ class LocalPool(Pool[Task, Outcome]):
         return None
 
     def close(self) -> None:
+        for seat in self._seats:
+            if self._is_own_code and not seat.entries:
+                seat.process.may_have_children = False
         self._closing.close()
 
     def _ready(self) -> list[_Seat[Task]]:

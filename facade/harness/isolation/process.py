@@ -92,6 +92,7 @@ class Process:
         is_bare: bool = False,
         may_fork: bool = False,
     ) -> None:
+        self.may_have_children = not is_bare
         self._deliver = deliver
         self._jobs: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
         with ExitStack() as stack:
@@ -100,7 +101,7 @@ class Process:
 
     @cached_property
     def tree(self) -> "ProcessTree":
-        # Importing psutil would cost a short parallel count a part of its gain.
+        # Importing psutil would cost a short parallel run a part of its gain.
         from unanim.harness.isolation.tree import ProcessTree
 
         return ProcessTree(self._process.pid)
@@ -142,15 +143,17 @@ class Process:
         assert watchdog.stdin is not None
         watchdog.stdin.write(b"%d" % self._process.pid)
         watchdog.stdin.flush()
-        if not is_bare:
-            stack.callback(self.tree.kill)
         for pump in (self._read, self._write):
             threading.Thread(target=pump, name=fork.PUMP, daemon=True).start()
 
     def _stop(self) -> None:
         self._jobs.put(None)
-        self._process.kill()
-        self._process.wait()
+        try:
+            if self.may_have_children:
+                self.tree.kill()
+        finally:
+            self._process.kill()
+            self._process.wait()
 
     def _write(self) -> None:
         assert self._process.stdin is not None
