@@ -15,7 +15,12 @@ NOT_EQUAL: Final = 2
 UNGUARDED: Final = 1 << 40
 MAX_FACTOR: Final = 1 << 30
 
-# Every other argument of a row is a variable or a list of variables.
+# Presolve replaces variables, and goes by an argument's name to tell them from plain numbers.
+VARIABLE_ARGUMENTS: Final = frozenset(
+    {"variables", "result", "left", "right", "operand", "dividend", "divisor", "index", "counts"}
+    | {"forward", "backward", "successors", "starts", "durations", "demands", "capacity"}
+    | {"xs", "ys", "widths", "heights", "bins", "loads"}
+)
 LITERAL_ARGUMENTS: Final = ("literals", "present")
 DATA_ARGUMENTS: Final = frozenset(
     {"offsets", "values", "strength", "ignored", "strict", "sizes"}
@@ -70,6 +75,11 @@ class Row:
             return []
         if name in LITERAL_ARGUMENTS:
             return [max(literal, ~literal) for literal in argument]
+        if name not in VARIABLE_ARGUMENTS:
+            raise LookupError(
+                f"the argument {name!r} of {self.kind} is in none of native/problem.py's "
+                "VARIABLE_ARGUMENTS, LITERAL_ARGUMENTS and DATA_ARGUMENTS"
+            )
         return [argument] if isinstance(argument, int) else list(argument)
 
     def scope(self) -> list[int]:
