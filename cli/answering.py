@@ -6,9 +6,9 @@ Worker processes import this, so it stays clear of the command-line parser.
 from __future__ import annotations
 
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Generator, Iterable, Mapping
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -72,17 +72,30 @@ class Session:
             self._show(f"{summary(reply.answer)}\n")
         return reply
 
-    def answer_apart(self, instance: Instance, seconds: float) -> tuple[Reply, str, str]:
-        """On a clock of its own, perhaps in another process; with its output and its warnings."""
+    def answer_all(self, instances: Iterable[Instance]) -> Generator[Reply, None, None]:
+        """Until time runs out or Ctrl-C comes."""
+        for instance in instances:
+            yield self.answer(instance)
+            if self.interrupted or self.remaining() == 0:
+                return
+
+    def answer_apart(
+        self, instances: Iterable[Instance], seconds: float
+    ) -> tuple[list[Reply], str, str]:
+        """On a clock of its own, perhaps in another process; with the output and the warnings."""
         output: list[str] = []
         warnings: list[str] = []
-        apart = Session(**vars(self))
-        apart.time_limit, apart.started = seconds, time.monotonic()
-        apart.say, apart.warn = output.append, warnings.append
-        reply = apart.answer(instance)
+        apart = replace(
+            self,
+            time_limit=seconds,
+            started=time.monotonic(),
+            say=output.append,
+            warn=warnings.append,
+        )
+        replies = list(apart.answer_all(instances))
         if apart.interrupted:
             raise KeyboardInterrupt
-        return reply, "\n".join(output), "\n".join(warnings)
+        return replies, "\n".join(output), "\n".join(warnings)
 
     def solve(self, built: Built) -> Reply:
         result = built.model.solve(self.backend, time_limit=self.remaining(), **self.settings)

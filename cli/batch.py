@@ -12,6 +12,10 @@ from unanim.models import Instance
 from unanim.parallel.batches import in_order
 from unanim.registry import resolve_name
 
+LEAST_GROUPS = 128
+"""For each worker. Only longer lists go in groups, so that a slow group holds up little."""
+LARGEST_GROUP = 16
+
 
 def side_by_side(
     session: Session, instances: Sequence[Instance], workers: int, cluster: str | None
@@ -23,16 +27,20 @@ def side_by_side(
     may_fork = (
         resolve_name(session.backend) in ("auto", "native") and not session.settings["options"]
     )
-    with closing(in_order(job, instances, workers, cluster, may_fork)) as outcomes:
-        for reply, output, warnings in outcomes:
+    size = min(max(len(instances) // (LEAST_GROUPS * workers), 1), LARGEST_GROUP)
+    groups = [instances[first : first + size] for first in range(0, len(instances), size)]
+    with closing(in_order(job, groups, workers, cluster, may_fork)) as outcomes:
+        for group, (replies, output, warnings) in zip(groups, outcomes, strict=True):
             if warnings:
                 warn(warnings)
             if output:
                 say(output)
-            yield reply
+            yield from replies
+            if len(replies) < len(group) or session.remaining() == 0:
+                return
 
 
 def _answer(
-    session: Session, end: float, instance: Instance, patience: float
-) -> tuple[Reply, str, str]:
-    return session.answer_apart(instance, max(min(end - time.time(), patience), 0))
+    session: Session, end: float, group: Sequence[Instance], patience: float
+) -> tuple[list[Reply], str, str]:
+    return session.answer_apart(group, max(min(end - time.time(), patience), 0))

@@ -96,15 +96,13 @@ def solve(
         coming = side_by_side(session, instances, workers, cluster)
     else:
         session.settings |= {"workers": workers, "executor": cluster}
-        coming = (session.answer(instance) for instance in instances)
+        coming = session.answer_all(instances)
 
     replies = [Reply(Answer(RunStatus.UNKNOWN))] * len(instances)
     try:
         with closing(coming):
             for place, reply in enumerate(coming):
                 replies[place] = reply
-                if session.interrupted or session.remaining() == 0:
-                    break
     except KeyboardInterrupt:
         session.interrupted = True
 
