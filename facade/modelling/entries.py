@@ -15,6 +15,8 @@ from unanim.expressions.nodes import (
     Addition,
     Comparison,
     Constant,
+    Junction,
+    Negation,
     RealComparison,
     Scaled,
     as_expression,
@@ -27,11 +29,11 @@ Numbers: TypeAlias = dict[Expr, int]
 
 
 def numbered(
-    roots: list[Expr], declared: int, write_rare: Callable[[Expr, Numbers], object]
-) -> tuple[Numbers, list[object]]:
-    """The number of each node, and the entries of those that are no variables."""
+    roots: list[Expr], declared: int, write_rare: Callable[[Expr, Numbers], str]
+) -> tuple[Numbers, list[str]]:
+    """The number of each node, and in JSON the entries of those that are no variables."""
     numbers: Numbers = {}
-    entries: list[object] = []
+    entries: list[str] = []
     constants: dict[int, int] = {}
     for node in bottom_up(roots):
         number = declared + len(entries)
@@ -41,15 +43,20 @@ def numbered(
             number = node.place
         elif isinstance(node, Constant):
             if node.lower not in constants:
-                entries.append(["constant", node.lower])
+                entries.append(f'["constant", {node.lower}]')
             number = constants.setdefault(node.lower, number)
         elif isinstance(node, (Comparison, RealComparison)):
-            symbol = SYMBOLS[node.relation]
-            entries.append(["compare", numbers[node.left], symbol, numbers[node.right]])
+            left, symbol, right = numbers[node.left], SYMBOLS[node.relation], numbers[node.right]
+            entries.append(f'["compare", {left}, "{symbol}", {right}]')
         elif isinstance(node, Addition):
-            entries.append(["add", numbers[node.left], numbers[node.right], node.factor])
+            entries.append(f'["add", {numbers[node.left]}, {numbers[node.right]}, {node.factor}]')
         elif isinstance(node, Scaled):
-            entries.append(["scale", numbers[node.operand], node.factor, node.offset])
+            entries.append(f'["scale", {numbers[node.operand]}, {node.factor}, {node.offset}]')
+        elif isinstance(node, Negation):
+            entries.append(f'["not", {numbers[node.operand]}]')
+        elif isinstance(node, Junction):
+            members = [numbers[member] for member in node.members]
+            entries.append(f'["{"all" if node.needs_all else "any"}", {members}]')
         else:
             entries.append(write_rare(node, numbers))
         numbers[node] = number

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 import math
-import os
 from functools import cache
 from pathlib import Path, PurePath
 from typing import Any
@@ -16,8 +15,6 @@ from unanim.expressions.calls import Application, ConstraintCall, FunctionCall
 from unanim.expressions.nodes import (
     SYMBOLS,
     Conditional,
-    Junction,
-    Negation,
     RealExpr,
     Sum,
 )
@@ -44,21 +41,19 @@ def save(problem: Problem, path: str | Path, overwrite: bool) -> None:
     roots += [
         node for rule in goals.preferences for node in (*rule.members, *(rule.excesses or ()))
     ]
-    numbers, expressions = numbered(roots, len(table.lower), _rare_entry)
+    numbers, expressions = numbered(
+        roots, len(table.lower), lambda node, numbers: json.dumps(_rare_entry(node, numbers))
+    )
     number = numbers.__getitem__
     axes = AxisWriter()
-    file_name = cache(lambda file: PurePath(file).name)
-    sections: dict[str, list[Any]] = {
-        "variables": [_declaration(table, place, axes) for place in range(len(table.starts))],
-        "expressions": expressions,
-        "constraints": [
-            # The folders of the source file are the author's own business.
-            (numbers[constraint], name, file_name(file), line)
-            + (([axes.numbers(place.axes), *place[1:]],) if place else ())
-            for constraint, (name, file, line, place) in zip(
-                problem.constraints, problem.origins, strict=True
-            )
+    lines = {
+        "variables": [
+            json.dumps(_declaration(table, place, axes)) for place in range(len(table.starts))
         ],
+        "expressions": expressions,
+        "constraints": _constraints(problem, numbers, axes),
+    }
+    sections: dict[str, list[Any]] = {
         "objective": [
             [sense, number(expression), *[priority] * bool(priority)]
             for priority, (sense, expression) in goals.stated.items()
@@ -75,19 +70,24 @@ def save(problem: Problem, path: str | Path, overwrite: bool) -> None:
         "guess": [] if problem.guess is None else [problem.guess],
     }
     sections |= {name: entries for name, entries in extras.items() if entries}
+    lines |= {name: list(map(json.dumps, entries)) for name, entries in sections.items()}
     text = f'{_HEADER}, "version": {VERSION}'
-    for name, entries in sections.items():
-        text += f',\n"{name}": {_one_to_a_line(entries)}'
+    for name, entries in lines.items():
+        text += f',\n"{name}": [' + "\n " * bool(entries) + ",\n ".join(entries) + "]"
     write_whole(path, text + "}\n", overwrite=overwrite or _is_saved_model(Path(path)))
 
 
-def _one_to_a_line(entries: list[Any]) -> str:
-    """One call of the encoder, with a mark before each entry, is much faster than a call each."""
-    mark = os.urandom(8).hex()
-    marked: list[Any] = [mark] * (2 * len(entries))
-    marked[1::2] = entries
-    text = json.dumps(marked, check_circular=False)
-    return text.replace(f'["{mark}",', "[\n", 1).replace(f' "{mark}",', "\n")
+def _constraints(problem: Problem, numbers: Numbers, axes: AxisWriter) -> list[str]:
+    @cache
+    def source(name: str | None, file: str, line: int) -> str:
+        # The folders of the source file are the author's own business.
+        return json.dumps([name, PurePath(file).name, line])[1:-1]
+
+    lines = []
+    for node, (name, file, line, place) in zip(problem.constraints, problem.origins, strict=True):
+        cell = f", {json.dumps([axes.numbers(place.axes), *place[1:]])}" if place else ""
+        lines.append(f"[{numbers[node]}, {source(name, file, line)}{cell}]")
+    return lines
 
 
 def _is_saved_model(path: Path) -> bool:
@@ -136,10 +136,6 @@ def _plain(value: object) -> object:
 def _rare_entry(node: Expr, numbers: Numbers) -> object:
     operands = _nested(node.operands(), numbers)
     match node:
-        case Junction():
-            return ["all" if node.needs_all else "any", operands]
-        case Negation():
-            return ["not", *operands]
         case Sum():
             return ["sum", operands]
         case VariableSum():
