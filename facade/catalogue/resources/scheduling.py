@@ -19,6 +19,7 @@ from unanim.flat import Row
 from unanim.lowering.context import Context
 
 Presence = list[BoolExpr] | None
+_ALWAYS = logic.constant(True)
 
 
 class Span(NamedTuple):
@@ -50,7 +51,7 @@ def presence_option(present: object, count: int) -> dict[str, Any]:
 
 
 def _presence_literals(context: Context, present: Presence, count: int) -> list[int]:
-    return context.literals(present or [logic.constant(True)] * count)
+    return context.literals(present) if present else context.literals([_ALWAYS]) * count
 
 
 def non_negative(context: Context, values: list[Expr]) -> list[Expr]:

@@ -28,6 +28,8 @@ from unanim.expressions.variables import table_of
 from unanim.reals.cells import fractional_cells
 from unanim.support.sizes import check_axes, check_shape, check_size, deeper
 
+_NEVER_LABELLED = frozenset({int, list, np.ndarray, type(None)})
+
 
 def array(values: object, labels: object = None) -> Array:
     """An array from expressions and constants, in nested lists, arrays, dicts or pandas objects.
@@ -84,7 +86,9 @@ def _of_numbers(numbers: np.ndarray[Any, Any]) -> Array:
 
 
 def has_labels(values: object) -> bool:
-    return values._axes is not None if isinstance(values, Array) else is_data(values)
+    if isinstance(values, Array):
+        return values._axes is not None
+    return type(values) not in _NEVER_LABELLED and is_data(values)
 
 
 def joined(parts: list[Array]) -> Array:
@@ -199,7 +203,7 @@ def operand(cells: Array, given: object) -> Operand:
 
 def broadcast(*operands: object) -> list[Array]:
     """The operands as arrays of one shape and, if they have labels, with the same ones."""
-    arrays = list(map(array, operands))
+    arrays = [each if isinstance(each, Array) else array(each) for each in operands]
     axes = None
     grids = [each._positions for each in arrays]
     if any(map(has_labels, arrays)):

@@ -27,6 +27,7 @@ SomeAxes = int | str | tuple[int | str, ...] | list[str]
 Axes = SomeAxes | None
 _PRINTED_CELLS = 200
 _FASTER_AS_SCALARS = 30
+_PLAIN_INDICES = (int, slice, np.ndarray)
 
 
 def _operator(
@@ -144,7 +145,7 @@ class Array(Labelling):
             from unanim.labels.selection import by_labels
 
             return by_labels(self, index)
-        if type(index) is not int and operations.mentions_expression(index):
+        if type(index) not in _PLAIN_INDICES and operations.mentions_expression(index):
             return operations.by_expressions(
                 self.unlabelled(), index if isinstance(index, tuple) else (index,)
             )
