@@ -21,19 +21,24 @@ from unanim.minizinc.writing.writer import Writer
 from unanim.support.clock import Clock
 from unanim.support.tables import objective_of
 
-RESTARTS = {"restart": "geometric", "nogoods": True}
+PLAIN_RESTARTS = {"restart": "geometric"}
+RESTARTS = {**PLAIN_RESTARTS, "nogoods": True}
+LAST_GASP = 0.1
+"""A run that ends so few seconds before the deadline was stopped by it."""
 SKETCH = {"fail": 50}
 
 
-def _last_cost(events: Events) -> Generator[Found, None, int | None]:
-    """Pass on the solutions of a run, and return the cost of its last."""
-    cost = None
+def _outcome(events: Events) -> Generator[Found, None, tuple[int | None, Finished]]:
+    """Pass on the solutions of a run; return the cost of the last, and how the run ended."""
+    cost, end = None, Finished(exhausted=False)
     with closing(events):
         for event in events:
             if isinstance(event, Found):
                 cost = event.solutions[-1][-1]
                 yield event
-    return cost
+            else:
+                end = event
+    return cost, end
 
 
 class Run:
@@ -122,13 +127,21 @@ class Run:
             # Ordering tasks needs a fair schedule to beat, or it creeps down from the horizon.
             # A short run that starts each task as early as it can provides one.
             sketch = f"solve {strategy.earliest_first()} {goal};"
-            best = yield from _last_cost(self._execute(writer, reported, sketch, SKETCH))
+            best, _ = yield from _outcome(self._execute(writer, reported, sketch, SKETCH))
             if best is not None:
                 writer.post("int_lt", cost, best)
         elif is_ours and objective:
             add_relaxed_bounds(writer, objective, cost)
         options = RESTARTS if is_ours and strategy.suits_restarts() else {}
-        yield from self._execute(writer, reported, f"solve {strategy.thorough()} {goal};", options)
+        solve = f"solve {strategy.thorough()} {goal};"
+        best, end = yield from _outcome(self._execute(writer, reported, solve, options))
+        is_open = not end.exhausted and (best is None or objective is not None)
+        if options and is_open and not self.request.options and self.clock.remaining() > LAST_GASP:
+            # Where no-goods refute all that is left at a restart, Gecode 6.2 ends with no verdict.
+            if best is not None:
+                writer.post("int_lt", cost, best)
+            _, end = yield from _outcome(self._execute(writer, reported, solve, PLAIN_RESTARTS))
+        yield end
 
     def _enumerate(self, projection: Projection, region: Region) -> Events:
         writer = self._writer(projection.on)

@@ -106,7 +106,8 @@ def split(flatzinc):
 
 @pytest.fixture(scope="module")
 def flatzinc(tmp_path_factory):
-    return flatten(write(tmp_path_factory.mktemp("ours"), model_text(0)), [], {}).flatzinc
+    model = write(tmp_path_factory.mktemp("ours"), model_text(0))
+    return flatten(model, [], {}, lambda: None).flatzinc
 
 
 def test_solution_sets_are_those_of_the_standard_library(flatzinc, tmp_path):
