@@ -2,7 +2,7 @@
 
 from unanim.backend import Events, Goal, Request
 from unanim.backends.portfolio.brief import Brief
-from unanim.backends.portfolio.race import race
+from unanim.backends.portfolio.racing.race import race
 from unanim.flat import FlatModel
 from unanim.native.settings import Settings
 from unanim.support.clock import Clock

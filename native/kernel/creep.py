@@ -10,8 +10,8 @@ from typing import Final
 from librt.vecs import vec
 from mypy_extensions import i64
 
-from unanim.native.kernel.differences import Differences
 from unanim.native.kernel.domains import Domains
+from unanim.native.kernel.inline.differences import Differences
 from unanim.native.kernel.literals import NONE
 from unanim.native.kernel.propagator import Inequality, Propagator
 from unanim.native.kernel.reasons import EDGE, LAZY, kind_of, payload_of, propagator_in

@@ -13,8 +13,6 @@ from typing import Final, final
 from librt.vecs import append, vec
 from mypy_extensions import i64
 
-from unanim.native.kernel.bits import WORD, bit, bits_below, count_bits, highest_bit, lowest_bit
-from unanim.native.kernel.buffers import Stack
 from unanim.native.kernel.literals import (
     FALSE,
     TRUE,
@@ -28,6 +26,8 @@ from unanim.native.kernel.literals import (
 )
 from unanim.native.kernel.reasons import FIXED, HOLES, NO_REASON, REMOVED_BOUND, make_reason
 from unanim.native.kernel.trail import Trail
+from unanim.native.support.bits import WORD, bit, bits_below, count_bits, highest_bit, lowest_bit
+from unanim.native.support.buffers import Stack
 
 PLAIN: Final = 0
 FLAG: Final = 1

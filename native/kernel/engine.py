@@ -5,17 +5,17 @@ from typing import Final, final
 from librt.vecs import append, vec
 from mypy_extensions import i64
 
-from unanim.native.kernel.buffers import padded_lists
-from unanim.native.kernel.clauses import Clauses
 from unanim.native.kernel.creep import refute_creep
-from unanim.native.kernel.differences import Differences
-from unanim.native.kernel.disequalities import Disequalities
 from unanim.native.kernel.domains import WATCHED, Domains
+from unanim.native.kernel.inline.clauses import Clauses
+from unanim.native.kernel.inline.differences import Differences
+from unanim.native.kernel.inline.disequalities import Disequalities
 from unanim.native.kernel.literals import NONE, unsigned
 from unanim.native.kernel.propagator import Propagator
 from unanim.native.kernel.reasons import detail_in, propagator_in, with_propagator
 from unanim.native.kernel.schedule import Schedule
 from unanim.native.kernel.trail import ENTRY
+from unanim.native.support.buffers import padded_lists
 
 CONSISTENT: Final = 0
 CONFLICT: Final = 1

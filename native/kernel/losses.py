@@ -5,10 +5,10 @@ from typing import final
 from librt.vecs import append, vec
 from mypy_extensions import i64
 
-from unanim.native.kernel.bits import WORD, bits_below, lowest_bit
-from unanim.native.kernel.buffers import Stack
 from unanim.native.kernel.engine import Engine
 from unanim.native.kernel.propagator import Propagator
+from unanim.native.support.bits import WORD, bits_below, lowest_bit
+from unanim.native.support.buffers import Stack
 
 
 @final

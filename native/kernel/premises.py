@@ -4,9 +4,9 @@ from typing import final
 
 from mypy_extensions import i64
 
-from unanim.native.kernel.buffers import Stack
 from unanim.native.kernel.domains import FLAGGED, Domains
 from unanim.native.kernel.literals import at_least, negation, value_of, variable_of
+from unanim.native.support.buffers import Stack
 
 
 @final

@@ -5,9 +5,9 @@ from typing import Final, final
 from librt.vecs import append, vec
 from mypy_extensions import i64
 
-from unanim.native.kernel.buffers import filled
 from unanim.native.kernel.literals import NONE
 from unanim.native.kernel.propagator import PRIORITIES
+from unanim.native.support.buffers import filled
 
 NO_ALARM: Final = 1 << 62
 

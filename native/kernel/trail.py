@@ -6,9 +6,9 @@ from librt.vecs import append, vec
 from mypy_extensions import i64
 
 from unanim.native.errors import LimitError
-from unanim.native.kernel.buffers import Stack, padded
 from unanim.native.kernel.literals import MAX_VARIABLES, NONE, ZERO, value_of, variable_of
 from unanim.native.kernel.reasons import NO_REASON, STORED, make_reason
+from unanim.native.support.buffers import Stack, padded
 
 # The fields of an entry. An entry is named by the place of its first field.
 VARIABLE: Final = 0

@@ -5,10 +5,10 @@ from typing import Final, final
 from librt.vecs import append, vec
 from mypy_extensions import i64
 
-from unanim.native.kernel.bits import highest_bit
-from unanim.native.kernel.buffers import Stack, padded
 from unanim.native.kernel.domains import Domains
 from unanim.native.kernel.literals import NONE, at_least, pivot_of
+from unanim.native.support.bits import highest_bit
+from unanim.native.support.buffers import Stack, padded
 
 # A variable without slots.
 DORMANT: Final = -1

@@ -5,12 +5,12 @@ from typing import Final, final
 from librt.vecs import vec
 from mypy_extensions import i64
 
-from unanim.native.kernel.buffers import padded
 from unanim.native.kernel.engine import Engine
 from unanim.native.kernel.literals import NONE, at_least, negation, value_of, variable_of
 from unanim.native.kernel.reasons import NO_REASON
 from unanim.native.kernel.trail import ENTRY
 from unanim.native.learning.explainer import Explainer
+from unanim.native.support.buffers import padded
 
 NOT_NEEDED: Final = -(1 << 62)
 

@@ -4,8 +4,8 @@ from typing import final
 
 from mypy_extensions import i64
 
-from unanim.native.kernel.clauses import LAST_USE, LITERALS, SIZE
 from unanim.native.kernel.engine import Engine
+from unanim.native.kernel.inline.clauses import LAST_USE, LITERALS, SIZE
 from unanim.native.kernel.literals import negation, unsigned, variable_of
 from unanim.native.kernel.premises import Premises
 from unanim.native.kernel.reasons import (

@@ -6,7 +6,6 @@ Constraints speak of that literal itself, so learned clauses do not tell the two
 from librt.vecs import append, vec
 from mypy_extensions import i64
 
-from unanim.native.kernel.buffers import filled
 from unanim.native.kernel.literals import (
     NONE,
     at_least,
@@ -18,7 +17,7 @@ from unanim.native.kernel.literals import (
 )
 from unanim.native.loading.builder import FLAGGED_SPAN, Builder, engine_variable
 from unanim.native.problem import AT_MOST, EQUAL, NOT_EQUAL, UNGUARDED, Linear
-from unanim.native.vectors import integers
+from unanim.native.support.buffers import filled, integers
 
 
 def find_aliases(builder: Builder, may_drop: bool) -> None:

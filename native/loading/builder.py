@@ -6,9 +6,8 @@ from librt.vecs import append, vec
 from mypy_extensions import i64
 
 from unanim.native.errors import LimitError
-from unanim.native.kernel.buffers import Stack
-from unanim.native.kernel.differences import MAX_MAGNITUDE
 from unanim.native.kernel.engine import Engine
+from unanim.native.kernel.inline.differences import MAX_MAGNITUDE
 from unanim.native.kernel.literals import (
     NONE,
     TRUE,
@@ -18,7 +17,6 @@ from unanim.native.kernel.literals import (
     negation,
     unsigned,
 )
-from unanim.native.kernel.randomness import Random
 from unanim.native.kernel.reasons import NO_REASON
 from unanim.native.problem import UNGUARDED, Problem, times
 from unanim.native.propagators.arithmetic.linear import LinearAtMost, LinearNotEqual
@@ -27,7 +25,8 @@ from unanim.native.propagators.values.distinct_words import DistinctWords, Group
 from unanim.native.propagators.values.membership import Membership
 from unanim.native.search.branching import Brancher, OrderedBrancher
 from unanim.native.settings import Settings
-from unanim.native.vectors import integers
+from unanim.native.support.buffers import Stack, integers
+from unanim.native.support.randomness import Random
 
 FLAGGED_SPAN: Final = 1024
 """The widest domain that gets flags just because one of its values is tested."""

@@ -16,7 +16,7 @@ from unanim.native.loading.small_rows import channel_equations, forbid_by_clause
 from unanim.native.problem import AT_MOST, EQUAL, Linear, Problem
 from unanim.native.settings import Settings
 from unanim.native.structure.gaps.propagator import add_gap_groups
-from unanim.native.vectors import integers
+from unanim.native.support.buffers import integers
 
 MAX_SPAN: Final = (1 << 63) - 4
 EARLY_PROPAGATION: Final = 1 << 22

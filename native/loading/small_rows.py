@@ -9,7 +9,7 @@ from mypy_extensions import i64
 from unanim.native.kernel.literals import TRUE, negation
 from unanim.native.loading.builder import FLAGGED_SPAN, Builder
 from unanim.native.problem import EQUAL, UNGUARDED, Problem
-from unanim.native.vectors import integers
+from unanim.native.support.buffers import integers
 
 MOST_FORBIDDEN: Final = 32
 """The most assignments of all but one term of a disequation that becomes clauses."""

@@ -5,7 +5,6 @@ from typing import Final
 from librt.vecs import append, vec
 from mypy_extensions import i64, mypyc_attr
 
-from unanim.native.kernel.buffers import filled
 from unanim.native.kernel.literals import NONE
 from unanim.native.loading.builder import Builder, engine_variable
 from unanim.native.search.branching import (
@@ -21,6 +20,7 @@ from unanim.native.search.branching import (
     Brancher,
 )
 from unanim.native.settings import Statistics
+from unanim.native.support.buffers import filled
 
 SOLUTION: Final = 0
 EXHAUSTED: Final = 1

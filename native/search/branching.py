@@ -5,10 +5,10 @@ from typing import Final, final
 from librt.vecs import vec
 from mypy_extensions import i64, mypyc_attr
 
-from unanim.native.kernel.buffers import Stack
 from unanim.native.kernel.domains import Domains
 from unanim.native.kernel.literals import NONE
-from unanim.native.kernel.randomness import Random
+from unanim.native.support.buffers import Stack
+from unanim.native.support.randomness import Random
 
 INPUT_ORDER: Final = 0
 FIRST_FAIL: Final = 1

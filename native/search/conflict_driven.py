@@ -5,7 +5,6 @@ from typing import Final, final
 from librt.vecs import vec
 from mypy_extensions import i64
 
-from unanim.native.kernel.buffers import padded
 from unanim.native.kernel.engine import CONFLICT, PAUSED
 from unanim.native.kernel.literals import (
     NONE,
@@ -29,6 +28,7 @@ from unanim.native.search.probing import Prober
 from unanim.native.search.restarts import Restarts
 from unanim.native.search.strides import Strides
 from unanim.native.settings import Statistics
+from unanim.native.support.buffers import padded
 
 REFUTED: Final = -1
 """An outcome of `run`: the assumptions cannot all hold, and `core` says which."""

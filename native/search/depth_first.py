@@ -5,7 +5,6 @@ from typing import Final, final
 from librt.vecs import append, vec
 from mypy_extensions import i64
 
-from unanim.native.kernel.buffers import Stack
 from unanim.native.kernel.engine import CONFLICT, PAUSED
 from unanim.native.kernel.literals import NONE
 from unanim.native.kernel.reasons import NO_REASON
@@ -14,6 +13,7 @@ from unanim.native.search.base import EXHAUSTED, NO_LIMIT, SOLUTION, UNFINISHED,
 from unanim.native.search.branching import FIRST_FAIL, Brancher
 from unanim.native.search.strides import Strides
 from unanim.native.settings import Statistics
+from unanim.native.support.buffers import Stack
 
 # The fields of a decision.
 VARIABLE: Final = 0

@@ -4,10 +4,10 @@ from typing import Final, final
 
 from mypy_extensions import i64
 
-from unanim.native.kernel.buffers import filled
 from unanim.native.kernel.domains import Domains
 from unanim.native.kernel.literals import TRUE, at_least, at_most, value_of, variable_of
 from unanim.native.loading.builder import Builder, engine_variable
+from unanim.native.support.buffers import filled
 
 UNKNOWN: Final = -(1 << 62)
 

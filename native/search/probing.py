@@ -4,11 +4,11 @@ from typing import Final, final
 
 from mypy_extensions import i64
 
-from unanim.native.kernel.buffers import Stack
 from unanim.native.kernel.engine import CONFLICT, CONSISTENT, Engine
 from unanim.native.kernel.literals import at_least, negation, value_of, variable_of
 from unanim.native.kernel.reasons import NO_REASON
 from unanim.native.kernel.trail import ENTRY
+from unanim.native.support.buffers import Stack
 
 MAX_PROBE_WORK: Final = 1 << 20
 

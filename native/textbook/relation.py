@@ -7,8 +7,6 @@ from librt.vecs import append, vec
 from mypy_extensions import i64
 
 from unanim.native.errors import LimitError
-from unanim.native.kernel.bits import bit
-from unanim.native.kernel.buffers import Stack, filled
 from unanim.native.kernel.engine import CONSISTENT, PAUSED, Engine
 from unanim.native.kernel.literals import MAX_LITERAL_VALUE, NONE
 from unanim.native.kernel.reasons import NO_REASON
@@ -19,6 +17,8 @@ from unanim.native.search.base import NO_LIMIT
 from unanim.native.search.branching import WIDE
 from unanim.native.settings import Settings
 from unanim.native.solving.incumbent import SLICE
+from unanim.native.support.bits import bit
+from unanim.native.support.buffers import Stack, filled
 
 UNKNOWN: Final = -1
 

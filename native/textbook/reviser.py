@@ -5,7 +5,6 @@ from typing import Final, final
 from librt.vecs import vec
 from mypy_extensions import i64
 
-from unanim.native.kernel.bits import lowest_bit
 from unanim.native.kernel.domains import MAX_TRACKED_SPAN
 from unanim.native.kernel.literals import NONE
 from unanim.native.kernel.premises import Premises
@@ -13,6 +12,7 @@ from unanim.native.kernel.propagator import CHEAP, LINEAR, Propagator
 from unanim.native.kernel.reasons import NO_REASON
 from unanim.native.loading.builder import engine_variable
 from unanim.native.propagators.custom import add_domain, values_of
+from unanim.native.support.bits import lowest_bit
 from unanim.native.textbook.network import ARC, FORWARD, GENERATE, NODE
 from unanim.native.textbook.relation import PairTable, Relation
 from unanim.native.textbook.state import State

@@ -6,10 +6,9 @@ from typing import Final, final
 from librt.vecs import vec
 from mypy_extensions import i64
 
-from unanim.native.kernel.buffers import Stack
-from unanim.native.kernel.clauses import PERMANENT
 from unanim.native.kernel.domains import MAX_TRACKED_SPAN
 from unanim.native.kernel.engine import CONFLICT, PAUSED
+from unanim.native.kernel.inline.clauses import PERMANENT
 from unanim.native.kernel.literals import (
     NONE,
     TRUE,
@@ -25,6 +24,7 @@ from unanim.native.learning.activity import Activity
 from unanim.native.learning.analysis import Analysis
 from unanim.native.loading.builder import engine_variable
 from unanim.native.search.base import EXHAUSTED, SOLUTION, UNFINISHED
+from unanim.native.support.buffers import Stack
 from unanim.native.textbook.blame import Blame
 from unanim.native.textbook.branches import Branches, Proposal
 from unanim.native.textbook.network import BACKJUMP, LEARN, LEAST_CONSTRAINING, SPLIT, Strategy

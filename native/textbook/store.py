@@ -6,11 +6,11 @@ from typing import final
 from librt.vecs import append, vec
 from mypy_extensions import i64
 
-from unanim.native.kernel.bits import WORD
-from unanim.native.kernel.buffers import padded_lists
 from unanim.native.loading.builder import engine_variable
 from unanim.native.settings import Settings
 from unanim.native.solving.incumbent import SLICE
+from unanim.native.support.bits import WORD
+from unanim.native.support.buffers import padded_lists
 from unanim.native.textbook.network import ARC, CHECK, GENERATE, Network, Observer
 from unanim.native.textbook.relation import Coding, PairTable, Relation, reaches_fixpoint
 from unanim.native.textbook.reviser import Reviser

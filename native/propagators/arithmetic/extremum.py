@@ -11,7 +11,7 @@ from unanim.native.kernel.premises import Premises
 from unanim.native.kernel.propagator import LINEAR, Propagator
 from unanim.native.kernel.reasons import NO_REASON
 from unanim.native.loading.builder import Builder
-from unanim.native.vectors import integers
+from unanim.native.support.buffers import integers
 
 
 @final

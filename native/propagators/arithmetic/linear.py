@@ -5,12 +5,12 @@ from typing import Final, final
 from librt.vecs import append, vec
 from mypy_extensions import i64
 
-from unanim.native.kernel.buffers import filled
 from unanim.native.kernel.engine import Engine
 from unanim.native.kernel.literals import NONE, negation, variable_of
 from unanim.native.kernel.premises import Premises
 from unanim.native.kernel.propagator import CHEAP, LINEAR, Inequality, Propagator
-from unanim.native.kernel.sorting import indices, sort_by_key
+from unanim.native.support.buffers import filled
+from unanim.native.support.sorting import indices, sort_by_key
 
 SHORT: Final = 8
 

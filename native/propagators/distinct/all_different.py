@@ -5,7 +5,6 @@ from typing import Final
 from librt.vecs import vec
 from mypy_extensions import i64
 
-from unanim.native.kernel.buffers import filled
 from unanim.native.kernel.domains import MAX_TRACKED_SPAN, Domains
 from unanim.native.kernel.literals import NONE
 from unanim.native.loading.builder import Builder
@@ -16,7 +15,7 @@ from unanim.native.propagators.distinct.small_groups import SmallGroups
 from unanim.native.propagators.distinct.value_flow import FREELY, ValueFlow
 from unanim.native.propagators.values.distinct_values import DistinctValues
 from unanim.native.propagators.values.distinct_words import Group
-from unanim.native.vectors import integers
+from unanim.native.support.buffers import filled, integers
 
 SMALL_GROUP: Final = 9
 """Value strength alone searches a group of this size in a moment."""

@@ -5,9 +5,9 @@ from typing import final
 from librt.vecs import vec
 from mypy_extensions import i64
 
-from unanim.native.kernel.bits import WORD, bit, bits_below, lowest_bit
-from unanim.native.kernel.buffers import Stack, filled
 from unanim.native.kernel.literals import NONE
+from unanim.native.support.bits import WORD, bit, bits_below, lowest_bit
+from unanim.native.support.buffers import Stack, filled
 
 
 def has(values: vec[i64], value: i64) -> bool:

@@ -3,7 +3,6 @@
 from librt.vecs import vec
 from mypy_extensions import i64
 
-from unanim.native.kernel.buffers import filled
 from unanim.native.kernel.domains import Domains
 from unanim.native.kernel.literals import TRUE
 from unanim.native.kernel.reasons import NO_REASON
@@ -12,6 +11,7 @@ from unanim.native.loading.codes import code_of, coded
 from unanim.native.propagators.distinct.all_different import MAX_FLOW_PAIRS
 from unanim.native.propagators.distinct.value_flow import FREELY, ValueFlow
 from unanim.native.propagators.packing.loads import Loads
+from unanim.native.support.buffers import filled
 
 
 def post_cardinality(

@@ -4,11 +4,11 @@ from typing import final
 
 from mypy_extensions import i64
 
-from unanim.native.kernel.bits import WORD, lowest_bit
-from unanim.native.kernel.buffers import Stack, filled
 from unanim.native.kernel.literals import NONE
 from unanim.native.kernel.reasons import NO_REASON
 from unanim.native.propagators.distinct.assignment import Assignment, exclude, has, include
+from unanim.native.support.bits import WORD, lowest_bit
+from unanim.native.support.buffers import Stack, filled
 
 
 @final

@@ -5,13 +5,13 @@ from typing import Final, final
 from librt.vecs import vec
 from mypy_extensions import i64
 
-from unanim.native.kernel.bits import highest_bit, lowest_bit
-from unanim.native.kernel.buffers import filled
 from unanim.native.kernel.domains import Domains
 from unanim.native.kernel.premises import Premises
 from unanim.native.kernel.reasons import NO_REASON
-from unanim.native.kernel.sorting import indices, sort_by_key
 from unanim.native.propagators.patrol import Filter
+from unanim.native.support.bits import highest_bit, lowest_bit
+from unanim.native.support.buffers import filled
+from unanim.native.support.sorting import indices, sort_by_key
 
 # Sets of slots have 32 to a word, so that finding a slot's word takes no division.
 FULL: Final = (1 << 32) - 1

@@ -5,7 +5,6 @@ from typing import final
 from librt.vecs import vec
 from mypy_extensions import i64
 
-from unanim.native.kernel.buffers import filled
 from unanim.native.kernel.engine import Engine
 from unanim.native.kernel.losses import Losses
 from unanim.native.kernel.premises import Premises
@@ -13,6 +12,7 @@ from unanim.native.kernel.propagator import CHEAP, Propagator
 from unanim.native.loading.builder import Builder, check_pairs
 from unanim.native.propagators.distinct.all_different import MAX_FLOW_PAIRS, SMALL_GROUP
 from unanim.native.propagators.distinct.value_flow import ValueFlow
+from unanim.native.support.buffers import filled
 
 
 @final

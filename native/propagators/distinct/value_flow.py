@@ -5,13 +5,13 @@ from typing import Final, final
 from librt.vecs import vec
 from mypy_extensions import i64
 
-from unanim.native.kernel.bits import WORD
 from unanim.native.kernel.domains import Domains
 from unanim.native.kernel.literals import NONE
 from unanim.native.kernel.reasons import NO_REASON
 from unanim.native.propagators.distinct.assignment import Assignment, exclude, has
 from unanim.native.propagators.distinct.components import Components
 from unanim.native.propagators.patrol import Filter, gain_among
+from unanim.native.support.bits import WORD
 
 FREELY: Final = -2
 """In place of a count: any number of members may take the value."""

@@ -5,13 +5,13 @@ from typing import final
 from librt.vecs import vec
 from mypy_extensions import i64
 
-from unanim.native.kernel.buffers import Stack, filled
 from unanim.native.kernel.engine import Engine
 from unanim.native.kernel.literals import NONE
 from unanim.native.kernel.propagator import LINEAR, Propagator
 from unanim.native.kernel.reasons import NO_REASON
 from unanim.native.loading.builder import MAX_PAIRS, Builder
 from unanim.native.propagators.graphs.connectivity import Connectivity
+from unanim.native.support.buffers import Stack, filled
 
 
 @final

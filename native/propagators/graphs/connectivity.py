@@ -5,10 +5,10 @@ from typing import Final, final
 from librt.vecs import vec
 from mypy_extensions import i64
 
-from unanim.native.kernel.buffers import filled
 from unanim.native.kernel.engine import Engine
 from unanim.native.kernel.literals import NONE
 from unanim.native.kernel.propagator import COSTLY, Propagator
+from unanim.native.support.buffers import filled
 
 SPARSE_DEGREE: Final = 8
 MAX_ARCS: Final = 1 << 24

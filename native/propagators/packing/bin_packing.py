@@ -6,15 +6,15 @@ from librt.vecs import vec
 from mypy_extensions import i64
 
 from unanim.native.errors import LimitError
-from unanim.native.kernel.buffers import Stack
 from unanim.native.kernel.domains import Domains
 from unanim.native.kernel.literals import TRUE
 from unanim.native.kernel.reasons import NO_REASON
-from unanim.native.kernel.sorting import indices
 from unanim.native.loading.builder import Builder, check_pairs
 from unanim.native.propagators.packing.loads import Loads
 from unanim.native.propagators.packing.subset_sums import SubsetSums
 from unanim.native.propagators.patrol import Filter, gain_among
+from unanim.native.support.buffers import Stack
+from unanim.native.support.sorting import indices
 
 MAX_THRESHOLDS: Final = 32
 MAX_TOTAL: Final = 1 << 61

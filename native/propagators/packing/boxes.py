@@ -6,7 +6,6 @@ from librt.vecs import append, vec
 from mypy_extensions import i64
 
 from unanim.native.errors import LimitError
-from unanim.native.kernel.buffers import Stack
 from unanim.native.kernel.domains import Domains
 from unanim.native.kernel.engine import Engine
 from unanim.native.kernel.literals import NONE, at_least, at_most, fits_literal
@@ -19,6 +18,7 @@ from unanim.native.propagators.scheduling.no_overlap import add_precedence
 from unanim.native.propagators.scheduling.tasks import read_tasks
 from unanim.native.propagators.scheduling.time_table import TimeTable
 from unanim.native.search.branching import CHEAPEST, INPUT_ORDER, MINIMUM
+from unanim.native.support.buffers import Stack
 
 MAX_ORDERED_BOXES: Final = 150
 """Up to this many boxes, learning gets four Booleans for each pair."""

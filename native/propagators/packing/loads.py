@@ -5,12 +5,12 @@ from typing import Final, final
 from librt.vecs import append, vec
 from mypy_extensions import i64
 
-from unanim.native.kernel.buffers import Stack, filled
 from unanim.native.kernel.engine import Engine
 from unanim.native.kernel.literals import NONE
 from unanim.native.kernel.losses import Losses
 from unanim.native.kernel.premises import Premises
 from unanim.native.kernel.propagator import LINEAR, Propagator
+from unanim.native.support.buffers import Stack, filled
 
 # The cells of a bin: the total size of the items that are in it, and of those that can be.
 PACKED: Final = 0

@@ -4,14 +4,14 @@ from typing import Final, final
 
 from mypy_extensions import i64
 
-from unanim.native.kernel.bits import WORD, bits_below
-from unanim.native.kernel.buffers import filled
 from unanim.native.kernel.domains import Domains
 from unanim.native.kernel.literals import NONE
 from unanim.native.kernel.reasons import NO_REASON
 from unanim.native.propagators.distinct.assignment import has
 from unanim.native.propagators.packing.loads import Loads
 from unanim.native.propagators.patrol import Filter
+from unanim.native.support.bits import WORD, bits_below
+from unanim.native.support.buffers import filled
 
 MAX_WORDS: Final = 64
 GAIN: Final = 8

@@ -5,14 +5,14 @@ from typing import Final, final
 from librt.vecs import append, vec
 from mypy_extensions import i64
 
-from unanim.native.kernel.bits import mask_if_less
-from unanim.native.kernel.buffers import filled
 from unanim.native.kernel.literals import FALSE, NONE, value_of, variable_of
 from unanim.native.kernel.premises import Premises
-from unanim.native.kernel.sorting import indices, sort_by_key
 from unanim.native.loading.builder import Builder
 from unanim.native.propagators.patrol import Filter
 from unanim.native.propagators.scheduling.tasks import Tasks
+from unanim.native.support.bits import mask_if_less
+from unanim.native.support.buffers import filled
+from unanim.native.support.sorting import indices, sort_by_key
 
 MIN_TASKS: Final = 3
 MAX_EAGER_TASKS: Final = 40

@@ -5,12 +5,12 @@ from typing import Final
 from librt.vecs import vec
 from mypy_extensions import i64
 
-from unanim.native.kernel.buffers import filled
 from unanim.native.kernel.literals import TRUE, at_least, at_most, negation
 from unanim.native.loading.builder import Builder
 from unanim.native.propagators.scheduling.edge_finding import add_edge_finding
 from unanim.native.propagators.scheduling.tasks import Tasks, read_tasks
 from unanim.native.propagators.scheduling.time_table import TimeTable
+from unanim.native.support.buffers import filled
 
 MAX_PAIRED_TASKS: Final = 128
 

@@ -4,10 +4,10 @@ from typing import Final, final
 
 from mypy_extensions import i64
 
-from unanim.native.kernel.buffers import filled
 from unanim.native.kernel.premises import Premises
-from unanim.native.kernel.sorting import sort_by_key
 from unanim.native.propagators.scheduling.tasks import Tasks
+from unanim.native.support.buffers import filled
+from unanim.native.support.sorting import sort_by_key
 
 FOREVER: Final = (1 << 62) + 1
 

@@ -6,10 +6,10 @@ from librt.vecs import append, vec
 from mypy_extensions import i64
 
 from unanim.native.errors import LimitError
-from unanim.native.kernel.buffers import filled
 from unanim.native.kernel.domains import Domains
 from unanim.native.kernel.literals import FALSE, at_least, fits_literal
 from unanim.native.loading.builder import Builder
+from unanim.native.support.buffers import filled
 
 MAX_TOTAL: Final = 1 << 62
 

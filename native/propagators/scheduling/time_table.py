@@ -4,7 +4,6 @@ from typing import Final, final
 
 from mypy_extensions import i64
 
-from unanim.native.kernel.buffers import Stack
 from unanim.native.kernel.engine import Engine
 from unanim.native.kernel.literals import NONE, negation, variable_of
 from unanim.native.kernel.premises import Premises
@@ -12,6 +11,7 @@ from unanim.native.kernel.propagator import LINEAR, Propagator
 from unanim.native.kernel.reasons import NO_REASON
 from unanim.native.propagators.scheduling.profile import Profile
 from unanim.native.propagators.scheduling.tasks import Tasks
+from unanim.native.support.buffers import Stack
 
 # The kinds of inference.
 PEAK: Final = 0

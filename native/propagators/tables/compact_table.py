@@ -5,13 +5,13 @@ from typing import final
 from librt.vecs import append, vec
 from mypy_extensions import i64
 
-from unanim.native.kernel.bits import WORD, lowest_bit
 from unanim.native.kernel.engine import Engine
 from unanim.native.kernel.literals import NONE
 from unanim.native.kernel.losses import Losses
 from unanim.native.kernel.premises import Premises
 from unanim.native.kernel.propagator import LINEAR, Propagator
 from unanim.native.propagators.tables.row_sets import RowSet, Supports
+from unanim.native.support.bits import WORD, lowest_bit
 
 
 @final

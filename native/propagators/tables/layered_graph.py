@@ -5,11 +5,11 @@ from typing import Final, final
 from librt.vecs import append, vec
 from mypy_extensions import i64
 
-from unanim.native.kernel.buffers import Stack, filled, padded
 from unanim.native.kernel.engine import Engine
 from unanim.native.kernel.literals import NONE
 from unanim.native.kernel.premises import Premises
 from unanim.native.kernel.propagator import LINEAR, Propagator
+from unanim.native.support.buffers import Stack, filled, padded
 
 # An edge packs three numbers, each named here by its shift. Nodes count from 0 in each layer,
 # and a label is a value less the layer's origin.

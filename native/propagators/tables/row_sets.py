@@ -5,11 +5,11 @@ from typing import Final, final
 from librt.vecs import append, vec
 from mypy_extensions import i64
 
-from unanim.native.kernel.bits import WORD, bit, bits_below
-from unanim.native.kernel.buffers import filled, padded_lists
 from unanim.native.kernel.domains import Domains
 from unanim.native.kernel.literals import NONE
-from unanim.native.kernel.sorting import indices
+from unanim.native.support.bits import WORD, bit, bits_below
+from unanim.native.support.buffers import filled, padded_lists
+from unanim.native.support.sorting import indices
 
 DENSE: Final = 4
 """A support with rows in one word out of so many is stored with all its words."""

@@ -5,9 +5,9 @@ from typing import final
 from librt.vecs import vec
 from mypy_extensions import i64
 
-from unanim.native.kernel.buffers import Stack
 from unanim.native.kernel.engine import Engine
 from unanim.native.kernel.propagator import CHEAP, Propagator
+from unanim.native.support.buffers import Stack
 
 
 @final

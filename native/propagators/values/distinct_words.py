@@ -5,12 +5,12 @@ from typing import Final, final
 from librt.vecs import append, vec
 from mypy_extensions import i64
 
-from unanim.native.kernel.bits import WORD, bit, count_bits, highest_bit
-from unanim.native.kernel.buffers import Stack, filled, padded_lists
 from unanim.native.kernel.engine import Engine
 from unanim.native.kernel.literals import NONE
 from unanim.native.kernel.propagator import CHEAP, Propagator
 from unanim.native.kernel.reasons import NO_REASON
+from unanim.native.support.bits import WORD, bit, count_bits, highest_bit
+from unanim.native.support.buffers import Stack, filled, padded_lists
 
 MAX_GROUP: Final = 2 * WORD
 

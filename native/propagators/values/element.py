@@ -5,11 +5,11 @@ from typing import Final, final
 from librt.vecs import vec
 from mypy_extensions import i64
 
-from unanim.native.kernel.buffers import Stack
 from unanim.native.kernel.engine import Engine
 from unanim.native.kernel.premises import Premises
 from unanim.native.kernel.propagator import LINEAR, Propagator
 from unanim.native.loading.builder import Builder
+from unanim.native.support.buffers import Stack
 
 MAX_TRACKED_INDEX: Final = 1 << 20
 

@@ -5,15 +5,14 @@ from typing import Final, final
 from librt.vecs import append, vec
 from mypy_extensions import i64
 
-from unanim.native.kernel.buffers import filled
 from unanim.native.kernel.engine import Engine
 from unanim.native.kernel.premises import Premises
 from unanim.native.kernel.propagator import CHEAP, LINEAR, Propagator
 from unanim.native.kernel.reasons import NO_REASON
-from unanim.native.kernel.sorting import sort_by_key
 from unanim.native.loading.builder import Builder
 from unanim.native.propagators.values.element import MAX_TRACKED_INDEX
-from unanim.native.vectors import integers
+from unanim.native.support.buffers import filled, integers
+from unanim.native.support.sorting import sort_by_key
 
 DENSE_SPAN: Final = 256
 

@@ -4,10 +4,10 @@ from typing import Final, final
 
 from mypy_extensions import i64
 
-from unanim.native.kernel.randomness import Random
 from unanim.native.loading.builder import Builder
 from unanim.native.problem import UNGUARDED, Problem
 from unanim.native.solving.neighbourhoods.orders import KINDS, Network, Orders
+from unanim.native.support.randomness import Random
 
 FIRST_SIZE: Final = 12.0
 GROWTH: Final = 1.12

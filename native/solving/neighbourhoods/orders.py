@@ -6,10 +6,10 @@ from typing import Final, final
 from librt.vecs import append, vec
 from mypy_extensions import i64
 
-from unanim.native.kernel.buffers import Stack, filled, padded_lists
 from unanim.native.kernel.literals import NONE
-from unanim.native.kernel.randomness import Random
 from unanim.native.problem import Problem
+from unanim.native.support.buffers import Stack, filled, padded_lists
+from unanim.native.support.randomness import Random
 
 AT_RANDOM: Final = 0
 BY_CONSTRAINT: Final = 1

@@ -5,7 +5,6 @@ from typing import Final, final
 
 from mypy_extensions import i64
 
-from unanim.native.kernel.randomness import Random
 from unanim.native.kernel.trail import ENTRY
 from unanim.native.loading.load import load, loading_work
 from unanim.native.problem import Problem
@@ -16,6 +15,7 @@ from unanim.native.solving.incumbent import Incumbent
 from unanim.native.solving.neighbourhoods.choices import Choice, choices_for, draw_choice
 from unanim.native.solving.neighbourhoods.fixing import Fixing
 from unanim.native.solving.worker import Worker
+from unanim.native.support.randomness import Random
 
 MAX_SHARE: Final = 4.0
 MIN_SHARE: Final = 0.03

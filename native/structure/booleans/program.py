@@ -5,8 +5,8 @@ from typing import Final, final
 from librt.vecs import append, pop, vec
 from mypy_extensions import i64
 
-from unanim.native.kernel.buffers import filled
 from unanim.native.kernel.literals import NONE
+from unanim.native.support.buffers import filled
 
 MAX_MAGNITUDE: Final = 1 << 42
 """Of the objective and of each row's sum, which leaves room to scale them in 64 bits."""

@@ -4,21 +4,21 @@ from typing import Final, final
 
 from mypy_extensions import i64
 
-from unanim.native.kernel.buffers import filled
-from unanim.native.kernel.randomness import Random
 from unanim.native.loading.load import loading_work
 from unanim.native.problem import Problem
 from unanim.native.solving.incumbent import Incumbent
 from unanim.native.solving.worker import Specialist
 from unanim.native.structure.booleans.blocks.decomposition import Decomposition
+from unanim.native.structure.booleans.blocks.diagrams.ordering import in_narrow_orders
 from unanim.native.structure.booleans.blocks.neighbourhoods import Neighbourhoods
-from unanim.native.structure.booleans.blocks.ordering import in_narrow_orders
 from unanim.native.structure.booleans.blocks.splitting import find_split
 from unanim.native.structure.booleans.blocks.tree import Tree
 from unanim.native.structure.booleans.exchange import Exchange
 from unanim.native.structure.booleans.program import UNLIMITED, Program
 from unanim.native.structure.booleans.reading.linearising import is_linear_enough
 from unanim.native.structure.booleans.weighting import Weighting
+from unanim.native.support.buffers import filled
+from unanim.native.support.randomness import Random
 
 MIN_ROWS: Final = 8
 DELAY: Final = 1 << 21

@@ -9,11 +9,10 @@ from typing import Final, final
 from librt.vecs import vec
 from mypy_extensions import i64
 
-from unanim.native.kernel.buffers import filled
 from unanim.native.kernel.literals import NONE
-from unanim.native.kernel.randomness import Random
 from unanim.native.structure.booleans.program import Program
-from unanim.native.vectors import floats
+from unanim.native.support.buffers import filled, floats
+from unanim.native.support.randomness import Random
 
 SAMPLED_ROWS: Final = 3
 SAMPLED_ENTRIES: Final = 40

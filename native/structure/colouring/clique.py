@@ -4,10 +4,10 @@ from typing import Final, final
 
 from mypy_extensions import i64
 
-from unanim.native.kernel.buffers import Stack, filled
 from unanim.native.kernel.literals import NONE
-from unanim.native.kernel.randomness import Random
 from unanim.native.presolve.graph import Graph
+from unanim.native.support.buffers import Stack, filled
+from unanim.native.support.randomness import Random
 
 MOVES_PER_START: Final = 40
 TENURE: Final = 7

@@ -2,8 +2,8 @@
 
 from typing import final
 
-from unanim.native.kernel.randomness import Random
 from unanim.native.presolve.graph import Graph
+from unanim.native.support.randomness import Random
 
 
 @final

@@ -5,7 +5,6 @@ from typing import Final, final
 from mypy_extensions import i64
 
 from unanim.native.kernel.literals import NONE
-from unanim.native.kernel.randomness import Random
 from unanim.native.kernel.reasons import NO_REASON
 from unanim.native.loading.builder import Builder
 from unanim.native.problem import Problem
@@ -18,6 +17,7 @@ from unanim.native.structure.colouring.mycielski import MycielskiBound
 from unanim.native.structure.colouring.precedence import ValuePrecedence
 from unanim.native.structure.colouring.shape import Shape, find_shape
 from unanim.native.structure.colouring.tabu import TabuColouring
+from unanim.native.support.randomness import Random
 
 MAX_TABLE: Final = 1 << 23
 MAX_MYCIELSKI_VERTICES: Final = 4096

@@ -5,10 +5,10 @@ from typing import Final, final
 
 from mypy_extensions import i64
 
-from unanim.native.kernel.buffers import Stack, filled
 from unanim.native.kernel.literals import NONE
-from unanim.native.kernel.randomness import Random
 from unanim.native.structure.colouring.shape import Shape
+from unanim.native.support.buffers import Stack, filled
+from unanim.native.support.randomness import Random
 
 FORBIDDEN: Final = 1 << 30
 """The clash count of a colour that is not in the vertex's domain."""

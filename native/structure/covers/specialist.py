@@ -10,12 +10,12 @@ from mypy_extensions import i64
 
 from unanim.native.kernel.domains import Domains
 from unanim.native.kernel.literals import NONE
-from unanim.native.kernel.randomness import Random
 from unanim.native.loading.builder import Builder
 from unanim.native.problem import EQUAL, UNGUARDED, Linear, Problem
 from unanim.native.search.branching import Brancher
 from unanim.native.solving.incumbent import Incumbent
 from unanim.native.solving.worker import Specialist
+from unanim.native.support.randomness import Random
 
 MOST_SCANNED: Final = 1 << 16
 """One choice compares only as many open groups as have about this many members."""

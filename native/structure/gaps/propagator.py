@@ -5,8 +5,6 @@ from typing import Final, final
 from librt.vecs import append, vec
 from mypy_extensions import i64
 
-from unanim.native.kernel.bits import WORD, bit, bits_below, lowest_bit
-from unanim.native.kernel.buffers import Stack, filled, padded_lists
 from unanim.native.kernel.domains import TRACKED
 from unanim.native.kernel.literals import NONE, TRUE
 from unanim.native.kernel.propagator import LINEAR, Propagator
@@ -15,6 +13,8 @@ from unanim.native.loading.builder import Builder, engine_variable
 from unanim.native.problem import Problem
 from unanim.native.search.branching import INPUT_ORDER, MINIMUM
 from unanim.native.structure.gaps.shape import GapGroup, find_gap_groups
+from unanim.native.support.bits import WORD, bit, bits_below, lowest_bit
+from unanim.native.support.buffers import Stack, filled, padded_lists
 
 # The fields of a link of a node: a member's value is `sign * (node - other + constant)`.
 OTHER: Final = 0

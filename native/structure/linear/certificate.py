@@ -5,10 +5,9 @@ from typing import Final, final
 from librt.vecs import vec
 from mypy_extensions import i64
 
-from unanim.native.kernel.buffers import Stack, filled
 from unanim.native.structure.linear.program import Program
 from unanim.native.structure.linear.simplex.dual import INFEASIBLE, Simplex
-from unanim.native.vectors import floats
+from unanim.native.support.buffers import Stack, filled, floats
 
 ROOM: Final = float(1 << 60)
 

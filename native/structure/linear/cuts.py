@@ -6,10 +6,10 @@ from typing import Final, final
 from librt.vecs import append, vec
 from mypy_extensions import i64
 
-from unanim.native.kernel.buffers import Stack
-from unanim.native.kernel.sorting import indices
 from unanim.native.structure.linear.program import Program
 from unanim.native.structure.linear.simplex.dual import INFINITE, OPTIMAL, UNSOLVED, Simplex
+from unanim.native.support.buffers import Stack
+from unanim.native.support.sorting import indices
 
 MAX_ROUNDS: Final = 25
 MAX_ROW_MAGNITUDE: Final = float(1 << 28)

@@ -5,8 +5,8 @@ from typing import Final, final
 from librt.vecs import append, vec
 from mypy_extensions import i64
 
-from unanim.native.kernel.buffers import filled
 from unanim.native.kernel.literals import NONE
+from unanim.native.support.buffers import filled
 
 MAX_MAGNITUDE: Final = float(1 << 59)
 """No row and no objective of a program has a greater magnitude, so their sums cannot overflow."""

@@ -4,13 +4,11 @@ from typing import Final, final
 
 from mypy_extensions import i64
 
-from unanim.native.kernel.buffers import Stack, filled
 from unanim.native.kernel.domains import Domains
 from unanim.native.kernel.literals import NONE
 from unanim.native.kernel.premises import Premises
 from unanim.native.kernel.propagator import LAST, Propagator
 from unanim.native.kernel.reasons import NO_REASON
-from unanim.native.kernel.sorting import indices
 from unanim.native.loading.builder import Builder
 from unanim.native.structure.linear.allowance import Allowance
 from unanim.native.structure.linear.certificate import Certificate
@@ -23,6 +21,8 @@ from unanim.native.structure.linear.simplex.dual import (
     UNSOLVED,
     Simplex,
 )
+from unanim.native.support.buffers import Stack, filled
+from unanim.native.support.sorting import indices
 
 SOLVE_SLICE: Final = 1 << 21
 CUTOFF_MARGIN: Final = 0.02

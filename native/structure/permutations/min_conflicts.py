@@ -5,8 +5,6 @@ from typing import Final, final
 from librt.vecs import append, vec
 from mypy_extensions import i64
 
-from unanim.native.kernel.buffers import Stack
-from unanim.native.kernel.randomness import Random
 from unanim.native.presolve.graph import CliqueCover, Graph
 from unanim.native.problem import Problem
 from unanim.native.settings import Settings
@@ -14,6 +12,8 @@ from unanim.native.solving.incumbent import Incumbent
 from unanim.native.solving.worker import Specialist
 from unanim.native.structure.disequalities import is_disequality
 from unanim.native.structure.permutations.violations import MAX_NUMBER, Violations
+from unanim.native.support.buffers import Stack
+from unanim.native.support.randomness import Random
 
 MIN_SIZE: Final = 20
 GREEDY_TRIES: Final = 30

@@ -5,10 +5,10 @@ from typing import Final, final
 from librt.vecs import append, vec
 from mypy_extensions import i64
 
-from unanim.native.kernel.bits import highest_bit
-from unanim.native.kernel.buffers import filled, padded, padded_lists
 from unanim.native.problem import AT_MOST, NOT_EQUAL, UNGUARDED, Linear, Problem
 from unanim.native.structure.disequalities import is_disequality
+from unanim.native.support.bits import highest_bit
+from unanim.native.support.buffers import filled, padded, padded_lists
 
 ABSENT: Final = 1 << 50
 """The value of a variable that is not placed; it clashes with nothing."""

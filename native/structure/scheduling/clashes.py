@@ -5,9 +5,9 @@ from typing import Final, final
 from librt.vecs import append, vec
 from mypy_extensions import i64
 
-from unanim.native.kernel.buffers import filled
 from unanim.native.structure.scheduling.network import Network
 from unanim.native.structure.scheduling.resources import Resource
+from unanim.native.support.buffers import filled
 
 MAX_TASKS: Final = 256
 MAX_CLIQUES: Final = 4

@@ -5,8 +5,8 @@ from typing import Final, final
 from librt.vecs import append, vec
 from mypy_extensions import i64
 
-from unanim.native.kernel.buffers import filled
-from unanim.native.kernel.sorting import sort_by_key
+from unanim.native.support.buffers import filled
+from unanim.native.support.sorting import sort_by_key
 
 NEVER: Final = -(1 << 60)
 """The time of a node that no path reaches. Adding lags leaves it below `NEVER // 2`."""

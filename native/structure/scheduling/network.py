@@ -5,7 +5,6 @@ from typing import final
 from librt.vecs import append, vec
 from mypy_extensions import i64
 
-from unanim.native.kernel.buffers import filled
 from unanim.native.kernel.literals import NONE
 from unanim.native.problem import Problem
 from unanim.native.structure.scheduling.graph import (
@@ -19,6 +18,7 @@ from unanim.native.structure.scheduling.graph import (
 )
 from unanim.native.structure.scheduling.precedences import MAX_GAP, Precedences
 from unanim.native.structure.scheduling.resources import Resource
+from unanim.native.support.buffers import filled
 
 
 @final

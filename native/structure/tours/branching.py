@@ -11,7 +11,7 @@ from unanim.native.search.branching import Brancher
 from unanim.native.structure.tours.bounds.relaxation import FREE, cutoff_for
 from unanim.native.structure.tours.costs import MAX_LENGTH, ArcCosts
 from unanim.native.structure.tours.propagators import EdgeLinks, TourBound
-from unanim.native.vectors import floats
+from unanim.native.support.buffers import floats
 
 FRACTIONAL: Final = 0.001
 MIN_GAIN: Final = 0.001

@@ -5,10 +5,9 @@ from typing import Final, final
 from librt.vecs import vec
 from mypy_extensions import i64
 
-from unanim.native.kernel.buffers import filled
-from unanim.native.kernel.sorting import indices
 from unanim.native.problem import EQUAL, NOT_EQUAL, UNGUARDED, Linear, Problem
-from unanim.native.vectors import integers
+from unanim.native.support.buffers import filled, integers
+from unanim.native.support.sorting import indices
 
 MIN_CITIES: Final = 5
 MAX_SUM: Final = 1 << 59

@@ -5,10 +5,10 @@ from typing import Final, final
 from librt.vecs import append, vec
 from mypy_extensions import i64
 
-from unanim.native.kernel.buffers import filled
 from unanim.native.kernel.literals import NONE
-from unanim.native.kernel.sorting import indices
 from unanim.native.structure.tours.costs import EVERY_CITY, FORBIDDEN, ArcCosts
+from unanim.native.support.buffers import filled
+from unanim.native.support.sorting import indices
 
 TIED: Final = -(1 << 50)
 """The cost that keeps the two halves of a city together."""

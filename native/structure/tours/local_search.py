@@ -5,10 +5,10 @@ from typing import Final, final
 from librt.vecs import vec
 from mypy_extensions import i64
 
-from unanim.native.kernel.buffers import Stack, filled
 from unanim.native.kernel.literals import NONE
-from unanim.native.kernel.randomness import Random
 from unanim.native.structure.tours.graph import Graph, Shortlists
+from unanim.native.support.buffers import Stack, filled
+from unanim.native.support.randomness import Random
 
 MAX_KICKED_SEGMENT: Final = 50
 MAX_CHAIN: Final = 3

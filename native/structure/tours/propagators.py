@@ -5,13 +5,13 @@ from typing import Final, final
 from librt.vecs import append, vec
 from mypy_extensions import i64
 
-from unanim.native.kernel.buffers import Stack, filled, padded_lists
 from unanim.native.kernel.engine import Engine
 from unanim.native.kernel.literals import NONE, at_most
 from unanim.native.kernel.propagator import LAST, LINEAR, Propagator
 from unanim.native.structure.tours.bounds.relaxation import FREE, UNUSED, USED, Relaxation
 from unanim.native.structure.tours.bounds.simplex import FEASIBLE
 from unanim.native.structure.tours.graph import Graph
+from unanim.native.support.buffers import Stack, filled, padded_lists
 
 RUN_WORK: Final = 1 << 20
 MAX_THRIFT: Final = 4.0

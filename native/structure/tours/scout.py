@@ -5,13 +5,13 @@ from typing import Final, final
 from librt.vecs import vec
 from mypy_extensions import i64
 
-from unanim.native.kernel.randomness import Random
 from unanim.native.settings import Settings
 from unanim.native.solving.incumbent import Incumbent
 from unanim.native.structure.tours.bounds.relaxation import Relaxation
 from unanim.native.structure.tours.costs import EVERY_CITY, FORBIDDEN, ArcCosts
 from unanim.native.structure.tours.graph import Graph
 from unanim.native.structure.tours.local_search import LocalSearch
+from unanim.native.support.randomness import Random
 
 NEIGHBOURS: Final = 6
 IDLE_KICKS_PER_NODE: Final = 3

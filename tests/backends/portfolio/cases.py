@@ -4,10 +4,11 @@ import time
 
 import unanim as cp
 from unanim import models
-from unanim.backends.portfolio import race, splitting
+from unanim.backends.portfolio import splitting
 from unanim.backends.portfolio.explorer import Explorer
-from unanim.backends.portfolio.ledger import Claim
-from unanim.backends.portfolio.member import Member
+from unanim.backends.portfolio.racing import race
+from unanim.backends.portfolio.racing.ledger import Claim
+from unanim.backends.portfolio.racing.member import Member
 from unanim.harness.isolation import fork
 
 QUEENS = {8: 92, 9: 352, 10: 724}

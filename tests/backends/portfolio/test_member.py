@@ -5,8 +5,8 @@ import pytest
 from tests.backends.portfolio.cases import ready_made
 from unanim.backend import Goal
 from unanim.backends.portfolio.brief import Brief
-from unanim.backends.portfolio.ledger import Solution
-from unanim.backends.portfolio.member import LEANINGS, Member
+from unanim.backends.portfolio.racing.ledger import Solution
+from unanim.backends.portfolio.racing.member import LEANINGS, Member
 from unanim.solving import Run
 from unanim.support.clock import Clock
 

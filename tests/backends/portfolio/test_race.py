@@ -9,9 +9,9 @@ import pytest
 import unanim as cp
 from tests.backends.portfolio.cases import idle_the_callers_search, packing, ready_made
 from tests.processes import descendants, is_alive, wait_until, workers
-from unanim.backends.portfolio import guest, team
-from unanim.backends.portfolio.ledger import Claim, Ledger, Solution
-from unanim.backends.portfolio.member import Member
+from unanim.backends.portfolio.racing import guest, team
+from unanim.backends.portfolio.racing.ledger import Claim, Ledger, Solution
+from unanim.backends.portfolio.racing.member import Member
 
 GOLOMB = {6: 17, 7: 25}
 

@@ -11,18 +11,18 @@ from mypy_extensions import i64
 from tests.native.booleans.cases import engine_problem, random_model
 from unanim.benchmarks import peers
 from unanim.models import rostering
-from unanim.native.kernel.randomness import Random
 from unanim.native.settings import Settings
 from unanim.native.solving.incumbent import Incumbent
 from unanim.native.structure.booleans.blocks.decomposition import Decomposition
+from unanim.native.structure.booleans.blocks.diagrams.ordering import in_narrow_orders
 from unanim.native.structure.booleans.blocks.neighbourhoods import Neighbourhoods
-from unanim.native.structure.booleans.blocks.ordering import in_narrow_orders
 from unanim.native.structure.booleans.blocks.splitting import Split, find_split
 from unanim.native.structure.booleans.blocks.tree import Tree
 from unanim.native.structure.booleans.program import UNLIMITED, Limit, Program
 from unanim.native.structure.booleans.reading.translation import Translation
 from unanim.native.structure.booleans.specialists import find_boolean_searches
 from unanim.native.structure.booleans.weighting import Weighting
+from unanim.native.support.randomness import Random
 
 SEEDS = range(int(os.environ.get("UNANIM_AUDIT_CASES", "60")))
 BLOCKS = [range(0, 4), range(4, 7), range(7, 10)]

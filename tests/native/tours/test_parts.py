@@ -8,7 +8,6 @@ from ortools.linear_solver import pywraplp
 
 from tests.native.tours.cases import KINDS, flat_tour, matrix, shortest_by_subsets
 from unanim.backends.native import problem_of
-from unanim.native.kernel.randomness import Random
 from unanim.native.problem import AT_MOST, Linear
 from unanim.native.settings import Settings
 from unanim.native.solving.incumbent import Incumbent
@@ -16,6 +15,7 @@ from unanim.native.structure.tours.bounds.separation import Separator
 from unanim.native.structure.tours.bounds.simplex import CUT_OFF, OPTIMAL, Simplex
 from unanim.native.structure.tours.bounds.support import ONE, Support
 from unanim.native.structure.tours.specialist import OPENING_SHARE, find_tours
+from unanim.native.support.randomness import Random
 
 
 def glop_optimum(costs, rows, bounds):

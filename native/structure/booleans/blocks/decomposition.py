@@ -6,8 +6,8 @@ from librt.vecs import append, vec
 from mypy_extensions import i64
 
 from unanim.native.settings import Settings
-from unanim.native.structure.booleans.blocks.compiling import Compiler
-from unanim.native.structure.booleans.blocks.diagram import MAX_LABELS, Diagram
+from unanim.native.structure.booleans.blocks.diagrams.compiling import Compiler
+from unanim.native.structure.booleans.blocks.diagrams.diagram import MAX_LABELS, Diagram
 from unanim.native.structure.booleans.blocks.splitting import Split
 from unanim.native.structure.booleans.program import Program
 

@@ -6,7 +6,7 @@ from librt.vecs import append, vec
 from mypy_extensions import i64
 
 from unanim.native.kernel.literals import NONE
-from unanim.native.vectors import floats
+from unanim.native.support.buffers import floats
 
 INFINITE: Final = 1e30
 LEAST_GAIN: Final = 1e-6

@@ -5,13 +5,13 @@ from typing import Final, final
 from librt.vecs import append, vec
 from mypy_extensions import i64
 
-from unanim.native.kernel.randomness import Random
-from unanim.native.kernel.sorting import indices
 from unanim.native.settings import Settings
 from unanim.native.structure.booleans.blocks.decomposition import Decomposition
 from unanim.native.structure.booleans.blocks.splitting import Split
 from unanim.native.structure.booleans.blocks.tree import Tree
 from unanim.native.structure.booleans.program import Program
+from unanim.native.support.randomness import Random
+from unanim.native.support.sorting import indices
 
 SHORTEST: Final = 24
 """The columns of a block that the first kind of neighbourhood frees; each next kind doubles it."""

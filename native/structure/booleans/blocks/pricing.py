@@ -5,10 +5,10 @@ from typing import Final, final
 from librt.vecs import append, vec
 from mypy_extensions import i64
 
-from unanim.native.kernel.buffers import filled
 from unanim.native.kernel.literals import NONE
-from unanim.native.structure.booleans.blocks.diagram import DEAD, MAX_LABELS, Diagram
+from unanim.native.structure.booleans.blocks.diagrams.diagram import DEAD, MAX_LABELS, Diagram
 from unanim.native.structure.booleans.program import UNLIMITED, Program
+from unanim.native.support.buffers import filled
 
 ROOM: Final = float(1 << 46)
 """The most that all scaled costs add up to."""

@@ -5,10 +5,8 @@ from typing import Final, final
 from librt.vecs import append, vec
 from mypy_extensions import i64
 
-from unanim.native.kernel.buffers import filled
 from unanim.native.kernel.literals import NONE
-from unanim.native.kernel.randomness import Random
-from unanim.native.structure.booleans.blocks.diagram import Diagram
+from unanim.native.structure.booleans.blocks.diagrams.diagram import Diagram
 from unanim.native.structure.booleans.blocks.master import (
     INFINITE,
     Column,
@@ -17,7 +15,8 @@ from unanim.native.structure.booleans.blocks.master import (
 )
 from unanim.native.structure.booleans.blocks.pricing import NO_PATH, Pricing
 from unanim.native.structure.booleans.program import UNLIMITED, Program
-from unanim.native.vectors import floats
+from unanim.native.support.buffers import filled, floats
+from unanim.native.support.randomness import Random
 
 PERTURBATION: Final = 1e-6
 JITTER: Final = 1e-5

@@ -5,10 +5,10 @@ from typing import Final, final
 from librt.vecs import append, vec
 from mypy_extensions import i64
 
-from unanim.native.kernel.buffers import filled
 from unanim.native.kernel.literals import NONE
-from unanim.native.kernel.sorting import indices
 from unanim.native.structure.booleans.program import Program
+from unanim.native.support.buffers import filled
+from unanim.native.support.sorting import indices
 
 MAX_FAMILIES: Final = 64
 

@@ -6,14 +6,14 @@ from typing import Final, final
 from librt.vecs import vec
 from mypy_extensions import i64
 
-from unanim.native.kernel.buffers import filled
 from unanim.native.kernel.literals import NONE
-from unanim.native.kernel.randomness import Random
-from unanim.native.structure.booleans.blocks.diagram import Diagram
+from unanim.native.structure.booleans.blocks.diagrams.diagram import Diagram
 from unanim.native.structure.booleans.blocks.master import INFINITE
 from unanim.native.structure.booleans.blocks.relaxation import Relaxation
 from unanim.native.structure.booleans.blocks.responses import respond
 from unanim.native.structure.booleans.program import UNLIMITED, Program
+from unanim.native.support.buffers import filled
+from unanim.native.support.randomness import Random
 
 WHOLE: Final = 1e-4
 MAX_ROUNDS: Final = 1000

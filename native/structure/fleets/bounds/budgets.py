@@ -5,7 +5,6 @@ from typing import Final
 from librt.vecs import append, vec
 from mypy_extensions import i64
 
-from unanim.native.kernel.buffers import filled
 from unanim.native.kernel.literals import NONE
 from unanim.native.structure.fleets.bounds.network import Network
 from unanim.native.structure.fleets.reading.dimensions import UNBOUND
@@ -13,6 +12,7 @@ from unanim.native.structure.fleets.reading.fleet import Budget, Fleet
 from unanim.native.structure.fleets.reading.resources import Clock, Load
 from unanim.native.structure.tours.bounds.cuts import EdgeBudget
 from unanim.native.structure.tours.costs import FORBIDDEN
+from unanim.native.support.buffers import filled
 
 NO_ARC: Final = 1 << 62
 

@@ -5,13 +5,12 @@ from typing import Final, final
 from librt.vecs import append, vec
 from mypy_extensions import i64
 
-from unanim.native.kernel.buffers import Stack, filled
 from unanim.native.kernel.literals import NONE
-from unanim.native.kernel.randomness import Random
 from unanim.native.structure.fleets.bounds.flows import Flows
 from unanim.native.structure.fleets.bounds.network import Network
 from unanim.native.structure.tours.bounds.cuts import Cut
-from unanim.native.vectors import floats
+from unanim.native.support.buffers import Stack, filled, floats
+from unanim.native.support.randomness import Random
 
 MIN_VIOLATION: Final = 0.02
 VISITED: Final = 0.05

@@ -5,12 +5,11 @@ from typing import final
 from librt.vecs import append, vec
 from mypy_extensions import i64
 
-from unanim.native.kernel.buffers import filled, padded_lists
 from unanim.native.kernel.literals import NONE
 from unanim.native.structure.fleets.bounds.network import Network
 from unanim.native.structure.tours.bounds.relaxation import Relaxation
 from unanim.native.structure.tours.bounds.simplex import FEASIBLE
-from unanim.native.vectors import floats
+from unanim.native.support.buffers import filled, floats, padded_lists
 
 
 @final

@@ -5,7 +5,6 @@ from typing import final
 from librt.vecs import append, vec
 from mypy_extensions import i64
 
-from unanim.native.kernel.buffers import filled
 from unanim.native.kernel.literals import FALSE, NONE, at_least, negation
 from unanim.native.kernel.reasons import NO_REASON
 from unanim.native.loading.builder import Builder
@@ -16,6 +15,7 @@ from unanim.native.structure.fleets.reading.dimensions import NOTHING, UNBOUND
 from unanim.native.structure.tours.bounds.relaxation import FREE, Relaxation
 from unanim.native.structure.tours.costs import FORBIDDEN
 from unanim.native.structure.tours.propagators import TourBound
+from unanim.native.support.buffers import filled
 
 
 @final

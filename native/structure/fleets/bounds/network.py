@@ -5,11 +5,11 @@ from typing import Final, final
 from librt.vecs import append, vec
 from mypy_extensions import i64
 
-from unanim.native.kernel.buffers import filled
 from unanim.native.settings import Settings
 from unanim.native.structure.fleets.bounds.windows import Windows
 from unanim.native.structure.fleets.reading.fleet import Fleet
 from unanim.native.structure.tours.costs import FORBIDDEN
+from unanim.native.support.buffers import filled
 
 BINDING_SHARE: Final = 10
 """Windows bind if they rule out one arc in so many."""

@@ -5,12 +5,12 @@ from typing import Final, final
 from librt.vecs import append, vec
 from mypy_extensions import i64
 
-from unanim.native.kernel.buffers import Stack, filled
 from unanim.native.structure.fleets.bounds.flows import Flows
 from unanim.native.structure.fleets.bounds.network import Network
 from unanim.native.structure.fleets.bounds.windows import Windows
 from unanim.native.structure.tours.bounds.cuts import Cut
 from unanim.native.structure.tours.bounds.relaxation import Relaxation
+from unanim.native.support.buffers import Stack, filled
 
 MAX_SHORTFALL: Final = 0.95
 MAX_LENGTH: Final = 60

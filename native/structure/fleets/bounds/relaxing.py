@@ -4,9 +4,7 @@ from typing import Final, final
 
 from mypy_extensions import i64
 
-from unanim.native.kernel.buffers import filled
 from unanim.native.kernel.literals import NONE
-from unanim.native.kernel.randomness import Random
 from unanim.native.settings import Settings
 from unanim.native.structure.fleets.bounds.budgets import edge_budgets
 from unanim.native.structure.fleets.bounds.capacity import CapacityCuts
@@ -16,6 +14,8 @@ from unanim.native.structure.fleets.bounds.paths import PathCuts
 from unanim.native.structure.tours.bounds.cuts import Cut
 from unanim.native.structure.tours.bounds.relaxation import CutFinder, Relaxation
 from unanim.native.structure.tours.graph import Shortlists
+from unanim.native.support.buffers import filled
+from unanim.native.support.randomness import Random
 
 FIRST_COLUMNS: Final = 5
 ROOT_PATIENCE: Final = 30

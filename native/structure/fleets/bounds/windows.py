@@ -5,13 +5,13 @@ from typing import Final, final
 from librt.vecs import vec
 from mypy_extensions import i64
 
-from unanim.native.kernel.buffers import filled
 from unanim.native.loading.builder import engine_variable
 from unanim.native.settings import Settings
 from unanim.native.structure.fleets.reading.dimensions import NOTHING, UNBOUND
 from unanim.native.structure.fleets.reading.fleet import Fleet
 from unanim.native.structure.fleets.reading.resources import Clock
 from unanim.native.structure.tours.costs import FORBIDDEN
+from unanim.native.support.buffers import filled
 
 NEVER: Final = 1 << 52
 MAX_ORDERED_CUSTOMERS: Final = 220

@@ -5,10 +5,10 @@ from typing import Final, final
 from librt.vecs import vec
 from mypy_extensions import i64
 
-from unanim.native.kernel.buffers import filled
 from unanim.native.problem import EQUAL, NOT_EQUAL, UNGUARDED, Linear, Problem
 from unanim.native.structure.fleets.reading.conditions import Condition, find_conditions
 from unanim.native.structure.tours.detection import CostedCircuit
+from unanim.native.support.buffers import filled
 
 NOTHING: Final = -1
 """In place of a variable: the constant 0."""

@@ -5,10 +5,10 @@ from typing import final
 from librt.vecs import append, vec
 from mypy_extensions import i64
 
-from unanim.native.kernel.buffers import padded_lists
 from unanim.native.problem import AT_MOST, EQUAL, NOT_EQUAL, UNGUARDED, Linear, Problem
 from unanim.native.structure.fleets.reading.dimensions import Dimension
 from unanim.native.structure.fleets.reading.vehicles import Vehicles
+from unanim.native.support.buffers import padded_lists
 
 
 @final

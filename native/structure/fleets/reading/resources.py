@@ -5,7 +5,6 @@ from typing import final
 from librt.vecs import vec
 from mypy_extensions import i64
 
-from unanim.native.kernel.buffers import filled
 from unanim.native.kernel.domains import Domains
 from unanim.native.loading.builder import engine_variable
 from unanim.native.problem import Problem
@@ -17,6 +16,7 @@ from unanim.native.structure.fleets.reading.dimensions import (
 )
 from unanim.native.structure.fleets.reading.vehicles import Vehicles
 from unanim.native.structure.tours.costs import FORBIDDEN, ArcCosts
+from unanim.native.support.buffers import filled
 
 
 @final

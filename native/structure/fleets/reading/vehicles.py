@@ -5,11 +5,11 @@ from typing import final
 from librt.vecs import append, vec
 from mypy_extensions import i64
 
-from unanim.native.kernel.buffers import filled
 from unanim.native.kernel.domains import Domains
 from unanim.native.kernel.literals import NONE
 from unanim.native.loading.builder import engine_variable
 from unanim.native.structure.fleets.reading.dimensions import NOTHING, Dimension
+from unanim.native.support.buffers import filled
 
 
 @final

@@ -6,7 +6,6 @@ from typing import Final, final
 from librt.vecs import vec
 from mypy_extensions import i64
 
-from unanim.native.kernel.randomness import Random
 from unanim.native.settings import Settings
 from unanim.native.solving.incumbent import Incumbent
 from unanim.native.structure.fleets.reading.dimensions import NOTHING
@@ -15,7 +14,8 @@ from unanim.native.structure.fleets.search.appraisal import Appraisal
 from unanim.native.structure.fleets.search.moves import Moves
 from unanim.native.structure.fleets.search.plan import Plan
 from unanim.native.structure.fleets.search.prices import Prices
-from unanim.native.vectors import floats
+from unanim.native.support.buffers import floats
+from unanim.native.support.randomness import Random
 
 NO_SCORE: Final = 1e300
 FILLED_AT_ONCE: Final = 200

@@ -6,7 +6,6 @@ from typing import final
 from librt.vecs import vec
 from mypy_extensions import i64
 
-from unanim.native.kernel.buffers import filled
 from unanim.native.kernel.literals import NONE
 from unanim.native.loading.builder import engine_variable
 from unanim.native.structure.fleets.reading.dimensions import NOTHING, UNBOUND, Dimension
@@ -14,6 +13,7 @@ from unanim.native.structure.fleets.reading.fleet import Fleet
 from unanim.native.structure.fleets.search.derivation import Derivation
 from unanim.native.structure.fleets.search.formulas import Formula, weighted_sum
 from unanim.native.structure.fleets.search.plan import Plan
+from unanim.native.support.buffers import filled
 
 
 @final

@@ -6,7 +6,7 @@ from librt.vecs import vec
 from mypy_extensions import i64
 
 from unanim.native.problem import AT_MOST, EQUAL, UNGUARDED, Linear
-from unanim.native.vectors import integers
+from unanim.native.support.buffers import integers
 
 
 class Formula:

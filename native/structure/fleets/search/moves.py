@@ -5,13 +5,13 @@ from typing import Final, final
 from librt.vecs import append, vec
 from mypy_extensions import i64
 
-from unanim.native.kernel.buffers import Stack, filled
 from unanim.native.kernel.literals import NONE
-from unanim.native.kernel.randomness import Random
-from unanim.native.kernel.sorting import sort_by_key
 from unanim.native.structure.fleets.reading.fleet import Fleet
 from unanim.native.structure.fleets.reading.relations import Relations
 from unanim.native.structure.fleets.search.plan import Plan
+from unanim.native.support.buffers import Stack, filled
+from unanim.native.support.randomness import Random
+from unanim.native.support.sorting import sort_by_key
 
 MEAN_REMOVED: Final = 10
 LONGEST_STRING: Final = 10

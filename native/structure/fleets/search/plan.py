@@ -5,11 +5,11 @@ from typing import Final, final
 from librt.vecs import vec
 from mypy_extensions import i64
 
-from unanim.native.kernel.buffers import Stack, filled
 from unanim.native.kernel.literals import NONE
 from unanim.native.structure.fleets.reading.fleet import Budget, Fleet
 from unanim.native.structure.fleets.reading.resources import Clock, Load
 from unanim.native.structure.fleets.search.prices import Prices
+from unanim.native.support.buffers import Stack, filled
 
 CHANGE_WORK: Final = 12
 

@@ -5,11 +5,11 @@ from typing import Final, final
 from librt.vecs import vec
 from mypy_extensions import i64
 
-from unanim.native.kernel.buffers import filled
 from unanim.native.kernel.literals import NONE
 from unanim.native.structure.fleets.reading.fleet import Fleet
 from unanim.native.structure.tours.costs import FORBIDDEN
 from unanim.native.structure.tours.graph import Shortlists
+from unanim.native.support.buffers import filled
 
 GUIDE_STEPS: Final = 1000
 NEIGHBOURS: Final = 64

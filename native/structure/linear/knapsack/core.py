@@ -6,9 +6,9 @@ from typing import Final, final
 from librt.vecs import vec
 from mypy_extensions import i64
 
-from unanim.native.kernel.bits import bit
-from unanim.native.kernel.buffers import Stack, filled
 from unanim.native.kernel.literals import NONE
+from unanim.native.support.bits import bit
+from unanim.native.support.buffers import Stack, filled
 
 # The fields of a state.
 WEIGHT: Final = 0

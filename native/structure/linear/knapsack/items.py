@@ -5,11 +5,11 @@ from typing import final
 from librt.vecs import append, vec
 from mypy_extensions import i64
 
-from unanim.native.kernel.buffers import filled
 from unanim.native.kernel.literals import NONE
 from unanim.native.loading.builder import greatest_common_divisor
 from unanim.native.structure.linear.knapsack.core import ExpandingCore
 from unanim.native.structure.linear.program import Program
+from unanim.native.support.buffers import filled
 
 
 @final

@@ -4,9 +4,8 @@ from typing import Final, final
 
 from mypy_extensions import i64
 
-from unanim.native.kernel.buffers import Stack, filled
 from unanim.native.kernel.literals import NONE
-from unanim.native.vectors import floats
+from unanim.native.support.buffers import Stack, filled, floats
 
 TIE: Final = 1e-12
 """Reduced costs this close to zero count as equal, so the largest pivot among them is taken."""

@@ -4,15 +4,14 @@ from typing import Final, final
 
 from mypy_extensions import i64
 
-from unanim.native.kernel.buffers import filled
 from unanim.native.kernel.literals import NONE
-from unanim.native.kernel.randomness import Random
 from unanim.native.structure.linear.program import Program
 from unanim.native.structure.linear.simplex.breakpoints import Breakpoints
 from unanim.native.structure.linear.simplex.inverse import Inverse
 from unanim.native.structure.linear.simplex.matrix import Matrix
 from unanim.native.structure.linear.simplex.sparse import SparseVector
-from unanim.native.vectors import floats
+from unanim.native.support.buffers import filled, floats
+from unanim.native.support.randomness import Random
 
 OPTIMAL: Final = 0
 CUT_OFF: Final = 1

@@ -5,10 +5,9 @@ from typing import Final, final
 from librt.vecs import append, vec
 from mypy_extensions import i64
 
-from unanim.native.kernel.buffers import Stack, filled
 from unanim.native.kernel.literals import NONE
 from unanim.native.structure.linear.simplex.sparse import SparseVector
-from unanim.native.vectors import floats
+from unanim.native.support.buffers import Stack, filled, floats
 
 MAX_CELLS: Final = 1 << 21
 NEGLIGIBLE: Final = 1e-11

@@ -4,9 +4,8 @@ from typing import final
 
 from mypy_extensions import i64
 
-from unanim.native.kernel.buffers import filled
 from unanim.native.structure.linear.program import Program
-from unanim.native.vectors import floats
+from unanim.native.support.buffers import filled, floats
 
 
 @final

@@ -5,8 +5,7 @@ from typing import Final, final
 from librt.vecs import vec
 from mypy_extensions import i64
 
-from unanim.native.kernel.buffers import filled
-from unanim.native.vectors import floats
+from unanim.native.support.buffers import filled, floats
 
 CANCELLED: Final = 1e-100
 """Stands for a sum of zero, so that its index is not listed twice."""

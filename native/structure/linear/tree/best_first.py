@@ -5,7 +5,6 @@ from typing import Final, final
 from librt.vecs import vec
 from mypy_extensions import i64
 
-from unanim.native.kernel.buffers import Stack
 from unanim.native.kernel.engine import CONFLICT, PAUSED
 from unanim.native.kernel.literals import NONE
 from unanim.native.kernel.reasons import NO_REASON
@@ -17,6 +16,7 @@ from unanim.native.structure.linear.relaxation import Relaxation
 from unanim.native.structure.linear.tree.branching import RelaxationBrancher
 from unanim.native.structure.linear.tree.frontier import Frontier, Split
 from unanim.native.structure.linear.tree.rounding import Rounding
+from unanim.native.support.buffers import Stack
 
 ROUNDED: Final = 3
 """An outcome of `run`: the rounding heuristic holds a candidate."""

@@ -8,7 +8,7 @@ from mypy_extensions import i64
 from unanim.native.kernel.literals import NONE
 from unanim.native.search.branching import Brancher
 from unanim.native.structure.linear.relaxation import WHOLE, Relaxation
-from unanim.native.vectors import floats
+from unanim.native.support.buffers import floats
 
 LEAST_RISE: Final = 1e-6
 RELIABLE: Final = 2.0

@@ -5,8 +5,8 @@ from typing import final
 from librt.vecs import append, vec
 from mypy_extensions import i64
 
-from unanim.native.kernel.buffers import Stack
 from unanim.native.kernel.literals import NONE
+from unanim.native.support.buffers import Stack
 
 
 @final

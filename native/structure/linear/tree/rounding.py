@@ -5,13 +5,12 @@ from typing import Final, final
 
 from mypy_extensions import i64
 
-from unanim.native.kernel.buffers import filled
 from unanim.native.kernel.literals import NONE
-from unanim.native.kernel.sorting import indices, sort_by_key
 from unanim.native.loading.builder import engine_variable
 from unanim.native.structure.linear.program import Program
 from unanim.native.structure.linear.relaxation import WHOLE, Relaxation
-from unanim.native.vectors import floats
+from unanim.native.support.buffers import filled, floats
+from unanim.native.support.sorting import indices, sort_by_key
 
 TOLERANCE: Final = 1e-9
 MAX_LOSS: Final = 1e6

@@ -5,9 +5,9 @@ from typing import Final
 from librt.vecs import append, vec
 from mypy_extensions import i64
 
-from unanim.native.kernel.bits import bit
-from unanim.native.kernel.buffers import filled
 from unanim.native.kernel.literals import NONE
+from unanim.native.support.bits import bit
+from unanim.native.support.buffers import filled
 
 MAX_EXACT_FAMILIES: Final = 13
 FAR: Final = 1 << 55

@@ -5,10 +5,10 @@ from heapq import heappop, heappush
 from librt.vecs import vec
 from mypy_extensions import i64
 
-from unanim.native.kernel.buffers import filled
-from unanim.native.kernel.sorting import indices, sort_by_key
 from unanim.native.structure.scheduling.graph import NEVER
 from unanim.native.structure.scheduling.network import Network
+from unanim.native.support.buffers import filled
+from unanim.native.support.sorting import indices, sort_by_key
 
 
 def least_finish(network: Network, tails: vec[i64]) -> int:

@@ -5,12 +5,12 @@ from typing import Final, final
 from librt.vecs import vec
 from mypy_extensions import i64
 
-from unanim.native.kernel.buffers import filled
 from unanim.native.structure.scheduling.choices.cases import Case
 from unanim.native.structure.scheduling.choices.claims import NOTHING
 from unanim.native.structure.scheduling.choices.links import Conditionals, Link
 from unanim.native.structure.scheduling.choices.operations import Operation, Operations, Way
 from unanim.native.structure.scheduling.precedences import MAX_GAP
+from unanim.native.support.buffers import filled
 
 MAX_WAYS: Final = 4096
 

@@ -3,11 +3,11 @@
 from librt.vecs import vec
 from mypy_extensions import i64
 
-from unanim.native.kernel.buffers import filled
 from unanim.native.kernel.literals import NONE
-from unanim.native.kernel.sorting import indices
 from unanim.native.structure.scheduling.graph import NEVER
 from unanim.native.structure.scheduling.heuristics.modes import Modes
+from unanim.native.support.buffers import filled
+from unanim.native.support.sorting import indices
 
 
 def dispatch(modes: Modes, keys: vec[i64], window: i64, thrift: i64) -> i64:

@@ -5,15 +5,15 @@ from typing import Final, final
 from librt.vecs import vec
 from mypy_extensions import i64
 
-from unanim.native.kernel.bits import bit
 from unanim.native.kernel.literals import NONE
-from unanim.native.kernel.randomness import Random
 from unanim.native.structure.scheduling.graph import NEVER
 from unanim.native.structure.scheduling.heuristics.dispatch import dispatch
 from unanim.native.structure.scheduling.heuristics.serial import KEY_SCALE, SerialScheduler
 from unanim.native.structure.scheduling.heuristics.tabu import TabuSearch
 from unanim.native.structure.scheduling.heuristics.variation import near, vary
-from unanim.native.vectors import integers
+from unanim.native.support.bits import bit
+from unanim.native.support.buffers import integers
+from unanim.native.support.randomness import Random
 
 FIRST_POPULATION: Final = 16
 FIRST_TABU_POPULATION: Final = 6

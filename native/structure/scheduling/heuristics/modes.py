@@ -5,11 +5,11 @@ from typing import final
 from librt.vecs import append, vec
 from mypy_extensions import i64
 
-from unanim.native.kernel.buffers import filled, padded, padded_lists
 from unanim.native.kernel.literals import NONE
-from unanim.native.kernel.randomness import Random
 from unanim.native.structure.scheduling.graph import NEVER
 from unanim.native.structure.scheduling.network import Network
+from unanim.native.support.buffers import filled, padded, padded_lists
+from unanim.native.support.randomness import Random
 
 
 @final

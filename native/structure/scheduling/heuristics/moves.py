@@ -4,11 +4,11 @@ from typing import Final, final
 
 from mypy_extensions import i64
 
-from unanim.native.kernel.bits import bit, highest_bit
-from unanim.native.kernel.buffers import filled
 from unanim.native.kernel.literals import NONE
-from unanim.native.kernel.randomness import Random
 from unanim.native.structure.scheduling.heuristics.sequences import Side
+from unanim.native.support.bits import bit, highest_bit
+from unanim.native.support.buffers import filled
+from unanim.native.support.randomness import Random
 
 MAX_TABLE_BITS: Final = 16
 

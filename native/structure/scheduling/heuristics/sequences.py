@@ -5,11 +5,11 @@ from typing import final
 from librt.vecs import vec
 from mypy_extensions import i64
 
-from unanim.native.kernel.buffers import Stack, filled
 from unanim.native.kernel.literals import NONE
-from unanim.native.kernel.sorting import indices
 from unanim.native.structure.scheduling.graph import NEVER, Direction
 from unanim.native.structure.scheduling.heuristics.modes import Modes
+from unanim.native.support.buffers import Stack, filled
+from unanim.native.support.sorting import indices
 
 
 @final

@@ -7,13 +7,13 @@ from typing import Final, final
 from librt.vecs import append, vec
 from mypy_extensions import i64
 
-from unanim.native.kernel.bits import WORD, bit, highest_bit
-from unanim.native.kernel.buffers import filled
 from unanim.native.kernel.literals import NONE
-from unanim.native.kernel.sorting import indices
 from unanim.native.settings import Settings
 from unanim.native.structure.scheduling.graph import NEVER, Direction, reverse
 from unanim.native.structure.scheduling.heuristics.modes import Modes
+from unanim.native.support.bits import WORD, bit, highest_bit
+from unanim.native.support.buffers import filled
+from unanim.native.support.sorting import indices
 
 MAX_WORDS: Final = 1 << 22
 KEY_SCALE: Final = 16

@@ -5,14 +5,14 @@ from typing import Final, final
 from librt.vecs import append, vec
 from mypy_extensions import i64
 
-from unanim.native.kernel.buffers import Stack, filled
 from unanim.native.kernel.literals import NONE
-from unanim.native.kernel.randomness import Random
 from unanim.native.structure.scheduling.graph import NEVER
 from unanim.native.structure.scheduling.heuristics.insertions import consider_modes, consider_shifts
 from unanim.native.structure.scheduling.heuristics.modes import Modes
 from unanim.native.structure.scheduling.heuristics.moves import Candidates, Move
 from unanim.native.structure.scheduling.heuristics.sequences import Sequences, Side
+from unanim.native.support.buffers import Stack, filled
+from unanim.native.support.randomness import Random
 
 LEAST_TENURE: Final = 3
 MAX_JUMP: Final = 64

@@ -5,10 +5,10 @@ from typing import Final
 from librt.vecs import vec
 from mypy_extensions import i64
 
-from unanim.native.kernel.buffers import Stack
-from unanim.native.kernel.randomness import Random
 from unanim.native.structure.scheduling.heuristics.modes import Modes
 from unanim.native.structure.scheduling.heuristics.serial import KEY_SCALE
+from unanim.native.support.buffers import Stack
+from unanim.native.support.randomness import Random
 
 MAX_PULLED: Final = 32
 

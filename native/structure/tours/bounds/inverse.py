@@ -5,8 +5,7 @@ from typing import Final, final
 from librt.vecs import append, vec
 from mypy_extensions import i64
 
-from unanim.native.kernel.buffers import Stack
-from unanim.native.vectors import floats
+from unanim.native.support.buffers import Stack, floats
 
 TINY: Final = 1e-10
 

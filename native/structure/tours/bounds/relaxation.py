@@ -5,14 +5,14 @@ from typing import Final, final
 from librt.vecs import append, vec
 from mypy_extensions import i64
 
-from unanim.native.kernel.buffers import Stack, filled, padded_lists
 from unanim.native.kernel.literals import NONE
-from unanim.native.kernel.randomness import Random
 from unanim.native.settings import Settings
 from unanim.native.structure.tours.bounds.cuts import Cut, EdgeBudget
 from unanim.native.structure.tours.bounds.simplex import FEASIBLE, OPTIMAL, UNFINISHED, Simplex
 from unanim.native.structure.tours.bounds.support import ONE
 from unanim.native.structure.tours.graph import Shortlists
+from unanim.native.support.buffers import Stack, filled, padded_lists
+from unanim.native.support.randomness import Random
 
 FREE: Final = 0
 UNUSED: Final = 1

@@ -5,11 +5,11 @@ from typing import Final, final
 from librt.vecs import append, vec
 from mypy_extensions import i64
 
-from unanim.native.kernel.buffers import Stack, filled
 from unanim.native.kernel.literals import NONE
-from unanim.native.kernel.randomness import Random
 from unanim.native.structure.tours.bounds.cuts import Cut, comb
 from unanim.native.structure.tours.bounds.support import ONE, Support
+from unanim.native.support.buffers import Stack, filled
+from unanim.native.support.randomness import Random
 
 ROUNDING: Final = 64
 """Weights that differ by less than this count as equal."""

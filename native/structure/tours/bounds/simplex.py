@@ -5,10 +5,10 @@ from typing import Final, final
 from librt.vecs import append, vec
 from mypy_extensions import i64
 
-from unanim.native.kernel.buffers import Stack, filled
 from unanim.native.kernel.literals import NONE
 from unanim.native.settings import Settings
 from unanim.native.structure.tours.bounds.inverse import TINY, Inverse
+from unanim.native.support.buffers import Stack, filled
 
 OPTIMAL: Final = 0
 CUT_OFF: Final = 1

@@ -5,9 +5,6 @@ from typing import Final, final
 from librt.vecs import append, vec
 from mypy_extensions import i64
 
-from unanim.native.kernel.buffers import filled
-from unanim.native.kernel.randomness import Random
-from unanim.native.kernel.sorting import indices
 from unanim.native.settings import Settings
 from unanim.native.structure.tours.bounds.cuts import Cut
 from unanim.native.structure.tours.bounds.relaxation import CutFinder, Relaxation
@@ -16,6 +13,9 @@ from unanim.native.structure.tours.bounds.simplex import FEASIBLE
 from unanim.native.structure.tours.bounds.support import ONE, Support
 from unanim.native.structure.tours.costs import FORBIDDEN
 from unanim.native.structure.tours.graph import Graph
+from unanim.native.support.buffers import filled
+from unanim.native.support.randomness import Random
+from unanim.native.support.sorting import indices
 
 FIRST_COLUMNS: Final = 4
 

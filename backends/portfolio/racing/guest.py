@@ -10,7 +10,7 @@ from time import monotonic
 from unanim.backend import Backend, Finished, Found, Request, Source
 from unanim.backends.cpsat import CpSatBackend
 from unanim.backends.portfolio.brief import Brief, without_advice
-from unanim.backends.portfolio.ledger import Claim, Solution
+from unanim.backends.portfolio.racing.ledger import Claim, Solution
 from unanim.errors import BackendError, UnanimError
 from unanim.flat import AT_MOST, NO_SOURCE, UNGUARDED, FlatModel
 from unanim.harness.isolation.process import Lost, Process

@@ -10,11 +10,11 @@ from typing import Final, final
 from librt.vecs import append, vec
 from mypy_extensions import i64
 
-from unanim.native.kernel.bits import mask_if_less
-from unanim.native.kernel.buffers import padded_lists
 from unanim.native.kernel.domains import Domains
 from unanim.native.kernel.literals import NONE, TRUE, negation, value_of, variable_of
 from unanim.native.kernel.reasons import BROKEN_EDGE, EDGE, kind_of, make_reason, payload_of
+from unanim.native.support.bits import mask_if_less
+from unanim.native.support.buffers import padded_lists
 
 MAX_MAGNITUDE: Final = 1 << 61
 """Bounds and weights below this cannot overflow when added."""

@@ -5,8 +5,8 @@ from typing import Final, final
 from librt.vecs import append, vec
 from mypy_extensions import i64
 
-from unanim.native.kernel.buffers import filled
 from unanim.native.kernel.literals import NONE
+from unanim.native.support.buffers import filled
 
 HALF: Final = (1 << 31) - 1
 MIXER: Final = 0x5BD1E995

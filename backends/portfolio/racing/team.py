@@ -9,15 +9,15 @@ from time import monotonic
 from unanim.backend import Request
 from unanim.backends.portfolio.brief import Brief
 from unanim.backends.portfolio.bundles import take_bundle
-from unanim.backends.portfolio.guest import NAME, Guest
-from unanim.backends.portfolio.ledger import Claim, Ledger
-from unanim.backends.portfolio.member import Member, Report, Turn
 from unanim.backends.portfolio.pacing import (
     POLL_SECONDS,
     QUEUED_TASKS,
     STALL_SECONDS,
     task_seconds,
 )
+from unanim.backends.portfolio.racing.guest import NAME, Guest
+from unanim.backends.portfolio.racing.ledger import Claim, Ledger
+from unanim.backends.portfolio.racing.member import Member, Report, Turn
 from unanim.errors import BackendError, TimeLimitError, UnsupportedError
 from unanim.harness.isolation.process import Lost
 from unanim.native.solving.parts import Part

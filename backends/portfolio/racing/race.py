@@ -7,13 +7,13 @@ from contextlib import ExitStack, suppress
 
 from unanim.backend import Events, Finished, Found, Request
 from unanim.backends.portfolio.brief import Brief
-from unanim.backends.portfolio.ledger import Claim, Ledger
-from unanim.backends.portfolio.member import Member
 from unanim.backends.portfolio.pacing import (
     OPENING_SECONDS,
     SHORTEST_OPENING_SECONDS,
     STALL_SECONDS,
 )
+from unanim.backends.portfolio.racing.ledger import Claim, Ledger
+from unanim.backends.portfolio.racing.member import Member
 from unanim.display.progress import follow_bound
 from unanim.support.clock import OutOfTimeError
 
@@ -32,7 +32,7 @@ def race(brief: Brief, request: Request, invites_cpsat: bool) -> Events:
             if has_team or ledger.is_settled():
                 break
             # Most runs end before this, and are spared the imports.
-            from unanim.backends.portfolio.team import Team
+            from unanim.backends.portfolio.racing.team import Team
 
             team = Team(brief, request, own, ledger, invites_cpsat)
             stack.callback(team.close)

@@ -9,7 +9,7 @@ from time import monotonic
 
 from unanim.backends.native import problem_of, stats_of, take_step
 from unanim.backends.portfolio.brief import Brief, without_advice
-from unanim.backends.portfolio.ledger import Claim, Solution
+from unanim.backends.portfolio.racing.ledger import Claim, Solution
 from unanim.native.search.depth_first import DepthFirst
 from unanim.native.settings import Settings
 from unanim.native.solving.neighbourhoods.worker import NeighbourhoodWorker

@@ -6,8 +6,6 @@ from librt.vecs import append, vec
 from mypy_extensions import i64
 
 from unanim.native.errors import LimitError
-from unanim.native.kernel.bits import bit, highest_bit
-from unanim.native.kernel.buffers import Stack, padded, padded_lists
 from unanim.native.kernel.domains import Domains
 from unanim.native.kernel.literals import (
     NONE,
@@ -20,6 +18,8 @@ from unanim.native.kernel.literals import (
     variable_of,
 )
 from unanim.native.kernel.reasons import CLAUSE, NO_REASON, make_reason
+from unanim.native.support.bits import bit, highest_bit
+from unanim.native.support.buffers import Stack, padded, padded_lists
 
 # The fields of a clause in the arena. Clauses start at even places.
 SIZE: Final = 0

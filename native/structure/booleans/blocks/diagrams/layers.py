@@ -5,8 +5,8 @@ from typing import Final, final
 from librt.vecs import append, vec
 from mypy_extensions import i64
 
-from unanim.native.kernel.bits import WORD
 from unanim.native.structure.booleans.program import Program
+from unanim.native.support.bits import WORD
 
 # A step is one column's entry in one row, as so many numbers.
 ROW: Final = 0

@@ -5,10 +5,9 @@ from typing import final
 from librt.vecs import append, vec
 from mypy_extensions import i64
 
-from unanim.native.kernel.buffers import filled
 from unanim.native.kernel.literals import NONE
 from unanim.native.settings import Settings
-from unanim.native.structure.booleans.blocks.diagram import (
+from unanim.native.structure.booleans.blocks.diagrams.diagram import (
     DEAD,
     END,
     MAX_LABELS,
@@ -16,7 +15,7 @@ from unanim.native.structure.booleans.blocks.diagram import (
     NODE_MASK,
     Diagram,
 )
-from unanim.native.structure.booleans.blocks.layers import (
+from unanim.native.structure.booleans.blocks.diagrams.layers import (
     CLOSING_BIAS,
     COEFFICIENT,
     FIELD_MASK,
@@ -31,8 +30,9 @@ from unanim.native.structure.booleans.blocks.layers import (
     STEP,
     Layers,
 )
-from unanim.native.structure.booleans.blocks.states import States
+from unanim.native.structure.booleans.blocks.diagrams.states import States
 from unanim.native.structure.booleans.program import Program
+from unanim.native.support.buffers import filled
 
 
 @final

@@ -1,4 +1,4 @@
-"""Growable arrays of machine integers."""
+"""Growable arrays of machine numbers."""
 
 from typing import Final, final
 
@@ -11,6 +11,18 @@ FEW: Final = 8
 
 def filled(size: i64, value: i64) -> vec[i64]:
     return vec[i64]([value] * size)
+
+
+def integers(items: list[int]) -> vec[i64]:
+    """For a short list, far quicker than `vec[i64](items)`, which first fails to get a buffer."""
+    converted = vec[i64](capacity=len(items))
+    for item in items:
+        converted = append(converted, item)
+    return converted
+
+
+def floats(size: i64, value: float) -> vec[float]:
+    return vec[float]([value] * size)
 
 
 def padded(items: vec[i64], size: i64, value: i64) -> vec[i64]:

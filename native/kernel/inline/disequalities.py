@@ -5,8 +5,8 @@ from typing import final
 from librt.vecs import append, vec
 from mypy_extensions import i64
 
-from unanim.native.kernel.buffers import padded_lists
 from unanim.native.kernel.domains import Domains
+from unanim.native.support.buffers import padded_lists
 
 
 @final

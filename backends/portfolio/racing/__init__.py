@@ -1,0 +1,1 @@
+"""Searches side by side for one solution, or for the best."""

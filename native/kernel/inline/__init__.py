@@ -1,0 +1,1 @@
+"""The constraints that the engine runs itself, without a queue."""

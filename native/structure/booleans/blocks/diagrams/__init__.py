@@ -1,0 +1,1 @@
+"""Decision diagrams of one block, and how they are made."""

@@ -1,0 +1,1 @@
+"""Arrays, bits, sorting and random numbers, all in machine words."""
