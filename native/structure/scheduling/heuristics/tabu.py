@@ -215,6 +215,8 @@ class TabuSearch:
         ready = side.ready
         remaining = other.ready
         self.work += 8
+        if side.may_lead(other, task, past):
+            return
         durations = side.durations
         allowed = self.candidates.allowed
         limit = allowed.estimate if allowed.ties > 0 else i64(-NEVER)
@@ -230,7 +232,7 @@ class TabuSearch:
         self.work += 2 * jump
         time = max(time, ready[task]) + durations[task]
         estimate = max(estimate, time + max(remaining[task], other.ends[after[past]]))
-        if estimate > limit or side.may_lead(other, task, past):
+        if estimate > limit:
             return
         is_tabu = False
         node = task
