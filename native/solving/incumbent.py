@@ -26,6 +26,8 @@ class Incumbent:
         self.bound = least
         self.improvements = 0
         self.specialist_improvements = 0
+        self.expert_improvements = 0
+        """Those of them that came from a specialist that knows the problem's kind."""
         self.offer_work = 0
         """The work that `offer` has done."""
 

@@ -42,8 +42,6 @@ class Optimiser:
         self.waited = [0.0]
         """For each worker, the work that it has spent, weighed by its share at the time."""
         self.has_untried_hint = len(hint) > 0
-        self.has_expert = False
-        """Whether a specialist that knows the problem's kind has found a solution."""
         self.favour: Callable[[Worker], float] | None = None
         """Scales each worker's share, so that runs side by side can search differently."""
 
@@ -67,6 +65,10 @@ class Optimiser:
         else:
             self.settings.checkpoint()
             self._take_turn()
+
+    @property
+    def has_expert(self) -> bool:
+        return self.incumbent.expert_improvements > 0
 
     def adopt(self, values: list[int]) -> bool:
         """Between steps, take the leading values of a solution from elsewhere, if it is better."""
@@ -132,7 +134,7 @@ class Optimiser:
         self.incumbent.specialist_improvements += improvements
         if specialist.is_general:
             return
-        self.has_expert = True
+        self.incumbent.expert_improvements += improvements
         for number in range(len(self.workers)):
             if isinstance(self.workers[number], NeighbourhoodWorker) and self.favour is None:
                 self.waited[number] = max(self.waited[number], EXPERT_DELAY)

@@ -156,6 +156,7 @@ class NeighbourhoodWorker(Worker):
         self.settings = settings
         self.walk: Walk | None = None
         self.work_at_success: i64 = 0
+        self.successes = 0
 
     def step(self, incumbent: Incumbent, work: i64) -> None:
         if incumbent.solution is None:
@@ -177,6 +178,7 @@ class NeighbourhoodWorker(Worker):
         self.spent += domains.work - start
         if incumbent.improvements != improvements:
             self.work_at_success = domains.work
+            self.successes += 1
         self.share = self._deserved_share(incumbent, float(domains.work))
 
     def _deserved_share(self, incumbent: Incumbent, work: float) -> float:
@@ -187,4 +189,6 @@ class NeighbourhoodWorker(Worker):
         late = LATE_SHARE * work / (work + LATE_WORK)
         # Where specialists find most of the solutions, they are the better local search.
         general = 1.0 - incumbent.specialist_improvements / (incumbent.improvements + 1)
+        own = self.successes + 1
+        general = min(general, own / (own + incumbent.expert_improvements))
         return MIN_SHARE + max(deserved, late) * general * general
