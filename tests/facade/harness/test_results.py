@@ -38,11 +38,13 @@ def path(tmp_path):
     return tmp_path / "out.csv"
 
 
-def resave(path, change=lambda cell: cell, before="", **dialect):
+def resave(path, change=lambda cell: cell, before="", between="", **dialect):
     with path.open(newline="", encoding="utf-8") as stream:
         table = [[change(cell) for cell in row] for row in csv.reader(stream)]
     text = io.StringIO()
-    csv.writer(text, **dialect).writerows(table)
+    for row in table:
+        csv.writer(text, **dialect).writerow(row)
+        text.write(between)
     path.write_bytes((before + text.getvalue()).encode())
 
 
@@ -58,7 +60,7 @@ def german(cell):
     [
         {},
         {"before": "\ufeff", "quoting": csv.QUOTE_ALL},
-        {"before": "Results, May\n\n", "lineterminator": "\n,,,\n"},
+        {"before": "Results, May\n\n", "lineterminator": "\n", "between": ",,,\n"},
         {"delimiter": "\t", "lineterminator": "\r"},
         {"delimiter": ";", "change": german, "before": "sep=;\n"},
         {"change": lambda cell: cell.upper() if cell in ("True", "optimal", "status") else cell},
