@@ -240,7 +240,8 @@ def _add_shadows(
     TimeTable(builder.engine, rows, across)
     area = 0
     for box in range(columns.size):
-        area += int(domains.lower(columns.durations[box]) * domains.lower(columns.demands[box]))
+        if columns.takes_place(box):
+            area += int(domains.lower(columns.durations[box]) * domains.lower(columns.demands[box]))
     frame = domains.upper(across) * domains.upper(upward)
     if area > frame:
         builder.feasible = False
