@@ -14,6 +14,8 @@ CONSTRAINTS: dict[str, Callable[["Draw"], cp.BoolExpr]] = {}
 FUNCTIONS: dict[str, Callable[["Draw"], cp.Expr]] = {}
 WIDEST_DOMAIN = 6
 NESTING_CHANCE = 0.2
+REUSE_CHANCES = (0.12, 0.12, 0.6)
+"""Some models share their few variables among all arguments, which solvers easily overlook."""
 
 
 def constraint(sampler: Sampler) -> Sampler:
@@ -39,6 +41,7 @@ class Draw:
         self.random = random
         self.depth = depth
         self.room = room
+        self._reuse_chance = random.choice(REUSE_CHANCES)
         self._integers: list[cp.Expr] = []
         self._booleans: list[cp.BoolExpr] = []
 
@@ -134,7 +137,7 @@ class Draw:
         if self.flip(0.1):
             return cp.constant(self.constant(low, high))
         fitting = [old for old in self._integers if old.lower <= high and old.upper >= low]
-        if self.room >= 2 and not (fitting and self.flip(0.12)):
+        if self.room >= 2 and not (fitting and self.flip(self._reuse_chance)):
             return self.variable(low, high, max(2, min(round(share), WIDEST_DOMAIN)))
         if fitting:
             return self.random.choice(fitting)

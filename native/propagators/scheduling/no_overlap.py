@@ -77,6 +77,8 @@ def _add_order(builder: Builder, guard: i64, tasks: Tasks, first: i64, second: i
 
 def add_precedence(builder: Builder, guard: i64, task: vec[i64], later: i64) -> None:
     """Under the guard, a task, given as its start and duration, ends by `later`."""
+    # Asked first, as the difference can fix a duration that is also a start.
+    is_flexible = not builder.domains.is_fixed(task[1])
     builder.add_difference(guard, task[0], builder.domains.lower(task[1]), later)
-    if not builder.domains.is_fixed(task[1]):
+    if is_flexible:
         builder.add_sum_at_most(guard, [task[0], task[1], later], [1, 1, -1], 0)
