@@ -32,6 +32,9 @@ SAFE_PARAMETERS = {
     # Dominance reasoning cuts off optima where a sum has forbidden values, and presolve makes
     # such sums of its own. This also keeps the solution that a hint or advice leads to.
     "keep_all_feasible_solutions_in_presolve": True,
+    # What probing learns of two variables lets presolve drop the very constraints that it came
+    # from. The solution is then wrong, and CP-SAT's own check aborts the process.
+    "cp_model_probing_level": 0,
 }
 RESERVED_PARAMETERS = {
     *SAFE_PARAMETERS,
@@ -122,7 +125,6 @@ def _suit_structure(parameters: Any, flat: FlatModel, request: Request, is_direc
     elif _is_narrow(flat) and not _gains_by_relaxation(flat):
         parameters.linearization_level = 0
         if kinds <= {"all_different", "cumulative", "maximum", "no_overlap"}:
-            parameters.cp_model_probing_level = 0
             parameters.use_sat_inprocessing = False
     if not kinds & {"cumulative", "no_overlap", "no_overlap_2d"} and not order_literals(flat):
         # It serves schedules, and takes quadratic time on a chain of inequalities.
@@ -134,7 +136,6 @@ def _suit_structure(parameters: Any, flat: FlatModel, request: Request, is_direc
 def _search_at_once(parameters: Any) -> None:
     """For models that are tight as they stand."""
     parameters.cp_model_presolve = False
-    parameters.cp_model_probing_level = 0
     parameters.symmetry_level = 0
     parameters.use_sat_inprocessing = False
 

@@ -99,3 +99,19 @@ def test_sums_with_forbidden_values_keep_their_optimum(cpsat):
     model.add(2 * a - b + c + 1 != x, 2 * y + 1 != x)
     model.maximize(c + y - 4 * b)
     assert model.solve(backend=cpsat).objective == 2
+
+
+def test_a_minimum_keeps_the_operand_that_it_shows_to_be_larger(cpsat):
+    model = cp.Model()
+    x, y = model.int_var(-1, 2), model.int_var(0, 6)
+    model.add(cp.argmin([x, x, y]) <= 1, x != y)
+    model.minimize(y - x)
+    assert model.solve(backend=cpsat, workers=1).objective == 1
+
+
+def test_a_disjunction_keeps_the_order_that_it_implies(cpsat):
+    model = cp.Model()
+    x, y, z = model.int_var(1, 6), model.int_var(0, 4), model.int_var(-1, 3)
+    model.add((y <= x) | (cp.max([y, z, x]) == 1), x != y, abs(z - y) != x - 1)
+    model.minimize(x - z - 2 * y)
+    assert model.solve(backend=cpsat, workers=1).objective == -6
