@@ -94,11 +94,16 @@ class DepthFirst(Search):
         self.limit = self.limit_for(objective)
         self.strides.note_solution(self.statistics.failures, self.limit)
         if self.strides.is_creeping():
+            self.restart()
+        if not self.must_backtrack:
+            self.must_backtrack = not self.domains.set_upper(self.objective, self.limit, NO_REASON)
+
+    def restart(self) -> None:
+        """Return to the root. Solutions that were found may then come again."""
+        if self.decisions.size > 0:
             self.engine.backtrack(0)
             self.decisions.clear()
             self.must_backtrack = False
-        if not self.must_backtrack:
-            self.must_backtrack = not self.domains.set_upper(self.objective, self.limit, NO_REASON)
 
     def pace(self) -> float:
         """The estimated part of the open tree that the last doubling of work has explored."""

@@ -15,6 +15,7 @@ from unanim.native.solving.incumbent import SLICE, Incumbent
 from unanim.native.solving.neighbourhoods.worker import NeighbourhoodWorker
 from unanim.native.solving.tree_workers import HEAD_START, TreeWorker
 from unanim.native.solving.worker import Specialist, Worker
+from unanim.native.structure.covers.worker import MIN_VARIABLES, BeliefWorker
 from unanim.native.structure.specialists import find_specialists
 
 FIRST_SLICE: Final = 1 << 16
@@ -93,6 +94,10 @@ class Optimiser:
             if not is_advised:
                 self.workers.append(CoreWorker())
                 self.waited.append(CORE_DELAY + 8 * loading)
+        is_free = not (problem.objective or is_advised or self.settings.hint)
+        if is_free and self.settings.learning is None and len(problem.lower) >= MIN_VARIABLES:
+            self.workers.append(BeliefWorker())
+            self.waited.append(loading)
         if learning is not True:
             self.workers.append(TreeWorker(False, specialists, self.statistics))
             self.waited.append(loading)

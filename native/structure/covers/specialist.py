@@ -11,10 +11,11 @@ from mypy_extensions import i64
 from unanim.native.kernel.domains import Domains
 from unanim.native.kernel.literals import NONE
 from unanim.native.loading.builder import Builder
-from unanim.native.problem import EQUAL, UNGUARDED, Linear, Problem
+from unanim.native.problem import EQUAL, Problem
 from unanim.native.search.branching import Brancher
 from unanim.native.solving.incumbent import Incumbent
 from unanim.native.solving.worker import Specialist
+from unanim.native.structure.covers.choices import is_choice
 from unanim.native.support.randomness import Random
 
 MOST_SCANNED: Final = 1 << 16
@@ -76,17 +77,6 @@ def find_exact_cover(problem: Problem) -> list[Specialist]:
     """It suits a problem without an objective, most of whose variables are in such groups."""
     if problem.objective or not problem.linears:
         return []
-    groups = [row.variables for row in problem.linears if _is_exactly_one(problem, row)]
+    groups = [row.variables for row in problem.linears if is_choice(problem, row, EQUAL)]
     covered = {variable for group in groups for variable in group if variable < problem.declared}
     return [ExactCover(groups)] if 2 * len(covered) > problem.declared else []
-
-
-def _is_exactly_one(problem: Problem, row: Linear) -> bool:
-    if row.relation != EQUAL or row.guard != UNGUARDED or abs(row.bound) != 1:
-        return False
-    for place in range(len(row.variables)):
-        variable = row.variables[place]
-        is_boolean = problem.lower[variable] >= 0 and problem.upper[variable] <= 1
-        if not is_boolean or row.coefficients[place] != row.bound:
-            return False
-    return True
