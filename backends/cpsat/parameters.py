@@ -7,6 +7,7 @@ from ortools.sat.python import cp_model_helper as sat
 
 from unanim.backend import Goal, Request
 from unanim.backends.cpsat import REFUTING_OPTIONS
+from unanim.backends.cpsat.ranges import NON_LINEAR
 from unanim.errors import ModelError
 from unanim.flat import AT_MOST, UNGUARDED, FlatModel
 from unanim.support.tables import objective_of, order_literals
@@ -18,7 +19,6 @@ ATTEMPT_WORK = 1.0
 DIVE_CONFLICTS = 200
 DIVE_WORK = 0.1
 WIDEST_NARROW_DOMAIN = 1_000_000
-NEEDING_PRESOLVE = {"product", "quotient", "remainder"}
 
 SAFE_PARAMETERS = {
     # CP-SAT's own handler would replace Python's for good.
@@ -167,7 +167,7 @@ def suits_dive(flat: FlatModel, request: Request) -> bool:
         flat.objective is None
         and (not request.options or request.options == REFUTING_OPTIONS)
         and _is_narrow(flat)
-        and all(row.kind not in NEEDING_PRESOLVE for row in flat.rows)
+        and all(row.kind not in NON_LINEAR for row in flat.rows)
     )
 
 

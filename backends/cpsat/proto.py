@@ -1,13 +1,13 @@
 """Fills CP-SAT's model message, with as few calls into its bindings as possible."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from itertools import chain, groupby, islice
-from operator import countOf, itemgetter
+from operator import countOf, getitem, itemgetter
 from typing import Any
 
 from ortools.sat.python import cp_model_helper as sat
 
-from unanim.flat import AT_MOST, EQUAL, UNGUARDED, FlatModel
+from unanim.flat import AT_MOST, EQUAL, NOT_EQUAL, UNGUARDED, FlatModel
 from unanim.support.clock import Clock
 from unanim.support.tables import LinearRow, is_fixed
 
@@ -49,6 +49,7 @@ class Proto:
         self.clock = clock
         self.message: Any = message or sat.CpModelProto()
         self.constraints = self.message.constraints
+        self._value_literals: dict[int, dict[int, int]] = {}
 
     def copy(self) -> "Proto":
         message = sat.CpModelProto()
@@ -159,7 +160,7 @@ class Proto:
         for variable, offset in self.clock.paced(terms):
             self.set_term(expressions.add(), variable, offset, sign)
 
-    def add_table(self, variables: list[int], rows: Iterable[Sequence[int]], allow: bool) -> None:
+    def add_table(self, variables: list[int], rows: Iterable[Sequence[int]]) -> None:
         table = self.constraints.add().table
         self.add_terms(table.exprs, variables)
         lower, upper = self.flat.lower, self.flat.upper
@@ -171,4 +172,26 @@ class Proto:
                 if outside := {c for c in cells if not lower[variable] <= c <= upper[variable]}:
                     kept = [row for row in kept if row[column] not in outside]
             table.values.extend(list(chain.from_iterable(kept)))
-        table.negated = not allow
+
+    def value_literals(self, variable: int, values: Collection[int]) -> dict[int, int]:
+        """For each value, a literal that is true exactly if the variable takes it."""
+        known = self._value_literals.setdefault(variable, {})
+        missing = [value for value in values if value not in known]
+        made = dict(zip(missing, self.new_literals(len(missing)), strict=True))
+        for relation in (EQUAL, NOT_EQUAL):
+            self.add_linears(
+                ([variable], [1], relation, value, literal if relation == EQUAL else ~literal)
+                for value, literal in made.items()
+            )
+        known |= made
+        return {value: known[value] for value in values}
+
+    def forbid(self, variables: list[int], rows: Collection[Sequence[int]]) -> None:
+        """As clauses: CP-SAT's negated table still counts values that presolve has removed."""
+        columns = [
+            self.value_literals(variable, sorted(set(map(itemgetter(column), rows))))
+            for column, variable in enumerate(variables)
+        ]
+        self.add_lists(
+            "bool_or", ([~literal for literal in map(getitem, columns, row)] for row in rows)
+        )

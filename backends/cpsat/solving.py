@@ -12,16 +12,16 @@ from unanim.backend import Events, Finished, Found, Goal, Request
 from unanim.backends.cpsat import direct
 from unanim.backends.cpsat.parameters import dive, from_below, parameters_for, suits_dive
 from unanim.backends.cpsat.proto import Proto
+from unanim.backends.cpsat.ranges import refuse_invalid, require_trusted
 from unanim.backends.cpsat.search import Search
-from unanim.backends.cpsat.translation import LARGEST, translate
+from unanim.backends.cpsat.translation import translate
 from unanim.backends.support.colours import without_renamings
 from unanim.backends.support.gaps import with_gap_bounds
 from unanim.backends.support.improvement import improving
 from unanim.backends.support.projection import Projection, Region
-from unanim.errors import BackendError, UnsupportedError
 from unanim.flat import AT_MOST, UNGUARDED, FlatModel, SearchAdvice
 from unanim.support.clock import Clock
-from unanim.support.tables import objective_of, require_range
+from unanim.support.tables import objective_of
 
 STATUS: Any = sat.CpSolverStatus
 MOST_ORDERED_VARIABLES = 150
@@ -29,6 +29,7 @@ WIDEST_ORDERED_DOMAIN = 30
 
 
 def solve(flat: FlatModel, request: Request, clock: Clock) -> Events:
+    require_trusted(flat)
     narrowed = without_renamings(flat, request, clock)
     is_colouring = narrowed is not flat
     flat = _with_enumeration_order(with_gap_bounds(narrowed), request)
@@ -83,7 +84,7 @@ def _search(proto: Proto, parameters: Any, reported: Sequence[int]) -> Events:
         yield Finished(exhausted=False, bound=search.bound)
         return
     if response.status == STATUS.MODEL_INVALID:
-        _refuse(proto, response.solution_info)
+        refuse_invalid(proto.flat, response.solution_info)
     # Before a first solution, the bound may be an unset zero.
     bound = None if search.bound is None else response.inner_objective_lower_bound
     yield Finished(
@@ -102,15 +103,6 @@ def _attempt_first(proto: Proto, attempt: Any, parameters: Any, reported: Sequen
                 yield event
                 return
     yield from _search(proto, parameters, reported)
-
-
-def _refuse(proto: Proto, reason: str) -> None:
-    flat = proto.flat
-    require_range(flat.lower + flat.upper, LARGEST, "a variable or sub-expression", "CP-SAT")
-    summary = " ".join(reason.split())[:200]
-    if "overflow" in reason or "int64" in reason:
-        raise UnsupportedError(f"the model's numbers are too large for CP-SAT: {summary}")
-    raise BackendError(f"CP-SAT refused the model or its options: {summary}")
 
 
 def _decoded(encoding: direct.DirectEncoding, parameters: Any, reported: list[int]) -> Events:
@@ -132,7 +124,7 @@ def _enumerate(proto: Proto, parameters: Any, projection: Projection) -> Events:
                 ([variable], [sign], AT_MOST, bound, UNGUARDED)
                 for sign, variable, bound in region.limits
             )
-            restricted.add_table(projection.on, region.seen, allow=False)
+            restricted.forbid(projection.on, region.seen)
         return _search(restricted, parameters, projection.reported)
 
     return projection.enumerate(solve_region, patience=20 + len(proto.constraints))

@@ -7,8 +7,9 @@ from typing import Any
 from ortools.sat.python import cp_model_helper as sat
 
 from unanim.backends.cpsat.proto import Proto
+from unanim.backends.cpsat.ranges import LARGEST, require_held
 from unanim.errors import UnsupportedError
-from unanim.flat import AT_MOST, EQUAL, NOT_EQUAL, UNGUARDED, FlatModel, Objective, Row
+from unanim.flat import AT_MOST, EQUAL, UNGUARDED, FlatModel, Objective, Row
 from unanim.support.clock import Clock
 from unanim.support.tables import (
     clause_rows,
@@ -16,11 +17,9 @@ from unanim.support.tables import (
     is_fixed,
     linear_rows,
     occupying_tasks,
-    require_range,
     truth,
 )
 
-LARGEST = 2**62 - 1
 WIDEST_FOR_MEDIAN = 10_000
 """To find a median, CP-SAT makes a literal for every value."""
 
@@ -52,7 +51,7 @@ def translate(
             translation.add_objective(objective)
     except TypeError as error:
         # The bindings refuse integers beyond 64 bits, which saves us a pass over every number.
-        require_range(flat.lower + flat.upper, LARGEST, "a variable or sub-expression", "CP-SAT")
+        require_held(flat)
         if "incompatible function arguments" not in str(error):
             raise
         raise UnsupportedError("a constant in the model is beyond CP-SAT's 64 bits") from None
@@ -177,10 +176,10 @@ class Translation:
         inverse.f_inverse.extend(backward)
 
     def table(self, variables: list[int], rows: list[list[int]]) -> None:
-        self.proto.add_table(variables, rows, allow=True)
+        self.proto.add_table(variables, rows)
 
     def forbidden_table(self, variables: list[int], rows: list[list[int]]) -> None:
-        self.proto.add_table(variables, rows, allow=False)
+        self.proto.forbid(variables, rows)
 
     def regular(
         self,
@@ -199,14 +198,9 @@ class Translation:
 
     def _arcs(self, successor: int) -> dict[int, int]:
         if successor not in self.arcs:
-            heads = domain(self.flat, successor)
-            arcs = dict(zip(heads, self.proto.new_literals(len(heads)), strict=True))
-            for relation in (EQUAL, NOT_EQUAL):
-                self.proto.add_linears(
-                    ([successor], [1], relation, head, arc if relation == EQUAL else ~arc)
-                    for head, arc in arcs.items()
-                )
-            self.arcs[successor] = arcs
+            self.arcs[successor] = self.proto.value_literals(
+                successor, domain(self.flat, successor)
+            )
         return self.arcs[successor]
 
     def subcircuit(self, successors: list[int]) -> None:

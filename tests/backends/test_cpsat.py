@@ -115,3 +115,44 @@ def test_a_disjunction_keeps_the_order_that_it_implies(cpsat):
     model.add((y <= x) | (cp.max([y, z, x]) == 1), x != y, abs(z - y) != x - 1)
     model.minimize(x - z - 2 * y)
     assert model.solve(backend=cpsat, workers=1).objective == -6
+
+
+def test_forbidden_rows_that_presolve_makes_impossible_forbid_nothing_else(cpsat):
+    model = cp.Model()
+    x, y = model.int_var(-1, 2), model.int_var(-3, -1)
+    model.add(cp.any([(x == a) & (y == b) for a, b in [(0, -3), (1, -2), (0, -1)]]))
+    model.add(cp.table([x], [[2], [-1]], forbidden=True))
+    model.minimize(y)
+    assert model.solve(backend=cpsat, workers=1).objective == -3
+
+
+def wide_product(model):
+    return model.int_var(2, 6) * model.int_var(-(2**31), 1 - 2**31) <= -(2**33)
+
+
+def wide_holes(model):
+    return model.int_var(values=[1, 2**35, 2**36]) >= model.int_var(0, 3)
+
+
+def wide_coefficient(model):
+    return model.int_var(0, 2**36) != 22906492243 * model.int_var(-2, 3)
+
+
+@pytest.mark.parametrize(
+    ("constraint", "cause"),
+    [(wide_product, "a product"), (wide_holes, "holes"), (wide_coefficient, "coefficient")],
+)
+def test_wide_variables_are_refused_where_it_would_lose_solutions(cpsat, constraint, cause):
+    model = cp.Model()
+    model.add(constraint(model))
+    with pytest.raises(UnsupportedError, match=f"wrong answers if .*{cause}"):
+        model.solve(backend=cpsat)
+    assert model.solve()
+
+
+def test_wide_times_in_a_plain_schedule_are_solved(cpsat):
+    model = cp.Model()
+    starts = model.int_vars(10**12, 2 * 10**12, 3)
+    model.add(cp.no_overlap(starts, [10**10, 2 * 10**10, 7]))
+    model.minimize(cp.max(starts))
+    assert model.solve(backend=cpsat).objective == 10**12 + 10**10 + 7
