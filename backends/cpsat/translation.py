@@ -8,16 +8,14 @@ from ortools.sat.python import cp_model_helper as sat
 
 from unanim.backends.cpsat.proto import Proto
 from unanim.backends.cpsat.ranges import LARGEST, require_held
+from unanim.backends.cpsat.resources import Resources
 from unanim.errors import UnsupportedError
-from unanim.flat import AT_MOST, EQUAL, UNGUARDED, FlatModel, Objective, Row
+from unanim.flat import EQUAL, UNGUARDED, FlatModel, Objective
 from unanim.support.clock import Clock
 from unanim.support.tables import (
     clause_rows,
     domain,
-    is_fixed,
     linear_rows,
-    occupying_tasks,
-    truth,
 )
 
 WIDEST_FOR_MEDIAN = 10_000
@@ -69,7 +67,7 @@ class Translation:
         self.clock = clock
         self.proto = Proto(flat, clock)
         self.add = self.proto.constraints.add
-        self.intervals: dict[tuple[int, int, int | None], int] = {}
+        self.resources = Resources(self.proto)
         self.arcs: dict[int, dict[int, int]] = {}
         """For each successor in a circuit, the literal of each of its values."""
         self.arc_costs: dict[int, dict[int, int]] = {}
@@ -83,7 +81,7 @@ class Translation:
         for row in sorted(self.flat.rows, key=lambda row: row.kind == "lookup"):
             self.clock.check()
             if row.kind in ("no_overlap", "cumulative"):
-                self.resource(row)
+                self.resources.add_resource(row)
             else:
                 getattr(self, row.kind)(**row.arguments)
 
@@ -211,64 +209,7 @@ class Translation:
         loops = (self.arcs[successor].get(node) for node, successor in enumerate(successors))
         self.proto.add_lists("bool_or", ([~loop] for loop in loops if loop is not None))
 
-    def _occupies(self, duration: int, present: int | None) -> int | None:
-        """The literal of a task being present and taking time; None if it always does."""
-        if self.flat.lower[duration] > 0:
-            return present
-        [lasts] = self.proto.new_literals(1)
-        self.proto.add_linears(
-            [([duration], [-1], AT_MOST, -1, lasts), ([duration], [1], AT_MOST, 0, ~lasts)]
-        )
-        if present is None:
-            return lasts
-        [both] = self.proto.new_literals(1)
-        self.proto.add_lists(
-            "bool_or", [[~both, lasts], [~both, present], [both, ~lasts, ~present]]
-        )
-        return both
-
-    def _interval(self, start: int, duration: int, present: int | None = None) -> int:
-        flat, proto = self.flat, self.proto
-        if present is not None and truth(flat, present):
-            present = None
-        key = start, duration, present
-        if key not in self.intervals:
-            if is_fixed(flat, duration):
-                end, offset = start, flat.lower[duration]
-            else:
-                earliest, latest = (
-                    side[start] + side[duration] for side in (flat.lower, flat.upper)
-                )
-                end, offset = proto.new_variable(earliest, latest), 0
-                proto.add_linears([([start, duration, end], [1, 1, -1], EQUAL, 0, UNGUARDED)])
-            # CP-SAT would not let a task of zero length lie inside another, so it is made absent.
-            occupies = self._occupies(duration, present)
-            self.intervals[key] = len(proto.constraints)
-            constraint = self.add()
-            if occupies is not None:
-                constraint.enforcement_literal.append(occupies)
-            interval = constraint.interval
-            proto.set_term(interval.start, start)
-            proto.set_term(interval.size, duration)
-            proto.set_term(interval.end, end, offset)
-        return self.intervals[key]
-
-    def resource(self, row: Row) -> None:
-        tasks = occupying_tasks(self.flat, row)
-        intervals = [self._interval(task.start, task.duration, task.present) for task in tasks]
-        if row.kind == "no_overlap":
-            self.add().no_overlap.intervals.extend(intervals)
-        else:
-            cumulative = self.add().cumulative
-            cumulative.intervals.extend(intervals)
-            demands = (task.demand for task in tasks if task.demand is not None)
-            self.proto.add_terms(cumulative.demands, demands)
-            self.proto.set_term(cumulative.capacity, row.arguments["capacity"])
-
     def no_overlap_2d(
         self, xs: list[int], ys: list[int], widths: list[int], heights: list[int]
     ) -> None:
-        across, up = list(map(self._interval, xs, widths)), list(map(self._interval, ys, heights))
-        boxes = self.add().no_overlap_2d
-        boxes.x_intervals.extend(across)
-        boxes.y_intervals.extend(up)
+        self.resources.add_boxes(xs, ys, widths, heights)

@@ -7,6 +7,7 @@ from tests.backends.flat_oracle import brute_force
 from unanim.backends.cpsat import CpSatBackend
 from unanim.errors import ModelError, UnsupportedError
 from unanim.flat import AT_MOST, EQUAL, NOT_EQUAL
+from unanim.harness import oracle
 
 
 @pytest.fixture
@@ -156,3 +157,20 @@ def test_wide_times_in_a_plain_schedule_are_solved(cpsat):
     model.add(cp.no_overlap(starts, [10**10, 2 * 10**10, 7]))
     model.minimize(cp.max(starts))
     assert model.solve(backend=cpsat).objective == 10**12 + 10**10 + 7
+
+
+def test_varying_demands_under_a_varying_capacity_keep_all_solutions(cpsat):
+    model = cp.Model()
+    starts = [model.int_var(0, 4), model.int_var(1, 3), model.int_var(1, 4)]
+    tables = [(2, 1, 3), (2, 4), (1, 1, 4)]
+    demands = [cp.element(table, model.int_var(0, len(table) - 1)) for table in tables]
+    model.add(cp.cumulative(starts, [1, 2, 3], demands, model.int_var(2, 6)))
+    assert model.count(backend=cpsat) == len(oracle.brute_force(model))
+
+
+@pytest.mark.parametrize("crew", [5, 40])
+def test_demands_that_share_a_crew_keep_all_solutions(cpsat, crew):
+    model = cp.Model()
+    first, second, size = model.int_var(1, 4), model.int_var(1, 4), model.int_var(2, crew)
+    model.add(cp.cumulative([first, second, 0], [first, 1, 9], [2, size, crew - size], crew))
+    assert model.count(backend=cpsat) == len(oracle.brute_force(model))

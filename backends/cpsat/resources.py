@@ -1,0 +1,112 @@
+"""Translates tasks and boxes into CP-SAT's intervals."""
+
+from itertools import pairwise
+
+from unanim.backends.cpsat.proto import Proto
+from unanim.flat import AT_MOST, EQUAL, UNGUARDED, Row
+from unanim.support.tables import domain, is_fixed, occupying_tasks, truth
+
+WIDEST_STEPPED_DEMAND = 16
+
+
+class Resources:
+    """Wherever a literal may be None, that stands for one that is true."""
+
+    def __init__(self, proto: Proto) -> None:
+        self.proto = proto
+        self.flat = proto.flat
+        self.intervals: dict[tuple[int, int, int | None], int] = {}
+        self.ends: dict[tuple[int, int], int] = {}
+        self.layers: dict[int, list[tuple[int, int | None]]] = {}
+
+    def add_resource(self, row: Row) -> None:
+        intervals, heights = [], []
+        for task in occupying_tasks(self.flat, row):
+            present = None if truth(self.flat, task.present) else task.present
+            for height, literal in (
+                [(1, None)] if task.demand is None else self._layers(task.demand)
+            ):
+                heights.append(height)
+                intervals.append(
+                    self._interval(task.start, task.duration, self._both(present, literal))
+                )
+        constraint = self.proto.constraints.add()
+        if row.kind == "no_overlap":
+            constraint.no_overlap.intervals.extend(intervals)
+            return
+        constraint.cumulative.intervals.extend(intervals)
+        for height in heights:
+            constraint.cumulative.demands.add().offset = height
+        self.proto.set_term(constraint.cumulative.capacity, row.arguments["capacity"])
+
+    def add_boxes(
+        self, xs: list[int], ys: list[int], widths: list[int], heights: list[int]
+    ) -> None:
+        across, up = list(map(self._interval, xs, widths)), list(map(self._interval, ys, heights))
+        boxes = self.proto.constraints.add().no_overlap_2d
+        boxes.x_intervals.extend(across)
+        boxes.y_intervals.extend(up)
+
+    def _layers(self, demand: int) -> list[tuple[int, int | None]]:
+        """Constants that add up to the demand where their literals hold.
+
+        CP-SAT loses solutions if one demand's bounds move another's, or the capacity's.
+        """
+        if demand not in self.layers:
+            lower, upper = self.flat.lower[demand], self.flat.upper[demand]
+            layers = self.layers[demand] = [(lower, None)] if lower else []
+            if upper - lower < WIDEST_STEPPED_DEMAND:
+                steps = pairwise(domain(self.flat, demand))
+                layers += [(high - low, self._exceeds(demand, low)) for low, high in steps]
+            else:
+                bits = self.proto.new_literals((upper - lower).bit_length())
+                weights = [1 << place for place in range(len(bits))]
+                self.proto.add_linears(
+                    [([demand, *bits], [-1, *weights], EQUAL, -lower, UNGUARDED)]
+                )
+                layers += zip(weights, bits, strict=True)
+        return self.layers[demand]
+
+    def _exceeds(self, variable: int, value: int) -> int:
+        [literal] = self.proto.new_literals(1)
+        self.proto.add_linears(
+            [
+                ([variable], [-1], AT_MOST, -value - 1, literal),
+                ([variable], [1], AT_MOST, value, ~literal),
+            ]
+        )
+        return literal
+
+    def _both(self, first: int | None, second: int | None) -> int | None:
+        if first is None or second is None:
+            return second if first is None else first
+        [both] = self.proto.new_literals(1)
+        self.proto.add_lists("bool_or", [[~both, first], [~both, second], [both, ~first, ~second]])
+        return both
+
+    def _interval(self, start: int, duration: int, present: int | None = None) -> int:
+        flat, proto = self.flat, self.proto
+        key = start, duration, present
+        if key not in self.intervals:
+            end, offset = start, flat.lower[duration]
+            if not is_fixed(flat, duration):
+                end, offset = self._end(start, duration), 0
+            # CP-SAT would not let a task of zero length lie inside another, so it is made absent.
+            lasts = None if flat.lower[duration] > 0 else self._exceeds(duration, 0)
+            occupies = self._both(present, lasts)
+            self.intervals[key] = len(proto.constraints)
+            constraint = proto.constraints.add()
+            if occupies is not None:
+                constraint.enforcement_literal.append(occupies)
+            proto.set_term(constraint.interval.start, start)
+            proto.set_term(constraint.interval.size, duration)
+            proto.set_term(constraint.interval.end, end, offset)
+        return self.intervals[key]
+
+    def _end(self, start: int, duration: int) -> int:
+        if (start, duration) not in self.ends:
+            sides = self.flat.lower, self.flat.upper
+            end = self.proto.new_variable(*(side[start] + side[duration] for side in sides))
+            self.proto.add_linears([([start, duration, end], [1, 1, -1], EQUAL, 0, UNGUARDED)])
+            self.ends[start, duration] = end
+        return self.ends[start, duration]
