@@ -1,16 +1,7 @@
 include "nosets.mzn";
 
-% Half-reified built-ins.
-predicate int_eq_imp(var int: a, var int: b, var bool: r);
-predicate int_ne_imp(var int: a, var int: b, var bool: r);
-predicate int_le_imp(var int: a, var int: b, var bool: r);
-predicate int_lt_imp(var int: a, var int: b, var bool: r);
-predicate int_lin_eq_imp(array[int] of int: a, array[int] of var int: x, int: c, var bool: r);
-predicate int_lin_ne_imp(array[int] of int: a, array[int] of var int: x, int: c, var bool: r);
-predicate int_lin_le_imp(array[int] of int: a, array[int] of var int: x, int: c, var bool: r);
-predicate array_bool_and_imp(array[int] of var bool: x, var bool: r);
-predicate array_bool_or_imp(array[int] of var bool: x, var bool: r);
-predicate bool_clause_imp(array[int] of var bool: p, array[int] of var bool: n, var bool: r);
+% No built-in is offered half-reified: MiniZinc 2.6 then gets the direction wrong in some places,
+% as in `count(x, y) <= c`, and admits false solutions.
 
 % Our globals. FlatZinc drops index sets, so `first` gives the first index of the array before it.
 predicate unanim_all_different(array[int] of var int: x);

@@ -171,7 +171,8 @@ class Notation:
                 return f"{name}({self._unindexed(items)})", ATOM
             case (("*" | "//" | "%"), [left, right]):
                 return self._operation(name, left, right)
-            case "element", [items, index] if items and not is_constant(index):
+            # MiniZinc 2.6 can forget that an access is undefined, so the index must be in range.
+            case "element", [items, index] if 0 <= index.lower < index.upper < len(items):
                 whole = isinstance(items, list) and self._unindexed(items)
                 if whole and whole.isidentifier():
                     return f"{whole}[{self._integer(index)[0]}]", ATOM

@@ -30,6 +30,10 @@ class PortableWriter(Writer):
     def post_implied(self, guard: str, name: str, arguments: str) -> None:
         self.post(f"{guard} -> {name}", arguments)
 
+    def equate(self, boolean: str, integer: str) -> None:
+        """After the predicate `bool2int`, MiniZinc 2.6 may drop a variable that is still in use."""
+        self.post(f"{integer} = bool2int", boolean)
+
     def post_global(self, name: str, *arguments: object, annotation: str = "") -> None:
         # One file for each: Debian's globals.mzn does not compile with every solver's library.
         self.preamble[f'include "{name}.mzn";'] = None

@@ -140,6 +140,9 @@ class Writer(ABC):
     def post(self, name: str, *arguments: object, annotation: str = "") -> None:
         self.constraints.append(f"constraint {name}({','.join(map(str, arguments))}){annotation};")
 
+    def equate(self, boolean: str, integer: str) -> None:
+        self.post("bool2int", boolean, integer)
+
     def declare(self, values: str, visible: bool = False) -> str:
         self.clock.check()
         name = f"{self.prefix}{len(self.declarations)}"
@@ -161,7 +164,7 @@ class Writer(ABC):
                 text = value_set(values) if values else f"{low}..{high}"
                 name = self.declare(text, variable in self.visible)
                 if variable in self._booleans:
-                    self.post("bool2int", self._booleans[variable], name)
+                    self.equate(self._booleans[variable], name)
             self._integers[variable] = name
         return name
 
@@ -176,7 +179,7 @@ class Writer(ABC):
             if literal < 0:
                 self.post("bool_not", self.boolean(~literal), name)
             elif literal in self._integers:
-                self.post("bool2int", name, self._integers[literal])
+                self.equate(name, self._integers[literal])
         return self._booleans[literal]
 
     def booleans(self, literals: Iterable[int]) -> str:

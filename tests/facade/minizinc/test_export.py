@@ -164,3 +164,18 @@ def test_a_projection_and_a_lowered_objective_are_kept(tmp_path):
     assert read_back(m, tmp_path).count() == 9
     m.maximize(2 ** x[0, 0] - x[1, 1] + 5)
     assert read_back(m, tmp_path).solve().objective == 9
+
+
+def test_an_index_out_of_range_stays_undefined_under_a_disjunction(tmp_path):
+    m = cp.Model()
+    x, index = m.int_var(0, 4, name="x"), m.int_var(-2, 3, name="index")
+    m.add((x == 0) | (3 * cp.element([1, x - 2 * index], index) < 12 - x))
+    assert solutions_read_back(m, tmp_path) == sorted(brute_force(m))
+
+
+def test_a_boolean_that_is_also_counted_stays_declared(tmp_path):
+    m = cp.Model()
+    x, y, flag = m.int_var(-1, 3, name="x"), m.int_var(-1, 2, name="y"), m.bool_var("flag")
+    m.add(((y == 2) & (y == y + 1)) | ((y == 0) & (x == 1)), cp.exactly([x != y, flag], 1))
+    m.minimize(flag - x)
+    assert read_back(m, tmp_path).solve().objective == -1

@@ -1,6 +1,7 @@
 import gc
 import pickle
 import time
+from itertools import product
 
 import numpy as np
 import psutil
@@ -145,3 +146,18 @@ def test_a_deadline_stops_a_compiler_that_would_run_for_hours(tmp_path):
     )
     with pytest.raises(cp.TimeLimitError, match=r"while .*endless\.mzn was being read"):
         read_before(time.monotonic() + 0.2, path, [], {})
+
+
+@pytest.mark.parametrize(
+    ("constraint", "holds"),
+    [
+        ("not (bool2int(x != y) >= z)", lambda x, y, z: int(x != y) < z),
+        ("(bool2int(x < y) >= z) -> x = 2", lambda x, y, z: int(x < y) < z or x == 2),
+        ("count([x, y], 1) <= z", lambda x, y, z: [x, y].count(1) <= z),
+        ("count([x, y, 2], y) <= z", lambda x, y, z: [x, y, 2].count(y) <= z),
+    ],
+)
+def test_counted_conditions_hold_in_both_directions(tmp_path, constraint, holds):
+    declarations = 'include "count_fn.mzn"; var 0..2: x; var 0..2: y; var 0..2: z;'
+    model = cp.read_minizinc(write(tmp_path, f"{declarations} constraint {constraint};"))
+    assert model.count() == sum(holds(*values) for values in product(range(3), repeat=3))
