@@ -1,7 +1,7 @@
 include "nosets.mzn";
 
 % No built-in is offered half-reified: MiniZinc 2.6 then gets the direction wrong in some places,
-% as in `count(x, y) <= c`, and admits false solutions.
+% as in `not (bool2int(x != y) >= z)`, and admits false solutions.
 
 % Our globals. FlatZinc drops index sets, so `first` gives the first index of the array before it.
 predicate unanim_all_different(array[int] of var int: x);
