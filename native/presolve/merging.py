@@ -7,6 +7,7 @@ from unanim.native.problem import (
     EQUAL,
     LITERAL_ARGUMENTS,
     UNGUARDED,
+    Advice,
     Linear,
     Problem,
     Row,
@@ -17,7 +18,10 @@ AS_LITERAL: Final = 1
 WITH_OFFSET: Final = 2
 IN_OBJECTIVE: Final = 4
 AS_ARGUMENT: Final = 8
-ADVISED: Final = 16
+AS_INDEX: Final = 16
+
+INDEXED_LISTS: Final = {"element": "variables", "lookup": "values"}
+ORDERS_BY_VALUE: Final = ("smallest", "largest")
 
 MAX_MAGNITUDE: Final = 1 << 28
 """Substituting among small numbers keeps every sum far from overflow."""
@@ -35,21 +39,30 @@ class Image:
 
 @final
 class Merging:
-    """`reduced` has the same variables and objective; those replaced are fixed and unused."""
+    """`reduced` has as many variables, and the same objective; those replaced are fixed and unused.
+
+    `images` gives an original variable in terms of a reduced one, if they are not the same.
+    """
 
     def __init__(self, problem: Problem) -> None:
         self.images: dict[int, Image] = {}
         self.reduced = problem
         self.uses: list[int] = []
         equations = [row for row in problem.linears if _links_two_variables(row)]
+        equations += _equivalences(problem.clauses)
         if not equations or not _is_small(problem):
             return
         self.reduced = problem.with_bounds(list(problem.lower), list(problem.upper))
         self.reduced.values = dict(problem.values)
         self._note_uses(problem)
         for equation in equations:
+            for variable in equation.variables:
+                self._shorten_chain(variable)
             self._merge(self._linear(equation))
         if self.images:
+            for variable in self.images:
+                self._shorten_chain(variable)
+            self._promote_auxiliaries()
             self._rewrite(problem)
 
     def restore(self, solution: list[int]) -> list[int]:
@@ -79,16 +92,17 @@ class Merging:
             literals += clause
         for row in problem.rows:
             for name in row.arguments:
-                use = WITH_OFFSET if _has_offsets(row, name) else AS_ARGUMENT
+                use = _use_in(row, name)
                 for variable in row.variables_in(name):
-                    uses[variable] |= AS_LITERAL if name in LITERAL_ARGUMENTS else use
+                    uses[variable] |= use
         for literal in literals:
             uses[max(literal, ~literal)] |= AS_LITERAL
         for variable in problem.objective:
             uses[variable] |= IN_OBJECTIVE
         for advice in problem.advice:
+            use = AS_ARGUMENT if advice.variable_order in ORDERS_BY_VALUE else WITH_OFFSET
             for variable in advice.variables:
-                uses[variable] |= ADVISED
+                uses[variable] |= use
 
     def _merge(self, equation: Linear) -> None:
         if len(equation.variables) != 2:
@@ -104,7 +118,8 @@ class Merging:
             image = Image(
                 equation.variables[1 - term], -other // coefficient, equation.bound // coefficient
             )
-            if _can_stand_in(image, self.uses[variable]) and self._pass_on_domain(variable, image):
+            fits = _can_stand_in(image, self.uses[variable], self.reduced.lower[variable])
+            if fits and self._pass_on_domain(variable, image):
                 self.uses[image.variable] |= self.uses[variable]
                 if abs(image.scale) > 1:
                     # Scaling it again, or shifting it, could make coefficients overflow.
@@ -142,7 +157,10 @@ class Merging:
         return True
 
     def _image(self, variable: int) -> Image:
-        """The variable in terms of one that stays."""
+        return self.images.get(variable) or Image(variable, 1, 0)
+
+    def _shorten_chain(self, variable: int) -> None:
+        """Make the variable's image speak of one that stays."""
         chain: list[Image] = []
         while variable in self.images:
             chain.append(self.images[variable])
@@ -153,13 +171,32 @@ class Merging:
             image.offset += image.scale * result.offset
             image.scale *= result.scale
             result = image
-        return result
+
+    def _promote_auxiliaries(self) -> None:
+        """One that stands in for a declared variable takes its place, which search prefers."""
+        reduced = self.reduced
+        places: dict[int, int] = {}
+        for variable in sorted(self.images):
+            if variable < reduced.declared <= self.images[variable].variable:
+                places.setdefault(self.images[variable].variable, variable)
+        for image in self.images.values():
+            image.variable = places.get(image.variable, image.variable)
+        for auxiliary, place in places.items():
+            self.images[auxiliary] = Image(place, 1, 0)
+            reduced.lower[place] = reduced.lower[auxiliary]
+            reduced.upper[place] = reduced.upper[auxiliary]
+            reduced.upper[auxiliary] = reduced.lower[auxiliary]
+            if auxiliary in reduced.values:
+                reduced.values[place] = reduced.values.pop(auxiliary)
 
     def _rewrite(self, problem: Problem) -> None:
         reduced = self.reduced
-        for variable in self.images:
-            self._image(variable)
-        reduced.clauses = [[self._literal(item) for item in clause] for clause in problem.clauses]
+        reduced.advice = [
+            Advice(self.standing_for(advice.variables), advice.variable_order, advice.value_order)
+            for advice in problem.advice
+        ]
+        clauses = [[self._literal(item) for item in clause] for clause in problem.clauses]
+        reduced.clauses = [item for item in clauses if len(item) != 2 or item[0] != ~item[1]]
         reduced.linears = []
         for original in problem.linears:
             row = self._linear(original)
@@ -207,11 +244,32 @@ class Merging:
                 if _has_offsets(row, name):
                     pairs = zip(images, row.arguments["offsets"], strict=True)
                     arguments["offsets"] = [image.offset + offset for image, offset in pairs]
+        if row.kind in INDEXED_LISTS:
+            index = self._image(row.arguments["index"])
+            name = INDEXED_LISTS[row.kind]
+            if index.offset > 0:
+                end = self.reduced.upper[index.variable] + index.offset + 1
+                arguments[name] = arguments[name][index.offset : end]
+            elif index.offset < 0:
+                arguments[name] = arguments[name][:1] * -index.offset + arguments[name]
         return Row(row.kind, arguments)
 
 
 def _links_two_variables(row: Linear) -> bool:
     return row.relation == EQUAL and row.guard == UNGUARDED and len(row.variables) == 2
+
+
+def _equivalences(clauses: list[list[int]]) -> list[Linear]:
+    """Lowering writes one as two clauses in a row."""
+    equations: list[Linear] = []
+    for place in range(1, len(clauses)):
+        clause, other = clauses[place - 1], clauses[place]
+        if len(clause) == len(other) == 2 and ~clause[0] in other and ~clause[1] in other:
+            variables = [max(literal, ~literal) for literal in clause]
+            if variables[0] != variables[1]:
+                signs = [1 if literal >= 0 else -1 for literal in clause]
+                equations.append(Linear(variables, signs, EQUAL, 1 - signs.count(-1)))
+    return equations
 
 
 def _is_small(problem: Problem) -> bool:
@@ -227,13 +285,23 @@ def _has_offsets(row: Row, name: str) -> bool:
     return name == "variables" and "offsets" in row.arguments
 
 
-def _can_stand_in(image: Image, uses: int) -> bool:
+def _use_in(row: Row, name: str) -> int:
+    if name in LITERAL_ARGUMENTS:
+        return AS_LITERAL
+    if name == "index" and row.kind in INDEXED_LISTS:
+        return AS_INDEX
+    return WITH_OFFSET if _has_offsets(row, name) else AS_ARGUMENT
+
+
+def _can_stand_in(image: Image, uses: int, lower: int) -> bool:
     is_shift = image.scale == 1
+    # The list is shifted too, and should not grow long.
+    is_index = is_shift and 0 <= lower - image.offset <= max(lower, 1)
     is_same = is_shift and image.offset == 0
     is_complement = image.scale == -1 and image.offset == 1
     return not (
-        uses & ADVISED
-        or max(abs(image.scale), abs(image.offset)) > MAX_MAGNITUDE
+        max(abs(image.scale), abs(image.offset)) > MAX_MAGNITUDE
+        or (uses & AS_INDEX and not is_index)
         or (uses & AS_ARGUMENT and not is_same)
         or (uses & WITH_OFFSET and not is_shift)
         or (uses & AS_LITERAL and not (is_same or is_complement))

@@ -18,6 +18,7 @@ class Prover:
 
     def __init__(self, problem: Problem, settings: Settings) -> None:
         check_ranges(problem)
+        self.original = problem
         self.merging = Merging(problem)
         self.problem = self.merging.reduced
         self.settings = settings

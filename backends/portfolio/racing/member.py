@@ -146,7 +146,7 @@ class Member:
             if values is None:
                 parts.pop()
             else:
-                found = Solution(values, prover.problem.objective_of(values))
+                found = Solution(values, prover.original.objective_of(values))
             if monotonic() >= end:
                 break
         return Report(Claim(self._name, found), parts, stats)
