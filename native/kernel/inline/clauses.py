@@ -25,7 +25,9 @@ from unanim.native.support.buffers import Stack, padded, padded_lists
 SIZE: Final = 0
 LAST_USE: Final = 1
 GLUE: Final = 2
-LITERALS: Final = 3
+SCAN: Final = 3
+"""Where the search for a literal to watch last ended (Gent 2013), counted from the first."""
+LITERALS: Final = 4
 
 PERMANENT: Final = 0
 """The glue of a clause that clean-up must keep."""
@@ -114,6 +116,7 @@ class Clauses:
             arena[clause + SIZE] = literals.size
             arena[clause + LAST_USE] = time
             arena[clause + GLUE] = glue
+            arena[clause + SCAN] = 2
             for place in range(literals.size):
                 arena[clause + LITERALS + place] = literals.items[place]
             if glue != PERMANENT:
@@ -216,15 +219,20 @@ class Clauses:
             if lowers[variable_of(other)] >= value_of(other):
                 continue
             stop = first + arena[clause + SIZE]
-            candidate = first + 2
-            while candidate < stop:
+            candidate = first + arena[clause + SCAN]
+            untried = stop - first - 2
+            while untried > 0:
                 literal = arena[candidate]
                 if -lowers[variable_of(literal) ^ 1] >= value_of(literal):
                     break
+                untried -= 1
                 candidate += 1
-            work += candidate - first
-            if candidate < stop:
+                if candidate == stop:
+                    candidate = first + 2
+            work += stop - first - untried
+            if untried > 0:
                 literal = arena[candidate]
+                arena[clause + SCAN] = candidate - first
                 arena[first] = other
                 arena[first + 1] = literal
                 arena[candidate] = fallen

@@ -95,22 +95,30 @@ class LinearAtMost(Propagator):
         coefficients = self.coefficients
         size = len(variables)
         domains.work += 3 * size
+        root_lowers = domains.root_lowers
+        lowers = domains.lowers
+        risen = premises.scratch
+        risen.clear()
         excess = -self.bound - 1
         for term in range(size):
-            if term != detail:
-                excess += coefficients[term] * domains.lower_before(variables[term], entry)
+            if term == detail:
+                continue
+            variable = variables[term]
+            lower = lowers[variable]
+            if lower > root_lowers[variable]:
+                lower = domains.lower_before(variable, entry)
+                if lower > root_lowers[variable]:
+                    risen.push_pair(term, lower)
+            excess += coefficients[term] * lower
         if detail < size:
             excess += coefficients[detail] * (1 - value)
             premises.add(self.guard)
         # The excess buys weaker premises, starting with the terms of least range.
-        for term in range(size - 1, -1, -1):
-            if term == detail:
-                continue
+        for place in range(risen.size - 2, -1, -2):
+            term = risen.items[place]
             variable = variables[term]
-            lower = domains.lower_before(variable, entry)
-            rise = lower - domains.root_lowers[variable]
-            if rise == 0:
-                continue
+            lower = risen.items[place + 1]
+            rise = lower - root_lowers[variable]
             if excess >= coefficients[term]:
                 given_up = min(rise, excess // coefficients[term])
                 excess -= given_up * coefficients[term]

@@ -203,11 +203,15 @@ class CompactTable(Propagator):
         variable = self.variables[column]
         shift = self.slot_shifts[column]
         slot = self.first_slots[column]
+        premises.scratch.clear()
         while slot < self.first_slots[column + 1] and unexplained.size() > 0:
             support = self.slot_supports[slot]
             is_lost = support != NONE and domains.lacked(variable, slot - shift, entry)
             if is_lost and unexplained.discard(support):
-                premises.add_lacks(variable, slot - shift)
-                unexplained.compact()
+                premises.scratch.push(slot - shift)
+                if premises.scratch.size & (premises.scratch.size - 1) == 0:
+                    unexplained.compact()
             slot += 1
+        unexplained.compact()
+        premises.add_all_lacking(variable, entry)
         domains.work += 2 * (slot - self.first_slots[column])

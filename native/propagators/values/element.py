@@ -111,6 +111,10 @@ class ElementSide(Propagator):
             premises.add_fixed(self.index)
             premises.add_upper(self.result, -value)
             return
+        if domains.was_fixed(self.index, entry):
+            premises.add_fixed(self.index)
+            premises.add_lower(self.variables[domains.lower(self.index)], value)
+            return
         first = domains.root_lowers[self.index]
         last = -domains.root_lowers[self.index ^ 1]
         domains.work += last - first

@@ -6,6 +6,7 @@ from librt.vecs import append, vec
 from mypy_extensions import i64
 
 from unanim.native.kernel.engine import Engine
+from unanim.native.kernel.literals import negation
 from unanim.native.kernel.premises import Premises
 from unanim.native.kernel.propagator import CHEAP, LINEAR, Propagator
 from unanim.native.kernel.reasons import NO_REASON
@@ -64,6 +65,9 @@ class LookupSide(Propagator):
     def explain(self, premises: Premises, detail: i64, value: i64, entry: i64) -> None:
         if detail < len(self.places):
             premises.add_upper(self.result, self.values[detail] - 1)
+            return
+        if self.domains.was_fixed(self.index, entry):
+            premises.add_fixed(self.index)
             return
         rank: i64 = 0
         while self.values[rank] < value:
@@ -138,6 +142,19 @@ def _add_sides(engine: Engine, index: i64, values: vec[i64], result: i64) -> Non
     LookupSide(engine, index, turned, negated, result ^ 1)
 
 
+def _add_clauses(builder: Builder, index: i64, values: list[int], result: i64) -> None:
+    """A place implies its value, and a value one of its places."""
+    domains = builder.domains
+    builder.spare_tuples -= domains.size(index)
+    places: dict[int, list[int]] = {}
+    for place in range(domains.lower(index), domains.upper(index) + 1):
+        is_taken = domains.equals(index, place)
+        builder.add_clause([negation(is_taken), domains.equals(result, values[place])])
+        places.setdefault(values[place], []).append(is_taken)
+    for value in range(domains.lower(result), domains.upper(result) + 1):
+        builder.add_clause([negation(domains.equals(result, value)), *places.get(value, [])])
+
+
 def post_lookup(builder: Builder, index: int, values: list[int], result: int) -> None:
     domains = builder.domains
     position = builder.variable(index)
@@ -147,9 +164,13 @@ def post_lookup(builder: Builder, index: int, values: list[int], result: int) ->
         return
     domains.track(position, MAX_TRACKED_INDEX)
     builder.settings.pace(len(values))
-    _add_sides(builder.engine, position, integers(values), outcome)
     # Holes in a cost matter to no other constraint.
-    is_cost = result in builder.problem.objective
-    if not is_cost and domains.track(outcome, DENSE_SPAN):
+    has_holes = result not in builder.problem.objective and domains.track(outcome, DENSE_SPAN)
+    is_small = domains.learning and domains.size(position) <= builder.spare_tuples
+    if has_holes and is_small and domains.flag(position) and domains.flag(outcome):
+        _add_clauses(builder, position, values, outcome)
+        return
+    _add_sides(builder.engine, position, integers(values), outcome)
+    if has_holes:
         builder.restrict(outcome, sorted(set(values)))
         LookupHoles(builder.engine, position, values, outcome)
