@@ -16,7 +16,6 @@ from unanim.native.kernel.literals import (
     variable_of,
 )
 from unanim.native.kernel.reasons import NO_REASON
-from unanim.native.kernel.trail import ENTRY
 from unanim.native.learning.activity import Activity
 from unanim.native.learning.analysis import Analysis
 from unanim.native.learning.cores import CoreFinder
@@ -126,7 +125,7 @@ class ConflictDriven(Search):
         variable = self.domains.new_variable(lower, upper)
         count = len(self.domains.roles)
         self.weights = self.builder.failure_weights.items = padded(self.weights, count, 1)
-        self.phases.values = padded(self.phases.values, count, UNKNOWN)
+        self.phases.grow()
         self.analysis.strongest = padded(self.analysis.strongest, 2 * count, NONE)
         self.activity.grow()
         self.activity.admit(variable >> 1)
@@ -169,6 +168,7 @@ class ConflictDriven(Search):
         if not analysis.analyse():
             self.is_exhausted = True
             return
+        self.phases.note_conflict()
         if analysis.backjump_level < level - 1:
             self.statistics.backjumps += 1
         self._backjump(analysis.backjump_level)
@@ -181,9 +181,7 @@ class ConflictDriven(Search):
         domains = self.domains
         if level >= domains.level:
             return
-        if not self.phases.follows_solution:
-            for entry in range(domains.end_of_level(level), domains.end, ENTRY):
-                self.phases.save(domains.variable_at(entry))
+        self.phases.note_backjump(level)
         self.engine.backtrack(level)
         self.activity.reopen()
 
@@ -200,6 +198,7 @@ class ConflictDriven(Search):
         self.statistics.restarts += 1 if self.runs > 0 else 0
         self.runs += 1
         self._choose_mode()
+        self.phases.start_run(self.runs)
         self.conflicts_left = self.restarts.next_run()
 
     def _choose_mode(self) -> None:
@@ -210,7 +209,7 @@ class ConflictDriven(Search):
         if self.limit == NO_LIMIT and self.builder.problem.is_advice_binding:
             self.follows_advice = True
         else:
-            parts: i64 = 2 if self.limit == NO_LIMIT and work < EARLY_WORK else 4
+            parts: i64 = 8 if self.limit != NO_LIMIT else 2 if work < EARLY_WORK else 4
             self.follows_advice = self.runs == 1 or parts * self.advised_work < work
 
     def _next_assumption(self) -> i64:

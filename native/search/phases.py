@@ -6,16 +6,19 @@ from mypy_extensions import i64
 
 from unanim.native.kernel.domains import Domains
 from unanim.native.kernel.literals import TRUE, at_least, at_most, value_of, variable_of
+from unanim.native.kernel.trail import ENTRY
 from unanim.native.loading.builder import Builder, engine_variable
-from unanim.native.support.buffers import filled
+from unanim.native.support.buffers import filled, padded
 
 UNKNOWN: Final = -(1 << 62)
+SERIES: Final = 16
 
 
 @final
 class Phases:
-    """Last values (Pipatsrisawat and Darwiche 2007) until there is a solution; then its values
-    (Demirović, Chu and Stuckey 2018).
+    """Last values (Pipatsrisawat and Darwiche 2007). Each run starts from those of the best
+    solution (Demirović, Chu and Stuckey 2018). Until there is one, every second series of runs
+    keeps to the longest branch without a conflict (Biere and Fleury 2020).
     """
 
     def __init__(self, builder: Builder) -> None:
@@ -23,7 +26,10 @@ class Phases:
         self.domains: Domains = builder.domains
         self.values = filled(len(builder.domains.roles), UNKNOWN)
         """Indexed by `variable >> 1`."""
-        self.follows_solution = False
+        self.best = filled(0, UNKNOWN)
+        """The values for the best solution, if there is one."""
+        self.is_saving = True
+        self.longest_branch: i64 = 0
         for variable, coefficient in (builder.problem.costs | builder.problem.objective).items():
             bounds = builder.problem.lower if coefficient > 0 else builder.problem.upper
             self.values[engine_variable(variable) >> 1] = bounds[variable]
@@ -34,12 +40,39 @@ class Phases:
             if problem.lower[variable] <= value <= problem.upper[variable]:
                 self.values[engine_variable(variable) >> 1] = value
 
-    def save(self, variable: i64) -> None:
-        if self.domains.is_fixed(variable):
-            self.values[variable >> 1] = self.domains.lower(variable & -2)
+    def grow(self) -> None:
+        self.values = padded(self.values, len(self.domains.roles), UNKNOWN)
+
+    def start_run(self, number: i64) -> None:
+        best = self.best
+        self.is_saving = len(best) > 0 or (number // SERIES) & 1 == 0
+        if number % SERIES == 0:
+            self.longest_branch = 0
+        for index in range(len(best)):
+            self.values[index] = best[index]
+        self.domains.work += len(best) >> 1
+
+    def note_conflict(self) -> None:
+        if len(self.best) == 0:
+            end = self.domains.end_of_level(self.domains.level - 1)
+            if end > self.longest_branch:
+                self.longest_branch = end
+                self._save(0, end)
+
+    def note_backjump(self, level: i64) -> None:
+        if self.is_saving:
+            self._save(self.domains.end_of_level(level), self.domains.end)
+
+    def _save(self, first: i64, end: i64) -> None:
+        domains = self.domains
+        for entry in range(first, end, ENTRY):
+            variable = domains.variable_at(entry)
+            if domains.is_fixed(variable):
+                self.values[variable >> 1] = domains.lower(variable & -2)
 
     def follow(self, solution: list[int]) -> None:
-        self.follows_solution = True
+        """Keep to these values until the next run."""
+        self.is_saving = False
         for variable in range(len(solution)):
             self.values[engine_variable(variable) >> 1] = solution[variable]
         # The engine's own Booleans guard differences, which the solution satisfies or not.
@@ -55,6 +88,7 @@ class Phases:
             if self._signed_value(source) + differences.weights[edge] <= self._signed_value(target):
                 value = value_of(guard)
                 self.values[variable_of(guard) >> 1] = -value if variable_of(guard) & 1 else value
+        self.best = self.values[:]
 
     def _signed_value(self, variable: i64) -> i64:
         return -self.values[variable >> 1] if variable & 1 else self.values[variable >> 1]
