@@ -71,7 +71,8 @@ class TreeWorker(Worker):
         self.improvements = 0
         self.spent += loading_work(incumbent.problem)
         builder = Builder(incumbent.problem, incumbent.settings, self.learning)
-        add_constraints(builder, may_drop=not self.specialists)
+        is_plain = not any(specialist.strengthens() for specialist in self.specialists)
+        add_constraints(builder, may_drop=is_plain)
         if incumbent.solution is not None:
             limit = (incumbent.objective - 1) // int(builder.objective_scale)
             builder.require(builder.domains.set_upper(builder.objective, limit, NO_REASON))

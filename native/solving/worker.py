@@ -39,3 +39,12 @@ class Specialist(Worker):
 
     def strengthen(self, builder: Builder, incumbent: Incumbent) -> None:
         """Add constraints that keep some best solution, or branchers, to a search's engine."""
+
+    def strengthens(self) -> bool:
+        return type(self).strengthen is not Specialist.strengthen
+
+
+def fading_share(most: float, least: float, idle: i64, patience: i64) -> float:
+    """A share that falls with the work done since the last success."""
+    waited = 1.0 + float(idle) / float(patience)
+    return max(most / (waited * waited), least)

@@ -10,6 +10,7 @@ from unanim.native.structure.covers.specialist import find_exact_cover
 from unanim.native.structure.fleets.specialist import find_routes
 from unanim.native.structure.linear.specialist import find_linear
 from unanim.native.structure.permutations.min_conflicts import find_min_conflicts
+from unanim.native.structure.repair.specialist import RepairSearch
 from unanim.native.structure.scheduling.specialist import find_scheduler
 
 
@@ -23,4 +24,5 @@ def find_specialists(problem: Problem, settings: Settings) -> list[Specialist]:
     specialists += find_counting(problem)
     specialists += find_exact_cover(problem)
     specialists += find_boolean_searches(problem)
+    specialists.append(RepairSearch())
     return specialists

@@ -5,6 +5,7 @@ from typing import Final, final
 from librt.vecs import append, extend, vec
 from mypy_extensions import i64
 
+ABSENT: Final = -1
 FEW: Final = 8
 """So many items are appended sooner than a second array is made."""
 
@@ -73,3 +74,26 @@ class Stack:
 
     def _grow(self) -> None:
         self.items = padded(self.items, 2 * self.size + 8, 0)
+
+
+@final
+class Members:
+    """A set of small numbers, from which one can be drawn."""
+
+    def __init__(self, size: i64) -> None:
+        self.items = filled(size, 0)
+        self.places = filled(size, ABSENT)
+        self.size: i64 = 0
+
+    def set(self, item: i64, is_member: bool) -> None:
+        place = self.places[item]
+        if is_member and place == ABSENT:
+            self.items[self.size] = item
+            self.places[item] = self.size
+            self.size += 1
+        elif not is_member and place != ABSENT:
+            self.size -= 1
+            last = self.items[self.size]
+            self.items[place] = last
+            self.places[last] = place
+            self.places[item] = ABSENT

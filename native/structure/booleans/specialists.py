@@ -7,7 +7,7 @@ from mypy_extensions import i64
 from unanim.native.loading.load import loading_work
 from unanim.native.problem import Problem
 from unanim.native.solving.incumbent import Incumbent
-from unanim.native.solving.worker import Specialist
+from unanim.native.solving.worker import Specialist, fading_share
 from unanim.native.structure.booleans.blocks.decomposition import Decomposition
 from unanim.native.structure.booleans.blocks.diagrams.ordering import in_narrow_orders
 from unanim.native.structure.booleans.blocks.neighbourhoods import Neighbourhoods
@@ -54,12 +54,6 @@ def _waits(worker: Specialist, problem: Problem) -> bool:
     return True
 
 
-def _fading(most: float, least: float, idle: i64, patience: i64) -> float:
-    """A share that falls with the work done since the last success."""
-    waited = 1.0 + float(idle) / float(patience)
-    return max(most / (waited * waited), least)
-
-
 @final
 class WeightingSearch(Specialist):
     """Starts again from the best solution whenever another search has found that."""
@@ -104,7 +98,7 @@ class WeightingSearch(Specialist):
         self.spent += search.work - before
         self.idle += search.work - before
         patience = WEIGHTING_PATIENCE + 500 * len(program.columns)
-        self.share = _fading(WEIGHTING_SHARE, LEAST_WEIGHTING_SHARE, self.idle, patience)
+        self.share = fading_share(WEIGHTING_SHARE, LEAST_WEIGHTING_SHARE, self.idle, patience)
         exchange.hand_in(incumbent, search.work - before)
 
 
@@ -141,7 +135,7 @@ class BlockSearch(Specialist):
         if progress != (self.exchange.objective, incumbent.bound):
             self.idle = 0
         if self.share > 0:
-            self.share = _fading(BLOCK_SHARE, LEAST_BLOCK_SHARE, self.idle, BLOCK_PATIENCE)
+            self.share = fading_share(BLOCK_SHARE, LEAST_BLOCK_SHARE, self.idle, BLOCK_PATIENCE)
             if self.credit > 0 and self.exchange.objective == UNLIMITED:
                 # The others may find a first solution sooner.
                 self.share = min(self.share, 2 * WEIGHTING_SHARE)

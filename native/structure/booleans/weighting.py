@@ -11,7 +11,7 @@ from mypy_extensions import i64
 
 from unanim.native.kernel.literals import NONE
 from unanim.native.structure.booleans.program import Program
-from unanim.native.support.buffers import filled, floats
+from unanim.native.support.buffers import Members, filled, floats
 from unanim.native.support.randomness import Random
 
 SAMPLED_ROWS: Final = 3
@@ -19,29 +19,6 @@ SAMPLED_ENTRIES: Final = 40
 SAMPLED_SAVINGS: Final = 24
 TENURE: Final = 3
 LEAST_SCORE: Final = 1e-9
-
-
-@final
-class Members:
-    """A set of small numbers, from which one can be drawn."""
-
-    def __init__(self, size: i64) -> None:
-        self.items = filled(size, 0)
-        self.places = filled(size, NONE)
-        self.size: i64 = 0
-
-    def set(self, item: i64, is_member: bool) -> None:
-        place = self.places[item]
-        if is_member and place == NONE:
-            self.items[self.size] = item
-            self.places[item] = self.size
-            self.size += 1
-        elif not is_member and place != NONE:
-            self.size -= 1
-            last = self.items[self.size]
-            self.items[place] = last
-            self.places[last] = place
-            self.places[item] = NONE
 
 
 @final

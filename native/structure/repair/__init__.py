@@ -1,0 +1,1 @@
+"""Local search over integer variables, for any model of sums, clauses, functions and counts."""
