@@ -6,6 +6,8 @@ from unanim.parallel.pool import Pool
 
 OPENING_SECONDS = 0.25
 """The calling process searches alone for about as long as another takes to start."""
+RACE_OPENING_SECONDS = 0.1
+"""Less for one solution or the best, which CP-SAT may find as soon as it has started."""
 SHORTEST_OPENING_SECONDS = 0.01
 """Enough to tell how long a count will take."""
 STALL_SECONDS = 1.0

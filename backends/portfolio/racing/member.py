@@ -24,7 +24,6 @@ LEANINGS = ("improving", "learning", "improving", "balanced")
 SLIGHT = 0.05
 ADOPTION_PAUSE = 10
 """Taking a solution loads the model, so a member searches so much longer before the next."""
-USEFUL_PACE = 0.002
 
 
 @dataclass(frozen=True)
@@ -45,8 +44,8 @@ class Report:
     stats: Counter[str] = field(default_factory=Counter)
     """The counts of this turn alone."""
     has_expert: bool = False
-    suits_splitting: bool = False
-    """Whether depth-first search is in sight of the end of its tree."""
+    pace: float = 0.0
+    """The part of its open tree that depth-first search explored as its work last doubled."""
 
 
 class Member:
@@ -76,9 +75,7 @@ class Member:
         if turn.parts is not None:
             return self._prove(list(turn.parts), turn.best, end)
         claim = self.search(turn.best, turn.bound, end)
-        return Report(
-            claim, [], self.new_stats(), self.optimiser.has_expert, self.suits_splitting()
-        )
+        return Report(claim, [], self.new_stats(), self.optimiser.has_expert, self.pace())
 
     def search(self, best: Solution | None, bound: float, end: float) -> Claim:
         """Take at least one step."""
@@ -102,15 +99,16 @@ class Member:
         earlier, self._reported = self._reported, stats_of(self.optimiser.statistics)
         return Counter({key: total - earlier.get(key, 0) for key, total in self._reported.items()})
 
-    def suits_splitting(self) -> bool:
-        """What a specialist adds to the search would be lost in the parts."""
-        suits = False
+    def pace(self) -> float:
+        """Zero if a specialist adds to the search, as that would be lost in subproblems."""
+        pace = 0.0
         for worker in self.optimiser.workers:
-            if isinstance(worker, Specialist) and _strengthens(worker):
-                return False
+            if isinstance(worker, Specialist) and worker.strengthens():
+                return 0.0
             if isinstance(worker, TreeWorker) and isinstance(worker.search, DepthFirst):
-                suits = worker.share >= MAX_SHARE and worker.search.pace() >= USEFUL_PACE
-        return suits
+                # A share above the usual most shows reasoning that learning would lack.
+                pace = worker.search.pace() * (worker.share // MAX_SHARE)
+        return pace
 
     def _adopt(self, solution: Solution) -> None:
         started = monotonic()
@@ -150,7 +148,3 @@ class Member:
             if monotonic() >= end:
                 break
         return Report(Claim(self._name, found), parts, stats)
-
-
-def _strengthens(specialist: Specialist) -> bool:
-    return type(specialist).strengthen is not Specialist.strengthen

@@ -9,6 +9,7 @@ from unanim.backend import Events, Finished, Found, Request
 from unanim.backends.portfolio.brief import Brief
 from unanim.backends.portfolio.pacing import (
     OPENING_SECONDS,
+    RACE_OPENING_SECONDS,
     SHORTEST_OPENING_SECONDS,
     STALL_SECONDS,
 )
@@ -48,7 +49,7 @@ def race(brief: Brief, request: Request, invites_cpsat: bool) -> Events:
 
 def _opening(own: Member, ledger: Ledger, brief: Brief, request: Request) -> Iterator[Claim]:
     """The plain engine, alone in the calling process."""
-    seconds = OPENING_SECONDS if request.workers > 1 else STALL_SECONDS
+    seconds = RACE_OPENING_SECONDS if request.workers > 1 else STALL_SECONDS
     if request.executor is not None:
         seconds = SHORTEST_OPENING_SECONDS
     clock = brief.clock

@@ -34,6 +34,9 @@ SHIFT_SECONDS = 0.2
 LEAST_USEFUL_SECONDS = 0.7
 """With less time left, CP-SAT would do little more than start."""
 OWN_TURN_SECONDS = 0.02
+USEFUL_PACE = 0.02
+"""Divided by the cores, the pace of depth-first search from which they share its proof."""
+LEAST_USEFUL_PACE = 0.002
 SEARCH_EVERY = 8
 """While the members share a proof, one turn in so many still looks for better solutions."""
 
@@ -63,8 +66,8 @@ class Team:
         """The seconds that CP-SAT has been granted."""
         self._last_look = monotonic()
         self._has_expert = own.optimiser.has_expert
-        self._suits_splitting = own.suits_splitting()
-        self._would_split: dict[str, bool] = {}
+        self._pace = own.pace()
+        self._remote_paces: dict[str, float] = {}
         self._bundles: list[list[Part]] | None = None
         """The parts of a shared proof that nobody is working on."""
         self._proving = 0
@@ -102,19 +105,25 @@ class Team:
         turn = self._next_turn(OWN_TURN_SECONDS if self._bundles is not None else 0.0, 1)
         report = self._own(turn)
         if turn.parts is None:
-            self._suits_splitting = report.suits_splitting
+            self._pace = report.pace
         return turn, report
 
     def _next_turn(self, seconds: float, takers: int) -> Turn:
         parts = None
         self._turns += 1
-        if self._suits_splitting and (self._helpers or self._executor is not None):
+        if self._suits_splitting() and (self._helpers or self._executor is not None):
             if self._bundles is None:
                 self._bundles = [[self._own.prover.whole]]
             if self._bundles and self._turns % SEARCH_EVERY:
                 parts = take_bundle(self._bundles, takers)
                 self._proving += 1
         return Turn(seconds, self._ledger.best, self._ledger.bound, parts)
+
+    def _suits_splitting(self) -> bool:
+        cores = self._helpers + 1
+        if self._executor is not None and self._pool is not None:
+            cores = max(self._pool.size, 1)
+        return self._pace >= max(USEFUL_PACE / cores, LEAST_USEFUL_PACE)
 
     def _take(self, turn: Turn, report: Report) -> Claim:
         self.stats.update(report.stats)
@@ -149,8 +158,8 @@ class Team:
                 wait = 0.0
                 turn, report = done
                 if self._executor is not None and turn.parts is None:
-                    self._would_split[report.claim.member] = report.suits_splitting
-                    self._suits_splitting = any(self._would_split.values())
+                    self._remote_paces[report.claim.member] = report.pace
+                    self._pace = max(self._remote_paces.values())
                 yield self._take(turn, report)
         except (OutOfTimeError, BackendError):
             raise
@@ -167,7 +176,7 @@ class Team:
         self._note_loss("a native member", loss)
 
     def _guest_share(self) -> float:
-        is_expert = self._has_expert or self._suits_splitting
+        is_expert = self._has_expert or self._suits_splitting()
         cores = self._helpers + 1
         if self._executor is not None or cores >= (4 if is_expert else 2):
             return 1.0

@@ -34,6 +34,7 @@ def skip_openings(monkeypatch):
     for module in (race, splitting):
         monkeypatch.setattr(module, "SHORTEST_OPENING_SECONDS", 0.0)
         monkeypatch.setattr(module, "OPENING_SECONDS", 0.0)
+    monkeypatch.setattr(race, "RACE_OPENING_SECONDS", 0.0)
     monkeypatch.setattr(race, "STALL_SECONDS", 0.0)
 
 

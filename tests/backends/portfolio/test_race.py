@@ -68,7 +68,7 @@ def test_other_native_searches_answer_too(monkeypatch):
 
 def test_members_share_a_proof_in_subproblems(monkeypatch):
     idle_the_callers_search(monkeypatch)
-    monkeypatch.setattr(Member, "suits_splitting", lambda member: True)
+    monkeypatch.setattr(Member, "pace", lambda member: 1.0)
     monkeypatch.setattr(team, "SEARCH_EVERY", 10**9)
     monkeypatch.setattr(team, "QUEUED_TASKS", 0)
     result = ready_made("golomb", marks=6).solve("native", workers=2)
