@@ -31,6 +31,8 @@ FIRST_DIVE: Final = 1 << 33
 BLOCK_SHARE: Final = 24.0
 LEAST_BLOCK_SHARE: Final = 1.0
 BLOCK_PATIENCE: Final = 1 << 30
+SMALL_BLOCK: Final = 48
+"""Blocks of fewer columns on average, too many for one tree, are rarely a model's structure."""
 WEIGHTING_SHARE: Final = 2.0
 LEAST_WEIGHTING_SHARE: Final = 0.03
 WEIGHTING_PATIENCE: Final = 1 << 23
@@ -134,12 +136,21 @@ class BlockSearch(Specialist):
         self.idle += self.spent - before
         if progress != (self.exchange.objective, incumbent.bound):
             self.idle = 0
-        if self.share > 0:
+        if self.share > 0 and self._is_crumbled():
+            least = LEAST_WEIGHTING_SHARE
+            self.share = fading_share(WEIGHTING_SHARE, least, self.idle, WEIGHTING_PATIENCE)
+        elif self.share > 0:
             self.share = fading_share(BLOCK_SHARE, LEAST_BLOCK_SHARE, self.idle, BLOCK_PATIENCE)
             if self.credit > 0 and self.exchange.objective == UNLIMITED:
                 # The others may find a first solution sooner.
                 self.share = min(self.share, 2 * WEIGHTING_SHARE)
         self.exchange.hand_in(incumbent, self.spent - before)
+
+    def _is_crumbled(self) -> bool:
+        parts = self.decomposition
+        if parts is None or not parts.has_failed:
+            return False
+        return parts.program.width() < SMALL_BLOCK * len(parts.split.blocks)
 
     def _split(self, program: Program, incumbent: Incumbent) -> None:
         split = find_split(program)
@@ -164,7 +175,7 @@ class BlockSearch(Specialist):
             is_rewarded = gain > 0 and not self._awaits_first_dive()
             self.credit += (neighbourhoods.work - before) * (i64(4) if is_rewarded else i64(-1))
         elif decomposition.has_failed:
-            self.spent += i64(int(self.share)) * work
+            self.spent += i64(int(self.share) + 1) * work
         elif decomposition.is_complete():
             self._branch_and_price(decomposition, incumbent, work)
         else:
