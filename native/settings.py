@@ -1,7 +1,7 @@
 """The settings and the counters of one run."""
 
 from collections.abc import Callable
-from typing import Final, final
+from typing import Any, Final, final
 
 from mypy_extensions import i64
 
@@ -29,6 +29,8 @@ class Settings:
         """Called every few milliseconds; it stops the run by raising. Compiled code sees no
         signals, so Ctrl-C arrives here if this is an interpreted function."""
         self.unchecked_items: i64 = 0
+        self.tables: dict[object, Any] = {}
+        """The bitsets of tables, which all engines of the run share."""
 
     def pace(self, items: i64) -> None:
         """Note that a long pass has read so many terms or the like; now and then, a checkpoint."""

@@ -142,6 +142,8 @@ class CompactTable(Propagator):
         places = supports.places
         masks = supports.masks
         has_removed = False
+        lower = domains.lower(variable)
+        last_slot: i64 = NONE
         first = self.first_slots[column] - shift
         while first <= domains.upper(variable):
             word = domains.word_from(variable, first)
@@ -159,9 +161,14 @@ class CompactTable(Propagator):
                     continue
                 has_removed = True
                 domains.work += 6
-                if not domains.remove(variable, slot - shift, self.lazy_reason(slot)):
+                if slot - shift == lower:
+                    # Taken last, the lower bound moves once and not value by value.
+                    last_slot = slot
+                elif not domains.remove(variable, slot - shift, self.lazy_reason(slot)):
                     return False
             first += WORD
+        if last_slot != NONE and not domains.remove(variable, lower, self.lazy_reason(last_slot)):
+            return False
         if has_removed and self.is_idempotent:
             self.losses.catch_up(column)
         return True

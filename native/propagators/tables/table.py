@@ -35,13 +35,14 @@ def post_table(builder: Builder, variables: list[int], rows: list[list[int | Non
 
 def shared_supports(builder: Builder, rows: list[list[int | None]]) -> Supports:
     key = ("table", len(rows), tuple(rows[0]), tuple(rows[len(rows) // 2]), tuple(rows[-1]))
-    known: Supports | None = builder.shared.get(key)
+    known: Supports | None = builder.settings.tables.get(key)
     if known is not None and known.rows == rows:
         return known
-    supports = builder.shared[key] = Supports(rows)
+    supports = Supports(rows)
     for column in range(len(rows[0])):
         builder.settings.checkpoint()
         supports.add_column(column)
+    builder.settings.tables[key] = supports
     return supports
 
 
