@@ -25,7 +25,7 @@ READ = ["linear", "clause", *KINDS, *TALLIED]
 
 def network_of(flat):
     problem = problem_of(flat)
-    return Reader(problem, Settings()).read() if is_readable(problem) else None
+    return Reader(problem, Settings()).read() if is_readable(problem, Settings()) else None
 
 
 def is_solution(flat, values):

@@ -34,7 +34,7 @@ SHIFT_SECONDS = 0.2
 LEAST_USEFUL_SECONDS = 0.7
 """With less time left, CP-SAT would do little more than start."""
 OWN_TURN_SECONDS = 0.02
-USEFUL_PACE = 0.02
+USEFUL_PACE = 0.05
 """Divided by the cores, the pace of depth-first search from which they share its proof."""
 LEAST_USEFUL_PACE = 0.002
 SEARCH_EVERY = 8

@@ -7,6 +7,7 @@ from mypy_extensions import i64
 
 from unanim.native.kernel.literals import NONE
 from unanim.native.problem import UNGUARDED
+from unanim.native.settings import Settings
 from unanim.native.structure.repair.functions import Function
 from unanim.native.support.buffers import filled, integers, padded_lists
 
@@ -93,7 +94,7 @@ class Network:
         self.rows[number].follower = variable
         self.rows[number].rate = rate
 
-    def order(self) -> list[int]:
+    def order(self, settings: Settings) -> list[int]:
         """Give the followers their levels. Returns those that closed a cycle, and now are free."""
         freed: list[int] = []
         is_entered = vec[bool]([False] * len(self.lower))
@@ -104,7 +105,7 @@ class Network:
                 if self.definitions[variable] == NONE or self.levels[variable] > 0:
                     pending.pop()
                     continue
-                inputs = self._followers_in(variable)
+                inputs = self._followers_in(variable, settings)
                 waiting = [other for other in inputs if self.levels[other] == 0]
                 if not waiting:
                     self.levels[variable] = 1 + max([0, *[self.levels[other] for other in inputs]])
@@ -117,13 +118,13 @@ class Network:
                     pending += waiting
         return freed
 
-    def _followers_in(self, variable: i64) -> list[int]:
+    def _followers_in(self, variable: i64, settings: Settings) -> list[int]:
         row = self.rows[self.definitions[variable]]
         inputs = row.inputs()
         if row.tally is not None:
             for member in row.tally.variables:
                 inputs.append(member)
-        self.size += len(inputs) >> 2
+        settings.pace(len(inputs) + 2)
         is_circular = inputs.count(variable) > abs(row.rate)
         return [
             other
@@ -131,9 +132,10 @@ class Network:
             if self.definitions[other] != NONE and (is_circular or other != variable)
         ]
 
-    def connect(self) -> None:
+    def connect(self, settings: Settings) -> None:
         for number in range(len(self.rows)):
             row = self.rows[number]
+            settings.pace(len(row.terms))
             largest: i64 = 1
             for place in range(0, len(row.terms), 2):
                 self._note(row.terms[place], number, row.terms[place + 1])

@@ -19,17 +19,19 @@ MAX_SIZE: Final = 2_000_000
 NAMED_SPAN: Final = 1024
 
 
-def is_readable(problem: Problem) -> bool:
+def is_readable(problem: Problem, settings: Settings) -> bool:
     size = sum([len(row.variables) for row in problem.linears]) + sum(map(len, problem.clauses))
     for row in problem.rows:
         scope = row.scope() if row.kind in KINDS or row.kind in TALLIED else []
-        if not scope:
+        if not scope or size > MAX_SIZE:
             return False
+        settings.pace(len(scope) + 8)
         size += len(scope) + len(row.arguments.get("values", ()))
         if row.kind in TALLIED:
             members, offsets = _members(row.kind, row.arguments)
             first, last = _value_range(problem, members, offsets)
-            size += last - first
+            # Each count or load depends on all members.
+            size += last - first + len(members) * (len(scope) - len(members)) // 4
         for name in ("offsets", "sizes", "values"):
             if max(map(abs, row.arguments.get(name, ())), default=0) > MAX_VALUE:
                 return False
@@ -117,12 +119,10 @@ class Reader:
             goal = Total(-FREE, FREE)
             goal.terms = _terms(list(problem.objective), list(problem.objective.values()))
             network.objective = network.add(goal)
-        self.settings.checkpoint()
-        for variable in network.order():
+        for variable in network.order(self.settings):
             for spared in self.spared.get(variable, []):
                 network.add(spared)
-        self.settings.checkpoint()
-        network.connect()
+        network.connect(self.settings)
         return network
 
     def _add_function(self, function: Function, result: int) -> None:
@@ -143,11 +143,11 @@ class Reader:
     def _add_clauses(self) -> None:
         """A clause defines the literal that excludes each of its others."""
         network = self.network
-        pairs = {
-            (min(clause), max(clause)): clause
-            for clause in self.problem.clauses
-            if len(clause) == 2
-        }
+        pairs: dict[tuple[int, int], list[int]] = {}
+        for clause in self.problem.clauses:
+            self.settings.pace(2)
+            if len(clause) == 2:
+                pairs[min(clause), max(clause)] = clause
         for clause in self.problem.clauses:
             self.settings.pace(len(clause))
             if len(clause) == 2:
@@ -166,6 +166,7 @@ class Reader:
             else:
                 network.add(_clause_total(clause))
         for clause in pairs.values():
+            self.settings.pace(2)
             network.add(_clause_total(clause))
 
     def _add_linears(self) -> list[int]:

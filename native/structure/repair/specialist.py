@@ -51,7 +51,7 @@ class RepairSearch(Specialist):
             self.spent = DELAY + READING_COST * loading_work(problem)
         elif network is not None:
             self._search(network, incumbent, work)
-        elif is_readable(problem):
+        elif is_readable(problem, incumbent.settings):
             self.network = Reader(problem, incumbent.settings).read()
             self.spent += READING_COST * loading_work(problem)
         else:
