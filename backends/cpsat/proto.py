@@ -49,7 +49,8 @@ class Proto:
         self.clock = clock
         self.message: Any = message or sat.CpModelProto()
         self.constraints = self.message.constraints
-        self._value_literals: dict[int, dict[int, int]] = {}
+        self.literals: dict[int, dict[int, int]] = {}
+        """For each variable, the literals that its values have been given."""
 
     def copy(self) -> "Proto":
         message = sat.CpModelProto()
@@ -175,7 +176,7 @@ class Proto:
 
     def value_literals(self, variable: int, values: Collection[int]) -> dict[int, int]:
         """For each value, a literal that is true exactly if the variable takes it."""
-        known = self._value_literals.setdefault(variable, {})
+        known = self.literals.setdefault(variable, {})
         missing = [value for value in values if value not in known]
         made = dict(zip(missing, self.new_literals(len(missing)), strict=True))
         for relation in (EQUAL, NOT_EQUAL):

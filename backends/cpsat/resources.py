@@ -17,6 +17,7 @@ class Resources:
         self.flat = proto.flat
         self.intervals: dict[tuple[int, int, int | None], int] = {}
         self.ends: dict[tuple[int, int], int] = {}
+        self.thresholds: dict[tuple[int, int], int] = {}
         self.layers: dict[int, list[tuple[int, int | None]]] = {}
 
     def add_resource(self, row: Row) -> None:
@@ -68,14 +69,16 @@ class Resources:
         return self.layers[demand]
 
     def _exceeds(self, variable: int, value: int) -> int:
-        [literal] = self.proto.new_literals(1)
-        self.proto.add_linears(
-            [
-                ([variable], [-1], AT_MOST, -value - 1, literal),
-                ([variable], [1], AT_MOST, value, ~literal),
-            ]
-        )
-        return literal
+        if (variable, value) not in self.thresholds:
+            [literal] = self.proto.new_literals(1)
+            self.proto.add_linears(
+                [
+                    ([variable], [-1], AT_MOST, -value - 1, literal),
+                    ([variable], [1], AT_MOST, value, ~literal),
+                ]
+            )
+            self.thresholds[variable, value] = literal
+        return self.thresholds[variable, value]
 
     def _both(self, first: int | None, second: int | None) -> int | None:
         if first is None or second is None:

@@ -12,11 +12,7 @@ from unanim.backends.cpsat.resources import Resources
 from unanim.errors import UnsupportedError
 from unanim.flat import EQUAL, UNGUARDED, FlatModel, Objective
 from unanim.support.clock import Clock
-from unanim.support.tables import (
-    clause_rows,
-    domain,
-    linear_rows,
-)
+from unanim.support.tables import clause_rows, domain, is_fixed, linear_rows
 
 WIDEST_FOR_MEDIAN = 10_000
 """To find a median, CP-SAT makes a literal for every value."""
@@ -70,6 +66,8 @@ class Translation:
         self.resources = Resources(self.proto)
         self.arcs: dict[int, dict[int, int]] = {}
         """For each successor in a circuit, the literal of each of its values."""
+        self.choices: dict[int, dict[int, int]] = {}
+        """The same for each index of an element."""
         self.arc_costs: dict[int, dict[int, int]] = {}
         """For each result of a lookup by a successor, its value under each arc's literal."""
 
@@ -111,9 +109,9 @@ class Translation:
                 order = "split"
             strategy.domain_reduction_strategy = VALUE_ORDERS[order]
         hinted = {v: value for v, value in hint.items() if flat.lower[v] <= value <= flat.upper[v]}
-        for successor in hinted.keys() & self.arcs.keys():
-            arcs = self.arcs[successor].items()
-            hinted |= {literal: int(value == hinted[successor]) for value, literal in arcs}
+        for variable in hinted.keys() & self.proto.literals.keys():
+            literals = self.proto.literals[variable].items()
+            hinted |= {literal: int(value == hinted[variable]) for value, literal in literals}
         self.proto.add_hint(hinted)
 
     def _function(self, function: Any, operands: list[int], result: int) -> None:
@@ -149,7 +147,20 @@ class Translation:
         return element.exprs
 
     def element(self, index: int, variables: list[int], result: int) -> None:
-        self.proto.add_terms(self._element(index, result), variables)
+        if is_fixed(self.flat, result):
+            self.proto.add_terms(self._element(index, result), variables)
+            return
+        # Presolve drops its own element if narrowing the result also fixes an entry.
+        self.proto.add_linears(
+            ([result, variables[place]], [1, -1], EQUAL, 0, literal)
+            for place, literal in self._choice(index).items()
+        )
+
+    def _choice(self, index: int) -> dict[int, int]:
+        if index not in self.choices:
+            self.choices[index] = self.proto.value_literals(index, domain(self.flat, index))
+            self.proto.add_lists("exactly_one", [list(self.choices[index].values())])
+        return self.choices[index]
 
     def lookup(self, index: int, values: list[int], result: int) -> None:
         if index in self.arcs and sum(map(abs, values)) <= LARGEST // 2:

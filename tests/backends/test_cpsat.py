@@ -118,6 +118,29 @@ def test_a_disjunction_keeps_the_order_that_it_implies(cpsat):
     assert model.solve(backend=cpsat, workers=1).objective == -6
 
 
+@pytest.mark.parametrize(
+    "tie",
+    [
+        lambda x, i: cp.element([x, x, x, x], i) == x - 1,
+        lambda x, i: cp.element([x, x, x, i], i) == 2 * x,
+        lambda x, i: cp.element([x, x, -i, x], i) == 1 - 2 * x,
+        lambda x, i: cp.element([x, x, -i - 1, 2 * i], i) == x - 2,
+        lambda x, i: cp.element([3, x, 0, 1], i) == x - 1,
+        lambda x, i: cp.element([x, x, 3 * x, x], i) * -2 == x - 1,
+    ],
+)
+@pytest.mark.parametrize(("low", "high"), [(1, 5), (0, 3), (0, 2), (-3, 1), (-1, 1)])
+def test_an_element_tied_to_its_own_entry_is_kept(cpsat, tie, low, high):
+    model = cp.Model()
+    x, i = model.int_var(low, high), model.int_var(0, 3)
+    model.add(tie(x, i))
+    solutions = oracle.brute_force(model)
+    assert model.count(backend=cpsat) == len(solutions)
+    model.minimize(2 * i - x)
+    best = min((2 * index - value for value, index in solutions), default=None)
+    assert model.solve(backend=cpsat, workers=1).objective == best
+
+
 def test_forbidden_rows_that_presolve_makes_impossible_forbid_nothing_else(cpsat):
     model = cp.Model()
     x, y = model.int_var(-1, 2), model.int_var(-3, -1)
