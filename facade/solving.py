@@ -20,6 +20,7 @@ from unanim.errors import (
     TimeLimitError,
     UnsupportedError,
 )
+from unanim.expressions.base import Expr
 from unanim.expressions.numbers import integer
 from unanim.flat import FlatModel
 from unanim.lowering.lower import Lowering
@@ -129,17 +130,25 @@ class Run:
             raise UnsupportedError(f"{error} ({where.file}:{where.line})") from None
         if problem.table.reals:
             set_goal(lowering, problem.objective, self._sign * (goal == Goal.SOLVE), self._checker)
-        elif problem.objective is not None and goal == Goal.SOLVE:
-            whole, self._scale = scaled(problem.objective)
-            self._objective_constant = lowering.minimise(whole, self._sign)
-            self._constant_objective = lowering.flat.objective is None
         elif problem.objective is not None:
-            lowering.require_defined(scaled(problem.objective)[0])
+            self._lower_objective(lowering, problem.objective, goal)
         lowering.flat.advice = problem.advice[:]
         lowering.flat.suggestions = problem.suggestions[:]
         lowering.flat.restarts = problem.restarts
         lowering.close()
         return lowering
+
+    def _lower_objective(self, lowering: Lowering, objective: Expr, goal: Goal) -> None:
+        whole, scale = scaled(objective)
+        try:
+            if goal == Goal.SOLVE:
+                self._scale = scale
+                self._objective_constant = lowering.minimise(whole, self._sign)
+                self._constant_objective = lowering.flat.objective is None
+            else:
+                lowering.require_defined(whole)
+        except (UnsupportedError, RangeError) as error:
+            raise UnsupportedError(f"{error} (in the objective)") from None
 
     def lowered_for(self, backend: Backend) -> tuple[FlatModel, int]:
         other = copy(self)

@@ -174,6 +174,15 @@ def test_wide_variables_are_refused_where_it_would_lose_solutions(cpsat, constra
     assert model.solve()
 
 
+def test_an_objective_whose_decomposition_overflows_is_unsupported_not_mistaken(cpsat):
+    model = cp.Model()
+    divisor = model.int_var(values=[-4, 2**24])
+    model.minimize(2**53 // divisor)
+    with pytest.raises(UnsupportedError, match=r"2\*\*62.*in the objective"):
+        model.solve(backend=cpsat)
+    assert model.solve().objective == -(2**51)
+
+
 def test_wide_times_in_a_plain_schedule_are_solved(cpsat):
     model = cp.Model()
     starts = model.int_vars(10**12, 2 * 10**12, 3)
