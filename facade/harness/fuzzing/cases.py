@@ -9,6 +9,7 @@ import unanim as cp
 from unanim.evaluator import Evaluator
 from unanim.harness.fuzzing import shapes
 from unanim.harness.fuzzing.draw import CONSTRAINTS, FUNCTIONS, Draw
+from unanim.harness.fuzzing.wide import WideArithmetic
 from unanim.harness.oracle import brute_force
 from unanim.harness.runs import RunSettings
 from unanim.harness.verdict import Solution
@@ -37,7 +38,8 @@ class Case:
 def make_case(seed: int, number: int, limits: RunSettings) -> Case:
     """The same on every machine, whichever cases were made before."""
     random = Random(f"{seed}/{number}")
-    style = [_one_entry, _nested, _one_entry, _network, _shaped][number % 5]
+    arithmetic = [_nested, _tied, _nested, _wide][number // 5 % 4]
+    style = [_one_entry, arithmetic, _one_entry, _network, _shaped][number % 5]
     while True:
         try:
             draw = style(random, number // 5 * 2 + number % 5 // 2)
@@ -86,6 +88,28 @@ def _nested(random: Random, turn: int) -> Draw:
     for _ in range(random.randint(1, 3)):
         draw.model.add(random.choice(USES)(draw, _anything(draw)))
     return _with_objective(draw)
+
+
+def _tied(random: Random, turn: int) -> Draw:
+    """Equations between a function and its own arguments, which presolving merges."""
+    draw = Draw(random, room=150)
+    result = draw.any_function()
+    if draw.flip(0.3):
+        draw.model.add(draw.any_constraint())
+    sides: list[cp.Expr] = [*draw.model.variables] or [draw.variable(-2, 3)]
+    for left in [result, *random.choices([result, *sides], k=draw.flip(0.3))]:
+        first, second = random.choices([1, 1, 1, -1, -1, 2, -2, 3], k=2)
+        draw.model.add(first * left == second * random.choice(sides) + draw.constant(-2, 2))
+    return _with_objective(draw)
+
+
+def _wide(random: Random, turn: int) -> Draw:
+    draw = Draw(random)
+    wide = WideArithmetic(draw)
+    draw.model.add(wide.comparison() for _ in range(draw.constant(1, 3)))
+    if draw.flip():
+        draw.model.minimize(random.choice([-1, 1]) * wide.term(1))
+    return draw
 
 
 def _network(random: Random, turn: int) -> Draw:

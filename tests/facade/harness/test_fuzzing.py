@@ -42,6 +42,16 @@ def test_the_cases_use_every_public_global(cases):
     assert 0.02 < sum(not case.solutions for case in cases) / len(cases) < 0.3
 
 
+def test_some_cases_pass_32_bits_and_some_the_integers_of_floats(cases):
+    sizes = {
+        max(-variable.lower, variable.upper).bit_length()
+        for case in cases
+        for variable in case.model.variables
+    }
+    assert sizes & {31, 32, 33}
+    assert max(sizes) > 53
+
+
 def test_the_oracle_finds_what_trying_every_assignment_does(cases):
     for case in cases[:60]:
         domains = [variable.domain for variable in case.model.variables]
