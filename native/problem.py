@@ -150,6 +150,13 @@ class Problem:
         """The arguments of each row of one kind."""
         return [row.arguments for row in self.rows if row.kind == kind]
 
+    def value_range(self, variables: list[int], offsets: list[int]) -> tuple[int, int]:
+        """The least and the greatest value of any variable plus its offset."""
+        places = range(len(variables))
+        lows = [self.lower[variables[place]] + offsets[place] for place in places]
+        highs = [self.upper[variables[place]] + offsets[place] for place in places]
+        return min(lows, default=0), max(highs, default=0)
+
     def scopes(self) -> list[list[int]]:
         """The variables of each constraint."""
         scopes = [row.scope() for row in self.rows]

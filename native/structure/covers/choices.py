@@ -40,10 +40,7 @@ class Unit:
     def __init__(self, problem: Problem, variables: list[int], offsets: list[int]) -> None:
         self.variables = variables
         self.offsets = offsets
-        first = last = problem.lower[variables[0]] + offsets[0]
-        for place in range(len(variables)):
-            first = min(first, problem.lower[variables[place]] + offsets[place])
-            last = max(last, problem.upper[variables[place]] + offsets[place])
+        first, last = problem.value_range(variables, offsets)
         self.first = first
         self.span = last - first + 1
         self.is_tight = self.span <= len(variables)

@@ -29,7 +29,7 @@ def is_readable(problem: Problem, settings: Settings) -> bool:
         size += len(scope) + len(row.arguments.get("values", ()))
         if row.kind in TALLIED:
             members, offsets = _members(row.kind, row.arguments)
-            first, last = _value_range(problem, members, offsets)
+            first, last = problem.value_range(members, offsets)
             # Each count or load depends on all members.
             size += last - first + len(members) * (len(scope) - len(members)) // 4
         for name in ("offsets", "sizes", "values"):
@@ -46,12 +46,6 @@ def _members(kind: str, arguments: dict[str, Any]) -> tuple[list[int], list[int]
         {"bin_packing": "bins", "inverse": "forward"}.get(kind, "variables")
     ]
     return members, arguments.get("offsets") or [0] * len(members)
-
-
-def _value_range(problem: Problem, members: list[int], offsets: list[int]) -> tuple[int, int]:
-    pairs = list(zip(members, offsets, strict=True))
-    first = min([problem.lower[member] + offset for member, offset in pairs], default=0)
-    return first, max([problem.upper[member] + offset for member, offset in pairs], default=0)
 
 
 def _terms(variables: list[int], coefficients: list[int]) -> vec[i64]:
@@ -234,7 +228,7 @@ class Reader:
 
     def _add_tallied(self, kind: str, arguments: dict[str, Any]) -> None:
         members, offsets = _members(kind, arguments)
-        first, last = _value_range(self.problem, members, offsets)
+        first, last = self.problem.value_range(members, offsets)
         ones = [1] * len(members)
         if kind == "cardinality":
             totals = dict(zip(arguments["values"], arguments["counts"], strict=True))
