@@ -42,7 +42,8 @@ def test_the_cases_use_every_public_global(cases):
     assert 0.02 < sum(not case.solutions for case in cases) / len(cases) < 0.3
 
 
-def test_some_cases_pass_32_bits_and_some_the_integers_of_floats(cases):
+def test_some_cases_pass_32_bits_and_some_the_integers_of_floats():
+    cases = [make_case(0, number, LIMITS) for number in range(16, 4000, 20)]
     sizes = {
         max(-variable.lower, variable.upper).bit_length()
         for case in cases
