@@ -75,6 +75,9 @@ def parameters_for(flat: FlatModel, request: Request, is_direct: bool) -> Any:
             _set_parameter(parameters, name, value)
         except (AttributeError, TypeError):
             raise ModelError(f"{value!r} is no value of the CP-SAT parameter {name!r}") from None
+    if request.goal is not Goal.SOLVE and any("starts" in row.arguments for row in flat.rows):
+        # The relaxation of optional tasks is only right with a spare one, which adds solutions.
+        parameters.linearization_level = 0
     return parameters
 
 

@@ -4,7 +4,7 @@ from itertools import pairwise
 
 from unanim.backends.cpsat.proto import Proto
 from unanim.flat import AT_MOST, EQUAL, UNGUARDED, Row
-from unanim.support.tables import domain, is_fixed, occupying_tasks, truth
+from unanim.support.tables import Task, domain, is_fixed, occupying_tasks, truth
 
 WIDEST_STEPPED_DEMAND = 16
 
@@ -12,17 +12,20 @@ WIDEST_STEPPED_DEMAND = 16
 class Resources:
     """Wherever a literal may be None, that stands for one that is true."""
 
-    def __init__(self, proto: Proto) -> None:
+    def __init__(self, proto: Proto, enumerating: bool) -> None:
         self.proto = proto
+        self.enumerating = enumerating
         self.flat = proto.flat
         self.intervals: dict[tuple[int, int, int | None], int] = {}
+        self.optional: set[int] = set()
         self.ends: dict[tuple[int, int], int] = {}
         self.thresholds: dict[tuple[int, int], int] = {}
         self.layers: dict[int, list[tuple[int, int | None]]] = {}
 
     def add_resource(self, row: Row) -> None:
         intervals, heights = [], []
-        for task in occupying_tasks(self.flat, row):
+        tasks = occupying_tasks(self.flat, row)
+        for task in tasks:
             present = None if truth(self.flat, task.present) else task.present
             for height, literal in (
                 [(1, None)] if task.demand is None else self._layers(task.demand)
@@ -31,6 +34,9 @@ class Resources:
                 intervals.append(
                     self._interval(task.start, task.duration, self._both(present, literal))
                 )
+        if not self.enumerating and not self.optional.isdisjoint(intervals):
+            heights.append(1)
+            intervals.append(self._spare(tasks))
         constraint = self.proto.constraints.add()
         if row.kind == "no_overlap":
             constraint.no_overlap.intervals.extend(intervals)
@@ -47,6 +53,25 @@ class Resources:
         boxes = self.proto.constraints.add().no_overlap_2d
         boxes.x_intervals.extend(across)
         boxes.y_intervals.extend(up)
+
+    def _spare(self, tasks: list[Task]) -> int:
+        """An optional interval that may end after all tasks, and constrains none.
+
+        The linear relaxation takes a task that surely ends last for a makespan, and has it start
+        no earlier than the first of the others, even if all of those may be absent.
+        """
+        lower, upper, proto = self.flat.lower, self.flat.upper, self.proto
+        start = proto.new_variable(
+            min(lower[task.start] for task in tasks),
+            max(upper[task.start] + upper[task.duration] for task in tasks),
+        )
+        [present] = proto.new_literals(1)
+        constraint = proto.constraints.add()
+        constraint.enforcement_literal.append(present)
+        proto.set_term(constraint.interval.start, start)
+        constraint.interval.size.offset = 1
+        proto.set_term(constraint.interval.end, start, 1)
+        return len(proto.constraints) - 1
 
     def _layers(self, demand: int) -> list[tuple[int, int | None]]:
         """Constants that add up to the demand where their literals hold.
@@ -101,6 +126,7 @@ class Resources:
             constraint = proto.constraints.add()
             if occupies is not None:
                 constraint.enforcement_literal.append(occupies)
+                self.optional.add(self.intervals[key])
             proto.set_term(constraint.interval.start, start)
             proto.set_term(constraint.interval.size, duration)
             proto.set_term(constraint.interval.end, end, offset)

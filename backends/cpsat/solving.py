@@ -36,7 +36,7 @@ def solve(flat: FlatModel, request: Request, clock: Clock) -> Events:
     objective, is_direct = objective_of(flat, request), direct.suits(flat, request)
     parameters = parameters_for(flat, request, is_direct)
     if request.goal is not Goal.SOLVE:
-        proto = translate(flat, None, request.hint, clock)
+        proto = translate(flat, None, request.hint, clock, enumerating=True)
         events = _enumerate(proto, parameters, Projection(flat, request))
     else:
         reported = [*range(flat.declared), *(objective.variables if objective else ())]

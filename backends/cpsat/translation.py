@@ -36,9 +36,14 @@ VALUE_ORDERS = {
 
 
 def translate(
-    flat: FlatModel, objective: Objective | None, hint: Mapping[int, int], clock: Clock
+    flat: FlatModel,
+    objective: Objective | None,
+    hint: Mapping[int, int],
+    clock: Clock,
+    *,
+    enumerating: bool = False,
 ) -> Proto:
-    translation = Translation(flat, clock)
+    translation = Translation(flat, clock, enumerating)
     try:
         translation.add_model()
         if objective is not None:
@@ -54,16 +59,16 @@ def translate(
 
 
 class Translation:
-    """Each row kind is posted by the method of its name. Every added variable is a function of
-    the flat ones, so that enumeration sees no duplicates of our making.
+    """Each row kind is posted by the method of its name. When enumerating, every added variable
+    is a function of the flat ones, so that there are no duplicates of our making.
     """
 
-    def __init__(self, flat: FlatModel, clock: Clock) -> None:
+    def __init__(self, flat: FlatModel, clock: Clock, enumerating: bool) -> None:
         self.flat = flat
         self.clock = clock
         self.proto = Proto(flat, clock)
         self.add = self.proto.constraints.add
-        self.resources = Resources(self.proto)
+        self.resources = Resources(self.proto, enumerating)
         self.arcs: dict[int, dict[int, int]] = {}
         """For each successor in a circuit, the literal of each of its values."""
         self.choices: dict[int, dict[int, int]] = {}

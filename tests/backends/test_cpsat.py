@@ -191,6 +191,18 @@ def test_wide_times_in_a_plain_schedule_are_solved(cpsat):
     assert model.solve(backend=cpsat).objective == 10**12 + 10**10 + 7
 
 
+@pytest.mark.parametrize("workers", [1, 2])
+@pytest.mark.parametrize("latest_start", [0, 2])
+def test_a_task_that_ends_last_may_start_before_an_absent_one(cpsat, workers, latest_start):
+    model = cp.Model()
+    start, length = model.int_var(0, latest_start), model.int_var(1, 3)
+    other, *extras = model.int_vars(0, 1, 4)
+    model.add(start + length == 3, cp.no_overlap([start, 1], [length, other]))
+    model.maximize(2 * length + other + cp.sum(extras))
+    assert model.solve(backend=cpsat, workers=workers).objective == 9
+    assert model.count(backend=cpsat) == len(oracle.brute_force(model))
+
+
 def test_varying_demands_under_a_varying_capacity_keep_all_solutions(cpsat):
     model = cp.Model()
     starts = [model.int_var(0, 4), model.int_var(1, 3), model.int_var(1, 4)]
