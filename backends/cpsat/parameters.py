@@ -10,7 +10,7 @@ from unanim.backends.cpsat import REFUTING_OPTIONS
 from unanim.backends.cpsat.ranges import NON_LINEAR
 from unanim.errors import ModelError
 from unanim.flat import AT_MOST, UNGUARDED, FlatModel
-from unanim.support.tables import objective_of, order_literals
+from unanim.support.tables import has_tasks, objective_of, order_literals
 
 LONGEST_SHORT_SUM = 3
 MOST_KNAPSACK_ROWS = 50
@@ -75,7 +75,7 @@ def parameters_for(flat: FlatModel, request: Request, is_direct: bool) -> Any:
             _set_parameter(parameters, name, value)
         except (AttributeError, TypeError):
             raise ModelError(f"{value!r} is no value of the CP-SAT parameter {name!r}") from None
-    if request.goal is not Goal.SOLVE and any("starts" in row.arguments for row in flat.rows):
+    if request.goal is not Goal.SOLVE and has_tasks(flat):
         # The relaxation of optional tasks is only right with a spare one, which adds solutions.
         parameters.linearization_level = 0
     return parameters

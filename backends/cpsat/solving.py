@@ -21,7 +21,7 @@ from unanim.backends.support.improvement import improving
 from unanim.backends.support.projection import Projection, Region
 from unanim.flat import AT_MOST, UNGUARDED, FlatModel, SearchAdvice
 from unanim.support.clock import Clock
-from unanim.support.tables import objective_of
+from unanim.support.tables import has_tasks, objective_of
 
 STATUS: Any = sat.CpSolverStatus
 MOST_ORDERED_VARIABLES = 150
@@ -64,7 +64,7 @@ def _with_enumeration_order(flat: FlatModel, request: Request) -> FlatModel:
         request.goal is Goal.SOLVE
         or flat.advice
         or len(on) > MOST_ORDERED_VARIABLES
-        or any("starts" in row.arguments for row in flat.rows)
+        or has_tasks(flat)
         or any(flat.upper[v] - flat.lower[v] > WIDEST_ORDERED_DOMAIN for v in on)
     ):
         return flat

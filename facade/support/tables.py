@@ -75,6 +75,10 @@ def has_wildcards(row: Row) -> bool:
     return None in chain.from_iterable(row.arguments["rows"])
 
 
+def has_tasks(flat: FlatModel) -> bool:
+    return any("starts" in row.arguments for row in flat.rows)
+
+
 def occupying_tasks(flat: FlatModel, row: Row) -> list[Task]:
     """The row's tasks, less those that surely occupy nothing."""
     starts, durations, present = (row.arguments[key] for key in ("starts", "durations", "present"))
