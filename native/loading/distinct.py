@@ -5,10 +5,10 @@ from typing import Final
 from librt.vecs import append, vec
 from mypy_extensions import i64
 
+from unanim.native.analysis.graph import CliqueCover, Graph
 from unanim.native.kernel.domains import Domains
 from unanim.native.kernel.engine import Engine
 from unanim.native.loading.builder import MAX_PAIRS, Builder
-from unanim.native.presolve.graph import CliqueCover, Graph
 from unanim.native.propagators.values.distinct_values import DistinctValues
 from unanim.native.propagators.values.distinct_words import MAX_GROUP, DistinctWords, Group
 from unanim.native.support.buffers import filled

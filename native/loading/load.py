@@ -15,7 +15,7 @@ from unanim.native.loading.kinds import posting_functions
 from unanim.native.loading.small_rows import channel_equations, forbid_by_clauses
 from unanim.native.problem import AT_MOST, EQUAL, Linear, Problem
 from unanim.native.settings import Settings
-from unanim.native.structure.gaps.propagator import add_gap_groups
+from unanim.native.specialists.gaps.propagator import add_gap_groups
 from unanim.native.support.buffers import integers
 
 MAX_SPAN: Final = (1 << 63) - 4

@@ -4,8 +4,8 @@ from typing import Final, final
 
 from mypy_extensions import i64
 
+from unanim.native.analysis.merging import Merging
 from unanim.native.loading.load import allows_learning, check_ranges, load
-from unanim.native.presolve.merging import Merging
 from unanim.native.problem import Problem
 from unanim.native.search.base import EXHAUSTED, SOLUTION, Search
 from unanim.native.search.conflict_driven import ConflictDriven

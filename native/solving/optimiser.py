@@ -5,9 +5,9 @@ from typing import Final, final
 
 from mypy_extensions import i64
 
+from unanim.native.analysis.costs import costs_of
+from unanim.native.analysis.merging import Merging
 from unanim.native.loading.load import allows_learning, check_ranges, loading_work
-from unanim.native.presolve.costs import costs_of
-from unanim.native.presolve.merging import Merging
 from unanim.native.problem import Problem
 from unanim.native.settings import Settings
 from unanim.native.solving.cores.worker import CORE_DELAY, CoreWorker
@@ -15,8 +15,8 @@ from unanim.native.solving.incumbent import SLICE, Incumbent
 from unanim.native.solving.neighbourhoods.worker import NeighbourhoodWorker
 from unanim.native.solving.tree_workers import HEAD_START, TreeWorker
 from unanim.native.solving.worker import Specialist, Worker
-from unanim.native.structure.covers.worker import MIN_VARIABLES, BeliefWorker
-from unanim.native.structure.specialists import find_specialists
+from unanim.native.specialists.covers.worker import MIN_VARIABLES, BeliefWorker
+from unanim.native.specialists.registry import find_specialists
 
 FIRST_SLICE: Final = 1 << 16
 NEIGHBOURHOOD_DELAY: Final = 1e7

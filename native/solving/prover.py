@@ -2,8 +2,8 @@
 
 from typing import final
 
+from unanim.native.analysis.merging import Merging
 from unanim.native.loading.load import check_ranges, load
-from unanim.native.presolve.merging import Merging
 from unanim.native.problem import Problem
 from unanim.native.search.base import EXHAUSTED, SOLUTION
 from unanim.native.search.depth_first import DepthFirst

@@ -8,7 +8,7 @@ from tests.backends.flat_cases import Builder, check_against_brute_force
 from tests.backends.flat_oracle import brute_force, cost
 from unanim.backends.native import NativeBackend, problem_of
 from unanim.flat import EQUAL, SearchAdvice
-from unanim.native.presolve.merging import Merging
+from unanim.native.analysis.merging import Merging
 from unanim.native.settings import Settings
 from unanim.native.solving.enumerator import Enumerator
 from unanim.native.solving.prover import Prover

@@ -6,9 +6,9 @@ import pytest
 from tests.backends.flat_oracle import holds
 from tests.native.audit_cases import planted_case
 from unanim.backends.native import NativeBackend, problem_of
+from unanim.native.analysis.costs import costs_of
 from unanim.native.kernel.literals import at_least, at_most
 from unanim.native.kernel.reasons import NO_REASON
-from unanim.native.presolve.costs import costs_of
 from unanim.native.problem import AT_MOST, EQUAL, NOT_EQUAL, Linear, Problem
 from unanim.native.search.base import EXHAUSTED, SOLUTION
 from unanim.native.settings import Settings

@@ -2,8 +2,8 @@ import inspect
 
 import pytest
 
+from unanim.native.analysis.merging import Merging
 from unanim.native.loading.kinds import posting_functions
-from unanim.native.presolve.merging import Merging
 from unanim.native.problem import (
     DATA_ARGUMENTS,
     EQUAL,

@@ -5,9 +5,9 @@ from itertools import combinations, product
 
 import pytest
 
+from unanim.native.analysis.merging import Merging
 from unanim.native.errors import LimitError
 from unanim.native.loading.load import load
-from unanim.native.presolve.merging import Merging
 from unanim.native.problem import AT_MOST, EQUAL, NOT_EQUAL, UNGUARDED, Advice, Linear, Problem
 from unanim.native.search.probing import Prober
 from unanim.native.search.restarts import Restarts

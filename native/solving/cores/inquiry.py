@@ -10,8 +10,8 @@ from unanim.native.search.base import EXHAUSTED, SOLUTION
 from unanim.native.search.conflict_driven import REFUTED, ConflictDriven
 from unanim.native.settings import Settings, Statistics
 from unanim.native.solving.incumbent import SLICE
-from unanim.native.structure.counting.argument import Argument
-from unanim.native.structure.counting.specialist import has_counts
+from unanim.native.specialists.counting.argument import Argument
+from unanim.native.specialists.counting.specialist import has_counts
 
 FIRST_SLICE: Final = 1 << 15
 

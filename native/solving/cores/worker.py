@@ -5,8 +5,8 @@ from typing import Final, final
 
 from mypy_extensions import i64
 
+from unanim.native.analysis.costs import underestimate
 from unanim.native.loading.load import loading_work
-from unanim.native.presolve.costs import underestimate
 from unanim.native.solving.cores.oll import CoreGuided, fits_sums
 from unanim.native.solving.incumbent import Incumbent
 from unanim.native.solving.worker import Worker

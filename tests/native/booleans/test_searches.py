@@ -13,15 +13,15 @@ from unanim.benchmarks import peers
 from unanim.models import rostering
 from unanim.native.settings import Settings
 from unanim.native.solving.incumbent import Incumbent
-from unanim.native.structure.booleans.blocks.decomposition import Decomposition
-from unanim.native.structure.booleans.blocks.diagrams.ordering import in_narrow_orders
-from unanim.native.structure.booleans.blocks.neighbourhoods import Neighbourhoods
-from unanim.native.structure.booleans.blocks.splitting import Split, find_split
-from unanim.native.structure.booleans.blocks.tree import Tree
-from unanim.native.structure.booleans.program import UNLIMITED, Limit, Program
-from unanim.native.structure.booleans.reading.translation import Translation
-from unanim.native.structure.booleans.specialists import find_boolean_searches
-from unanim.native.structure.booleans.weighting import Weighting
+from unanim.native.specialists.booleans.blocks.decomposition import Decomposition
+from unanim.native.specialists.booleans.blocks.diagrams.ordering import in_narrow_orders
+from unanim.native.specialists.booleans.blocks.neighbourhoods import Neighbourhoods
+from unanim.native.specialists.booleans.blocks.splitting import Split, find_split
+from unanim.native.specialists.booleans.blocks.tree import Tree
+from unanim.native.specialists.booleans.program import UNLIMITED, Limit, Program
+from unanim.native.specialists.booleans.reading.translation import Translation
+from unanim.native.specialists.booleans.specialists import find_boolean_searches
+from unanim.native.specialists.booleans.weighting import Weighting
 from unanim.native.support.randomness import Random
 
 SEEDS = range(int(os.environ.get("UNANIM_AUDIT_CASES", "60")))

@@ -7,7 +7,7 @@ import pytest
 
 import unanim as cp
 from tests.native.cores.cases import lowered, weighted_case
-from unanim.native.presolve.costs import underestimate
+from unanim.native.analysis.costs import underestimate
 from unanim.native.settings import Settings
 from unanim.native.solving.cores import worker
 from unanim.native.solving.cores.oll import CoreGuided

@@ -6,8 +6,8 @@ import pytest
 import unanim as cp
 from tests.native.cores.cases import Sums, lowered, weighted_case
 from unanim.native.settings import Settings
-from unanim.native.structure.counting.argument import Argument
-from unanim.native.structure.counting.families import families_of, opposed_pairs
+from unanim.native.specialists.counting.argument import Argument
+from unanim.native.specialists.counting.families import families_of, opposed_pairs
 
 
 def argued(problem, assumed=(), detailed=True, by_parts=False):

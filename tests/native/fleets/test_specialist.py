@@ -10,9 +10,9 @@ from unanim.backends import native
 from unanim.native.settings import Settings
 from unanim.native.solving.incumbent import SLICE, Incumbent
 from unanim.native.solving.tree_workers import TreeWorker
-from unanim.native.structure.fleets.reading.fleet import find_fleets
-from unanim.native.structure.fleets.search.annealing import Annealing
-from unanim.native.structure.fleets.specialist import FleetSpecialist
+from unanim.native.specialists.fleets.reading.fleet import find_fleets
+from unanim.native.specialists.fleets.search.annealing import Annealing
+from unanim.native.specialists.fleets.specialist import FleetSpecialist
 
 PLAIN = {"goal": "distance", "rules": 0}
 

@@ -5,8 +5,8 @@ from tests.backends.flat_oracle import brute_force as flat_solutions
 from tests.native.test_aliases import named_problem
 from tests.native.test_search import brute_force
 from unanim.backends.native import problem_of
+from unanim.native.lp.implied import implied_rows
 from unanim.native.problem import EQUAL, NOT_EQUAL, Linear, Problem
-from unanim.native.structure.linear.implied import implied_rows
 
 
 def count_checked_rows(problem, solutions):

@@ -9,9 +9,9 @@ from tests.backends.flat_oracle import brute_force, cost
 from tests.native.linear.cases import RandomProgram, check_optimum
 from unanim.backends.native import problem_of
 from unanim.flat import AT_MOST
+from unanim.native.lp.extraction import program_of
 from unanim.native.settings import Settings
-from unanim.native.structure.linear.extraction import program_of
-from unanim.native.structure.linear.knapsack.cardinality import cardinality_bound
+from unanim.native.specialists.linear.knapsack.cardinality import cardinality_bound
 
 IMPOSSIBLE = -(10**15)
 PROFITS = {

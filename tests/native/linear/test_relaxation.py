@@ -14,11 +14,11 @@ from tests.native.linear.cases import RandomProgram, check_optimum
 from unanim.backends.native import problem_of
 from unanim.flat import AT_MOST, EQUAL
 from unanim.native.kernel.reasons import NO_REASON
-from unanim.native.structure.linear.certificate import Certificate
-from unanim.native.structure.linear.extraction import program_of, usable_rows
-from unanim.native.structure.linear.relaxation import Relaxation, within_domains
-from unanim.native.structure.linear.simplex.dual import INFEASIBLE, INFINITE, OPTIMAL, Simplex
-from unanim.native.structure.linear.specialist import find_linear
+from unanim.native.lp.certificate import Certificate
+from unanim.native.lp.extraction import program_of, usable_rows
+from unanim.native.lp.relaxation import Relaxation, within_domains
+from unanim.native.lp.simplex.dual import INFEASIBLE, INFINITE, OPTIMAL, Simplex
+from unanim.native.specialists.linear.specialist import find_linear
 
 
 @pytest.mark.parametrize("learning", [False, True])

@@ -7,14 +7,14 @@ from tests.native.linear.cases import RandomProgram
 from unanim.backends.native import problem_of
 from unanim.native.loading.builder import Builder, engine_variable
 from unanim.native.loading.load import add_constraints, finish
+from unanim.native.lp.cuts import CutRounds
+from unanim.native.lp.extraction import program_of, usable_rows
 from unanim.native.search.base import EXHAUSTED, SOLUTION
 from unanim.native.search.conflict_driven import ConflictDriven
 from unanim.native.search.depth_first import DepthFirst
 from unanim.native.settings import Settings
 from unanim.native.solving.incumbent import Incumbent
-from unanim.native.structure.linear.cuts import CutRounds
-from unanim.native.structure.linear.extraction import program_of, usable_rows
-from unanim.native.structure.linear.tree.specialist import BranchAndBound
+from unanim.native.specialists.linear.tree.specialist import BranchAndBound
 
 
 def prepared(seed):

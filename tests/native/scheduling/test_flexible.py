@@ -12,13 +12,13 @@ from tests.native.scheduling.flexible_cases import OBJECTIVES, SIDES, STYLES, Fl
 from tests.support import require_backend
 from unanim.backends.native import problem_of
 from unanim.models import fjsp
-from unanim.native.presolve.merging import Merging
+from unanim.native.analysis.merging import Merging
 from unanim.native.settings import Settings, Statistics
 from unanim.native.solving.incumbent import SLICE, Incumbent
 from unanim.native.solving.tree_workers import TreeWorker
-from unanim.native.structure.scheduling.bounds.balance import Balance
-from unanim.native.structure.scheduling.bounds.changeovers import least_changeover
-from unanim.native.structure.scheduling.specialist import find_scheduler
+from unanim.native.specialists.scheduling.bounds.balance import Balance
+from unanim.native.specialists.scheduling.bounds.changeovers import least_changeover
+from unanim.native.specialists.scheduling.specialist import find_scheduler
 
 
 def flexible_model(seed):

@@ -7,13 +7,13 @@ from mypy_extensions import i64
 
 from unanim.native.problem import AT_MOST, Linear, Problem
 from unanim.native.settings import Settings
-from unanim.native.structure.scheduling.bounds.preemption import least_finish
-from unanim.native.structure.scheduling.heuristics.evolution import Evolution
-from unanim.native.structure.scheduling.heuristics.modes import only_modes
-from unanim.native.structure.scheduling.heuristics.sequences import Sequences
-from unanim.native.structure.scheduling.heuristics.serial import Packing, SerialScheduler
-from unanim.native.structure.scheduling.network import Network
-from unanim.native.structure.scheduling.resources import Resource
+from unanim.native.specialists.scheduling.bounds.preemption import least_finish
+from unanim.native.specialists.scheduling.heuristics.evolution import Evolution
+from unanim.native.specialists.scheduling.heuristics.modes import only_modes
+from unanim.native.specialists.scheduling.heuristics.sequences import Sequences
+from unanim.native.specialists.scheduling.heuristics.serial import Packing, SerialScheduler
+from unanim.native.specialists.scheduling.network import Network
+from unanim.native.specialists.scheduling.resources import Resource
 
 
 class Plan:

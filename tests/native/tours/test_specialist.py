@@ -10,8 +10,8 @@ from tests.native.tours.cases import KINDS, flat_tour, matrix, shortest_by_subse
 from tests.support import require_backend
 from unanim.native.settings import Settings
 from unanim.native.solving.incumbent import Incumbent
-from unanim.native.structure.tours.propagators import TourBound
-from unanim.native.structure.tours.specialist import find_tours
+from unanim.native.specialists.tours.propagators import TourBound
+from unanim.native.specialists.tours.specialist import find_tours
 
 
 def start(costs):

@@ -1,0 +1,1 @@
+"""The linear relaxation: its rows, the simplex method, cuts and exact certificates."""

@@ -1,1 +1,0 @@
-"""Rewrites and analyses of a problem before search."""

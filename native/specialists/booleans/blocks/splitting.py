@@ -1,0 +1,138 @@
+"""Finds blocks of columns that only a few rows link."""
+
+from typing import Final, final
+
+from librt.vecs import append, vec
+from mypy_extensions import i64
+
+from unanim.native.kernel.literals import NONE
+from unanim.native.specialists.booleans.program import Program
+from unanim.native.support.buffers import filled
+from unanim.native.support.sorting import indices
+
+MAX_FAMILIES: Final = 64
+
+
+@final
+class Split:
+    """Each row lies within one block, or is a link."""
+
+    def __init__(self, program: Program, blocks: list[vec[i64]]) -> None:
+        self.blocks = blocks
+        self.block_of = filled(program.width(), NONE)
+        self.places = filled(program.width(), NONE)
+        self.rows: list[vec[i64]] = [vec[i64]() for _ in blocks]
+        self.links = vec[i64]()
+        for block in range(len(blocks)):
+            columns = blocks[block]
+            for place in range(len(columns)):
+                self.block_of[columns[place]] = block
+                self.places[columns[place]] = place
+        for row in range(program.height()):
+            owner = self._owner(program, row)
+            if owner == NONE:
+                self.links = append(self.links, row)
+            else:
+                self.rows[owner] = append(self.rows[owner], row)
+
+    def _owner(self, program: Program, row: i64) -> i64:
+        owner: i64 = NONE
+        for entry in range(program.starts[row], program.starts[row + 1]):
+            block = self.block_of[program.columns[entry]]
+            if owner != NONE and block != owner:
+                return NONE
+            owner = block
+        return owner
+
+
+def find_split(program: Program) -> Split | None:
+    """Rows of one shape form a family. Families join columns in turn, each unless it would leave
+    a block with most of them. Of a few orders of the families, the one with fewest links wins.
+    """
+    families: dict[tuple[bool, int, bool], list[int]] = {}
+    for row in range(program.height()):
+        shape = (program.is_soft(row), int(program.length(row)), _is_weighted(program, row))
+        families.setdefault(shape, []).append(row)
+    by_length = [families[shape] for shape in sorted(families)]
+    if len(by_length) > MAX_FAMILIES:
+        by_length = _coarser(families)
+    hard = len([rows for rows in by_length if not program.is_soft(rows[0])])
+    orders = (
+        by_length,
+        sorted(by_length, key=len, reverse=True),
+        by_length[:hard][::-1] + by_length[hard:],
+    )
+    best: Split | None = None
+    for order in orders:
+        split = Split(program, _components(program, order))
+        if _is_worthwhile(program, split) and (best is None or len(split.links) < len(best.links)):
+            best = split
+    return best
+
+
+def _coarser(families: dict[tuple[bool, int, bool], list[int]]) -> list[list[int]]:
+    joined: dict[tuple[bool, int], list[int]] = {}
+    for shape, rows in families.items():
+        joined.setdefault((shape[0], (shape[1] * shape[1]).bit_length()), []).extend(rows)
+    return [joined[shape] for shape in sorted(joined)]
+
+
+def _is_weighted(program: Program, row: i64) -> bool:
+    for entry in range(program.starts[row], program.starts[row + 1]):
+        if abs(program.coefficients[entry]) > 1:
+            return True
+    return False
+
+
+def _is_worthwhile(program: Program, split: Split) -> bool:
+    """A block of one plain count knows nothing that the linear relaxation does not."""
+    held: i64 = 0
+    for block in range(len(split.blocks)):
+        rows = split.rows[block]
+        if len(rows) > 1 or (len(rows) == 1 and _is_weighted(program, rows[0])):
+            held += len(split.blocks[block])
+    return len(split.blocks) > 1 and 2 * held > program.width()
+
+
+def _components(program: Program, families: list[list[int]]) -> list[vec[i64]]:
+    width = program.width()
+    parents = indices(width)
+    sizes = filled(width, 1)
+    for rows in families:
+        trial_parents = parents[:]
+        trial_sizes = sizes[:]
+        if _join_all(program, rows, trial_parents, trial_sizes, 2 * width // 3):
+            parents = trial_parents
+            sizes = trial_sizes
+    blocks: list[vec[i64]] = []
+    numbers = filled(width, NONE)
+    for column in range(width):
+        root = _root(parents, column)
+        if numbers[root] == NONE:
+            numbers[root] = len(blocks)
+            blocks.append(vec[i64]())
+        blocks[numbers[root]] = append(blocks[numbers[root]], column)
+    return blocks
+
+
+def _join_all(
+    program: Program, rows: list[int], parents: vec[i64], sizes: vec[i64], largest: i64
+) -> bool:
+    for row in rows:
+        start = program.starts[row]
+        for entry in range(start + 1, program.starts[row + 1]):
+            first = _root(parents, program.columns[start])
+            other = _root(parents, program.columns[entry])
+            if first != other:
+                parents[other] = first
+                sizes[first] += sizes[other]
+                if sizes[first] > largest:
+                    return False
+    return True
+
+
+def _root(parents: vec[i64], column: i64) -> i64:
+    while parents[column] != column:
+        parents[column] = parents[parents[column]]
+        column = parents[column]
+    return column

@@ -1,0 +1,64 @@
+"""What the Boolean searches share: the program, and the passing of solutions in and out."""
+
+from typing import Final, final
+
+from librt.vecs import vec
+from mypy_extensions import i64
+
+from unanim.native.loading.load import loading_work
+from unanim.native.solving.incumbent import Incumbent
+from unanim.native.specialists.booleans.program import UNLIMITED, Program
+from unanim.native.specialists.booleans.reading.translation import Translation
+
+MAX_REFUSALS: Final = 5
+READING_COST: Final = 4
+"""In loads of the problem."""
+
+
+@final
+class Exchange:
+    """Holds the best solution of the program, which may be ahead of the incumbent."""
+
+    def __init__(self) -> None:
+        self.translation: Translation | None = None
+        self.values = vec[i64]()
+        self.objective: i64 = UNLIMITED
+        self.improvements = 0
+        self.refusals = 0
+        self.patience: i64 = 0
+        """The work until a solution is worth handing in, which costs a load of the problem."""
+
+    def program(self, incumbent: Incumbent) -> Program | None:
+        """None if the problem is no such program, or if its solutions do not carry over."""
+        if self.translation is None:
+            self.translation = Translation(incumbent.problem, incumbent.settings)
+            incumbent.offer_work += READING_COST * loading_work(incumbent.problem)
+        program = self.translation.program
+        if program is None or self.refusals >= MAX_REFUSALS:
+            return None
+        solution = incumbent.solution
+        if solution is not None and self.improvements < incumbent.improvements:
+            self.improvements = incumbent.improvements
+            if incumbent.objective < self.objective:
+                values = self.translation.columns_of(solution)
+                self.propose(values, program.objective(values))
+        return program
+
+    def propose(self, values: vec[i64], objective: i64) -> None:
+        if objective < self.objective:
+            self.values = values[:]
+            self.objective = objective
+
+    def hand_in(self, incumbent: Incumbent, work: i64) -> None:
+        """Offer the best solution, once enough work has been done since the last offer."""
+        self.patience -= work
+        translation = self.translation
+        if translation is None or self.patience > 0:
+            return
+        if self.objective < min(incumbent.objective, int(UNLIMITED)):
+            incumbent.offer(translation.values_of(self.values))
+            self.patience = 2 * READING_COST * loading_work(incumbent.problem)
+            if incumbent.objective > self.objective:
+                self.refusals += 1
+                self.objective = UNLIMITED
+                self.improvements = 0

@@ -1,0 +1,214 @@
+"""The Boolean searches as workers."""
+
+from typing import Final, final
+
+from mypy_extensions import i64
+
+from unanim.native.loading.load import loading_work
+from unanim.native.problem import Problem
+from unanim.native.solving.incumbent import Incumbent
+from unanim.native.solving.worker import Specialist, fading_share
+from unanim.native.specialists.booleans.blocks.decomposition import Decomposition
+from unanim.native.specialists.booleans.blocks.diagrams.ordering import in_narrow_orders
+from unanim.native.specialists.booleans.blocks.neighbourhoods import Neighbourhoods
+from unanim.native.specialists.booleans.blocks.splitting import find_split
+from unanim.native.specialists.booleans.blocks.tree import Tree
+from unanim.native.specialists.booleans.exchange import Exchange
+from unanim.native.specialists.booleans.program import UNLIMITED, Program
+from unanim.native.specialists.booleans.reading.linearising import is_linear_enough
+from unanim.native.specialists.booleans.weighting import Weighting
+from unanim.native.support.buffers import filled
+from unanim.native.support.randomness import Random
+
+MIN_ROWS: Final = 8
+DELAY: Final = 1 << 21
+"""The work that the other searches do first, so that an easy problem is never translated."""
+MAX_ENTRIES: Final = 3_000_000
+MAX_STATES: Final = 1 << 24
+HEAD_START: Final = 1 << 29
+"""The work of compiling, and of the tree, after which neighbourhoods get their turns."""
+FIRST_DIVE: Final = 1 << 33
+BLOCK_SHARE: Final = 24.0
+LEAST_BLOCK_SHARE: Final = 1.0
+BLOCK_PATIENCE: Final = 1 << 30
+SMALL_BLOCK: Final = 48
+"""Blocks of fewer columns on average, too many for one tree, are rarely a model's structure."""
+WEIGHTING_SHARE: Final = 2.0
+LEAST_WEIGHTING_SHARE: Final = 0.03
+WEIGHTING_PATIENCE: Final = 1 << 23
+
+
+def find_boolean_searches(problem: Problem) -> list[Specialist]:
+    if len(problem.linears) + len(problem.clauses) < MIN_ROWS or not is_linear_enough(problem):
+        return []
+    entries = sum([len(row.variables) for row in problem.linears]) + sum(map(len, problem.clauses))
+    if entries > MAX_ENTRIES:
+        return []
+    exchange = Exchange()
+    return [BlockSearch(exchange), WeightingSearch(exchange)]
+
+
+def _waits(worker: Specialist, problem: Problem) -> bool:
+    """On a worker's first turn, let the others go ahead."""
+    if worker.spent > 0:
+        return False
+    worker.spent = i64(int(worker.share * float(DELAY + loading_work(problem))))
+    return True
+
+
+@final
+class WeightingSearch(Specialist):
+    """Starts again from the best solution whenever another search has found that."""
+
+    def __init__(self, exchange: Exchange) -> None:
+        super().__init__(WEIGHTING_SHARE)
+        self.is_general = True
+        self.exchange = exchange
+        self.search: Weighting | None = None
+        self.best: i64 = UNLIMITED
+        self.fewest_broken: i64 = UNLIMITED
+        self.idle: i64 = 0
+
+    def step(self, incumbent: Incumbent, work: i64) -> None:
+        if _waits(self, incumbent.problem):
+            return
+        exchange = self.exchange
+        program = exchange.program(incumbent)
+        if program is None or program.width() == 0:
+            self.share = 0.0
+            return
+        search = self.search
+        before = i64(0) if search is None else search.work
+        if search is None or (
+            exchange.objective < self.best and before > 100 * len(program.columns)
+        ):
+            is_known = exchange.objective < UNLIMITED
+            values = exchange.values[:] if is_known else filled(program.width(), 0)
+            search = Weighting(program, values, Random(incumbent.settings.seed + int(self.spent)))
+            self.search = search
+            self.best = exchange.objective
+            before = 0
+        while search.work < before + work:
+            if search.run(exchange.objective, before + work - search.work):
+                exchange.propose(search.values, search.objective)
+                search.work += program.width() >> 2
+                self.best = search.objective
+                self.idle = 0
+        if exchange.objective == UNLIMITED and search.broken.size < self.fewest_broken:
+            self.fewest_broken = search.broken.size
+            self.idle = 0
+        self.spent += search.work - before
+        self.idle += search.work - before
+        patience = WEIGHTING_PATIENCE + 500 * len(program.columns)
+        self.share = fading_share(WEIGHTING_SHARE, LEAST_WEIGHTING_SHARE, self.idle, patience)
+        exchange.hand_in(incumbent, search.work - before)
+
+
+@final
+class BlockSearch(Specialist):
+    """Branch and price on the whole program if its diagrams fit, and in turns with that on
+    neighbourhoods of the best solution.
+    """
+
+    def __init__(self, exchange: Exchange) -> None:
+        super().__init__(BLOCK_SHARE)
+        self.is_general = True
+        self.exchange = exchange
+        self.decomposition: Decomposition | None = None
+        self.neighbourhoods: Neighbourhoods | None = None
+        self.tree: Tree | None = None
+        self.credit: i64 = 0
+        """Neighbourhoods run while it is positive. The tree's work and their success earn it."""
+        self.idle: i64 = 0
+
+    def step(self, incumbent: Incumbent, work: i64) -> None:
+        if _waits(self, incumbent.problem):
+            return
+        program = self.exchange.program(incumbent)
+        before = self.spent
+        progress = (self.exchange.objective, incumbent.bound)
+        if program is None:
+            self.share = 0.0
+        elif self.decomposition is None:
+            self._split(program, incumbent)
+        else:
+            self._work_on(self.decomposition, incumbent, work)
+        self.idle += self.spent - before
+        if progress != (self.exchange.objective, incumbent.bound):
+            self.idle = 0
+        if self.share > 0 and self._is_crumbled():
+            least = LEAST_WEIGHTING_SHARE
+            self.share = fading_share(WEIGHTING_SHARE, least, self.idle, WEIGHTING_PATIENCE)
+        elif self.share > 0:
+            self.share = fading_share(BLOCK_SHARE, LEAST_BLOCK_SHARE, self.idle, BLOCK_PATIENCE)
+            if self.credit > 0 and self.exchange.objective == UNLIMITED:
+                # The others may find a first solution sooner.
+                self.share = min(self.share, 2 * WEIGHTING_SHARE)
+        self.exchange.hand_in(incumbent, self.spent - before)
+
+    def _is_crumbled(self) -> bool:
+        parts = self.decomposition
+        if parts is None or not parts.has_failed:
+            return False
+        return parts.program.width() < SMALL_BLOCK * len(parts.split.blocks)
+
+    def _split(self, program: Program, incumbent: Incumbent) -> None:
+        split = find_split(program)
+        self.spent += 50 * len(program.columns)
+        if split is None:
+            self.share = 0.0
+            return
+        split = in_narrow_orders(program, split, incumbent.settings)
+        self.spent += 300 * len(program.columns)
+        self.decomposition = Decomposition(program, split, incumbent.settings, MAX_STATES)
+        self.neighbourhoods = Neighbourhoods(program, split, incumbent.settings)
+
+    def _work_on(self, decomposition: Decomposition, incumbent: Incumbent, work: i64) -> None:
+        exchange = self.exchange
+        neighbourhoods = self.neighbourhoods
+        is_due = self.credit > 0 or decomposition.has_failed
+        if neighbourhoods is not None and is_due and exchange.objective < UNLIMITED:
+            before = neighbourhoods.work
+            gain = neighbourhoods.improve(exchange.values)
+            exchange.objective -= gain
+            self.spent += neighbourhoods.work - before
+            is_rewarded = gain > 0 and not self._awaits_first_dive()
+            self.credit += (neighbourhoods.work - before) * (i64(4) if is_rewarded else i64(-1))
+        elif decomposition.has_failed:
+            self.spent += i64(int(self.share) + 1) * work
+        elif decomposition.is_complete():
+            self._branch_and_price(decomposition, incumbent, work)
+        else:
+            before = decomposition.compiler.work
+            decomposition.compile_next()
+            self.spent += decomposition.compiler.work - before
+            if decomposition.compiler.work > HEAD_START:
+                self.credit += (decomposition.compiler.work - before) >> 1
+
+    def _awaits_first_dive(self) -> bool:
+        """That dive usually ends below what many small gains would reach."""
+        tree = self.tree
+        return tree is None or (tree.dives == 0 and tree.work() < FIRST_DIVE)
+
+    def _branch_and_price(self, parts: Decomposition, incumbent: Incumbent, work: i64) -> None:
+        exchange = self.exchange
+        tree = self.tree
+        before = i64(0) if tree is None else tree.work()
+        if tree is None:
+            random = Random(incumbent.settings.seed + 2)
+            tree = self.tree = Tree(parts.program, parts.links, parts.diagrams, random, UNLIMITED)
+            tree.improve(filled(parts.program.width(), 0))
+            exchange.propose(tree.solution, tree.cutoff)
+        tree.cutoff = min(tree.cutoff, exchange.objective)
+        while not tree.is_done() and tree.work() < before + work:
+            cutoff = tree.cutoff
+            tree.advance()
+            if tree.cutoff < cutoff:
+                exchange.propose(tree.solution, tree.cutoff)
+        self.spent += tree.work() - before
+        if tree.dives > 0 or tree.work() > HEAD_START:
+            self.credit += (tree.work() - before) >> 1
+        incumbent.raise_bound(tree.bound())
+        if tree.is_done():
+            exchange.patience = 0
+            self.share = 0.0

@@ -1,0 +1,56 @@
+"""Side constraints between two customers that local search can keep as it inserts them."""
+
+from typing import final
+
+from librt.vecs import append, vec
+from mypy_extensions import i64
+
+from unanim.native.problem import AT_MOST, EQUAL, NOT_EQUAL, UNGUARDED, Linear, Problem
+from unanim.native.specialists.fleets.reading.dimensions import Dimension
+from unanim.native.specialists.fleets.reading.vehicles import Vehicles
+from unanim.native.support.buffers import padded_lists
+
+
+@final
+class Relations:
+    """For each customer, the others that it is tied to, as a pick-up is to its delivery."""
+
+    def __init__(self, problem: Problem, dimensions: list[Dimension], vehicles: Vehicles) -> None:
+        size = len(vehicles.is_depot)
+        self.mates = padded_lists(vec[vec[i64]](), size)
+        """On the same vehicle."""
+        self.rivals = padded_lists(vec[vec[i64]](), size)
+        self.earlier = padded_lists(vec[vec[i64]](), size)
+        """Before it, if they are on the same vehicle."""
+        self.later = padded_lists(vec[vec[i64]](), size)
+        for dimension in dimensions:
+            nodes: dict[int, list[int]] = {}
+            for node in vehicles.customers:
+                nodes.setdefault(dimension.variables[node], []).append(node)
+            is_label = dimension in vehicles.labels
+            for group in nodes.values() if is_label else []:
+                self._tie(self.mates, group, group)
+            for row in problem.linears:
+                if row.guard == UNGUARDED and row.coefficients in ([1, -1], [-1, 1]):
+                    self._read(row, nodes, is_label)
+
+    def concern(self, node: i64) -> bool:
+        tied = len(self.mates[node]) + len(self.rivals[node])
+        return tied + len(self.earlier[node]) + len(self.later[node]) > 0
+
+    def _read(self, row: Linear, nodes: dict[int, list[int]], is_label: bool) -> None:
+        firsts = nodes.get(row.variables[row.coefficients.index(1)], [])
+        seconds = nodes.get(row.variables[row.coefficients.index(-1)], [])
+        if is_label and row.bound == 0 and row.relation in (EQUAL, NOT_EQUAL):
+            lists = self.mates if row.relation == EQUAL else self.rivals
+            self._tie(lists, firsts, seconds)
+            self._tie(lists, seconds, firsts)
+        elif not is_label and row.bound <= 0 and row.relation == AT_MOST:
+            self._tie(self.later, firsts, seconds)
+            self._tie(self.earlier, seconds, firsts)
+
+    def _tie(self, lists: vec[vec[i64]], nodes: list[int], others: list[int]) -> None:
+        for node in nodes:
+            for other in others:
+                if other != node:
+                    lists[node] = append(lists[node], other)

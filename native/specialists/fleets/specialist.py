@@ -1,0 +1,138 @@
+"""Runs local search and the relaxation for a fleet, and hands the relaxation to the engines."""
+
+from typing import Final, final
+
+from mypy_extensions import i64
+
+from unanim.native.loading.builder import Builder
+from unanim.native.problem import Problem
+from unanim.native.settings import Settings
+from unanim.native.solving.incumbent import Incumbent
+from unanim.native.solving.worker import Specialist
+from unanim.native.specialists.fleets.bounds.handover import Handover, UsedEdgeBrancher
+from unanim.native.specialists.fleets.bounds.network import Network
+from unanim.native.specialists.fleets.bounds.relaxing import relax_fleet
+from unanim.native.specialists.fleets.reading.fleet import Fleet, find_fleets
+from unanim.native.specialists.fleets.search.annealing import Annealing
+from unanim.native.specialists.tours.bounds.relaxation import Relaxation
+from unanim.native.specialists.tours.branching import EdgeBrancher
+from unanim.native.specialists.tours.propagators import TourBound
+from unanim.native.specialists.tours.specialist import OPENING_SHARE, find_tours
+
+MAX_RELAXED_CUSTOMERS: Final = 400
+MAX_ENGINE_EDGES: Final = 50_000
+MAX_RELAXING_WORK: Final = 1 << 28
+OPENING_RUNS: Final = 2
+NODE_PATIENCE: Final = 3
+PROVABLE_CUSTOMERS: Final = 50.0
+"""Beyond about this many, local search is worth more than the search for a proof."""
+MIN_SHARE: Final = 0.15
+MAX_SHARE: Final = 3000.0
+
+
+@final
+class FleetSpecialist(Specialist):
+    """Opens with short runs of local search and the relaxation. After that, local search goes on
+    beside the engines. Its share grows with the customers, and shrinks while it finds nothing.
+    """
+
+    def __init__(self, fleet: Fleet, settings: Settings) -> None:
+        super().__init__(OPENING_SHARE)
+        self.fleet = fleet
+        self.settings = settings
+        self.search = Annealing(fleet, settings)
+        self.network: Network | None = None
+        if len(fleet.vehicles.customers) <= MAX_RELAXED_CUSTOMERS:
+            self.network = Network(fleet, settings)
+        has_windows = self.network is not None and self.network.has_binding_windows
+        self.leaves_bounds_to_tour = fleet.is_tour and not has_windows
+        """Whether it is so like a plain tour that the combs of that specialist bound it better."""
+        if self.leaves_bounds_to_tour:
+            self.network = None
+        self.relaxation: Relaxation | None = None
+        self.is_relaxing = self.network is not None
+        self.relaxing_work: i64 = 0
+        self.stock_due: i64 = 0
+        self.least_length: i64 = 0
+        self.is_handed_over = False
+
+    def step(self, incumbent: Incumbent, work: i64) -> None:
+        search = self.search
+        end = self.relaxing_work + work
+        if not self.fleet.is_costed and incumbent.solution is not None:
+            # Without costs, all that the relaxation could show is that there is no solution.
+            self.network = None
+            self.is_relaxing = False
+        # A large relaxation is slow, so it leaves local search half of the time.
+        is_due = search.runs >= OPENING_RUNS and self.relaxing_work < search.spent
+        if self.is_relaxing and is_due:
+            while self.is_relaxing and self.relaxing_work < end:
+                self._relax(incumbent)
+        else:
+            search.run(incumbent, work)
+        self.spent = search.spent + self.relaxing_work
+        if search.runs >= OPENING_RUNS and not self.is_relaxing:
+            self.share = self._share(incumbent)
+
+    def _share(self, incumbent: Incumbent) -> float:
+        vehicles = self.fleet.vehicles
+        provable = PROVABLE_CUSTOMERS * (2.5 if len(vehicles.starts) == 1 else 1.0)
+        idle_runs = max(self.search.runs - self.search.last_fruitful_run - 1, 0)
+        share = (float(len(vehicles.customers)) / provable) ** 5 / 2.0 ** float(idle_runs)
+        if incumbent.solution is None or self.search.is_checked:
+            # The engines may be the only ones that can find solutions.
+            return max(1.0, min(share, 4.0))
+        return max(MIN_SHARE, min(share, MAX_SHARE))
+
+    def _relax(self, incumbent: Incumbent) -> None:
+        relaxation = self.relaxation
+        if relaxation is None:
+            assert self.network is not None
+            relaxation = self.relaxation = relax_fleet(self.network, self.settings)
+        if self.relaxing_work > MAX_RELAXING_WORK:
+            relaxation.steps_left = 0
+        arcs = self.fleet.arcs
+        self.is_relaxing = not relaxation.advance(arcs.longest_below(incumbent.objective))
+        if self.is_relaxing and self.relaxing_work >= self.stock_due:
+            self.stock_due = self.relaxing_work + self.relaxing_work // 4
+            relaxation.take_stock()
+        self.relaxing_work += relaxation.take_work()
+        self.least_length = max(self.least_length, relaxation.least_length())
+        incumbent.raise_bound(arcs.objective_bound(self.least_length))
+
+    def strengthen(self, builder: Builder, incumbent: Incumbent) -> None:
+        while self.is_relaxing:
+            self.settings.checkpoint()
+            self._relax(incumbent)
+        network = self.network
+        relaxation = self.relaxation
+        arcs = self.fleet.arcs
+        longest = arcs.longest_below(incumbent.objective)
+        builder.require(self.least_length <= longest)
+        if network is None or relaxation is None or not builder.feasible:
+            return
+        if not self.is_handed_over:
+            relaxation.keep_only(relaxation.affordable_edges(longest))
+            self.is_handed_over = True
+        handover = Handover(builder, network, relaxation)
+        if len(relaxation.tails) > MAX_ENGINE_EDGES or not handover.link():
+            return
+        length = arcs.add_length(builder, self.least_length, longest)
+        bound = TourBound(builder.engine, relaxation, handover.uses, length)
+        bound.patience = NODE_PATIENCE
+        builder.branchers += [EdgeBrancher(bound), UsedEdgeBrancher(bound)]
+        builder.suits_depth_first |= self._is_all_relaxed()
+
+    def _is_all_relaxed(self) -> bool:
+        """Whether the relaxation seems to know all that matters, so that learning adds nothing."""
+        fleet = self.fleet
+        has_more = len(fleet.clocks) + len(self.search.appraisal.formulas) > 0
+        is_mixed = any(min(load.capacities) < load.largest for load in fleet.loads)
+        return not (has_more or is_mixed or self.search.is_checked or 1 in fleet.vehicles.barred)
+
+
+def find_routes(problem: Problem, settings: Settings) -> list[Specialist]:
+    """The specialists for all circuits: fleets, and plain tours."""
+    fleets = [FleetSpecialist(fleet, settings) for fleet in find_fleets(problem, settings)]
+    taken = [each.fleet.circuit.successors for each in fleets if not each.leaves_bounds_to_tour]
+    return [*fleets, *find_tours(problem, settings, taken)]

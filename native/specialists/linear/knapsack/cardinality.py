@@ -1,0 +1,58 @@
+"""The bound of a knapsack whose number of items is whole."""
+
+import math
+from typing import Final
+
+from librt.vecs import vec
+from mypy_extensions import i64
+
+from unanim.native.lp.certificate import Certificate
+from unanim.native.lp.program import Program
+from unanim.native.lp.simplex.dual import INFINITE, UNSOLVED, Simplex
+from unanim.native.settings import Settings
+from unanim.native.solving.incumbent import SLICE
+
+MAX_SLICES: Final = 32
+UNREACHABLE: Final = 1 << 62
+
+
+def cardinality_bound(program: Program, row: i64, settings: Settings) -> int:
+    """A lower bound on the objective under one row.
+
+    A solution takes fewer items than the fractional optimum does, or more; this is the weaker of
+    the fractional bounds of the two cases. It is tight when profits are weights plus a constant.
+    """
+    program = program.reduced(program.lower, program.upper, vec[i64]([row]))
+    count = program.add_count()
+    simplex = Simplex(program)
+    certificate = Certificate(program)
+    least = program.lower[count]
+    greatest = program.upper[count]
+    _solve(simplex, settings)
+    fraction = simplex.value(count)
+    if not float(least) < fraction < float(greatest):
+        return -UNREACHABLE
+    fewer = i64(math.floor(fraction))
+    bound = UNREACHABLE
+    for lower, upper in ((least, fewer), (fewer + 1, greatest)):
+        program.lower[count] = lower
+        program.upper[count] = upper
+        simplex.set_bounds(count, lower, upper)
+        certificate.round_multipliers(simplex, _solve(simplex, settings), 0.0)
+        certificate.add_up()
+        excess = int(certificate.excess(program.lower, program.upper))
+        if certificate.scale > 0:
+            bound = min(bound, -(-excess // int(certificate.scale)))
+        elif excess <= 0:
+            return -UNREACHABLE
+    return bound
+
+
+def _solve(simplex: Simplex, settings: Settings) -> i64:
+    outcome: i64 = UNSOLVED
+    for _slice in range(MAX_SLICES):
+        if outcome == UNSOLVED:
+            settings.checkpoint()
+            simplex.take_work()
+            outcome = simplex.solve(INFINITE, SLICE)
+    return outcome

@@ -1,0 +1,69 @@
+"""Solves the relaxation of a problem to one row."""
+
+from typing import Final, final
+
+from mypy_extensions import i64
+
+from unanim.native.lp.program import Program
+from unanim.native.solving.incumbent import Incumbent
+from unanim.native.solving.worker import Specialist
+from unanim.native.specialists.linear.knapsack.cardinality import cardinality_bound
+from unanim.native.specialists.linear.knapsack.core import ExpandingCore
+from unanim.native.specialists.linear.knapsack.items import Items
+
+SOLE_ROW_SHARE: Final = 16.0
+CARDINALITY_WORK: Final = 100
+"""About what the cardinality bound costs for each item; the search gets as much before it."""
+HEAD_START: Final = 1 << 22
+"""The work that a sole row gets before any search spends time on loading the problem."""
+
+
+@final
+class KnapsackSpecialist(Specialist):
+    """Its optimum is a bound, and it is the answer if the other constraints allow it."""
+
+    def __init__(self, program: Program, row: i64, is_whole_problem: bool) -> None:
+        super().__init__(SOLE_ROW_SHARE if program.height() == 1 else 1.0)
+        self.program = program
+        self.row = row
+        self.items = Items(program, row)
+        self.core = self.items.core()
+        self.is_whole_problem = is_whole_problem and self.items.slack < 0
+        self.has_counted = False
+        self.offered: i64 = 0
+
+    def step(self, incumbent: Incumbent, work: i64) -> None:
+        core = self.core
+        if core is None:
+            incumbent.prove()
+            return
+        items = self.items
+        stop = core.work + work
+        if self.program.height() == 1:
+            stop = max(stop, i64(HEAD_START))
+        core.floor = min(max(core.floor, items.profit_within(incumbent.objective)), core.ceiling)
+        if not self.has_counted:
+            core.run(min(CARDINALITY_WORK * (len(items.columns) + 50), stop) - core.work)
+            if core.work < stop and not core.is_finished():
+                self.has_counted = True
+                bound = cardinality_bound(self.program, self.row, incumbent.settings)
+                core.ceiling = max(min(core.ceiling, items.profit_within(bound)), core.floor)
+        core.run(stop - core.work)
+        self.spent = core.work
+        if core.solutions > self.offered:
+            self.offered = core.solutions
+            self._offer(incumbent, core)
+        incumbent.raise_bound(items.objective_of(max(core.floor, core.ceiling)))
+        if core.is_finished() and core.solutions == 0:
+            incumbent.prove()
+        if core.is_finished() or core.is_full():
+            self.share = 0.0
+            self.core = None
+
+    def _offer(self, incumbent: Incumbent, core: ExpandingCore) -> None:
+        values = self.items.values_of(core.best_selection())
+        if self.is_whole_problem:
+            incumbent.accept(values)
+        else:
+            decided = [column for column in range(len(values)) if self.items.decides(column)]
+            incumbent.offer({column: values[column] for column in decided})

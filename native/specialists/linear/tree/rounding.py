@@ -1,0 +1,140 @@
+"""Candidate solutions from rounding the relaxation."""
+
+import math
+from typing import Final, final
+
+from mypy_extensions import i64
+
+from unanim.native.kernel.literals import NONE
+from unanim.native.loading.builder import engine_variable
+from unanim.native.lp.program import Program
+from unanim.native.lp.relaxation import WHOLE, Relaxation
+from unanim.native.support.buffers import filled, floats
+from unanim.native.support.sorting import indices, sort_by_key
+
+TOLERANCE: Final = 1e-9
+MAX_LOSS: Final = 1e6
+KEY_SCALE: Final = 1e12
+PAUSE: Final = 3
+"""After a run, the search does this many times as much work, and more after each failure."""
+
+
+@final
+class Rounding:
+    """Rounds each fraction to a side that the inequalities allow, then improves greedily.
+
+    Columns move in the direction of their gain as far as they can, those with the most favourable
+    reduced costs first. This suits packing and covering. It ignores equations.
+    """
+
+    def __init__(self, relaxation: Relaxation) -> None:
+        self.relaxation = relaxation
+        self.program: Program | None = None
+        """The program that the arrays were made for."""
+        self.values = filled(0, 0)
+        self.order = filled(0, 0)
+        self.slacks = floats(0, 0.0)
+        self.due: i64 = 0
+        self.misses: i64 = 0
+        self.last_run: i64 = NONE
+
+    def finds_candidate(self) -> bool:
+        """If its turn has come, try to round the relaxation to a better solution."""
+        relaxation = self.relaxation
+        domains = relaxation.domains
+        if domains.work < self.due or relaxation.runs == self.last_run:
+            return False
+        if not relaxation.is_solved():
+            return False
+        self.last_run = relaxation.runs
+        program = relaxation.program
+        work = 2 * len(program.columns) + 8 * program.width()
+        if program is not self.program:
+            work += self._prepare(program)
+        has_found = self._round(program) and self._improve(program) <= relaxation.cutoff()
+        self.misses = 0 if has_found else self.misses + 1
+        domains.work += work
+        self.due = domains.work + work * (PAUSE + (self.misses >> 2))
+        return has_found
+
+    def candidate(self, size: i64) -> dict[int, int]:
+        """The rounded values, and the root's, among the problem's `size` variables."""
+        relaxation = self.relaxation
+        roots = relaxation.domains.root_lowers
+        values: dict[int, int] = {}
+        for index in range(size):
+            variable = engine_variable(index)
+            column = relaxation.columns[variable >> 1]
+            if variable >> 1 == relaxation.objective >> 1:
+                continue
+            if column != NONE:
+                values[index] = self.values[column]
+            elif roots[variable] == -roots[variable ^ 1]:
+                values[index] = roots[variable]
+        return values
+
+    def _prepare(self, program: Program) -> i64:
+        self.program = program
+        self.values = filled(program.width(), 0)
+        self.slacks = floats(program.height(), 0.0)
+        self.order = indices(program.width())
+        keys = filled(program.width(), 0)
+        simplex = self.relaxation.simplex
+        for column in range(program.width()):
+            if program.costs[column] != 0:
+                loss = -simplex.reduced_costs[column] / simplex.costs[column]
+                keys[column] = i64(int(min(max(loss, -MAX_LOSS), MAX_LOSS) * KEY_SCALE))
+        return sort_by_key(self.order, program.width(), keys)
+
+    def _round(self, program: Program) -> bool:
+        simplex = self.relaxation.simplex
+        for row in range(program.height()):
+            is_ignored = program.is_equation[row]
+            self.slacks[row] = math.inf if is_ignored else simplex.values[simplex.width + row]
+        for column in range(program.width()):
+            value = simplex.value(column)
+            value = max(min(value, float(program.upper[column])), float(program.lower[column]))
+            whole = i64(math.floor(value + WHOLE))
+            fraction = value - float(whole)
+            if fraction > WHOLE:
+                if self._room(column, -1.0) < fraction:
+                    if self._room(column, 1.0) < 1.0 - fraction:
+                        return False
+                    whole += 1
+                self._move(column, float(whole) - value)
+            self.values[column] = whole
+        return True
+
+    def _improve(self, program: Program) -> float:
+        objective = program.constant
+        for column in self.order:
+            cost = program.costs[column]
+            value = self.values[column]
+            if cost != 0:
+                sign: i64 = 1 if cost < 0 else -1
+                limit = program.upper[column] - value if cost < 0 else value - program.lower[column]
+                room = min(self._room(column, float(sign)), float(limit)) if limit > 0 else 0.0
+                if room >= 1.0:
+                    step = sign * min(i64(int(room)), limit)
+                    self._move(column, float(step))
+                    value += step
+                    self.values[column] = value
+            objective += cost * value
+        return float(objective)
+
+    def _room(self, column: i64, sign: float) -> float:
+        """How far a column can move in one direction before a row stops it."""
+        matrix = self.relaxation.simplex.matrix
+        room = math.inf
+        for entry in range(matrix.column_starts[column], matrix.column_starts[column + 1]):
+            rate = sign * matrix.column_values[entry]
+            slack = self.slacks[matrix.column_rows[entry]] + TOLERANCE
+            if rate > 0.0 and slack < room * rate:
+                room = slack / rate
+        return room * matrix.units[column]
+
+    def _move(self, column: i64, distance: float) -> None:
+        matrix = self.relaxation.simplex.matrix
+        distance /= matrix.units[column]
+        for entry in range(matrix.column_starts[column], matrix.column_starts[column + 1]):
+            self.slacks[matrix.column_rows[entry]] -= distance * matrix.column_values[entry]

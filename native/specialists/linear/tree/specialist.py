@@ -1,0 +1,155 @@
+"""Branch and bound as a worker."""
+
+from typing import Final, final
+
+from mypy_extensions import i64
+
+from unanim.native.kernel.engine import NEVER
+from unanim.native.kernel.literals import NONE
+from unanim.native.loading.builder import Builder
+from unanim.native.loading.load import load
+from unanim.native.lp.cuts import CutRounds
+from unanim.native.lp.program import Program
+from unanim.native.lp.relaxation import Relaxation, within_domains
+from unanim.native.lp.simplex.dual import ABANDONED
+from unanim.native.search.base import EXHAUSTED, SOLUTION
+from unanim.native.solving.incumbent import Incumbent
+from unanim.native.solving.worker import Specialist
+from unanim.native.specialists.linear.tree.best_first import ROUNDED, BestFirst
+from unanim.native.specialists.linear.tree.rounding import Rounding
+
+OPENING_SHARE: Final = 256.0
+COMPLETE_SHARE: Final = 8.0
+PARTIAL_SHARE: Final = 0.5
+LEAST_SHARE: Final = 1 / 32
+"""The part of its usual share that a stalled search keeps."""
+OPENING: Final = 1 << 23
+"""The work until the first review of the share; reviews follow whenever the work has doubled."""
+PROGRESS: Final = 0.9
+"""A search has stalled if more than this part of the gap is left since the last review."""
+TIGHT: Final = 0.1
+"""A relaxation is tight if it leaves at most this part of the gap that propagation leaves."""
+LONG_SEARCH: Final = 1 << 27
+CUT_DELAY: Final = 1 << 20
+CUT_DELAY_PER_ENTRY: Final = 200
+WORTHWHILE_RISE: Final = 0.002
+"""The part of the root's gap that cuts must close, for the search to start again with them."""
+MAX_REFUSALS: Final = 3
+OWN_CREDIT: Final = 1 << 60
+GUEST_CREDIT: Final = 1 << 23
+
+
+@final
+class BranchAndBound(Specialist):
+    """Runs a best-first search of the whole problem, and lends the other searches its relaxation.
+
+    It retires if the relaxation adds nothing to propagation. Cuts are tried only once the search
+    has proved not to be short.
+    """
+
+    def __init__(self, program: Program, is_complete: bool, counts_items: bool) -> None:
+        """`is_complete` says that the program holds all of the constraints, or nearly."""
+        super().__init__(OPENING_SHARE if is_complete else PARTIAL_SHARE, is_complete or None)
+        self.is_general = True
+        self.program = program
+        self.usual_share = COMPLETE_SHARE if is_complete else PARTIAL_SHARE
+        self.is_complete = is_complete
+        self.counts_items = counts_items
+        self.search: BestFirst | None = None
+        self.improvements = 0
+        self.refusals = 0
+        self.cuts: CutRounds | None = None
+        self.cuts_due: i64 = CUT_DELAY + CUT_DELAY_PER_ENTRY * len(program.columns)
+        self.review_due: i64 = OPENING
+        self.reviewed_gap: int | None = None
+
+    def strengthen(self, builder: Builder, incumbent: Incumbent) -> None:
+        if builder.feasible and self.share > 0:
+            program = within_domains(self.program, builder.domains, builder.objective)
+            Relaxation(builder, program, GUEST_CREDIT)
+
+    def step(self, incumbent: Incumbent, work: i64) -> None:
+        search = self.search
+        if search is None:
+            self._load(incumbent)
+        elif self.spent >= self.cuts_due and search.has_split_root:
+            self._cut(incumbent, work)
+        else:
+            self._explore(search, incumbent, work)
+            relaxation = search.relaxation
+            is_wanted = self.is_complete or relaxation.allowance.is_useful()
+            if relaxation.outcome == ABANDONED or not is_wanted:
+                self.share = 0.0
+                self.search = None
+            elif self.spent >= self.review_due:
+                self._review(incumbent, relaxation)
+
+    def _load(self, incumbent: Incumbent) -> None:
+        builder = load(incumbent.problem, incumbent.settings, False)
+        if not builder.feasible:
+            incumbent.prove()
+            return
+        program = within_domains(self.program, builder.domains, builder.objective)
+        has_equations = any(program.is_equation)
+        count: i64 = NONE
+        if self.counts_items:
+            column = program.add_count()
+            count = builder.domains.new_variable(program.lower[column], program.upper[column])
+            program.variables[column] = count
+        relaxation = Relaxation(builder, program, OWN_CREDIT)
+        search = self.search = BestFirst(builder, incumbent.statistics, relaxation, count)
+        if not has_equations:
+            search.rounding = Rounding(relaxation)
+        self.improvements = 0
+        self.spent += 40 * (program.width() + len(program.columns))
+
+    def _explore(self, search: BestFirst, incumbent: Incumbent, work: i64) -> None:
+        domains = search.domains
+        size = len(incumbent.problem.lower)
+        start = domains.work
+        while domains.work < start + work and not incumbent.is_proven():
+            if self.improvements < incumbent.improvements:
+                self.improvements = incumbent.improvements
+                search.demand_better(incumbent.objective)
+            outcome = search.run(start + work - domains.work)
+            rounding = search.rounding
+            if outcome == EXHAUSTED:
+                incumbent.prove()
+            elif outcome == SOLUTION:
+                incumbent.accept(search.solution(size))
+            elif outcome == ROUNDED and rounding is not None:
+                is_taken = incumbent.offer(rounding.candidate(size))
+                self.refusals = 0 if is_taken else self.refusals + 1
+                if self.refusals >= MAX_REFUSALS:
+                    search.rounding = None
+        incumbent.raise_bound(search.bound())
+        self.spent += domains.work - start
+
+    def _cut(self, incumbent: Incumbent, work: i64) -> None:
+        cuts = self.cuts = self.cuts or CutRounds(self.program)
+        before = cuts.work
+        cuts.advance(work)
+        self.spent += cuts.work - before
+        if not cuts.is_finished:
+            return
+        self.cuts = None
+        self.cuts_due = NEVER
+        gap = float(incumbent.objective) - cuts.first_objective
+        if cuts.rise > WORTHWHILE_RISE * gap or (incumbent.solution is None and cuts.rise > 0.5):
+            self.program = cuts.program
+            self.search = None
+
+    def _review(self, incumbent: Incumbent, relaxation: Relaxation) -> None:
+        gap = incumbent.objective - incumbent.bound
+        plain_gap = float(incumbent.objective) - relaxation.propagated_bound
+        if incumbent.solution is not None and float(gap) <= TIGHT * plain_gap:
+            is_stuck = gap == self.reviewed_gap and self.spent > LONG_SEARCH
+            self.share = 1.0 if is_stuck else COMPLETE_SHARE
+        elif self.reviewed_gap is None or gap <= PROGRESS * self.reviewed_gap:
+            self.share = self.usual_share
+        else:
+            self.share = max(self.share / 2, self.usual_share * LEAST_SHARE)
+        if incumbent.solution is None:
+            self.share = min(self.share, PARTIAL_SHARE)
+        self.reviewed_gap = gap
+        self.review_due = 2 * self.spent

@@ -1,0 +1,70 @@
+"""Chooses modes so that the loads allow the earliest goal, as an integer program of its own."""
+
+from typing import final
+
+from mypy_extensions import i64
+
+from unanim.native.problem import AT_MOST, EQUAL, Linear, Problem
+from unanim.native.settings import Settings
+from unanim.native.solving.incumbent import Incumbent
+from unanim.native.specialists.linear.specialist import find_linear
+from unanim.native.specialists.scheduling.bounds.loads import Loads
+from unanim.native.specialists.scheduling.choices.operations import Way
+
+
+@final
+class Balance:
+    """Variable 0 is the goal, and each of the others says whether a way is chosen."""
+
+    def __init__(self, loads: Loads, latest: int, settings: Settings) -> None:
+        problem = Problem([loads.bound], [max(latest, loads.bound)])
+        problem.objective = {0: 1}
+        self.numbers: dict[Way, int] = {}
+        for operation in loads.operations:
+            if len(operation.ways) > 1:
+                for way in operation.ways:
+                    self.numbers[way] = len(self.numbers) + 1
+                members = [self.numbers[way] for way in operation.ways]
+                problem.linears.append(Linear(members, [1] * len(members), EQUAL, 1))
+        problem.lower += [0] * len(self.numbers)
+        problem.upper += [1] * len(self.numbers)
+        problem.declared = len(problem.lower)
+        for load in loads.loads:
+            problem.linears.append(self._row(load.energies, load.capacity, -load.fixed))
+        for budget in loads.shop.couplings.budgets:
+            problem.linears.append(self._row(budget.amounts, 0, budget.limit))
+        problem.linears = [row for row in problem.linears if row.variables]
+        self.incumbent = Incumbent(problem, settings)
+        self.workers = find_linear(problem)
+        self.spent: i64 = 0
+
+    def _row(self, amounts: dict[Way, int], capacity: int, limit: int) -> Linear:
+        row = (
+            Linear([0], [-capacity], AT_MOST, limit) if capacity else Linear([], [], AT_MOST, limit)
+        )
+        for way, amount in amounts.items():
+            if way not in self.numbers:
+                row.bound -= amount
+            elif amount != 0:
+                row.variables.append(self.numbers[way])
+                row.coefficients.append(amount)
+        return row
+
+    def is_finished(self) -> bool:
+        return self.incumbent.is_proven() or all(each.share == 0.0 for each in self.workers)
+
+    def advance(self, work: i64, reached: int) -> None:
+        """A schedule has `reached` this goal, so only a better balance is of interest."""
+        incumbent = self.incumbent
+        if reached < incumbent.objective:
+            incumbent.objective = max(reached, incumbent.bound)
+            incumbent.improvements += 1
+        for worker in self.workers:
+            if worker.share > 0.0 and not incumbent.is_proven():
+                before = int(worker.spent) + incumbent.offer_work
+                worker.step(incumbent, work)
+                self.spent += max(int(worker.spent) + incumbent.offer_work - before, 1)
+
+    def best_ways(self) -> list[Way]:
+        solution = self.incumbent.solution
+        return [way for way, number in self.numbers.items() if solution and solution[number]]

@@ -1,0 +1,248 @@
+"""Finds what each task may ask of each resource, however the resource is written."""
+
+from typing import Any, Final, final
+
+from librt.vecs import append, vec
+from mypy_extensions import i64
+
+from unanim.native.analysis.graph import CliqueCover, Graph
+from unanim.native.problem import Problem
+from unanim.native.specialists.scheduling.choices.links import Conditionals, Link
+from unanim.native.specialists.scheduling.resources import CLIQUE_WORK, RESOURCE_KINDS
+
+NOTHING: Final = -1
+MAX_SELECTOR_VALUES: Final = 256
+LEAST_DENSITY: Final = 0.75
+"""Tasks with so many of their pairs disjoint are taken for a machine: the rest may be in order."""
+
+Vertex = tuple[int, int, int]
+"""A start, and the variable and value that put it on a machine."""
+
+
+@final
+class Claim:
+    """While `selector` has `value`, the task at `start` holds a resource."""
+
+    def __init__(self, resource: int, start: int, selector: int, value: int) -> None:
+        self.resource = resource
+        self.start = start
+        self.selector = selector
+        """A variable, or `NOTHING` if there is no condition."""
+        self.value = value
+        self.duration = NOTHING
+        """A variable; or `NOTHING` if the task lasts for the least gap of its `links`."""
+        self.links: list[Link] = []
+        self.demand = NOTHING
+        """A variable, or `NOTHING` for one unit."""
+
+
+@final
+class Claims:
+    def __init__(self, problem: Problem) -> None:
+        self.problem = problem
+        self.all: list[Claim] = []
+        self.capacities: list[int] = []
+        self.doubtful: set[int] = set()
+        """The resources that are only a guess, and so must give no bound."""
+        for row in problem.rows:
+            arguments = row.arguments
+            if row.kind in RESOURCE_KINDS:
+                self._read_resource(arguments)
+            elif row.kind == "no_overlap_2d" and not self._read_lanes(
+                arguments["xs"], arguments["widths"], arguments["ys"], arguments["heights"]
+            ):
+                self._read_lanes(
+                    arguments["ys"], arguments["heights"], arguments["xs"], arguments["widths"]
+                )
+
+    def _new_resource(self, capacity: int) -> int:
+        self.capacities.append(capacity)
+        return len(self.capacities) - 1
+
+    def _read_resource(self, row: dict[str, Any]) -> None:
+        problem = self.problem
+        demands: list[int] | None = row.get("demands")
+        present: list[int] = row["present"]
+        resource = self._new_resource(1 if demands is None else problem.upper[row["capacity"]])
+        for task in range(len(present)):
+            selector = max(present[task], ~present[task])
+            value = 1 if present[task] >= 0 else 0
+            if problem.lower[selector] <= value <= problem.upper[selector]:
+                claim = Claim(resource, row["starts"][task], self._if_open(selector), value)
+                claim.duration = row["durations"][task]
+                claim.demand = NOTHING if demands is None else demands[task]
+                self.all.append(claim)
+
+    def _if_open(self, selector: int) -> int:
+        return selector if self.problem.lower[selector] < self.problem.upper[selector] else NOTHING
+
+    def _read_lanes(
+        self, starts: list[int], durations: list[int], lanes: list[int], heights: list[int]
+    ) -> bool:
+        """Boxes of height 1 are tasks, and each row of the plane is a machine."""
+        lower = self.problem.lower
+        upper = self.problem.upper
+        for box in range(len(starts)):
+            is_thin = lower[heights[box]] == upper[heights[box]] == 1
+            if not is_thin or upper[lanes[box]] - lower[lanes[box]] >= MAX_SELECTOR_VALUES:
+                return False
+        machines: dict[int, int] = {}
+        for box in range(len(starts)):
+            for lane in self._values_of(lanes[box]):
+                if lane not in machines:
+                    machines[lane] = self._new_resource(1)
+                claim = Claim(machines[lane], starts[box], self._if_open(lanes[box]), lane)
+                claim.duration = durations[box]
+                self.all.append(claim)
+        return True
+
+    def _values_of(self, variable: int) -> list[int]:
+        problem = self.problem
+        if problem.upper[variable] - problem.lower[variable] >= MAX_SELECTOR_VALUES:
+            return []
+        return problem.values.get(variable) or list(
+            range(problem.lower[variable], problem.upper[variable] + 1)
+        )
+
+    def add_disjunctions(self, conditionals: Conditionals) -> None:
+        """Gather into machines the disjunctions of tasks that share no machine yet."""
+        shared: dict[int, set[int]] = {}
+        for claim in self.all:
+            if self.capacities[claim.resource] == 1:
+                shared.setdefault(claim.start, set()).add(claim.resource)
+        pairs = [
+            (first, second)
+            for first, second in conditionals.pairs
+            if len(first.excuses) <= 2
+            and first not in conditionals.boxes
+            and (
+                first.before not in shared
+                or first.after not in shared
+                or shared[first.before].isdisjoint(shared[first.after])
+            )
+        ]
+        graph = _Disjunctions()
+        owners = _Owners(conditionals, [first for first, _ in pairs])
+        for first, second in pairs:
+            for one, other in self._vertices(first, conditionals, owners):
+                graph.join(one, other, first, second)
+        for members, is_sure in graph.machines():
+            resource = self._new_resource(1)
+            if not is_sure:
+                self.doubtful.add(resource)
+            for member in members:
+                start, selector, value = graph.vertices[member]
+                claim = Claim(resource, start, selector, value)
+                claim.links = graph.links[member]
+                self.all.append(claim)
+
+    def _vertices(
+        self, link: Link, conditionals: Conditionals, owners: "_Owners"
+    ) -> list[tuple[Vertex, Vertex]]:
+        """The pairs of conditions, one for each task, under which the link has no excuse."""
+        conditions = conditions_of(link, conditionals)
+        if len(conditions) > 2:
+            return []
+        while len(conditions) < 2:
+            conditions.append((NOTHING, 0))
+        if owners.prefers_swapping(link, conditions[0][0], conditions[1][0]):
+            conditions.reverse()
+        own, own_value = conditions[0]
+        other, other_value = conditions[1]
+        if len(link.excuses) == 1 and link.excuses[0] in conditionals.differing:
+            common = set(self._values_of(own)).intersection(self._values_of(other))
+            return [
+                (
+                    (link.before, self._if_open(own), value),
+                    (link.after, self._if_open(other), value),
+                )
+                for value in sorted(common)
+            ]
+        if any(excuse in conditionals.differing for excuse in link.excuses):
+            return []
+        return [((link.before, own, own_value), (link.after, other, other_value))]
+
+
+def conditions_of(link: Link, conditionals: Conditionals) -> list[tuple[int, int]]:
+    """The variables, with their values, that make the excuses false."""
+    conditions: list[tuple[int, int]] = []
+    for excuse in link.excuses:
+        if excuse in conditionals.differing:
+            first, second = conditionals.differing[excuse]
+            conditions += [(first, 0), (second, 0)]
+        elif excuse in conditionals.values:
+            conditions.append(conditionals.values[excuse])
+        else:
+            conditions.append((excuse, 0) if excuse >= 0 else (~excuse, 1))
+    return conditions
+
+
+@final
+class _Owners:
+    """A variable belongs to the task beside which it excuses most often."""
+
+    def __init__(self, conditionals: Conditionals, links: list[Link]) -> None:
+        self.counts: dict[tuple[int, int], int] = {}
+        for link in links:
+            for variable, _ in conditions_of(link, conditionals):
+                for start in [link.before, link.after]:
+                    self.counts[start, variable] = self.counts.get((start, variable), 0) + 1
+
+    def prefers_swapping(self, link: Link, first: int, second: int) -> bool:
+        counts = self.counts
+        kept = counts.get((link.before, first), 0) + counts.get((link.after, second), 0)
+        swapped = counts.get((link.before, second), 0) + counts.get((link.after, first), 0)
+        if kept == swapped:
+            return (link.before < link.after) != (first < second)
+        return swapped > kept
+
+
+@final
+class _Disjunctions:
+    def __init__(self) -> None:
+        self.numbers: dict[Vertex, int] = {}
+        self.vertices: list[Vertex] = []
+        self.links: list[list[Link]] = []
+        self.ends = vec[i64]()
+
+    def join(self, one: Vertex, other: Vertex, forward: Link, backward: Link) -> None:
+        self._attach(one, forward)
+        self._attach(other, backward)
+
+    def _attach(self, vertex: Vertex, link: Link) -> None:
+        if vertex[1] == NOTHING:
+            vertex = (vertex[0], NOTHING, 0)
+        if vertex not in self.numbers:
+            self.numbers[vertex] = len(self.vertices)
+            self.vertices.append(vertex)
+            self.links.append([])
+        self.links[self.numbers[vertex]].append(link)
+        self.ends = append(self.ends, self.numbers[vertex])
+
+    def machines(self) -> list[tuple[list[int], bool]]:
+        """Sets of vertices, each with whether it is a clique."""
+        graph = Graph(len(self.vertices), self.ends)
+        cover = CliqueCover(graph, CLIQUE_WORK)
+        machines: list[tuple[list[int], bool]] = []
+        reached: set[int] = set()
+        for seed in range(len(self.vertices)):
+            if seed in reached:
+                continue
+            reached.add(seed)
+            members = [seed]
+            degrees = 0
+            done = 0
+            while done < len(members):
+                for neighbour in graph.neighbours[members[done]]:
+                    degrees += 1
+                    if neighbour not in reached:
+                        reached.add(neighbour)
+                        members.append(neighbour)
+                done += 1
+            complete = len(members) * (len(members) - 1)
+            if degrees >= LEAST_DENSITY * complete:
+                machines.append((members, degrees == complete))
+            else:
+                for member in sorted(members):
+                    cover.cover_edges_at(member, 2)
+        return machines + [(clique, True) for clique in cover.cliques]

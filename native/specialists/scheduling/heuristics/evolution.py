@@ -1,0 +1,307 @@
+"""A population of schedules, whose children are justified or improved by tabu search."""
+
+from typing import Final, final
+
+from librt.vecs import vec
+from mypy_extensions import i64
+
+from unanim.native.kernel.literals import NONE
+from unanim.native.specialists.scheduling.graph import NEVER
+from unanim.native.specialists.scheduling.heuristics.dispatch import dispatch
+from unanim.native.specialists.scheduling.heuristics.serial import KEY_SCALE, SerialScheduler
+from unanim.native.specialists.scheduling.heuristics.tabu import TabuSearch
+from unanim.native.specialists.scheduling.heuristics.variation import near, vary
+from unanim.native.support.bits import bit
+from unanim.native.support.buffers import integers
+from unanim.native.support.randomness import Random
+
+FIRST_POPULATION: Final = 16
+FIRST_TABU_POPULATION: Final = 6
+MAX_POPULATION_WORDS: Final = 1 << 20
+STALLED_GENERATIONS: Final = 4
+
+# Tabu moves without a gain that end a run.
+FIRST_PATIENCE: Final = 300
+PATIENCE_PER_CHILD: Final = 60
+MAX_PATIENCE: Final = 12_000
+
+NOISE_DURATIONS: Final = 8
+MAX_SHIFTS: Final = 6
+MAX_WINDOW_BITS: Final = 8
+VIOLATION_WEIGHT: Final = 1 << 20
+VARIATIONS_PER_CROSSING: Final = 3
+FAR_KEY: Final = 1 << 58
+
+
+@final
+class Schedule:
+    def __init__(self, starts: vec[i64], modes: vec[i64], lateness: i64, cost: float) -> None:
+        self.starts = starts
+        self.modes = modes
+        self.lateness = lateness
+        """The total time by which it misses deadlines, with a penalty for clashing modes."""
+        self.cost = cost
+
+    def beats(self, other: "Schedule") -> bool:
+        if self.lateness != other.lateness:
+            return self.lateness < other.lateness
+        return self.cost < other.cost
+
+
+@final
+class Evolution:
+    """A child takes the place of its father unless it is worse, which keeps the population varied.
+
+    The population starts small, for quick results, and grows whenever it stalls.
+    """
+
+    def __init__(self, scheduler: SerialScheduler, seed: int) -> None:
+        network = self.network = scheduler.network
+        modes = self.modes = scheduler.modes
+        self.is_flexible = len(modes.choosers) > 0 or modes.has_setups
+        self.suggestion: list[int] = []
+        """Modes for the next child."""
+        self.scheduler = scheduler
+        self.random = Random(seed)
+        self.is_about_makespan = network.is_about_makespan() and len(modes.costs) == 0
+        self.tabu: TabuSearch | None = None
+        if self.is_about_makespan and modes.is_shop:
+            self.tabu = TabuSearch(modes, self.random)
+        self.costly_nodes = integers(list(network.weights))
+        self.weights = vec[float]([float(weight) for weight in network.weights.values()])
+        self.population: list[Schedule] = []
+        self.capacity: i64 = (
+            i64(FIRST_POPULATION) if self.tabu is None else i64(FIRST_TABU_POPULATION)
+        )
+        self.father: i64 = NONE
+        self.children: i64 = 0
+        self.stalled: i64 = 0
+        self.best: Schedule | None = None
+        self.own_work: i64 = 0
+
+    def work(self) -> i64:
+        tabu = self.tabu
+        return self.own_work + self.scheduler.work + (i64(0) if tabu is None else tabu.work)
+
+    def run(self, work: i64, bound: i64) -> None:
+        """Stops early once the goal, if there is one, meets `bound` within all deadlines."""
+        until = self.work() + work
+        tabu = self.tabu
+        while self.work() < until and not self.is_finished(bound):
+            if tabu is None:
+                self._admit(self._next_child())
+            elif not tabu.is_running():
+                child = self._next_child()
+                self._note(child)
+                patience = FIRST_PATIENCE + PATIENCE_PER_CHILD * self.children
+                tabu.begin(child.starts, min(patience, MAX_PATIENCE))
+            else:
+                is_on_time = tabu.run(tabu.work + until - self.work())
+                if is_on_time:
+                    self._note(self._judged(tabu.best))
+                elif not tabu.is_running():
+                    self.modes.restore(tabu.best_modes)
+                    self._admit(self._judged(tabu.best))
+
+    def is_finished(self, bound: i64) -> bool:
+        best = self.best
+        if best is None or best.lateness > 0 or not self.is_about_makespan:
+            return False
+        return self.network.goal == NONE or best.starts[self.network.goal] <= bound
+
+    def adopt(self, starts: vec[i64], chosen: vec[i64]) -> None:
+        """Take in a schedule that was found elsewhere."""
+        in_use = self.modes.snapshot()
+        self.modes.restore(chosen)
+        schedule = self._judged(starts)
+        self.modes.restore(in_use)
+        if self.population:
+            self.population[self.random.below(len(self.population))] = schedule
+        best = self.best
+        if best is None or schedule.beats(best):
+            self.best = schedule
+            if self.tabu is not None:
+                self.tabu.stop_at = 0
+            self._demand_better(schedule)
+
+    def _next_child(self) -> Schedule:
+        scheduler = self.scheduler
+        count = len(self.population)
+        self.own_work += 8 * self.network.size
+        if count < self.capacity:
+            self.father = NONE
+            if self.children == 0 and not self.is_about_makespan:
+                self._prioritise_by_cost()
+            else:
+                self._prioritise()
+            if self.is_flexible:
+                self._dispatch()
+        else:
+            self.father = self.random.below(count)
+            mother = self._other_than(self.father)
+            rival = self._other_than(self.father)
+            mother = rival if rival.beats(mother) else mother
+            father = self.population[self.father]
+            is_varied = self.is_flexible if self.tabu is None else self.modes.has_setups
+            odds = i64(VARIATIONS_PER_CROSSING) if self.tabu is None else i64(1)
+            if is_varied and self.random.below(odds + 1) > 0:
+                self.modes.restore(father.modes)
+                self.own_work += vary(self.modes, father.starts, scheduler.keys, self.random)
+            elif self.tabu is not None:
+                self._blend(father, mother)
+            else:
+                self._cross(father, mother)
+        if self.suggestion:
+            for mode in self.suggestion:
+                self.modes.choose(mode)
+            self.suggestion = []
+        self.own_work += self.modes.repair(self.random)
+        self.children += 1
+        scheduler.schedule()
+        if self.is_about_makespan and (self.tabu is None or self.father == NONE):
+            scheduler.justify()
+        return self._judged(scheduler.starts)
+
+    def _other_than(self, member: i64) -> Schedule:
+        count = len(self.population)
+        return self.population[(member + 1 + self.random.below(count - 1)) % count]
+
+    def _prioritise(self) -> None:
+        """Order by latest start; after the first time, with noise."""
+        network = self.network
+        keys = self.scheduler.keys
+        horizon: i64 = 0
+        noise: i64 = 0
+        for node in range(network.size):
+            horizon = max(horizon, network.releases[node] + network.durations[node])
+            noise += network.durations[node]
+        noise = noise * KEY_SCALE * NOISE_DURATIONS // network.size if self.children > 0 else i64(0)
+        best = self.best
+        if best is not None and network.goal != NONE:
+            # While deadlines are missed, they go before the goal.
+            horizon = best.starts[network.goal] if best.lateness == 0 else i64(-NEVER)
+        for node in range(network.size):
+            latest = network.deadlines[node]
+            if network.tails[node] > NEVER // 2:
+                latest = min(latest, horizon - network.tails[node] - network.durations[node])
+            keys[node] = KEY_SCALE * latest + self.random.below(noise + 1)
+
+    def _prioritise_by_cost(self) -> None:
+        """Order costly nodes by duration per weight (Smith 1956), after those that cost nothing."""
+        greatest = float(max(self.network.weights.values(), default=0))
+        for term in range(len(self.weights)):
+            node = self.costly_nodes[term]
+            if self.weights[term] > 0.0:
+                ratio = float(self.network.durations[node]) * greatest / self.weights[term]
+                self.scheduler.keys[node] = int(min(1024.0 * ratio, float(FAR_KEY)))
+
+    def _dispatch(self) -> None:
+        """Mutation first, as it alone leaves tasks out. Windows and thrift vary among children."""
+        random = self.random
+        modes = self.modes
+        is_first = self.children == 0
+        for _step in range(i64(0) if is_first else random.below(len(modes.choosers) // 2 + 1)):
+            modes.mutate(random)
+        window = bit(i64(MAX_WINDOW_BITS) if self.children == 1 else random.below(MAX_WINDOW_BITS))
+        thrift = i64(1) if is_first else random.below(4)
+        self.own_work += dispatch(modes, self.scheduler.keys, 1 if is_first else window, thrift)
+
+    def _cross(self, parent: Schedule, other_parent: Schedule) -> None:
+        """Keep a stretch of the father's, and order the rest as the mother does (Debels and
+        Vanhoucke 2007); then move a few tasks.
+        """
+        random = self.random
+        keys = self.scheduler.keys
+        size = len(keys)
+        father = parent.starts
+        mother = other_parent.starts
+        first = father[random.below(size)]
+        last = father[random.below(size)]
+        if last < first:
+            first, last = last, first
+        for node in range(size):
+            if father[node] < first:
+                keys[node] = KEY_SCALE * mother[node] - FAR_KEY
+            elif father[node] > last:
+                keys[node] = KEY_SCALE * mother[node] + FAR_KEY
+            else:
+                keys[node] = KEY_SCALE * father[node]
+        for node in self.modes.choosers:
+            self.modes.choose(
+                (parent if first <= father[node] <= last else other_parent).modes[node]
+            )
+        if len(self.modes.choosers) > 0 and random.below(2) == 0:
+            self.modes.mutate(random)
+        for _step in range(random.below(MAX_SHIFTS + 1)):
+            self._shift(random.below(size), father)
+
+    def _shift(self, node: i64, starts: vec[i64]) -> None:
+        """Give a node the turn of another, one that starts near it if it can find one."""
+        other = near(node, starts, 3, self.random)
+        self.scheduler.keys[node] = self.scheduler.keys[other] - 1
+
+    def _blend(self, father: Schedule, mother: Schedule) -> None:
+        """A point on the path between two schedules, which keeps every order that they share."""
+        keys = self.scheduler.keys
+        part = KEY_SCALE // 4 + self.random.below(KEY_SCALE // 2)
+        for node in self.modes.choosers:
+            self.modes.choose(
+                (father if self.random.below(KEY_SCALE) < part else mother).modes[node]
+            )
+        for node in range(len(keys)):
+            noise = self.random.below(self.network.durations[node] * KEY_SCALE // 2 + 1)
+            keys[node] = (
+                part * father.starts[node] + (KEY_SCALE - part) * mother.starts[node] + noise
+            )
+
+    def _judged(self, starts: vec[i64]) -> Schedule:
+        """In the current modes."""
+        modes = self.modes
+        current = modes.current
+        durations = self.network.durations
+        # Backward, a release is minus the latest end.
+        releases = self.network.backward.releases
+        lateness = VIOLATION_WEIGHT * min(modes.violation, VIOLATION_WEIGHT)
+        for node in range(len(starts)):
+            deadline = min(-releases[node], modes.deadlines[current[node]])
+            if not modes.absences[current[node]]:
+                lateness += max(starts[node] + durations[node] - deadline, 0)
+        cost = 0.0
+        for term in range(len(self.weights)):
+            node = self.costly_nodes[term]
+            if not modes.absences[current[node]]:
+                cost += self.weights[term] * float(starts[node])
+        if len(modes.costs) > 0:
+            for node in modes.choosers:
+                cost += modes.costs[current[node]]
+        return Schedule(starts[:], modes.snapshot(), lateness, cost)
+
+    def _admit(self, child: Schedule) -> None:
+        self._note(child)
+        self.stalled += 1
+        if self.father == NONE:
+            self.population.append(child)
+        elif not self.population[self.father].beats(child):
+            if child.beats(self.population[self.father]):
+                self.stalled = 0
+            self.population[self.father] = child
+        if self.stalled > STALLED_GENERATIONS * self.capacity:
+            self._renew()
+
+    def _renew(self) -> None:
+        """The members have become alike, so they make way for a greater number of new ones."""
+        self.stalled = 0
+        self.population = []
+        grown = self.capacity + (self.capacity >> 1)
+        self.capacity = max(self.capacity, min(grown, MAX_POPULATION_WORDS // self.network.size))
+
+    def _note(self, schedule: Schedule) -> None:
+        best = self.best
+        if best is None or schedule.beats(best):
+            self.best = schedule
+        self._demand_better(schedule)
+
+    def _demand_better(self, schedule: Schedule) -> None:
+        goal = self.network.goal
+        if self.tabu is not None and goal != NONE and schedule.lateness == 0:
+            self.tabu.demand(schedule.starts[goal] - 1)

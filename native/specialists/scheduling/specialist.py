@@ -1,0 +1,296 @@
+"""The specialist for tasks under precedences and resources."""
+
+from typing import Final, final
+
+from mypy_extensions import i64
+
+from unanim.native.kernel.literals import NONE
+from unanim.native.loading.builder import Builder
+from unanim.native.loading.load import allows_learning, loading_work
+from unanim.native.problem import Problem
+from unanim.native.settings import Settings
+from unanim.native.solving.incumbent import SLICE, Incumbent
+from unanim.native.solving.worker import Specialist
+from unanim.native.specialists.scheduling.bounds.balance import Balance
+from unanim.native.specialists.scheduling.bounds.loads import Loads
+from unanim.native.specialists.scheduling.bounds.preemption import least_finish
+from unanim.native.specialists.scheduling.choices.shop import Shop, find_shop, may_have_choices
+from unanim.native.specialists.scheduling.clashes import Clashes
+from unanim.native.specialists.scheduling.graph import NEVER
+from unanim.native.specialists.scheduling.heuristics.evolution import Evolution, Schedule
+from unanim.native.specialists.scheduling.heuristics.modes import only_modes
+from unanim.native.specialists.scheduling.heuristics.serial import Packing, SerialScheduler
+from unanim.native.specialists.scheduling.network import Network
+from unanim.native.specialists.scheduling.resources import (
+    Order,
+    Resource,
+    find_disjunctions,
+    gather_cliques,
+    resource_of,
+)
+from unanim.native.specialists.scheduling.strengthening import (
+    add_loads,
+    defer_times,
+    merge_orders,
+    separate_clashing_tasks,
+    strengthen_cliques,
+    tighten_disjunctions,
+)
+
+MAX_NODES: Final = 1 << 18
+"""With no more, and times that fit literals, no path is long enough to overflow."""
+
+# Work, per squared node.
+OPENING_STEP: Final = 30
+PATIENCE: Final = 60
+
+MAX_PATIENCE: Final = 1 << 25
+LONG_RUN: Final = 1e9
+ALONE: Final = 1e12
+FRESH_SHARE: Final = 0.8
+DOUBTED_SHARE: Final = 0.02
+LEAST_SHARE: Final = 0.12
+LONG_RUN_SHARE: Final = 0.5
+
+BALANCE_SHARE: Final = 1.5
+LONG_BALANCE: Final = 1e8
+"""After this work the share of balancing fades, down to a part `LEAST_BALANCE`."""
+LEAST_BALANCE: Final = 0.03
+
+
+@final
+class Scheduler(Specialist):
+    """Bounds the objective, and offers the schedules of a local search.
+
+    It works alone at first, for the bound is often met, and a good schedule shrinks the engine.
+    """
+
+    def __init__(
+        self,
+        problem: Problem,
+        settings: Settings,
+        resources: list[Resource],
+        disjunctions: list[tuple[Order, Order]],
+        shop: Shop | None,
+    ) -> None:
+        super().__init__(ALONE, True)
+        self.problem = problem
+        self.settings = settings
+        self.disjunctions = disjunctions
+        self.cliques = gather_cliques(len(problem.lower), disjunctions) if disjunctions else []
+        self.resources = resources + self.cliques
+        self.shop = shop
+        settings.pace(len(problem.lower))
+        self.network = shop.relaxation(self.resources) if shop else Network(problem, self.resources)
+        self.loads: Loads | None = None
+        starts: list[int] = []
+        for resource in self.resources:
+            starts += resource.starts + resource.open_starts
+        self.starts = list(shop.operations.by_start if shop else dict.fromkeys(starts))
+        self.offer_due: i64 = 0
+        self.evolution: Evolution | None = None
+        self.goal_bound: i64 = 0
+        self.offered: Schedule | None = None
+        self.improvements = 0
+        self.last_gain: i64 = 0
+        self.is_faithful = min(self.network.weights.values(), default=0) >= 0
+        """Whether early starts pay, and no constraint outside the network has shown itself."""
+
+    def step(self, incumbent: Incumbent, work: i64) -> None:
+        network = self.network
+        shop = self.shop
+        if self.spent == 0:
+            self._begin(incumbent)
+        evolution = self.evolution
+        if evolution is None:
+            self._check_deadlines(incumbent)
+            self.share = 0.0
+            return
+        solution = incumbent.solution
+        if solution is not None and incumbent.improvements > self.improvements:
+            modes = evolution.modes
+            chosen = shop.modes_in(solution, modes) if shop else modes.current
+            evolution.adopt(evolution.network.starts_in(solution), chosen)
+            self.offered = evolution.best
+        if self.share == ALONE:
+            work = min(OPENING_STEP * network.size * network.size, SLICE)
+        work_before = evolution.work()
+        evolution.run(max(work, 1), self._target(evolution))
+        self.spent += evolution.work() - work_before
+        is_finished = evolution.is_finished(self._target(evolution))
+        best = evolution.best
+        if (
+            best is not None
+            and best is not self.offered
+            and (is_finished or self.spent >= self.offer_due)
+        ):
+            if self.offered is None and best.lateness > 0:
+                self._check_deadlines(incumbent)
+            self.offered = best
+            if best.lateness > 0 or self._offer(incumbent, evolution, best):
+                self.last_gain = self.spent
+            if shop is not None:
+                # An offer loads the problem anew, which with set-ups is quadratic.
+                self.offer_due = self.spent + 2 * loading_work(self.problem)
+        self.improvements = incumbent.improvements
+        self.share = 0.0 if is_finished else self._next_share()
+
+    def _begin(self, incumbent: Incumbent) -> None:
+        network = self.network
+        shop = self.shop
+        self.spent = 100 * network.size + 1
+        if network.goal != NONE:
+            self.goal_bound = self._within_reach(least_finish(network, network.tails))
+            if shop is not None:
+                self.loads = Loads(shop, network, self.goal_bound)
+                self.goal_bound = self._within_reach(self.loads.bound)
+        self._raise_bound(incumbent)
+        self.settings.pace(network.size)
+        modes = shop.layout() if shop else only_modes(network)
+        self.settings.pace(network.size)
+        packing = Packing(modes)
+        if packing.is_usable:
+            scheduler = SerialScheduler(modes, packing, self.settings)
+            self.evolution = Evolution(scheduler, self.settings.seed)
+
+    def _within_reach(self, bound: int) -> i64:
+        network = self.network
+        bound = max(bound, int(network.releases[network.goal]))
+        return min(bound, int(network.deadlines[network.goal]) + 1)
+
+    def _goal_shift(self, evolution: Evolution) -> int | None:
+        """What turns the local search's goal into that of the bounds; None if they differ."""
+        network = self.network
+        layout = evolution.network
+        if layout is network:
+            return 0
+        for variable in self.problem.objective:
+            if (
+                network.nodes[variable] == network.goal != NONE
+                and layout.nodes[variable] == layout.goal
+            ):
+                return layout.offsets[variable] - network.offsets[variable]
+        return None
+
+    def _target(self, evolution: Evolution) -> i64:
+        shift = self._goal_shift(evolution)
+        return i64(NEVER) if shift is None else self.goal_bound - i64(shift)
+
+    def note_bound(self, incumbent: Incumbent, bound: int) -> None:
+        """The goal of `network` starts no sooner."""
+        if bound > self.goal_bound:
+            self.goal_bound = self._within_reach(bound)
+            self._raise_bound(incumbent)
+
+    def _next_share(self) -> float:
+        """Large after a gain. It then fades, and returns as a quick proof grows unlikely."""
+        patience = min(PATIENCE * self.network.size * self.network.size, MAX_PATIENCE)
+        if self.share == ALONE and self.spent - self.last_gain < patience:
+            return ALONE
+        freshness = float(self.last_gain + patience) / float(self.spent + patience)
+        floor = min(LEAST_SHARE + float(self.spent) / LONG_RUN, LONG_RUN_SHARE)
+        return max(
+            FRESH_SHARE * freshness * freshness, floor if self.is_faithful else DOUBTED_SHARE
+        )
+
+    def _raise_bound(self, incumbent: Incumbent) -> None:
+        network = self.network
+        problem = self.problem
+        earliest = network.releases[:]
+        if network.goal != NONE:
+            earliest[network.goal] = self.goal_bound
+        bound = 0
+        for variable, coefficient in problem.objective.items():
+            node = network.nodes[variable]
+            if coefficient < 0:
+                bound += coefficient * problem.upper[variable]
+            elif node < 0:
+                bound += coefficient * problem.lower[variable]
+            else:
+                bound += coefficient * (int(earliest[node]) + network.offsets[variable])
+        incumbent.raise_bound(bound)
+
+    def _check_deadlines(self, incumbent: Incumbent) -> None:
+        if least_finish(self.network, self.network.backward.releases) > 0:
+            incumbent.prove()
+
+    def _offer(self, incumbent: Incumbent, evolution: Evolution, schedule: Schedule) -> bool:
+        """If other constraints rule out its times, keep only its modes and the order of starts."""
+        network = evolution.network
+        times = {
+            start: int(schedule.starts[network.nodes[start]]) + network.offsets[start]
+            for start in self.starts
+        }
+        chosen = self.shop.values_of(schedule.modes) if self.shop else {}
+        if incumbent.offer(times | chosen):
+            return True
+        self.is_faithful = False
+        order = sorted(times, key=times.__getitem__)
+        return (bool(chosen) and incumbent.offer(chosen, order)) or incumbent.offer({}, order)
+
+    def strengthen(self, builder: Builder, incumbent: Incumbent) -> None:
+        tighten_disjunctions(builder, self.disjunctions)
+        strengthen_cliques(builder, self.cliques, self.disjunctions)
+        shared = [resource for resource in self.resources if not resource.is_machine()]
+        if shared:
+            separate_clashing_tasks(builder, Clashes(self.network, shared))
+        if self.shop is not None:
+            merge_orders(builder, self.shop.operations.conditionals.pairs)
+        if self.loads is not None:
+            add_loads(builder, self.loads)
+        defer_times(builder, self.network.nodes)
+
+
+@final
+class Balancer(Specialist):
+    """Once the local search has stalled, the best balance of the loads may show that it is done."""
+
+    def __init__(self, scheduler: Scheduler) -> None:
+        super().__init__(BALANCE_SHARE)
+        self.scheduler = scheduler
+        self.balance: Balance | None = None
+
+    def step(self, incumbent: Incumbent, work: i64) -> None:
+        scheduler = self.scheduler
+        network = scheduler.network
+        loads = scheduler.loads
+        if scheduler.share == ALONE:
+            return
+        if loads is None or not loads.loads or not network.is_about_makespan():
+            self.share = 0.0
+            return
+        balance = self.balance
+        if balance is None:
+            balance = self.balance = Balance(
+                loads, network.deadlines[network.goal], scheduler.settings
+            )
+        solution = incumbent.solution
+        known = balance.incumbent.solution
+        balance.advance(work, network.starts_in(solution)[network.goal] if solution else -NEVER)
+        self.spent = balance.spent
+        if balance.incumbent.solution is not known and scheduler.evolution is not None:
+            scheduler.evolution.suggestion = loads.shop.modes_of(balance.best_ways())
+        scheduler.note_bound(incumbent, balance.incumbent.bound)
+        self.share = BALANCE_SHARE * min(
+            max(LONG_BALANCE / float(self.spent + 1), LEAST_BALANCE), 1.0
+        )
+        if balance.is_finished():
+            self.share = 0.0
+
+
+def find_scheduler(problem: Problem, settings: Settings) -> list[Specialist]:
+    if len(problem.lower) > MAX_NODES:
+        return []
+    rows = problem.rows_of("no_overlap") + problem.rows_of("cumulative")
+    disjunctions = find_disjunctions(problem)
+    may_choose = may_have_choices(problem)
+    if not (rows or disjunctions or may_choose) or not allows_learning(problem):
+        return []
+    shop = find_shop(problem, settings) if may_choose else None
+    if not (rows or disjunctions or shop):
+        return []
+    resources = [resource_of(problem, row) for row in rows]
+    scheduler = Scheduler(problem, settings, resources, disjunctions, shop)
+    if not scheduler.starts:
+        return []
+    return [scheduler, Balancer(scheduler)] if shop else [scheduler]

@@ -1,1 +1,0 @@
-"""Bounds, filtering and branching from the linear rows under a linear objective."""
