@@ -11,8 +11,8 @@ from unanim.native.search.base import EXHAUSTED, SOLUTION, Search
 from unanim.native.search.conflict_driven import ConflictDriven
 from unanim.native.search.depth_first import DepthFirst
 from unanim.native.settings import Settings, Statistics
-from unanim.native.solving.incumbent import SLICE
 from unanim.native.solving.parts import Part, open_parts, splitting_depth, whole_space
+from unanim.native.workers.incumbent import SLICE
 
 FIRST_SLICE: Final = 1 << 12
 FEW_SOLUTIONS: Final = 256

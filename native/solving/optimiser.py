@@ -11,12 +11,12 @@ from unanim.native.loading.load import allows_learning, check_ranges, loading_wo
 from unanim.native.problem import Problem
 from unanim.native.settings import Settings
 from unanim.native.solving.cores.worker import CORE_DELAY, CoreWorker
-from unanim.native.solving.incumbent import SLICE, Incumbent
 from unanim.native.solving.neighbourhoods.worker import NeighbourhoodWorker
 from unanim.native.solving.tree_workers import HEAD_START, TreeWorker
-from unanim.native.solving.worker import Specialist, Worker
 from unanim.native.specialists.covers.worker import MIN_VARIABLES, BeliefWorker
 from unanim.native.specialists.registry import find_specialists
+from unanim.native.workers.incumbent import SLICE, Incumbent
+from unanim.native.workers.worker import Specialist, Worker
 
 FIRST_SLICE: Final = 1 << 16
 NEIGHBOURHOOD_DELAY: Final = 1e7

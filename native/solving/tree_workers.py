@@ -11,8 +11,8 @@ from unanim.native.search.base import EXHAUSTED, SOLUTION, Search
 from unanim.native.search.conflict_driven import ConflictDriven
 from unanim.native.search.depth_first import DepthFirst
 from unanim.native.settings import Statistics
-from unanim.native.solving.incumbent import Incumbent
-from unanim.native.solving.worker import Specialist, Worker
+from unanim.native.workers.incumbent import Incumbent
+from unanim.native.workers.worker import Specialist, Worker
 
 HEAD_START: Final = 1 << 21
 """The work that depth-first search does alone before learning begins."""

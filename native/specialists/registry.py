@@ -2,7 +2,6 @@
 
 from unanim.native.problem import Problem
 from unanim.native.settings import Settings
-from unanim.native.solving.worker import Specialist
 from unanim.native.specialists.booleans.specialists import find_boolean_searches
 from unanim.native.specialists.colouring.specialist import find_colouring
 from unanim.native.specialists.counting.specialist import find_counting
@@ -12,6 +11,7 @@ from unanim.native.specialists.linear.specialist import find_linear
 from unanim.native.specialists.permutations.min_conflicts import find_min_conflicts
 from unanim.native.specialists.repair.specialist import RepairSearch
 from unanim.native.specialists.scheduling.specialist import find_scheduler
+from unanim.native.workers.worker import Specialist
 
 
 def find_specialists(problem: Problem, settings: Settings) -> list[Specialist]:

@@ -7,8 +7,8 @@ import unanim as cp
 from unanim.models import sudoku
 from unanim.native.problem import AT_MOST, EQUAL, Linear, Problem
 from unanim.native.settings import Settings
-from unanim.native.solving.incumbent import SLICE, Incumbent
 from unanim.native.specialists.covers.worker import PATIENCE, BeliefWorker
+from unanim.native.workers.incumbent import SLICE, Incumbent
 
 SIDE = 4
 CELLS = range(SIDE * SIDE)

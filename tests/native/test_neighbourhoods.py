@@ -12,8 +12,8 @@ from unanim.native.kernel.reasons import NO_REASON
 from unanim.native.problem import AT_MOST, EQUAL, NOT_EQUAL, Linear, Problem
 from unanim.native.search.base import EXHAUSTED, SOLUTION
 from unanim.native.settings import Settings
-from unanim.native.solving.incumbent import Incumbent
 from unanim.native.solving.neighbourhoods.worker import NeighbourhoodWorker, Walk
+from unanim.native.workers.incumbent import Incumbent
 
 
 def test_neighbourhood_search_alone_sorts_out_an_assignment_with_a_declared_total():

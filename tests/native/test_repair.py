@@ -12,13 +12,13 @@ from tests.facade.doubles import lowered
 from tests.native.audit_cases import planted_case
 from unanim.backends.native import problem_of
 from unanim.native.settings import Settings
-from unanim.native.solving.incumbent import Incumbent
 from unanim.native.specialists.repair.assignment import Assignment
 from unanim.native.specialists.repair.functions import KINDS
 from unanim.native.specialists.repair.reading import TALLIED, Reader, is_readable
 from unanim.native.specialists.repair.search import Repair
 from unanim.native.specialists.repair.specialist import RepairSearch
 from unanim.native.support.randomness import Random
+from unanim.native.workers.incumbent import Incumbent
 
 READ = ["linear", "clause", *KINDS, *TALLIED]
 

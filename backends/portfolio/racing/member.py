@@ -17,7 +17,7 @@ from unanim.native.solving.optimiser import Optimiser
 from unanim.native.solving.parts import Part
 from unanim.native.solving.prover import Prover
 from unanim.native.solving.tree_workers import MAX_SHARE, TreeWorker
-from unanim.native.solving.worker import Specialist, Worker
+from unanim.native.workers.worker import Specialist, Worker
 
 LEANINGS = ("improving", "learning", "improving", "balanced")
 """Those of the members after the first, in turn. The first is the plain engine."""

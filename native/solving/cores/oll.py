@@ -20,7 +20,7 @@ from unanim.native.loading.builder import engine_variable
 from unanim.native.loading.load import load
 from unanim.native.search.base import EXHAUSTED, SOLUTION, UNFINISHED
 from unanim.native.search.conflict_driven import REFUTED, ConflictDriven
-from unanim.native.solving.incumbent import Incumbent
+from unanim.native.workers.incumbent import Incumbent
 
 STEP: Final = 1 << 15
 """The work between two chances to give up the turn."""

@@ -8,8 +8,8 @@ from mypy_extensions import i64
 from unanim.native.analysis.costs import underestimate
 from unanim.native.loading.load import loading_work
 from unanim.native.solving.cores.oll import CoreGuided, fits_sums
-from unanim.native.solving.incumbent import Incumbent
-from unanim.native.solving.worker import Worker
+from unanim.native.workers.incumbent import Incumbent
+from unanim.native.workers.worker import Worker
 
 CORE_DELAY: Final = 1e7
 """The work that a search of share 1 does before this worker's first turn."""

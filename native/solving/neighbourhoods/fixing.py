@@ -9,10 +9,10 @@ from unanim.native.kernel.engine import CONSISTENT, PAUSED
 from unanim.native.kernel.literals import NONE, TRUE
 from unanim.native.kernel.reasons import NO_REASON
 from unanim.native.loading.builder import Builder, engine_variable
-from unanim.native.solving.incumbent import SLICE
 from unanim.native.solving.neighbourhoods.orders import Orders
 from unanim.native.solving.neighbourhoods.sequences import kept_precedences, resources_of
 from unanim.native.support.randomness import Random
+from unanim.native.workers.incumbent import SLICE
 
 MAX_REFUSALS: Final = 20
 """After so many values that cannot be kept, the rest stay free."""

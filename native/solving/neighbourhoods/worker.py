@@ -11,11 +11,11 @@ from unanim.native.problem import Problem
 from unanim.native.search.base import EXHAUSTED, SOLUTION
 from unanim.native.search.conflict_driven import ConflictDriven
 from unanim.native.settings import Settings, Statistics
-from unanim.native.solving.incumbent import Incumbent
 from unanim.native.solving.neighbourhoods.choices import Choice, choices_for, draw_choice
 from unanim.native.solving.neighbourhoods.fixing import Fixing
-from unanim.native.solving.worker import Worker
 from unanim.native.support.randomness import Random
+from unanim.native.workers.incumbent import Incumbent
+from unanim.native.workers.worker import Worker
 
 MAX_SHARE: Final = 4.0
 MIN_SHARE: Final = 0.03

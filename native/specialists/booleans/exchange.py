@@ -6,9 +6,9 @@ from librt.vecs import vec
 from mypy_extensions import i64
 
 from unanim.native.loading.load import loading_work
-from unanim.native.solving.incumbent import Incumbent
 from unanim.native.specialists.booleans.program import UNLIMITED, Program
 from unanim.native.specialists.booleans.reading.translation import Translation
+from unanim.native.workers.incumbent import Incumbent
 
 MAX_REFUSALS: Final = 5
 READING_COST: Final = 4

@@ -6,8 +6,6 @@ from mypy_extensions import i64
 
 from unanim.native.loading.load import loading_work
 from unanim.native.problem import Problem
-from unanim.native.solving.incumbent import Incumbent
-from unanim.native.solving.worker import Specialist, fading_share
 from unanim.native.specialists.booleans.blocks.decomposition import Decomposition
 from unanim.native.specialists.booleans.blocks.diagrams.ordering import in_narrow_orders
 from unanim.native.specialists.booleans.blocks.neighbourhoods import Neighbourhoods
@@ -19,6 +17,8 @@ from unanim.native.specialists.booleans.reading.linearising import is_linear_eno
 from unanim.native.specialists.booleans.weighting import Weighting
 from unanim.native.support.buffers import filled
 from unanim.native.support.randomness import Random
+from unanim.native.workers.incumbent import Incumbent
+from unanim.native.workers.worker import Specialist, fading_share
 
 MIN_ROWS: Final = 8
 DELAY: Final = 1 << 21

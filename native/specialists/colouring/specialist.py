@@ -10,14 +10,14 @@ from unanim.native.loading.builder import Builder
 from unanim.native.problem import Problem
 from unanim.native.search.branching import DEFAULT_WINDOW, FIRST_FAIL, MINIMUM
 from unanim.native.settings import Settings
-from unanim.native.solving.incumbent import Incumbent
-from unanim.native.solving.worker import Specialist
 from unanim.native.specialists.colouring.clique import CliqueSearch
 from unanim.native.specialists.colouring.mycielski import MycielskiBound
 from unanim.native.specialists.colouring.precedence import ValuePrecedence
 from unanim.native.specialists.colouring.shape import Shape, find_shape
 from unanim.native.specialists.colouring.tabu import TabuColouring
 from unanim.native.support.randomness import Random
+from unanim.native.workers.incumbent import Incumbent
+from unanim.native.workers.worker import Specialist
 
 MAX_TABLE: Final = 1 << 23
 MAX_MYCIELSKI_VERTICES: Final = 4096

@@ -6,9 +6,9 @@ from mypy_extensions import i64
 
 from unanim.native.loading.load import loading_work
 from unanim.native.problem import Problem
-from unanim.native.solving.incumbent import Incumbent
-from unanim.native.solving.worker import Specialist
 from unanim.native.specialists.counting.argument import Argument
+from unanim.native.workers.incumbent import Incumbent
+from unanim.native.workers.worker import Specialist
 
 SHARE: Final = 0.125
 DELAY: Final = 1 << 17

@@ -13,10 +13,10 @@ from unanim.native.kernel.literals import NONE
 from unanim.native.loading.builder import Builder
 from unanim.native.problem import EQUAL, Problem
 from unanim.native.search.branching import Brancher
-from unanim.native.solving.incumbent import Incumbent
-from unanim.native.solving.worker import Specialist
 from unanim.native.specialists.covers.choices import is_choice
 from unanim.native.support.randomness import Random
+from unanim.native.workers.incumbent import Incumbent
+from unanim.native.workers.worker import Specialist
 
 MOST_SCANNED: Final = 1 << 16
 """One choice compares only as many open groups as have about this many members."""

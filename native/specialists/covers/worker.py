@@ -8,10 +8,10 @@ from unanim.native.kernel.engine import CONFLICT
 from unanim.native.loading.load import load, loading_work
 from unanim.native.search.base import EXHAUSTED, SOLUTION
 from unanim.native.search.depth_first import DepthFirst
-from unanim.native.solving.incumbent import Incumbent
-from unanim.native.solving.worker import Worker
 from unanim.native.specialists.covers.beliefs import Beliefs
 from unanim.native.specialists.covers.choices import Choices, is_interlocked, units_of
+from unanim.native.workers.incumbent import Incumbent
+from unanim.native.workers.worker import Worker
 
 MIN_VARIABLES: Final = 128
 """Plain search is done with a smaller puzzle before beliefs could help."""

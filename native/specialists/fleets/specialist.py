@@ -7,8 +7,6 @@ from mypy_extensions import i64
 from unanim.native.loading.builder import Builder
 from unanim.native.problem import Problem
 from unanim.native.settings import Settings
-from unanim.native.solving.incumbent import Incumbent
-from unanim.native.solving.worker import Specialist
 from unanim.native.specialists.fleets.bounds.handover import Handover, UsedEdgeBrancher
 from unanim.native.specialists.fleets.bounds.network import Network
 from unanim.native.specialists.fleets.bounds.relaxing import relax_fleet
@@ -18,6 +16,8 @@ from unanim.native.specialists.tours.bounds.relaxation import Relaxation
 from unanim.native.specialists.tours.branching import EdgeBrancher
 from unanim.native.specialists.tours.propagators import TourBound
 from unanim.native.specialists.tours.specialist import OPENING_SHARE, find_tours
+from unanim.native.workers.incumbent import Incumbent
+from unanim.native.workers.worker import Specialist
 
 MAX_RELAXED_CUSTOMERS: Final = 400
 MAX_ENGINE_EDGES: Final = 50_000

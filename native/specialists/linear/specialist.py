@@ -14,9 +14,9 @@ from unanim.native.lp.extraction import (
 from unanim.native.lp.implied import implied_rows
 from unanim.native.lp.program import Program
 from unanim.native.problem import EQUAL, Problem
-from unanim.native.solving.worker import Specialist
 from unanim.native.specialists.linear.knapsack.specialist import KnapsackSpecialist
 from unanim.native.specialists.linear.tree.specialist import BranchAndBound
+from unanim.native.workers.worker import Specialist
 
 MAX_ROWS: Final = 10_000
 MAX_ROWS_WITH_IMPLIED: Final = 5_000

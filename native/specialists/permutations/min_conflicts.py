@@ -8,12 +8,12 @@ from mypy_extensions import i64
 from unanim.native.analysis.graph import CliqueCover, Graph
 from unanim.native.problem import Problem
 from unanim.native.settings import Settings
-from unanim.native.solving.incumbent import Incumbent
-from unanim.native.solving.worker import Specialist
 from unanim.native.specialists.disequalities import is_disequality
 from unanim.native.specialists.permutations.violations import MAX_NUMBER, Violations
 from unanim.native.support.buffers import Stack
 from unanim.native.support.randomness import Random
+from unanim.native.workers.incumbent import Incumbent
+from unanim.native.workers.worker import Specialist
 
 MIN_SIZE: Final = 20
 GREEDY_TRIES: Final = 30

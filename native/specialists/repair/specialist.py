@@ -5,13 +5,13 @@ from typing import Final, final
 from mypy_extensions import i64
 
 from unanim.native.loading.load import loading_work
-from unanim.native.solving.incumbent import Incumbent
-from unanim.native.solving.worker import Specialist, fading_share
 from unanim.native.specialists.repair.network import FREE, Network
 from unanim.native.specialists.repair.reading import Reader, is_readable
 from unanim.native.specialists.repair.search import Repair
 from unanim.native.support.buffers import integers
 from unanim.native.support.randomness import Random
+from unanim.native.workers.incumbent import Incumbent
+from unanim.native.workers.worker import Specialist, fading_share
 
 DELAY: Final = 1 << 23
 READING_COST: Final = 4

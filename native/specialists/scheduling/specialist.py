@@ -9,8 +9,6 @@ from unanim.native.loading.builder import Builder
 from unanim.native.loading.load import allows_learning, loading_work
 from unanim.native.problem import Problem
 from unanim.native.settings import Settings
-from unanim.native.solving.incumbent import SLICE, Incumbent
-from unanim.native.solving.worker import Specialist
 from unanim.native.specialists.scheduling.bounds.balance import Balance
 from unanim.native.specialists.scheduling.bounds.loads import Loads
 from unanim.native.specialists.scheduling.bounds.preemption import least_finish
@@ -36,6 +34,8 @@ from unanim.native.specialists.scheduling.strengthening import (
     strengthen_cliques,
     tighten_disjunctions,
 )
+from unanim.native.workers.incumbent import SLICE, Incumbent
+from unanim.native.workers.worker import Specialist
 
 MAX_NODES: Final = 1 << 18
 """With no more, and times that fit literals, no path is long enough to overflow."""

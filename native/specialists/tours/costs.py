@@ -12,8 +12,8 @@ from unanim.native.loading.builder import Builder, engine_variable, greatest_com
 from unanim.native.loading.load import load
 from unanim.native.problem import Problem
 from unanim.native.settings import Settings
-from unanim.native.solving.incumbent import SLICE
 from unanim.native.specialists.tours.detection import MAX_SUM, CostedCircuit
+from unanim.native.workers.incumbent import SLICE
 
 MAX_LENGTH: Final = 1 << 36
 FORBIDDEN: Final = 1 << 40

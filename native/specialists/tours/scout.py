@@ -6,12 +6,12 @@ from librt.vecs import vec
 from mypy_extensions import i64
 
 from unanim.native.settings import Settings
-from unanim.native.solving.incumbent import Incumbent
 from unanim.native.specialists.tours.bounds.relaxation import Relaxation
 from unanim.native.specialists.tours.costs import EVERY_CITY, FORBIDDEN, ArcCosts
 from unanim.native.specialists.tours.graph import Graph
 from unanim.native.specialists.tours.local_search import LocalSearch
 from unanim.native.support.randomness import Random
+from unanim.native.workers.incumbent import Incumbent
 
 NEIGHBOURS: Final = 6
 IDLE_KICKS_PER_NODE: Final = 3

@@ -10,8 +10,6 @@ from unanim.native.kernel.reasons import NO_REASON
 from unanim.native.loading.builder import Builder
 from unanim.native.problem import Problem
 from unanim.native.settings import Settings
-from unanim.native.solving.incumbent import Incumbent
-from unanim.native.solving.worker import Specialist
 from unanim.native.specialists.tours.bounds.relaxation import Relaxation
 from unanim.native.specialists.tours.bounds.tour import relax_tour
 from unanim.native.specialists.tours.branching import EdgeBrancher, LengthBrancher, PathBrancher
@@ -20,6 +18,8 @@ from unanim.native.specialists.tours.detection import CostedCircuit, find_costed
 from unanim.native.specialists.tours.graph import Graph
 from unanim.native.specialists.tours.propagators import EdgeLinks, TourBound
 from unanim.native.specialists.tours.scout import Scout
+from unanim.native.workers.incumbent import Incumbent
+from unanim.native.workers.worker import Specialist
 
 MAX_RELAXED_NODES: Final = 2100
 MAX_ENGINE_EDGES: Final = 200_000

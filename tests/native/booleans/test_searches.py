@@ -12,7 +12,6 @@ from tests.native.booleans.cases import engine_problem, random_model
 from unanim.benchmarks import peers
 from unanim.models import rostering
 from unanim.native.settings import Settings
-from unanim.native.solving.incumbent import Incumbent
 from unanim.native.specialists.booleans.blocks.decomposition import Decomposition
 from unanim.native.specialists.booleans.blocks.diagrams.ordering import in_narrow_orders
 from unanim.native.specialists.booleans.blocks.neighbourhoods import Neighbourhoods
@@ -23,6 +22,7 @@ from unanim.native.specialists.booleans.reading.translation import Translation
 from unanim.native.specialists.booleans.specialists import find_boolean_searches
 from unanim.native.specialists.booleans.weighting import Weighting
 from unanim.native.support.randomness import Random
+from unanim.native.workers.incumbent import Incumbent
 
 SEEDS = range(int(os.environ.get("UNANIM_AUDIT_CASES", "60")))
 BLOCKS = [range(0, 4), range(4, 7), range(7, 10)]

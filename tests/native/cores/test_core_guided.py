@@ -11,8 +11,8 @@ from unanim.native.analysis.costs import underestimate
 from unanim.native.settings import Settings
 from unanim.native.solving.cores import worker
 from unanim.native.solving.cores.oll import CoreGuided
-from unanim.native.solving.incumbent import Incumbent
 from unanim.native.solving.optimiser import Optimiser
+from unanim.native.workers.incumbent import Incumbent
 
 CASES = int(os.environ.get("UNANIM_AUDIT_CASES", "150"))
 

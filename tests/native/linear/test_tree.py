@@ -13,8 +13,8 @@ from unanim.native.search.base import EXHAUSTED, SOLUTION
 from unanim.native.search.conflict_driven import ConflictDriven
 from unanim.native.search.depth_first import DepthFirst
 from unanim.native.settings import Settings
-from unanim.native.solving.incumbent import Incumbent
 from unanim.native.specialists.linear.tree.specialist import BranchAndBound
+from unanim.native.workers.incumbent import Incumbent
 
 
 def prepared(seed):

@@ -14,11 +14,11 @@ from unanim.backends.native import problem_of
 from unanim.models import fjsp
 from unanim.native.analysis.merging import Merging
 from unanim.native.settings import Settings, Statistics
-from unanim.native.solving.incumbent import SLICE, Incumbent
 from unanim.native.solving.tree_workers import TreeWorker
 from unanim.native.specialists.scheduling.bounds.balance import Balance
 from unanim.native.specialists.scheduling.bounds.changeovers import least_changeover
 from unanim.native.specialists.scheduling.specialist import find_scheduler
+from unanim.native.workers.incumbent import SLICE, Incumbent
 
 
 def flexible_model(seed):

@@ -9,8 +9,8 @@ from unanim.backends.native import problem_of
 from unanim.flat import AT_MOST
 from unanim.native.loading.builder import engine_variable
 from unanim.native.settings import Settings
-from unanim.native.solving.incumbent import Incumbent
 from unanim.native.specialists.scheduling.specialist import find_scheduler
+from unanim.native.workers.incumbent import Incumbent
 
 
 def resource(windows, durations, demands=None, capacity=1, optional=()):

@@ -10,12 +10,12 @@ from tests.native.tours.cases import KINDS, flat_tour, matrix, shortest_by_subse
 from unanim.backends.native import problem_of
 from unanim.native.problem import AT_MOST, Linear
 from unanim.native.settings import Settings
-from unanim.native.solving.incumbent import Incumbent
 from unanim.native.specialists.tours.bounds.separation import Separator
 from unanim.native.specialists.tours.bounds.simplex import CUT_OFF, OPTIMAL, Simplex
 from unanim.native.specialists.tours.bounds.support import ONE, Support
 from unanim.native.specialists.tours.specialist import OPENING_SHARE, find_tours
 from unanim.native.support.randomness import Random
+from unanim.native.workers.incumbent import Incumbent
 
 
 def glop_optimum(costs, rows, bounds):

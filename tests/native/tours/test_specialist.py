@@ -9,9 +9,9 @@ from tests.native.audit import audit
 from tests.native.tours.cases import KINDS, flat_tour, matrix, shortest_by_subsets
 from tests.support import require_backend
 from unanim.native.settings import Settings
-from unanim.native.solving.incumbent import Incumbent
 from unanim.native.specialists.tours.propagators import TourBound
 from unanim.native.specialists.tours.specialist import find_tours
+from unanim.native.workers.incumbent import Incumbent
 
 
 def start(costs):

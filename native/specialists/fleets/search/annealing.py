@@ -7,7 +7,6 @@ from librt.vecs import vec
 from mypy_extensions import i64
 
 from unanim.native.settings import Settings
-from unanim.native.solving.incumbent import Incumbent
 from unanim.native.specialists.fleets.reading.dimensions import NOTHING
 from unanim.native.specialists.fleets.reading.fleet import Fleet
 from unanim.native.specialists.fleets.search.appraisal import Appraisal
@@ -16,6 +15,7 @@ from unanim.native.specialists.fleets.search.plan import Plan
 from unanim.native.specialists.fleets.search.prices import Prices
 from unanim.native.support.buffers import floats
 from unanim.native.support.randomness import Random
+from unanim.native.workers.incumbent import Incumbent
 
 NO_SCORE: Final = 1e300
 FILLED_AT_ONCE: Final = 200

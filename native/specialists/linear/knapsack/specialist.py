@@ -5,11 +5,11 @@ from typing import Final, final
 from mypy_extensions import i64
 
 from unanim.native.lp.program import Program
-from unanim.native.solving.incumbent import Incumbent
-from unanim.native.solving.worker import Specialist
 from unanim.native.specialists.linear.knapsack.cardinality import cardinality_bound
 from unanim.native.specialists.linear.knapsack.core import ExpandingCore
 from unanim.native.specialists.linear.knapsack.items import Items
+from unanim.native.workers.incumbent import Incumbent
+from unanim.native.workers.worker import Specialist
 
 SOLE_ROW_SHARE: Final = 16.0
 CARDINALITY_WORK: Final = 100

@@ -13,10 +13,10 @@ from unanim.native.lp.program import Program
 from unanim.native.lp.relaxation import Relaxation, within_domains
 from unanim.native.lp.simplex.dual import ABANDONED
 from unanim.native.search.base import EXHAUSTED, SOLUTION
-from unanim.native.solving.incumbent import Incumbent
-from unanim.native.solving.worker import Specialist
 from unanim.native.specialists.linear.tree.best_first import ROUNDED, BestFirst
 from unanim.native.specialists.linear.tree.rounding import Rounding
+from unanim.native.workers.incumbent import Incumbent
+from unanim.native.workers.worker import Specialist
 
 OPENING_SHARE: Final = 256.0
 COMPLETE_SHARE: Final = 8.0

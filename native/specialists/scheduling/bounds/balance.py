@@ -6,10 +6,10 @@ from mypy_extensions import i64
 
 from unanim.native.problem import AT_MOST, EQUAL, Linear, Problem
 from unanim.native.settings import Settings
-from unanim.native.solving.incumbent import Incumbent
 from unanim.native.specialists.linear.specialist import find_linear
 from unanim.native.specialists.scheduling.bounds.loads import Loads
 from unanim.native.specialists.scheduling.choices.operations import Way
+from unanim.native.workers.incumbent import Incumbent
 
 
 @final

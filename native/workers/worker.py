@@ -3,7 +3,7 @@
 from mypy_extensions import i64, mypyc_attr
 
 from unanim.native.loading.builder import Builder
-from unanim.native.solving.incumbent import Incumbent
+from unanim.native.workers.incumbent import Incumbent
 
 
 @mypyc_attr(allow_interpreted_subclasses=True)
