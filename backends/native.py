@@ -3,8 +3,7 @@
 from itertools import pairwise
 from typing import Any
 
-from unanim.backend import Backend, Events, Finished, Found, Goal, Request, Session
-from unanim.display.progress import follow_bound
+from unanim.backend import Backend, Events, Finished, Found, Goal, Progress, Request, Session
 from unanim.errors import ModelError, UnsupportedError
 from unanim.flat import FlatModel
 from unanim.flat import Row as FlatRow
@@ -68,7 +67,7 @@ class NativeBackend(Backend):
                     return
             problem = problem_of(flat)
             if request.goal is Goal.SOLVE:
-                yield from _optimise(Optimiser(problem, settings), flat.declared)
+                yield from _optimise(Optimiser(problem, settings), flat.declared, request.progress)
             else:
                 enumerator = Enumerator(problem, settings, list(request.distinct_on))
                 yield from _enumerate(enumerator, request.goal is Goal.ENUMERATE)
@@ -76,9 +75,10 @@ class NativeBackend(Backend):
             raise UnsupportedError(f"native cannot solve this model: {error}") from None
 
 
-def _optimise(optimiser: Optimiser, declared: int) -> Events:
+def _optimise(optimiser: Optimiser, declared: int, progress: Progress) -> Events:
     incumbent = optimiser.incumbent
-    follow_bound(lambda: incumbent.bound)
+    progress.bound = lambda: incumbent.bound
+    progress.stats = lambda: stats_of(optimiser.statistics)
     try:
         take_step(optimiser)
         while (solution := optimiser.improve()) is not None:

@@ -1,7 +1,7 @@
 """The protocol between the facade and a solver's adapter."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Generator, Mapping, Sequence
+from collections.abc import Callable, Generator, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import TYPE_CHECKING, ClassVar, Protocol
@@ -34,6 +34,24 @@ class Source(Protocol):
         """A solution's flat objective, by the evaluator. Raises `BackendError` for a wrong one."""
 
 
+class Progress:
+    """How to ask a running back end where it stands: for the progress line, and after Ctrl-C.
+
+    The back end replaces the two functions. `bound` may be called from another thread.
+    """
+
+    def __init__(self, is_shown: bool = False) -> None:
+        self.is_shown = is_shown
+        """Whether `bound` is also read during the search."""
+        self.bound: Callable[[], int | None] = lambda: None
+        """A proven lower bound on the flat objective."""
+        self.stats: Callable[[], Mapping[str, object]] = dict
+
+    def __reduce__(self) -> tuple[type["Progress"], tuple[()]]:
+        """Another process has a search of its own."""
+        return Progress, ()
+
+
 @dataclass(frozen=True)
 class Request:
     """The settings of one run."""
@@ -52,6 +70,7 @@ class Request:
     executor: object = None
     """Where to run tasks instead of local processes, for a back end that `takes_executor`."""
     source: Source | None = field(default=None, compare=False, repr=False)
+    progress: Progress = field(default_factory=Progress, compare=False, repr=False)
 
 
 @dataclass(frozen=True)

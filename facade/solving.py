@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import math
 from collections.abc import Generator, Iterator, Mapping
-from contextlib import closing
+from contextlib import closing, nullcontext
 from copy import copy
 from numbers import Real
 from time import monotonic
 from typing import Any, Protocol, TypedDict
 
-from unanim.backend import Backend, Finished, Found, Goal, Request
-from unanim.display.progress import live_progress
+from unanim.backend import Backend, Finished, Found, Goal, Progress, Request
+from unanim.display.progress import progress_line, shows_progress
 from unanim.errors import (
     BackendError,
     GuessError,
@@ -95,7 +95,9 @@ class Run:
         self._sign = -1 if problem.sense == "maximize" else 1
         self._seed = whole_number(seed, "seed", 0)
         self._options = options or {}
-        self._progress = progress
+        self._shows_progress = shows_progress(progress)
+        self._progress = Progress()
+        self._is_interrupted = False
         if isinstance(hint, Result):
             self._hint = dict(enumerate(hint.values[: len(problem.table.lower)]))
         else:
@@ -168,7 +170,8 @@ class Run:
         can_take = lowering.builder.can_take
         hint = {id: value for id, value in self._hint.items() if can_take(id, value)}
         settings = self._deadline, self._workers, self._seed, hint, self._options
-        request = Request(goal, distinct_on, *settings, self._problem, self._executor, self)
+        context = self._problem, self._executor, self, self._progress
+        request = Request(goal, distinct_on, *settings, *context)
         self._lowered_at = monotonic()
         with closing(self._backend.run(lowering.flat, request)) as events:
             for event in events:
@@ -189,16 +192,16 @@ class Run:
     def _exhausted(self) -> bool:
         return self._finished is not None and self._finished.exhausted
 
-    def _stats(self, interrupted: bool = False) -> dict[str, Any]:
+    def _stats(self) -> dict[str, Any]:
         now, finished = monotonic(), self._finished
         loaded_at = now if self._lowered_at is None else self._lowered_at
         loaded_at += finished.load_seconds if finished else 0.0
         return {
-            **(finished.stats if finished else {}),
+            **(finished.stats if finished else self._progress.stats()),
             "backend": self._name,
             "translate_s": loaded_at - self._started,
             "solve_s": max(now - loaded_at, 0.0),
-            "interrupted": interrupted,
+            "interrupted": self._is_interrupted,
         }
 
     def _bound(self, flat_bound: float | None) -> Any:
@@ -207,15 +210,21 @@ class Run:
         bound = self._sign * (flat_bound + self._objective_constant)
         return unscaled(bound, self._scale, self._problem.objective)
 
-    def result(self, interrupted: bool = False) -> Result:
+    def _latest_bound(self) -> float | None:
+        # Real variables are solved through other models, whose bounds say nothing of this one.
+        is_running = self._finished is None and not self._problem.table.reals
+        bounds = self._flat_bound, self._progress.bound() if is_running else None
+        return max((bound for bound in bounds if bound is not None), default=None)
+
+    def result(self) -> Result:
         """The best solution so far, checked, and what is proven about it."""
-        stats, best = self._stats(interrupted), self._best
+        stats, best = self._stats(), self._best
         if self._finished is not None and self._finished.unbounded:
             return Result(Status.UNBOUNDED, self._problem.table, None, stats)
         guess = self._problem.guess
         if guess is not None and not (guess.spares_optimum and best is not None):
             return self._unproven({**stats, "guess": guess.note})
-        bound = self._bound(self._flat_bound)
+        bound = self._bound(self._latest_bound())
         if best is None:
             if self._exhausted():
                 return Result(Status.INFEASIBLE, self._problem.table, None, stats)
@@ -241,16 +250,16 @@ class Run:
         if self._problem.guess is not None:
             raise GuessError(f"there may be more solutions, since {self._problem.guess.note}")
 
-    def _standing(self, newer: int | None) -> tuple[Any, Any]:
-        known = [bound for bound in (self._flat_bound, newer) if bound is not None]
-        best, is_bounded = self._best, known and self._problem.guess is None
+    def _standing(self) -> tuple[Any, Any]:
+        best = self._best
         objective = None if best is None else self._checker.objective(best)
-        return objective, self._bound(max(known)) if is_bounded else None
+        return objective, None if self._problem.guess else self._bound(self._latest_bound())
 
     def solve(self) -> Result:
+        is_shown = self._progress.is_shown = self._shows_progress
         try:
             with (
-                live_progress(self._progress, self._name, self._standing),
+                progress_line(self._name, self._standing) if is_shown else nullcontext(),
                 closing(self._batches(self._lower(Goal.SOLVE), Goal.SOLVE, [])) as batches,
             ):
                 for batch in batches:
@@ -258,7 +267,7 @@ class Run:
         except TimeLimitError:
             pass
         except KeyboardInterrupt:
-            return self.result(interrupted=True)
+            self._is_interrupted = True
         return self.result()
 
     def improving(self) -> Improvements:
@@ -272,14 +281,18 @@ class Run:
         if lowering is None:
             return
         to_beat = math.inf
-        with closing(self._batches(lowering, Goal.SOLVE, [])) as batches:
-            for batch in batches:
-                self._check(batch)
-                for solution in batch:
-                    cost = self._sign * (self._checker.objective(solution) or 0)
-                    if cost < to_beat:
-                        to_beat, self._best = cost, solution
-                        yield self.result()
+        try:
+            with closing(self._batches(lowering, Goal.SOLVE, [])) as batches:
+                for batch in batches:
+                    self._check(batch)
+                    for solution in batch:
+                        cost = self._sign * (self._checker.objective(solution) or 0)
+                        if cost < to_beat:
+                            to_beat, self._best = cost, solution
+                            yield self.result()
+        except KeyboardInterrupt:
+            self._is_interrupted = True
+            raise
 
     def _projection(self, on: object) -> list[int]:
         if on is None and self._problem.distinct_on is not None:
@@ -293,9 +306,9 @@ class Run:
             return list(range(len(self._problem.table.lower)))
         return sorted(set(self._problem.variable_ids(on, "`on`")))
 
-    def solutions(self, on: object, limit: int | None) -> Generator[Result, None, None]:
+    def solutions(self, on: object, limit: float | None) -> Generator[Result, None, None]:
         distinct_on = self._projection(on)
-        wanted = None if limit is None else whole_number(limit, "limit", 0)
+        wanted = None if limit is None or limit == math.inf else whole_number(limit, "limit", 0)
         return self._solutions(self._lower(Goal.ENUMERATE), distinct_on, wanted)
 
     def _solutions(

@@ -3,15 +3,17 @@
 import atexit
 import math
 import threading
+from collections import deque
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 from ortools.sat.python import cp_model_helper as sat
 
-from unanim.display.progress import follow_bound
+from unanim.backend import Progress
 from unanim.support.clock import GRACE_SECONDS, Clock
 
 POLL_SECONDS = 0.03
+EXACT_FLOATS = 2**53
 MOST_BUFFERED_VALUES = 1 << 18
 MOST_BUFFERED_SOLUTIONS = 1024
 
@@ -40,8 +42,26 @@ class Search(sat.SolutionCallback):
         self._solver: Any = sat.SolveWrapper()
         self._solver.set_parameters(parameters)
         self._thread = threading.Thread(target=self._solve, args=(model,), daemon=True)
-        if self._optimising:
-            _show_bounds(self._solver)
+        # A method as the callback would make a cycle that the collector cannot see.
+        self._shown_bound = deque([-math.inf], maxlen=1)
+
+    def report_to(self, progress: Progress) -> None:
+        progress.bound, progress.stats = self.proven_bound, self.stats
+        if self._optimising and progress.is_shown:
+            self._solver.add_best_bound_callback(self._shown_bound.append)
+
+    def proven_bound(self) -> int | None:
+        if self.response is not None:
+            # Before a first solution, the bound may be an unset zero.
+            return None if self.bound is None else int(self.response.inner_objective_lower_bound)
+        # Between solutions the bound comes as a float.
+        (shown,) = self._shown_bound
+        return round(shown) if abs(shown) < EXACT_FLOATS else self.bound
+
+    def stats(self) -> dict[str, int]:
+        if self.response is None:
+            return {}
+        return {"branches": self.response.num_branches, "conflicts": self.response.num_conflicts}
 
     def _solve(self, model: Any) -> None:
         _running.add(self)
@@ -105,18 +125,6 @@ class Search(sat.SolutionCallback):
     def __exit__(self, *_: object) -> None:
         # Some presolve steps of a large model notice late; those end in the background.
         self.stop(0 if self._has_overrun else GRACE_SECONDS)
-
-
-def _show_bounds(solver: Any) -> None:
-    """Between solutions the bound comes as a float, which is good enough to watch."""
-    latest = -math.inf
-
-    def note(bound: float) -> None:
-        nonlocal latest
-        latest = bound
-
-    if follow_bound(lambda: round(latest) if math.isfinite(latest) else None):
-        solver.add_best_bound_callback(note)
 
 
 @atexit.register

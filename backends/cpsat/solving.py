@@ -8,7 +8,7 @@ from typing import Any
 
 from ortools.sat.python import cp_model_helper as sat
 
-from unanim.backend import Events, Finished, Found, Goal, Request
+from unanim.backend import Events, Finished, Found, Goal, Progress, Request
 from unanim.backends.cpsat import direct
 from unanim.backends.cpsat.parameters import dive, from_below, parameters_for, suits_dive
 from unanim.backends.cpsat.proto import Proto
@@ -35,21 +35,26 @@ def solve(flat: FlatModel, request: Request, clock: Clock) -> Events:
     flat = _with_enumeration_order(with_gap_bounds(narrowed), request)
     objective, is_direct = objective_of(flat, request), direct.suits(flat, request)
     parameters = parameters_for(flat, request, is_direct)
+    progress = request.progress
     if request.goal is not Goal.SOLVE:
         proto = translate(flat, None, request.hint, clock, enumerating=True)
         events = _enumerate(proto, parameters, Projection(flat, request))
     else:
         reported = [*range(flat.declared), *(objective.variables if objective else ())]
         if is_direct:
-            events = _decoded(direct.DirectEncoding(flat, request, clock), parameters, reported)
+            events = _decoded(
+                direct.DirectEncoding(flat, request, clock), parameters, reported, progress
+            )
         else:
             proto = translate(flat, objective, request.hint, clock)
             if is_colouring and objective:
-                events = _attempt_first(proto, from_below(parameters), parameters, reported)
+                events = _attempt_first(
+                    proto, from_below(parameters), parameters, reported, progress
+                )
             elif suits_dive(flat, request):
-                events = _attempt_first(proto, dive(parameters), parameters, reported)
+                events = _attempt_first(proto, dive(parameters), parameters, reported, progress)
             else:
-                events = _search(proto, parameters, reported)
+                events = _search(proto, parameters, reported, progress)
         events = improving(events, flat.declared, objective.coefficients if objective else None)
     load_seconds = clock.elapsed()
     with closing(events):
@@ -73,10 +78,11 @@ def _with_enumeration_order(flat: FlatModel, request: Request) -> FlatModel:
     return advised
 
 
-def _search(proto: Proto, parameters: Any, reported: Sequence[int]) -> Events:
+def _search(proto: Proto, parameters: Any, reported: Sequence[int], progress: Progress) -> Events:
     proto.clock.check()
     parameters.max_time_in_seconds = max(proto.clock.remaining(), 0.0)
     with Search(proto.message, parameters, reported) as search:
+        search.report_to(progress)
         for batch in search.batches(proto.clock):
             yield Found(batch, search.bound)
     response = search.response
@@ -85,28 +91,29 @@ def _search(proto: Proto, parameters: Any, reported: Sequence[int]) -> Events:
         return
     if response.status == STATUS.MODEL_INVALID:
         refuse_invalid(proto.flat, response.solution_info)
-    # Before a first solution, the bound may be an unset zero.
-    bound = None if search.bound is None else response.inner_objective_lower_bound
-    yield Finished(
-        exhausted=response.status in (STATUS.OPTIMAL, STATUS.INFEASIBLE),
-        bound=bound,
-        stats={"branches": response.num_branches, "conflicts": response.num_conflicts},
-    )
+    is_exhausted = response.status in (STATUS.OPTIMAL, STATUS.INFEASIBLE)
+    yield Finished(is_exhausted, search.proven_bound(), stats=search.stats())
 
 
-def _attempt_first(proto: Proto, attempt: Any, parameters: Any, reported: Sequence[int]) -> Events:
-    with closing(_search(proto, attempt, reported)) as events:
+def _attempt_first(
+    proto: Proto, attempt: Any, parameters: Any, reported: Sequence[int], progress: Progress
+) -> Events:
+    with closing(_search(proto, attempt, reported, progress)) as events:
         for event in events:
             if isinstance(event, Found):
                 yield event
             elif event.exhausted:
                 yield event
                 return
-    yield from _search(proto, parameters, reported)
+    yield from _search(proto, parameters, reported, progress)
 
 
-def _decoded(encoding: direct.DirectEncoding, parameters: Any, reported: list[int]) -> Events:
-    with closing(_search(encoding.proto, parameters, range(len(encoding.meanings)))) as events:
+def _decoded(
+    encoding: direct.DirectEncoding, parameters: Any, reported: list[int], progress: Progress
+) -> Events:
+    with closing(
+        _search(encoding.proto, parameters, range(len(encoding.meanings)), progress)
+    ) as events:
         for event in events:
             if isinstance(event, Found):
                 solutions = map(encoding.decode, event.solutions)
@@ -125,6 +132,6 @@ def _enumerate(proto: Proto, parameters: Any, projection: Projection) -> Events:
                 for sign, variable, bound in region.limits
             )
             restricted.forbid(projection.on, region.seen)
-        return _search(restricted, parameters, projection.reported)
+        return _search(restricted, parameters, projection.reported, Progress())
 
     return projection.enumerate(solve_region, patience=20 + len(proto.constraints))

@@ -6,8 +6,7 @@ import os
 import sys
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
-from contextvars import ContextVar
+from contextlib import contextmanager, suppress
 from time import monotonic
 from typing import Any
 
@@ -18,47 +17,34 @@ DELAY_SECONDS = 1.0
 PERIOD_SECONDS = 0.2
 USUAL_COLUMNS = 80
 
-Standing = Callable[[int | None], tuple[Any, Any]]
-"""Gives the objective and the bound in the user's terms, from any newer flat bound."""
+Standing = Callable[[], tuple[Any, Any]]
+"""Gives the objective and the bound in the user's terms."""
 
-_current: ContextVar[_Line | None] = ContextVar("progress", default=None)
 _terminal = threading.Lock()
 """Of solves in several threads, one at a time has the line."""
-_SILENCE = nullcontext()
 
 
-def live_progress(
-    shown: bool | None, backend: str, standing: Standing
-) -> AbstractContextManager[None]:
-    """By default it shows only on a terminal."""
+def shows_progress(shown: bool | None) -> bool:
+    """By default only a terminal does."""
     if shown is not None and not isinstance(shown, bool):
         raise ModelError(f"progress is True, False or None, not {shown!r:.80}")
-    return _showing(backend, standing) if (_is_wanted() if shown is None else shown) else _SILENCE
+    return _is_wanted() if shown is None else shown
 
 
 @contextmanager
-def _showing(backend: str, standing: Standing) -> Iterator[None]:
+def progress_line(backend: str, standing: Standing) -> Iterator[None]:
+    line = _Line(backend, standing)
     if not _terminal.acquire(blocking=False):
         yield
         return
-    line = _Line(backend, standing)
-    token = _current.set(line)
     try:
         line.start()
         yield
     finally:
-        _current.reset(token)
-        _terminal.release()
         line.is_over.set()
-        line.join()
-
-
-def follow_bound(read: Callable[[], int | None]) -> bool:
-    """For a back end: how another thread can read its flat bound. False if nobody watches."""
-    line = _current.get()
-    if line is not None:
-        line.read_bound = read
-    return line is not None
+        _terminal.release()
+        if line.is_alive():
+            line.join()
 
 
 def gap(objective: Any, bound: Any) -> str:
@@ -81,7 +67,6 @@ class _Line(threading.Thread):
     def __init__(self, backend: str, standing: Standing) -> None:
         super().__init__(name="unanim progress", daemon=True)
         self.is_over = threading.Event()
-        self.read_bound: Callable[[], int | None] = lambda: None
         self._backend = backend
         self._standing = standing
         self._stream = sys.stderr
@@ -97,7 +82,7 @@ class _Line(threading.Thread):
             self._write("")
 
     def _text(self) -> str:
-        objective, bound = self._standing(self.read_bound())
+        objective, bound = self._standing()
         parts = [f"{self._backend} {monotonic() - self._began:.0f} s"]
         parts.append("no solution yet" if objective is None else f"objective {objective}")
         if bound is not None:

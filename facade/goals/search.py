@@ -64,8 +64,11 @@ class Ranking:
         self._stats: dict[str, Any] = {"translate_s": 0.0, "solve_s": 0.0}
 
     def solve(self) -> Result:
-        for level, run in self._stages():
-            self._close_stage(level, run.solve())
+        try:
+            for level, run in self._stages():
+                self._close_stage(level, run.solve())
+        except KeyboardInterrupt:
+            self._stats["interrupted"] = True
         return self.result()
 
     def improving(self) -> Improvements:
@@ -74,10 +77,14 @@ class Ranking:
     def _improvements(self) -> Generator[Result, None, None]:
         for level, run in self._stages():
             with closing(run.improving()) as found:
-                for result in found:
-                    self._first = result if level == 0 else self._first
-                    if self._take(result):
-                        yield self.result()
+                try:
+                    for result in found:
+                        self._first = result if level == 0 else self._first
+                        if self._take(result):
+                            yield self.result()
+                except KeyboardInterrupt:
+                    self._close_stage(level, found.result)
+                    raise
             self._close_stage(level, found.result)
 
     def _stages(self) -> Generator[tuple[int, Run], None, None]:

@@ -16,7 +16,9 @@ class without_collector:
 
     def __enter__(self) -> None:
         self._was_enabled = gc.isenabled()
-        gc.disable()
+        # Another thread may be about to enable it, and must have the last word.
+        if self._was_enabled:
+            gc.disable()
 
     def __exit__(self, *_: object) -> None:
         if self._was_enabled:

@@ -15,7 +15,6 @@ from unanim.backends.portfolio.pacing import (
 )
 from unanim.backends.portfolio.racing.ledger import Claim, Ledger
 from unanim.backends.portfolio.racing.member import Member
-from unanim.display.progress import follow_bound
 from unanim.support.clock import OutOfTimeError
 
 
@@ -23,7 +22,18 @@ def race(brief: Brief, request: Request, invites_cpsat: bool) -> Events:
     ledger, own, stats = Ledger(), Member(brief), Counter[str]()
     notes: dict[str, int | float | str] = {}
     declared = brief.flat.declared
-    follow_bound(lambda: _finite(ledger.bound))
+
+    def summary() -> dict[str, int | float | str]:
+        stats.update(own.new_stats())
+        if ledger.best is not None:
+            notes["found_by"] = ledger.found_by
+        is_proven = ledger.best is None or brief.flat.objective is not None
+        if ledger.is_settled() and is_proven:
+            notes["proved_by"] = ledger.bounded_by
+        return {**stats, **notes}
+
+    request.progress.bound = lambda: _finite(ledger.bound)
+    request.progress.stats = summary
     with suppress(OutOfTimeError), ExitStack() as stack:
         claims = _opening(own, ledger, brief, request)
         for has_team in (False, True):
@@ -38,13 +48,7 @@ def race(brief: Brief, request: Request, invites_cpsat: bool) -> Events:
             team = Team(brief, request, own, ledger, invites_cpsat)
             stack.callback(team.close)
             stats, notes, claims = team.stats, team.notes, team.claims()
-    stats.update(own.new_stats())
-    if ledger.best is not None:
-        notes["found_by"] = ledger.found_by
-    is_proven = ledger.best is None or brief.flat.objective is not None
-    if ledger.is_settled() and is_proven:
-        notes["proved_by"] = ledger.bounded_by
-    yield Finished(ledger.is_settled(), _finite(ledger.bound), stats={**stats, **notes})
+    yield Finished(ledger.is_settled(), _finite(ledger.bound), stats=summary())
 
 
 def _opening(own: Member, ledger: Ledger, brief: Brief, request: Request) -> Iterator[Claim]:

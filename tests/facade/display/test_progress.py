@@ -28,7 +28,7 @@ class Scripted(cp.Backend):
         self.wait_for("no solution yet")
         yield Found([[6]], bound=-9)
         self.wait_for("bound 19")
-        progress.follow_bound(lambda: -8)
+        request.progress.bound = lambda: -8
         self.wait_for("bound 18")
         yield Finished(exhausted=False, bound=-8)
 
