@@ -28,7 +28,7 @@ from unanim.modelling.declaration import (
     domain,
     scalar_bounds,
 )
-from unanim.modelling.problem import Checker, Constraint, Problem
+from unanim.modelling.problem import Checker, Constraint, Guess, Problem, Restarts, checked_restarts
 from unanim.modelling.script import problem_to_python
 from unanim.modelling.summary import describe_problem
 from unanim.reals.assignments import values_by_type
@@ -195,14 +195,39 @@ class Model:
         variables: object,
         variable_order: VariableOrder = "input_order",
         value_order: ValueOrder = "min",
+        *,
+        free: bool = False,
     ) -> None:
-        """Advise the search, where the back end can take it; each call follows the earlier ones."""
+        """Advise the search, where the back end can take it; each call follows the earlier ones.
+
+        With `free` it is only a suggestion, which a back end may mix with its own search.
+        """
         for order, orders in ((variable_order, VariableOrder), (value_order, ValueOrder)):
             if order not in get_args(orders):
                 raise ModelError(f"unknown order {order!r}: choose from {get_args(orders)}")
         ids = list(dict.fromkeys(self._problem.variable_ids(variables, "branch")))
         if ids:
-            self._problem.advice.append(SearchAdvice(ids, variable_order, value_order))
+            phases = self._problem.suggestions if free else self._problem.advice
+            phases.append(SearchAdvice(ids, variable_order, value_order))
+
+    def restart(self, sequence: Restarts, failures: int = 1, growth: float = 1.0) -> None:
+        """Advise when to restart: `failures` scales the runs, and `growth` a geometric sequence."""
+        self._draft.restarts = checked_restarts(sequence, failures, growth)
+
+    def hint(self, values: Mapping[Any, Any] | Result) -> None:
+        """Make these values of integer variables the default `hint` of every run."""
+        self._draft.hint = self._draft.hinted(
+            values.values if isinstance(values, Result) else values
+        )
+
+    def mark_guess(self, note: str | None, *, spares_optimum: bool = False) -> None:
+        """Say that some bounds are guesses, so that no proof rests on them; None takes it back.
+
+        `spares_optimum` promises that whatever lies beyond them is worse than any solution within.
+        """
+        if not isinstance(note, str | None):
+            raise ModelError(f"the note on a guess must be a string or None, not {note!r:.80}")
+        self._draft.guess = None if note is None else Guess(note, bool(spares_optimum))
 
     def project(self, variables: object) -> None:
         """Make these variables the default `on` of `solutions` and `count`."""
@@ -335,6 +360,7 @@ class Model:
         other._owns_variables = False
         problem = other._problem = self._problem.copy()
         problem.constraints, problem.origins = [], []
+        problem.doubt_optimum()
         other.adopt(constraints)
         if not objective:
             problem.objective = problem.sense = problem.goals = None
@@ -373,7 +399,7 @@ class Model:
             values = dict(enumerate(values_by_type(table, range(len(table.lower)), assignment)))
         if len(values) != len(table.lower):
             raise ModelError(f"check got {len(values)} values for {len(table.lower)} variables")
-        return Checker(self._problem).accepts([values[id] for id in range(len(values))])
+        return Checker(self._problem).decides([values[id] for id in range(len(values))])
 
     def save(self, path: str | Path, *, overwrite: bool = False) -> None:
         """Write it as JSON for `cp.load`. Only a saved model is replaced without `overwrite`."""
@@ -389,7 +415,7 @@ class Model:
         """A standalone MiniZinc model with the same solutions, under the same names."""
         from unanim.minizinc.writing.export import export
 
-        return export(self._problem.folded())
+        return export(self._problem)
 
     def __str__(self) -> str:
         return describe_problem(self._problem)

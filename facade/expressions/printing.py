@@ -66,7 +66,7 @@ class _Printer:
     def __init__(
         self, name_of: Callable[[int], str], named: Mapping[Expr, str], table: object = None
     ) -> None:
-        """With a table, it prints choices and decimals as the user wrote them."""
+        """With a table, it prints the values of choices by name."""
         self._table = table
         self._name_of = name_of
         self._named = named
@@ -119,9 +119,7 @@ class _Printer:
         return _ATOM if node.lower >= 0 else _UNARY, [str(node.lower)]
 
     def _comparison(self, node: Comparison) -> list[Piece]:
-        left, code, right = node.left, node.relation, node.right
-        if self._table is not None:
-            left, code, right = node.written
+        left, code, right = node.written
         relation = f" {SYMBOLS[code]} "
         if isinstance(self._table, VariableTable) and left.id >= 0 and is_constant(right):
             named = self._table.named_values(left.id)

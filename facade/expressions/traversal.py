@@ -6,15 +6,20 @@ from collections.abc import Callable
 from typing import Any, Final
 
 from unanim.expressions.base import BoolExpr, Expr
-from unanim.expressions.nodes import Junction
+from unanim.expressions.nodes import Comparison, Junction, Recipe, compare
 from unanim.expressions.variables import LinearBlock, RealVar, VariableSum
 
 # Up to this size, plain recursion is safe and repeats little work.
 SMALL: Final = 40
 
 
-def bottom_up(roots: list[Expr], above: int = -1, seen: set[Expr] | None = None) -> list[Expr]:
-    """Each node of a size over `above` that is not yet in `seen`, once, after its operands."""
+def bottom_up(
+    roots: list[Expr], above: int = -1, seen: set[Expr] | None = None, as_written: bool = False
+) -> list[Expr]:
+    """Each node of a size over `above` that is not yet in `seen`, once, after its operands.
+
+    `as_written` enters a comparison of decimals by the user's sides, not by the scaled ones.
+    """
     order: list[Expr] = []
     if seen is None:
         seen = set()
@@ -28,10 +33,24 @@ def bottom_up(roots: list[Expr], above: int = -1, seen: set[Expr] | None = None)
             seen.add(node)
             waiting.append(node)
             stack.append(None)
-            for operand in reversed(node.operands()):
+            for operand in reversed(_written_operands(node) if as_written else node.operands()):
                 if operand.size > above:
                     stack.append(operand)
     return order
+
+
+def _written_operands(node: Expr) -> list[Expr]:
+    if isinstance(node, Comparison) and node.unscaled is not None:
+        left, _, right = node.written
+        return [left, right]
+    return node.operands()
+
+
+def _written_recipe(node: Expr, operands: list[Any]) -> Recipe:
+    """The units of a comparison matter to soft rules and repairs, so it is scaled anew."""
+    if isinstance(node, Comparison) and node.unscaled is not None:
+        return compare, (operands[0], node.written[1], operands[1])
+    return node.recipe(operands)
 
 
 def variable_ids(roots: list[Expr]) -> list[int]:
@@ -90,8 +109,9 @@ def record(roots: list[Expr]) -> tuple[list[Any], list[Any]]:
     """A shallow tape of steps from which `replay` makes the expressions again."""
     steps: dict[Expr, Step] = {}
     tape: list[Any] = []
-    for node in bottom_up(roots, SMALL):
-        tape.append(node.recipe([steps.get(operand, operand) for operand in node.operands()]))
+    for node in bottom_up(roots, SMALL, as_written=True):
+        operands = [steps.get(operand, operand) for operand in _written_operands(node)]
+        tape.append(_written_recipe(node, operands))
         steps[node] = Step(len(steps))
     return tape, [steps.get(root, root) for root in roots]
 
@@ -119,5 +139,5 @@ def _replay_one(tape: list[Any], roots: list[Any]) -> Any:
 
 def reduce_expression(node: Expr) -> tuple[Callable[..., Any], Any]:
     if node.size <= SMALL:
-        return node.recipe(node.operands())
+        return _written_recipe(node, _written_operands(node))
     return _replay_one, record([node])

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any, Literal, NamedTuple, get_args
 
 from unanim.catalogue import logic
@@ -11,7 +11,7 @@ from unanim.evaluator import Evaluator
 from unanim.expressions.arguments import is_many
 from unanim.expressions.arrays import array, values_for
 from unanim.expressions.base import BoolExpr, Expr
-from unanim.expressions.nodes import RealExpr, as_boolean, as_number
+from unanim.expressions.nodes import as_boolean
 from unanim.expressions.numbers import integer, number
 from unanim.goals.limits import excess, or_one
 from unanim.support.sizes import check_size, deeper
@@ -45,22 +45,6 @@ class Preference(NamedTuple):
     def penalty(self) -> Expr:
         priced = enumerate(self.weights)
         return logic.sum([weight * self.amount(cell) for cell, weight in priced if weight])
-
-    def arguments(self, text: Callable[[Expr], str]) -> str:
-        """Those of a `prefer` that makes it again."""
-        members = ", ".join(
-            # As code, a comparison of decimals is scaled, which would change its units.
-            f"{text(self.amount(cell))} <= 0"
-            if isinstance(self.amount(cell), RealExpr)
-            else text(member)
-            for cell, member in enumerate(self.members)
-        )
-        weights = [text(as_number(weight)) for weight in self.weights]
-        weight = weights[0] if len(set(weights)) == 1 else f"[{', '.join(weights)}]"
-        given = [f"[{members}]" if self.shape else members, f"weight={weight}"]
-        given += [f"name={self.name!r}"] * (self.name is not None)
-        given += [f"per={self.per!r}"] * (self.per != "violation")
-        return ", ".join(given + [f"priority={self.priority}"] * bool(self.priority))
 
     def __str__(self) -> str:
         members = ", ".join(f"{member!r:.200}" for member in self.members[:_PRINTED])

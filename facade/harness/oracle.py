@@ -20,6 +20,7 @@ def brute_force(model: Model, max_values: int = MAX_VALUES) -> set[Solution]:
     """
     if model._problem.table.reals:
         raise UnsupportedError("brute force cannot try every value of a real variable")
+    model._problem.refuse_guess("brute force may miss solutions")
     due: dict[int, list[Expr]] = defaultdict(list)
     for constraint in model.constraints:
         due[max(variable_ids([constraint.expression]), default=-1)].append(constraint.expression)

@@ -35,7 +35,7 @@ def numbered(
     numbers: Numbers = {}
     entries: list[str] = []
     constants: dict[int, int] = {}
-    for node in bottom_up(roots):
+    for node in bottom_up(roots, as_written=True):
         number = declared + len(entries)
         if node.id >= 0:
             number = node.id
@@ -46,8 +46,12 @@ def numbered(
                 entries.append(f'["constant", {node.lower}]')
             number = constants.setdefault(node.lower, number)
         elif isinstance(node, (Comparison, RealComparison)):
-            left, symbol, right = numbers[node.left], SYMBOLS[node.relation], numbers[node.right]
-            entries.append(f'["compare", {left}, "{symbol}", {right}]')
+            left, relation, right = (
+                node.written
+                if isinstance(node, Comparison)
+                else (node.left, node.relation, node.right)
+            )
+            entries.append(f'["compare", {numbers[left]}, "{SYMBOLS[relation]}", {numbers[right]}]')
         elif isinstance(node, Addition):
             entries.append(f'["add", {numbers[node.left]}, {numbers[node.right]}, {node.factor}]')
         elif isinstance(node, Scaled):

@@ -30,7 +30,6 @@ from unanim.goals.saved import read_preference
 from unanim.labels.saved import read_axis, read_frame
 from unanim.model import Model
 from unanim.modelling.entries import Nodes
-from unanim.modelling.problem import Guess
 from unanim.modelling.saving import FORMAT, VERSION
 from unanim.reals import saved
 from unanim.support.collector import without_collector
@@ -69,7 +68,7 @@ def load(path: str | Path) -> Model:
         )
     reader = _Reader()
     sections = reader.sections()
-    optional = ("axes", "preferences", "projection", "hint", "guess")
+    optional = ("axes", "preferences", "projection", "hint", "guess", "suggestions", "restarts")
     document = {**{name: [] for name in optional}, **document}
     if document.keys() != sections.keys() or not all(type(s) is list for s in document.values()):
         raise ModelError(f"{path} is damaged: it must hold just the lists {', '.join(sections)}")
@@ -122,6 +121,8 @@ class _Reader:
             "objective": self._objective,
             "preferences": self._preference,
             "advice": self._advice,
+            "suggestions": lambda entry: self._advice(entry, free=True),
+            "restarts": lambda entry: self.model.restart(*_typed(entry, list)),
             "projection": lambda ids: self.model.project(list(map(self._node, ids))),
             "hint": self._hint,
             "guess": self._guess,
@@ -263,8 +264,8 @@ class _Reader:
 
     def _guess(self, entry: Any) -> None:
         note, spares_optimum = entry
-        self._problem.guess = Guess(_typed(note, str), _typed(spares_optimum, bool))
+        self.model.mark_guess(_typed(note, str), spares_optimum=_typed(spares_optimum, bool))
 
-    def _advice(self, entry: Any) -> None:
+    def _advice(self, entry: Any, free: bool = False) -> None:
         ids, variable_order, value_order = entry
-        self.model.branch(list(map(self._node, ids)), variable_order, value_order)
+        self.model.branch(list(map(self._node, ids)), variable_order, value_order, free=free)

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from numbers import Real
+from typing import Any, Literal, NamedTuple, get_args
 
 import numpy as np
 
-from unanim.errors import ModelError
+from unanim.errors import GuessError, ModelError
 from unanim.evaluator import NONE_FOUND, Evaluator, first_outside_domain
 from unanim.expressions.arguments import add_constraints, flat_items, is_many, numbers
 from unanim.expressions.arrays import array, has_labels, values_for
@@ -15,6 +17,7 @@ from unanim.expressions.arrays.axes import Place
 from unanim.expressions.base import BoolExpr, Expr
 from unanim.expressions.choices import Choice, Symbols
 from unanim.expressions.nodes import require_owner
+from unanim.expressions.numbers import integer
 from unanim.expressions.printing import escaped
 from unanim.expressions.traversal import record, replay
 from unanim.expressions.variables import RealVar, VariableTable
@@ -26,6 +29,7 @@ from unanim.support.sizes import check_size
 
 Origin = tuple[str | None, str, int, Place | None]
 ASSUMED: Origin = (None, "assumed", 0, None)
+Restarts = Literal["none", "constant", "linear", "geometric", "luby"]
 
 
 class Constraint(NamedTuple):
@@ -49,6 +53,18 @@ class Guess(NamedTuple):
     note: str
     spares_optimum: bool
     """Whether all of those are worse than any solution within the bounds."""
+
+
+def checked_restarts(sequence: str, failures: object, growth: object) -> tuple[str, int, float]:
+    if sequence not in get_args(Restarts):
+        raise ModelError(f"unknown sequence {sequence!r:.80}: choose from {get_args(Restarts)}")
+    if integer(failures) < 1:
+        raise ModelError(f"failures must be at least 1, not {failures}")
+    if not isinstance(growth, Real) or not 1 <= float(growth) < math.inf:
+        raise ModelError(f"growth must be a number from 1 up, not {growth!r:.80}")
+    if growth != 1 and sequence != "geometric":
+        raise ModelError("only a geometric sequence has a growth")
+    return sequence, 1 if sequence == "none" else integer(failures), float(growth)
 
 
 class Problem:
@@ -105,8 +121,17 @@ class Problem:
     def _lead_with(self, level: Level | None, goals: Goals | None) -> None:
         self.sense, self.objective = level or (None, None)
         self.goals = goals
+        self.doubt_optimum()
+
+    def doubt_optimum(self) -> None:
+        """With another objective or fewer constraints, a guess may hide better solutions."""
         if self.guess is not None:
             self.guess = self.guess._replace(spares_optimum=False)
+
+    def refuse_guess(self, doubt: str) -> None:
+        """For an answer that would be a proof."""
+        if self.guess is not None:
+            raise GuessError(f"{doubt}, since {self.guess.note}")
 
     def folded(self) -> Problem:
         """With one objective that ranks solutions as all the levels do."""
@@ -166,6 +191,14 @@ class Problem:
             by_id.update(zip(ids, values_by_type(self.table, ids, cells), strict=True))
         return by_id
 
+    def hinted(self, values: Mapping[Any, Any] | tuple[int, ...]) -> dict[int, int]:
+        """The integer variables' values by id, from a mapping or from all values in order."""
+        if isinstance(values, tuple):
+            by_id = dict(enumerate(values[: len(self.table.lower)]))
+        else:
+            by_id = self.assignment(values, "hint")
+        return {id: value for id, value in by_id.items() if id not in self.table.reals}
+
     def __getstate__(self) -> dict[str, Any]:
         """One tape for all expressions keeps what they share shared, however deep it is."""
         roots: list[Expr] = [*self.constraints]
@@ -195,6 +228,12 @@ class Checker:
 
     def accepts(self, assignment: list[int]) -> bool:
         return self._fault([assignment]) is None
+
+    def decides(self, assignment: list[int]) -> bool:
+        """As `accepts`, but a value beyond a guessed bound is no reason to say no."""
+        if first_outside_domain(self._problem.table, [assignment]) != NONE_FOUND:
+            self._problem.refuse_guess("a value outside its variable's domain cannot be judged")
+        return self.accepts(assignment)
 
     def complaint(self, batch: list[list[int]]) -> str | None:
         """Why some assignment of the batch is no solution; None if all are."""

@@ -20,6 +20,7 @@ from unanim.expressions.nodes import (
 )
 from unanim.expressions.variables import LinearBlock, VariableSum, VariableTable
 from unanim.files import write_whole
+from unanim.flat import SearchAdvice
 from unanim.goals.saved import preference_entry
 from unanim.labels.saved import AxisWriter
 from unanim.modelling.entries import Numbers, numbered
@@ -28,7 +29,8 @@ from unanim.reals import saved
 from unanim.support.collector import without_collector
 
 FORMAT = "unanim-model"
-VERSION = 1
+VERSION = 2
+"""The newest that this release reads. A file gets the oldest version that holds all of it."""
 _HEADER = f'{{"format": "{FORMAT}"'
 
 
@@ -58,9 +60,7 @@ def save(problem: Problem, path: str | Path, overwrite: bool) -> None:
             [sense, number(expression), *[priority] * bool(priority)]
             for priority, (sense, expression) in goals.stated.items()
         ],
-        "advice": [
-            [each.variables, each.variable_order, each.value_order] for each in problem.advice
-        ],
+        "advice": _phases(problem.advice),
     }
     extras: dict[str, list[Any]] = {
         "preferences": [preference_entry(rule, number, axes) for rule in goals.preferences],
@@ -68,13 +68,20 @@ def save(problem: Problem, path: str | Path, overwrite: bool) -> None:
         "projection": [] if problem.distinct_on is None else [problem.distinct_on],
         "hint": list(problem.hint.items()),
         "guess": [] if problem.guess is None else [problem.guess],
+        "suggestions": _phases(problem.suggestions),
+        "restarts": [] if problem.restarts is None else [problem.restarts],
     }
+    version = 2 if problem.suggestions or problem.restarts or axes.has_zones else 1
     sections |= {name: entries for name, entries in extras.items() if entries}
     lines |= {name: list(map(json.dumps, entries)) for name, entries in sections.items()}
-    text = f'{_HEADER}, "version": {VERSION}'
+    text = f'{_HEADER}, "version": {version}'
     for name, entries in lines.items():
         text += f',\n"{name}": [' + "\n " * bool(entries) + ",\n ".join(entries) + "]"
     write_whole(path, text + "}\n", overwrite=overwrite or _is_saved_model(Path(path)))
+
+
+def _phases(search: list[SearchAdvice]) -> list[Any]:
+    return [[each.variables, each.variable_order, each.value_order] for each in search]
 
 
 def _constraints(problem: Problem, numbers: Numbers, axes: AxisWriter) -> list[str]:

@@ -94,6 +94,7 @@ class _Listener:
 def propagate(problem: Problem, level: str, time_limit: float | None) -> Propagation:
     if level not in get_args(Level):
         raise ModelError(f"level must be one of {', '.join(get_args(Level))}, not {level!r:.80}")
+    problem.refuse_guess("propagation could remove values that belong to solutions")
     checkpoint = Clock(deadline_after(time_limit)).check
     backend = load_backend("native")
     network = network_of(problem, backend, level in ("global", "singleton"), False, checkpoint)

@@ -73,6 +73,8 @@ class Trace:
             )
         if not self.is_finished:
             lines.append("The search was stopped at its time limit.")
+        if self.problem.guess is not None:
+            lines.append(f"Its failures prove nothing, since {self.problem.guess.note}.")
         return lines
 
     def to_html(self) -> str:

@@ -3,16 +3,14 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from math import inf
 from typing import Any
 
+from unanim.minizinc.flatzinc.float_bounds import FLOAT_RULES, Limits
 from unanim.minizinc.flatzinc.items import Call, Items, Term
 from unanim.modelling.problem import Guess
-
-Limits = Iterator[tuple[Term, Any, Any]]
-"""Terms with a lower and an upper bound, each an integer or infinite."""
 
 _GUESSES = (10**7, 10**5, 10**4, 10**3, 10**2, 10)
 # A guess from which a wider bound follows is cut down, so that every back end can take the model.
@@ -181,10 +179,10 @@ class _Inference:
         self._ending: dict[Term, list[int]] = defaultdict(list)
         order = {term: place for place, term in enumerate(terms)}
         for position, (name, arguments, _) in enumerate(items.constraints):
-            if name not in _RULES:
+            if name not in _RULES and name not in FLOAT_RULES:
                 continue
             scope = [x for each in arguments for x in (each if type(each) is list else [each])]
-            if any(type(term) is Term and term.is_real for term in scope):
+            if name in _RULES and any(type(term) is Term and term.is_real for term in scope):
                 continue  # a mistake, which loading reports
             users = self._long if len(scope) > _SHORT else self._short
             mentioned = [term for term in scope if type(term) is Term and term in order]
@@ -219,7 +217,7 @@ def _tighten(call: Call) -> list[Term]:
     changed = []
     # Arguments of the wrong type or length are reported when the constraint is loaded.
     with suppress(AttributeError, TypeError, ValueError, IndexError, OverflowError):
-        for term, lower, upper in _RULES[call[0]](*call[1]):
+        for term, lower, upper in (_RULES.get(call[0]) or FLOAT_RULES[call[0]])(*call[1]):
             if term.lower == -inf < lower:
                 term.lower = lower
                 changed.append(term)
@@ -234,11 +232,30 @@ def complete_bounds(items: Items, pause: Callable[[], None]) -> Guess | None:
     terms = [term for term in items.variables if _is_open(term) and not term.is_real]
     if not terms:
         return None
-    inference = _Inference(items, terms, pause)
-    inference.spread(terms)
+    # Floats need no bounds. They only carry those of one integer to another.
+    floats = [term for term in items.variables if _is_open(term) and term.is_real]
+    declared = _bounds(floats)
+    inference = _Inference(items, [term for term in items.variables if _is_open(term)], pause)
+    inference.spread(terms + floats)
     terms = [term for term in terms if _is_open(term)]
-    if not terms:
-        return None
+    guess = _guess_bounds(items, terms, floats, inference) if terms else None
+    _restore(declared)
+    return guess
+
+
+def _bounds(terms: list[Term]) -> list[tuple[Term, Any, Any]]:
+    return [(term, term.lower, term.upper) for term in terms]
+
+
+def _restore(bounds: list[tuple[Term, Any, Any]]) -> None:
+    for term, lower, upper in bounds:
+        term.lower, term.upper = lower, upper
+
+
+def _guess_bounds(
+    items: Items, terms: list[Term], floats: list[Term], inference: _Inference
+) -> Guess:
+    known = _bounds(terms + floats)
     objective = items.objective
     # Once there is a solution, those that a bound on the objective's worse side hides are worse.
     spares_optimum = (
@@ -247,10 +264,8 @@ def complete_bounds(items: Items, pause: Callable[[], None]) -> Guess | None:
         and (objective.lower > -inf if items.goal == "minimize" else objective.upper < inf)
         and _follows_from(objective, terms, inference)
     )
-    known = [(term.lower, term.upper) for term in terms]
     for reach in _GUESSES:
-        for term, bounds in zip(terms, known, strict=True):
-            term.lower, term.upper = bounds
+        _restore(known)
         guessed = _guess([objective] if spares_optimum and objective else terms, reach, inference)
         if max(map(_reach, terms)) <= _WIDEST:
             break
@@ -276,10 +291,6 @@ def _guess(terms: list[Term], reach: int, inference: _Inference) -> list[Term]:
 
 
 def _follows_from(objective: Term, terms: list[Term], inference: _Inference) -> bool:
-    """Whether a bound on the objective would give all these terms theirs."""
-    known = [(term.lower, term.upper) for term in terms]
+    """Whether a bound on the objective would give all these terms theirs. It leaves them set."""
     _guess([objective], _GUESSES[0], inference)
-    follows = not any(map(_is_open, terms))
-    for term, bounds in zip(terms, known, strict=True):
-        term.lower, term.upper = bounds
-    return follows
+    return not any(map(_is_open, terms))

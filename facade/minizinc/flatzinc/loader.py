@@ -15,9 +15,17 @@ from unanim.errors import ModelError, RangeError, UnsupportedError
 from unanim.expressions.base import BoolExpr
 from unanim.expressions.nodes import BoolConstant, Scaled
 from unanim.flat import SearchAdvice
+from unanim.goals.levels import Level, Sense
 from unanim.minizinc.flatzinc.bounds import complete_bounds
 from unanim.minizinc.flatzinc.items import Call, Items, Output, Term
-from unanim.minizinc.flatzinc.search import phases, restart_sequence, warm_starts
+from unanim.minizinc.flatzinc.search import (
+    Phase,
+    phases,
+    restart_sequence,
+    stated_levels,
+    suggested_phases,
+    warm_starts,
+)
 from unanim.minizinc.flatzinc.signatures import PREDICATES, Type
 from unanim.modelling.problem import Problem
 from unanim.reals.declaration import declare_real
@@ -33,26 +41,39 @@ View = tuple[Term, int, int]
 def load(items: Items, problem: Problem, pause: Callable[[], None]) -> None:
     try:
         search = list(phases(items.annotations))
+        suggested = list(suggested_phases(items.annotations))
         starts = list(warm_starts(items.annotations))
+        levels = stated_levels(items.annotations, items.objective)
     except ModelError as error:
         raise items.error(items.solve_line, error) from None
     problem.guess = complete_bounds(items, pause)
     shown = [term for output in items.outputs for term in output.terms]
-    searched = [term for phase in search for term in phase.terms]
+    searched = [term for phase in search + suggested for term in phase.terms]
     loader = _Loader(items, problem, pause)
-    loader.find_views({*shown, *searched, *(term for term, _ in starts), items.objective})
+    loader.find_views({*shown, *searched, *(term for term, _ in starts + levels), items.objective})
     loader.declare()
     loader.post()
     if not any(term.is_real and term.scale for term in shown):
         problem.distinct_on = sorted(_ids(shown))
     problem.hint = {term.id: value for term, value in starts if term.scale and not term.is_real}
-    problem.advice = [
-        SearchAdvice(ids, *orders) for terms, *orders in search if (ids := _ids(terms))
-    ]
+    problem.advice, problem.suggestions = _advice(search), _advice(suggested)
     problem.restarts = restart_sequence(items.annotations)
-    if items.objective is not None:
+    if levels:
+        _state_levels(problem, levels, items.goal == "minimize")
+    elif items.objective is not None:
         problem.objective = items.objective.expression
         problem.sense = "minimize" if items.goal == "minimize" else "maximize"
+
+
+def _state_levels(problem: Problem, levels: list[tuple[Term, int]], minimises: bool) -> None:
+    for priority, (term, divisor) in enumerate(reversed(levels)):
+        value = term.expression if abs(divisor) == 1 else term.expression / abs(divisor)
+        sense: Sense = "minimize" if minimises == (divisor > 0) else "maximize"
+        problem.optimise(Level(sense, value), priority)
+
+
+def _advice(search: list[Phase]) -> list[SearchAdvice]:
+    return [SearchAdvice(ids, *orders) for terms, *orders in search if (ids := _ids(terms))]
 
 
 def _ids(terms: list[Term]) -> list[int]:

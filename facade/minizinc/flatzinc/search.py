@@ -1,4 +1,4 @@
-"""The annotations of the solve item: search strategies, restarts and warm starts."""
+"""The annotations of the solve item: search strategies, restarts, warm starts and levels."""
 
 from __future__ import annotations
 
@@ -69,6 +69,31 @@ def phases(annotations: list[Any]) -> Iterator[Phase]:
                 )
             case _:
                 raise ModelError(f"{name} takes variables, a variable order and a value order")
+
+
+def suggested_phases(annotations: list[Any]) -> Iterator[Phase]:
+    for name, arguments in _unpacked(annotations):
+        if name == "unanim_suggested":
+            yield from phases(arguments)
+
+
+def stated_levels(annotations: list[Any], objective: Term | None) -> list[tuple[Term, int]]:
+    """What the objective of an exported model stands for, each with its divisor.
+
+    There are none if the file has since been given another objective.
+    """
+    for name, arguments in _unpacked(annotations):
+        match name, arguments:
+            case "unanim_levels", [Term() as weighed, list(terms), list(divisors)] if (
+                _are_terms(terms + divisors)
+                and len(terms) == len(divisors)
+                and all(getattr(each, "number", 0) for each in divisors)
+            ):
+                if weighed is objective:
+                    return list(zip(terms, (each.number for each in divisors), strict=True))
+            case "unanim_levels", _:
+                raise ModelError("unanim_levels takes the objective, its levels and their divisors")
+    return []
 
 
 def restart_sequence(annotations: list[Any]) -> tuple[str, int, float] | None:

@@ -2,20 +2,29 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Iterator
 
+from unanim.errors import GuessError
 from unanim.expressions.base import BoolExpr
-from unanim.expressions.nodes import is_continuous
 from unanim.expressions.traversal import conjuncts
+from unanim.flat import SearchAdvice
 from unanim.labels.members import member_name, named_members
 from unanim.minizinc.writing.expressions import NoNotationError, Notation
 from unanim.minizinc.writing.names import Names, comment
+from unanim.minizinc.writing.objective import Objective
 from unanim.minizinc.writing.rows import RowWriter
 from unanim.modelling.problem import Problem
-from unanim.reals.scaling import scaled
+
+_SUGGESTED = "annotation unanim_suggested(ann: search);  % A solver may ignore this search."
 
 
 def export(problem: Problem) -> str:
+    if problem.guess is not None:
+        raise GuessError(
+            f"MiniZinc would take a guessed bound for a real one: {problem.guess.note}. Give the "
+            "variable bounds in its own file, or accept the guess with `mark_guess(None)`"
+        )
     names = Names(problem.table)
     notation = Notation(names)
     lowered: list[BoolExpr] = []
@@ -36,40 +45,49 @@ def export(problem: Problem) -> str:
             remark = f"  {comment(member_name(None, cell))}" if cell else ""
             written.append(f"constraint {text};{remark}")
 
-    cost, lowered_cost = "", None
-    if problem.objective is not None:
-        is_real = is_continuous(problem.objective)
-        whole, scale = (problem.objective, 1) if is_real else scaled(problem.objective)
-        if scale > 1:
-            written += ["", comment(f"The objective is multiplied by {scale}, to make it whole.")]
-        try:
-            cost = notation.real(whole) if is_real else notation.integer(whole)
-        except NoNotationError:
-            lowered_cost = whole
-    rows = RowWriter(problem.table, names, lowered, lowered_cost)
-    goal = f"{problem.sense} {cost or rows.cost}" if problem.sense else "satisfy"
+    objective = Objective(problem.levels(), notation)
+    rows = RowWriter(problem.table, names, lowered, objective.lowered)
+    goal = objective.goal(rows.costs, is_shown=problem.distinct_on is None)
+    annotations = [*_annotations(problem, names), *goal.annotations]
     sections = [
-        [comment(f"Solutions may be missing: {problem.guess.note}")] if problem.guess else [],
         sorted({*notation.includes, *rows.preamble}),
-        list(notation.functions),
+        [*notation.functions, *[_SUGGESTED] * bool(problem.suggestions)],
         list(names.declarations(problem.distinct_on)),
         written,
         [*labels, *rows.declarations, *rows.constraints],
-        [" ".join(["solve", *_annotations(problem, names), f"{goal};"])],
+        goal.declarations,
+        [" ".join(["solve", *(f":: {each}" for each in annotations), f"{goal.text};"])],
     ]
     return "\n\n".join("\n".join(lines).strip() for lines in sections if lines) + "\n"
 
 
 def _annotations(problem: Problem, names: Names) -> Iterator[str]:
-    searches = [
-        f"{'bool' if names.booleans.issuperset(advice.variables) else 'int'}_search("
-        f"{names.listed(advice.variables)}, {advice.variable_order}, indomain_{advice.value_order})"
-        for advice in problem.advice
-    ]
-    if searches:
-        yield (
-            f":: {searches[0]}" if len(searches) == 1 else f":: seq_search([{', '.join(searches)}])"
+    if problem.advice:
+        yield _search(problem.advice, names)
+    if problem.suggestions:
+        yield f"unanim_suggested({_search(problem.suggestions, names)})"
+    if problem.restarts is not None:
+        sequence, failures, growth = problem.restarts
+        arguments = {"none": "", "geometric": f"({growth!r}, {failures})"}
+        yield f"restart_{sequence}{arguments.get(sequence, f'({failures})')}"
+    booleans = {id: value for id, value in problem.hint.items() if id in names.booleans}
+    integers = {id: value for id, value in problem.hint.items() if id not in booleans}
+    starts = [
+        f"warm_start([{', '.join(names.of_variable[id] for id in hint)}], {json.dumps(values)})"
+        for hint, values in (
+            (integers, list(integers.values())),
+            (booleans, list(map(bool, booleans.values()))),
         )
-    if problem.hint:
-        cells = ", ".join(names.of_variable[id] for id in problem.hint)
-        yield f":: warm_start([{cells}], {list(problem.hint.values())})"
+        if hint
+    ]
+    if starts:
+        yield starts[0] if len(starts) == 1 else f"warm_start_array([{', '.join(starts)}])"
+
+
+def _search(phases: list[SearchAdvice], names: Names) -> str:
+    searches = [
+        f"{'bool' if names.booleans.issuperset(phase.variables) else 'int'}_search("
+        f"{names.listed(phase.variables)}, {phase.variable_order}, indomain_{phase.value_order})"
+        for phase in phases
+    ]
+    return searches[0] if len(searches) == 1 else f"seq_search([{', '.join(searches)}])"

@@ -32,6 +32,7 @@ _RESERVED_STARTS = (
     AUXILIARY,
     "X_INTRODUCED",
     "mzn_",
+    "unanim_",
     "fzn_",
     "indomain_",
     "outdomain_",

@@ -7,9 +7,10 @@ from collections.abc import Iterator
 from unanim.backend import Backend, Events, Request
 from unanim.errors import UnsupportedError
 from unanim.expressions.base import BoolExpr, Expr
+from unanim.expressions.nodes import EQ, Comparison
 from unanim.expressions.numbers import LIMIT
 from unanim.expressions.traversal import variable_ids
-from unanim.expressions.variables import VariableTable
+from unanim.expressions.variables import IntVar, VariableTable
 from unanim.flat import AT_MOST, EQUAL, UNGUARDED, FlatModel, Row
 from unanim.lowering.lower import Lowering
 from unanim.minizinc.writing.expressions import ATOM, total
@@ -40,26 +41,31 @@ class RowWriter(PortableWriter):
     prefix = AUXILIARY
 
     def __init__(
-        self, table: VariableTable, names: Names, constraints: list[BoolExpr], cost: Expr | None
+        self, table: VariableTable, names: Names, constraints: list[BoolExpr], costs: list[Expr]
     ) -> None:
-        roots: list[Expr] = [*constraints] if cost is None else [*constraints, cost]
+        roots: list[Expr] = [*constraints, *costs]
         if table.reals and not table.reals.keys().isdisjoint(variable_ids(roots)):
             raise UnsupportedError(
                 "real variables cannot be exported inside a global or a deeply nested expression: "
                 "give that part a variable of its own"
             )
         lowering = Lowering(table, _Target(), True, lambda: None)
-        lowering.post(constraints)
-        constant = 0 if cost is None else lowering.minimise(cost, 1)
+        # Unlike an objective's slack, a variable that equals the cost suits either sense.
+        totals = [
+            IntVar(
+                None, lowering.builder.new_variable(cost.lower, cost.upper), cost.lower, cost.upper
+            )
+            for cost in costs
+        ]
+        ties = [Comparison(each, EQ, cost) for each, cost in zip(totals, costs, strict=True)]
+        lowering.post([*constraints, *ties])
         super().__init__(lowering.flat, None, "MiniZinc", Clock(None))
         self._integers.update(enumerate(names.of_variable))
         self._booleans.update({id: names.of_variable[id] for id in names.booleans})
         self.constraints += self._narrowed(table, names)
         self.add_model()
-        self.cost = str(constant)
-        if (objective := self.flat.objective) is not None:
-            total = self._sum(objective.variables, objective.coefficients)
-            self.cost = f"{total} + {constant}" if constant else total
+        self.costs = [self.integer(each.id) for each in totals]
+        """What stands for each of the given costs."""
 
     def _narrowed(self, table: VariableTable, names: Names) -> Iterator[str]:
         flat = self.flat

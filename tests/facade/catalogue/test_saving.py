@@ -104,7 +104,7 @@ def test_code_is_not_saved_and_the_old_file_stays(path, spoil, cause):
 @pytest.mark.parametrize(
     ("old", "new", "cause"),
     [
-        ('"version": 1', '"version": 2', "upgrade unanim"),
+        ('"version": 1', '"version": 3', "upgrade unanim"),
         ('"version": 1', '"version": "1"', "its version"),
         ("unanim-model", "other", "no saved model"),
         ('"advice"', '"advise"', "must hold just"),
