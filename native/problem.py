@@ -8,24 +8,15 @@ from typing import Any, Final, final
 
 from mypy_extensions import i64
 
-AT_MOST: Final = 0
-EQUAL: Final = 1
-NOT_EQUAL: Final = 2
+from unanim.native.index import Index
+from unanim.native.rows import base
+from unanim.native.rows.kinds import make_row
+from unanim.native.rows.linear import AT_MOST, EQUAL, NOT_EQUAL, UNGUARDED, Linear
 
-UNGUARDED: Final = 1 << 40
+__all__ = ["AT_MOST", "EQUAL", "NOT_EQUAL", "UNGUARDED", "Advice", "Linear", "Problem", "times"]
+
+Row: Final = make_row
 MAX_FACTOR: Final = 1 << 30
-
-# Presolve replaces variables, and goes by an argument's name to tell them from plain numbers.
-VARIABLE_ARGUMENTS: Final = frozenset(
-    {"variables", "result", "left", "right", "operand", "dividend", "divisor", "index", "counts"}
-    | {"forward", "backward", "successors", "starts", "durations", "demands", "capacity"}
-    | {"xs", "ys", "widths", "heights", "bins", "loads"}
-)
-LITERAL_ARGUMENTS: Final = ("literals", "present")
-DATA_ARGUMENTS: Final = frozenset(
-    {"offsets", "values", "strength", "ignored", "strict", "sizes"}
-    | {"rows", "transitions", "start", "accepting", "prune"}
-)
 
 
 def times(first: int, second: int) -> int:
@@ -35,55 +26,6 @@ def times(first: int, second: int) -> int:
         right: i64 = second
         return left * right
     return first * second
-
-
-@final
-class Linear:
-    """`guard => sum(coefficient * variable) relation bound`, with no variable twice."""
-
-    def __init__(
-        self,
-        variables: list[int],
-        coefficients: list[int],
-        relation: int,
-        bound: int,
-        guard: int = UNGUARDED,
-    ) -> None:
-        self.variables = variables
-        self.coefficients = coefficients
-        self.relation = relation
-        self.bound = bound
-        self.guard = guard
-
-    def holds_for(self, total: int) -> bool:
-        if self.relation == AT_MOST:
-            return total <= self.bound
-        return (total == self.bound) == (self.relation == EQUAL)
-
-
-@final
-class Row:
-    """A function or global constraint, with its arguments by name."""
-
-    def __init__(self, kind: str, arguments: dict[str, Any]) -> None:
-        self.kind = kind
-        self.arguments = arguments
-
-    def variables_in(self, name: str) -> list[int]:
-        argument = self.arguments[name]
-        if name in DATA_ARGUMENTS:
-            return []
-        if name in LITERAL_ARGUMENTS:
-            return [max(literal, ~literal) for literal in argument]
-        if name not in VARIABLE_ARGUMENTS:
-            raise LookupError(
-                f"the argument {name!r} of {self.kind} is in none of native/problem.py's "
-                "VARIABLE_ARGUMENTS, LITERAL_ARGUMENTS and DATA_ARGUMENTS"
-            )
-        return [argument] if isinstance(argument, int) else list(argument)
-
-    def scope(self) -> list[int]:
-        return [variable for name in self.arguments for variable in self.variables_in(name)]
 
 
 @final
@@ -109,7 +51,7 @@ class Problem:
         """The sorted values of each variable that has holes."""
         self.linears: list[Linear] = []
         self.clauses: list[list[int]] = []
-        self.rows: list[Row] = []
+        self.rows: list[base.Row] = []
         self.objective: dict[int, int] = {}
         """The coefficient of each variable in the sum to minimise."""
         self.costs: dict[int, int] = {}
@@ -119,9 +61,25 @@ class Problem:
         """Whether the advice decides which solution comes first, or is only worth a try."""
         self.restarts = ("luby", 64, 1.0)
         """The kind of the sequence of runs, its scale in conflicts, and a geometric base."""
+        self._index: Index | None = None
+
+    @property
+    def index(self) -> Index:
+        """It is made anew once a list of constraints has been replaced or added to."""
+        index = self._index
+        if (
+            index is None
+            or index.size != len(self.lower)
+            or index.constraint_count != len(self.linears) + len(self.clauses) + len(self.rows)
+            or index.linears is not self.linears
+            or index.clauses is not self.clauses
+            or index.rows is not self.rows
+        ):
+            index = self._index = Index(len(self.lower), self.linears, self.clauses, self.rows)
+        return index
 
     def add(self, kind: str, **arguments: Any) -> None:
-        self.rows.append(Row(kind, arguments))
+        self.rows.append(make_row(kind, arguments))
 
     def add_linear_table(
         self,
@@ -146,10 +104,6 @@ class Problem:
                 )
             )
 
-    def rows_of(self, kind: str) -> list[dict[str, Any]]:
-        """The arguments of each row of one kind."""
-        return [row.arguments for row in self.rows if row.kind == kind]
-
     def value_range(self, variables: list[int], offsets: list[int]) -> tuple[int, int]:
         """The least and the greatest value of any variable plus its offset."""
         places = range(len(variables))
@@ -157,18 +111,8 @@ class Problem:
         highs = [self.upper[variables[place]] + offsets[place] for place in places]
         return min(lows, default=0), max(highs, default=0)
 
-    def scopes(self) -> list[list[int]]:
-        """The variables of each constraint."""
-        scopes = [row.scope() for row in self.rows]
-        for linear in self.linears:
-            guard = [] if linear.guard == UNGUARDED else [max(linear.guard, ~linear.guard)]
-            scopes.append(linear.variables + guard)
-        for clause in self.clauses:
-            scopes.append([max(literal, ~literal) for literal in clause])
-        return scopes
-
     def with_bounds(self, lower: list[int], upper: list[int]) -> "Problem":
-        """A problem that shares this one's constraints."""
+        """A problem that shares this one's constraints, and its index if that has been made."""
         other = Problem(lower, upper)
         other.declared = self.declared
         other.values = self.values
@@ -180,6 +124,7 @@ class Problem:
         other.restarts = self.restarts
         other.advice = self.advice
         other.is_advice_binding = self.is_advice_binding
+        other._index = self._index
         return other
 
     def objective_of(self, solution: list[int]) -> int:

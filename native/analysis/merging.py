@@ -1,17 +1,11 @@
 """Replaces each variable that an equation makes an affine image of another."""
 
-from typing import Any, Final, final
+from typing import Final, final
 
-from unanim.native.problem import (
-    DATA_ARGUMENTS,
-    EQUAL,
-    LITERAL_ARGUMENTS,
-    UNGUARDED,
-    Advice,
-    Linear,
-    Problem,
-    Row,
-)
+from unanim.native.problem import EQUAL, UNGUARDED, Advice, Linear, Problem
+from unanim.native.rows.base import LITERALS, Row
+from unanim.native.rows.functions import Element, Extremum, Indexed, Lookup
+from unanim.native.rows.values import AllDifferent
 
 # How a variable is used, which limits what can stand in for it. Any image fits a linear sum.
 AS_LITERAL: Final = 1
@@ -20,7 +14,6 @@ IN_OBJECTIVE: Final = 4
 AS_ARGUMENT: Final = 8
 AS_INDEX: Final = 16
 
-INDEXED_LISTS: Final = {"element": "variables", "lookup": "values"}
 ORDERS_BY_VALUE: Final = ("smallest", "largest")
 
 MAX_MAGNITUDE: Final = 1 << 28
@@ -91,7 +84,7 @@ class Merging:
         for clause in problem.clauses:
             literals += clause
         for row in problem.rows:
-            for name in row.arguments:
+            for name in row.roles:
                 use = _use_in(row, name)
                 for variable in row.variables_in(name):
                     uses[variable] |= use
@@ -229,30 +222,25 @@ class Merging:
         variables = [variable for variable in terms if terms[variable] != 0]
         return Linear(variables, [terms[item] for item in variables], row.relation, bound, guard)
 
+    def _variable(self, variable: int) -> int:
+        return self.images[variable].variable if variable in self.images else variable
+
     def _row(self, row: Row) -> Row:
-        arguments: dict[str, Any] = dict(row.arguments)
-        for name, argument in row.arguments.items():
-            if name in LITERAL_ARGUMENTS:
-                arguments[name] = [self._literal(literal) for literal in argument]
-            elif name in DATA_ARGUMENTS:
-                continue
-            elif isinstance(argument, int):
-                arguments[name] = self._image(argument).variable
-            else:
-                images = [self._image(variable) for variable in argument]
-                arguments[name] = [image.variable for image in images]
-                if _has_offsets(row, name):
-                    pairs = zip(images, row.arguments["offsets"], strict=True)
-                    arguments["offsets"] = [image.offset + offset for image, offset in pairs]
-        if row.kind in INDEXED_LISTS:
-            index = self._image(row.arguments["index"])
-            name = INDEXED_LISTS[row.kind]
-            if index.offset > 0:
-                end = self.reduced.upper[index.variable] + index.offset + 1
-                arguments[name] = arguments[name][index.offset : end]
-            elif index.offset < 0:
-                arguments[name] = arguments[name][:1] * -index.offset + arguments[name]
-        return Row(row.kind, arguments)
+        renamed = row.renamed(self._variable, self._literal)
+        if isinstance(row, (AllDifferent, Extremum)):
+            assert isinstance(renamed, (AllDifferent, Extremum))
+            pairs = zip(row.variables, row.offsets, strict=True)
+            renamed.offsets = [self._image(variable).offset + offset for variable, offset in pairs]
+        elif isinstance(row, Indexed) and isinstance(renamed, Element):
+            renamed.variables = self._shifted(renamed.variables, self._image(row.index))
+        elif isinstance(row, Indexed) and isinstance(renamed, Lookup):
+            renamed.values = self._shifted(renamed.values, self._image(row.index))
+        return renamed
+
+    def _shifted(self, items: list[int], index: Image) -> list[int]:
+        if index.offset > 0:
+            return items[index.offset : self.reduced.upper[index.variable] + index.offset + 1]
+        return items[:1] * -index.offset + items if index.offset < 0 else items
 
 
 def _links_two_variables(row: Linear) -> bool:
@@ -281,16 +269,13 @@ def _is_small(problem: Problem) -> bool:
     return True
 
 
-def _has_offsets(row: Row, name: str) -> bool:
-    return name == "variables" and "offsets" in row.arguments
-
-
 def _use_in(row: Row, name: str) -> int:
-    if name in LITERAL_ARGUMENTS:
+    if row.roles[name] == LITERALS:
         return AS_LITERAL
-    if name == "index" and row.kind in INDEXED_LISTS:
+    if name == "index" and isinstance(row, Indexed):
         return AS_INDEX
-    return WITH_OFFSET if _has_offsets(row, name) else AS_ARGUMENT
+    has_offsets = name == "variables" and isinstance(row, (AllDifferent, Extremum))
+    return WITH_OFFSET if has_offsets else AS_ARGUMENT
 
 
 def _can_stand_in(image: Image, uses: int, lower: int) -> bool:

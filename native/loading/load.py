@@ -67,7 +67,7 @@ def add_constraints(builder: Builder, may_drop: bool = False) -> None:
         if number % 64 == 63:
             builder.settings.checkpoint()
         row = problem.rows[number]
-        functions[row.kind](builder, **row.arguments)
+        functions[row.kind](builder, **row.arguments())
     if builder.domains.learning and builder.feasible:
         channel_equations(builder, problem)
     if problem.objective:

@@ -1,8 +1,8 @@
 """Linear rows that functions, guarded rows and names of values imply."""
 
-from typing import Any
-
 from unanim.native.problem import AT_MOST, EQUAL, NOT_EQUAL, UNGUARDED, Linear, Problem
+from unanim.native.rows.base import Row
+from unanim.native.rows.functions import Absolute, Extremum, Product
 
 Terms = list[tuple[int, int]]
 """Pairs of a variable and its coefficient."""
@@ -12,7 +12,7 @@ def implied_rows(problem: Problem, plain: list[Linear]) -> list[Linear]:
     """Guards count only where the `plain` rows or the objective do arithmetic with them."""
     rows: list[Linear] = []
     for row in problem.rows:
-        rows += _function_rows(problem, row.kind, row.arguments)
+        rows += _function_rows(problem, row)
     counted = set(problem.objective)
     for linear in plain + rows:
         counted.update(linear.variables)
@@ -38,18 +38,17 @@ def _row(terms: Terms, relation: int, bound: int) -> Linear:
     return Linear(variables, [merged[variable] for variable in variables], relation, bound)
 
 
-def _function_rows(problem: Problem, kind: str, arguments: dict[str, Any]) -> list[Linear]:
-    if kind == "maximum" or kind == "minimum":
-        sign = 1 if kind == "maximum" else -1
+def _function_rows(problem: Problem, row: Row) -> list[Linear]:
+    if isinstance(row, Extremum):
+        sign = row.sign()
         return [
-            _row([(variable, sign), (arguments["result"], -sign)], AT_MOST, -sign * offset)
-            for variable, offset in zip(arguments["variables"], arguments["offsets"], strict=True)
+            _row([(variable, sign), (row.result, -sign)], AT_MOST, -sign * offset)
+            for variable, offset in zip(row.variables, row.offsets, strict=True)
         ]
-    if kind == "absolute":
-        operand, result = arguments["operand"], arguments["result"]
-        return [_row([(operand, sign), (result, -1)], AT_MOST, 0) for sign in (1, -1)]
-    if kind == "product":
-        return _envelope(problem, arguments["left"], arguments["right"], arguments["result"])
+    if isinstance(row, Absolute):
+        return [_row([(row.operand, sign), (row.result, -1)], AT_MOST, 0) for sign in (1, -1)]
+    if isinstance(row, Product):
+        return _envelope(problem, row.left, row.right, row.result)
     return []
 
 

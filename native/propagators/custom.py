@@ -1,6 +1,6 @@
 """Runs a propagator that the user wrote in plain Python."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Final, final
 
 from mypy_extensions import i64
@@ -9,9 +9,7 @@ from unanim.native.kernel.domains import Domains
 from unanim.native.kernel.premises import Premises
 from unanim.native.kernel.propagator import COSTLY, Propagator
 from unanim.native.loading.builder import FLAGGED_SPAN, Builder
-
-Prune = Callable[[list[Sequence[int]]], list[Sequence[int]] | None]
-"""From sorted domains to what is left of them, which is never empty; None on a failure."""
+from unanim.native.rows.values import Prune
 
 CALL_WORK: Final = 2000
 

@@ -52,7 +52,7 @@ def brute_force(problem):
         for values in product(*domains)
         if all(holds(row, values) for row in problem.linears)
         and all(any(is_true(literal, values) for literal in clause) for clause in problem.clauses)
-        and all(differ(row.arguments, values) for row in problem.rows)
+        and all(differ(row.arguments(), values) for row in problem.rows)
     ]
 
 

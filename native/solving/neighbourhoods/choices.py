@@ -6,6 +6,7 @@ from mypy_extensions import i64
 
 from unanim.native.loading.builder import Builder
 from unanim.native.problem import UNGUARDED, Problem
+from unanim.native.rows.functions import Function
 from unanim.native.solving.neighbourhoods.orders import KINDS, Network, Orders
 from unanim.native.support.randomness import Random
 
@@ -61,7 +62,7 @@ def choices_for(builder: Builder, random: Random) -> list[Choice]:
 def _defined(problem: Problem) -> set[int]:
     guards = {row.guard for row in problem.linears if row.guard != UNGUARDED}
     defined = {guard for guard in guards if guard >= 0 and ~guard in guards}
-    defined.update([row.arguments["result"] for row in problem.rows if "result" in row.arguments])
+    defined.update([row.result for row in problem.index.rows_of(Function)])
     return defined
 
 

@@ -29,7 +29,7 @@ class Network:
     def __init__(self, problem: Problem) -> None:
         self.scopes = vec[vec[i64]]()
         self.scopes_of = padded_lists(vec[vec[i64]](), len(problem.lower))
-        for scope in problem.scopes():
+        for scope in problem.index.occurrences().scopes:
             members = vec[i64]()
             for variable in scope:
                 if problem.lower[variable] < problem.upper[variable]:

@@ -3,10 +3,11 @@
 from typing import Any
 
 from unanim.native.problem import Problem
+from unanim.native.rows.resources import TaskRow
 
 
 def resources_of(problem: Problem) -> list[dict[str, Any]]:
-    return problem.rows_of("no_overlap") + problem.rows_of("cumulative")
+    return [row.arguments() for row in problem.index.rows_of(TaskRow)]
 
 
 def kept_precedences(

@@ -7,7 +7,10 @@ from mypy_extensions import i64
 
 from unanim.native.analysis.graph import Graph
 from unanim.native.kernel.literals import NONE
-from unanim.native.problem import AT_MOST, UNGUARDED, Linear, Problem, Row
+from unanim.native.problem import AT_MOST, UNGUARDED, Linear, Problem
+from unanim.native.rows.base import Row
+from unanim.native.rows.functions import Maximum
+from unanim.native.rows.values import AllDifferent
 from unanim.native.specialists.disequalities import is_disequality
 
 MIN_EDGES: Final = 8
@@ -68,12 +71,12 @@ class Shape:
         return all(_headroom(linear, self.ceiling) == self.headroom for linear in linears)
 
     def _is_maximum_of_vertices(self, row: Row) -> bool:
-        if row.kind != "maximum" or row.arguments["result"] != self.ceiling:
+        if not isinstance(row, Maximum) or row.result != self.ceiling:
             return False
         problem = self.problem
         is_unforced = problem.lower[self.ceiling] <= self.first_value + self.headroom
-        covers_all = self.vertex_of.keys() <= set(row.arguments["variables"])
-        return is_unforced and covers_all and set(row.arguments["offsets"]) == {self.headroom}
+        covers_all = self.vertex_of.keys() <= set(row.variables)
+        return is_unforced and covers_all and set(row.offsets) == {self.headroom}
 
 
 def find_shape(problem: Problem) -> Shape | None:
@@ -89,14 +92,14 @@ def find_shape(problem: Problem) -> Shape | None:
     # All-differents alone, with nothing to minimise, are puzzles that search does best.
     if ceiling == NONE and len(ends) < 2 * MIN_EDGES:
         return None
-    if not ends and not problem.rows_of("all_different"):
+    if not ends and not problem.index.rows_of(AllDifferent):
         return None
     headrooms = _headrooms(problem, ceiling)
     if ceiling != NONE and not headrooms:
         return None
-    for row in problem.rows:
-        if _is_clique(row):
-            members: list[int] = row.arguments["variables"]
+    for row in problem.index.rows_of(AllDifferent):
+        if row.is_unshifted():
+            members: list[int] = row.variables
             if len(ends) + len(members) ** 2 > 2 * MAX_CLIQUE_EDGES:
                 return None
             for place in range(len(members)):
@@ -115,9 +118,9 @@ def find_shape(problem: Problem) -> Shape | None:
 def _headrooms(problem: Problem, ceiling: int) -> dict[int, int]:
     """How far `ceiling` is known to be above each variable."""
     headrooms: dict[int, int] = {}
-    for arguments in problem.rows_of("maximum"):
-        if arguments["result"] == ceiling:
-            headrooms.update(zip(arguments["variables"], arguments["offsets"], strict=True))
+    for row in problem.index.rows_of(Maximum):
+        if row.result == ceiling:
+            headrooms.update(zip(row.variables, row.offsets, strict=True))
     for linear in problem.linears:
         headroom = _headroom(linear, ceiling)
         if headroom is not None:
@@ -139,4 +142,4 @@ def _is_edge(row: Linear) -> bool:
 
 
 def _is_clique(row: Row) -> bool:
-    return row.kind == "all_different" and len(set(row.arguments["offsets"])) == 1
+    return isinstance(row, AllDifferent) and row.is_unshifted()

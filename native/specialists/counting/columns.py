@@ -3,6 +3,7 @@
 from typing import Final, final
 
 from unanim.native.problem import UNGUARDED, Linear, Problem
+from unanim.native.rows.values import Cardinality
 
 MAX_VALUES: Final = 64
 
@@ -37,8 +38,8 @@ class Columns:
             if ~guard in tests:
                 literal = max(guard, ~guard)
                 self._define(literal, tests[literal], tests[~literal])
-        for arguments in problem.rows_of("cardinality"):
-            for variable in arguments["variables"]:
+        for counting in problem.index.rows_of(Cardinality):
+            for variable in counting.variables:
                 self._split(variable)
 
     def _define(self, literal: int, if_true: Linear, if_false: Linear) -> None:

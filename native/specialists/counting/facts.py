@@ -3,6 +3,7 @@
 from typing import final
 
 from unanim.native.problem import AT_MOST, EQUAL, UNGUARDED, Linear, Problem
+from unanim.native.rows.values import Cardinality
 from unanim.native.settings import Settings
 from unanim.native.specialists.counting.columns import Columns
 
@@ -39,10 +40,10 @@ class Facts:
             self._add_linear(row)
         for clause in problem.clauses:
             self._add_clause(clause)
-        for arguments in problem.rows_of("cardinality"):
-            for place in range(len(arguments["values"])):
-                value, count = arguments["values"][place], arguments["counts"][place]
-                self._add_count(arguments["variables"], value, count)
+        for counting in problem.index.rows_of(Cardinality):
+            for place in range(len(counting.values)):
+                value, count = counting.values[place], counting.counts[place]
+                self._add_count(counting.variables, value, count)
         # A row that cannot bind would only loosen the total of its family.
         self.rows = [row for row in self.rows if self._can_bind(row)]
 

@@ -6,6 +6,7 @@ from mypy_extensions import i64
 
 from unanim.native.loading.load import loading_work
 from unanim.native.problem import Problem
+from unanim.native.rows.values import Cardinality
 from unanim.native.specialists.counting.argument import Argument
 from unanim.native.workers.incumbent import Incumbent
 from unanim.native.workers.worker import Specialist
@@ -17,7 +18,7 @@ LONG: Final = 4
 
 def has_counts(problem: Problem) -> bool:
     """Whether two rows are long enough for their sum to say more than propagation does."""
-    count = 2 * len(problem.rows_of("cardinality"))
+    count = 2 * len(problem.index.rows_of(Cardinality))
     for row in problem.linears:
         if len(row.variables) >= LONG:
             count += 1

@@ -9,6 +9,7 @@ from unanim.native.kernel.domains import Domains
 from unanim.native.kernel.literals import NONE
 from unanim.native.loading.builder import engine_variable
 from unanim.native.problem import AT_MOST, EQUAL, UNGUARDED, Linear, Problem
+from unanim.native.rows.values import AllDifferent
 from unanim.native.support.buffers import filled
 
 MAX_SPAN: Final = 1024
@@ -47,8 +48,8 @@ class Unit:
 
 
 def units_of(problem: Problem) -> list[Unit]:
-    rows = [row for row in problem.rows_of("all_different") if len(row["variables"]) > 2]
-    units = [Unit(problem, row["variables"], row["offsets"]) for row in rows]
+    rows = [row for row in problem.index.rows_of(AllDifferent) if len(row.variables) > 2]
+    units = [Unit(problem, row.variables, row.offsets) for row in rows]
     return [unit for unit in units if unit.span <= MAX_SPAN]
 
 

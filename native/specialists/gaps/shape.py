@@ -3,7 +3,8 @@
 from graphlib import CycleError, TopologicalSorter
 from typing import Final, final
 
-from unanim.native.problem import AT_MOST, EQUAL, UNGUARDED, Linear, Problem, Row
+from unanim.native.problem import AT_MOST, EQUAL, UNGUARDED, Linear, Problem
+from unanim.native.rows.values import AllDifferent
 
 ORIGIN: Final = -1
 """Stands for a variable that is always 0."""
@@ -27,7 +28,7 @@ class Gap:
 
 @final
 class GapGroup:
-    def __init__(self, row: Row, gaps: list[Gap], chain: list[int]) -> None:
+    def __init__(self, row: AllDifferent, gaps: list[Gap], chain: list[int]) -> None:
         self.row = row
         self.gaps = gaps
         self.chain = chain
@@ -43,15 +44,15 @@ def find_gap_groups(problem: Problem) -> list[GapGroup]:
         return []
     groups: list[GapGroup] = []
     uses: list[int] = []
-    for row in problem.rows:
-        if row.kind != "all_different" or row.arguments["strength"] != "auto":
+    for row in problem.index.rows_of(AllDifferent):
+        if row.strength != "auto":
             continue
-        members: list[int] = row.arguments["variables"]
+        members: list[int] = row.variables
         gaps = [_gap(problem, member, equations.get(member)) for member in members]
         defined = [gap for gap in gaps if gap.definition is not None]
         if len(gaps) < MIN_MEMBERS or 2 * len(defined) < len(gaps):
             continue
-        for gap, offset in zip(gaps, row.arguments["offsets"], strict=True):
+        for gap, offset in zip(gaps, row.offsets, strict=True):
             gap.offset = offset
         if all(_is_small(problem, gap) for gap in gaps):
             uses = uses or _count_uses(problem)
@@ -97,7 +98,7 @@ def _is_small(problem: Problem, gap: Gap) -> bool:
 
 def _count_uses(problem: Problem) -> list[int]:
     uses = [0] * len(problem.lower)
-    for scope in [*problem.scopes(), list(problem.objective)]:
+    for scope in [*problem.index.occurrences().scopes, list(problem.objective)]:
         for variable in scope:
             uses[variable] += 1
     for advice in problem.advice:

@@ -7,6 +7,7 @@ from mypy_extensions import i64
 
 from unanim.native.analysis.graph import CliqueCover, Graph
 from unanim.native.problem import Problem
+from unanim.native.rows.values import AllDifferent
 from unanim.native.settings import Settings
 from unanim.native.specialists.disequalities import is_disequality
 from unanim.native.specialists.permutations.violations import MAX_NUMBER, Violations
@@ -32,8 +33,8 @@ class MinConflicts(Specialist):
         first = min([problem.lower[variable] for variable in variables])
         values = range(first, first + len(variables))
         violations = Violations(problem, variables)
-        for arguments in problem.rows_of("all_different"):
-            violations.add_all_different(arguments["variables"], arguments["offsets"], values)
+        for arguments in problem.index.rows_of(AllDifferent):
+            violations.add_all_different(arguments.variables, arguments.offsets, values)
         self.variables = variables
         self.violations = violations
         self.random = Random(settings.seed)
@@ -120,10 +121,10 @@ def find_min_conflicts(problem: Problem, settings: Settings) -> list[Specialist]
     least_size = max(MIN_SIZE, problem.declared // 2)
     candidates: list[list[int]] = []
     for row in problem.rows:
-        if row.kind != "all_different":
+        if not isinstance(row, AllDifferent):
             return []
-        if len(row.arguments["variables"]) >= least_size and not any(row.arguments["offsets"]):
-            candidates.append(row.arguments["variables"])
+        if len(row.variables) >= least_size and not any(row.offsets):
+            candidates.append(row.variables)
     for variables in candidates or _cliques(problem, least_size):
         first = min([problem.lower[variable] for variable in variables])
         last = max([problem.upper[variable] for variable in variables])

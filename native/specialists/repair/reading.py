@@ -26,14 +26,14 @@ def is_readable(problem: Problem, settings: Settings) -> bool:
         if not scope or size > MAX_SIZE:
             return False
         settings.pace(len(scope) + 8)
-        size += len(scope) + len(row.arguments.get("values", ()))
+        size += len(scope) + len(row.arguments().get("values", ()))
         if row.kind in TALLIED:
-            members, offsets = _members(row.kind, row.arguments)
+            members, offsets = _members(row.kind, row.arguments())
             first, last = problem.value_range(members, offsets)
             # Each count or load depends on all members.
             size += last - first + len(members) * (len(scope) - len(members)) // 4
         for name in ("offsets", "sizes", "values"):
-            if max(map(abs, row.arguments.get(name, ())), default=0) > MAX_VALUE:
+            if max(map(abs, row.arguments().get(name, ())), default=0) > MAX_VALUE:
                 return False
     if size > MAX_SIZE or max([0, *map(abs, problem.lower), *problem.upper]) > MAX_VALUE:
         return False
@@ -98,13 +98,13 @@ class Reader:
         for row in problem.rows:
             self.settings.pace(16)
             if row.kind in KINDS:
-                result: int = row.arguments.get("result", NONE)
-                self._add_function(function_of(row.kind, row.arguments), result)
+                result: int = row.arguments().get("result", NONE)
+                self._add_function(function_of(row.kind, row.arguments()), result)
         self._add_clauses()
         equations = self._add_linears()
         for row in problem.rows:
             if row.kind in TALLIED:
-                self._add_tallied(row.kind, row.arguments)
+                self._add_tallied(row.kind, row.arguments())
         for number in equations:
             self._balance(number)
         for variable, values in problem.values.items():

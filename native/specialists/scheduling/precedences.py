@@ -3,7 +3,9 @@
 from typing import Final, final
 
 from unanim.native.problem import EQUAL, NOT_EQUAL, UNGUARDED, Linear, Problem
-from unanim.native.specialists.scheduling.resources import RESOURCE_KINDS, Resource
+from unanim.native.rows.functions import Maximum
+from unanim.native.rows.resources import TaskRow
+from unanim.native.specialists.scheduling.resources import Resource
 
 MAX_GAP: Final = 1 << 39
 """No two times are further apart, as they fit literals; so a wider gap can be cut to this."""
@@ -24,11 +26,11 @@ class Precedences:
         self.offsets = [0] * len(problem.lower)
         self.node_count = 0
         self.durations: set[int] = set()
-        for row in problem.rows:
-            if row.kind in RESOURCE_KINDS:
-                self.durations.update(row.arguments["durations"])
-            elif row.kind == "maximum":
-                self._read_maximum(**row.arguments)
+        for row in problem.index.rows_of(TaskRow):
+            self.durations.update(row.durations)
+        for maximum in problem.index.rows_of(Maximum):
+            for variable, offset in zip(maximum.variables, maximum.offsets, strict=True):
+                self.arcs.append((variable, offset, maximum.result))
         for linear in problem.linears:
             if linear.guard == UNGUARDED and linear.relation != NOT_EQUAL:
                 self._read_linear(problem, linear, 1)
@@ -40,10 +42,6 @@ class Precedences:
         for before, _, after in self.arcs:
             self._place(before)
             self._place(after)
-
-    def _read_maximum(self, variables: list[int], offsets: list[int], result: int) -> None:
-        for term in range(len(variables)):
-            self.arcs.append((variables[term], offsets[term], result))
 
     def _read_linear(self, problem: Problem, row: Linear, sign: int) -> None:
         """Read `sign * sum <= sign * bound`, with each duration at its most lenient value."""

@@ -1,15 +1,15 @@
 """Finds the resources of a problem: its rows, and cliques of disjunctions written by hand."""
 
-from typing import Any, Final, final
+from typing import Final, final
 
 from librt.vecs import append, vec
 from mypy_extensions import i64
 
 from unanim.native.analysis.graph import CliqueCover, Graph
 from unanim.native.problem import AT_MOST, UNGUARDED, Linear, Problem
+from unanim.native.rows.resources import Cumulative, TaskRow
 
 CLIQUE_WORK: Final = 1 << 23
-RESOURCE_KINDS: Final = frozenset({"no_overlap", "cumulative"})
 
 
 @final
@@ -36,15 +36,16 @@ class Resource:
         return all(2 * demand > self.capacity for demand in self.demands)
 
 
-def resource_of(problem: Problem, row: dict[str, Any]) -> Resource:
-    """The resource of a `no_overlap` or `cumulative` row."""
+def capacity_of(problem: Problem, row: TaskRow) -> int:
+    return problem.upper[row.capacity] if isinstance(row, Cumulative) else 1
+
+
+def resource_of(problem: Problem, row: TaskRow) -> Resource:
     lower = problem.lower
     upper = problem.upper
-    starts: list[int] = row["starts"]
-    durations: list[int] = row["durations"]
-    present: list[int] = row["present"]
-    demands: list[int] | None = row.get("demands")
-    resource = Resource(1 if demands is None else upper[row["capacity"]])
+    starts, durations, present = row.starts, row.durations, row.present
+    demands = row.demands if isinstance(row, Cumulative) else None
+    resource = Resource(capacity_of(problem, row))
     for task in range(len(starts)):
         literal = present[task]
         is_present = lower[literal] == 1 if literal >= 0 else upper[~literal] == 0

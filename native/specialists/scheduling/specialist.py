@@ -8,6 +8,7 @@ from unanim.native.kernel.literals import NONE
 from unanim.native.loading.builder import Builder
 from unanim.native.loading.load import allows_learning, loading_work
 from unanim.native.problem import Problem
+from unanim.native.rows.resources import TaskRow
 from unanim.native.settings import Settings
 from unanim.native.specialists.scheduling.bounds.balance import Balance
 from unanim.native.specialists.scheduling.bounds.loads import Loads
@@ -281,7 +282,7 @@ class Balancer(Specialist):
 def find_scheduler(problem: Problem, settings: Settings) -> list[Specialist]:
     if len(problem.lower) > MAX_NODES:
         return []
-    rows = problem.rows_of("no_overlap") + problem.rows_of("cumulative")
+    rows = problem.index.rows_of(TaskRow)
     disjunctions = find_disjunctions(problem)
     may_choose = may_have_choices(problem)
     if not (rows or disjunctions or may_choose) or not allows_learning(problem):

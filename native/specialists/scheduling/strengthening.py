@@ -4,10 +4,12 @@ from mypy_extensions import i64
 
 from unanim.native.kernel.literals import NONE, TRUE, negation, value_of, variable_of
 from unanim.native.loading.builder import Builder
-from unanim.native.problem import NOT_EQUAL, Problem, Row
+from unanim.native.problem import NOT_EQUAL, Problem
 from unanim.native.propagators.scheduling.edge_finding import add_edge_finding
 from unanim.native.propagators.scheduling.no_overlap import MAX_PAIRED_TASKS, add_disjunction
 from unanim.native.propagators.scheduling.tasks import Tasks
+from unanim.native.rows.functions import Maximum
+from unanim.native.rows.resources import Cumulative, TaskRow
 from unanim.native.specialists.scheduling.bounds.loads import Loads
 from unanim.native.specialists.scheduling.choices.cases import Case
 from unanim.native.specialists.scheduling.choices.links import Link
@@ -126,14 +128,10 @@ def defer_times(builder: Builder, nodes: list[int]) -> None:
     entangled = set(problem.values)
     entangled.update([variable for variable, weight in problem.objective.items() if weight < 0])
     for row in problem.rows:
-        is_machine = row.kind == "no_overlap" or (
-            row.kind == "cumulative" and _is_unit(problem, row)
-        )
-        if is_machine and len(row.arguments["starts"]) <= MAX_PAIRED_TASKS:
-            entangled.update(row.arguments["durations"])
-        elif row.kind != "maximum":
-            for name in row.arguments:
-                entangled.update(row.variables_in(name))
+        if isinstance(row, TaskRow) and _is_ordered_in_pairs(problem, row):
+            entangled.update(row.durations)
+        elif not isinstance(row, Maximum):
+            entangled.update(row.scope())
     for linear in problem.linears:
         times = [variable for variable in linear.variables if nodes[variable] >= 0]
         if len(times) > 2 or linear.relation == NOT_EQUAL:
@@ -144,9 +142,10 @@ def defer_times(builder: Builder, nodes: list[int]) -> None:
             builder.deferred.add(builder.variable(variable))
 
 
-def _is_unit(problem: Problem, row: Row) -> bool:
-    """Whether a cumulative resource has one unit, of which each task takes one or none."""
-    capacity: int = row.arguments["capacity"]
-    demands: list[int] = row.arguments["demands"]
-    is_one = problem.lower[capacity] == problem.upper[capacity] == 1
-    return is_one and all(problem.upper[demand] <= 1 for demand in demands)
+def _is_ordered_in_pairs(problem: Problem, row: TaskRow) -> bool:
+    """Whether the resource takes one task at a time, and has an order Boolean for each pair."""
+    if isinstance(row, Cumulative):
+        is_one = problem.lower[row.capacity] == problem.upper[row.capacity] == 1
+        if not is_one or any(problem.upper[demand] > 1 for demand in row.demands):
+            return False
+    return len(row.starts) <= MAX_PAIRED_TASKS

@@ -6,6 +6,8 @@ from librt.vecs import vec
 from mypy_extensions import i64
 
 from unanim.native.problem import EQUAL, NOT_EQUAL, UNGUARDED, Linear, Problem
+from unanim.native.rows.functions import Lookup
+from unanim.native.rows.values import AllDifferent, Circuit
 from unanim.native.support.buffers import filled, integers
 from unanim.native.support.sorting import indices
 
@@ -86,8 +88,8 @@ class CostedCircuit:
         for row in problem.linears:
             is_unary = len(row.variables) == 1 and row.guard == UNGUARDED
             rows -= is_unary and row.variables[0] in successors
-        for group in problem.rows_of("all_different"):
-            rows -= successors.issuperset(group["variables"]) and not any(group["offsets"])
+        for group in problem.index.rows_of(AllDifferent):
+            rows -= successors.issuperset(group.variables) and not any(group.offsets)
         return rows <= self.rows_read and not (problem.objective and self.others)
 
     def is_worthwhile(self) -> bool:
@@ -125,11 +127,11 @@ class CostedCircuit:
         size = len(self.successors)
         cities = {self.successors[city]: city for city in range(size)}
         shifted = self.shifted
-        for row in self.problem.rows_of("lookup"):
-            if row["index"] in shifted and row["result"] not in self.legs:
-                city, shift = shifted[row["index"]]
-                values = row["values"][max(shift, 0) : max(shift + size, 0)]
-                self.legs[row["result"]] = Leg(city, max(-shift, 0), integers(values))
+        for row in self.problem.index.rows_of(Lookup):
+            if row.index in shifted and row.result not in self.legs:
+                city, shift = shifted[row.index]
+                values = row.values[max(shift, 0) : max(shift + size, 0)]
+                self.legs[row.result] = Leg(city, max(-shift, 0), integers(values))
                 self.rows_read += 1
         tests: set[tuple[int, int, int]] = set()
         for linear in self.problem.linears:
@@ -228,8 +230,8 @@ def is_shift(row: Linear) -> bool:
 
 def find_costed_circuits(problem: Problem) -> list[CostedCircuit]:
     circuits = [
-        CostedCircuit(problem, row["successors"])
-        for row in problem.rows_of("circuit")
-        if len(row["successors"]) >= MIN_CITIES
+        CostedCircuit(problem, row.successors)
+        for row in problem.index.rows_of(Circuit)
+        if len(row.successors) >= MIN_CITIES
     ]
     return [circuit for circuit in circuits if circuit.is_worthwhile()]

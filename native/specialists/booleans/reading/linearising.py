@@ -1,20 +1,22 @@
 """Writes a problem's constraints as linear rows."""
 
 from collections.abc import Sequence
-from typing import Any, Final, final
+from typing import Final, final
 
 from unanim.native.problem import AT_MOST, EQUAL, NOT_EQUAL, UNGUARDED, Linear, Problem
+from unanim.native.rows.base import Row
+from unanim.native.rows.functions import Absolute, Extremum, Lookup
+from unanim.native.rows.values import Cardinality
 from unanim.native.settings import Settings
 from unanim.native.specialists.booleans.reading.drafts import Draft, Drafts, Side, negated
 
 MAX_VALUES: Final = 64
 """The most values of a variable that gets a Boolean for each."""
-KINDS: Final = ("maximum", "minimum", "absolute", "lookup", "cardinality")
 
 
 def is_linear_enough(problem: Problem) -> bool:
     for row in problem.rows:
-        if row.kind not in KINDS:
+        if not isinstance(row, (Extremum, Absolute, Lookup, Cardinality)):
             return False
     for linear in problem.linears:
         if linear.relation == NOT_EQUAL and linear.guard == UNGUARDED:
@@ -52,7 +54,7 @@ class Linearisation:
         for clause in problem.clauses:
             self._add_guarded([~literal for literal in clause], [], -1)
         for row in problem.rows:
-            self._add_function(row.kind, row.arguments)
+            self._add_function(row)
         for variable in list(self.flags):
             self.expand(variable)
 
@@ -182,28 +184,27 @@ class Linearisation:
             positive = len([guard for guard in guards if guard >= 0])
             self.drafts.add(terms + reliefs, None, bound + excess * positive)
 
-    def _add_function(self, kind: str, arguments: dict[str, Any]) -> None:
+    def _add_function(self, row: Row) -> None:
         drafts = self.drafts
-        if kind == "cardinality":
-            for value, count in zip(arguments["values"], arguments["counts"], strict=True):
-                every = [self.flags_of(variable) for variable in arguments["variables"]]
+        if isinstance(row, Cardinality):
+            for value, count in zip(row.values, row.counts, strict=True):
+                every = [self.flags_of(variable) for variable in row.variables]
                 terms = [(flags[value], 1) for flags in every if value in flags]
                 drafts.add([*terms, (count, -1)], 0, 0)
-            return
-        result: int = arguments["result"]
-        if kind == "lookup":
-            flags = self.flags_of(arguments["index"])
-            terms = [(flag, arguments["values"][index]) for index, flag in flags.items()]
-            drafts.add([*terms, (result, -1)], 0, 0)
-            return
-        self.loose.add(result)
-        if kind == "absolute":
-            self._add_absolute(arguments["operand"], result)
-            return
-        sign = 1 if kind == "maximum" else -1
-        operands: list[tuple[int, int]] = list(
-            zip(arguments["variables"], arguments["offsets"], strict=True)
-        )
+        elif isinstance(row, Lookup):
+            terms = [(flag, row.values[index]) for index, flag in self.flags_of(row.index).items()]
+            drafts.add([*terms, (row.result, -1)], 0, 0)
+        elif isinstance(row, Absolute):
+            self.loose.add(row.result)
+            self._add_absolute(row.operand, row.result)
+        elif isinstance(row, Extremum):
+            self.loose.add(row.result)
+            self._add_extremum(row)
+
+    def _add_extremum(self, row: Extremum) -> None:
+        drafts = self.drafts
+        result, sign = row.result, row.sign()
+        operands = list(zip(row.variables, row.offsets, strict=True))
         for variable, offset in operands:
             drafts.add([(variable, sign), (result, -sign)], None, -sign * offset)
         # Its distance from its least value is at most the sum of the operands' distances.

@@ -6,6 +6,7 @@ from librt.vecs import vec
 from mypy_extensions import i64
 
 from unanim.native.problem import EQUAL, NOT_EQUAL, UNGUARDED, Linear, Problem
+from unanim.native.rows.functions import Element
 from unanim.native.specialists.fleets.reading.conditions import Condition, find_conditions
 from unanim.native.specialists.tours.detection import CostedCircuit
 from unanim.native.support.buffers import filled
@@ -91,12 +92,12 @@ class DimensionReader:
     def _through_elements(self) -> list[Dimension]:
         results: dict[tuple[int, ...], dict[int, int]] = {}
         rows: dict[int, list[Linear]] = {}
-        for element in self.problem.rows_of("element"):
-            tail, shift = self.shifted.get(element["index"], (0, -1))
-            if 0 <= shift <= len(element["variables"]) - self.size:
-                variables = tuple(element["variables"][shift : shift + self.size])
-                results.setdefault(variables, {})[tail] = element["result"]
-                rows[element["result"]] = []
+        for element in self.problem.index.rows_of(Element):
+            tail, shift = self.shifted.get(element.index, (0, -1))
+            if 0 <= shift <= len(element.variables) - self.size:
+                variables = tuple(element.variables[shift : shift + self.size])
+                results.setdefault(variables, {})[tail] = element.result
+                rows[element.result] = []
         for row in self.problem.linears if rows else []:
             for variable in row.variables:
                 if variable in rows:

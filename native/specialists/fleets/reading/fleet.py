@@ -8,6 +8,8 @@ from mypy_extensions import i64
 from unanim.native.kernel.domains import Domains
 from unanim.native.kernel.literals import NONE
 from unanim.native.problem import AT_MOST, UNGUARDED, Problem
+from unanim.native.rows.functions import Element
+from unanim.native.rows.values import Subcircuit, Successors
 from unanim.native.settings import Settings
 from unanim.native.specialists.fleets.reading.dimensions import Dimension, DimensionReader
 from unanim.native.specialists.fleets.reading.durations import charge_durations
@@ -86,14 +88,15 @@ def find_fleets(problem: Problem, settings: Settings) -> list[Fleet]:
     """A circuit with a dimension is a fleet, and so is a lone one with optional visits whose
     arcs make up the whole objective.
     """
-    rows = [row for row in problem.rows if row.kind == "circuit" or row.kind == "subcircuit"]
+    rows = problem.index.rows_of(Successors)
     fleets: list[Fleet] = []
     may_have_dimensions = len(rows) > 0 and _may_have_dimensions(problem)
     for row in rows:
-        successors: list[int] = row.arguments["successors"]
-        is_lone_option = row.kind == "subcircuit" and len(rows) == 1
+        successors = row.successors
+        may_skip = isinstance(row, Subcircuit)
+        is_lone_option = may_skip and len(rows) == 1
         if MIN_CITIES <= len(successors) <= MAX_NODES and (is_lone_option or may_have_dimensions):
-            fleet = _read(CostedCircuit(problem, successors), row.kind, is_lone_option, settings)
+            fleet = _read(CostedCircuit(problem, successors), may_skip, is_lone_option, settings)
             if fleet is not None:
                 fleets.append(fleet)
     # Beside the circuit that has the costs, others mostly repeat it, as predecessors do.
@@ -105,10 +108,12 @@ def _may_have_dimensions(problem: Problem) -> bool:
     for linear in problem.linears:
         if linear.guard != UNGUARDED:
             return True
-    return len(problem.rows_of("element")) > 0
+    return len(problem.index.rows_of(Element)) > 0
 
 
-def _read(circuit: CostedCircuit, kind: str, is_enough: bool, settings: Settings) -> Fleet | None:
+def _read(
+    circuit: CostedCircuit, may_skip: bool, is_enough: bool, settings: Settings
+) -> Fleet | None:
     dimensions = DimensionReader(circuit).read()
     settings.checkpoint()
     if not (dimensions or (is_enough and not circuit.others)) or not circuit.is_modest(
@@ -120,10 +125,10 @@ def _read(circuit: CostedCircuit, kind: str, is_enough: bool, settings: Settings
     if not root.feasible:
         return None
     successors = root.variables(circuit.successors)
-    vehicles = Vehicles(successors, dimensions, root.domains, kind == "subcircuit")
+    vehicles = Vehicles(successors, dimensions, root.domains, may_skip)
     if len(vehicles.starts) == 0 or len(vehicles.customers) < 2:
         return None
-    is_tour = len(vehicles.starts) == 1 and kind == "circuit" and circuit.is_worthwhile()
+    is_tour = len(vehicles.starts) == 1 and not may_skip and circuit.is_worthwhile()
     for dimension in dimensions:
         charge_durations(circuit, dimension, vehicles)
     if not circuit.is_modest(circuit.terms):

@@ -2,7 +2,8 @@
 
 from typing import Final, final
 
-from unanim.native.problem import AT_MOST, EQUAL, UNGUARDED, Linear, Row
+from unanim.native.problem import AT_MOST, EQUAL, UNGUARDED, Linear
+from unanim.native.rows.base import Row
 from unanim.native.specialists.fleets.reading.dimensions import NOTHING
 from unanim.native.specialists.fleets.reading.fleet import Fleet
 from unanim.native.specialists.fleets.search.formulas import (
@@ -65,7 +66,7 @@ class Derivation:
         self.rows = [
             row
             for row in problem.rows
-            if row.arguments.get("successors") != fleet.circuit.successors
+            if row.arguments().get("successors") != fleet.circuit.successors
             and not self._is_kept(row, successors, arrays)
         ]
         self._derive()
@@ -74,7 +75,7 @@ class Derivation:
         return not (self.linears or self.clauses or self.rows)
 
     def _is_kept(self, row: Row, successors: set[int], arrays: list[list[int]]) -> bool:
-        arguments = row.arguments
+        arguments = row.arguments()
         if row.kind == "all_different":
             return successors.issuperset(arguments["variables"]) and not any(arguments["offsets"])
         return (
@@ -147,7 +148,7 @@ class Derivation:
         return False
 
     def _take_function(self, row: Row) -> bool:
-        arguments = row.arguments
+        arguments = row.arguments()
         if row.kind not in ("lookup", "element", "maximum", "minimum", "absolute"):
             return False
         result: int = arguments["result"]

@@ -10,6 +10,8 @@ from unanim.native.kernel.trail import ENTRY
 from unanim.native.loading.builder import engine_variable
 from unanim.native.loading.load import load
 from unanim.native.problem import EQUAL, UNGUARDED, Problem
+from unanim.native.rows.functions import Indexed, Product
+from unanim.native.rows.values import Table
 from unanim.native.settings import Settings
 from unanim.native.specialists.scheduling.choices.claims import MAX_SELECTOR_VALUES
 from unanim.native.specialists.scheduling.choices.links import Link
@@ -18,7 +20,6 @@ MAX_CASES: Final = 256
 WORK_PER_PROPAGATION: Final = 1 << 16
 WORK_PER_VARIABLE: Final = 4000
 LEAST_WORK: Final = 1 << 24
-DEFINING_ROWS: Final = ("lookup", "element", "product", "table")
 
 
 @final
@@ -60,7 +61,9 @@ class Splitter:
     """Propagates a relaxation of the problem, so its cases cover every solution."""
 
     def __init__(self, relaxation: Problem, settings: Settings) -> None:
-        relaxation.rows = [row for row in relaxation.rows if row.kind in DEFINING_ROWS]
+        relaxation.rows = [
+            row for row in relaxation.rows if isinstance(row, (Indexed, Product, Table))
+        ]
         relaxation.objective = {}
         builder = load(relaxation, settings, False)
         self.settings = settings
@@ -151,9 +154,8 @@ class Splitter:
 def _definers(problem: Problem) -> dict[int, list[int]]:
     """For a variable, the indices and Booleans that pick its value."""
     definers: dict[int, list[int]] = {}
-    for row in problem.rows:
-        if row.kind == "lookup" or row.kind == "element":
-            definers.setdefault(row.arguments["result"], []).append(row.arguments["index"])
+    for row in problem.index.rows_of(Indexed):
+        definers.setdefault(row.result, []).append(row.index)
     for linear in problem.linears:
         variables = linear.variables
         if linear.guard != UNGUARDED:

@@ -1,14 +1,15 @@
 """Finds what each task may ask of each resource, however the resource is written."""
 
-from typing import Any, Final, final
+from typing import Final, final
 
 from librt.vecs import append, vec
 from mypy_extensions import i64
 
 from unanim.native.analysis.graph import CliqueCover, Graph
 from unanim.native.problem import Problem
+from unanim.native.rows.resources import Cumulative, NoOverlap2d, TaskRow
 from unanim.native.specialists.scheduling.choices.links import Conditionals, Link
-from unanim.native.specialists.scheduling.resources import CLIQUE_WORK, RESOURCE_KINDS
+from unanim.native.specialists.scheduling.resources import CLIQUE_WORK, capacity_of
 
 NOTHING: Final = -1
 MAX_SELECTOR_VALUES: Final = 256
@@ -45,32 +46,28 @@ class Claims:
         self.doubtful: set[int] = set()
         """The resources that are only a guess, and so must give no bound."""
         for row in problem.rows:
-            arguments = row.arguments
-            if row.kind in RESOURCE_KINDS:
-                self._read_resource(arguments)
-            elif row.kind == "no_overlap_2d" and not self._read_lanes(
-                arguments["xs"], arguments["widths"], arguments["ys"], arguments["heights"]
+            if isinstance(row, TaskRow):
+                self._read_resource(row)
+            elif isinstance(row, NoOverlap2d) and not self._read_lanes(
+                row.xs, row.widths, row.ys, row.heights
             ):
-                self._read_lanes(
-                    arguments["ys"], arguments["heights"], arguments["xs"], arguments["widths"]
-                )
+                self._read_lanes(row.ys, row.heights, row.xs, row.widths)
 
     def _new_resource(self, capacity: int) -> int:
         self.capacities.append(capacity)
         return len(self.capacities) - 1
 
-    def _read_resource(self, row: dict[str, Any]) -> None:
+    def _read_resource(self, row: TaskRow) -> None:
         problem = self.problem
-        demands: list[int] | None = row.get("demands")
-        present: list[int] = row["present"]
-        resource = self._new_resource(1 if demands is None else problem.upper[row["capacity"]])
+        present = row.present
+        resource = self._new_resource(capacity_of(problem, row))
         for task in range(len(present)):
             selector = max(present[task], ~present[task])
             value = 1 if present[task] >= 0 else 0
             if problem.lower[selector] <= value <= problem.upper[selector]:
-                claim = Claim(resource, row["starts"][task], self._if_open(selector), value)
-                claim.duration = row["durations"][task]
-                claim.demand = NOTHING if demands is None else demands[task]
+                claim = Claim(resource, row.starts[task], self._if_open(selector), value)
+                claim.duration = row.durations[task]
+                claim.demand = row.demands[task] if isinstance(row, Cumulative) else NOTHING
                 self.all.append(claim)
 
     def _if_open(self, selector: int) -> int:

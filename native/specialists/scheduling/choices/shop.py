@@ -6,6 +6,7 @@ from librt.vecs import vec
 from mypy_extensions import i64
 
 from unanim.native.problem import AT_MOST, EQUAL, UNGUARDED, Linear, Problem
+from unanim.native.rows.resources import Cumulative, NoOverlap2d, TaskRow
 from unanim.native.settings import Settings
 from unanim.native.specialists.scheduling.choices.claims import Claims
 from unanim.native.specialists.scheduling.choices.couplings import Couplings
@@ -15,7 +16,7 @@ from unanim.native.specialists.scheduling.choices.setups import Machine, find_ma
 from unanim.native.specialists.scheduling.graph import NEVER
 from unanim.native.specialists.scheduling.heuristics.modes import Mode, Modes
 from unanim.native.specialists.scheduling.network import Network
-from unanim.native.specialists.scheduling.resources import RESOURCE_KINDS, Resource, order_of
+from unanim.native.specialists.scheduling.resources import Resource, order_of
 
 
 def may_have_choices(problem: Problem) -> bool:
@@ -47,7 +48,7 @@ def find_shop(problem: Problem, settings: Settings) -> "Shop | None":
 
 
 def _has_guarded_order(problem: Problem) -> bool:
-    has_resources = any(row.kind in RESOURCE_KINDS for row in problem.rows)
+    has_resources = len(problem.index.rows_of(TaskRow)) > 0
     for row in problem.linears:
         size = len(row.variables)
         is_order = row.relation == AT_MOST and size >= 2 and (size <= 4 or has_resources)
@@ -58,15 +59,12 @@ def _has_guarded_order(problem: Problem) -> bool:
 
 def _has_open_task(problem: Problem) -> bool:
     """Whether a task's presence, duration, demand or lane may be a choice."""
-    for row in problem.rows:
-        if row.kind == "no_overlap_2d":
-            return True
-        for name in row.arguments if row.kind in RESOURCE_KINDS else []:
-            if name != "starts" and name != "capacity":
-                for variable in row.variables_in(name):
-                    if problem.lower[variable] < problem.upper[variable]:
-                        return True
-    return False
+    for row in problem.index.rows_of(TaskRow):
+        demands = row.demands if isinstance(row, Cumulative) else []
+        for variable in row.durations + demands + row.variables_in("present"):
+            if problem.lower[variable] < problem.upper[variable]:
+                return True
+    return len(problem.index.rows_of(NoOverlap2d)) > 0
 
 
 @final
