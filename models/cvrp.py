@@ -32,6 +32,11 @@ class Deliveries(Instance):
     """The most that may be used; None for as many as are of use."""
     depot: int = 0
     points: Points | None = None
+    max_distance: int | None = None
+    """Of one route."""
+    max_duration: int | None = None
+    """Of one route: its distance, and the service time at each customer."""
+    service_time: int = 0
 
     def __post_init__(self) -> None:
         check_range("vehicles", self.fleet_size, 1, MAX_NODES)
@@ -49,6 +54,10 @@ class Deliveries(Instance):
         model = cp.Model()
         fleet = cp.Fleet(model, self.distances, self.fleet_size, depot=self.depot)
         fleet.carry(self.demands, self.capacity)
+        if self.max_distance is not None:
+            fleet.keep_times(0, self.max_distance, name="length")
+        if self.max_duration is not None:
+            fleet.keep_times(0, self.max_duration, service=self.service_time, name="duration")
         model.minimize(fleet.distance)
 
         def routes(result: cp.Result) -> list[Integers]:

@@ -25,12 +25,19 @@ class Tour(Instance):
     """From the row's city to the column's; the two directions may differ."""
     points: Points | None = None
     """Where to draw the cities."""
+    fixed_edges: tuple[tuple[int, int], ...] = ()
+    """Pairs of cities that the tour must join."""
+    is_directed: bool = False
+    """Whether it must take each fixed edge from its first city to its second."""
 
     def build(self) -> Built:
         cities = len(self.distances)
         model = cp.Model()
         successors = model.int_vars(0, cities - 1, cities, name="successors")
         model.add(cp.circuit(successors), name="one tour")
+        for one, other in self.fixed_edges:
+            forth, back = successors[one] == other, successors[other] == one
+            model.add(forth if self.is_directed else forth | back, name="fixed edges")
         legs = [cp.element(self.distances[city], successors[city]) for city in range(cities)]
         model.minimize(cp.sum(legs))
         return Built(

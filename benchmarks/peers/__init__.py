@@ -14,6 +14,8 @@ __all__ = ["NAMES", "PROBLEMS", "Outcome", "load", "run"]
 NAMES = ("peer:cpsat", "peer:gecode", "peer:chuffed", "peer:pyjobshop")
 PROBLEMS = ("colouring", "golomb", "jobshop", "knapsack", "queens", "rcpsp", "sudoku", "tsp")
 ONLY_FOR = {"peer:cpsat": ("cvrp", "rostering")}
+SIDE_RULES = ("fixed_edges", "max_distance", "max_duration")
+"""Fields of instances that no peer models."""
 
 
 def load(peer: str) -> str:
@@ -41,6 +43,9 @@ def run(
         return run_files(solver, job, files, instance.free_search)
     if problem not in PROBLEMS + ONLY_FOR.get(peer, ()) and peer != "peer:pyjobshop":
         raise UnsupportedError(f"{peer} has no model of {problem}")
+    for rule in SIDE_RULES:
+        if getattr(instance, rule, None) not in (None, ()):
+            raise UnsupportedError(f"{peer} has no model of {problem} with {rule}")
     return solver.run(job)
 
 

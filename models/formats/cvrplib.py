@@ -11,9 +11,11 @@ from unanim.models.formats import tsplib
 from unanim.models.formats.text import Numbers, Text
 
 _SETTINGS = ("NAME", "CAPACITY", "VEHICLES", "DEMAND_SECTION", "DEPOT_SECTION")
-# Each of these changes which routes are best, so none may be skipped as a remark.
-_UNSUPPORTED = ("DISTANCE", "SERVICE_TIME")
-_FLEET_IN_NAME = re.compile(r"-N\d+-K(\d{1,9})\b")
+# CVRPLIB's DISTANCE includes the service times, and so is what VRPLIB calls a duration.
+_DURATIONS = ("DISTANCE", "VEHICLES_MAX_DURATION")
+_ROUTE_SETTINGS = (*_DURATIONS, "VEHICLES_MAX_DISTANCE", "SERVICE_TIME")
+# Only in these sets is the number after k the size of the fleet; in X it is the fewest that can do.
+_FLEET_IN_NAME = re.compile(r"[ABEFMP]-N(\d{1,9})-K(\d{1,9})(\.VRP)?")
 
 
 class Deliveries(NamedTuple):
@@ -24,14 +26,14 @@ class Deliveries(NamedTuple):
     """None if the file does not say."""
     depot: int
     points: Reals | None
+    max_distance: int | None
+    max_duration: int | None
+    service_time: int
 
 
 def parse(text: Text) -> Deliveries:
-    entries = tsplib.Entries(text, ("CVRP", "ACVRP"), _SETTINGS + _UNSUPPORTED)
-    for key in _UNSUPPORTED:
-        if key in entries:
-            raise entries[key].line.error(f"{key} is not supported")
-    distances, points = tsplib.cities_of(entries)
+    entries = tsplib.Entries(text, ("CVRP", "ACVRP"), _SETTINGS + _ROUTE_SETTINGS)
+    distances, points, *_ = tsplib.cities_of(entries)
     lines = tsplib.by_city(entries["DEMAND_SECTION"], len(distances), 1, "its demand")
     demands = [line.integer(line.words[1], "a demand") for line in lines.values()]
     first = min(lines)
@@ -40,8 +42,20 @@ def parse(text: Text) -> Deliveries:
         raise lines[depot].error("the depot must have no demand")
     capacity = entries["CAPACITY"].integer("CAPACITY")
     return Deliveries(
-        distances, np.array(demands), capacity, _vehicles(entries), depot - first, points
+        distances,
+        np.array(demands),
+        capacity,
+        _vehicles(entries, len(distances)),
+        depot - first,
+        points,
+        _limit(entries, "VEHICLES_MAX_DISTANCE"),
+        _limit(entries, *_DURATIONS),
+        entries["SERVICE_TIME"].integer("SERVICE_TIME") if "SERVICE_TIME" in entries else 0,
     )
+
+
+def _limit(entries: tsplib.Entries, *keys: str) -> int | None:
+    return min((entries[key].integer(key, 1) for key in keys if key in entries), default=None)
 
 
 def _depot(entries: tsplib.Entries, first: int, last: int) -> int:
@@ -54,10 +68,8 @@ def _depot(entries: tsplib.Entries, first: int, last: int) -> int:
     return depot
 
 
-def _vehicles(entries: tsplib.Entries) -> int | None:
+def _vehicles(entries: tsplib.Entries, places: int) -> int | None:
     if "VEHICLES" in entries:
         return entries["VEHICLES"].integer("VEHICLES", 1, tsplib.MAX_CITIES)
-    name = entries["NAME"].value if "NAME" in entries else ""
-    found = _FLEET_IN_NAME.search(name)
-    # In the X set, the number in the name is only the fewest that can do.
-    return int(found[1]) if found and not name.startswith("X-") else None
+    found = _FLEET_IN_NAME.fullmatch(entries["NAME"].value if "NAME" in entries else "")
+    return int(found[2]) if found and int(found[1]) == places else None

@@ -18,6 +18,7 @@ MAX_FILE_BYTES = 256 * 2**20
 LINES_AT_ONCE = 4_096
 PLAIN_DIGITS = 18
 
+_NOT_TEXT = "this is not UTF-8 text; unpack it or save it as UTF-8"
 _COMMENT = re.compile("#.*")
 _WORD = re.compile(r'[^\s,;"]')
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}\.000")
@@ -103,7 +104,7 @@ class Text:
     def __init__(self, source: str, content: str) -> None:
         if "\0" in content:
             line = Line(source, content.count("\n", 0, content.index("\0")) + 1, "")
-            raise line.error("this is not UTF-8 text; unpack it or save it as UTF-8")
+            raise line.error(_NOT_TEXT)
         texts = enumerate(_COMMENT.sub("", content).split("\n"), 1)
         self.all_lines = [Line(source, number, text) for number, text in texts if text]
         """Those with nothing but separators too."""
@@ -116,8 +117,10 @@ class Text:
         try:
             if Path(path).stat().st_size > MAX_FILE_BYTES:
                 raise ModelError(f"{path}: larger than the limit of {MAX_FILE_BYTES >> 20} MB")
-            # Only comments hold other than ASCII; in data, a replaced byte is refused by line.
-            return cls(str(path), Path(path).read_text(encoding="utf-8-sig", errors="replace"))
+            return cls(str(path), Path(path).read_text(encoding="utf-8-sig"))
+        except UnicodeDecodeError as error:
+            line = Line(str(path), len(error.object[: error.start + 1].splitlines()), "")
+            raise line.error(_NOT_TEXT) from error
         except OSError as error:
             raise ModelError(f"cannot read {path}: {error.strerror}") from error
 

@@ -1,6 +1,7 @@
 """Symmetric and asymmetric tours in the TSPLIB format (Reinelt, 1991)."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from math import isqrt
 from typing import NamedTuple
@@ -17,6 +18,10 @@ FILLER = 2**63 - 1
 """The largest number with which a file may fill the diagonal."""
 
 _KEYWORD = re.compile(r'[\s"]*(\w*)[\s:,;"]*(.*)')
+# Unlike a title: a section, or a key and a number.
+_SETTING = re.compile(
+    r'[\s"]*(\w+_SECTION\b|([A-Z]\w*[\s,;"]|[^:]+:)[\s,;"]*-?\d+(\.\d*)?[\s,;"]*$)', re.IGNORECASE
+)
 
 
 # A triangle read by columns is the opposite one read by rows.
@@ -32,6 +37,8 @@ _TRIANGLES = {
 }
 _SETTINGS = ("TYPE", "DIMENSION", "EDGE_WEIGHT_TYPE", "EDGE_WEIGHT_FORMAT")
 _SECTIONS = ("NODE_COORD_SECTION", "EDGE_WEIGHT_SECTION", "DISPLAY_DATA_SECTION")
+# Only these are known to leave the problem as it is.
+_REMARKS = ("NAME", "COMMENT", "DISPLAY_DATA_TYPE", "NODE_COORD_TYPE", "BEST_KNOWN", "OPTIMUM")
 
 
 @dataclass(frozen=True)
@@ -62,7 +69,9 @@ class Entries(dict[str, _Entry]):
     def __init__(self, text: Text, types: tuple[str, ...], further: tuple[str, ...] = ()) -> None:
         self._text, self._types = text, types
         rows = None
-        for line in text.lines:
+        has_begun = False
+        lines = iter(text.lines)
+        for line in lines:
             if rows is not None and is_number(line.words[0]):
                 rows.append(line)
                 continue
@@ -75,12 +84,18 @@ class Entries(dict[str, _Entry]):
                 value = Line(line.source, line.number, rest)
                 self[key] = _Entry(line, "".join(value.words[:1]), [value] if value.words else [])
                 rows = self[key].rows if key.endswith("_SECTION") else None
-            elif key.endswith("_SECTION"):
+            elif key not in _REMARKS:
+                if not has_begun and not _SETTING.match(line.text):
+                    continue
                 self._check_type()
-                raise line.error(f"{key} is not supported")
-            elif rows is not None and ":" not in line.text:
+                if ":" in line.text or _SETTING.match(line.text):
+                    raise line.error(f"{_name(line)} is not supported; remove it if it is a remark")
                 raise line.error(f"expected numbers or a keyword, found {quoted(line.text)}")
+            has_begun = True
         self._check_type()
+        for line in lines:
+            if _SETTING.match(line.text):
+                raise line.error(f"{_name(line)} comes after EOF")
 
     def __missing__(self, key: str) -> _Entry:
         raise self._text.ended(key)
@@ -90,15 +105,50 @@ class Entries(dict[str, _Entry]):
             self["TYPE"].choice("the type", *self._types)
 
 
+def _name(line: Line) -> str:
+    """The key on a line, for a message."""
+    key = line.text.partition(":")[0] if ":" in line.text else line.words[0]
+    return key.strip().upper()[:40] if key.isprintable() else quoted(key)
+
+
 class Cities(NamedTuple):
     distances: Integers
     """From each city to each other, with a zero diagonal."""
     points: Reals | None
     """Where to draw them, if the file says."""
+    fixed_edges: tuple[tuple[int, int], ...] = ()
+    """Pairs of cities that the tour must join, counted from 0."""
+    is_directed: bool = False
 
 
 def parse(text: Text) -> Cities:
-    return cities_of(Entries(text, ("TSP", "ATSP")))
+    entries = Entries(text, ("TSP", "ATSP"), ("FIXED_EDGES_SECTION",))
+    cities = cities_of(entries)
+    if "FIXED_EDGES_SECTION" not in entries:
+        return cities
+    is_asymmetric = bool((cities.distances != cities.distances.T).any())
+    return cities._replace(
+        fixed_edges=_fixed_edges(entries, len(cities.distances)),
+        is_directed=is_asymmetric or ("TYPE" in entries and entries["TYPE"].value == "ATSP"),
+    )
+
+
+def _fixed_edges(entries: Entries, cities: int) -> tuple[tuple[int, int], ...]:
+    section, places = entries["FIXED_EDGES_SECTION"], entries.get("NODE_COORD_SECTION")
+    first = _first_number(places.rows if places else [])
+    numbers = Numbers(section.line, section.rows)
+    edges = []
+    while (one := numbers.one("-1, which ends the edges", -1, first + cities - 1)) != -1:
+        other = numbers.one("a city", first, first + cities - 1)
+        if one < first or one == other:
+            raise numbers.line.error(f"there is no edge from city {one} to city {other}")
+        edges.append((one - first, other - first))
+    numbers.finish()
+    return tuple(edges)
+
+
+def _first_number(lines: Sequence[Line]) -> int:
+    return 0 if any(line.words[0] == "0" for line in lines) else 1
 
 
 def cities_of(entries: Entries) -> Cities:
@@ -108,6 +158,10 @@ def cities_of(entries: Entries) -> Cities:
         shown = entries.get("DISPLAY_DATA_SECTION") or entries.get("NODE_COORD_SECTION")
         matrix = _matrix(entries, cities)
         return Cities(matrix, _coordinates(shown, cities, 2) if shown else None)
+    if "EDGE_WEIGHT_SECTION" in entries:
+        raise entries["EDGE_WEIGHT_SECTION"].line.error(
+            f"EDGE_WEIGHT_SECTION needs EDGE_WEIGHT_TYPE: EXPLICIT, not {metric}"
+        )
     axes = 3 if metric.endswith("3D") else 2
     points = _coordinates(entries["NODE_COORD_SECTION"], cities, axes)
     # Latitude comes first in the file, and second on a map.
@@ -118,7 +172,7 @@ def by_city(section: _Entry, cities: int, values: int, what: str) -> dict[int, L
     """A section's line for each city, in the order of their numbers, which start at 0 or 1."""
     found: dict[int, Line] = {}
     lines = counted(section.line, section.rows, cities, "cities")
-    first = 0 if any(line.words[0] == "0" for line in lines) else 1
+    first = _first_number(lines)
     for line in lines:
         label = line.expect(1 + values, f"a city and {what}")[0]
         city = line.integer(label, "a city", first, first + cities - 1)

@@ -8,7 +8,7 @@ from tests.facade.routing.cases import all_plans
 from unanim.benchmarks import peers
 from unanim.models import cvrp
 
-FILE = """NAME : T-n4-k2
+FILE = """NAME : A-n4-k2
 COMMENT : (two trucks)
 TYPE : CVRP
 DIMENSION : 4
@@ -74,8 +74,11 @@ def test_a_file_is_read_solved_and_shown(tmp_path):
         ("", "", {}, 2),
         ("", "", {"vehicles": 3}, 3),
         ("CAPACITY", "VEHICLES : 1\nCAPACITY", {}, 1),
-        ("T-n4-k2", "town", {}, None),
-        ("T-n4-k2", "X-n4-k2", {}, None),
+        ("A-n4-k2", "town", {}, None),
+        ("A-n4-k2", "X-n4-k2", {}, None),
+        ("A-n4-k2", "Loggi-n4-k1", {}, None),
+        ("A-n4-k2", "ORTEC-n4-k1", {}, None),
+        ("A-n4-k2", "A-n32-k1", {}, None),
     ],
 )
 def test_the_number_of_vehicles(tmp_path, old, new, parameters, vehicles):
@@ -89,7 +92,7 @@ def test_the_number_of_vehicles(tmp_path, old, new, parameters, vehicles):
     [
         ("CVRP", "TSP", "line 3: the type 'TSP' is not supported"),
         ("CAPACITY : 10\n", "", "ends without CAPACITY"),
-        ("CAPACITY", "DISTANCE : 90\nCAPACITY", "line 6: DISTANCE is not supported"),
+        ("CAPACITY", "VEHICLES_MAX_RELOADS : 2\nCAPACITY", "line 6: VEHICLES_MAX_RELOADS is not"),
         ("DEPOT_SECTION", "TIME_WINDOW_SECTION\n1 0 9\nDEPOT_SECTION", "is not supported"),
         ("3 4\n", "", "expected 4 cities, found 3"),
         ("3 4\n", "3 -4\n", "line 15: a demand must be from 0"),
@@ -108,3 +111,28 @@ def test_a_demand_above_the_capacity_is_infeasible():
     data = cvrp.Deliveries(np.ones((3, 3), dtype=int), np.array([0, 1, 7]), 5)
     assert data.build().model.solve().status == "infeasible"
     assert peers.run("peer:cpsat", "cvrp", data).status == "infeasible"
+
+
+@pytest.mark.parametrize(
+    ("settings", "distance"),
+    [
+        ("SERVICE_TIME : 10", 140),
+        ("VEHICLES_MAX_DISTANCE : 120", 180),
+        ("VEHICLES_MAX_DISTANCE : 140\nSERVICE_TIME : 10", 140),
+        ("VEHICLES_MAX_DURATION : 169\nSERVICE_TIME : 10", 180),
+        ("DISTANCE : 170\nSERVICE_TIME : 10", 140),
+        ("DISTANCE : 139\nSERVICE_TIME : 10", 240),
+        ("DISTANCE : 99", None),
+    ],
+)
+def test_limits_on_a_route(tmp_path, settings, distance):
+    (tmp_path / "rectangle.vrp").write_text(
+        f"DIMENSION : 4\nEDGE_WEIGHT_TYPE : EUC_2D\nCAPACITY : 10\n{settings}\n"
+        "NODE_COORD_SECTION\n1 0 0\n2 30 0\n3 30 40\n4 0 40\n"
+        "DEMAND_SECTION\n1 0\n2 1\n3 1\n4 1\nDEPOT_SECTION\n1\n-1\n"
+    )
+    data = cvrp.read(tmp_path / "rectangle.vrp")
+    assert data.build().model.solve().objective == distance
+    if settings != "SERVICE_TIME : 10":
+        with pytest.raises(cp.UnsupportedError, match="cvrp with max_d"):
+            peers.run("peer:cpsat", "cvrp", data)

@@ -20,7 +20,7 @@ SAVED_AS = {
     "capitals": str.upper,
     "small letters": str.lower,
     "title": lambda text: "My problem of May 2024\n" + text,
-    "latin-1 comment": lambda text: ("# caf\xe9\n" + text).encode("latin-1"),
+    "title with a colon": lambda text: "Exported: 4 May 2024\n" + text,
 }
 
 
@@ -61,7 +61,7 @@ def test_a_damaged_word_raises_only_model_error(problem, tmp_path):
         ("knapsack", "3 1 8\n5 6\n8 4 7 9\n10"),
         ("colouring", "p col 4 4\ne 1 2\ne 2 1\ne 2 3\ne 3 2"),
         ("colouring", "p edge 4 2\ne 1 2\ne 2 1\ne 2 3\ne 3 2"),
-        ("colouring", "p edge 4 3\nn 1 5\ne 1 2\ne 4 4\nc remark\ne 2 3"),
+        ("colouring", "p edge 4 3\nn 1 1\ne 1 2\ne 4 4\nc remark\ne 2 3"),
         ("tsp", TSP.replace("1 0 0\n", "").replace("EOF", "1 0 0")),
         (
             "tsp",
@@ -121,7 +121,22 @@ def test_a_file_of_several_knapsacks(tmp_path):
         ("tsp", TSP.replace("EUC_2D", "XRAY1"), "line 4: the distance 'XRAY1' is not supported"),
         ("tsp", TSP.replace("3 0 ", "2 0 "), "line 8: city 2 is listed twice"),
         ("tsp", TSP.replace("-1.5", "-1,5"), "line 8: expected 3 values"),
-        ("tsp", TSP.replace("EOF", "FIXED_EDGES_SECTION"), "line 9: FIXED_EDGES_SECTION is not"),
+        ("tsp", TSP.replace("EOF", "FIXED_EDGES_SECTION"), "line 9: the data ends without -1"),
+        ("tsp", TSP.replace("EOF", "FIXED_EDGES_SECTION\n2 2\n-1"), "line 10: there is no edge"),
+        ("tsp", TSP.replace("EOF", "TOUR_SECTION"), "line 9: TOUR_SECTION is not supported"),
+        ("tsp", TSP.replace("EOF", "EDGE_WEIGHT_SECTION\n1"), "line 9: EDGE_WEIGHT_SECTION needs"),
+        ("tsp", TSP.replace("EOF", "Scale: ten"), "line 9: SCALE is not supported"),
+        ("tsp", "SALESMEN 2\n" + TSP, "line 1: SALESMEN is not supported"),
+        ("tsp", "Cost limit : 9.5\n" + TSP, "line 1: COST LIMIT is not supported"),
+        ("tsp", TSP + "FIXED_EDGES_SECTION", "line 10: FIXED_EDGES_SECTION comes after EOF"),
+        ("jobshop", (JOBSHOP + "# caf\xe9").encode("latin-1"), "line 5: this is not UTF-8"),
+        ("colouring", COLOURING + "n 1 5", "line 5: vertex weights"),
+        ("colouring", COLOURING.replace("edge", "band"), "line 2: the problem 'band' is not"),
+        ("rcpsp", RCPSP.replace("0   N", "1   N"), "line 5: only 0 .* '- nonrenewable'"),
+        ("rcpsp", "projects : 2\n" + RCPSP, "line 1: only 1 is supported for 'projects'"),
+        ("rcpsp", "deadline : 9\n" + RCPSP, "line 1: 'deadline' is not supported"),
+        ("rcpsp", "PROJECT INFORMATION:\n1 1 5 9 0 9\n" + RCPSP, "line 2: a release date"),
+        ("rcpsp", RCPSP + "***\nTIME LAGS:\njob lag\n2 4", "line 24: the section 'TIME LAGS:'"),
         ("tsp", TSP.replace("EOF", "DIMENSION: 4"), "line 9: DIMENSION is given twice"),
     ],
 )

@@ -1,6 +1,7 @@
 import pytest
 
 from unanim import ModelError
+from unanim.models import tsp
 from unanim.models.formats import tsplib
 from unanim.models.formats.text import Text
 
@@ -73,3 +74,15 @@ def test_rounding_rules(metric, one, other, distance):
         [0, distance],
         [distance, 0],
     ]
+
+
+@pytest.mark.parametrize(
+    ("kind", "edges", "length"),
+    [("TSP", "", 14), ("TSP", "1 3", 16), ("TSP", "1 2\n3 2", 14), ("ATSP", "1 2\n3 2", None)],
+)
+def test_fixed_edges(tmp_path, kind, edges, length):
+    (tmp_path / "rectangle").write_text(
+        f"TYPE: {kind}\nDIMENSION: 4\nEDGE_WEIGHT_TYPE: EUC_2D\nFIXED_EDGES_SECTION\n{edges}\n-1\n"
+        "NODE_COORD_SECTION\n1 0 0\n2 3 0\n3 3 4\n4 0 4"
+    )
+    assert tsp.read(tmp_path / "rectangle").build().model.solve().objective == length
