@@ -13,7 +13,7 @@ from unanim.harness.verdict import Answer, RunStatus, Sense, agreement, find_fau
 
 PUBLISHED = "the published answer"
 
-InstanceKey = tuple[str, str, str, Question]
+InstanceKey = tuple[str, str, str, Question, str]
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ class Known:
 
 
 def instance_key(row: Row) -> InstanceKey:
-    return row.family, row.model, row.instance, row.question
+    return row.family, row.model, row.instance, row.question, row.fingerprint
 
 
 def file_key(path: Path) -> str:
@@ -73,6 +73,20 @@ def judge(rows: Sequence[Row], known: Mapping[InstanceKey, Known]) -> list[Row]:
         for place, row in zip(places, group, strict=True):
             judged[place] = row
     return judged
+
+
+def judge_afresh(rows: Sequence[Row], known: Mapping[InstanceKey, Known]) -> list[Row]:
+    """As `judge`, but earlier verdicts lapse, since the evidence for them may have changed."""
+    blank = [
+        replace(row, agrees=None, note="")
+        if row.agrees is False and row.status is not RunStatus.ERROR
+        else replace(row, agrees=None)
+        for row in rows
+    ]
+    return [
+        old if old.agrees is new.agrees else new
+        for old, new in zip(rows, judge(blank, known), strict=True)
+    ]
 
 
 def _judge_instance(rows: list[Row], known: Known | None) -> list[Row]:

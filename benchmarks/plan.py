@@ -11,6 +11,7 @@ from unanim.benchmarks.answers import InstanceKey, Known, file_key, read_publish
 from unanim.benchmarks.folders import problem_instances
 from unanim.benchmarks.solvers import make_solver
 from unanim.benchmarks.sources.finding import instance_name, load_instances
+from unanim.benchmarks.sources.fingerprints import backend_fingerprint, instance_fingerprint
 from unanim.benchmarks.sources.minizinc import MiniZincFile
 from unanim.benchmarks.suite import Family, Folders, Suite
 from unanim.errors import BackendError, ModelError
@@ -72,6 +73,8 @@ def make_plan(suite: Suite, folder: Path | None, selection: Selection) -> Plan:
     missing = _missing_solvers(families, required=bool(selection.backends))
     plan.skipped += [f"Skipping {name}: {reason}" for name, reason in missing.items()]
     unused = set(selection.instances)
+    backends = {name: family.settings[0] for family in families for name in family.backends}
+    fingerprints = {name: backend_fingerprint(name, backends[name]) for name in backends}
 
     for family in families:
         question = Question.COUNT if family.settings[0].count else Question.SOLVE
@@ -91,7 +94,11 @@ def make_plan(suite: Suite, folder: Path | None, selection: Selection) -> Plan:
             unused -= patterns_met
             if selection.instances and not patterns_met:
                 continue
-            key = (family.name, family.model, name, question)
+            cases = _cases(family, source, suite.path.parent)
+            fingerprint = instance_fingerprint(
+                *source, suite.path.parent, family.settings[0], family.free_search
+            )
+            key = (family.name, family.model, name, question, fingerprint)
             if name in family.answers:
                 plan.known[key] = Known(family.answers[name], family.answers[name])
             elif published and data and not parameters and question is Question.SOLVE:
@@ -99,7 +106,6 @@ def make_plan(suite: Suite, folder: Path | None, selection: Selection) -> Plan:
                     plan.known[key] = known
                 else:
                     plan.skipped.append(f"answers.csv has no answer for {data}")
-            cases = _cases(family, source, suite.path.parent)
             plan.jobs += [
                 Job(
                     make_solver(backend, family.model),
@@ -108,6 +114,8 @@ def make_plan(suite: Suite, folder: Path | None, selection: Selection) -> Plan:
                     family.model,
                     name,
                     family.name,
+                    fingerprint,
+                    fingerprints[backend],
                 )
                 for settings in family.settings
                 for backend in family.backends

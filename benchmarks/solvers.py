@@ -9,6 +9,7 @@ from unanim.benchmarks import peers
 from unanim.benchmarks.report.summary import PEER_PREFIX
 from unanim.benchmarks.sources.prebuilt import Prebuilt
 from unanim.errors import ModelError, UnsupportedError
+from unanim.harness.results.improvements import Improvement, delayed
 from unanim.harness.runs import Attempt, RunSettings, Solver
 from unanim.harness.solvers import BackendSolver
 from unanim.harness.verdict import Answer, RunStatus, Sense
@@ -22,13 +23,17 @@ class BuildingSolver(BackendSolver):
 
     def attempt(self, case: Instance, settings: RunSettings) -> Attempt:
         started = time.monotonic()
-        model = case.build().model
+        model = case.build().model._folded()
         build_s = time.monotonic() - started
         remaining = settings.since(started)
         attempt = (
             super().attempt(model, remaining) if remaining else Attempt(Answer(RunStatus.UNKNOWN))
         )
-        return replace(attempt, build_s=None if isinstance(case, Prebuilt) else build_s)
+        return replace(
+            attempt,
+            build_s=None if isinstance(case, Prebuilt) else build_s,
+            improvements=delayed(attempt.improvements, build_s),
+        )
 
 
 @dataclass
@@ -66,7 +71,10 @@ class PeerSolver(Solver):
             outcome.count,
             settings.count,
         )
-        return Attempt(answer, build_s=outcome.build_s, solve_s=outcome.solve_s)
+        improvements = outcome.improvements
+        if outcome.objective is not None:
+            improvements += (Improvement(outcome.build_s + outcome.solve_s, outcome.objective),)
+        return Attempt(answer, outcome.build_s, None, outcome.solve_s, improvements=improvements)
 
 
 def make_solver(name: str, problem: str) -> Solver:

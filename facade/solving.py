@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Generator, Iterator, Mapping
+from collections.abc import Callable, Generator, Iterator, Mapping
 from contextlib import closing, nullcontext
 from copy import copy
 from numbers import Real
@@ -255,7 +255,10 @@ class Run:
         objective = None if best is None else self._checker.objective(best)
         return objective, None if self._problem.guess else self._bound(self._latest_bound())
 
-    def solve(self) -> Result:
+    def objective_of(self, solution: list[int]) -> Any:
+        return self._checker.objective(solution)
+
+    def solve(self, on_solution: Callable[[list[int]], None] = lambda _: None) -> Result:
         is_shown = self._progress.is_shown = self._shows_progress
         try:
             with (
@@ -264,6 +267,7 @@ class Run:
             ):
                 for batch in batches:
                     self._best = batch[-1]
+                    on_solution(batch[-1])
         except TimeLimitError:
             pass
         except KeyboardInterrupt:

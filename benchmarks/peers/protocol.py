@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Protocol
 
 from unanim.errors import UnsupportedError
+from unanim.harness.results.improvements import Improvements
 from unanim.models import Instance
 
 
@@ -44,6 +45,8 @@ class Outcome:
     """The values of the ready-made model's output array, flattened; None when counting."""
     maximising: bool = False
     """Given only for a MiniZinc file."""
+    improvements: Improvements = ()
+    """Empty if the peer tells only its last solution."""
 
 
 class Peer(Protocol):

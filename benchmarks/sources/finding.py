@@ -15,6 +15,12 @@ def instance_name(parameters: Mapping[str, object], data: Path | None) -> str:
     return " ".join([data.name, *labels] if data else labels).strip() or "default"
 
 
+def model_file(source: str, folder: Path) -> tuple[Path, str]:
+    """The path, and the name after it in `FILE.py:NAME`."""
+    file, _, name = source.rpartition(":")
+    return (folder / file, name) if file.lower().endswith(".py") else (folder / source, "")
+
+
 def load_instances(
     source: str,
     parameters: Mapping[str, object],
@@ -23,10 +29,7 @@ def load_instances(
     deadline: float | None = None,
 ) -> list[Instance]:
     """Parameters may be given as text. A relative path in `source` starts at `folder`."""
-    file, _, name = source.rpartition(":")
-    if not file.lower().endswith(".py"):
-        file, name = source, ""
-    path = folder / file
+    path, name = model_file(source, folder)
     suffix = path.suffix.lower()
     if suffix in (".mzn", ".fzn", ".py", ".json"):
         return [_from_file(path, name, parameters, data, deadline)]

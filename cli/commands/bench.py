@@ -59,6 +59,8 @@ def bench(
 
     Back ends, limits, workers and seeds come from the suite unless they are given here.
     """
+    from importlib import metadata
+
     from unanim.benchmarks.plan import Selection, make_plan
     from unanim.benchmarks.report.summary import summarize
     from unanim.benchmarks.runner import Benchmark
@@ -91,6 +93,13 @@ def bench(
     total = len(plan.jobs)
     if earlier := total - len(benchmark.pending):
         warn(f"{path} already has {earlier} of {plural(total, 'run')}; --overwrite starts afresh.")
+    if versions := {row.unanim_version for row in benchmark.rows} - {metadata.version("unanim")}:
+        warn(f"Some of them were made by unanim {', '.join(sorted(versions))}.")
+    if benchmark.outdated:
+        warn(
+            f"Repeating {plural(benchmark.outdated, 'run')} whose files or settings have changed, "
+            f"or were not recorded; the old rows stay in {path}."
+        )
     try:
         with progress_bar(total) as update, closing(benchmark.run(jobs, cluster)) as rows:
             update(earlier, "")
@@ -119,21 +128,22 @@ def report(
 ) -> Exit:
     """Sum up results of `bench` or `compare`, and plot them on an HTML page."""
     from unanim.benchmarks.answers import judge
+    from unanim.benchmarks.report.merging import merged
     from unanim.benchmarks.report.summary import summarize
     from unanim.harness.results.files import read_results
 
     can_plot = find_spec("matplotlib") and find_spec("jinja2")
     if html and not can_plot:
         raise ModelError(PLOT_ADVICE)
-    rows = []
+    contents = []
     for file in dict.fromkeys(files):
         results = read_results(file)
-        if results.torn:
-            warn(f"{results.torn}: the row is cut short, and is left out.")
+        for remark in results.remarks:
+            warn(f"{remark.place}: the row is cut short or has no format, and is left out.")
         if not results.rows:
             raise ModelError(f"{file} holds no results")
-        rows += results.rows
-    rows = judge(rows, {})
+        contents.append(results.rows)
+    rows = judge(merged(contents), {})
     families = summarize(rows, options.split(against))
     _show_summary(rows, families)
     if can_plot:

@@ -19,6 +19,7 @@ from unanim.errors import ModelError, UnanimError, UnsupportedError
 from unanim.harness.isolation.process import Lost
 from unanim.harness.isolation.tree import own_peak_mb
 from unanim.harness.isolation.worker import START_SECONDS, Hung, OutOfMemory, Worker
+from unanim.harness.results.improvements import Improvements, condensed
 from unanim.harness.results.rows import Question, Row
 from unanim.harness.verdict import Answer, RunStatus, combine
 from unanim.model import Model
@@ -74,6 +75,8 @@ class Attempt:
     solve_s: float | None = None
     mistaken: bool = False
     """Whether it failed on a `ModelError`, which is the user's."""
+    improvements: Improvements = ()
+    """Timed from the start of the attempt."""
 
 
 class Solver(ABC):
@@ -119,6 +122,8 @@ class Job:
     model: str
     instance: str
     family: str = ""
+    fingerprint: str = ""
+    backend_fingerprint: str = ""
 
     def blank_row(self) -> Row:
         """The row as it stands before the run."""
@@ -156,6 +161,9 @@ class Job:
             unanim_version=_own_version(),
             python_version=platform.python_version(),
             host=run.host,
+            fingerprint=self.fingerprint,
+            backend_fingerprint=self.backend_fingerprint,
+            improvements=condensed(run.attempts[0].improvements) if len(run.attempts) == 1 else (),
         )
 
 

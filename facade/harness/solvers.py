@@ -10,6 +10,7 @@ from unanim.backend import Backend
 from unanim.catalogue.values.distinct import all_different
 from unanim.errors import BackendError, ModelError, TimeLimitError
 from unanim.harness.oracle import brute_force
+from unanim.harness.results.improvements import Timeline
 from unanim.harness.runs import Attempt, RunSettings, Solver
 from unanim.harness.text import BACKENDS_VARIABLE, backend_and_options
 from unanim.harness.verdict import Answer, RunStatus, Sense, Solution
@@ -65,6 +66,7 @@ class BackendSolver(Solver):
         settings = settings.for_model(model)
         # Unlike `Model.count`, a `Run` also tells where the time of a count went.
         run = Run(model._problem, **self._arguments(settings, settings.time_limit))
+        timeline = Timeline(lambda solution: shown(run.objective_of(solution)))
         if settings.count:
             try:
                 answer = Answer.counted(run.count(_variables(model, settings)))
@@ -72,7 +74,7 @@ class BackendSolver(Solver):
                 answer = Answer(RunStatus.UNKNOWN, counting=True)
             result = run.result()
         else:
-            result = run.solve()
+            result = run.solve(timeline.note)
             answer = Answer(
                 RunStatus(result.status),
                 Sense.of(model.sense),
@@ -81,7 +83,8 @@ class BackendSolver(Solver):
                 solutions=_projected([result.values] if result else [], settings),
                 approximate=bool(model._problem.table.reals),
             )
-        return Attempt(answer, None, result.stats["translate_s"], result.stats["solve_s"])
+        times = result.stats["translate_s"], result.stats["solve_s"]
+        return Attempt(answer, None, *times, improvements=timeline.ending_in(answer.objective))
 
     def substantiate(self, case: Any, settings: RunSettings, answer: Answer) -> Answer:
         model: Model = case

@@ -86,7 +86,7 @@ def test_rows_are_kept_as_they_end_and_a_torn_file_resumes():
 
     assert [row.instance for row in run()] == ["n=5", "n=6"]
     resumed = read_results("out.csv").rows
-    assert resumed[0] == first
+    assert (resumed[0], read_results("out.csv").remarks) == (first, [])
     assert (resumed[1].count, resumed[1].agrees) == (second.count, True)
     assert run() == []
     assert len(Benchmark(plan(time_limit=5), Path("out.csv")).pending) == 3
@@ -94,13 +94,10 @@ def test_rows_are_kept_as_they_end_and_a_torn_file_resumes():
 
 
 def test_a_file_that_resuming_would_harm_is_left_alone():
-    run(instances=["n=5"])
-    header, row = Path("out.csv").read_text().splitlines()
-    for content in ("my,own\n1,2\n", f"{header},remark\n{row},mine\n"):
-        Path("out.csv").write_text(content)
-        with pytest.raises(ModelError, match="--overwrite"):
-            run()
-        assert Path("out.csv").read_text() == content
+    Path("out.csv").write_text("my,own\n1,2\n")
+    with pytest.raises(ModelError, match="--overwrite"):
+        run()
+    assert Path("out.csv").read_text() == "my,own\n1,2\n"
 
 
 def test_a_file_of_puzzles_and_a_users_function_are_one_row_each():

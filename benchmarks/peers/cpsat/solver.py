@@ -4,6 +4,7 @@ from importlib import metadata
 
 from unanim.benchmarks.peers.protocol import Job, Outcome, status_of
 from unanim.errors import BackendError
+from unanim.harness.results.improvements import Improvement
 
 try:
     from ortools.sat.python import cp_model
@@ -20,6 +21,16 @@ class _Counter(cp_model.CpSolverSolutionCallback):
 
     def on_solution_callback(self) -> None:
         self.solutions += 1
+
+
+class _Recorder(cp_model.CpSolverSolutionCallback):
+    def __init__(self, job: Job) -> None:
+        super().__init__()
+        self._job = job
+        self.improvements: list[Improvement] = []
+
+    def on_solution_callback(self) -> None:
+        self.improvements.append(Improvement(self._job.elapsed(), round(self.objective_value)))
 
 
 class CpSatPeer:
@@ -41,8 +52,8 @@ class CpSatPeer:
 
         if (remaining := job.remaining()) is not None:
             settings.max_time_in_seconds = remaining
-        counter = _Counter()
-        code = solver.solve(model, counter if job.count else None)
+        counter, recorder = _Counter(), _Recorder(job)
+        code = solver.solve(model, counter if job.count else recorder if optimising else None)
         if code == cp_model.MODEL_INVALID:
             raise BackendError(f"CP-SAT refused the model: {solver.solution_info()}")
         found = code in (cp_model.OPTIMAL, cp_model.FEASIBLE)
@@ -55,4 +66,5 @@ class CpSatPeer:
             build_s=build_s,
             solve_s=job.elapsed() - build_s,
             solution=outputs(solver) if found and not job.count else None,
+            improvements=tuple(recorder.improvements),
         )

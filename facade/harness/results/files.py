@@ -4,7 +4,7 @@ import csv
 import io
 import os
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from enum import StrEnum
 from pathlib import Path
@@ -12,33 +12,72 @@ from typing import Any
 
 from unanim.errors import ModelError
 from unanim.files import write_whole
-from unanim.harness.results.rows import COLUMNS, FORMAT, OPTIONAL, Row
+from unanim.harness.results.improvements import Improvement, as_text, from_text
+from unanim.harness.results.rows import COLUMNS, FORMAT, NEW_COLUMNS, OPTIONAL, Row
 from unanim.harness.results.sheet import Record, guard, read_sheet, unguard
 
 KEY_COLUMNS = ("backend", "status", "format")
+NAMING_COLUMNS = list(COLUMNS).index("backend") + 1
 TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 EMPTY = {"", "na", "n/a", "nan", "null", "<na>"}
 
 
 @dataclass(frozen=True)
+class Remark:
+    """A row that is no result, as it has no `format`: the user's own, or one that was cut short."""
+
+    place: str
+    cells: list[str]
+    """In the order of `COLUMNS`, and then of the user's columns."""
+    rows_above: int
+    may_be_torn: bool
+
+
+@dataclass(frozen=True)
 class Results:
-    """The contents of a results file."""
+    """The contents of a results file, with all that the user has added to it."""
 
     rows: list[Row]
-    torn: str | None
-    """The place of a last row that was cut short, and is left out."""
-    extra_columns: list[str]
+    remarks: list[Remark] = field(default_factory=list)
+    titles: list[list[str]] = field(default_factory=list)
+    added_columns: list[str] = field(default_factory=list)
+    added_cells: dict[int, list[str]] = field(default_factory=dict)
+    """By the row's position in `rows`."""
+
+    def without_torn_row(self, expected: Iterable[Row]) -> "Results":
+        """Less an unfinished last line that begins as one of these rows would."""
+        if not (self.remarks and self.remarks[-1].may_be_torn):
+            return self
+        start = ",".join(self.remarks[-1].cells[:NAMING_COLUMNS]).rstrip(",")
+        if start and any(",".join(_cells(row)).startswith(start) for row in expected):
+            return replace(self, remarks=self.remarks[:-1])
+        return self
 
 
 def write_rows(path: str | Path, rows: Iterable[Row], *, overwrite: bool) -> None:
-    write_whole(path, _lines([list(COLUMNS), *map(_cells, rows)]), overwrite=overwrite)
+    write_results(path, Results(list(rows)), overwrite=overwrite)
+
+
+def write_results(path: str | Path, results: Results, *, overwrite: bool) -> None:
+    blank = [""] * len(results.added_columns)
+    body = [
+        _cells(row) + results.added_cells.get(position, blank)
+        for position, row in enumerate(results.rows)
+    ]
+    for remark in reversed(results.remarks):
+        body.insert(remark.rows_above, remark.cells)
+    table = [*results.titles, [*COLUMNS, *results.added_columns], *body]
+    write_whole(path, _lines(table), overwrite=overwrite)
 
 
 def append_row(path: Path, row: Row) -> None:
-    """Add to a file made by `write_rows`."""
+    """Add to a file made by `write_results`."""
+    line = _lines([_cells(row)]).encode("utf-8", "backslashreplace")
     try:
-        with path.open("ab") as stream:
-            stream.write(_lines([_cells(row)]).encode("utf-8", "backslashreplace"))
+        with path.open("a+b") as stream:
+            stream.seek(max(stream.tell() - 1, 0))
+            # An editor may have saved the file meanwhile, with no last line end.
+            stream.write(line if stream.read() in b"\r\n" else b"\r\n" + line)
             stream.flush()
             os.fsync(stream.fileno())
     except OSError as error:
@@ -47,26 +86,44 @@ def append_row(path: Path, row: Row) -> None:
 
 def read_results(path: str | Path) -> Results:
     # A later format may have other columns, so its number is checked before they are.
-    sheet = read_sheet(path, KEY_COLUMNS)
-    records, torn = sheet.records, None
-    if records and records[-1].unterminated and not records[-1].cells.get("format"):
-        records, torn = records[:-1], records[-1].place
-    mark = sheet.decimal_mark(name for name, kind in COLUMNS.items() if kind is float)
-    for record in records:
-        for name in KEY_COLUMNS:
-            if not record.cells.get(name, "").strip():
-                raise ModelError(f"{record.place}: the row is incomplete; it has no {name}")
-        if (version := record.integer("format", mark)) != FORMAT:
-            raise ModelError(
-                f"{record.place}: the results are in format {version}, and this version of "
-                f"unanim reads format {FORMAT}"
-            )
+    sheet = read_sheet(path, KEY_COLUMNS, may_be_cut=True)
+    runs = replace(sheet, records=list(filter(_is_result, sheet.records)))
+    mark = runs.decimal_mark(name for name, kind in COLUMNS.items() if kind is float)
+    is_format_1 = {_format(record, mark) for record in runs.records} <= {1}
     for name in COLUMNS:
-        if sheet.columns.count(name) != 1:
+        count = sheet.columns.count(name)
+        if count > 1 or not (count or (is_format_1 and name in NEW_COLUMNS)):
             raise ModelError(f"{path}: its header must have exactly one column named {name}")
-    rows = [Row(**{name: _value(record, name, mark) for name in COLUMNS}) for record in records]
-    extra = {name for record in records for name, cell in record.cells.items() if cell.strip()}
-    return Results(rows, torn, sorted(extra.difference(COLUMNS)))
+
+    added = [place for place, name in enumerate(sheet.columns) if name not in COLUMNS]
+    results = Results([], [], sheet.titles, [sheet.header[place] for place in added])
+    for record in sheet.records:
+        own = [record.values[place] if place < len(record.values) else "" for place in added]
+        if _is_result(record):
+            values = {name: _value(record, name, mark) for name in COLUMNS if name != "format"}
+            results.added_cells[len(results.rows)] = own
+            results.rows.append(Row(**values))
+        else:
+            cells = [record.cells.get(name, "") for name in COLUMNS] + own
+            remark = Remark(record.place, cells, len(results.rows), record.unterminated)
+            results.remarks.append(remark)
+    return results
+
+
+def _is_result(record: Record) -> bool:
+    return bool(record.cells.get("format", "").strip())
+
+
+def _format(record: Record, decimal_mark: str | None) -> int:
+    version = record.integer("format", decimal_mark)
+    if not 1 <= version <= FORMAT:
+        raise ModelError(
+            f"{record.place}: the results are in format {version}, and this version of "
+            f"unanim reads formats up to {FORMAT}"
+        )
+    if not record.cells.get("backend", "").strip():
+        raise record.error("backend", "filled in")
+    return version
 
 
 def _lines(table: Iterable[list[str]]) -> str:
@@ -82,6 +139,8 @@ def _cells(row: Row) -> list[str]:
 def _cell(value: Any, kind: type) -> str:
     if value is None:
         return ""
+    if kind is Improvement:
+        return as_text(value)
     if kind is float:
         # Three decimals could be taken for thousands, in a locale with a decimal comma.
         return f"{value:.6f}"
@@ -96,6 +155,10 @@ def _value(record: Record, name: str, decimal_mark: str | None) -> Any:
     text = record.cells.get(name, "").strip()
     if kind is str:
         return unguard(text)
+    if kind is Improvement:
+        if (points := from_text("" if text.lower() in EMPTY else text)) is None:
+            raise record.error(name, "a list such as 0.25s=17 1.5s=12")
+        return points
     if text.lower() in EMPTY:
         if name in OPTIONAL:
             return None

@@ -6,12 +6,15 @@ from enum import StrEnum
 from types import NoneType
 from typing import TYPE_CHECKING, Any, get_args
 
+from unanim.harness.results.improvements import Improvement, Improvements, as_text
 from unanim.harness.verdict import Answer, RunStatus, Sense
 
 if TYPE_CHECKING:
     import pandas
 
-FORMAT = 1
+FORMAT = 2
+NEW_COLUMNS = ("fingerprint", "backend_fingerprint", "improvements")
+"""Those that format 1 lacks."""
 
 
 class Question(StrEnum):
@@ -48,6 +51,9 @@ class Row:
     unanim_version: str = ""
     python_version: str = ""
     host: str = ""
+    fingerprint: str = ""
+    backend_fingerprint: str = ""
+    improvements: Improvements = ()
     # Last, so that a row cut short by a crash is known by the lack of it.
     format: int = FORMAT
 
@@ -81,7 +87,9 @@ def to_frame(rows: Iterable[Row]) -> "pandas.DataFrame":
     columns = {}
     for name, kind in COLUMNS.items():
         values = [getattr(row, name) for row in rows]
-        if kind not in dtypes:
+        if kind is Improvement:
+            columns[name] = pandas.Series(list(map(as_text, values)), dtype="str")
+        elif kind not in dtypes:
             columns[name] = pandas.Series([str(value or "") for value in values], dtype="str")
         else:
             too_wide = kind is int and any(abs(value or 0) >= 2**63 for value in values)

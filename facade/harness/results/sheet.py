@@ -34,6 +34,8 @@ class Record:
 
     place: str
     cells: dict[str, str]
+    values: list[str]
+    """The cells in order, also those under a repeated name or none."""
     unterminated: bool
     """Whether the file ends inside this row or straight after it, with no line end."""
 
@@ -67,7 +69,12 @@ class Record:
 @dataclass(frozen=True)
 class Sheet:
     columns: list[str]
+    """In lower case, with underscores between words."""
     records: list[Record]
+    header: list[str]
+    """The columns as they are spelled."""
+    titles: list[list[str]]
+    """The rows above the header."""
 
     def decimal_mark(self, columns: Iterable[str]) -> str | None:
         """The mark shown by the first number in these columns that can be read only one way."""
@@ -81,26 +88,31 @@ class Sheet:
         return None
 
 
-def read_sheet(path: str | Path, required: Collection[str]) -> Sheet:
-    """The table under the first row that names all the required columns."""
+def read_sheet(path: str | Path, required: Collection[str], may_be_cut: bool = False) -> Sheet:
+    """The table under the first row that names all the required columns.
+
+    A file that `may_be_cut` short by a crash may end in the middle of a character.
+    """
     try:
-        # An incremental decoder leaves out a last character that was cut in half.
-        text = codecs.getincrementaldecoder("utf-8-sig")().decode(read_bytes(path))
+        text = codecs.getincrementaldecoder("utf-8-sig")().decode(read_bytes(path), not may_be_cut)
     except UnicodeDecodeError as error:
         raise ModelError(f"{path} is not UTF-8 text; save it as CSV UTF-8") from error
     missing = set(required)
     for separator in SEPARATORS:
         rows = _rows(path, text, separator)
+        titles: list[list[str]] = []
         for _, (line, cells) in zip(range(MAX_TITLE_ROWS), rows, strict=False):
             columns = [re.sub(r"[\s-]+", "_", cell.strip().lower()) for cell in cells]
             missing = min(missing, set(required).difference(columns), key=len)
             if missing:
+                # Excel's `sep=;` is no title, and would be false in a copy with commas.
+                titles += [] if cells[0].lower() == "sep=" else [cells]
                 continue
             if repeated := [name for name in required if columns.count(name) > 1]:
                 raise ModelError(f"{path}, line {line}: the column {repeated[0]} appears twice")
             body = [(line, row) for line, row in rows if row != cells]
             ended = text.endswith(("\n", "\r"))
-            return Sheet(columns, list(_records(path, columns, body, ended)))
+            return Sheet(columns, list(_records(path, columns, body, ended)), cells, titles)
     raise ModelError(f"{path}: its header lacks the columns {', '.join(sorted(missing))}")
 
 
@@ -123,4 +135,4 @@ def _records(
         if any(cell.strip() for cell in cells[len(columns) :]):
             raise ModelError(f"{place}: {len(cells)} cells under a header of {len(columns)}")
         named = dict(zip(columns, cells, strict=False))
-        yield Record(place, named, unterminated=not ended and line == body[-1][0])
+        yield Record(place, named, cells, unterminated=not ended and line == body[-1][0])

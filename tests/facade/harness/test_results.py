@@ -7,6 +7,7 @@ import pytest
 
 from unanim.errors import ModelError
 from unanim.harness.results.files import append_row, read_results, write_rows
+from unanim.harness.results.improvements import MAX_KEPT, condensed
 from unanim.harness.results.rows import Question, Row, to_frame
 from unanim.harness.verdict import RunStatus, Sense
 
@@ -28,6 +29,8 @@ ROW = Row(
     memory_limit_mb=4096,
     workers=1,
     seed=0,
+    fingerprint="h0123456789abcdef",
+    improvements=((0.001, -7), (0.5, -1e-07), (1.25, 2**62 + 1)),
 )
 ROWS = [ROW, replace(ROW, backend="cpsat", objective=2**62 - 1, agrees=None, note='a, "b"; c')]
 
@@ -93,20 +96,21 @@ def test_a_file_cut_anywhere_in_its_last_row_loses_only_that_row(path):
         results = read_results(path)
         complete = end >= len(whole) - 2
         assert results.rows == (ROWS if complete else ROWS[:1])
-        assert (results.torn is None) == complete
+        assert (not results.remarks) == complete
 
 
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        (b",1\r\n", b",2\r\n", "line 2: the results are in format 2"),
-        (b",1\r\n", b"\r\n", "line 2: the row is incomplete"),
+        (b",2\r\n", b",3\r\n", "line 2: the results are in format 3"),
+        (b"s=-7", b"s", "line 2: improvements must be a list such as"),
+        (b",improvements", b",steps", "exactly one column named improvements"),
         (b"4611686018427387903", b"4.61169E+18", "line 3: objective must be written out in full"),
         (b"1.234000", b"soon", "line 2: total_s must be a number, not 'soon'"),
         (b"optimal", b"best", "line 2: status must be one of optimal"),
         (b"backend,", b"solver,", "lacks the columns backend"),
         (b"bound,", b"objective,", "exactly one column named objective"),
-        (b"native", b"na,tive", "line 2: 27 cells under a header of 26"),
+        (b"native", b"na,tive", "line 2: 30 cells under a header of 29"),
         ("ö".encode(), b"\xf6", "not UTF-8"),
     ],
 )
@@ -127,3 +131,8 @@ def test_a_frame_keeps_large_integers_exact_beside_gaps():
     assert frame["objective"][1] == 2**62 - 1
     assert frame["objective"].isna().tolist() == [False, False, True]
     assert frame["count"][2] == 10**30
+
+
+def test_of_many_improvements_the_first_and_the_last_are_kept():
+    kept = condensed([(float(step), 5000 - step // 2) for step in range(5000)])
+    assert (len(kept), kept[0], kept[-1]) == (MAX_KEPT, (0, 5000), (4998, 2501))
