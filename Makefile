@@ -1,16 +1,27 @@
 PYTHON ?= python3
+TESTS ?= -n auto
 FOLDERS := facade native backends models benchmarks cli
 SOURCES := pyproject.toml setup.py $(shell find $(FOLDERS) -not -path '*__pycache__*' -type f)
 
-.PHONY: run test lint dev minizinc chromium clean
+.PHONY: run test test-lowest lint dev minizinc npm-minizinc chromium clean
 
 run: .venv/installed minizinc
 	.venv/bin/unanim compare queens n=8 --count
 
-test: lint minizinc chromium
+test: lint minizinc npm-minizinc chromium
 	.venv/bin/pytest -n auto
 	.venv/bin/unanim fuzz --seed 0 --seconds 40 --backends native,cpsat --reproducers build
 	.venv/bin/unanim fuzz --seed 1 --seconds 20 --reproducers build
+
+# The tests on the oldest releases that pyproject.toml allows. TESTS takes pytest's arguments.
+test-lowest: minizinc npm-minizinc chromium
+	$(PYTHON) -m venv --clear .venv-lowest
+	.venv-lowest/bin/pip install --quiet uv
+	rm -rf build/lib.*
+	.venv-lowest/bin/uv pip install --quiet --python .venv-lowest --resolution lowest-direct \
+	  --requirements pyproject.toml --extra dev
+	.venv-lowest/bin/pip install --quiet --no-deps --no-build-isolation $(if $(UNCOMPILED),--editable) .
+	.venv-lowest/bin/pytest $(TESTS)
 
 lint: .venv/installed
 	.venv/bin/ruff check .
@@ -42,10 +53,17 @@ minizinc:
 	  echo "MiniZinc is missing, so only the other three back ends will run. Install it with" \
 	    "'sudo apt-get install minizinc flatzinc', or from https://www.minizinc.org/."
 
+# The current MiniZinc compiler, as WebAssembly from its makers.
+npm-minizinc:
+	@{ command -v npm >/dev/null || $(call apt_install,npm); } && \
+	  npm install --silent --no-save --ignore-scripts --prefix build/npm minizinc@latest || \
+	  echo "The npm package minizinc could not be installed, so the tests on the current MiniZinc" \
+	    "cannot run. They need Node.js and npm: 'sudo apt-get install npm'."
+
 chromium:
 	@command -v chromedriver >/dev/null || $(call apt_install,chromium chromium-driver) || \
 	  echo "Chromium is missing, so the search viewer's tests cannot run. Install it with" \
 	    "'sudo apt-get install chromium chromium-driver'."
 
 clean:
-	rm -rf .venv .venv-dev build *.egg-info
+	rm -rf .venv .venv-dev .venv-lowest build *.egg-info

@@ -3,19 +3,23 @@
 from __future__ import annotations
 
 import json
+import os
 import re
+from codecs import BOM_UTF8
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from enum import Enum
 from pathlib import Path
 from subprocess import TimeoutExpired
 from typing import Any, NamedTuple
 
 from unanim.errors import BackendError, ModelError
-from unanim.expressions.printing import escaped
 from unanim.files import read_bytes
 from unanim.minizinc.configuration import FILE_NAME, LIBRARY, configuration
-from unanim.minizinc.program import Workspace, find_driver
+from unanim.minizinc.data.files import json_object, translate
+from unanim.minizinc.data.literals import code_string
+from unanim.minizinc.data.types import Type, declared_types
+from unanim.minizinc.data.values import Encoder
+from unanim.minizinc.program import Workspace, decoded, find_driver
 
 DATA_SUFFIXES = (".dzn", ".json", ".mzn")
 _LONGEST_MESSAGE = 2000
@@ -25,8 +29,8 @@ _DECLARATION = re.compile(
     r"^(?!(?:function|predicate|test|annotation|output)\b)[^:\n]*: (\w+|'[^'\n]+')[^=\n]*=? ?(.*);",
     re.MULTILINE,
 )
-_ESCAPE = re.compile(r"\\u....|\\.|[\ud800-\udfff]")
-_READ_ESCAPES = (r"\n", r"\t", r"\"", r"\\")
+_EMPTY_ELEMENT = re.compile(r"^(function string : '\w+@format'\([^:\n]*)\bbot\b", re.MULTILINE)
+_INCLUDE = re.compile(rb'\binclude\s*"([^"\n\0]{1,250})"')
 _WARNING = re.compile(r"^Warning:.*?(?=^\S|\Z)", re.MULTILINE | re.DOTALL)
 
 
@@ -44,86 +48,107 @@ def flatten(
     for path in data:
         if path.suffix.lower() not in DATA_SUFFIXES:
             raise ModelError(f"cannot use {path} as data: its name must end in .dzn or .json")
-    driver = find_driver("reading a MiniZinc model")
+    json_files = [path for path in data if path.suffix.lower() == ".json"]
     with Workspace() as workspace:
-        flat, output = workspace.folder / "model.fzn", workspace.folder / "model.ozn"
+        compiler = _Compiler(workspace, model, pause)
+        compiler.add_sources([model, *(path for path in data if path not in json_files)])
+        compiler.add_values(json_files, parameters)
+        return compiler.flatten()
+
+
+class _Compiler:
+    """A command line that grows, and the runs of it."""
+
+    def __init__(self, workspace: Workspace, model: Path, pause: Callable[[], None]) -> None:
+        self._workspace, self._model, self._pause = workspace, model, pause
         solver = workspace.write(FILE_NAME, configuration(workspace.folder))
-        command = [driver.executable, "--solver", solver]
-        if driver.parsed_version < (2, 7) and b"enum" in read_bytes(model):
-            command.append(LIBRARY / "enum_names.mzn")
-        command += [_named(workspace, n, path) for n, path in enumerate([model, *data])]
-        if parameters:
-            command.append(workspace.write("parameters.json", _as_json(parameters)))
-            command.append(workspace.write("parameters.mzn", _mentions(parameters)))
-        _run(workspace, [*command, "--compile", "--fzn", flat, "--ozn", output], model, pause)
-        output_model = output.read_text("utf-8", "replace")
+        self._driver = find_driver("reading a MiniZinc model")
+        self._command = [self._driver.executable, "--solver", solver]
+
+    def add_sources(self, paths: Sequence[Path]) -> None:
+        if any(_may_declare_enum(path) for path in paths if path.suffix.lower() == ".mzn"):
+            self._command.append(LIBRARY / "enum_names.mzn")
+        for number, path in enumerate(paths):
+            self._command += self._arguments_for(path.absolute(), number)
+
+    def _arguments_for(self, path: Path, number: int) -> list[str | Path]:
+        """MiniZinc knows only suffixes in lower case, and refuses a byte-order mark."""
+        content = read_bytes(path)
+        if path.suffix.islower() and not content.startswith(BOM_UTF8):
+            return [path]
+        copy = self._workspace.folder / f"{number}-{path.stem}{path.suffix.lower()}"
+        if copy.suffix == ".mzn" and not content.startswith(BOM_UTF8):
+            # Unlike a copy, this finds the files that the model includes in the usual order.
+            content = f"include {code_string(str(path), 'the name of the model')};".encode()
+            copy.write_bytes(content)
+            return [copy]
+        copy.write_bytes(content.removeprefix(BOM_UTF8))
+        return ["-I", path.parent, copy] if _includes_neighbour(path, content) else [copy]
+
+    def add_values(self, files: Sequence[Path], keywords: Mapping[str, object]) -> None:
+        encoder = Encoder(self._driver.parsed_version, self._pause)
+        data = translate(files, keywords, self._types_given, encoder)
+        if data.code:
+            self._command.append(self._workspace.write("parameters.mzn", data.code))
+        self._command += self._json_files("parameters.json", data.json)
+        # A misspelt key would silently leave an optional parameter absent.
+        if data.ignored and (unset := self._report("--model-interface-only")["input"]):
+            raise ModelError(
+                f"{data.ignored[0].place} is not in the model, whose {next(iter(unset))} has no "
+                "value; correct the key, or start it with an underscore to have it ignored"
+            )
+
+    def _json_files(self, name: str, texts: Mapping[str, str]) -> list[Path]:
+        return [self._workspace.write(name, json_object(texts))] if texts else []
+
+    def _types_given(self, enums: Mapping[str, str]) -> dict[str, Type]:
+        files = self._json_files("enums.json", enums)
+        return declared_types(self._report(*files, "--model-types-only"))
+
+    def flatten(self) -> Flattened:
+        flat, output = (self._workspace.folder / f"model.{suffix}" for suffix in ("fzn", "ozn"))
+        self._run("--compile", "--fzn", flat, "--ozn", output)
+        source = f"what MiniZinc compiled from {self._model} and its data"
+        output_model = _readable(decoded(output.read_bytes(), source))
         shown = dict(_DECLARATION.findall(output_model))
         if any(shown.values()):
             # A variable that the compiler has fixed or encoded looks just like a parameter here.
-            with Workspace() as second:
-                command.append("--model-interface-only")
-                interface = json.loads(_run(second, command, model, pause))
-            shown = {name: shown[name] for name in shown if name.strip("'") in interface["output"]}
-        return Flattened(flat.read_text("utf-8", "replace"), output_model, shown)
+            variables = self._report("--model-interface-only")["output"]
+            shown = {name: shown[name] for name in shown if name.strip("'") in variables}
+        return Flattened(decoded(flat.read_bytes(), source), output_model, shown)
+
+    def _report(self, *arguments: str | Path) -> Any:
+        return json.loads(decoded(self._run(*arguments), f"a name in {self._model}"))
+
+    def _run(self, *arguments: str | Path) -> bytes:
+        with Workspace() as run:
+            process = run.start([*self._command, *arguments])
+            printed = None
+            while printed is None:
+                self._pause()
+                with suppress(TimeoutExpired):
+                    printed, _ = process.communicate(timeout=_SECONDS_BETWEEN_PAUSES)
+            errors = run.errors().replace(f"{self._workspace.folder}/", "")
+        if (code := process.returncode) < 0:
+            raise BackendError(f"MiniZinc was ended by signal {-code} on {self._model}")
+        if code:
+            cause = _WARNING.sub("", errors).strip()[:_LONGEST_MESSAGE]
+            raise ModelError(f"MiniZinc cannot compile {self._model}:\n{cause}")
+        return printed
 
 
-def _named(workspace: Workspace, number: int, path: Path) -> Path:
-    """MiniZinc takes a leading dash for a flag, and knows only suffixes in lower case."""
-    if path.suffix.islower():
-        return path.absolute()
-    name = f"{number}-{path.stem}{path.suffix.lower()}"
-    if name.endswith(".mzn"):
-        # Unlike a copy, this still finds the files that the model includes.
-        quoted = json.dumps(str(path.absolute()), ensure_ascii=False)
-        return workspace.write(name, f"include {quoted};")
-    (workspace.folder / name).write_bytes(read_bytes(path))
-    return workspace.folder / name
+def _readable(output_model: str) -> str:
+    """MiniZinc writes two things that it cannot read back.
+
+    They are a carriage return in a string, and the type of an empty literal in our `format`.
+    """
+    return _EMPTY_ELEMENT.sub(r"\1int", output_model).replace("\r", r"\x0d")
 
 
-def _run(workspace: Workspace, command: list[Any], model: Path, pause: Callable[[], None]) -> bytes:
-    process = workspace.start(command)
-    printed = None
-    while printed is None:
-        pause()
-        with suppress(TimeoutExpired):
-            printed, _ = process.communicate(timeout=_SECONDS_BETWEEN_PAUSES)
-    if process.returncode < 0:
-        raise BackendError(f"MiniZinc was ended by signal {-process.returncode} on {model}")
-    if process.returncode:
-        cause = _WARNING.sub("", workspace.errors()).replace(f"{workspace.folder}/", "").strip()
-        raise ModelError(f"MiniZinc cannot compile {model}:\n{cause[:_LONGEST_MESSAGE]}")
-    return printed
+def _may_declare_enum(path: Path) -> bool:
+    content = read_bytes(path)
+    return b"enum" in content or _includes_neighbour(path, content)
 
 
-def _mentions(parameters: Mapping[str, object]) -> str:
-    """MiniZinc ignores an unknown name in JSON, but not in a function, even an unused one."""
-    for name in parameters:
-        if not isinstance(name, str) or not re.fullmatch(r"_?[A-Za-z]\w*", name, re.ASCII):
-            raise ModelError(f"{name!r:.80} cannot be the name of a MiniZinc parameter")
-    return f"function string: unanim_given() = {' ++ '.join(f'show({n})' for n in parameters)};"
-
-
-def _as_json(parameters: Mapping[str, object]) -> str:
-    """As JSON, a value cannot be taken for code."""
-    try:
-        text = json.dumps(dict(parameters), default=_plain, ensure_ascii=False, allow_nan=False)
-    except (TypeError, ValueError) as error:
-        raise ModelError(f"a parameter has no MiniZinc value: {error}") from None
-    for found in _ESCAPE.findall(text):
-        if found not in _READ_ESCAPES:
-            raise ModelError(
-                f"MiniZinc would misread the character {escaped(found)} in a parameter"
-            )
-    return text
-
-
-def _plain(value: Any) -> object:
-    if isinstance(value, range) and value.step == 1 and value:
-        return {"set": [[value[0], value[-1]]]}
-    if isinstance(value, set | frozenset | range):
-        return {"set": sorted(value)}
-    if isinstance(value, Enum):
-        return {"e": value.name}
-    if hasattr(value, "tolist"):
-        return value.tolist()
-    raise TypeError(f"the {type(value).__name__} {value!r:.80}")
+def _includes_neighbour(path: Path, content: bytes) -> bool:
+    return any((path.parent / os.fsdecode(name)).exists() for name in _INCLUDE.findall(content))

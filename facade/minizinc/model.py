@@ -23,6 +23,7 @@ from unanim.minizinc.flatzinc.loader import load
 from unanim.minizinc.flatzinc.parser import parse
 from unanim.minizinc.flatzinc.solutions import Layout
 from unanim.minizinc.printer import Printer
+from unanim.minizinc.program import decoded
 from unanim.model import Model
 from unanim.result import Result
 from unanim.support.clock import Clock, OutOfTimeError
@@ -102,7 +103,8 @@ def _variables(output: Output) -> Expr | Array:
 
 def read_flatzinc(path: Path, pause: Callable[[], None] = lambda: None) -> MiniZincModel:
     """`pause` is called every few milliseconds, and may raise to stop the work."""
-    return MiniZincModel(read_bytes(path).decode("utf-8-sig", "replace"), str(path), None, pause)
+    text = decoded(read_bytes(path), path).removeprefix("\ufeff")
+    return MiniZincModel(text, str(path), None, pause)
 
 
 def read_minizinc(

@@ -12,7 +12,7 @@ from typing import Any
 
 from unanim.errors import ModelError
 from unanim.minizinc.flatzinc.solutions import SEPARATOR
-from unanim.minizinc.program import Workspace, find_driver
+from unanim.minizinc.program import Workspace, decoded, find_driver
 
 _CHUNK_BYTES = 1 << 16
 # MiniZinc 2.6 calls this to decode an optional variable, but does not define it.
@@ -64,7 +64,7 @@ class Printer:
             while chunk := process.stdout.read(_CHUNK_BYTES):
                 answer += chunk
                 if answer.endswith(end):
-                    return answer[: -len(end)].decode(errors="replace")
+                    return decoded(bytes(answer[: -len(end)]), "the model's output")
         except BrokenPipeError:
             pass
         process.wait()

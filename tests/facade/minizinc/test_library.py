@@ -8,8 +8,6 @@ import re
 from collections import defaultdict
 from pathlib import Path
 
-import pytest
-
 from tests.facade.minizinc.support import from_flatzinc, gecode_solutions, write
 from unanim.minizinc import library
 from unanim.minizinc.compiler import flatten
@@ -91,7 +89,7 @@ def model_text(choice):
 
 def split(flatzinc):
     """For each case, the FlatZinc of the items that are linked to its variables."""
-    *items, solve = [line for line in flatzinc.splitlines() if not line.startswith("predicate")]
+    *items, solve = re.findall(r"^(?!predicate|%).+", flatzinc, re.MULTILINE)
     constants = [item for item in items if not re.search(r"^constraint|\bvar ", item)]
     shared = {re.search(r": (\w+)", item)[1] for item in constants}
     names = {item: set(re.findall(r"X_INTRODUCED_\d+_|\bx\d+", item)) - shared for item in items}
@@ -107,13 +105,11 @@ def split(flatzinc):
         yield "\n".join([*constants, *(item for item in items if item in linked), solve])
 
 
-@pytest.fixture(scope="module")
-def flatzinc(tmp_path_factory):
-    model = write(tmp_path_factory.mktemp("ours"), model_text(0))
-    return flatten(model, [], {}, lambda: None).flatzinc
-
-
-def test_solution_sets_are_those_of_the_standard_library(flatzinc, tmp_path):
+def test_globals_reach_us_whole_with_the_solutions_of_the_standard_library(compiler, tmp_path):
+    flatzinc = flatten(write(tmp_path, model_text(0)), [], {}, lambda: None).flatzinc
+    source = Path(library.__file__).with_name("redefinitions.mzn").read_text()
+    declared = set(re.findall(r"predicate (unanim_\w+)\([^)]*\);", source))
+    assert declared == set(re.findall(r"constraint (unanim_\w+)", flatzinc))
     ours = []
     for number, text in enumerate(split(flatzinc)):
         model = from_flatzinc(text)
@@ -133,9 +129,3 @@ def test_solution_sets_are_those_of_the_standard_library(flatzinc, tmp_path):
     for solution in gecode_solutions(write(tmp_path, "\n".join(lines)), "-a"):
         theirs[solution["chosen"]].append(solution["x"][: CASES[solution["chosen"]][0]])
     assert [case for n, case in enumerate(CASES) if ours[n] != sorted(theirs[n])] == []
-
-
-def test_every_global_of_the_library_reaches_us_whole(flatzinc):
-    source = Path(library.__file__).with_name("redefinitions.mzn").read_text()
-    declared = set(re.findall(r"predicate (unanim_\w+)\([^)]*\);", source))
-    assert declared == set(re.findall(r"constraint (unanim_\w+)", flatzinc))

@@ -62,15 +62,6 @@ def test_data_comes_from_files_and_values_and_stays_text(tmp_path):
     assert len(printers) >= 2 and sum(not child.is_running() for child in printers) >= 2
 
 
-def test_text_that_minizinc_would_change_is_refused(tmp_path):
-    path = write(tmp_path, "string: s; var 0..0: x; output [s];")
-    model = cp.read_minizinc(path, s="a\tb\\r\\u0041\n")
-    assert model.output(model.solve()) == "a\tb\\r\\u0041\n"
-    for text in ("a\rb", "\x1b", "\udcff"):
-        with pytest.raises(cp.ModelError, match="would misread"):
-            cp.read_minizinc(path, s=text)
-
-
 def test_solutions_are_distinct_on_the_output_variables(tmp_path):
     text = "var 1..3: x; var 1..3: y; constraint x <= y; output [show(x)];"
     model = cp.read_minizinc(write(tmp_path, text))
@@ -118,7 +109,8 @@ def test_a_warm_start_is_the_hint(tmp_path):
         ("var 1..3: x\nconstraint x > 1;", {}, cp.ModelError, r"model\.mzn:2"),
         ("int: n; var 1..n: x;", {}, cp.ModelError, "`n'"),
         ("var 1..3: x;", {"typo": 1}, cp.ModelError, "typo"),
-        ("int: n;", {"n": object()}, cp.ModelError, "no MiniZinc value"),
+        ("var 1..3: x;", {"typo": [1]}, cp.ModelError, "no parameter 'typo'"),
+        ("int: n;", {"n' = 1; 'm": 1}, cp.ModelError, "cannot be the name"),
     ],
 )
 def test_a_bad_model_is_refused_with_the_cause(text, values, kind, message, tmp_path):
