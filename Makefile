@@ -13,13 +13,17 @@ test: lint minizinc npm-minizinc chromium
 	.venv/bin/unanim fuzz --seed 0 --seconds 40 --backends native,cpsat --reproducers build
 	.venv/bin/unanim fuzz --seed 1 --seconds 20 --reproducers build
 
-# The tests on the oldest releases that pyproject.toml allows. TESTS takes pytest's arguments.
+install_lowest = .venv-lowest/bin/uv pip install --quiet --python .venv-lowest \
+  --resolution lowest-direct --requirements pyproject.toml
+
+# The tests on the oldest releases that pyproject.toml allows. The tools of `dev` ask for later
+# releases of some of our libraries, so a second step takes those down again.
 test-lowest: minizinc npm-minizinc chromium
 	$(PYTHON) -m venv --clear .venv-lowest
 	.venv-lowest/bin/pip install --quiet uv
 	rm -rf build/lib.*
-	.venv-lowest/bin/uv pip install --quiet --python .venv-lowest --resolution lowest-direct \
-	  --requirements pyproject.toml --extra dev
+	$(install_lowest) --extra dev
+	$(install_lowest) --extra cluster --extra plot --upgrade
 	.venv-lowest/bin/pip install --quiet --no-deps --no-build-isolation $(if $(UNCOMPILED),--editable) .
 	.venv-lowest/bin/pytest $(TESTS)
 
