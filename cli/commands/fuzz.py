@@ -29,18 +29,24 @@ def fuzz(
     ] = None,
     seconds: Annotated[float | None, Option(metavar="S", help="Stop after this long.")] = None,
     backends: options.Backends = None,
+    workers: options.Workers = 1,
+    models: Annotated[
+        list[str] | None,
+        Option(metavar="A,B", help="Only these: small, planted, or shapes such as fleet."),
+    ] = None,
     first: Annotated[int, Option(min=0, metavar="N", help="The first case's number.")] = 0,
     time_limit: Annotated[float, Option(metavar="S", help="Seconds for each solver call.")] = 5,
     max_faults: Annotated[int, Option(min=1, metavar="N", help="Stop after this many.")] = 3,
     reproducers: options.Reproducers = Path(),
     as_json: options.Json = False,
 ) -> Exit:
-    """Check back ends against brute force on random models.
+    """Check back ends on random models, against brute force or a planted solution.
 
     By default, all that are installed. Each fault is shrunk to a short Python file.
     """
     from unanim.harness.display import Table, progress_bar
-    from unanim.harness.fuzzing.campaign import CHECKED, OUTCOMES, Campaign, with_variants
+    from unanim.harness.fuzzing.campaign import Campaign
+    from unanim.harness.fuzzing.checking import CHECKED, OUTCOMES, Checks, with_variants
     from unanim.harness.runs import RunSettings
     from unanim.harness.solvers import choose_solvers
 
@@ -49,7 +55,8 @@ def fuzz(
     with installed():
         solvers = with_variants(choose_solvers(options.split(backends) or None))
     total = cases or (None if seconds else DEFAULT_CASES)
-    campaign = Campaign(solvers, seed, RunSettings(time_limit=time_limit), reproducers)
+    limits = RunSettings(time_limit=time_limit, workers=workers)
+    campaign = Campaign(Checks(solvers, seed, limits, options.split(models)), reproducers)
     outcomes = campaign.run(range(first, first + (total or sys.maxsize)), seconds or math.inf)
     started = time.monotonic()
     faults: list[dict[str, object]] = []
@@ -83,4 +90,5 @@ def fuzz(
         return Exit.INTERRUPTED
     if faults:
         return Exit.FAULT
-    return Exit.ANSWER if all(counts[CHECKED] for counts in tally.values()) else Exit.NO_ANSWER
+    asked = filter(None, campaign.tally.values())
+    return Exit.ANSWER if all(counts[CHECKED] for counts in asked) else Exit.NO_ANSWER

@@ -57,7 +57,7 @@ def test_fuzz_counts_its_cases(unanim):
     finished = unanim("fuzz --seed 3 --cases 4 --backends native --json")
     found = json.loads(finished.stdout)
     assert finished.exit_code == 0
-    assert [tally["checked"] for tally in found["backends"].values()] == [4, 4]
+    assert found["backends"]["native"]["checked"] == 4
 
 
 def test_fuzz_stops_at_a_fault_and_writes_it_down(unanim, planted):

@@ -18,12 +18,13 @@ from unanim.expressions.calls import ConstraintCall, FunctionCall
 from unanim.expressions.traversal import bottom_up
 from unanim.files import write_whole
 from unanim.harness.runs import RunSettings, Solver
+from unanim.harness.shrinking.claims import Watched
 from unanim.harness.shrinking.shrinker import Shrinker, Specimen
 from unanim.harness.shrinking.sketch import Sketch
 from unanim.harness.shrinking.trials import Trials
 from unanim.harness.solvers import BackendSolver, BruteForce
 from unanim.harness.text import plural, printable
-from unanim.harness.verdict import Fault
+from unanim.harness.verdict import Fault, Solution
 from unanim.model import Model
 
 WIDTH = 92
@@ -57,15 +58,16 @@ def investigate(
     solvers: Sequence[Solver],
     settings: RunSettings,
     folder: str | Path | None,
+    solution: Solution | None = None,
 ) -> Finding:
     """With no folder, nothing is shrunk. Ctrl-C ends the shrinking, and still leaves a file."""
     if folder is None:
         return Finding(fault, model)
     by_name = {solver.name: solver for solver in solvers}
     pair = [by_name[fault.solver]]
-    if fault.other not in (None, fault.solver):
+    if solution is None and fault.other not in (None, fault.solver):
         pair.append(by_name.get(fault.other or "", BruteForce()))
-    smallest, source = Specimen(model, settings, fault), None
+    smallest, source = Specimen(model, settings, fault, solution), None
     # Shrinking works on integer domains, so a model with real variables is written whole.
     if not model._problem.table.reals:
         with Trials() as trials:
@@ -103,7 +105,8 @@ def _faithful_source(shrinker: Shrinker) -> str | None:
     except (SyntaxError, NameError, ModelError):
         # It holds something with no written form, such as a Python function.
         return None
-    return source if shrinker.fault_in(names["model"], smallest.settings) else None
+    fault = shrinker.fault_in(names["model"], smallest.settings, smallest.solution)
+    return source if fault else None
 
 
 def _write(specimen: Specimen, solvers: Sequence[Solver], source: str | None, folder: Path) -> Path:
@@ -124,7 +127,8 @@ def _script(specimen: Specimen, solvers: Sequence[Solver], source: str | None) -
     fault, settings = specimen.fault, specimen.settings
     pickled: dict[str, object] = {} if source else {"model": specimen.model}
     backends: list[str] = []
-    for solver in solvers if len(solvers) > 1 else [*solvers, BruteForce()]:
+    is_watched = isinstance(solvers[0], Watched)
+    for solver in solvers if len(solvers) > 1 or is_watched else [*solvers, BruteForce()]:
         if isinstance(solver, BackendSolver) and isinstance(solver.backend, Backend):
             backends.append(f"backend_{len(backends) + 1}")
             pickled[backends[-1]] = solver.backend
@@ -137,7 +141,21 @@ def _script(specimen: Specimen, solvers: Sequence[Solver], source: str | None) -
     ]
     if settings.on is not None:
         arguments.append(f"on=[model.variables[id] for id in {list(settings.on)}]")
-    call = ", ".join(["model", f"[{', '.join(backends)}]", *arguments, "reproducers=None"])
+    if is_watched:
+        call = ", ".join(["model", backends[0], "solution", *arguments])
+        main = [
+            f"solution = {specimen.solution}",
+            f"fault = replay({call})",
+            'print(fault.message if fault else "No fault.")',
+            "raise SystemExit(1 if fault else 0)",
+        ]
+    else:
+        call = ", ".join(["model", f"[{', '.join(backends)}]", *arguments, "reproducers=None"])
+        main = [
+            f"comparison = cp.compare({call})",
+            "print(comparison)",
+            "raise SystemExit(0 if comparison.agree else 1)",
+        ]
     lines = [
         '"""Shows a fault that unanim found, and exits with 1 for as long as it is there."""',
         "",
@@ -145,13 +163,12 @@ def _script(specimen: Specimen, solvers: Sequence[Solver], source: str | None) -
         "",
         *(["import base64", "import pickle", "import sys", ""] if pickled else []),
         "import unanim as cp",
+        *([f"from {Watched.__module__} import replay"] if is_watched else []),
         "",
         *([source] if source else [*_comment(str(specimen.model)), ""]),
         *(_unpickling(pickled) if pickled else []),
         'if __name__ == "__main__":',
-        f"    comparison = cp.compare({call})",
-        "    print(comparison)",
-        "    raise SystemExit(0 if comparison.agree else 1)",
+        *(f"    {line}" for line in main),
     ]
     return "\n".join(lines) + "\n"
 

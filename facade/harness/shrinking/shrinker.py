@@ -10,10 +10,11 @@ from unanim.errors import ModelError
 from unanim.expressions.base import BoolExpr, Expr
 from unanim.expressions.traversal import conjuncts
 from unanim.harness.runs import RunSettings, Solver
+from unanim.harness.shrinking.claims import fault_given
 from unanim.harness.shrinking.simplify import simpler
 from unanim.harness.shrinking.sketch import Sketch
 from unanim.harness.shrinking.trials import Trials
-from unanim.harness.verdict import Dispute, Fault, find_faults
+from unanim.harness.verdict import Dispute, Fault, Solution, find_faults
 from unanim.model import Model
 
 Item = TypeVar("Item")
@@ -29,6 +30,8 @@ class Specimen:
     model: Model
     settings: RunSettings
     fault: Fault
+    solution: Solution | None = None
+    """One that is known, and stands in for a second solver."""
 
 
 class _OutOfTime(Exception):
@@ -44,6 +47,7 @@ class Shrinker:
         self._trials = trials
         self._settings = specimen.settings
         self._sketch = Sketch.of(specimen.model, specimen.settings.on)
+        self._known = specimen.solution
         self._witness: dict[int, int] = {}
         self._deadline = time.monotonic() + SHRINK_SECONDS
         self._note_witness(specimen.fault)
@@ -52,7 +56,7 @@ class Shrinker:
         """Stop when nothing more can go, or when time is up."""
         try:
             self._ease_question()
-            if self._settings.count or self._settings.listing:
+            if self._settings.count or self._settings.listing or self._known is not None:
                 self._fix_variables()
             while True:
                 before = self._sketch
@@ -67,11 +71,16 @@ class Shrinker:
         except _OutOfTime:
             pass
 
-    def fault_in(self, model: Model, settings: RunSettings) -> Fault | None:
+    def fault_in(
+        self, model: Model, settings: RunSettings, solution: Solution | None
+    ) -> Fault | None:
         """The fault that the model shows, if it is of the kind being shrunk."""
         wanted = self.smallest.fault
         answers = {one.name: self._trials.answer(one, model, settings) for one in self._solvers}
-        for fault in find_faults(answers, hangs=True):
+        faults: Sequence[Fault | None] = find_faults(answers, hangs=True)
+        if solution is not None:
+            faults = [fault_given(solution, model, *named) for named in answers.items()]
+        for fault in filter(None, faults):
             if set(fault.suspects) & set(wanted.suspects) and _kind(fault) == _kind(wanted):
                 return fault
         return None
@@ -85,11 +94,14 @@ class Shrinker:
         except ModelError:
             return False
         settings = replace(self._settings, on=on, **question)
-        fault = self.fault_in(model, settings)
+        known = self._known
+        solution = None if known is None else tuple(known[id] for id in sketch.domains)
+        fault = self.fault_in(model, settings, solution)
         if fault is None:
             return False
         self._sketch = sketch
-        self.smallest = Specimen(model, replace(self.smallest.settings, on=on, **question), fault)
+        asked = replace(self.smallest.settings, on=on, **question)
+        self.smallest = Specimen(model, asked, fault, solution)
         self._note_witness(fault)
         # A candidate that is much slower than its predecessor is not worth waiting for.
         seconds = max(LEAST_TRIAL_SECONDS, 2 * (time.monotonic() - started))
@@ -124,6 +136,8 @@ class Shrinker:
             return replace(self._sketch, domains={**self._sketch.domains, **values})
 
         self._reduce([id for id in self._witness if self._can_narrow(id)], fixed)
+        single = [id for id in self._sketch.domains if not self._can_narrow(id)]
+        self._reduce(single, lambda ids: self._sketch.with_constants(ids))
 
     def _can_narrow(self, id: int) -> bool:
         domain = self._sketch.domains[id]
@@ -151,6 +165,8 @@ class Shrinker:
             self._accept(replace(self._sketch, objective=None))
         if self._sketch.advised:
             self._accept(replace(self._sketch, advised=False))
+        if self._sketch.hinted:
+            self._accept(replace(self._sketch, hinted=False))
         if self._sketch.on is not None:
             self._accept(replace(self._sketch, on=None))
 

@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 from unanim.evaluator import Evaluator
 from unanim.expressions.base import BoolExpr, Expr
-from unanim.expressions.nodes import as_expression
+from unanim.expressions.nodes import Junction, as_expression
 from unanim.expressions.traversal import bottom_up, variable_ids, with_operands
 from unanim.expressions.variables import (
     BoolVar,
@@ -30,14 +30,18 @@ class Sketch:
     constraints: Sequence[BoolExpr]
     objective: Expr | None
     advised: bool
+    hinted: bool
     on: Sequence[int] | None
+    constants: Mapping[int, int] = field(default_factory=dict)
+    """The values that stand in for variables which are gone."""
 
     @classmethod
     def of(cls, model: Model, on: Sequence[int] | None) -> Self:
         variables = model.variables
         domains = {variable.id: variable.domain for variable in variables}
         constraints = [constraint.expression for constraint in model.constraints]
-        return cls(model, variables, domains, constraints, model.objective, bool(model.advice), on)
+        guides = bool(model.advice), bool(model._problem.hint)
+        return cls(model, variables, domains, constraints, model.objective, *guides, on)
 
     @property
     def roots(self) -> list[Expr]:
@@ -59,13 +63,20 @@ class Sketch:
             self, domains={id: self.domains[id] for id in self.domains if id not in gone}
         )
 
+    def with_constants(self, ids: Sequence[int]) -> Self:
+        """These variables must have one value left."""
+        values = {id: self.domains[id][0] for id in ids}
+        return replace(self.without_variables(ids), constants={**self.constants, **values})
+
     def build(self) -> tuple[Model, tuple[int, ...] | None]:
         """A model of its own, and the projection in that model's ids."""
         model = Model()
         new = {id: self._declare(model, id) for id in self.domains}
-        made: dict[Expr, Expr] = {}
-        for node in bottom_up(self.roots):
-            made[node] = _moved(node, new, [made[operand] for operand in node.operands()])
+        constants = {
+            id: as_expression(bool(value) if isinstance(self.variables[id], BoolVar) else value)
+            for id, value in self.constants.items()
+        }
+        made = _all_moved(self.roots, new | constants)
         model.add([made[constraint] for constraint in self.constraints])
         if self.objective is not None:
             optimise = model.maximize if self.original.sense == "maximize" else model.minimize
@@ -73,6 +84,9 @@ class Sketch:
         for advice in self.original.advice if self.advised else []:
             kept = [new[id] for id in advice.variables if id in new]
             model.branch(kept, advice.variable_order, advice.value_order)  # type: ignore[arg-type]
+        if self.hinted:
+            hint = self.original._problem.hint
+            model._problem.hint = {new[id].id: hint[id] for id in new if id in hint}
         return model, None if self.on is None else tuple(new[id].id for id in self.observed)
 
     def _declare(self, model: Model, id: int) -> Expr:
@@ -83,23 +97,39 @@ class Sketch:
         return model.int_var(values=self.domains[id], name=name)
 
 
+def _all_moved(roots: list[Expr], new: Mapping[int, Expr]) -> dict[Expr, Expr]:
+    made: dict[Expr, Expr] = {}
+    for node in bottom_up(roots):
+        made[node] = _moved(node, new, [made[operand] for operand in node.operands()])
+    return made
+
+
 def _moved(node: Expr, new: Mapping[int, Expr], operands: list[Expr]) -> Expr:
     """The node over the new variables. Blocks stay blocks, since they take a path of their own."""
     if node.id >= 0:
         variable = new[node.id]
         # A Boolean with one value left is declared as an integer.
-        return variable if type(variable) is type(node) else variable == 1
+        is_same_kind = isinstance(variable, BoolExpr) == isinstance(node, BoolExpr)
+        return variable if is_same_kind else variable == 1
     if not isinstance(node, VariableSum | LinearBlock):
         return with_operands(node, operands)
-    if not node.ids:
-        return _constant(node)
-    table, ids = table_of(new[node.ids[0]]), [new[id].id for id in node.ids]
-    if isinstance(node, LinearBlock):
-        return LinearBlock(table, ids, node.coefficients, node.relation, node.bounds)
-    return variable_sums(table, [ids], [node.coefficients], [node.constant])[0]
+    members = [new[id] for id in node.ids]
+    if isinstance(node, VariableSum):
+        return _moved_sum(node, members)
+    if not members:
+        return as_expression(bool(Evaluator([node]).values([])[0]))
+    if any(member.id < 0 for member in members):
+        rows = Junction(True, node.rows())
+        return _all_moved([rows], new)[rows]
+    ids = [member.id for member in members]
+    return LinearBlock(table_of(members[0]), ids, node.coefficients, node.relation, node.bounds)
 
 
-def _constant(node: VariableSum | LinearBlock) -> Expr:
-    return as_expression(
-        bool(Evaluator([node]).values([])[0]) if isinstance(node, LinearBlock) else node.constant
-    )
+def _moved_sum(node: VariableSum, members: list[Expr]) -> Expr:
+    terms = list(zip(members, node.coefficients, strict=True))
+    constant = node.constant + sum(factor * each.lower for each, factor in terms if each.id < 0)
+    terms = [(each, factor) for each, factor in terms if each.id >= 0]
+    if not terms:
+        return as_expression(constant)
+    ids, factors = [each.id for each, _ in terms], [factor for _, factor in terms]
+    return variable_sums(table_of(terms[0][0]), [ids], [factors], [constant])[0]

@@ -1,12 +1,14 @@
 import itertools
+from dataclasses import replace
 
 import pytest
 
 import unanim as cp
 from tests.facade.harness import faulty
 from unanim.expressions.traversal import bottom_up
-from unanim.harness.fuzzing.campaign import Campaign, with_variants
+from unanim.harness.fuzzing.campaign import Campaign
 from unanim.harness.fuzzing.cases import make_case
+from unanim.harness.fuzzing.checking import Checks, with_variants
 from unanim.harness.oracle import brute_force
 from unanim.harness.runs import RunSettings
 from unanim.harness.shrinking.simplify import simpler
@@ -22,7 +24,7 @@ def cases():
 
 
 def first_findings(backends, folder=None, limits=LIMITS):
-    campaign = Campaign(choose_solvers(backends), 0, limits, folder)
+    campaign = Campaign(Checks(choose_solvers(backends), 0, limits, ["small"]), folder)
     return next(findings for _, findings in campaign.run(range(400)) if findings)
 
 
@@ -77,12 +79,22 @@ def test_taking_a_model_apart_and_together_keeps_its_solutions(cases):
             assert all(isinstance(other, cp.BoolExpr) for other in simpler(root))
 
 
-def test_both_native_loops_pass():
-    campaign = Campaign(with_variants(choose_solvers(["native"])), 0, LIMITS, None)
+def test_a_constant_in_place_of_a_variable_keeps_the_solutions_that_had_it(cases):
+    for case in cases[:100]:
+        for value, *_ in filter(None, sorted(case.solutions)[:1]):
+            whole = Sketch.of(case.model, None)
+            sketch = replace(whole, domains={**whole.domains, 0: (value,)}).with_constants([0])
+            kept = {solution[1:] for solution in case.solutions if solution[0] == value}
+            assert brute_force(sketch.build()[0]) == kept
+
+
+def test_every_mode_of_native_passes():
+    campaign = Campaign(Checks(with_variants(choose_solvers(["native"])), 0, LIMITS), None)
     assert [findings for _, findings in campaign.run(range(15))] == [[]] * 15
-    assert campaign.tally == {
-        "native+learning=true": {"checked": 15},
-        "native+learning=false": {"checked": 15},
+    assert {name: counts.total() for name, counts in campaign.tally.items()} == {
+        "native": 15,
+        "native+learning=true": 5,
+        "native+learning=false": 5,
     }
 
 
@@ -102,7 +114,8 @@ def test_a_hang_is_a_fault_and_the_campaign_goes_on(cases):
         and any(str(one).startswith("cp.circuit") for one in case.model.constraints)
         and number % 5 == 4
     )
-    campaign = Campaign(choose_solvers([faulty.Hangs()]), 0, RunSettings(time_limit=0.2), None)
+    checks = Checks(choose_solvers([faulty.Hangs()]), 0, RunSettings(time_limit=0.2), ["small"])
+    campaign = Campaign(checks, None)
     (_, findings), (after, _) = campaign.run(range(number, number + 2))
     assert [finding.fault.dispute for finding in findings] == ["hang"]
     assert after == number + 1

@@ -1,0 +1,60 @@
+"""Measures how much of the engine the fuzzer reaches. `make fuzz-coverage` runs it, uncompiled.
+
+The arguments, if any, are the kinds of model, and then the lines that were missed are listed too.
+"""
+
+import sys
+from collections import Counter
+from importlib.util import find_spec
+from pathlib import Path
+
+from coverage import Coverage
+
+LEAST_PERCENT = 80
+SECONDS = 400
+"""The fuzzer's time limit, of which a planted case gets a hundredth."""
+TEXTBOOK = [
+    "native+inference=arc+on_failure=learn+values=split",
+    "native+inference=forward+on_failure=backjump+variables=mrv_degree+values=lcv",
+    "native+inference=global+variables=mrv",
+    "native+inference=none+variables=degree",
+]
+CAMPAIGNS = [
+    (["native", *TEXTBOOK], "small", 300),
+    (["native", "native+eager=true"], "planted", 260),
+]
+
+
+def fuzz(backends, kind, cases):
+    """In this process, since the fuzzer's workers are killed before they could report."""
+    from unanim.harness.fuzzing.checking import Checks
+    from unanim.harness.runs import RunSettings
+    from unanim.harness.shrinking.trials import examine
+    from unanim.harness.solvers import choose_solvers
+
+    checks = Checks(choose_solvers(backends), 0, RunSettings(time_limit=SECONDS), [kind])
+    for number in range(cases):
+        for suspicion in checks.run(number, examine).suspicions:
+            sys.exit(f"Case {number} of the {kind} models: {suspicion.fault.message}")
+
+
+def main():
+    root = Path(*find_spec("unanim.native").submodule_search_locations[:1]).resolve()
+    coverage = Coverage(data_file=None, source=[str(root)])
+    with coverage.collect():
+        for campaign in CAMPAIGNS:
+            fuzz(*campaign)
+    statements, missed = Counter(), Counter()
+    for path in root.rglob("*.py"):
+        _, lines, _, gaps, _ = coverage.analysis2(str(path))
+        package = "/".join(path.relative_to(root).parent.parts[:2]) or "."
+        statements[package] += len(lines)
+        missed[package] += len(gaps)
+    reached = {name: 100 - 100 * missed[name] / count for name, count in (+statements).items()}
+    for name in sorted(reached):
+        print(f"{name:32}{statements[name]:6}{reached[name]:6.1f}%")
+    return min(reached.values()) < LEAST_PERCENT
+
+
+if __name__ == "__main__":
+    sys.exit(main())
