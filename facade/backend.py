@@ -13,6 +13,9 @@ if TYPE_CHECKING:
     from unanim.modelling.problem import Problem
 
 
+Log = Callable[[str], None]
+
+
 class Goal(StrEnum):
     """What a run is for."""
 
@@ -71,6 +74,8 @@ class Request:
     """Where to run tasks instead of local processes, for a back end that `takes_executor`."""
     source: Source | None = field(default=None, compare=False, repr=False)
     progress: Progress = field(default_factory=Progress, compare=False, repr=False)
+    log: Log | None = field(default=None, compare=False, repr=False)
+    """Takes a line for the user, if they asked for a log."""
 
 
 @dataclass(frozen=True)
@@ -80,6 +85,8 @@ class Found:
     solutions: list[list[int]]
     bound: int | None = None
     """A proven lower bound on the flat objective."""
+    by: str = ""
+    """Which part of the solver found them, for the log."""
 
 
 @dataclass(frozen=True)
@@ -93,9 +100,11 @@ class Finished:
     """For `Goal.COUNT`: the solutions counted so far."""
     load_seconds: float = 0.0
     """The part of the run spent handing the model to the solver."""
-    stats: Mapping[str, int | float | str] = field(default_factory=dict)
+    stats: Mapping[str, object] = field(default_factory=dict)
     unbounded: bool = False
     """Whether it is proven that solutions get better without end."""
+    nearest: list[int] | None = None
+    """Without a solution: the values of the declared variables that came nearest to one."""
 
 
 Events = Generator[Found | Finished, None, None]

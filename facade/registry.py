@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 _AUTO = "auto"
 _FIRST = "native"
-_AUTO_MODULE = "unanim.backends.portfolio.auto"
+_AUTO_MODULE = "unanim.backends.portfolio.backends"
 
 
 @cache

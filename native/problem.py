@@ -15,7 +15,6 @@ from unanim.native.rows.linear import AT_MOST, EQUAL, NOT_EQUAL, UNGUARDED, Line
 
 __all__ = ["AT_MOST", "EQUAL", "NOT_EQUAL", "UNGUARDED", "Advice", "Linear", "Problem", "times"]
 
-Row: Final = make_row
 MAX_FACTOR: Final = 1 << 30
 
 

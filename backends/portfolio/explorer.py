@@ -1,13 +1,12 @@
 """One engine's share of a count or a listing."""
 
-from collections import Counter
 from dataclasses import dataclass, field
 from time import monotonic
 
-from unanim.backends.native import problem_of, stats_of
-from unanim.backends.portfolio.brief import Brief
-from unanim.native.settings import Settings
-from unanim.native.solving.enumerator import Enumerator
+from unanim.backends.native.counters import Counts, search_counts
+from unanim.backends.native.translation import problem_of
+from unanim.backends.portfolio.job import Job
+from unanim.native.solving.enumerator import Enumerator, enumerators_for
 from unanim.native.solving.parts import Part
 
 PATIENCE = 20
@@ -24,31 +23,30 @@ class Assignment:
 
 
 @dataclass
-class Harvest:
+class Outcome:
     """What an engine has found, and the parts that it leaves to others."""
 
     count: int = 0
     solutions: list[list[int]] = field(default_factory=list)
     parts: list[Part] = field(default_factory=list)
-    stats: Counter[str] = field(default_factory=Counter)
+    stats: Counts = field(default_factory=Counts)
     """The engine's counts, and the microseconds spent on searching and on dividing the work."""
 
 
 class Explorer:
     """The first begins with the whole search space. The others wait for assignments."""
 
-    def __init__(self, brief: Brief, keep: bool, number: int = 0) -> None:
-        settings = Settings(brief.learning, brief.seed, dict(brief.hint), brief.clock.check)
-        self.enumerator = Enumerator(problem_of(brief.flat), settings, list(brief.distinct_on))
+    def __init__(self, enumerator: Enumerator, keep: bool, is_first: bool) -> None:
+        self.enumerator = enumerator
         self.parts: list[Part] = []
         """Those that it has yet to begin."""
         self._keep = keep
-        self._is_under_way = number == 0
-        self._harvest = Harvest()
+        self._is_under_way = is_first
+        self._outcome = Outcome()
         self._loading = 0.0
         self._began = monotonic()
 
-    def __call__(self, assignment: Assignment) -> Harvest:
+    def __call__(self, assignment: Assignment) -> Outcome:
         """The outcome depends on no earlier assignment, so a lost one can be given again."""
         self.parts, self._loading = list(assignment.parts), 0.0
         self._began = monotonic()
@@ -59,9 +57,9 @@ class Explorer:
             is_due = monotonic() - self._began >= assignment.seconds and self.has_earned_division()
             if (is_full or is_due) and (not self._is_under_way or self.divide()):
                 break
-        harvest = self.harvest()
-        harvest.solutions, harvest.parts = solutions, self.parts
-        return harvest
+        outcome = self.outcome()
+        outcome.solutions, outcome.parts = solutions, self.parts
+        return outcome
 
     def has_work(self) -> bool:
         return self._is_under_way or bool(self.parts)
@@ -93,19 +91,26 @@ class Explorer:
         self._began, self._loading = self._charge("splitting_us", started), 0.0
         return True
 
-    def harvest(self) -> Harvest:
-        """All since the last harvest. This gives up a part that is under way."""
+    def outcome(self) -> Outcome:
+        """All since the last outcome. This gives up a part that is under way."""
         if self._is_under_way:
             self._close_part()
-        harvest, self._harvest = self._harvest, Harvest()
-        return harvest
+        outcome, self._outcome = self._outcome, Outcome()
+        return outcome
 
     def _charge(self, account: str, started: float) -> float:
         now = monotonic()
-        self._harvest.stats[account] += round(1e6 * (now - started))
+        self._outcome.stats[account] += round(1e6 * (now - started))
         return now
 
     def _close_part(self) -> None:
         self._is_under_way = False
-        self._harvest.count += self.enumerator.count
-        self._harvest.stats.update(stats_of(self.enumerator.statistics), subproblems=1)
+        self._outcome.count += self.enumerator.count
+        self._outcome.stats.update(search_counts(self.enumerator.statistics), subproblems=1)
+
+
+def start_explorer(job: Job, keep: bool, component: int, number: int) -> Explorer:
+    """One of a pool, for that component of the problem."""
+    problem = problem_of(job.flat)
+    enumerators = enumerators_for(problem, job.settings(), list(job.distinct_on), not keep)
+    return Explorer(enumerators[component], keep, False)

@@ -10,8 +10,6 @@ RACE_OPENING_SECONDS = 0.1
 """Less for one solution or the best, which CP-SAT may find as soon as it has started."""
 SHORTEST_OPENING_SECONDS = 0.01
 """Enough to tell how long a count will take."""
-STALL_SECONDS = 1.0
-"""So long without a better solution or bound, a single core begins to try CP-SAT too."""
 POLL_SECONDS = 0.02
 QUEUED_TASKS = 2
 """For each worker, so that it has the next task while the last one's outcome travels."""

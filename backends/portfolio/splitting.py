@@ -6,9 +6,12 @@ from functools import partial
 from time import monotonic
 
 from unanim.backend import Events, Finished, Found, Goal, Request
-from unanim.backends.portfolio.brief import Brief
+from unanim.backends.native.counters import stats_of
+from unanim.backends.native.runs import enumerate_all
+from unanim.backends.native.translation import problem_of
 from unanim.backends.portfolio.bundles import dealt, take_bundle
-from unanim.backends.portfolio.explorer import Assignment, Explorer, Harvest
+from unanim.backends.portfolio.explorer import Assignment, Explorer, Outcome, start_explorer
+from unanim.backends.portfolio.job import Job
 from unanim.backends.portfolio.pacing import (
     OPENING_SECONDS,
     POLL_SECONDS,
@@ -17,6 +20,7 @@ from unanim.backends.portfolio.pacing import (
     task_seconds,
 )
 from unanim.native.search.depth_first import DECISION, DepthFirst
+from unanim.native.solving.enumerator import Enumerator
 from unanim.native.solving.parts import Part
 from unanim.parallel.pool import open_pool
 from unanim.support.clock import OutOfTimeError
@@ -25,19 +29,29 @@ MOST_BOUNDS = 1 << 20
 """The parts of one division hold a bound for each variable and decision."""
 
 
+def split(job: Job, request: Request) -> Events:
+    def exhaust(
+        component: int, enumerator: Enumerator, request: Request
+    ) -> Generator[Found, None, Finished]:
+        return Split(job, request, component, enumerator).run()
+
+    return enumerate_all(problem_of(job.flat), job.settings(request.log), request, exhaust)
+
+
 class Split:
     """The calling process searches too, unless it has a cluster to keep busy."""
 
-    def __init__(self, brief: Brief, request: Request) -> None:
-        self._brief = brief
+    def __init__(self, job: Job, request: Request, component: int, enumerator: Enumerator) -> None:
+        self._component = component
+        self._job = job
         self._request = request
         self._keep = request.goal is Goal.ENUMERATE
-        self._own = Explorer(brief, self._keep)
-        self._total = Harvest()
+        self._own = Explorer(enumerator, self._keep, True)
+        self._total = Outcome()
         self._bundles: list[list[Part]] = []
         self._notes: dict[str, int | str] = {}
 
-    def run(self) -> Events:
+    def run(self) -> Generator[Found, None, Finished]:
         own, is_exhausted = self._own, False
         with suppress(OutOfTimeError):
             searched = 0.0
@@ -53,13 +67,14 @@ class Split:
                 if solutions := own.advance():
                     yield Found(solutions)
             is_exhausted = True
-        self._add(own.harvest())
-        stats = {**self._total.stats, **self._notes}
-        yield Finished(is_exhausted, count=self._total.count, stats=stats)
+        self._add(own.outcome())
+        stats = stats_of(self._total.stats) | self._notes
+        return Finished(is_exhausted, count=self._total.count, stats=stats)
 
     def _wants_help(self, searched: float) -> bool:
         enumerator = self._own.enumerator
-        if searched < SHORTEST_OPENING_SECONDS or not enumerator.is_divisible():
+        is_due = searched >= SHORTEST_OPENING_SECONDS or self._job.is_eager
+        if not (is_due and enumerator.is_divisible()):
             return False
         search, pace = enumerator.search, 1.0
         if isinstance(search, DepthFirst):
@@ -70,6 +85,7 @@ class Split:
         will_last = searched / 2 * (1 - pace) > 2 * OPENING_SECONDS * pace
         return (
             self._request.executor is not None
+            or self._job.is_eager
             or searched >= OPENING_SECONDS
             or (will_last and not self._keep)
         )
@@ -79,16 +95,16 @@ class Split:
         from unanim.harness.isolation.process import Lost, as_backend_error
 
         own, executor, bundles = self._own, self._request.executor, self._bundles
-        start = partial(Explorer, self._brief, self._keep)
+        start = partial(start_explorer, self._job, self._keep, self._component)
         with open_pool(start, executor, is_bare=True, may_fork=True) as pool:
             try:
-                pool.employ(self._brief.affordable(self._request.workers - 1))
+                pool.employ(self._job.affordable(self._request.workers - 1))
                 if executor is not None:
                     own.divide()
                     bundles.append(own.parts)
                     own.parts = []
                 while own.has_work() or bundles or pool.busy:
-                    self._brief.clock.check()
+                    self._job.clock.check()
                     if bundles and not own.has_work() and executor is None:
                         own.parts = take_bundle(bundles, 1 + QUEUED_TASKS * pool.size - pool.busy)
                     while (room := QUEUED_TASKS * pool.size - pool.busy) > 0 and self._supply():
@@ -99,11 +115,11 @@ class Split:
                         yield Found(solutions)
                     wait = 0.0 if own.has_work() or not pool.busy else POLL_SECONDS
                     while (done := pool.collect(wait)) is not None:
-                        wait, harvest = 0.0, done[1]
-                        self._add(harvest)
-                        self._note_task(harvest.stats["searching_us"])
-                        if harvest.solutions:
-                            yield Found(harvest.solutions)
+                        wait, outcome = 0.0, done[1]
+                        self._add(outcome)
+                        self._note_task(outcome.stats["searching_us"])
+                        if outcome.solutions:
+                            yield Found(outcome.solutions)
             except Lost as loss:
                 if executor is not None:
                     raise as_backend_error(loss) from loss
@@ -128,7 +144,7 @@ class Split:
         stats.update(tasks=1, tasks_us=microseconds)
         stats["longest_task_us"] = max(stats["longest_task_us"], microseconds)
 
-    def _add(self, harvest: Harvest) -> None:
-        self._total.count += harvest.count
-        self._total.stats.update(harvest.stats)
-        self._bundles += [harvest.parts] if harvest.parts else []
+    def _add(self, outcome: Outcome) -> None:
+        self._total.count += outcome.count
+        self._total.stats.update(outcome.stats)
+        self._bundles += [outcome.parts] if outcome.parts else []

@@ -18,7 +18,7 @@ def with_gap_bounds(flat: FlatModel) -> FlatModel:
     if EQUAL not in flat.linears.relations or all(row.kind != "all_different" for row in flat.rows):
         return flat
     # Other models need not pay for loading the engine.
-    from unanim.backends.native import problem_of
+    from unanim.backends.native.translation import problem_of
     from unanim.native.specialists.gaps.shape import ORIGIN, find_gap_groups
 
     groups = [group for group in find_gap_groups(problem_of(flat)) if len(group.chain) > 2]

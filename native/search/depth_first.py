@@ -51,6 +51,8 @@ class DepthFirst(Search):
         """Decisions of this brancher and later ones only complete a solution."""
         branchers += self.advised_branchers() + builder.branchers + self.default_branchers()
         self.branchers = vec[Brancher](branchers)
+        self.root: i64 = builder.domains.level
+        """The level that it never backtracks past."""
         self.decisions = Stack()
         self.must_backtrack = False
         self.strides = Strides(EASY_FAILURES)
@@ -101,7 +103,7 @@ class DepthFirst(Search):
     def restart(self) -> None:
         """Return to the root. Solutions that were found may then come again."""
         if self.decisions.size > 0:
-            self.engine.backtrack(0)
+            self.engine.backtrack(self.root)
             self.decisions.clear()
             self.must_backtrack = False
 
@@ -132,7 +134,7 @@ class DepthFirst(Search):
 
     def _branch(self, variable: i64, value: i64, is_equality: bool, brancher: i64) -> None:
         domains = self.domains
-        level = domains.level
+        level = domains.level - self.root
         if level + 1 == len(self.unexplored):
             self.unexplored = append(self.unexplored, 0.0)
         part = self.unexplored[level] / (float(domains.size(variable)) if is_equality else 2.0)
@@ -157,7 +159,7 @@ class DepthFirst(Search):
             self.is_exhausted = True
             return
         decisions.size -= DECISION
-        self.engine.backtrack(decisions.size >> 2)
+        self.engine.backtrack(self.root + (decisions.size >> 2))
         domains = self.domains
         variable = decisions.items[decisions.size + VARIABLE]
         value = decisions.items[decisions.size + VALUE]

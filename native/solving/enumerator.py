@@ -4,15 +4,15 @@ from typing import Final, final
 
 from mypy_extensions import i64
 
+from unanim.native.analysis.components import components_of
 from unanim.native.analysis.merging import Merging
 from unanim.native.loading.load import allows_learning, check_ranges, load
 from unanim.native.problem import Problem
 from unanim.native.search.base import EXHAUSTED, SOLUTION, Search
 from unanim.native.search.conflict_driven import ConflictDriven
 from unanim.native.search.depth_first import DepthFirst
-from unanim.native.settings import Settings, Statistics
+from unanim.native.settings import SLICE, Settings, Statistics
 from unanim.native.solving.parts import Part, open_parts, splitting_depth, whole_space
-from unanim.native.workers.incumbent import SLICE
 
 FIRST_SLICE: Final = 1 << 12
 FEW_SOLUTIONS: Final = 256
@@ -151,3 +151,32 @@ class Enumerator:
         for solution in self.known:
             search.exclude(self.distinct_on, solution)
         return search
+
+
+def enumerators_for(
+    problem: Problem, settings: Settings, distinct_on: list[int], is_counting: bool
+) -> list[Enumerator]:
+    """For a count, one for each independent component: their counts multiply."""
+    if not is_counting:
+        return [Enumerator(problem, settings, distinct_on)]
+    chosen = dict.fromkeys(distinct_on, 0)
+    return [
+        Enumerator(
+            component.problem,
+            settings.with_hint(component.restrict(settings.hint)),
+            list(component.restrict(chosen)),
+        )
+        for component in components_of(problem, False)
+    ]
+
+
+def all_have_solutions(enumerators: list[Enumerator]) -> bool:
+    """Search each in turn up to its first, since one without any makes the rest needless."""
+    waiting = enumerators
+    while waiting:
+        for enumerator in waiting:
+            enumerator.advance(False)
+            if enumerator.is_exhausted and enumerator.count == 0:
+                return False
+        waiting = [enumerator for enumerator in waiting if enumerator.count == 0]
+    return True

@@ -1,145 +1,145 @@
 """Finds one solution or, with an objective, the best."""
 
-from collections.abc import Callable
-from typing import Final, final
+from heapq import heappop, heappush
+from typing import final
 
-from mypy_extensions import i64
-
-from unanim.native.analysis.costs import costs_of
-from unanim.native.analysis.merging import Merging
-from unanim.native.loading.load import allows_learning, check_ranges, loading_work
+from unanim.native.analysis.components import components_of
+from unanim.native.loading.load import check_ranges
 from unanim.native.problem import Problem
-from unanim.native.settings import Settings
-from unanim.native.solving.cores.worker import CORE_DELAY, CoreWorker
-from unanim.native.solving.neighbourhoods.worker import NeighbourhoodWorker
-from unanim.native.solving.tree_workers import HEAD_START, TreeWorker
-from unanim.native.specialists.covers.worker import MIN_VARIABLES, BeliefWorker
-from unanim.native.specialists.registry import find_specialists
-from unanim.native.workers.incumbent import SLICE, Incumbent
-from unanim.native.workers.worker import Specialist, Worker
-
-FIRST_SLICE: Final = 1 << 16
-NEIGHBOURHOOD_DELAY: Final = 1e7
-EXPERT_DELAY: Final = 2e8
-"""The same, once a specialist that knows the problem's kind has found a solution."""
-DESCENT: Final = 8
-"""The work of one descent of the tree, as a multiple of loading."""
+from unanim.native.settings import SLICE, Settings, Statistics
+from unanim.native.solving.component_solver import ComponentSolver
+from unanim.native.workers.effort import Account, Effort
+from unanim.native.workers.worker import Specialist
 
 
 @final
 class Optimiser:
+    """Solves each independent component apart. Their objectives, and their bounds, add up."""
+
     def __init__(self, problem: Problem, settings: Settings) -> None:
         check_ranges(problem)
-        merging = Merging(problem)
-        problem = merging.reduced.with_bounds(merging.reduced.lower, merging.reduced.upper)
-        hint = merging.reduce_values(settings.hint)
-        settings = Settings(settings.learning, settings.seed, hint, settings.checkpoint)
-        self.merging = merging
         self.problem = problem
-        self.settings = settings
-        self.incumbent = Incumbent(problem, settings)
-        self.statistics = self.incumbent.statistics
-        self.workers: list[Worker] = []
-        self.waited = [0.0]
-        """For each worker, the work that it has spent, weighed by its share at the time."""
-        self.has_untried_hint = len(hint) > 0
-        self.favour: Callable[[Worker], float] | None = None
-        """Scales each worker's share, so that runs side by side can search differently."""
+        self.statistics = Statistics()
+        self.components = components_of(problem, True)
+        if len(self.components) > 1:
+            settings.log(f"{len(self.components):,} independent components")
+        self.solvers = [
+            ComponentSolver(
+                component.problem,
+                settings.with_hint(component.restrict(settings.hint)),
+                self.statistics,
+            )
+            for component in self.components
+        ]
+        self.queue = [(False, 0, number) for number in range(len(self.solvers))]
+        """The open components: first those without a solution, then those with the least work."""
+        self.is_started = False
+        self.given_objective: int | None = None
+        """That of the last solution that `improve` gave."""
+        self.found_by = ""
+        """The worker that made the last improvement."""
 
     def improve(self) -> list[int] | None:
         """The next better solution, or None once it is proven that there is none."""
-        incumbent = self.incumbent
-        improvements = incumbent.improvements
-        while incumbent.improvements == improvements:
-            if incumbent.is_proven():
+        while self.objective() == self.given_objective:
+            if self.is_proven():
                 return None
             self.step()
-        return self.merging.restore(incumbent.solution or [])
+        self.given_objective = self.objective()
+        return self.solution()
 
     def step(self) -> None:
-        """Do a few milliseconds of the search; the first step only prepares it."""
-        if not self.workers:
-            self._hire()
-        elif self.has_untried_hint:
-            self.has_untried_hint = False
-            self.incumbent.offer(self.settings.hint)
-        else:
-            self.settings.checkpoint()
-            self._take_turn()
+        """Do a few milliseconds of the search."""
+        self.is_started = True
+        queue = self.queue
+        work = 0
+        while queue and work < SLICE:
+            had_solution, before, number = heappop(queue)
+            solver = self.solvers[number]
+            incumbent = solver.incumbent
+            improvements = incumbent.improvements
+            if not incumbent.is_proven():
+                solver.step()
+            if incumbent.improvements > improvements:
+                self.found_by = incumbent.found_by
+            has_solution = incumbent.solution is not None
+            if not incumbent.is_proven():
+                heappush(queue, (has_solution, solver.work(), number))
+            elif not has_solution:
+                return
+            # Small steps of many components go together, but a first solution is given at once.
+            if len(queue) <= 1 or (queue[0][0] and not had_solution):
+                return
+            work += solver.work() - before + 1
 
-    @property
+    def objective(self) -> int | None:
+        """That of the best solution, once every component has one."""
+        total = 0
+        for solver in self.solvers:
+            if solver.incumbent.solution is None:
+                return None
+            total += solver.incumbent.objective
+        return total
+
+    def bound(self) -> int:
+        return sum([solver.incumbent.bound for solver in self.solvers])
+
+    def is_infeasible(self) -> bool:
+        for solver in self.solvers:
+            if solver.incumbent.solution is None and solver.incumbent.is_proven():
+                return True
+        return False
+
+    def is_proven(self) -> bool:
+        for solver in self.solvers:
+            if not solver.incumbent.is_proven():
+                return self.is_infeasible()
+        return True
+
+    def solution(self) -> list[int] | None:
+        """The best solution or, until there is one, the nearest attempt at it, if any."""
+        whole = list(self.problem.lower)
+        for component, solver in zip(self.components, self.solvers, strict=True):
+            values = solver.incumbent.solution
+            if values is None:
+                values = solver.incumbent.nearest
+            if values is None:
+                return None
+            component.write(solver.merging.restore(values), whole)
+        return whole
+
+    def adopt(self, values: list[int], source: str) -> None:
+        """Between steps, take the leading values of a solution, in each component that gains."""
+        given = dict(enumerate(values))
+        for component, solver in zip(self.components, self.solvers, strict=True):
+            if not solver.incumbent.is_proven():
+                solver.adopt(solver.merging.reduce_values(component.restrict(given)), source)
+
+    def raise_bound(self, bound: int) -> None:
+        """Take a bound from elsewhere. No component's gap can be wider than the whole one."""
+        gap = sum([solver.incumbent.objective for solver in self.solvers]) - bound
+        for solver in self.solvers:
+            solver.incumbent.raise_bound(solver.incumbent.objective - gap)
+
+    def efforts(self) -> list[Effort]:
+        return [solver.effort for solver in self.solvers if solver.effort is not None]
+
+    def accounts(self) -> list[Account]:
+        """Those of the workers that have had a turn."""
+        return [each for effort in self.efforts() for each in effort.accounts if each.turns > 0]
+
     def has_expert(self) -> bool:
-        return self.incumbent.expert_improvements > 0
+        return any(effort.has_expert() for effort in self.efforts())
 
-    def adopt(self, values: list[int]) -> bool:
-        """Between steps, take the leading values of a solution from elsewhere, if it is better."""
-        return self.incumbent.offer(self.merging.reduce_values(dict(enumerate(values))))
+    def proof_pace(self) -> float:
+        """The pace of a depth-first proof that other engines could share; 0 if there is none.
 
-    def _hire(self) -> None:
-        problem = self.problem
-        if problem.objective:
-            problem.costs = costs_of(problem, self.settings)
-        # Advice decides which solution comes first, so nothing else may find one.
-        is_advised = len(problem.advice) > 0 and problem.is_advice_binding
-        specialists = [] if is_advised else find_specialists(problem, self.settings)
-        learning = self._chosen_loop(specialists)
-        self.workers = [*specialists]
-        loading = 1.0 + float(loading_work(problem))
-        # One descent solves many a loose problem, sooner than a general specialist can read it.
-        descent = 0.0 if problem.objective else DESCENT * loading
-        self.waited = [descent if specialist.is_general else 0.0 for specialist in specialists]
-        if problem.objective and self.settings.learning is not False and allows_learning(problem):
-            self.workers.append(NeighbourhoodWorker(problem, self.settings))
-            self.waited.append(NEIGHBOURHOOD_DELAY + 4 * loading)
-            if not is_advised:
-                self.workers.append(CoreWorker())
-                self.waited.append(CORE_DELAY + 8 * loading)
-        is_free = not (problem.objective or is_advised or self.settings.hint)
-        if is_free and self.settings.learning is None and len(problem.lower) >= MIN_VARIABLES:
-            self.workers.append(BeliefWorker())
-            self.waited.append(loading)
-        if learning is not True:
-            self.workers.append(TreeWorker(False, specialists, self.statistics))
-            self.waited.append(loading)
-        if learning is not False:
-            self.workers.append(TreeWorker(True, specialists, self.statistics))
-            self.waited.append(loading if learning else 2 * loading + HEAD_START)
-            if self.settings.hint:
-                # Only this search follows a hint, so it has the first try.
-                self.waited[-1] = -2 * loading - HEAD_START
-
-    def _chosen_loop(self, specialists: list[Specialist]) -> bool | None:
-        if not allows_learning(self.problem):
-            return False
-        if self.settings.learning is not None:
-            return self.settings.learning
-        wishes = {specialist.learning for specialist in specialists} - {None}
-        return wishes.pop() if len(wishes) == 1 else None
-
-    def _take_turn(self) -> None:
-        workers = self.workers
-        turn = len(workers) - 1
-        for number in range(len(workers)):
-            if workers[number].share > 0 and self.waited[number] < self.waited[turn]:
-                turn = number
-        worker = workers[turn]
-        share = worker.share
-        spent = worker.spent
-        offer_work = self.incumbent.offer_work
-        work: i64 = min(FIRST_SLICE + (spent >> 2), SLICE)
-        improvements = self.incumbent.improvements
-        worker.step(self.incumbent, work)
-        if isinstance(worker, Specialist) and self.incumbent.improvements > improvements:
-            self._credit(worker, self.incumbent.improvements - improvements)
-        used = int(worker.spent - spent) + self.incumbent.offer_work - offer_work
-        favour = 1.0 if self.favour is None else self.favour(worker)
-        self.waited[turn] += max(used, 1) / (favour * (worker.share or share))
-
-    def _credit(self, specialist: Specialist, improvements: int) -> None:
-        self.incumbent.specialist_improvements += improvements
-        if specialist.is_general:
-            return
-        self.incumbent.expert_improvements += improvements
-        for number in range(len(self.workers)):
-            if isinstance(self.workers[number], NeighbourhoodWorker) and self.favour is None:
-                self.waited[number] = max(self.waited[number], EXPERT_DELAY)
+        They would search the whole problem, and without what the specialists add.
+        """
+        effort = self.solvers[0].effort
+        if effort is None or len(self.solvers) > 1:
+            return 0.0
+        for account in effort.accounts:
+            if isinstance(account.worker, Specialist) and account.worker.strengthens():
+                return 0.0
+        return effort.proof_pace()

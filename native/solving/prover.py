@@ -7,9 +7,8 @@ from unanim.native.loading.load import check_ranges, load
 from unanim.native.problem import Problem
 from unanim.native.search.base import EXHAUSTED, SOLUTION
 from unanim.native.search.depth_first import DepthFirst
-from unanim.native.settings import Settings, Statistics
+from unanim.native.settings import SLICE, Settings, Statistics
 from unanim.native.solving.parts import Part, open_parts, splitting_depth, whole_space
-from unanim.native.workers.incumbent import SLICE
 
 
 @final

@@ -1,6 +1,6 @@
 """The two search loops as workers."""
 
-from typing import Final, final
+from typing import final
 
 from mypy_extensions import i64
 
@@ -11,16 +11,10 @@ from unanim.native.search.base import EXHAUSTED, SOLUTION, Search
 from unanim.native.search.conflict_driven import ConflictDriven
 from unanim.native.search.depth_first import DepthFirst
 from unanim.native.settings import Statistics
+from unanim.native.workers.effort import HEAD_START
 from unanim.native.workers.incumbent import Incumbent
+from unanim.native.workers.roles import DEPTH_FIRST, LEARNING, STRONG_DEPTH_FIRST
 from unanim.native.workers.worker import Specialist, Worker
-
-HEAD_START: Final = 1 << 21
-"""The work that depth-first search does alone before learning begins."""
-# After that, its share grows with the pace at which it is exhausting its tree.
-SHARE_PER_PACE: Final = 1000.0
-MIN_SHARE: Final = 0.03
-MAX_SHARE: Final = 1.5
-SUITED_SHARE: Final = 8.0
 
 
 @final
@@ -30,12 +24,14 @@ class TreeWorker(Worker):
     def __init__(
         self, learning: bool, specialists: list[Specialist], statistics: Statistics
     ) -> None:
-        super().__init__(1.0)
+        name = "learning" if learning else "depth first"
+        super().__init__(name, LEARNING if learning else DEPTH_FIRST, 0)
         self.learning = learning
         self.specialists = specialists
         self.statistics = statistics
         self.search: Search | None = None
         self.improvements = 0
+        self.last_pace = 0.0
         self.mends_until: i64 = 0
         """Up to this work it mends a hint, without the specialists, whose branchers ignore it."""
 
@@ -57,9 +53,10 @@ class TreeWorker(Worker):
         if incumbent.problem.objective:
             incumbent.raise_bound(search.bound())
         if isinstance(search, DepthFirst):
-            earned = max(MIN_SHARE, min(search.pace() * SHARE_PER_PACE, MAX_SHARE))
-            if self.spent > HEAD_START:
-                self.share = SUITED_SHARE if search.builder.suits_depth_first else earned
+            self.last_pace = search.pace()
+
+    def pace(self) -> float:
+        return self.last_pace
 
     def _is_outdated(self, incumbent: Incumbent) -> bool:
         if self.mends_until > 0:
@@ -85,6 +82,7 @@ class TreeWorker(Worker):
                 specialist.strengthen(builder, incumbent)
         finish(builder)
         if not self.learning:
+            self.role = STRONG_DEPTH_FIRST if builder.suits_depth_first else DEPTH_FIRST
             return DepthFirst(builder, self.statistics)
         search = ConflictDriven(builder, self.statistics)
         search.phases.prefer(incumbent.settings.hint)

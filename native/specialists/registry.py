@@ -1,4 +1,7 @@
-"""Finds the specialists that suit a problem."""
+"""The specialists, as the functions that look for their structures in a problem."""
+
+from collections.abc import Callable
+from typing import Final
 
 from unanim.native.problem import Problem
 from unanim.native.settings import Settings
@@ -6,23 +9,33 @@ from unanim.native.specialists.booleans.specialists import find_boolean_searches
 from unanim.native.specialists.colouring.specialist import find_colouring
 from unanim.native.specialists.counting.specialist import find_counting
 from unanim.native.specialists.covers.specialist import find_exact_cover
+from unanim.native.specialists.covers.worker import find_belief_search
 from unanim.native.specialists.fleets.specialist import find_routes
 from unanim.native.specialists.linear.specialist import find_linear
 from unanim.native.specialists.permutations.min_conflicts import find_min_conflicts
-from unanim.native.specialists.repair.specialist import RepairSearch
+from unanim.native.specialists.repair.specialist import find_repair
 from unanim.native.specialists.scheduling.specialist import find_scheduler
 from unanim.native.workers.worker import Specialist
+
+Finder = Callable[[Problem, Settings], list[Specialist]]
+
+FINDERS: Final[list[Finder]] = [
+    find_min_conflicts,
+    find_colouring,
+    find_routes,
+    find_scheduler,
+    find_linear,
+    find_counting,
+    find_exact_cover,
+    find_boolean_searches,
+    find_repair,
+    find_belief_search,
+]
+"""Of specialists that are due at the same time, the earlier goes first."""
 
 
 def find_specialists(problem: Problem, settings: Settings) -> list[Specialist]:
     specialists: list[Specialist] = []
-    specialists += find_min_conflicts(problem, settings)
-    specialists += find_colouring(problem, settings)
-    specialists += find_routes(problem, settings)
-    specialists += find_scheduler(problem, settings)
-    specialists += find_linear(problem)
-    specialists += find_counting(problem)
-    specialists += find_exact_cover(problem)
-    specialists += find_boolean_searches(problem)
-    specialists.append(RepairSearch())
+    for finder in FINDERS:
+        specialists += finder(problem, settings)
     return specialists

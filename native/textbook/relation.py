@@ -15,10 +15,9 @@ from unanim.native.loading.load import add_constraints, check_ranges, finish
 from unanim.native.problem import AT_MOST, NOT_EQUAL, UNGUARDED, Problem
 from unanim.native.search.base import NO_LIMIT
 from unanim.native.search.branching import WIDE
-from unanim.native.settings import Settings
+from unanim.native.settings import SLICE, Settings
 from unanim.native.support.bits import bit
 from unanim.native.support.buffers import Stack, filled
-from unanim.native.workers.incumbent import SLICE
 
 UNKNOWN: Final = -1
 

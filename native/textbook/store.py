@@ -7,14 +7,13 @@ from librt.vecs import append, vec
 from mypy_extensions import i64
 
 from unanim.native.loading.builder import engine_variable
-from unanim.native.settings import Settings
+from unanim.native.settings import SLICE, Settings
 from unanim.native.support.bits import WORD
 from unanim.native.support.buffers import padded_lists
 from unanim.native.textbook.network import ARC, CHECK, GENERATE, Network, Observer
 from unanim.native.textbook.relation import Coding, PairTable, Relation, reaches_fixpoint
 from unanim.native.textbook.reviser import Reviser
 from unanim.native.textbook.state import State, index_of
-from unanim.native.workers.incumbent import SLICE
 
 
 @final

@@ -1,16 +1,10 @@
 """What the workers of one run share: the best solution and the best bound."""
 
-from typing import Final, final
+from typing import final
 
-from unanim.native.loading.load import load, loading_work
-from unanim.native.problem import Advice, Problem
-from unanim.native.search.base import SOLUTION, UNFINISHED
-from unanim.native.search.depth_first import DepthFirst
+from unanim.native.problem import Problem
 from unanim.native.settings import Settings, Statistics
-
-SLICE: Final = 1 << 20
-"""The most work between two checkpoints; a few milliseconds."""
-COMPLETION_FAILURES: Final = 100
+from unanim.native.workers.completion import Completion
 
 
 @final
@@ -25,14 +19,22 @@ class Incumbent:
         """The best solution's objective; until there is one, more than any solution can have."""
         self.bound = least
         self.improvements = 0
-        self.specialist_improvements = 0
-        self.expert_improvements = 0
-        """Those of them that came from a specialist that knows the problem's kind."""
+        self.found_by = ""
+        """The name of the worker that found the best solution."""
+        self.nearest: list[int] | None = None
+        """Until there is a solution, the assignment that breaks the constraints least."""
+        self.completion = Completion(problem, settings)
+        self.refusals = 0
+        self.refused: dict[int, int] = {}
+        """The last candidate that `offer` refused, which another worker may be able to repair."""
         self.offer_work = 0
         """The work that `offer` has done."""
 
     def is_proven(self) -> bool:
         return self.bound >= self.objective
+
+    def gap(self) -> int:
+        return self.objective - self.bound
 
     def raise_bound(self, bound: int) -> None:
         """Note that no solution better than the incumbent is below `bound`."""
@@ -56,26 +58,11 @@ class Incumbent:
         """Try to complete some values into a better solution, under all of the constraints.
 
         The variables of `order` are completed first, each with the least value that is left.
-        This loads the problem anew, so a heuristic should offer only its best of a step.
         """
-        problem = self.problem
-        lower = list(problem.lower)
-        upper = list(problem.upper)
-        for variable, value in values.items():
-            if not lower[variable] <= value <= upper[variable]:
-                return False
-            lower[variable] = upper[variable] = value
-        part = problem.with_bounds(lower, upper)
-        if order is not None:
-            part.advice = [Advice(order, "input_order", "min")]
-        builder = load(part, self.settings, False)
-        statistics = Statistics()
-        search = DepthFirst(builder, statistics)
-        if problem.objective:
-            search.demand_better(self.objective)
-        outcome = search.run(SLICE)
-        while outcome == UNFINISHED and statistics.failures < COMPLETION_FAILURES:
-            self.settings.checkpoint()
-            outcome = search.run(SLICE)
-        self.offer_work += builder.domains.work + loading_work(problem)
-        return outcome == SOLUTION and self.accept(search.solution(len(lower)))
+        solution = self.completion.complete(values, order, self.objective)
+        self.offer_work += self.completion.last_work
+        if solution is not None and self.accept(solution):
+            return True
+        self.refusals += 1
+        self.refused = values
+        return False

@@ -4,20 +4,44 @@ from mypy_extensions import i64, mypyc_attr
 
 from unanim.native.loading.builder import Builder
 from unanim.native.workers.incumbent import Incumbent
+from unanim.native.workers.roles import Role
 
 
 @mypyc_attr(allow_interpreted_subclasses=True)
 class Worker:
-    """The worker with the least `spent / share` goes next, so runs are reproducible."""
+    """A resumable search. It reports its work and progress, and the effort policy gives turns."""
 
-    def __init__(self, share: float) -> None:
-        self.share = share
-        """Its claim on the work, which it may change; learning search has 1, and 0 retires it."""
+    def __init__(self, name: str, role: Role, patience: i64) -> None:
+        self.name = name
+        self.role = role
+        self.patience = patience
+        """The work that the method needs on this model before a lack of progress says much."""
         self.spent: i64 = 0
+        self.progress_at: i64 = 0
+        self.is_opening = False
+        """Whether it is making a start that the others should wait for, such as a first tour."""
+        self.is_retired = False
+        """Set once it has nothing more to give."""
+
+    def is_ready(self, incumbent: Incumbent) -> bool:
+        """Whether it has what it needs for a turn, such as a solution to start from."""
+        return True
 
     def step(self, incumbent: Incumbent, work: i64) -> None:
         """Do about `work` units of work, and add what was really done to `spent`."""
         raise NotImplementedError
+
+    def note_progress(self) -> None:
+        """The policy sees better solutions and bounds by itself; this is for lesser signs."""
+        self.progress_at = self.spent
+
+    def idle(self) -> i64:
+        """The work since its last progress."""
+        return self.spent - self.progress_at
+
+    def pace(self) -> float:
+        """The estimated part of its open tree that it explored as its work last doubled."""
+        return 0.0
 
 
 @mypyc_attr(allow_interpreted_subclasses=True)
@@ -28,23 +52,19 @@ class Specialist(Worker):
     `Incumbent.offer`. It serves only the search for one solution or the best, never enumeration.
     """
 
-    def __init__(self, share: float, learning: bool | None = None) -> None:
-        super().__init__(share)
-        self.learning = learning
+    def __init__(self, name: str, role: Role, patience: i64) -> None:
+        super().__init__(name, role, patience)
+        self.learning: bool | None = None
         """Which search loop suits the structure, if it is known."""
-        self.is_general = False
-        """Whether it takes on any model of sums or clauses, rather than knowing this one's kind."""
         self.reloads = False
         """Whether the searches should start afresh whenever the incumbent improves."""
+
+    def covered_rows(self) -> list[object]:
+        """The linear rows, clauses and other rows of the problem that it takes into account."""
+        return []
 
     def strengthen(self, builder: Builder, incumbent: Incumbent) -> None:
         """Add constraints that keep some best solution, or branchers, to a search's engine."""
 
     def strengthens(self) -> bool:
         return type(self).strengthen is not Specialist.strengthen
-
-
-def fading_share(most: float, least: float, idle: i64, patience: i64) -> float:
-    """A share that falls with the work done since the last success."""
-    waited = 1.0 + float(idle) / float(patience)
-    return max(most / (waited * waited), least)

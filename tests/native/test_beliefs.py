@@ -6,9 +6,9 @@ import pytest
 import unanim as cp
 from unanim.models import sudoku
 from unanim.native.problem import AT_MOST, EQUAL, Linear, Problem
-from unanim.native.settings import Settings
-from unanim.native.specialists.covers.worker import PATIENCE, BeliefWorker
-from unanim.native.workers.incumbent import SLICE, Incumbent
+from unanim.native.settings import SLICE, Settings
+from unanim.native.specialists.covers.worker import BeliefSearch
+from unanim.native.workers.incumbent import Incumbent
 
 SIDE = 4
 CELLS = range(SIDE * SIDE)
@@ -33,10 +33,9 @@ SQUARES = list(latin_squares())
 def guided(problem, seed=0):
     """What the worker finds alone; None if it proves that there is nothing."""
     incumbent = Incumbent(problem, Settings(seed=seed))
-    incumbent.statistics.failures = PATIENCE
-    worker = BeliefWorker()
+    worker = BeliefSearch()
     while not incumbent.is_proven():
-        assert worker.share > 0, "it retired"
+        assert not worker.is_retired, "it retired"
         worker.step(incumbent, SLICE)
     return incumbent.solution
 

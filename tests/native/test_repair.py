@@ -128,4 +128,4 @@ def test_repair_retires_from_rows_that_it_cannot_measure():
     incumbent, worker = Incumbent(problem_of(lowered(m)), Settings()), RepairSearch()
     worker.step(incumbent, 1)
     worker.step(incumbent, 1)
-    assert worker.share == 0
+    assert worker.is_retired

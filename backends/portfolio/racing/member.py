@@ -2,28 +2,24 @@
 
 import math
 import random
-from collections import Counter
 from dataclasses import dataclass, field
 from functools import cached_property
 from time import monotonic
 
-from unanim.backends.native import problem_of, stats_of, take_step
-from unanim.backends.portfolio.brief import Brief, without_advice
-from unanim.backends.portfolio.racing.ledger import Claim, Solution
-from unanim.native.search.depth_first import DepthFirst
-from unanim.native.settings import Settings
-from unanim.native.solving.neighbourhoods.worker import NeighbourhoodWorker
+from unanim.backend import Log
+from unanim.backends.native.counters import Counts, counts_of, search_counts
+from unanim.backends.native.runs import take_step
+from unanim.backends.native.translation import problem_of
+from unanim.backends.portfolio.job import Job, without_advice
+from unanim.backends.portfolio.racing.standing import Solution, Update
+from unanim.native.settings import PROVING, Settings
 from unanim.native.solving.optimiser import Optimiser
 from unanim.native.solving.parts import Part
 from unanim.native.solving.prover import Prover
-from unanim.native.solving.tree_workers import MAX_SHARE, TreeWorker
-from unanim.native.workers.worker import Specialist, Worker
+from unanim.native.workers.portfolio import focus_of
 
-LEANINGS = ("improving", "learning", "improving", "balanced")
-"""Those of the members after the first, in turn. The first is the plain engine."""
-SLIGHT = 0.05
 ADOPTION_PAUSE = 10
-"""Taking a solution loads the model, so a member searches so much longer before the next."""
+"""A member searches so many times as long as it took to check a solution, before the next."""
 
 
 @dataclass(frozen=True)
@@ -38,10 +34,10 @@ class Turn:
 
 @dataclass
 class Report:
-    claim: Claim
+    update: Update
     parts: list[Part] = field(default_factory=list)
     """What is left of the turn's parts."""
-    stats: Counter[str] = field(default_factory=Counter)
+    counts: Counts = field(default_factory=Counts)
     """The counts of this turn alone."""
     has_expert: bool = False
     pace: float = 0.0
@@ -49,90 +45,73 @@ class Report:
 
 
 class Member:
-    def __init__(self, brief: Brief, number: int = 0, has_caller: bool = True) -> None:
+    def __init__(
+        self, job: Job, number: int = 0, has_caller: bool = True, log: Log | None = None
+    ) -> None:
         """Without the calling process at work, the first of a pool takes its place."""
         number -= not has_caller
-        self._brief = brief
-        self._leaning = LEANINGS[(number - 1) % len(LEANINGS)] if number else "balanced"
-        self._name = f"native {number + 1} ({self._leaning})" if number else "native"
-        flat, hint = brief.flat, dict(brief.hint)
-        if number % 2:
-            flat = without_advice(flat)
-        if number and (self._leaning == "learning" or flat.objective is None):
+        self._job = job
+        flat, settings = without_advice(job.flat) if number % 2 else job.flat, job.settings(log)
+        settings.seed += 1000 * number
+        settings.focus = focus_of(number)
+        self._name = f"native {number + 1} ({settings.focus})" if number else "native"
+        if number and (settings.focus == PROVING or flat.objective is None):
             # Learning search draws no random numbers, but starts from the hinted values.
-            draw = random.Random(f"{brief.seed} {number}").randint
-            hint = {v: draw(flat.lower[v], flat.upper[v]) for v in range(flat.declared)} | hint
-        settings = Settings(brief.learning, brief.seed + 1000 * number, hint, brief.clock.check)
+            draw = random.Random(f"{job.seed} {number}").randint
+            drawn = {v: draw(flat.lower[v], flat.upper[v]) for v in range(flat.declared)}
+            settings.hint = drawn | settings.hint
         self.optimiser = Optimiser(problem_of(flat), settings)
-        if self._leaning != "balanced":
-            self.optimiser.favour = self._favour
         self._offered = math.inf
         self._next_adoption = 0.0
-        self._reported: dict[str, int] = {}
+        self._reported = Counts()
 
     def __call__(self, turn: Turn) -> Report:
-        end = monotonic() + turn.seconds
+        end, optimiser = monotonic() + turn.seconds, self.optimiser
         if turn.parts is not None:
             return self._prove(list(turn.parts), turn.best, end)
-        claim = self.search(turn.best, turn.bound, end)
-        return Report(claim, [], self.new_stats(), self.optimiser.has_expert, self.pace())
+        update = self.search(turn.best, turn.bound, end)
+        return Report(update, [], self.new_counts(), optimiser.has_expert(), optimiser.proof_pace())
 
-    def search(self, best: Solution | None, bound: float, end: float) -> Claim:
+    def search(self, best: Solution | None, bound: float, end: float) -> Update:
         """Take at least one step."""
-        optimiser, incumbent = self.optimiser, self.optimiser.incumbent
-        if best is not None and best.cost < min(incumbent.objective, self._offered):
+        optimiser = self.optimiser
+        known = optimiser.objective()
+        if best is not None and best.cost < self._offered and (known is None or best.cost < known):
             self._adopt(best)
-        if bound > incumbent.bound:
-            incumbent.raise_bound(int(bound))
-        known = incumbent.improvements
-        while not incumbent.is_proven():
+        if bound > -math.inf:
+            optimiser.raise_bound(int(bound))
+        while not optimiser.is_proven():
             take_step(optimiser)
             if monotonic() >= end:
                 break
-        found = None
-        if incumbent.improvements > known and incumbent.solution is not None:
-            found = Solution(optimiser.merging.restore(incumbent.solution), incumbent.objective)
-        is_infeasible = incumbent.is_proven() and incumbent.solution is None
-        return Claim(self._name, found, math.inf if is_infeasible else incumbent.bound)
+        found, cost = None, optimiser.objective()
+        # With several components, taking a solution in part can give one that beats it.
+        if cost is not None and cost != known and (best is None or cost < best.cost):
+            found = Solution(optimiser.solution() or [], cost)
+        bound = math.inf if optimiser.is_infeasible() else optimiser.bound()
+        return Update(self._name, found, bound, optimiser.found_by)
 
-    def new_stats(self) -> Counter[str]:
-        earlier, self._reported = self._reported, stats_of(self.optimiser.statistics)
-        return Counter({key: total - earlier.get(key, 0) for key, total in self._reported.items()})
-
-    def pace(self) -> float:
-        """Zero if a specialist adds to the search, as that would be lost in subproblems."""
-        pace = 0.0
-        for worker in self.optimiser.workers:
-            if isinstance(worker, Specialist) and worker.strengthens():
-                return 0.0
-            if isinstance(worker, TreeWorker) and isinstance(worker.search, DepthFirst):
-                # A share above the usual most shows reasoning that learning would lack.
-                pace = worker.search.pace() * (worker.share // MAX_SHARE)
-        return pace
+    def new_counts(self) -> Counts:
+        earlier, self._reported = self._reported, counts_of(self.optimiser)
+        if not earlier:
+            return self._reported
+        return Counts({key: total - earlier[key] for key, total in self._reported.items()})
 
     def _adopt(self, solution: Solution) -> None:
         started = monotonic()
         if started >= self._next_adoption:
             self._offered = solution.cost
-            self.optimiser.adopt(solution.values)
+            self.optimiser.adopt(solution.values, "another member")
             self._next_adoption = started + ADOPTION_PAUSE * (monotonic() - started)
-
-    def _favour(self, worker: Worker) -> float:
-        is_learning = isinstance(worker, TreeWorker) and worker.learning
-        if self._leaning == "learning":
-            return 1.0 if is_learning else SLIGHT
-        if self.optimiser.incumbent.solution is None:
-            return 1.0
-        return 1.0 if isinstance(worker, NeighbourhoodWorker | Specialist) else SLIGHT
 
     @cached_property
     def prover(self) -> Prover:
         """Every member's is alike, so that a part means the same to all."""
-        brief = self._brief
-        return Prover(problem_of(brief.flat), Settings(False, brief.seed, {}, brief.clock.check))
+        job = self._job
+        return Prover(problem_of(job.flat), Settings(False, job.seed, {}, job.clock.check))
 
     def _prove(self, parts: list[Part], best: Solution | None, end: float) -> Report:
-        prover, stats, found = self.prover, Counter[str](), None
+        prover, counts, found = self.prover, Counts(), None
         while parts and found is None:
             prover.explore(parts[-1], best.cost if best else None)
             values = None
@@ -140,11 +119,11 @@ class Member:
                 values = prover.advance()
                 if values is None and monotonic() >= end and prover.is_divisible():
                     parts[-1:] = [*reversed(prover.remainder()), parts[-1]]
-            stats.update(stats_of(prover.statistics), subproblems=1)
+            counts.update(search_counts(prover.statistics), subproblems=1)
             if values is None:
                 parts.pop()
             else:
                 found = Solution(values, prover.original.objective_of(values))
             if monotonic() >= end:
                 break
-        return Report(Claim(self._name, found), parts, stats)
+        return Report(Update(self._name, found, worker="depth first"), parts, counts)

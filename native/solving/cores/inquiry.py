@@ -8,10 +8,9 @@ from unanim.native.loading.load import check_ranges, load, loading_work
 from unanim.native.problem import Problem
 from unanim.native.search.base import EXHAUSTED, SOLUTION
 from unanim.native.search.conflict_driven import REFUTED, ConflictDriven
-from unanim.native.settings import Settings, Statistics
+from unanim.native.settings import SLICE, Settings, Statistics
 from unanim.native.specialists.counting.argument import Argument
 from unanim.native.specialists.counting.specialist import has_counts
-from unanim.native.workers.incumbent import SLICE
 
 FIRST_SLICE: Final = 1 << 15
 

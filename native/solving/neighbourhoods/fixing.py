@@ -9,10 +9,11 @@ from unanim.native.kernel.engine import CONSISTENT, PAUSED
 from unanim.native.kernel.literals import NONE, TRUE
 from unanim.native.kernel.reasons import NO_REASON
 from unanim.native.loading.builder import Builder, engine_variable
+from unanim.native.rows.resources import TaskRow
+from unanim.native.settings import SLICE
 from unanim.native.solving.neighbourhoods.orders import Orders
-from unanim.native.solving.neighbourhoods.sequences import kept_precedences, resources_of
+from unanim.native.solving.neighbourhoods.sequences import kept_precedences
 from unanim.native.support.randomness import Random
-from unanim.native.workers.incumbent import SLICE
 
 MAX_REFUSALS: Final = 20
 """After so many values that cannot be kept, the rest stay free."""
@@ -41,8 +42,8 @@ class Fixing:
             if variable not in builder.dropped:
                 self.terms = append(self.terms, engine_variable(variable) ^ int(cost < 0))
                 self.weights = append(self.weights, float(abs(cost)))
-        self.resources = resources_of(builder.problem)
-        self.starts = {start for resource in self.resources for start in resource["starts"]}
+        self.resources = builder.problem.index.rows_of(TaskRow)
+        self.starts = {start for resource in self.resources for start in resource.starts}
         self.is_start = vec[bool]([v in self.starts for v in range(len(builder.problem.lower))])
 
     def keep(self, orders: Orders, size: i64, solution: list[int], limit: i64) -> bool:
@@ -131,7 +132,7 @@ class Fixing:
         kept = {start for start in self.starts if orders.places[start] >= size}
         differences = self.builder.engine.differences
         for resource in self.resources:
-            self.domains.work += 200 * len(resource["starts"])
+            self.domains.work += 200 * len(resource.starts)
             for before, delay, after in kept_precedences(resource, solution, kept):
                 source = engine_variable(before)
                 if not differences.add(TRUE, source, delay, engine_variable(after)):

@@ -1,22 +1,15 @@
 """Keeps tasks in the order of a solution, which unlike their times leaves room to improve."""
 
-from typing import Any
-
-from unanim.native.problem import Problem
 from unanim.native.rows.resources import TaskRow
 
 
-def resources_of(problem: Problem) -> list[dict[str, Any]]:
-    return [row.arguments() for row in problem.index.rows_of(TaskRow)]
-
-
 def kept_precedences(
-    resource: dict[str, Any], solution: list[int], kept: set[int]
+    resource: TaskRow, solution: list[int], kept: set[int]
 ) -> list[tuple[int, int, int]]:
     """The direct precedences in `solution` among the `kept` starts: before, delay and after."""
     tasks: list[tuple[int, int, int]] = []
     for start, duration, present in zip(
-        resource["starts"], resource["durations"], resource["present"], strict=True
+        resource.starts, resource.durations, resource.present, strict=True
     ):
         is_present = solution[present] == 1 if present >= 0 else solution[~present] == 0
         if start in kept and is_present and solution[duration] > 0:

@@ -15,15 +15,10 @@ from unanim.native.solving.neighbourhoods.choices import Choice, choices_for, dr
 from unanim.native.solving.neighbourhoods.fixing import Fixing
 from unanim.native.support.randomness import Random
 from unanim.native.workers.incumbent import Incumbent
+from unanim.native.workers.roles import NEIGHBOURHOODS
 from unanim.native.workers.worker import Worker
 
-MAX_SHARE: Final = 4.0
-MIN_SHARE: Final = 0.03
-LATE_SHARE: Final = 1.0
-"""The longer a proof takes, the more the answer rests on the best solution."""
-LATE_WORK: Final = 1e8
-PATIENCE_WORK: Final = 2e6
-
+PATIENCE: Final = 1 << 21
 FAILURE_LIMIT: Final = 40
 MAX_FAILURE_LIMIT: Final = 600
 MAX_ENTRIES: Final = 1 << 17
@@ -148,26 +143,23 @@ class Walk:
 
 @final
 class NeighbourhoodWorker(Worker):
-    """Has a large share while it improves the incumbent."""
-
     def __init__(self, problem: Problem, settings: Settings) -> None:
-        super().__init__(0.5)
+        super().__init__("neighbourhoods", NEIGHBOURHOODS, PATIENCE)
         self.problem = problem
         self.settings = settings
         self.walk: Walk | None = None
-        self.work_at_success: i64 = 0
-        self.successes = 0
+
+    def is_ready(self, incumbent: Incumbent) -> bool:
+        return incumbent.solution is not None
 
     def step(self, incumbent: Incumbent, work: i64) -> None:
-        if incumbent.solution is None:
-            self.spent += work
-            return
         walk = self.walk
         if walk is None:
             walk = self.walk = Walk(self.problem, self.settings)
             self.spent += 2 * loading_work(self.problem)
+            self.note_progress()
         if not walk.choices or not walk.search.builder.feasible:
-            self.share = 0.0
+            self.is_retired = True
             return
         domains = walk.domains
         start = domains.work
@@ -176,19 +168,3 @@ class NeighbourhoodWorker(Worker):
             domains.work += 200
             walk.advance(incumbent, start + work - domains.work)
         self.spent += domains.work - start
-        if incumbent.improvements != improvements:
-            self.work_at_success = domains.work
-            self.successes += 1
-        self.share = self._deserved_share(incumbent, float(domains.work))
-
-    def _deserved_share(self, incumbent: Incumbent, work: float) -> float:
-        success = float(self.work_at_success)
-        patience = PATIENCE_WORK + success / 2
-        hope = patience / (patience + work - success)
-        deserved = (MAX_SHARE if success else 1.0) * hope * hope
-        late = LATE_SHARE * work / (work + LATE_WORK)
-        # Where specialists find most of the solutions, they are the better local search.
-        general = 1.0 - incumbent.specialist_improvements / (incumbent.improvements + 1)
-        own = self.successes + 1
-        general = min(general, own / (own + incumbent.expert_improvements))
-        return MIN_SHARE + max(deserved, late) * general * general

@@ -4,8 +4,8 @@ from typing import Final, final
 
 from mypy_extensions import i64
 
-from unanim.native.loading.load import loading_work
 from unanim.native.problem import Problem
+from unanim.native.settings import Settings
 from unanim.native.specialists.booleans.blocks.decomposition import Decomposition
 from unanim.native.specialists.booleans.blocks.diagrams.ordering import in_narrow_orders
 from unanim.native.specialists.booleans.blocks.neighbourhoods import Neighbourhoods
@@ -18,42 +18,30 @@ from unanim.native.specialists.booleans.weighting import Weighting
 from unanim.native.support.buffers import filled
 from unanim.native.support.randomness import Random
 from unanim.native.workers.incumbent import Incumbent
-from unanim.native.workers.worker import Specialist, fading_share
+from unanim.native.workers.roles import EXACT, LOCAL
+from unanim.native.workers.worker import Specialist
 
 MIN_ROWS: Final = 8
-DELAY: Final = 1 << 21
-"""The work that the other searches do first, so that an easy problem is never translated."""
 MAX_ENTRIES: Final = 3_000_000
 MAX_STATES: Final = 1 << 24
 HEAD_START: Final = 1 << 29
 """The work of compiling, and of the tree, after which neighbourhoods get their turns."""
 FIRST_DIVE: Final = 1 << 33
-BLOCK_SHARE: Final = 24.0
-LEAST_BLOCK_SHARE: Final = 1.0
 BLOCK_PATIENCE: Final = 1 << 30
 SMALL_BLOCK: Final = 48
 """Blocks of fewer columns on average, too many for one tree, are rarely a model's structure."""
-WEIGHTING_SHARE: Final = 2.0
-LEAST_WEIGHTING_SHARE: Final = 0.03
 WEIGHTING_PATIENCE: Final = 1 << 23
 
 
-def find_boolean_searches(problem: Problem) -> list[Specialist]:
+def find_boolean_searches(problem: Problem, settings: Settings) -> list[Specialist]:
     if len(problem.linears) + len(problem.clauses) < MIN_ROWS or not is_linear_enough(problem):
         return []
     entries = sum([len(row.variables) for row in problem.linears]) + sum(map(len, problem.clauses))
     if entries > MAX_ENTRIES:
+        settings.log(f"block search does not run: there are over {MAX_ENTRIES:,} coefficients")
         return []
     exchange = Exchange()
     return [BlockSearch(exchange), WeightingSearch(exchange)]
-
-
-def _waits(worker: Specialist, problem: Problem) -> bool:
-    """On a worker's first turn, let the others go ahead."""
-    if worker.spent > 0:
-        return False
-    worker.spent = i64(int(worker.share * float(DELAY + loading_work(problem))))
-    return True
 
 
 @final
@@ -61,21 +49,17 @@ class WeightingSearch(Specialist):
     """Starts again from the best solution whenever another search has found that."""
 
     def __init__(self, exchange: Exchange) -> None:
-        super().__init__(WEIGHTING_SHARE)
-        self.is_general = True
+        super().__init__("weighting", LOCAL, WEIGHTING_PATIENCE)
         self.exchange = exchange
         self.search: Weighting | None = None
         self.best: i64 = UNLIMITED
         self.fewest_broken: i64 = UNLIMITED
-        self.idle: i64 = 0
 
     def step(self, incumbent: Incumbent, work: i64) -> None:
-        if _waits(self, incumbent.problem):
-            return
         exchange = self.exchange
         program = exchange.program(incumbent)
         if program is None or program.width() == 0:
-            self.share = 0.0
+            self.is_retired = True
             return
         search = self.search
         before = i64(0) if search is None else search.work
@@ -93,14 +77,12 @@ class WeightingSearch(Specialist):
                 exchange.propose(search.values, search.objective)
                 search.work += program.width() >> 2
                 self.best = search.objective
-                self.idle = 0
+                self.note_progress()
         if exchange.objective == UNLIMITED and search.broken.size < self.fewest_broken:
             self.fewest_broken = search.broken.size
-            self.idle = 0
+            self.note_progress()
         self.spent += search.work - before
-        self.idle += search.work - before
-        patience = WEIGHTING_PATIENCE + 500 * len(program.columns)
-        self.share = fading_share(WEIGHTING_SHARE, LEAST_WEIGHTING_SHARE, self.idle, patience)
+        self.patience = WEIGHTING_PATIENCE + 500 * len(program.columns)
         exchange.hand_in(incumbent, search.work - before)
 
 
@@ -111,39 +93,34 @@ class BlockSearch(Specialist):
     """
 
     def __init__(self, exchange: Exchange) -> None:
-        super().__init__(BLOCK_SHARE)
-        self.is_general = True
+        super().__init__("blocks", EXACT, BLOCK_PATIENCE)
         self.exchange = exchange
         self.decomposition: Decomposition | None = None
         self.neighbourhoods: Neighbourhoods | None = None
         self.tree: Tree | None = None
         self.credit: i64 = 0
         """Neighbourhoods run while it is positive. The tree's work and their success earn it."""
-        self.idle: i64 = 0
+
+    def is_ready(self, incumbent: Incumbent) -> bool:
+        """Without whole diagrams there are only neighbourhoods, which need a solution."""
+        parts = self.decomposition
+        return parts is None or not parts.has_failed or incumbent.solution is not None
 
     def step(self, incumbent: Incumbent, work: i64) -> None:
-        if _waits(self, incumbent.problem):
-            return
         program = self.exchange.program(incumbent)
         before = self.spent
         progress = (self.exchange.objective, incumbent.bound)
         if program is None:
-            self.share = 0.0
+            self.is_retired = True
         elif self.decomposition is None:
             self._split(program, incumbent)
         else:
             self._work_on(self.decomposition, incumbent, work)
-        self.idle += self.spent - before
         if progress != (self.exchange.objective, incumbent.bound):
-            self.idle = 0
-        if self.share > 0 and self._is_crumbled():
-            least = LEAST_WEIGHTING_SHARE
-            self.share = fading_share(WEIGHTING_SHARE, least, self.idle, WEIGHTING_PATIENCE)
-        elif self.share > 0:
-            self.share = fading_share(BLOCK_SHARE, LEAST_BLOCK_SHARE, self.idle, BLOCK_PATIENCE)
-            if self.credit > 0 and self.exchange.objective == UNLIMITED:
-                # The others may find a first solution sooner.
-                self.share = min(self.share, 2 * WEIGHTING_SHARE)
+            self.note_progress()
+        if self._is_crumbled():
+            self.role = LOCAL
+            self.patience = WEIGHTING_PATIENCE
         self.exchange.hand_in(incumbent, self.spent - before)
 
     def _is_crumbled(self) -> bool:
@@ -156,7 +133,7 @@ class BlockSearch(Specialist):
         split = find_split(program)
         self.spent += 50 * len(program.columns)
         if split is None:
-            self.share = 0.0
+            self.is_retired = True
             return
         split = in_narrow_orders(program, split, incumbent.settings)
         self.spent += 300 * len(program.columns)
@@ -175,14 +152,14 @@ class BlockSearch(Specialist):
             is_rewarded = gain > 0 and not self._awaits_first_dive()
             self.credit += (neighbourhoods.work - before) * (i64(4) if is_rewarded else i64(-1))
         elif decomposition.has_failed:
-            self.spent += i64(int(self.share) + 1) * work
+            self.is_retired = True
         elif decomposition.is_complete():
             self._branch_and_price(decomposition, incumbent, work)
         else:
             before = decomposition.compiler.work
             decomposition.compile_next()
             self.spent += decomposition.compiler.work - before
-            if decomposition.compiler.work > HEAD_START:
+            if decomposition.compiler.work > incumbent.settings.delay(HEAD_START):
                 self.credit += (decomposition.compiler.work - before) >> 1
 
     def _awaits_first_dive(self) -> bool:
@@ -206,9 +183,9 @@ class BlockSearch(Specialist):
             if tree.cutoff < cutoff:
                 exchange.propose(tree.solution, tree.cutoff)
         self.spent += tree.work() - before
-        if tree.dives > 0 or tree.work() > HEAD_START:
+        if tree.dives > 0 or tree.work() > incumbent.settings.delay(HEAD_START):
             self.credit += (tree.work() - before) >> 1
         incumbent.raise_bound(tree.bound())
         if tree.is_done():
             exchange.patience = 0
-            self.share = 0.0
+            self.is_retired = True

@@ -17,20 +17,21 @@ from unanim.native.specialists.colouring.shape import Shape, find_shape
 from unanim.native.specialists.colouring.tabu import TabuColouring
 from unanim.native.support.randomness import Random
 from unanim.native.workers.incumbent import Incumbent
+from unanim.native.workers.roles import EXPERT
 from unanim.native.workers.worker import Specialist
 
 MAX_TABLE: Final = 1 << 23
 MAX_MYCIELSKI_VERTICES: Final = 4096
-OPENING_WORK_PER_VERTEX: Final = 4000
+PATIENCE_PER_VERTEX: Final = 4000
 MYCIELSKI_DELAY: Final = 500
-MAX_REJECTIONS: Final = 3
 PRECEDENCE_LENGTH: Final = 48
 
 
 @final
 class Colouring(Specialist):
     def __init__(self, shape: Shape, width: i64, settings: Settings) -> None:
-        super().__init__(1000.0)
+        super().__init__("colouring", EXPERT, PATIENCE_PER_VERTEX * shape.graph.size)
+        self.is_opening = True
         self.reloads = True
         random = Random(settings.seed)
         self.shape = shape
@@ -41,24 +42,18 @@ class Colouring(Specialist):
         self.tabu = TabuColouring(shape, width, random)
         self.order = self.tabu.colour_greedily()
         self.mycielski_gain = 0
-        self.rejections: i64 = 0
-        self.last_success: i64 = 0
 
     def step(self, incumbent: Incumbent, work: i64) -> None:
         bound = incumbent.bound
-        is_stalled = self.share < 1.0
         if self.tabu.total > 0 or self.spent > 0:
-            self._raise_bound(incumbent, work >> (4 if is_stalled else 2))
+            self._raise_bound(incumbent, work >> (2 if self.is_opening else 4))
         has_improved = not incumbent.is_proven() and self._recolour(incumbent, work)
         self.spent = self.cliques.work + self.tabu.work
         if self.mycielski is not None:
             self.spent += self.mycielski.work
         if has_improved or incumbent.bound > bound:
-            self.last_success = self.spent
-        if self.rejections >= MAX_REJECTIONS:
-            self.share = 0.0
-        elif self.spent - self.last_success > OPENING_WORK_PER_VERTEX * self.shape.graph.size:
-            self.share = 0.4
+            self.note_progress()
+        self.is_opening = self.is_opening and self.idle() <= self.patience
 
     def _raise_bound(self, incumbent: Incumbent, work: i64) -> None:
         shape = self.shape
@@ -67,7 +62,8 @@ class Colouring(Specialist):
         while cliques.work < end and not incumbent.is_proven():
             cliques.try_once()
             incumbent.raise_bound(shape.objective_for(len(cliques.best)))
-            if cliques.work > MYCIELSKI_DELAY * shape.graph.size and not incumbent.is_proven():
+            is_due = cliques.work > incumbent.settings.delay(MYCIELSKI_DELAY * shape.graph.size)
+            if is_due and not incumbent.is_proven():
                 self._grow_clique(incumbent)
 
     def _grow_clique(self, incumbent: Incumbent) -> None:
@@ -98,7 +94,6 @@ class Colouring(Specialist):
             values[shape.variables[vertex]] = shape.first_value + int(tabu.colours[vertex])
         if incumbent.offer(values):
             return True
-        self.rejections += 1
         if shape.ceiling != NONE and tabu.used() > 1:
             tabu.restrict(tabu.used() - 1)
         return False
@@ -125,5 +120,6 @@ def find_colouring(problem: Problem, settings: Settings) -> list[Specialist]:
         return []
     width = min(shape.colours, max([len(row) for row in shape.graph.neighbours]) + 1)
     if width * shape.graph.size > MAX_TABLE:
+        settings.log(f"colouring does not run: vertices times colours exceed {MAX_TABLE:,}")
         return []
     return [Colouring(shape, width, settings)]

@@ -7,12 +7,13 @@ from mypy_extensions import i64
 from unanim.native.loading.load import loading_work
 from unanim.native.problem import Problem
 from unanim.native.rows.values import Cardinality
+from unanim.native.settings import SLICE, Settings
 from unanim.native.specialists.counting.argument import Argument
 from unanim.native.workers.incumbent import Incumbent
+from unanim.native.workers.roles import BOUNDING
 from unanim.native.workers.worker import Specialist
 
-SHARE: Final = 0.125
-DELAY: Final = 1 << 17
+PATIENCE_IN_LOADS: Final = 16
 LONG: Final = 4
 
 
@@ -25,7 +26,7 @@ def has_counts(problem: Problem) -> bool:
     return count >= 2
 
 
-def find_counting(problem: Problem) -> list[Specialist]:
+def find_counting(problem: Problem, settings: Settings) -> list[Specialist]:
     return [Counting(problem)] if has_counts(problem) else []
 
 
@@ -34,14 +35,10 @@ class Counting(Specialist):
     """Makes one argument at the root, once the search has proved not to be short."""
 
     def __init__(self, problem: Problem) -> None:
-        super().__init__(SHARE)
-        self.starts_at: i64 = DELAY + loading_work(problem)
+        super().__init__("counting", BOUNDING, SLICE + PATIENCE_IN_LOADS * loading_work(problem))
         self.argument: Argument | None = None
 
     def step(self, incumbent: Incumbent, work: i64) -> None:
-        if self.spent < self.starts_at:
-            self.spent += work
-            return
         argument = self.argument or Argument(incumbent.problem, set(), incumbent.settings)
         self.argument = argument
         self.spent += argument.advance(work)
@@ -54,5 +51,5 @@ class Counting(Specialist):
         # Over the variables themselves, branch and bound solves the same program.
         is_repeat = incumbent.solution is not None and not argument.facts.columns.value_columns
         if argument.is_finished() or (argument.is_detailed and is_repeat):
-            self.share = 0.0
+            self.is_retired = True
             self.argument = None

@@ -13,9 +13,11 @@ from unanim.native.kernel.literals import NONE
 from unanim.native.loading.builder import Builder
 from unanim.native.problem import EQUAL, Problem
 from unanim.native.search.branching import Brancher
+from unanim.native.settings import Settings
 from unanim.native.specialists.covers.choices import is_choice
 from unanim.native.support.randomness import Random
 from unanim.native.workers.incumbent import Incumbent
+from unanim.native.workers.roles import EXACT
 from unanim.native.workers.worker import Specialist
 
 MOST_SCANNED: Final = 1 << 16
@@ -65,7 +67,8 @@ class ExactCover(Specialist):
     """It takes no turns of its own."""
 
     def __init__(self, groups: list[list[int]]) -> None:
-        super().__init__(0.0)
+        super().__init__("exact cover", EXACT, 0)
+        self.is_retired = True
         self.groups = groups
 
     def strengthen(self, builder: Builder, incumbent: Incumbent) -> None:
@@ -73,7 +76,7 @@ class ExactCover(Specialist):
         builder.branchers.append(FewestOptions(builder.domains, groups, builder.random))
 
 
-def find_exact_cover(problem: Problem) -> list[Specialist]:
+def find_exact_cover(problem: Problem, settings: Settings) -> list[Specialist]:
     """It suits a problem without an objective, most of whose variables are in such groups."""
     if problem.objective or not problem.linears:
         return []

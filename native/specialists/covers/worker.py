@@ -6,47 +6,51 @@ from mypy_extensions import i64
 
 from unanim.native.kernel.engine import CONFLICT
 from unanim.native.loading.load import load, loading_work
+from unanim.native.problem import Problem
 from unanim.native.search.base import EXHAUSTED, SOLUTION
 from unanim.native.search.depth_first import DepthFirst
+from unanim.native.settings import Settings
 from unanim.native.specialists.covers.beliefs import Beliefs
 from unanim.native.specialists.covers.choices import Choices, is_interlocked, units_of
 from unanim.native.workers.incumbent import Incumbent
-from unanim.native.workers.worker import Worker
+from unanim.native.workers.roles import EXACT
+from unanim.native.workers.worker import Specialist
 
 MIN_VARIABLES: Final = 128
 """Plain search is done with a smaller puzzle before beliefs could help."""
-PATIENCE: Final = 24
+TROUBLE: Final = 24
 """The failures that show that plain search is in trouble."""
-OPENING_SHARE: Final = 16.0
-MEMBERS_FOR_EVEN_SHARE: Final = 300_000.0
-"""Very many members are a sign of a loose puzzle, and make each run slow."""
-SIDE_CONSTRAINED_SHARE: Final = 0.5
-FADING: Final = 1 / 128
-"""What each run adds to the reciprocal of the share."""
-MIN_SHARE: Final = 0.05
+PATIENCE_IN_RUNS: Final = 80.0
+MANY_MEMBERS: Final = 100_000.0
+"""More members are a sign of a loose puzzle, on which the beliefs say little."""
+SIDE_CONSTRAINED: Final = 1 / 16
+"""The part of the patience that is left if there are rows that the beliefs know nothing of."""
 RUN_FAILURES: Final = 30
 STEP: Final = 1 << 14
 ROOT_WORK: Final = 1 << 24
 
 
 @final
-class BeliefWorker(Worker):
+class BeliefSearch(Specialist):
     """Reads the problem once plain search fails, and retires if it has no such structure."""
 
     def __init__(self) -> None:
-        super().__init__(OPENING_SHARE)
+        super().__init__("belief propagation", EXACT, 0)
+        self.is_opening = True
+        self.runs = 0
+        self.patience_in_runs = PATIENCE_IN_RUNS
         self.search: DepthFirst | None = None
         self.beliefs: Beliefs | None = None
         self.failures_left: i64 = RUN_FAILURES
+
+    def is_ready(self, incumbent: Incumbent) -> bool:
+        return incumbent.statistics.failures >= incumbent.settings.delay(TROUBLE)
 
     def step(self, incumbent: Incumbent, work: i64) -> None:
         search = self.search
         beliefs = self.beliefs
         if search is None or beliefs is None:
-            if incumbent.statistics.failures < PATIENCE:
-                self.spent += work
-            else:
-                self._load(incumbent)
+            self._load(incumbent)
             return
         statistics = search.statistics
         propagations_before = search.engine.propagations
@@ -64,15 +68,16 @@ class BeliefWorker(Worker):
                 search.restart()
                 statistics.restarts += 1
                 self.failures_left = RUN_FAILURES
-                self.share = max(self.share / (1.0 + FADING * self.share), MIN_SHARE)
+                self.runs += 1
         statistics.propagations += search.engine.propagations - propagations_before
         self.spent += search.domains.work - work_before
+        self.patience = int(self.patience_in_runs * float(self.spent) / (self.runs + 1))
 
     def _load(self, incumbent: Incumbent) -> None:
         problem = incumbent.problem
         units = units_of(problem)
         if not is_interlocked(problem, units):
-            self.share = 0.0
+            self.is_retired = True
             return
         builder = load(problem, incumbent.settings, False)
         builder.engine.pause_at = builder.domains.work + ROOT_WORK
@@ -80,10 +85,18 @@ class BeliefWorker(Worker):
             incumbent.prove()
             return
         choices = Choices(problem, units, builder.domains)
-        self.share = min(self.share, MEMBERS_FOR_EVEN_SHARE / float(len(choices.members) + 1))
+        self.is_opening = False
+        self.patience_in_runs *= min(MANY_MEMBERS / float(len(choices.members) + 1), 1.0)
         if choices.rows_read < len(problem.rows) + len(problem.linears) + len(problem.clauses):
-            self.share = min(self.share, SIDE_CONSTRAINED_SHARE)
+            self.patience_in_runs *= SIDE_CONSTRAINED
         beliefs = self.beliefs = Beliefs(choices, builder.random)
         builder.branchers.insert(0, beliefs)
         self.search = DepthFirst(builder, incumbent.statistics)
         self.spent += loading_work(problem) + builder.domains.work
+        self.patience = int(self.patience_in_runs * float(self.spent))
+
+
+def find_belief_search(problem: Problem, settings: Settings) -> list[Specialist]:
+    is_free = not (problem.objective or settings.hint) and settings.learning is None
+    is_large = settings.is_eager or len(problem.lower) >= MIN_VARIABLES
+    return [BeliefSearch()] if is_free and is_large else []

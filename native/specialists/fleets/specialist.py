@@ -15,8 +15,9 @@ from unanim.native.specialists.fleets.search.annealing import Annealing
 from unanim.native.specialists.tours.bounds.relaxation import Relaxation
 from unanim.native.specialists.tours.branching import EdgeBrancher
 from unanim.native.specialists.tours.propagators import TourBound
-from unanim.native.specialists.tours.specialist import OPENING_SHARE, find_tours
+from unanim.native.specialists.tours.specialist import find_tours
 from unanim.native.workers.incumbent import Incumbent
+from unanim.native.workers.roles import EXPERT
 from unanim.native.workers.worker import Specialist
 
 MAX_RELAXED_CUSTOMERS: Final = 400
@@ -26,18 +27,24 @@ OPENING_RUNS: Final = 2
 NODE_PATIENCE: Final = 3
 PROVABLE_CUSTOMERS: Final = 50.0
 """Beyond about this many, local search is worth more than the search for a proof."""
-MIN_SHARE: Final = 0.15
-MAX_SHARE: Final = 3000.0
+PROVABLE_PATIENCE: Final = 2e7
+
+
+def _patience(fleet: Fleet) -> i64:
+    vehicles = fleet.vehicles
+    provable = PROVABLE_CUSTOMERS * (2.5 if len(vehicles.starts) == 1 else 1.0)
+    return int(PROVABLE_PATIENCE * (float(len(vehicles.customers)) / provable) ** 5)
 
 
 @final
 class FleetSpecialist(Specialist):
     """Opens with short runs of local search and the relaxation. After that, local search goes on
-    beside the engines. Its share grows with the customers, and shrinks while it finds nothing.
+    beside the engines.
     """
 
     def __init__(self, fleet: Fleet, settings: Settings) -> None:
-        super().__init__(OPENING_SHARE)
+        super().__init__("fleet", EXPERT, _patience(fleet))
+        self.is_opening = True
         self.fleet = fleet
         self.settings = settings
         self.search = Annealing(fleet, settings)
@@ -71,18 +78,7 @@ class FleetSpecialist(Specialist):
         else:
             search.run(incumbent, work)
         self.spent = search.spent + self.relaxing_work
-        if search.runs >= OPENING_RUNS and not self.is_relaxing:
-            self.share = self._share(incumbent)
-
-    def _share(self, incumbent: Incumbent) -> float:
-        vehicles = self.fleet.vehicles
-        provable = PROVABLE_CUSTOMERS * (2.5 if len(vehicles.starts) == 1 else 1.0)
-        idle_runs = max(self.search.runs - self.search.last_fruitful_run - 1, 0)
-        share = (float(len(vehicles.customers)) / provable) ** 5 / 2.0 ** float(idle_runs)
-        if incumbent.solution is None or self.search.is_checked:
-            # The engines may be the only ones that can find solutions.
-            return max(1.0, min(share, 4.0))
-        return max(MIN_SHARE, min(share, MAX_SHARE))
+        self.is_opening = search.runs < OPENING_RUNS or self.is_relaxing
 
     def _relax(self, incumbent: Incumbent) -> None:
         relaxation = self.relaxation

@@ -14,6 +14,7 @@ from unanim.native.lp.extraction import (
 from unanim.native.lp.implied import implied_rows
 from unanim.native.lp.program import Program
 from unanim.native.problem import EQUAL, Problem
+from unanim.native.settings import Settings
 from unanim.native.specialists.linear.knapsack.specialist import KnapsackSpecialist
 from unanim.native.specialists.linear.tree.specialist import BranchAndBound
 from unanim.native.workers.worker import Specialist
@@ -23,7 +24,7 @@ MAX_ROWS_WITH_IMPLIED: Final = 5_000
 MAX_ENTRIES: Final = 400_000
 
 
-def find_linear(problem: Problem) -> list[Specialist]:
+def find_linear(problem: Problem, settings: Settings) -> list[Specialist]:
     if not problem.objective and len(problem.linears) != 1:
         return []
     rows = usable_rows(problem)
@@ -35,7 +36,10 @@ def find_linear(problem: Problem) -> list[Specialist]:
         is_suited = rows_bear_on_objective(problem, rows)
     else:
         is_suited = is_one_row and rows[0].relation == EQUAL and len(rows[0].variables) >= LONG
-    if not is_suited or len(rows) + len(problem.clauses) > MAX_ROWS:
+    if not is_suited:
+        return []
+    if len(rows) + len(problem.clauses) > MAX_ROWS:
+        settings.log(f"the linear relaxation does not run: there are over {MAX_ROWS:,} rows")
         return []
     implied = implied_rows(problem, rows) if problem.objective and has_others else []
     if len(rows) + len(problem.clauses) + len(implied) <= MAX_ROWS_WITH_IMPLIED:
@@ -49,6 +53,8 @@ def find_linear(problem: Problem) -> list[Specialist]:
         specialists.append(KnapsackSpecialist(program, row, is_one_row))
     if problem.objective and len(program.columns) <= MAX_ENTRIES:
         specialists.append(BranchAndBound(program, is_complete, row != NONE))
+    elif problem.objective:
+        settings.log(f"branch and bound does not run: there are over {MAX_ENTRIES:,} coefficients")
     return specialists
 
 

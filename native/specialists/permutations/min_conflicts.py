@@ -14,6 +14,7 @@ from unanim.native.specialists.permutations.violations import MAX_NUMBER, Violat
 from unanim.native.support.buffers import Stack
 from unanim.native.support.randomness import Random
 from unanim.native.workers.incumbent import Incumbent
+from unanim.native.workers.roles import EXPERT
 from unanim.native.workers.worker import Specialist
 
 MIN_SIZE: Final = 20
@@ -29,7 +30,8 @@ class MinConflicts(Specialist):
     """Places the values greedily, then swaps each variable at fault with random others."""
 
     def __init__(self, problem: Problem, variables: list[int], settings: Settings) -> None:
-        super().__init__(1000.0)
+        super().__init__("min-conflicts", EXPERT, OPENING_WORK_PER_PAIR * len(variables) ** 2)
+        self.is_opening = True
         first = min([problem.lower[variable] for variable in variables])
         values = range(first, first + len(variables))
         violations = Violations(problem, variables)
@@ -46,7 +48,7 @@ class MinConflicts(Specialist):
     def step(self, incumbent: Incumbent, work: i64) -> None:
         violations = self.violations
         end = violations.work + work
-        while violations.work < end and self.share > 0:
+        while violations.work < end and not self.is_retired:
             if self.placed < len(self.unused):
                 self._place_next()
             elif self.suspects.size > 0:
@@ -68,8 +70,7 @@ class MinConflicts(Specialist):
         self.placed += 1
 
     def _gather_suspects(self) -> bool:
-        if self.violations.work > OPENING_WORK_PER_PAIR * len(self.unused) * len(self.unused):
-            self.share = 0.3
+        self.is_opening = self.violations.work <= self.patience
         for variable in range(len(self.unused)):
             if self.violations.is_at_fault(variable):
                 self.suspects.push(variable)
@@ -109,7 +110,7 @@ class MinConflicts(Specialist):
         values = dict(zip(self.variables, self.violations.values, strict=True))
         self.rejections += 1
         if incumbent.offer(values) or self.rejections == MAX_REJECTIONS:
-            self.share = 0.0
+            self.is_retired = True
             return
         for variable in range(self.placed):
             self.violations.lift(variable)

@@ -5,23 +5,21 @@ from typing import Final, final
 from mypy_extensions import i64
 
 from unanim.native.loading.load import loading_work
+from unanim.native.problem import Problem
+from unanim.native.settings import Settings
 from unanim.native.specialists.repair.network import FREE, Network
 from unanim.native.specialists.repair.reading import Reader, is_readable
 from unanim.native.specialists.repair.search import Repair
 from unanim.native.support.buffers import integers
 from unanim.native.support.randomness import Random
 from unanim.native.workers.incumbent import Incumbent
-from unanim.native.workers.worker import Specialist, fading_share
+from unanim.native.workers.roles import LOCAL
+from unanim.native.workers.worker import Specialist
 
-DELAY: Final = 1 << 23
 READING_COST: Final = 4
 """In loads of the problem."""
 HANDING_PAUSE: Final = 4
 """Handing in a solution costs a load, so the next waits for the work of so many."""
-SHARE: Final = 1.0
-LEAST_SHARE: Final = 0.03
-LEAST_HOPEFUL_SHARE: Final = 0.2
-"""While nobody has a solution."""
 PATIENCE: Final = 1 << 22
 PATIENCE_PER_TERM: Final = 200
 PATIENCES: Final = (10, 1000, 100)
@@ -32,12 +30,10 @@ class RepairSearch(Specialist):
     """A run that has long brought nothing gives way to a longer one with another patience."""
 
     def __init__(self) -> None:
-        super().__init__(SHARE)
-        self.is_general = True
+        super().__init__("repair", LOCAL, PATIENCE)
         self.network: Network | None = None
         self.search: Repair | None = None
         self.runs: i64 = 0
-        self.idle: i64 = 0
         self.idle_in_run: i64 = 0
         self.fewest_broken: i64 = FREE
         self.best: list[int] = []
@@ -47,15 +43,13 @@ class RepairSearch(Specialist):
     def step(self, incumbent: Incumbent, work: i64) -> None:
         problem = incumbent.problem
         network = self.network
-        if self.spent == 0:
-            self.spent = DELAY + READING_COST * loading_work(problem)
-        elif network is not None:
+        if network is not None:
             self._search(network, incumbent, work)
         elif is_readable(problem, incumbent.settings):
             self.network = Reader(problem, incumbent.settings).read()
             self.spent += READING_COST * loading_work(problem)
         else:
-            self.share = 0.0
+            self.is_retired = True
 
     def _search(self, network: Network, incumbent: Incumbent, work: i64) -> None:
         problem = incumbent.problem
@@ -78,20 +72,18 @@ class RepairSearch(Specialist):
             search.demand_below(self.objective)
         used = search.assignment.work - before
         self.spent += used
-        self.idle += used
         self.idle_in_run += used
         is_hopeful = incumbent.solution is None
         if self.objective < objective or (is_hopeful and search.fewest_broken < fewest_broken):
             self.idle_in_run = 0
         if self.objective < objective or (is_hopeful and search.fewest_broken < self.fewest_broken):
             self.fewest_broken = search.fewest_broken
-            self.idle = 0
-        least = LEAST_HOPEFUL_SHARE if is_hopeful else LEAST_SHARE
-        self.share = fading_share(SHARE, least, self.idle, patience)
+            self.note_progress()
+        self.patience = patience
         if self.objective < min(incumbent.objective, FREE) and self.spent >= self.next_offer:
             self.next_offer = self.spent + HANDING_PAUSE * loading_work(problem)
             if not incumbent.offer(dict(enumerate(self.best))):
-                self.share = 0.0
+                self.is_retired = True
 
     def _start(self, network: Network, incumbent: Incumbent) -> Repair:
         random = Random(incumbent.settings.seed + int(self.spent))
@@ -100,3 +92,7 @@ class RepairSearch(Specialist):
         self.runs += 1
         self.idle_in_run = 0
         return Repair(network, values, random, patience)
+
+
+def find_repair(problem: Problem, settings: Settings) -> list[Specialist]:
+    return [RepairSearch()]

@@ -6,10 +6,10 @@ from mypy_extensions import i64
 
 from unanim.native.kernel.literals import NONE
 from unanim.native.loading.builder import Builder
-from unanim.native.loading.load import allows_learning, loading_work
+from unanim.native.loading.load import allows_learning
 from unanim.native.problem import Problem
 from unanim.native.rows.resources import TaskRow
-from unanim.native.settings import Settings
+from unanim.native.settings import SLICE, Settings
 from unanim.native.specialists.scheduling.bounds.balance import Balance
 from unanim.native.specialists.scheduling.bounds.loads import Loads
 from unanim.native.specialists.scheduling.bounds.preemption import least_finish
@@ -35,7 +35,8 @@ from unanim.native.specialists.scheduling.strengthening import (
     strengthen_cliques,
     tighten_disjunctions,
 )
-from unanim.native.workers.incumbent import SLICE, Incumbent
+from unanim.native.workers.incumbent import Incumbent
+from unanim.native.workers.roles import BOUNDING, EXPERT
 from unanim.native.workers.worker import Specialist
 
 MAX_NODES: Final = 1 << 18
@@ -46,17 +47,7 @@ OPENING_STEP: Final = 30
 PATIENCE: Final = 60
 
 MAX_PATIENCE: Final = 1 << 25
-LONG_RUN: Final = 1e9
-ALONE: Final = 1e12
-FRESH_SHARE: Final = 0.8
-DOUBTED_SHARE: Final = 0.02
-LEAST_SHARE: Final = 0.12
-LONG_RUN_SHARE: Final = 0.5
-
-BALANCE_SHARE: Final = 1.5
-LONG_BALANCE: Final = 1e8
-"""After this work the share of balancing fades, down to a part `LEAST_BALANCE`."""
-LEAST_BALANCE: Final = 0.03
+BALANCE_PATIENCE: Final = 1 << 27
 
 
 @final
@@ -74,7 +65,9 @@ class Scheduler(Specialist):
         disjunctions: list[tuple[Order, Order]],
         shop: Shop | None,
     ) -> None:
-        super().__init__(ALONE, True)
+        super().__init__("scheduling", EXPERT, 0)
+        self.is_opening = True
+        self.learning = True
         self.problem = problem
         self.settings = settings
         self.disjunctions = disjunctions
@@ -83,6 +76,7 @@ class Scheduler(Specialist):
         self.shop = shop
         settings.pace(len(problem.lower))
         self.network = shop.relaxation(self.resources) if shop else Network(problem, self.resources)
+        self.patience = min(PATIENCE * self.network.size * self.network.size, MAX_PATIENCE)
         self.loads: Loads | None = None
         starts: list[int] = []
         for resource in self.resources:
@@ -93,9 +87,6 @@ class Scheduler(Specialist):
         self.goal_bound: i64 = 0
         self.offered: Schedule | None = None
         self.improvements = 0
-        self.last_gain: i64 = 0
-        self.is_faithful = min(self.network.weights.values(), default=0) >= 0
-        """Whether early starts pay, and no constraint outside the network has shown itself."""
 
     def step(self, incumbent: Incumbent, work: i64) -> None:
         network = self.network
@@ -105,7 +96,7 @@ class Scheduler(Specialist):
         evolution = self.evolution
         if evolution is None:
             self._check_deadlines(incumbent)
-            self.share = 0.0
+            self.is_retired = True
             return
         solution = incumbent.solution
         if solution is not None and incumbent.improvements > self.improvements:
@@ -113,7 +104,7 @@ class Scheduler(Specialist):
             chosen = shop.modes_in(solution, modes) if shop else modes.current
             evolution.adopt(evolution.network.starts_in(solution), chosen)
             self.offered = evolution.best
-        if self.share == ALONE:
+        if self.is_opening and not self.settings.is_eager:
             work = min(OPENING_STEP * network.size * network.size, SLICE)
         work_before = evolution.work()
         evolution.run(max(work, 1), self._target(evolution))
@@ -129,12 +120,13 @@ class Scheduler(Specialist):
                 self._check_deadlines(incumbent)
             self.offered = best
             if best.lateness > 0 or self._offer(incumbent, evolution, best):
-                self.last_gain = self.spent
+                self.note_progress()
             if shop is not None:
-                # An offer loads the problem anew, which with set-ups is quadratic.
-                self.offer_due = self.spent + 2 * loading_work(self.problem)
+                # With set-ups, checking a schedule takes quadratic time.
+                self.offer_due = self.spent + 2 * incumbent.completion.last_work
         self.improvements = incumbent.improvements
-        self.share = 0.0 if is_finished else self._next_share()
+        self.is_opening = self.is_opening and self.idle() < self.patience
+        self.is_retired = is_finished
 
     def _begin(self, incumbent: Incumbent) -> None:
         network = self.network
@@ -183,17 +175,6 @@ class Scheduler(Specialist):
             self.goal_bound = self._within_reach(bound)
             self._raise_bound(incumbent)
 
-    def _next_share(self) -> float:
-        """Large after a gain. It then fades, and returns as a quick proof grows unlikely."""
-        patience = min(PATIENCE * self.network.size * self.network.size, MAX_PATIENCE)
-        if self.share == ALONE and self.spent - self.last_gain < patience:
-            return ALONE
-        freshness = float(self.last_gain + patience) / float(self.spent + patience)
-        floor = min(LEAST_SHARE + float(self.spent) / LONG_RUN, LONG_RUN_SHARE)
-        return max(
-            FRESH_SHARE * freshness * freshness, floor if self.is_faithful else DOUBTED_SHARE
-        )
-
     def _raise_bound(self, incumbent: Incumbent) -> None:
         network = self.network
         problem = self.problem
@@ -225,7 +206,6 @@ class Scheduler(Specialist):
         chosen = self.shop.values_of(schedule.modes) if self.shop else {}
         if incumbent.offer(times | chosen):
             return True
-        self.is_faithful = False
         order = sorted(times, key=times.__getitem__)
         return (bool(chosen) and incumbent.offer(chosen, order)) or incumbent.offer({}, order)
 
@@ -247,18 +227,19 @@ class Balancer(Specialist):
     """Once the local search has stalled, the best balance of the loads may show that it is done."""
 
     def __init__(self, scheduler: Scheduler) -> None:
-        super().__init__(BALANCE_SHARE)
+        super().__init__("load balancing", BOUNDING, BALANCE_PATIENCE)
         self.scheduler = scheduler
         self.balance: Balance | None = None
+
+    def is_ready(self, incumbent: Incumbent) -> bool:
+        return self.scheduler.spent > 0
 
     def step(self, incumbent: Incumbent, work: i64) -> None:
         scheduler = self.scheduler
         network = scheduler.network
         loads = scheduler.loads
-        if scheduler.share == ALONE:
-            return
         if loads is None or not loads.loads or not network.is_about_makespan():
-            self.share = 0.0
+            self.is_retired = True
             return
         balance = self.balance
         if balance is None:
@@ -268,21 +249,19 @@ class Balancer(Specialist):
         solution = incumbent.solution
         known = balance.incumbent.solution
         balance.advance(work, network.starts_in(solution)[network.goal] if solution else -NEVER)
-        self.spent = balance.spent
+        self.spent = balance.effort.work
         if balance.incumbent.solution is not known and scheduler.evolution is not None:
             scheduler.evolution.suggestion = loads.shop.modes_of(balance.best_ways())
         scheduler.note_bound(incumbent, balance.incumbent.bound)
-        self.share = BALANCE_SHARE * min(
-            max(LONG_BALANCE / float(self.spent + 1), LEAST_BALANCE), 1.0
-        )
-        if balance.is_finished():
-            self.share = 0.0
+        self.is_retired = balance.is_finished
 
 
 def find_scheduler(problem: Problem, settings: Settings) -> list[Specialist]:
-    if len(problem.lower) > MAX_NODES:
-        return []
     rows = problem.index.rows_of(TaskRow)
+    if len(problem.lower) > MAX_NODES:
+        if rows:
+            settings.log(f"scheduling does not run: there are over {MAX_NODES:,} variables")
+        return []
     disjunctions = find_disjunctions(problem)
     may_choose = may_have_choices(problem)
     if not (rows or disjunctions or may_choose) or not allows_learning(problem):

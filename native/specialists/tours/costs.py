@@ -11,9 +11,8 @@ from unanim.native.kernel.literals import NONE, TRUE
 from unanim.native.loading.builder import Builder, engine_variable, greatest_common_divisor
 from unanim.native.loading.load import load
 from unanim.native.problem import Problem
-from unanim.native.settings import Settings
+from unanim.native.settings import SLICE, Settings
 from unanim.native.specialists.tours.detection import MAX_SUM, CostedCircuit
-from unanim.native.workers.incumbent import SLICE
 
 MAX_LENGTH: Final = 1 << 36
 FORBIDDEN: Final = 1 << 40

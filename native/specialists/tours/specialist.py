@@ -19,20 +19,17 @@ from unanim.native.specialists.tours.graph import Graph
 from unanim.native.specialists.tours.propagators import EdgeLinks, TourBound
 from unanim.native.specialists.tours.scout import Scout
 from unanim.native.workers.incumbent import Incumbent
+from unanim.native.workers.roles import EXPERT
 from unanim.native.workers.worker import Specialist
 
 MAX_RELAXED_NODES: Final = 2100
 MAX_ENGINE_EDGES: Final = 200_000
 MAX_LEARNING_CITIES: Final = 300
 OPENING_OFFERS: Final = 32
-OPENING_SHARE: Final = 1e9
-"""Until the opening is over, so that engines load with a good tour and few edges."""
 QUIET_WORK: Final = 1 << 23
 """An opening that is over sooner than this offers only its last tour."""
 MAX_RELAXING_WORK: Final = 1 << 31
 MAX_WORK_WITHOUT_SOLUTION: Final = 1 << 28
-MIN_SHARE: Final = 0.2
-MAX_SHARE: Final = 30.0
 
 
 @final
@@ -45,7 +42,10 @@ class TourSpecialist(Specialist):
     def __init__(self, circuit: CostedCircuit, settings: Settings) -> None:
         size = len(circuit.successors)
         is_alone = circuit.is_alone()
-        super().__init__(OPENING_SHARE, False if is_alone or size > MAX_LEARNING_CITIES else None)
+        # The larger the tour, the less likely a proof, and the longer local search pays.
+        super().__init__("tour", EXPERT, size**4 // 200)
+        self.is_opening = True
+        self.learning = False if is_alone or size > MAX_LEARNING_CITIES else None
         self.circuit = circuit
         self.is_alone = is_alone
         self.settings = settings
@@ -61,42 +61,30 @@ class TourSpecialist(Specialist):
         self.is_handed_over = False
         self.is_relaxing = self.graph.size <= MAX_RELAXED_NODES
         self.offer_due: i64 = QUIET_WORK
-        self.improved_at: i64 = 0
 
     def step(self, incumbent: Incumbent, work: i64) -> None:
         scout = self.scout
-        improvements = incumbent.improvements
         end = self.spent + work
         while self.is_relaxing and self.spent < end:
             self._relax(incumbent)
         if self.is_relaxing and self.spent > QUIET_WORK:
             # The relaxation of a large tour is slow, and time may run out before it ends.
             end = self.spent + work * self.graph.size // 1000
-        was_opening = self.share == OPENING_SHARE
+        was_opening = self.is_opening
         while self.spent < end and self._may_improve() and self._is_opening() == was_opening:
             scout.kick(incumbent)
             self.spent += scout.take_work()
         if not self._is_opening() or self.spent > self.offer_due:
             self.offer_due = self.spent + self.spent // 2
             scout.offer_best(incumbent)
-        if incumbent.improvements > improvements:
-            self.improved_at = self.spent
-        self.share = self._next_share(work)
-
-    def _next_share(self, work: i64) -> float:
-        if self._is_opening():
-            return OPENING_SHARE
-        if not self._may_improve():
-            return 0.0
-        # The larger the tour, the less likely a proof, and the longer local search pays.
-        patience = float(self.arcs.size) ** 4 / 200.0
-        idle = float(self.spent - self.improved_at + work)
-        return max(MIN_SHARE, min(patience / idle, MAX_SHARE))
+        self.is_opening = self._is_opening()
+        self.is_retired = not (self.is_opening or self._may_improve())
 
     def _may_improve(self) -> bool:
         return self.scout.is_constrained or self.scout.search.best_length > self.least_length
 
     def _is_opening(self) -> bool:
+        """The engines should load with a good tour and few edges."""
         scout = self.scout
         if self.is_relaxing or self.is_handed_over or not self._may_improve():
             return self.is_relaxing

@@ -7,8 +7,8 @@ from unanim import models
 from unanim.backends.portfolio import splitting
 from unanim.backends.portfolio.explorer import Explorer
 from unanim.backends.portfolio.racing import race
-from unanim.backends.portfolio.racing.ledger import Claim
 from unanim.backends.portfolio.racing.member import Member
+from unanim.backends.portfolio.racing.standing import Update
 from unanim.harness.isolation import fork
 
 QUEENS = {8: 92, 9: 352, 10: 724}
@@ -51,15 +51,13 @@ def slow_the_callers_count(monkeypatch):
     monkeypatch.setattr(Explorer, "advance", slowly)
 
 
-def idle_the_callers_search(monkeypatch, *claims):
-    """The caller's own member makes these claims, and then only its trivial bound."""
-    waiting = list(claims)
+def idle_the_callers_search(monkeypatch, *updates):
+    """The caller's own member makes these updates, and then only its trivial bound."""
+    waiting = list(updates)
 
     def idly(member, *arguments):
         time.sleep(0.01)
-        return (
-            waiting.pop(0) if waiting else Claim("native", None, member.optimiser.incumbent.bound)
-        )
+        return waiting.pop(0) if waiting else Update("native", None, member.optimiser.bound())
 
     skip_openings(monkeypatch)
     monkeypatch.setattr(Member, "search", idly)

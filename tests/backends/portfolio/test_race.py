@@ -9,9 +9,8 @@ import pytest
 import unanim as cp
 from tests.backends.portfolio.cases import idle_the_callers_search, packing, ready_made
 from tests.processes import descendants, is_alive, wait_until, workers
-from unanim.backends.portfolio.racing import guest, team
-from unanim.backends.portfolio.racing.ledger import Claim, Ledger, Solution
-from unanim.backends.portfolio.racing.member import Member
+from unanim.backends.portfolio.racing import coordinator, cpsat_member
+from unanim.backends.portfolio.racing.standing import Solution, Standing, Update
 
 GOLOMB = {6: 17, 7: 25}
 
@@ -38,7 +37,6 @@ def test_a_small_model_stays_in_the_calling_process(monkeypatch):
 @pytest.mark.parametrize("workers", [1, 2])
 def test_cpsat_answers_where_native_stalls(monkeypatch, workers):
     idle_the_callers_search(monkeypatch)
-    monkeypatch.setattr(team, "STALL_SECONDS", 0.0)
     result = packing().solve(workers=workers)
     assert (result.status, result.objective) == ("optimal", 111)
     assert result.stats["found_by"] == "cpsat"
@@ -53,7 +51,7 @@ def test_cpsat_refutes_a_model(monkeypatch):
 def test_cpsat_proves_a_solution_that_it_is_given(monkeypatch):
     model = ready_made("golomb", marks=6)
     best = model.solve("native")
-    idle_the_callers_search(monkeypatch, Claim("native", Solution([*best.values], GOLOMB[6])))
+    idle_the_callers_search(monkeypatch, Update("native", Solution([*best.values], GOLOMB[6])))
     result = model.solve(workers=2)
     assert (result.status, result.objective) == ("optimal", GOLOMB[6])
     assert (result.stats["found_by"], result.stats["proved_by"]) == ("native", "cpsat")
@@ -68,17 +66,17 @@ def test_other_native_searches_answer_too(monkeypatch):
 
 def test_members_share_a_proof_in_subproblems(monkeypatch):
     idle_the_callers_search(monkeypatch)
-    monkeypatch.setattr(Member, "pace", lambda member: 1.0)
-    monkeypatch.setattr(team, "SEARCH_EVERY", 10**9)
-    monkeypatch.setattr(team, "QUEUED_TASKS", 0)
+    monkeypatch.setattr(coordinator, "shares_proof", lambda pace, cores: True)
+    monkeypatch.setattr(coordinator, "SEARCH_EVERY", 10**9)
+    monkeypatch.setattr(coordinator, "QUEUED_TASKS", 0)
     result = ready_made("golomb", marks=6).solve("native", workers=2)
     assert (result.status, result.objective) == ("optimal", GOLOMB[6])
     assert result.stats["subproblems"] > 1
 
 
 def test_a_false_proof_is_not_outvoted(monkeypatch):
-    idle_the_callers_search(monkeypatch, Claim("native", None, GOLOMB[6] + 1))
-    monkeypatch.setattr(Ledger, "is_settled", lambda ledger: False)
+    idle_the_callers_search(monkeypatch, Update("native", None, GOLOMB[6] + 1))
+    monkeypatch.setattr(Standing, "is_settled", lambda standing: False)
     with pytest.raises(cp.BackendError, match=r"contradict.*cpsat found.*native proved"):
         ready_made("golomb", marks=6).solve(workers=2)
 
@@ -86,27 +84,27 @@ def test_a_false_proof_is_not_outvoted(monkeypatch):
 def test_a_solution_that_cpsat_denies_raises(monkeypatch):
     model = ready_made("golomb", marks=6)
     best = model.solve("native")
-    idle_the_callers_search(monkeypatch, Claim("native", Solution([*best.values], GOLOMB[6] - 1)))
+    idle_the_callers_search(monkeypatch, Update("native", Solution([*best.values], GOLOMB[6] - 1)))
     with pytest.raises(cp.BackendError, match=r"contradict.*native found.*cpsat proved"):
         model.solve(workers=2)
 
 
 def test_a_refutation_contradicts_any_solution():
-    ledger = Ledger()
-    assert ledger.enter(Claim("one", Solution([0], 0)))
+    standing = Standing()
+    assert standing.enter(Update("one", Solution([0], 0)))
     with pytest.raises(cp.BackendError, match="other proved that there is no solution"):
-        ledger.enter(Claim("other", None, math.inf))
+        standing.enter(Update("other", None, math.inf))
 
 
 def test_a_crashed_member_does_not_lose_the_solve(monkeypatch):
     idle_the_callers_search(monkeypatch)
-    start = guest.Guest._start
+    start = cpsat_member.CpSatMember._start
 
     def start_and_kill(member, best):
         start(member, best)
         wait_until(workers)[0].kill()
 
-    monkeypatch.setattr(guest.Guest, "_start", start_and_kill)
+    monkeypatch.setattr(cpsat_member.CpSatMember, "_start", start_and_kill)
     result = packing().solve(workers=2)
     assert (result.status, result.objective) == ("optimal", 111)
     assert result.stats["lost"].startswith("cpsat crashed")

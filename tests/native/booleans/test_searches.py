@@ -142,8 +142,8 @@ def test_the_specialists_alone_prove_a_roster():
     ward = rostering.make(nurses=5, days=7, shifts=2, seed=2)
     model = ward.build().model
     problem = engine_problem(model)
-    incumbent, workers = Incumbent(problem, Settings()), find_boolean_searches(problem)
-    while workers[0].share > 0:
+    incumbent, workers = Incumbent(problem, Settings()), find_boolean_searches(problem, Settings())
+    while not workers[0].is_retired:
         for worker in workers:
             worker.step(incumbent, 1 << 14)
     assert incumbent.is_proven()

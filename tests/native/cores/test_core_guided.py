@@ -53,26 +53,24 @@ def test_the_worker_proves_a_sum_of_independent_parts():
 
 
 @pytest.mark.parametrize("is_ahead", [False, True])
-def test_the_worker_loses_its_share_unless_it_raises_the_bound(is_ahead):
+def test_the_worker_reports_progress_only_if_its_bound_can_lead(is_ahead):
     incumbent, cores = Incumbent(clashing_groups(40), Settings()), worker.CoreWorker()
     incumbent.raise_bound(40 * 6 if is_ahead else 0)
-    for _ in range(8):
+    cores.step(incumbent, 1 << 12)
+    loaded = cores.spent
+    while cores.search.bound == 0:
         cores.review_due = 0
-        cores.step(incumbent, 1 << 12)
-        if cores.share == 0:
-            break
-    assert (cores.share == 0) == is_ahead
+        cores.step(incumbent, 1)
+    assert (cores.progress_at == loaded) == is_ahead
 
 
 def test_beside_the_other_workers():
     for seed in range(CASES // 3):
         problem, constant, optimum = weighted_case(seed)
-        optimiser = Optimiser(problem, Settings(seed=seed))
-        optimiser.step()
-        for place, each in enumerate(optimiser.workers):
-            if isinstance(each, worker.CoreWorker):
-                optimiser.waited[place] = -(10.0 ** (seed % 6))
+        settings = Settings(seed=seed)
+        settings.is_eager = True
+        optimiser = Optimiser(problem, settings)
         while optimiser.improve() is not None:
-            assert optimiser.incumbent.bound + constant <= optimum
-        found = optimiser.incumbent
-        assert (None if found.solution is None else found.objective + constant) == optimum
+            assert optimiser.bound() + constant <= optimum
+        found = optimiser.objective()
+        assert (None if found is None else found + constant) == optimum

@@ -7,12 +7,12 @@ import pytest
 import unanim as cp
 from tests.facade.routing.cases import Case, assert_solved
 from unanim.backends import native
-from unanim.native.settings import Settings
+from unanim.native.settings import SLICE, Settings
 from unanim.native.solving.tree_workers import TreeWorker
 from unanim.native.specialists.fleets.reading.fleet import find_fleets
 from unanim.native.specialists.fleets.search.annealing import Annealing
 from unanim.native.specialists.fleets.specialist import FleetSpecialist
-from unanim.native.workers.incumbent import SLICE, Incumbent
+from unanim.native.workers.incumbent import Incumbent
 
 PLAIN = {"goal": "distance", "rules": 0}
 

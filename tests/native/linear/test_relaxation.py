@@ -18,6 +18,7 @@ from unanim.native.lp.certificate import Certificate
 from unanim.native.lp.extraction import program_of, usable_rows
 from unanim.native.lp.relaxation import Relaxation, within_domains
 from unanim.native.lp.simplex.dual import INFEASIBLE, INFINITE, OPTIMAL, Simplex
+from unanim.native.settings import Settings
 from unanim.native.specialists.linear.specialist import find_linear
 
 
@@ -150,4 +151,4 @@ def test_precedences_and_differences_get_no_relaxation():
     builder.linear({first: 1, second: -1}, AT_MOST, -3)
     builder.linear({last: 1, second: -1, gap: -1}, EQUAL, 0)
     builder.minimize({last: 1})
-    assert find_linear(problem_of(builder.flat)) == []
+    assert find_linear(problem_of(builder.flat), Settings()) == []

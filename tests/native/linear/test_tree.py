@@ -40,7 +40,7 @@ def test_tiny_steps_keep_true_bounds_and_reach_the_optimum(seed):
     if seed % 7 < 3:
         worker.cuts_due = 0
     while not incumbent.is_proven():
-        assert worker.share > 0
+        assert not worker.is_retired
         worker.step(incumbent, 30)
         assert optimum is None or incumbent.bound <= optimum
     check_end(incumbent, optimum)

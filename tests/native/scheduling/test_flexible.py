@@ -13,12 +13,12 @@ from tests.support import require_backend
 from unanim.backends.native import problem_of
 from unanim.models import fjsp
 from unanim.native.analysis.merging import Merging
-from unanim.native.settings import Settings, Statistics
+from unanim.native.settings import SLICE, Settings, Statistics
 from unanim.native.solving.tree_workers import TreeWorker
 from unanim.native.specialists.scheduling.bounds.balance import Balance
 from unanim.native.specialists.scheduling.bounds.changeovers import least_changeover
 from unanim.native.specialists.scheduling.specialist import find_scheduler
-from unanim.native.workers.incumbent import SLICE, Incumbent
+from unanim.native.workers.incumbent import Incumbent
 
 
 def flexible_model(seed):
@@ -61,7 +61,7 @@ def check_reasoning(model):
     if scheduler.loads is not None and list(incumbent.problem.objective.values()) == [1]:
         (goal,) = incumbent.problem.objective
         balance = Balance(scheduler.loads, 999, Settings())
-        while not balance.is_finished():
+        while not balance.is_finished:
             balance.advance(SLICE, 999)
         assert balance.incumbent.bound + scheduler.network.offsets[goal] <= optimum
 
@@ -102,7 +102,7 @@ def test_local_search_knows_every_constraint(style, has_setups, side):
     for _ in range(3):
         scheduler.step(incumbent, 20_000)
     assert incumbent.solution is not None
-    assert scheduler.is_faithful
+    assert incumbent.refusals == 0
 
 
 def test_the_changeover_bound_is_exact_for_single_tasks_and_safe_for_families():

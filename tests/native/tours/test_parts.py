@@ -13,7 +13,7 @@ from unanim.native.settings import Settings
 from unanim.native.specialists.tours.bounds.separation import Separator
 from unanim.native.specialists.tours.bounds.simplex import CUT_OFF, OPTIMAL, Simplex
 from unanim.native.specialists.tours.bounds.support import ONE, Support
-from unanim.native.specialists.tours.specialist import OPENING_SHARE, find_tours
+from unanim.native.specialists.tours.specialist import find_tours
 from unanim.native.support.randomness import Random
 from unanim.native.workers.incumbent import Incumbent
 
@@ -146,7 +146,7 @@ def test_the_opening_finds_a_tour_when_the_shortest_is_refused():
     problem.linears.append(Linear(list(range(12, 24)), [-1] * 12, AT_MOST, -shortest * 6 // 5))
     incumbent = Incumbent(problem, Settings())
     (specialist,) = find_tours(problem, Settings())
-    while specialist.share == OPENING_SHARE:
+    while specialist.is_opening:
         specialist.step(incumbent, 10_000)
     assert incumbent.solution is not None
     assert incumbent.objective >= shortest * 1.2

@@ -9,8 +9,7 @@ from mypy_extensions import i64
 from unanim.native.lp.certificate import Certificate
 from unanim.native.lp.program import Program
 from unanim.native.lp.simplex.dual import INFINITE, UNSOLVED, Simplex
-from unanim.native.settings import Settings
-from unanim.native.workers.incumbent import SLICE
+from unanim.native.settings import SLICE, Settings
 
 MAX_SLICES: Final = 32
 UNREACHABLE: Final = 1 << 62

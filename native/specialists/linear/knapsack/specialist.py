@@ -9,13 +9,15 @@ from unanim.native.specialists.linear.knapsack.cardinality import cardinality_bo
 from unanim.native.specialists.linear.knapsack.core import ExpandingCore
 from unanim.native.specialists.linear.knapsack.items import Items
 from unanim.native.workers.incumbent import Incumbent
+from unanim.native.workers.roles import BOUNDING, EXACT
 from unanim.native.workers.worker import Specialist
 
-SOLE_ROW_SHARE: Final = 16.0
 CARDINALITY_WORK: Final = 100
 """About what the cardinality bound costs for each item; the search gets as much before it."""
-HEAD_START: Final = 1 << 22
+OPENING: Final = 1 << 22
 """The work that a sole row gets before any search spends time on loading the problem."""
+PATIENCE: Final = 1 << 28
+"""About the work that fills its table of states, when it retires anyway."""
 
 
 @final
@@ -23,7 +25,8 @@ class KnapsackSpecialist(Specialist):
     """Its optimum is a bound, and it is the answer if the other constraints allow it."""
 
     def __init__(self, program: Program, row: i64, is_whole_problem: bool) -> None:
-        super().__init__(SOLE_ROW_SHARE if program.height() == 1 else 1.0)
+        super().__init__("knapsack", EXACT if program.height() == 1 else BOUNDING, PATIENCE)
+        self.is_opening = True
         self.program = program
         self.row = row
         self.items = Items(program, row)
@@ -37,10 +40,11 @@ class KnapsackSpecialist(Specialist):
         if core is None:
             incumbent.prove()
             return
+        self.is_opening = False
         items = self.items
         stop = core.work + work
         if self.program.height() == 1:
-            stop = max(stop, i64(HEAD_START))
+            stop = max(stop, incumbent.settings.delay(OPENING))
         core.floor = min(max(core.floor, items.profit_within(incumbent.objective)), core.ceiling)
         if not self.has_counted:
             core.run(min(CARDINALITY_WORK * (len(items.columns) + 50), stop) - core.work)
@@ -57,7 +61,7 @@ class KnapsackSpecialist(Specialist):
         if core.is_finished() and core.solutions == 0:
             incumbent.prove()
         if core.is_finished() or core.is_full():
-            self.share = 0.0
+            self.is_retired = True
             self.core = None
 
     def _offer(self, incumbent: Incumbent, core: ExpandingCore) -> None:

@@ -16,20 +16,14 @@ from unanim.native.search.base import EXHAUSTED, SOLUTION
 from unanim.native.specialists.linear.tree.best_first import ROUNDED, BestFirst
 from unanim.native.specialists.linear.tree.rounding import Rounding
 from unanim.native.workers.incumbent import Incumbent
+from unanim.native.workers.roles import BOUNDING, EXACT
 from unanim.native.workers.worker import Specialist
 
-OPENING_SHARE: Final = 256.0
-COMPLETE_SHARE: Final = 8.0
-PARTIAL_SHARE: Final = 0.5
-LEAST_SHARE: Final = 1 / 32
-"""The part of its usual share that a stalled search keeps."""
-OPENING: Final = 1 << 23
-"""The work until the first review of the share; reviews follow whenever the work has doubled."""
-PROGRESS: Final = 0.9
-"""A search has stalled if more than this part of the gap is left since the last review."""
+PATIENCE: Final = 1 << 23
 TIGHT: Final = 0.1
 """A relaxation is tight if it leaves at most this part of the gap that propagation leaves."""
 LONG_SEARCH: Final = 1 << 27
+"""Up to this work, a tight relaxation promises a proof even if its bound stands still."""
 CUT_DELAY: Final = 1 << 20
 CUT_DELAY_PER_ENTRY: Final = 200
 WORTHWHILE_RISE: Final = 0.002
@@ -49,10 +43,10 @@ class BranchAndBound(Specialist):
 
     def __init__(self, program: Program, is_complete: bool, counts_items: bool) -> None:
         """`is_complete` says that the program holds all of the constraints, or nearly."""
-        super().__init__(OPENING_SHARE if is_complete else PARTIAL_SHARE, is_complete or None)
-        self.is_general = True
+        super().__init__("branch and bound", EXACT if is_complete else BOUNDING, PATIENCE)
+        self.is_opening = is_complete
+        self.learning = is_complete or None
         self.program = program
-        self.usual_share = COMPLETE_SHARE if is_complete else PARTIAL_SHARE
         self.is_complete = is_complete
         self.counts_items = counts_items
         self.search: BestFirst | None = None
@@ -60,11 +54,10 @@ class BranchAndBound(Specialist):
         self.refusals = 0
         self.cuts: CutRounds | None = None
         self.cuts_due: i64 = CUT_DELAY + CUT_DELAY_PER_ENTRY * len(program.columns)
-        self.review_due: i64 = OPENING
-        self.reviewed_gap: int | None = None
+        self.last_gap = 0
 
     def strengthen(self, builder: Builder, incumbent: Incumbent) -> None:
-        if builder.feasible and self.share > 0:
+        if builder.feasible and not self.is_retired:
             program = within_domains(self.program, builder.domains, builder.objective)
             Relaxation(builder, program, GUEST_CREDIT)
 
@@ -72,17 +65,21 @@ class BranchAndBound(Specialist):
         search = self.search
         if search is None:
             self._load(incumbent)
-        elif self.spent >= self.cuts_due and search.has_split_root:
+        elif self._are_cuts_due(incumbent) and search.has_split_root:
             self._cut(incumbent, work)
         else:
             self._explore(search, incumbent, work)
             relaxation = search.relaxation
             is_wanted = self.is_complete or relaxation.allowance.is_useful()
             if relaxation.outcome == ABANDONED or not is_wanted:
-                self.share = 0.0
+                self.is_retired = True
                 self.search = None
-            elif self.spent >= self.review_due:
-                self._review(incumbent, relaxation)
+            elif self.spent >= PATIENCE:
+                self.is_opening = False
+                self._note_tightness(incumbent, relaxation)
+
+    def _are_cuts_due(self, incumbent: Incumbent) -> bool:
+        return self.cuts_due != NEVER and self.spent >= incumbent.settings.delay(self.cuts_due)
 
     def _load(self, incumbent: Incumbent) -> None:
         builder = load(incumbent.problem, incumbent.settings, False)
@@ -139,17 +136,11 @@ class BranchAndBound(Specialist):
             self.program = cuts.program
             self.search = None
 
-    def _review(self, incumbent: Incumbent, relaxation: Relaxation) -> None:
-        gap = incumbent.objective - incumbent.bound
+    def _note_tightness(self, incumbent: Incumbent, relaxation: Relaxation) -> None:
+        gap = incumbent.gap()
         plain_gap = float(incumbent.objective) - relaxation.propagated_bound
         if incumbent.solution is not None and float(gap) <= TIGHT * plain_gap:
-            is_stuck = gap == self.reviewed_gap and self.spent > LONG_SEARCH
-            self.share = 1.0 if is_stuck else COMPLETE_SHARE
-        elif self.reviewed_gap is None or gap <= PROGRESS * self.reviewed_gap:
-            self.share = self.usual_share
-        else:
-            self.share = max(self.share / 2, self.usual_share * LEAST_SHARE)
-        if incumbent.solution is None:
-            self.share = min(self.share, PARTIAL_SHARE)
-        self.reviewed_gap = gap
-        self.review_due = 2 * self.spent
+            self.role = EXACT
+            if gap != self.last_gap or self.spent < LONG_SEARCH:
+                self.note_progress()
+        self.last_gap = gap

@@ -9,6 +9,7 @@ from unanim.native.settings import Settings
 from unanim.native.specialists.linear.specialist import find_linear
 from unanim.native.specialists.scheduling.bounds.loads import Loads
 from unanim.native.specialists.scheduling.choices.operations import Way
+from unanim.native.workers.effort import Effort
 from unanim.native.workers.incumbent import Incumbent
 
 
@@ -34,9 +35,10 @@ class Balance:
         for budget in loads.shop.couplings.budgets:
             problem.linears.append(self._row(budget.amounts, 0, budget.limit))
         problem.linears = [row for row in problem.linears if row.variables]
+        settings = settings.with_hint({})
         self.incumbent = Incumbent(problem, settings)
-        self.workers = find_linear(problem)
-        self.spent: i64 = 0
+        self.effort = Effort(self.incumbent, [*find_linear(problem, settings)])
+        self.is_finished = False
 
     def _row(self, amounts: dict[Way, int], capacity: int, limit: int) -> Linear:
         row = (
@@ -50,20 +52,15 @@ class Balance:
                 row.coefficients.append(amount)
         return row
 
-    def is_finished(self) -> bool:
-        return self.incumbent.is_proven() or all(each.share == 0.0 for each in self.workers)
-
     def advance(self, work: i64, reached: int) -> None:
         """A schedule has `reached` this goal, so only a better balance is of interest."""
         incumbent = self.incumbent
         if reached < incumbent.objective:
             incumbent.objective = max(reached, incumbent.bound)
             incumbent.improvements += 1
-        for worker in self.workers:
-            if worker.share > 0.0 and not incumbent.is_proven():
-                before = int(worker.spent) + incumbent.offer_work
-                worker.step(incumbent, work)
-                self.spent += max(int(worker.spent) + incumbent.offer_work - before, 1)
+        end = self.effort.work + int(work)
+        while not self.is_finished and self.effort.work < end:
+            self.is_finished = incumbent.is_proven() or not self.effort.take_turn()
 
     def best_ways(self) -> list[Way]:
         solution = self.incumbent.solution

@@ -6,7 +6,10 @@ from dataclasses import dataclass
 from time import monotonic
 from typing import Any
 
+from unanim.backend import Log
 from unanim.flat import FlatModel
+from unanim.native.settings import Settings
+from unanim.parallel.resources import affordable
 from unanim.support.clock import Clock
 
 # Generous estimates of an engine's process.
@@ -15,18 +18,22 @@ BYTES_PER_ITEM = 500
 
 
 @dataclass(frozen=True)
-class Brief:
+class Job:
     flat: FlatModel
     learning: bool | None
+    is_eager: bool
     seed: int
     hint: Mapping[int, int]
     distinct_on: Sequence[int]
     clock: Clock
 
+    def settings(self, log: Log | None = None) -> Settings:
+        settings = Settings(self.learning, self.seed, dict(self.hint), self.clock.check)
+        settings.is_eager, settings.logger = self.is_eager, log
+        return settings
+
     def affordable(self, processes: int) -> int:
         """How many of so many further engines the memory has room for."""
-        from unanim.parallel.resources import affordable
-
         flat = self.flat
         items = len(flat.lower) + len(flat.linears.variables) + len(flat.clauses.literals)
         size = BASE_BYTES + BYTES_PER_ITEM * items

@@ -14,14 +14,18 @@ class Solution(NamedTuple):
     """The flat objective; 0 if there is none."""
 
 
-class Claim(NamedTuple):
+class Update(NamedTuple):
     member: str
     solution: Solution | None = None
     bound: float = -math.inf
     """No solution costs less. It is an exact integer, or else infinite."""
+    worker: str = ""
+    """Which of a native member's workers found the solution."""
 
 
-class Ledger:
+class Standing:
+    """What all members together have found and proven."""
+
     def __init__(self) -> None:
         self.best: Solution | None = None
         self.bound = -math.inf
@@ -35,14 +39,14 @@ class Ledger:
     def is_settled(self) -> bool:
         return self.bound >= self.cost
 
-    def enter(self, claim: Claim) -> bool:
-        """Whether it brings a better solution. Raises if it contradicts an earlier claim."""
-        improves = claim.solution is not None and claim.solution.cost < self.cost
+    def enter(self, update: Update) -> bool:
+        """Whether it brings a better solution. Raises if it contradicts an earlier update."""
+        improves = update.solution is not None and update.solution.cost < self.cost
         if improves:
-            self.best, self.found_by = claim.solution, claim.member
+            self.best, self.found_by = update.solution, update.member
             self.last_progress = monotonic()
-        if claim.bound > self.bound:
-            self.bound, self.bounded_by = claim.bound, claim.member
+        if update.bound > self.bound:
+            self.bound, self.bounded_by = update.bound, update.member
             self.last_progress = monotonic()
         if self.bound > self.cost:
             proof = "there is no solution" if self.bound == math.inf else "none is so good"

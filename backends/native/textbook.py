@@ -4,18 +4,17 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from unanim.backend import Backend, Events, Finished, Found, Goal, Request
-from unanim.backends.native import problem_of
+from unanim.backends.native.translation import problem_of
 from unanim.errors import UnsupportedError
 from unanim.flat import FlatModel
 from unanim.native.errors import LimitError
 from unanim.native.search.base import SOLUTION
-from unanim.native.settings import Settings, Statistics
+from unanim.native.settings import SLICE, Settings, Statistics
 from unanim.native.textbook import consistency
 from unanim.native.textbook import network as engine
 from unanim.native.textbook.branches import Proposal
 from unanim.native.textbook.search import TextbookSearch
 from unanim.native.textbook.store import Store
-from unanim.native.workers.incumbent import SLICE
 from unanim.support.clock import Clock, OutOfTimeError
 from unanim.teaching.branching import UserBrancher
 from unanim.teaching.network import Network, network_of

@@ -9,8 +9,8 @@ from time import monotonic
 
 from unanim.backend import Backend, Finished, Found, Request, Source
 from unanim.backends.cpsat import CpSatBackend
-from unanim.backends.portfolio.brief import Brief, without_advice
-from unanim.backends.portfolio.racing.ledger import Claim, Solution
+from unanim.backends.portfolio.job import Job, without_advice
+from unanim.backends.portfolio.racing.standing import Solution, Update
 from unanim.errors import BackendError, UnanimError
 from unanim.flat import AT_MOST, NO_SOURCE, UNGUARDED, FlatModel
 from unanim.harness.isolation.process import Lost, Process
@@ -28,17 +28,17 @@ class _Unloaded(CpSatBackend):
         Backend.__init__(self)
 
 
-class Guest:
+class CpSatMember:
     """CP-SAT takes nothing in while it runs, so it hears of solutions by starting again.
 
     That happens only when it has fallen behind, and at ever longer intervals.
     """
 
-    def __init__(self, brief: Brief, source: Source, workers: int) -> None:
-        self._brief = brief
+    def __init__(self, job: Job, source: Source, workers: int) -> None:
+        self._job = job
         self._source = source
         self._workers = workers
-        backend, flat, self._offset = _Unloaded(), brief.flat, 0
+        backend, flat, self._offset = _Unloaded(), job.flat, 0
         if not all(backend.accepts(row, flat) for row in flat.rows):
             flat, self._offset = source.lowered_for(backend)
         self._flat = without_advice(flat)
@@ -74,8 +74,8 @@ class Guest:
             self._process.tree.set_running(False)
             self._seconds, self._resumed = self.seconds, None
 
-    def hear(self, seconds: float) -> Claim | None:
-        """Its next claim, if it makes one in time. Raises `Lost` if it fails."""
+    def hear(self, seconds: float) -> Update | None:
+        """Its next update, if it makes one in time. Raises `Lost` if it fails."""
         try:
             reply = self._replies.get(seconds > 0, seconds)
         except queue.Empty:
@@ -89,12 +89,12 @@ class Guest:
         bound = -math.inf if event.bound is None else event.bound + self._offset
         if isinstance(event, Found):
             found = self._checked(event.solutions[-1]) if event.solutions else None
-            return Claim(NAME, found, bound)
+            return Update(NAME, found, bound)
         self.is_finished = True
         if event.exhausted and event.bound is None:
             # It found nothing at all up to its ceiling.
             bound = self._ceiling + 1
-        return Claim(NAME, None, bound)
+        return Update(NAME, None, bound)
 
     def close(self) -> None:
         if self._process is not None:
@@ -113,15 +113,15 @@ class Guest:
 
     def _start(self, best: Solution | None) -> None:
         self.close()
-        brief, ceiling = self._brief, None
-        hint = dict(brief.hint)
+        job, ceiling = self._job, None
+        hint = dict(job.hint)
         if best is not None:
             hint = dict(enumerate(best.values[: self._flat.declared]))
             ceiling, self._known, self._ceiling = best.cost - self._offset, best.cost, best.cost
         self._life = 2 * self._life or FIRST_LIFE_SECONDS
         self._restart_at = self.seconds + self._life
-        deadline = brief.clock.deadline - PARTING_SECONDS
-        request = Request(deadline=deadline, workers=self._workers, seed=brief.seed, hint=hint)
+        deadline = job.clock.deadline - PARTING_SECONDS
+        request = Request(deadline=deadline, workers=self._workers, seed=job.seed, hint=hint)
         self._replies = queue.SimpleQueue()
         self._process = Process(self._replies.put, is_bare=True)
         self._process.send(partial(_events, self._flat, request, ceiling))

@@ -1,0 +1,92 @@
+"""Drives the engine's searches, and turns what they find into events."""
+
+import math
+from collections.abc import Callable, Generator, Iterator
+from contextlib import contextmanager, suppress
+
+from unanim.backend import Events, Finished, Found, Goal, Progress, Request
+from unanim.backends.native.counters import Counts, counts_of, search_counts, stats_of
+from unanim.errors import UnsupportedError
+from unanim.native.errors import LimitError
+from unanim.native.problem import Problem
+from unanim.native.settings import Settings
+from unanim.native.solving.enumerator import Enumerator, all_have_solutions, enumerators_for
+from unanim.native.solving.optimiser import Optimiser
+from unanim.support.clock import OutOfTimeError
+from unanim.support.collector import without_collector
+
+Exhaust = Callable[[int, Enumerator, Request], Generator[Found, None, Finished]]
+"""Runs the enumerator of the component with that number to its end, or to the deadline."""
+
+
+@contextmanager
+def within_limits() -> Iterator[None]:
+    try:
+        yield
+    except LimitError as error:
+        raise UnsupportedError(f"native cannot solve this model: {error}") from None
+
+
+def optimise(optimiser: Optimiser, progress: Progress) -> Events:
+    declared = optimiser.problem.declared
+    progress.bound = optimiser.bound
+    progress.stats = lambda: stats_of(counts_of(optimiser))
+    with suppress(OutOfTimeError):
+        take_step(optimiser)
+        while (solution := optimiser.improve()) is not None:
+            yield Found([solution[:declared]], optimiser.bound(), optimiser.found_by)
+    bound = None if optimiser.is_infeasible() else optimiser.bound()
+    stats = stats_of(counts_of(optimiser))
+    yield Finished(optimiser.is_proven(), bound, stats=stats, nearest=nearest_attempt(optimiser))
+
+
+def nearest_attempt(optimiser: Optimiser) -> list[int] | None:
+    attempt = optimiser.solution() if optimiser.objective() is None else None
+    return None if attempt is None else attempt[: optimiser.problem.declared]
+
+
+def take_step(optimiser: Optimiser) -> None:
+    """Only the first can do without the collector: later ones drop engines, which hold cycles."""
+    if optimiser.is_started:
+        optimiser.step()
+    else:
+        with without_collector():
+            optimiser.step()
+
+
+def _exhaust(_: int, enumerator: Enumerator, request: Request) -> Generator[Found, None, Finished]:
+    with suppress(OutOfTimeError):
+        while not enumerator.is_exhausted:
+            if solutions := enumerator.advance(request.goal is Goal.ENUMERATE):
+                yield Found(solutions)
+    stats = stats_of(search_counts(enumerator.statistics))
+    return Finished(enumerator.is_exhausted, count=enumerator.count, stats=stats)
+
+
+def enumerate_all(
+    problem: Problem, settings: Settings, request: Request, exhaust: Exhaust = _exhaust
+) -> Events:
+    is_counting = request.goal is Goal.COUNT
+    enumerators = enumerators_for(problem, settings, list(request.distinct_on), is_counting)
+    if len(enumerators) == 1:
+        yield (yield from exhaust(0, enumerators[0], request))
+        return
+    settings.log(f"{len(enumerators):,} independent components, whose counts multiply")
+    is_exhausted, totals, notes = False, Counts(), {}
+    counts: dict[int, int] = {}
+    with suppress(OutOfTimeError):
+        is_exhausted = not all_have_solutions(enumerators)
+        # The smallest go first, so that a count that is cut short is as large as can be.
+        for number in reversed(range(0 if is_exhausted else len(enumerators))):
+            finished = yield from exhaust(number, enumerators[number], request)
+            counts[number] = finished.count or 0
+            for name, figure in finished.stats.items():
+                if isinstance(figure, int):
+                    totals[name] += figure
+                else:
+                    notes[name] = figure
+            if not finished.exhausted:
+                break
+            is_exhausted = number == 0
+    count = math.prod(counts.get(number, each.count) for number, each in enumerate(enumerators))
+    yield Finished(is_exhausted, count=count, stats=stats_of(totals) | notes)
