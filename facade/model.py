@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import sys
 from collections.abc import Callable, Generator, Hashable, Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, Literal, Self, TypeAlias, Unpack, cast, get_args
+from typing import TYPE_CHECKING, Any, Literal, Self, TypeAlias, TypeVar, Unpack, cast, get_args
 
 from unanim.backend import Backend
 from unanim.errors import ModelError
@@ -24,12 +24,13 @@ from unanim.goals.warm_start import WarmStart
 from unanim.modelling.declaration import (
     checked_name,
     declare,
+    declare_boolean,
     declare_choices,
-    domain,
-    scalar_bounds,
+    declare_integer,
 )
 from unanim.modelling.problem import Checker, Constraint, Guess, Problem, Restarts, checked_restarts
 from unanim.modelling.script import problem_to_python
+from unanim.modelling.structures import Structure, Transaction, completed
 from unanim.modelling.summary import describe_problem
 from unanim.reals.assignments import values_by_type
 from unanim.reals.declaration import declare_real, declare_reals
@@ -49,6 +50,7 @@ VariableOrder = Literal[
     "input_order", "first_fail", "anti_first_fail", "dom_w_deg", "smallest", "largest"
 ]
 ValueOrder = Literal["min", "max", "median", "random", "split"]
+Made = TypeVar("Made")
 BackendChoice = str | Backend | None
 Shape: TypeAlias = "int | Sequence[int] | Mapping[str, Any] | DataFrame | Index[Any]"
 
@@ -57,28 +59,30 @@ class Model:
     """A constraint model, which any back end can solve."""
 
     def __init__(self) -> None:
-        self._problem = Problem(VariableTable())
+        self._draft = Problem(VariableTable())
+        """What was declared. Building changes it, and nothing else does."""
+        self._structures: list[Structure] = []
         self._owns_variables = True
         self._warm_start = WarmStart()
 
     @property
     def _problem(self) -> Problem:
-        """The problem, once its schedules have posted their resources. Building uses `_draft`."""
-        while self._unfinished:
-            self._unfinished.pop(0)(self._draft)
-        return self._draft
+        """The whole problem, with what its schedules add. It is only to be read."""
+        return completed(self._draft, self._structures)
 
-    @_problem.setter
-    def _problem(self, problem: Problem) -> None:
-        self._draft = problem
-        self._unfinished: list[Callable[[Problem], None]] = []
-
-    def _table_to_extend(self) -> VariableTable:
+    def _declare(self, make: Callable[..., Made], *arguments: object) -> Made:
+        """Make new variables or, on an error, none."""
         if not self._owns_variables:
             raise ModelError("a subset shares its model's variables: make new ones on that model")
-        if self._draft.table.is_shared:
-            self._draft.table = self._draft.table.extended()
-        return self._draft.table
+        table = self._draft.table
+        if table.is_shared:
+            table = self._draft.table = table.extended()
+        declarations = len(table.starts)
+        try:
+            return make(table, *arguments)
+        except BaseException:
+            table.truncate(declarations)
+            raise
 
     def int_var(
         self,
@@ -89,18 +93,11 @@ class Model:
         values: Iterable[int] | None = None,
     ) -> IntVar:
         """An integer variable from `lower` to `upper` inclusive, or over the given values."""
-        table = self._table_to_extend()
-        first, last, holes = domain(lower, upper, values)
-        low, high = scalar_bounds(first, last)
-        id = table.declare([low], [high], checked_name(name), (), False)
-        if holes:
-            table.values[id] = holes
-        return cast(IntVar, table.variable(id))
+        return self._declare(declare_integer, lower, upper, values, name)
 
     def bool_var(self, name: str | None = None) -> BoolVar:
         """A Boolean variable."""
-        table = self._table_to_extend()
-        return cast(BoolVar, table.variable(table.declare([0], [1], checked_name(name), (), True)))
+        return self._declare(declare_boolean, name)
 
     def int_vars(
         self,
@@ -112,17 +109,17 @@ class Model:
         values: Iterable[int] | None = None,
     ) -> Array:
         """An array of integer variables. Bounds may be arrays, which then give the shape."""
-        return declare(self._table_to_extend(), lower, upper, values, shape, name)
+        return self._declare(declare, lower, upper, values, shape, name)
 
     def bool_vars(self, shape: Shape, name: str | None = None) -> Array:
         """An array of Boolean variables."""
-        return declare(self._table_to_extend(), 0, 1, None, shape, name, boolean=True)
+        return self._declare(declare, 0, 1, None, shape, name, True)
 
     def real_var(
         self, low: float | None = None, high: float | None = None, name: str | None = None
     ) -> RealVar:
         """A real variable from `low` to `high` inclusive; either bound may be left out."""
-        return declare_real(self._table_to_extend(), low, high, name)
+        return self._declare(declare_real, low, high, name)
 
     def real_vars(
         self,
@@ -132,7 +129,7 @@ class Model:
         name: str | None = None,
     ) -> Array:
         """An array of real variables. Bounds may be arrays, which then give the shape."""
-        return declare_reals(self._table_to_extend(), low, high, shape, name)
+        return self._declare(declare_reals, low, high, shape, name)
 
     def choice_var(self, values: Iterable[Hashable], name: str | None = None) -> ChoiceVar:
         """A variable over named values: strings, members of an enum, or anything hashable."""
@@ -143,7 +140,7 @@ class Model:
         self, values: Iterable[Hashable], shape: Shape, name: str | None = None
     ) -> ChoiceArray:
         """An array of variables over named values."""
-        return declare_choices(self._table_to_extend(), values, shape, name)
+        return self._declare(declare_choices, values, shape, name)
 
     def add(self, *constraints: object, name: str | None = None) -> None:
         """Add constraints, Booleans, and arrays or iterables of them: all or, on an error, none."""
@@ -156,11 +153,12 @@ class Model:
 
     def adopt(self, constraints: Iterable[Constraint]) -> None:
         """Add entries of `constraints`, keeping their names and places."""
-        problem = self._draft
-        for each in constraints:
-            add_constraints(
-                each.expression, problem.table, each[1:], problem.constraints, problem.origins
-            )
+        problem, entries = self._draft, list(constraints)
+        with Transaction(problem):
+            for each in entries:
+                add_constraints(
+                    each.expression, problem.table, each[1:], problem.constraints, problem.origins
+                )
 
     def prefer(
         self,
@@ -177,8 +175,9 @@ class Model:
         """
         caller = sys._getframe(1)
         origin = (checked_name(name), caller.f_code.co_filename, caller.f_lineno)
+        preferences = list(preferences_of(constraints, weight, per, priority, origin))
         goals = self._draft.stated_goals()
-        for preference in preferences_of(constraints, weight, per, priority, origin):
+        for preference in preferences:
             goals = goals.preferring(preference)
         self._draft.pursue(goals)
 
@@ -205,9 +204,9 @@ class Model:
         for order, orders in ((variable_order, VariableOrder), (value_order, ValueOrder)):
             if order not in get_args(orders):
                 raise ModelError(f"unknown order {order!r}: choose from {get_args(orders)}")
-        ids = list(dict.fromkeys(self._problem.variable_ids(variables, "branch")))
+        ids = list(dict.fromkeys(self._draft.variable_ids(variables, "branch")))
         if ids:
-            phases = self._problem.suggestions if free else self._problem.advice
+            phases = self._draft.suggestions if free else self._draft.advice
             phases.append(SearchAdvice(ids, variable_order, value_order))
 
     def restart(self, sequence: Restarts, failures: int = 1, growth: float = 1.0) -> None:
@@ -231,19 +230,19 @@ class Model:
 
     def project(self, variables: object) -> None:
         """Make these variables the default `on` of `solutions` and `count`."""
-        self._problem.distinct_on = sorted(set(self._problem.variable_ids(variables, "project")))
+        self._draft.distinct_on = sorted(set(self._draft.variable_ids(variables, "project")))
 
     def solve(self, backend: BackendChoice = None, **settings: Unpack[Settings]) -> Result:
         """A solution, or the best one. A time limit or Ctrl-C gives the best so far."""
-        problem, start = self._problem, self._warm_start
-        result = searcher(problem, backend, start.hinted(problem, settings)).solve()
-        start.note(result, settings)
+        start = self._warm_start
+        result = searcher(self._problem, backend, start.hinted(self._draft, settings)).solve()
+        self._warm_start = start.after(self._draft, settings, result)
         return result
 
     def solutions(
         self,
         on: object = None,
-        limit: int | None = None,
+        limit: float | None = None,
         *,
         optimal: bool = False,
         backend: BackendChoice = None,
@@ -286,7 +285,7 @@ class Model:
         self, backend: BackendChoice = None, **settings: Unpack[Settings]
     ) -> Improvements:
         """Each better solution, as it is found."""
-        hinted = self._warm_start.hinted(self._problem, settings)
+        hinted = self._warm_start.hinted(self._draft, settings)
         return searcher(self._problem.copy(), backend, hinted).improving()
 
     def propagate(
@@ -317,13 +316,13 @@ class Model:
     @property
     def variables(self) -> list[IntVar | BoolVar]:
         """Every variable, in the order of declaration, which is that of their `id`."""
-        table = self._problem.table
+        table = self._draft.table
         return cast("list[IntVar | BoolVar]", table.variables(list(range(len(table.lower)))))
 
     @property
     def declared(self) -> dict[str, Any]:
         """Each variable or array as it was made, under its name or, failing that, one of ours."""
-        table = self._problem.table
+        table = self._draft.table
         found: dict[str, Any] = {}
         for place, (name, shape, _) in enumerate(table.declarations):
             start = table.starts[place]
@@ -339,7 +338,8 @@ class Model:
     @property
     def constraints(self) -> list[Constraint]:
         """Every constraint, in order. An array of linear comparisons is one."""
-        return list(map(self._problem.constraint, range(len(self._problem.constraints))))
+        problem = self._problem
+        return list(map(problem.constraint, range(len(problem.constraints))))
 
     @property
     def objective(self) -> Expr | None:
@@ -347,18 +347,18 @@ class Model:
 
     @property
     def sense(self) -> Sense | None:
-        return self._problem.sense
+        return self._draft.sense
 
     @property
     def advice(self) -> list[SearchAdvice]:
         """What `branch` was told, with variables by id."""
-        return self._problem.advice[:]
+        return self._draft.advice[:]
 
     def subset(self, constraints: Iterable[Constraint], *, objective: bool = True) -> Model:
         """A model that shares these variables, and has only the given constraints."""
         other = Model()
         other._owns_variables = False
-        problem = other._problem = self._problem.copy()
+        problem = other._draft = self._problem.copy()
         problem.constraints, problem.origins = [], []
         problem.doubt_optimum()
         other.adopt(constraints)
@@ -368,23 +368,21 @@ class Model:
 
     def copy(self) -> Self:
         """A variant with the same variables. What is added to either later stays its own."""
-        other = self._twin()
-        other._problem, other._owns_variables = self._problem.copy(), True
-        other._warm_start = self._warm_start.copy()
-        self._problem.table.is_shared = True
+        other = self._twin(self._problem.copy())
+        other._owns_variables = True
+        self._draft.table.is_shared = True
         return other
 
     __copy__ = copy
 
-    def _twin(self) -> Self:
+    def _twin(self, problem: Problem) -> Self:
+        """A model of a whole problem, which no schedule adds to."""
         other = object.__new__(type(self))
-        vars(other).update(vars(self))
+        vars(other).update(vars(self), _draft=problem, _structures=[])
         return other
 
     def _folded(self) -> Model:
-        other = self._twin()
-        other._problem = self._problem.folded()
-        return other
+        return self._twin(self._problem.folded())
 
     def checker(self) -> Checker:
         """Tests many assignments against the model as it is now, without any solver."""
@@ -392,9 +390,9 @@ class Model:
 
     def check(self, assignment: Mapping[Any, Any] | Sequence[int]) -> bool:
         """Whether values for all variables, by variable or in their order, are a solution."""
-        table = self._problem.table
+        table = self._draft.table
         if isinstance(assignment, Mapping):
-            values = self._problem.assignment(assignment, "check")
+            values = self._draft.assignment(assignment, "check")
         else:
             values = dict(enumerate(values_by_type(table, range(len(table.lower)), assignment)))
         if len(values) != len(table.lower):

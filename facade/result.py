@@ -19,6 +19,8 @@ from unanim.expressions.choices import Choice, ChoiceArray, ChoiceVar, decoded
 from unanim.expressions.nodes import RealExpr, any_real, as_number, common_owner
 from unanim.expressions.variables import VariableTable
 from unanim.goals.levels import Goals
+from unanim.modelling.aggregates import Aggregates, updated
+from unanim.modelling.problem import Problem
 from unanim.reals.values import shown
 
 if TYPE_CHECKING:
@@ -44,7 +46,16 @@ class Status(StrEnum):
 class Result:
     """An immutable outcome. It is true if it has a solution, whose values `result[x]` reads."""
 
-    __slots__ = ("_bound", "_goals", "_objective", "_stats", "_status", "_table", "_values")
+    __slots__ = (
+        "_aggregates",
+        "_bound",
+        "_goals",
+        "_objective",
+        "_stats",
+        "_status",
+        "_table",
+        "_values",
+    )
 
     def __init__(
         self,
@@ -55,7 +66,9 @@ class Result:
         objective: Any = None,
         bound: Any = None,
         goals: Goals | None = None,
+        aggregates: Aggregates | None = None,
     ) -> None:
+        self._aggregates = aggregates or {}
         self._goals = goals
         self._status = status
         self._table = table
@@ -63,6 +76,19 @@ class Result:
         self._stats = stats
         self._objective = shown(objective)
         self._bound = shown(bound)
+
+    @classmethod
+    def _of(
+        cls,
+        problem: Problem,
+        status: Status,
+        values: list[int] | None,
+        stats: Stats,
+        objective: Any = None,
+        bound: Any = None,
+    ) -> Result:
+        goals, aggregates = problem.goals, problem.aggregates
+        return cls(status, problem.table, values, stats, objective, bound, goals, aggregates)
 
     @property
     def status(self) -> Status:
@@ -149,6 +175,7 @@ class Result:
         return self[as_number(item)]
 
     def _evaluate(self, items: list[Expr], solution: list[int]) -> list[Any]:
+        items = updated(items, self._aggregates)
         for item in items:
             common_owner(self._table, item.owner)
         values = Evaluator(items).values(solution)
@@ -173,7 +200,7 @@ class Result:
 
     def __reduce__(self) -> tuple[Any, ...]:
         fields = (self._status, self._table, self._values, self._stats)
-        return Result, (*fields, self._objective, self._bound, self._goals)
+        return Result, (*fields, self._objective, self._bound, self._goals, self._aggregates)
 
     def _repr_html_(self) -> str:
         from unanim.display.notebook import result_html

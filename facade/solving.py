@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import sys
 from collections.abc import Callable, Generator, Iterator, Mapping
 from contextlib import closing, nullcontext
 from copy import copy
@@ -21,7 +22,7 @@ from unanim.errors import (
     UnsupportedError,
 )
 from unanim.expressions.base import Expr
-from unanim.expressions.numbers import integer
+from unanim.expressions.numbers import integer, is_endless
 from unanim.flat import FlatModel
 from unanim.lowering.lower import Lowering
 from unanim.modelling.problem import Checker, Problem
@@ -65,6 +66,10 @@ def whole_number(value: object, name: str, least: int) -> int:
     if number < least:
         raise ModelError(f"{name} must be at least {least}, not {number}")
     return number
+
+
+def count_limit(limit: object, least: int) -> int:
+    return sys.maxsize if is_endless(limit) else whole_number(limit, "limit", least)
 
 
 class Run:
@@ -234,9 +239,7 @@ class Run:
         proven = self._exhausted() or self._constant_objective or bound == objective
         if objective is not None and proven:
             bound, status = objective, Status.OPTIMAL
-        return Result(
-            status, self._problem.table, best, stats, objective, bound, self._problem.goals
-        )
+        return Result._of(self._problem, status, best, stats, objective, bound)
 
     def _unproven(self, stats: dict[str, Any]) -> Result:
         best, table = self._best, self._problem.table
@@ -244,7 +247,7 @@ class Run:
             return Result(Status.UNKNOWN, table, None, stats)
         self._check([best])
         objective = self._checker.objective(best)
-        return Result(Status.FEASIBLE, table, best, stats, objective, None, self._problem.goals)
+        return Result._of(self._problem, Status.FEASIBLE, best, stats, objective)
 
     def _refuse_guess(self) -> None:
         if self._problem.guess is not None:
@@ -312,7 +315,7 @@ class Run:
 
     def solutions(self, on: object, limit: float | None) -> Generator[Result, None, None]:
         distinct_on = self._projection(on)
-        wanted = None if limit is None or limit == math.inf else whole_number(limit, "limit", 0)
+        wanted = None if limit is None else count_limit(limit, 0)
         return self._solutions(self._lower(Goal.ENUMERATE), distinct_on, wanted)
 
     def _solutions(
@@ -320,7 +323,7 @@ class Run:
     ) -> Generator[Result, None, None]:
         if limit == 0:
             return
-        table, objective, given = self._problem.table, self._checker.objective, 0
+        problem, objective, given = self._problem, self._checker.objective, 0
         with closing(self._batches(lowering, Goal.ENUMERATE, distinct_on)) as batches:
             for found in batches:
                 batch = found if limit is None else found[: limit - given]
@@ -328,11 +331,11 @@ class Run:
                 given += len(batch)
                 if given == limit:
                     batches.close()
-                status, stats, goals = self.listed_status, self._stats(), self._problem.goals
+                status, stats = self.listed_status, self._stats()
                 for solution in batch:
                     value = objective(solution)
                     bound = value if status is Status.OPTIMAL else None
-                    yield Result(status, table, solution, stats, value, bound, goals)
+                    yield Result._of(problem, status, solution, stats, value, bound)
         if given != limit and not self._exhausted():
             raise TimeLimitError(f"time ran out after {given:,} solutions; there may be more")
         if given != limit:

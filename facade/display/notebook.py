@@ -79,7 +79,7 @@ def result_html(result: Result) -> str:
 
 def _solution(result: Result) -> list[str]:
     model = Model()
-    model._problem = Problem(result._table)
+    model._draft = Problem(result._table)
     scalars: list[tuple[str, object]] = []
     arrays: list[str] = []
     left_out = 0

@@ -56,6 +56,8 @@ class Oracle:
         self.last_solution: list[int] | None = None
         backend = runs.settings["backend"]
         self._backend = backend if isinstance(backend, Backend) else load_backend(backend)
+        if runs.problem.table.reals:
+            self._backend = self._backend.for_reals()
         self._guarded: _Guarded | None = None
         self._ways: list[Callable[[list[int], float], Outcome]] = [self._solve_anew]
         self._local_tries = LOCAL_TRIES
@@ -85,10 +87,11 @@ class Oracle:
         return [member for member, value in zip(asked, holds, strict=True) if not value]
 
     def result_of(self, solution: list[int]) -> Result:
-        return Result(Status.FEASIBLE, self.runs.problem.table, solution, {})
+        return Result._of(self.runs.problem, Status.FEASIBLE, solution, {})
 
     def problem_of(self, members: Collection[int]) -> Problem:
         problem = Problem(self.runs.problem.table)
+        problem.aggregates = self.runs.problem.aggregates
         for member in map(self.members.__getitem__, members):
             problem.constraints.append(member.expression)
             problem.origins.append((member.rule.name, member.file, member.line, None))

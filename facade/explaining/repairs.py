@@ -14,7 +14,7 @@ from unanim.explaining.narrowing import FIRST_PATIENCE, Effort, narrowed
 from unanim.explaining.rules import Member, Rule
 from unanim.expressions.base import Expr
 from unanim.expressions.variables import VariableTable
-from unanim.goals.limits import excess, is_defined, or_one
+from unanim.goals.limits import charged_units, excess, is_defined
 from unanim.modelling.declaration import declare
 from unanim.modelling.problem import Problem
 from unanim.result import Result, Status
@@ -152,7 +152,7 @@ class Easing:
 
     def _minimise(self, effort: Effort) -> None:
         costs = [
-            ~member.expression if amount is None else or_one(amount)
+            ~member.expression if amount is None else charged_units(member.expression)
             for member, amount in self._amounts.items()
             if not member.is_global
         ]

@@ -13,7 +13,7 @@ from unanim.expressions.base import BoolExpr
 from unanim.expressions.calls import ConstraintCall
 from unanim.expressions.printing import escaped
 from unanim.expressions.traversal import chain_members
-from unanim.goals.limits import is_defined, may_be_undefined
+from unanim.goals.limits import is_defined
 from unanim.labels.members import members
 from unanim.modelling.problem import Constraint, Problem
 
@@ -105,6 +105,5 @@ def members_of(problem: Problem) -> list[Member]:
 
 def _hard_constraints(problem: Problem) -> Iterator[Constraint]:
     yield from map(problem.constraint, range(len(problem.constraints)))
-    for level in problem.stated_goals().stated.values():
-        if may_be_undefined(level.expression):
-            yield Constraint(is_defined(level.expression), "must be defined", "the objective", 0)
+    for expression in problem.stated_goals().partial():
+        yield Constraint(is_defined(expression), "must be defined", "the objective", 0)

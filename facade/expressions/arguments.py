@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -17,7 +17,7 @@ from unanim.expressions.nodes import (
     is_constant,
     require_owner,
 )
-from unanim.expressions.numbers import check_range, integer, is_collection
+from unanim.expressions.numbers import check_range, integer, is_collection, is_endless
 from unanim.support.sizes import MOST_ITEMS, check_size, deeper
 
 
@@ -103,6 +103,13 @@ def one_each(values: object, count: int, what: str) -> list[Expr]:
     return items
 
 
+def limit_on(terms: Sequence[Expr], limit: object, sign: int = 1) -> Expr:
+    """An upper limit on sums of these terms, or with a `sign` of -1 a lower. It may be infinite."""
+    if is_endless(limit, sign):
+        limit = sign * sum([max(sign * term.lower, sign * term.upper, 0) for term in terms])
+    return as_expression(limit)
+
+
 def append_constraints(
     value: object, constraints: list[BoolExpr], places: dict[int, Any] | None = None, depth: int = 0
 ) -> None:
@@ -147,8 +154,12 @@ def add_constraints(
     if origins and origins[-1] == origin:
         origin = origins[-1]
     first = len(origins)
-    for constraint in added:
-        constraints.append(constraint)
-        origins.append(origin)
-    for position, place in places.items():
-        origins[first + position] = (origin[0], origin[1], origin[2], place)
+    try:
+        for constraint in added:
+            constraints.append(constraint)
+            origins.append(origin)
+        for position, place in places.items():
+            origins[first + position] = (origin[0], origin[1], origin[2], place)
+    except BaseException:
+        del constraints[first:], origins[first:]
+        raise

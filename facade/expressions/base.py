@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Final, TypeAlias, overload
 import numpy as np
 
 from unanim.errors import ModelError
-from unanim.expressions.numbers import NEAR_LIMIT, check_range, is_collection, number
+from unanim.expressions.numbers import NEAR_LIMIT, check_range, is_collection, is_endless, number
 from unanim.expressions.subscripts import NoArrayInterface
 
 if TYPE_CHECKING:
@@ -317,7 +317,8 @@ def refuse_appending(left: object) -> None:
 def _elementwise(operation: Callable[[Any, Any], Any], left: object, right: object) -> Any:
     from unanim.expressions.arrays import array
 
-    return operation(array(left), array(right))
+    is_limit = operation in (operator.le, operator.lt, operator.ge, operator.gt)
+    return operation(array(left), right if is_limit else array(right))
 
 
 def _converted(operation: Callable[[Any, Any], Any], left: object, right: object) -> Any:
@@ -354,8 +355,13 @@ def _nonlinear(operation: Callable[[Any, Any], Any], left: object, right: object
 def _compare(left: Expr, relation: int, right: object) -> Any:
     if isinstance(right, Expr):
         return nodes.compare(left, relation, right)
-    if type(right) is not int and is_collection(right):
-        return _elementwise(nodes.RELATIONS[relation], left, right)
+    if type(right) is not int:
+        if is_collection(right):
+            return _elementwise(nodes.RELATIONS[relation], left, right)
+        sign = 1 if relation in (nodes.LE, nodes.LT) else -1
+        if relation > nodes.NE and is_endless(right, sign):
+            # No limit, but like any comparison it needs its side to be defined.
+            return nodes.compare(nodes.scale(left, 0, 0), relation, nodes.Constant(sign))
     return nodes.compare(left, relation, nodes.as_number(right))
 
 

@@ -52,6 +52,12 @@ def plain(value: Any) -> object:
     return value
 
 
+def is_endless(value: object, sign: int = 1) -> bool:
+    """Whether a limit is infinite: upwards or, with a `sign` of -1, downwards."""
+    given = plain(value)
+    return isinstance(given, (float, Decimal)) and given == sign * math.inf
+
+
 def integer(value: object) -> int:
     """The plain integer that a constant stands for."""
     if type(value) is int:

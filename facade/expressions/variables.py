@@ -51,6 +51,19 @@ class VariableTable:
         self._objects.extend(absent * len(lower))
         return start
 
+    def truncate(self, declarations: int) -> None:
+        """Take back all but so many declarations, also one that was cut short."""
+        if len(self.starts) <= declarations:
+            return
+        size = self.starts[declarations]
+        del self.starts[declarations:], self.declarations[declarations:]
+        del self.lower[size:], self.upper[size:], self._objects[size:]
+        self.values = {id: values for id, values in self.values.items() if id < size}
+        self.reals = {id: bounds for id, bounds in self.reals.items() if id < size}
+        self.choices = {at: named for at, named in self.choices.items() if at < declarations}
+        in_use = {code for named in self.choices.values() for code in named}
+        self.codes = {value: code for value, code in self.codes.items() if code in in_use}
+
     def variable(self, id: int) -> Expr:
         """The one object that stands for a variable, made on first use."""
         variable = self._objects[id]

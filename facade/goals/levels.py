@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import operator
+from collections.abc import Iterator
 from typing import Any, Literal, NamedTuple
 
 from unanim.errors import ModelError, RangeError, UnsupportedError
@@ -11,6 +13,7 @@ from unanim.expressions.base import BoolExpr, Expr, Operand
 from unanim.expressions.nodes import as_number, is_continuous
 from unanim.goals.limits import may_be_undefined
 from unanim.goals.preferences import Preference
+from unanim.modelling.aggregates import Aggregates, updated
 from unanim.reals.scaling import scaled
 
 Sense = Literal["minimize", "maximize"]
@@ -84,6 +87,8 @@ class Goals:
         self._count = 0
         self._partial: dict[int, bool] = {}
         """Whether each stated objective may be undefined, once that has been asked."""
+        self._partial_penalties: frozenset[int] = frozenset()
+        """The priorities whose penalties may be undefined, which takes real variables."""
 
     @property
     def preferences(self) -> list[Preference]:
@@ -109,12 +114,39 @@ class Goals:
         return Level(sense, expression)
 
     def leading(self, place: int = 0) -> Level:
-        """The level at this place, made undefined wherever a later one is. No penalty ever is."""
+        """The level at this place, made undefined wherever a later one is."""
         first, *later = self.priorities()[place:]
         sense, expression = self._level(first)
-        for priority in filter(self._may_be_undefined, later):
-            expression = expression + 0 * self.stated[priority].expression
+        for other in self.partial(later):
+            expression = expression + 0 * other
         return Level(sense, expression)
+
+    def partial(self, priorities: list[int] | None = None) -> list[Expr]:
+        """The objectives and penalties that may be undefined; by default, of all priorities."""
+        chosen = self.priorities() if priorities is None else priorities
+        stated = [self.stated[each].expression for each in chosen if self._may_be_undefined(each)]
+        return stated + [
+            self._penalties[each] for each in chosen if each in self._partial_penalties
+        ]
+
+    def updated(self, aggregates: Aggregates) -> Goals:
+        """With each aggregate at its present value; itself if it has none."""
+        roots = [level.expression for level in self.stated.values()]
+        for rule in self.preferences:
+            roots += [*rule.members, *(rule.excesses or [])]
+        present = updated(roots, aggregates)
+        if all(map(operator.is_, present, roots)):
+            return self
+        nodes: Iterator[Any] = iter(present)
+        stated = {at: Level(level.sense, next(nodes)) for at, level in self.stated.items()}
+        rules = [
+            rule._replace(
+                members=[next(nodes) for _ in rule.members],
+                excesses=rule.excesses and [next(nodes) for _ in rule.excesses],
+            )
+            for rule in self.preferences
+        ]
+        return goals_of(stated, rules)
 
     def _may_be_undefined(self, priority: int) -> bool:
         if priority in self.stated and priority not in self._partial:
@@ -123,19 +155,24 @@ class Goals:
 
     def stating(self, priority: int, level: Level) -> Goals:
         other = Goals({**self.stated, priority: level})
-        other._penalties = self._penalties
+        other._penalties, other._partial_penalties = self._penalties, self._partial_penalties
         other._preferences, other._count = self._preferences, self._count
         return other
 
     def preferring(self, preference: Preference) -> Goals:
         penalty, earlier = _scalable(preference.penalty()), self._penalties.get(preference.priority)
         other = Goals(self.stated)
-        other._partial = self._partial
+        other._partial, other._partial_penalties = self._partial, self._partial_penalties
+        if is_continuous(penalty) and may_be_undefined(penalty):
+            other._partial_penalties |= {preference.priority}
         total = penalty if earlier is None else earlier + penalty
         other._penalties = {**self._penalties, preference.priority: total}
-        is_newest = len(self._preferences) == self._count
-        other._preferences = self._preferences if is_newest else self.preferences
-        other._preferences.append(preference)
+        shared = other._preferences = self._preferences
+        if len(shared) == self._count:
+            shared.append(preference)
+        # A copy of the model, perhaps in another thread, may have taken that place.
+        if shared[self._count] is not preference:
+            other._preferences = [*self.preferences, preference]
         other._count = self._count + 1
         return other
 

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import operator
+from collections.abc import Callable
+
 from unanim.catalogue import logic
 from unanim.catalogue.values.extrema import maximum, minimum
 from unanim.expressions.base import BoolExpr, Expr
@@ -20,12 +23,16 @@ from unanim.expressions.nodes import (
     constant_value,
     is_continuous,
 )
+from unanim.expressions.numbers import LIMIT
 from unanim.expressions.traversal import bottom_up, chain_members, conjuncts
 from unanim.expressions.variables import VariableSum, table_of
+from unanim.modelling.aggregates import key_of
 from unanim.reals.scaling import scaled
 
 _ALWAYS_DEFINED = frozenset({"abs", "*", "min", "max", "count", LINEAR, "if", "variable"})
 _DEEPEST = 20
+
+Adjustment = Callable[[Expr], Expr]
 
 
 def may_be_undefined(expression: Expr) -> bool:
@@ -35,7 +42,8 @@ def may_be_undefined(expression: Expr) -> bool:
 def _is_partial(node: Expr) -> bool:
     if isinstance(node, FunctionCall):
         definition = node.application.definition
-        return not definition.is_built_in or definition.name not in _ALWAYS_DEFINED
+        is_total = definition.is_built_in and definition.name in _ALWAYS_DEFINED
+        return not is_total and key_of(node) is None
     if not isinstance(node, RealExpr) or node.operation in _ALWAYS_DEFINED:
         return False
     return node.operation != "/" or constant_value(node.terms[1]) is None
@@ -48,30 +56,44 @@ def is_defined(expression: Expr) -> BoolExpr:
     return whole >= whole.lower
 
 
-def or_one(amount: Expr) -> Expr:
-    """1 where it is undefined. As an objective, it would otherwise rule those solutions out."""
-    return logic.if_then_else(is_defined(amount), amount, 1) if may_be_undefined(amount) else amount
+def charged_units(constraint: BoolExpr) -> Expr | None:
+    """As `excess`, but a comparison with an undefined side is missed by more than it can be
+    otherwise. Real variables allow no such amount, so with them it stays undefined.
+    """
+    return excess(constraint, _worst_if_undefined)
 
 
-def excess(constraint: BoolExpr) -> Expr | None:
+def _worst_if_undefined(amount: Expr) -> Expr:
+    if is_continuous(amount) or not may_be_undefined(amount):
+        return amount
+    whole, scale = scaled(amount)
+    return logic.if_then_else(is_defined(amount), amount, min(whole.upper // scale + 1, LIMIT))
+
+
+def excess(constraint: BoolExpr, adjust: Adjustment = operator.pos) -> Expr | None:
     """By how much it is missed, which is 0 just where it holds; None if it is no limit.
 
     A limit is a comparison of numbers, several at once, or an implication of one. It is undefined
-    where one of its sides is.
+    where one of its sides is. `adjust` is applied to the excess of each comparison.
     """
-    if isinstance(constraint, Comparison):
-        return _excess_of_comparison(*constraint.written)
-    if isinstance(constraint, RealComparison):
-        return _excess_of_comparison(constraint.left, constraint.relation, constraint.right)
+    if isinstance(constraint, Comparison | RealComparison):
+        amount = _excess_of_comparison(*_sides(constraint))
+        return None if amount is None else adjust(amount)
     if constraint.nesting > _DEEPEST:
         return None
     if isinstance(constraint, Junction) and not constraint.needs_all:
-        return _least_excess(chain_members(constraint, False))
+        return _least_excess(chain_members(constraint, False), adjust)
     parts = conjuncts(constraint)
     if len(parts) == 1 and parts[0] is constraint:
         return None
-    amounts = [excess(part) for part in parts]
+    amounts = [excess(part, adjust) for part in parts]
     return None if any(amount is None for amount in amounts) else logic.sum(amounts)
+
+
+def _sides(comparison: Comparison | RealComparison) -> tuple[Expr, int, Expr]:
+    if isinstance(comparison, Comparison):
+        return comparison.written
+    return comparison.left, comparison.relation, comparison.right
 
 
 def _excess_of_comparison(left: Expr, relation: int, right: Expr) -> Expr | None:
@@ -97,8 +119,8 @@ def _has_choice(side: Expr) -> bool:
     return any(map(table_of(side).named_values, ids))
 
 
-def _least_excess(choices: list[BoolExpr]) -> Expr | None:
-    amounts = [excess(choice) for choice in choices]
+def _least_excess(choices: list[BoolExpr], adjust: Adjustment) -> Expr | None:
+    amounts = [excess(choice, adjust) for choice in choices]
     limits = [amount for amount in amounts if amount is not None]
     if not limits:
         return None

@@ -13,7 +13,7 @@ from unanim.expressions.arrays import array, values_for
 from unanim.expressions.base import BoolExpr, Expr
 from unanim.expressions.nodes import as_boolean
 from unanim.expressions.numbers import integer, number
-from unanim.goals.limits import excess, or_one
+from unanim.goals.limits import charged_units
 from unanim.support.sizes import check_size, deeper
 
 Charge = Literal["violation", "unit"]
@@ -66,13 +66,13 @@ def preferences_of(
 
 
 def _units(member: BoolExpr) -> Expr:
-    amount = excess(member)
+    amount = charged_units(member)
     if amount is None:
         raise ModelError(
             f"`{member!r:.80}` is no numeric limit, so it has no units to charge for: "
             'write it with `<=`, `>=` or `==`, or leave out per="unit"'
         )
-    return or_one(amount)
+    return amount
 
 
 def checked_weight(weight: object) -> Any:

@@ -14,6 +14,7 @@ from unanim.expressions.arguments import flat_items
 from unanim.expressions.base import BoolExpr
 from unanim.expressions.nodes import is_continuous
 from unanim.goals.levels import Level, level_of, values_of
+from unanim.modelling.aggregates import updated
 from unanim.modelling.problem import Problem
 from unanim.result import Result, Status
 from unanim.solving import Improvements, Run, Settings, deadline_after
@@ -29,6 +30,10 @@ class Runs:
         self.settings: dict[str, Any] = {**settings, "backend": backend}
         self.problem = problem.assuming(self.settings.pop("assume", None)).copy()
         self.deadline = deadline_after(self.settings.pop("time_limit", None))
+
+    def freeze_variables(self) -> None:
+        """For a lazy search, between whose runs the model may get more."""
+        self.problem.table = self.problem.table.extended()
 
     def remaining(self, share: float = 1.0) -> float | None:
         return None if self.deadline is None else share * max(self.deadline - monotonic(), 0.0)
@@ -72,6 +77,7 @@ class Ranking:
         return self.result()
 
     def improving(self) -> Improvements:
+        self._runs.freeze_variables()
         return Improvements(self, self._improvements())
 
     def _improvements(self) -> Generator[Result, None, None]:
@@ -144,7 +150,7 @@ class Ranking:
             return Result(status, problem.table, None, stats, None, bound)
         status = Status.OPTIMAL if self._proven == len(self._levels) else Status.FEASIBLE
         solution = list(best.values)
-        return Result(status, problem.table, solution, stats, self.values[0], bound, problem.goals)
+        return Result._of(problem, status, solution, stats, self.values[0], bound)
 
 
 def searcher(problem: Problem, backend: str | Backend | None, settings: Settings) -> Run | Ranking:
@@ -190,6 +196,8 @@ def pareto_front(runs: Runs, minimize: object, maximize: object) -> Generator[Re
     own = runs.problem.levels()
     more = [level_of("minimize", each) for each in flat_items([minimize])]
     more += [level_of("maximize", each) for each in flat_items([maximize])]
+    present = updated([level.expression for level in more], runs.problem.aggregates)
+    more = [Level(level.sense, each) for level, each in zip(more, present, strict=True)]
     stated = {(level.sense, id(level.expression)) for level in own}
     levels = own + [level for level in more if (level.sense, id(level.expression)) not in stated]
     if len(levels) < 2:
@@ -200,6 +208,7 @@ def pareto_front(runs: Runs, minimize: object, maximize: object) -> Generator[Re
     for level in levels[len(own) :]:
         goals = goals.stating(min(goals.priorities(), default=1) - 1, level)
     runs.problem.pursue(goals)
+    runs.freeze_variables()
     return _points(runs, levels)
 
 

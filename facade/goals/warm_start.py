@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
+
 from unanim.expressions.base import Expr
 from unanim.modelling.problem import Problem
 from unanim.result import Result
@@ -9,36 +11,41 @@ from unanim.solving import Settings
 from unanim.teaching.options import is_textbook
 
 
+@dataclass(frozen=True, eq=False)
 class WarmStart:
-    """The hint moves on only when the model has changed, so solving again gives the same result."""
+    """The hint moves on only when the model has changed, so solving again gives the same result.
 
-    def __init__(self) -> None:
-        self._last: Result | None = None
-        self._start: Result | None = None
-        self._sizes = (0, 0)
-        self._objective: Expr | None = None
+    It is replaced whole after a solve, so threads and interrupts never see it half updated.
+    """
 
-    def hinted(self, problem: Problem, settings: Settings) -> Settings:
-        sizes = (len(problem.table.lower), len(problem.constraints))
-        if sizes != self._sizes or problem.objective is not self._objective:
-            self._sizes, self._objective, self._start = sizes, problem.objective, self._last
-        start = self._start if settings.get("assume") is None else self._last
+    last: Result | None = None
+    start: Result | None = None
+    """The hint that led to `last`, when the model had these sizes and this objective."""
+    sizes: tuple[int, int] = (0, 0)
+    objective: Expr | None = None
+
+    def hinted(self, draft: Problem, settings: Settings) -> Settings:
+        start = self._start_for(draft) if settings.get("assume") is None else self.last
         # Advice and textbook search say which solution should come first.
         if is_textbook(settings.get("options")):
             return settings
-        if start is None or settings.get("hint") is not None or problem.hint or problem.advice:
+        if start is None or settings.get("hint") is not None or draft.hint or draft.advice:
             return settings
         return {**settings, "hint": start}
 
-    def note(self, result: Result, settings: Settings) -> None:
-        if result and settings.get("assume") is None:
-            self._last = result
+    def after(self, draft: Problem, settings: Settings, result: Result) -> WarmStart:
+        if not result or result.stats["interrupted"] or settings.get("assume") is not None:
+            return self
+        return WarmStart(result, self._start_for(draft), _sizes(draft), draft.objective)
 
-    def copy(self) -> WarmStart:
-        other = WarmStart()
-        vars(other).update(vars(self))
-        return other
+    def _start_for(self, draft: Problem) -> Result | None:
+        is_same = _sizes(draft) == self.sizes and draft.objective is self.objective
+        return self.start if is_same else self.last
 
     def __reduce__(self) -> tuple[type[WarmStart], tuple[()]]:
         """It is no part of what a model says."""
         return WarmStart, ()
+
+
+def _sizes(draft: Problem) -> tuple[int, int]:
+    return len(draft.table.lower), len(draft.constraints)

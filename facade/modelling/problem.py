@@ -24,6 +24,7 @@ from unanim.expressions.variables import RealVar, VariableTable
 from unanim.flat import SearchAdvice
 from unanim.goals.levels import Goals, Level, Sense, folded
 from unanim.labels.members import member_name
+from unanim.modelling.aggregates import Aggregates, updated
 from unanim.reals.assignments import values_by_type
 from unanim.support.sizes import check_size
 
@@ -83,6 +84,7 @@ class Problem:
         self.distinct_on: list[int] | None = None
         self.hint: dict[int, int] = {}
         self.guess: Guess | None = None
+        self.aggregates: Aggregates = {}
 
     def copy(self) -> Problem:
         """Unaffected by later changes, except that it shares the variables."""
@@ -91,7 +93,7 @@ class Problem:
         other.objective, other.sense, other.advice = self.objective, self.sense, self.advice[:]
         other.suggestions, other.restarts = self.suggestions[:], self.restarts
         other.distinct_on, other.hint, other.guess = self.distinct_on, self.hint, self.guess
-        other.goals = self.goals
+        other.goals, other.aggregates = self.goals, self.aggregates
         return other
 
     def levels(self) -> list[Level]:
@@ -119,9 +121,19 @@ class Problem:
         self._lead_with(goals.leading() if levels else None, None if goals.is_plain() else goals)
 
     def _lead_with(self, level: Level | None, goals: Goals | None) -> None:
-        self.sense, self.objective = level or (None, None)
-        self.goals = goals
         self.doubt_optimum()
+        sense, objective = level or (None, None)
+        # Ctrl-C cannot come between these.
+        self.sense, self.objective, self.goals = sense, objective, goals
+
+    def update_aggregates(self) -> None:
+        """Give each aggregate in the constraints and goals its present value."""
+        self.constraints = updated(self.constraints, self.aggregates)
+        if self.goals is not None:
+            self.goals = self.goals.updated(self.aggregates)
+            self.objective = self.goals.leading().expression
+        elif self.objective is not None:
+            (self.objective,) = updated([self.objective], self.aggregates)
 
     def doubt_optimum(self) -> None:
         """With another objective or fewer constraints, a guess may hide better solutions."""
@@ -151,6 +163,8 @@ class Problem:
             assumed = [self.table.variable(id) == value for id, value in values]
         other = self.copy()
         add_constraints(assumed, self.table, ASSUMED, other.constraints, other.origins)
+        known = len(self.constraints)
+        other.constraints[known:] = updated(other.constraints[known:], self.aggregates)
         return other
 
     def constraint(self, position: int) -> Constraint:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping
 from typing import Any, cast
 
 import numpy as np
@@ -11,13 +10,11 @@ import numpy as np
 from unanim.errors import ModelError
 from unanim.expressions.arguments import is_many
 from unanim.expressions.arrays import Array, array, broadcast
+from unanim.expressions.arrays.infinities import ENDLESS, finite, restored
 from unanim.expressions.nodes import as_number, constant_value
 from unanim.expressions.variables import RealVar, VariableTable
 from unanim.modelling.declaration import check_bounds_size, checked_name, declare
 from unanim.reals.cells import Reals
-
-# Arrays hold no infinity, so this stands for it. Solvers take far smaller bounds for none at all.
-_ENDLESS = 1e300
 
 
 def declare_reals(
@@ -26,7 +23,7 @@ def declare_reals(
     """A `shape` of None is that of the bounds."""
     check_bounds_size(table, lower)
     check_bounds_size(table, upper)
-    lows, highs = broadcast(_finite(lower, -_ENDLESS), _finite(upper, _ENDLESS))
+    lows, highs = broadcast(finite(lower, -ENDLESS), finite(upper, ENDLESS))
     if shape is None and not lows.ndim:
         raise ModelError("give a shape, as in `m.real_vars(0, 1, 5)`, or use `m.real_var`")
     pairs = list(map(_bounds, lows.flat, highs.flat))
@@ -47,37 +44,17 @@ def declare_reals(
 def declare_real(table: VariableTable, lower: object, upper: object, name: str | None) -> RealVar:
     if is_many(lower) or is_many(upper):
         raise ModelError("one variable takes one pair of bounds: use `m.real_vars`")
-    bounds = _bounds(as_number(_finite(lower, -_ENDLESS)), as_number(_finite(upper, _ENDLESS)))
+    bounds = _bounds(as_number(finite(lower, -ENDLESS)), as_number(finite(upper, ENDLESS)))
     id = table.declare([0], [0], checked_name(name), (), False)
     table.reals[id] = bounds
     return cast(RealVar, table.variable(id))
-
-
-def _finite(bound: Any, missing: float) -> Any:
-    if bound is None:
-        return missing
-    if isinstance(bound, Mapping):
-        return {label: _finite(each, missing) for label, each in bound.items()}
-    if isinstance(bound, (list, tuple)):
-        return [_finite(each, missing) for each in bound]
-    if isinstance(bound, np.ndarray) and bound.dtype == object:
-        return _finite(bound.tolist(), missing)
-    if isinstance(bound, float):
-        return math.copysign(_ENDLESS, bound) if math.isinf(bound) else bound
-    if hasattr(bound, "replace") and hasattr(bound, "index") and not isinstance(bound, str):
-        return bound.replace([-math.inf, math.inf], [-_ENDLESS, _ENDLESS])
-    if isinstance(bound, np.ndarray) and bound.dtype.kind == "f" and np.isinf(bound).any():
-        return bound.astype(float).clip(-_ENDLESS, _ENDLESS)
-    return bound
 
 
 def _bounds(lower: Any, upper: Any) -> tuple[float, float]:
     given = constant_value(lower), constant_value(upper)
     if None in given:
         raise ModelError("bounds are constants: add a constraint to bound by an expression")
-    low, high = (
-        float(end) if abs(end) < _ENDLESS else math.copysign(math.inf, end) for end in given
-    )
+    low, high = map(restored, given)
     if low > high or low == math.inf or high == -math.inf:
         raise ModelError(f"no number lies between the lower bound {low} and the upper {high}")
     return low, high

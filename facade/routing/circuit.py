@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
+from itertools import zip_longest
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ import numpy as np
 from unanim.catalogue.element import element
 from unanim.catalogue.graphs import circuit, subcircuit
 from unanim.expressions.arrays import Array, array
-from unanim.expressions.arrays.axes import Integers
+from unanim.expressions.arrays.axes import Axis, Integers, Place
 from unanim.expressions.base import BoolExpr, Expr
 from unanim.expressions.nodes import as_boolean
 from unanim.model import Model
@@ -26,7 +27,11 @@ class Circuit:
     def __init__(self, model: Model, places: Roll, vehicles: Roll, nodes: Nodes, name: str) -> None:
         self.model, self.places, self.vehicles, self.nodes = model, places, vehicles, nodes
         self.prefix = f"{name} " if name else ""
-        self.successors = model.int_vars(0, nodes.count - 1, nodes.count, f"{self.prefix}successor")
+        self._stops = _node_labels(places, vehicles, nodes)
+        shape = {"from": self._stops}
+        self.successors = model.int_vars(
+            0, nodes.count - 1, shape, f"{self.prefix}successor"
+        ).unlabelled()
         self.next: list[Expr] = self.successors.flat
         self.visits = [
             self.next[node] != node if is_optional else as_boolean(True)
@@ -49,7 +54,7 @@ class Circuit:
         lowest = NO_VEHICLE if any(self.nodes.is_optional) else 0
         labels = self.customer_variables(lowest, count - 1, "vehicle")
         pairs = zip(self.arrivals(labels, range(count)), [*labels, *range(count)], strict=True)
-        self.post("routes", [new == old for new, old in pairs])
+        self.post_by_node("routes", [new == old for new, old in pairs])
         self.post("routes", self.when_skipped(labels, NO_VEHICLE))
         return labels
 
@@ -57,12 +62,20 @@ class Circuit:
         """Forbid going from the row's place to the column's."""
         if is_barred.any():
             arcs = np.argwhere(self.nodes.arcs(is_barred.astype(np.int64))).tolist()
-            self.post("roads", [self.next[tail] != head for tail, head in arcs])
+            axes = (Axis("from", tuple(self._stops)), Axis("to", tuple(self._heads())))
+            cells = [Place(axes, tail * self.nodes.count + head) for tail, head in arcs]
+            self.post("roads", [self.next[tail] != head for tail, head in arcs], cells)
+
+    def _heads(self) -> list[Hashable]:
+        """What each node stands for as the end of a leg."""
+        heads = self._stops[:]
+        for node, label in zip(self.nodes.ends, self.vehicles.labels, strict=True):
+            heads[node] = _unused(f"end of {label}", self.places)
+        return heads
 
     def customer_variables(self, lower: int, upper: int, name: str) -> list[Expr]:
         labels = [self.places.labels[place] for place in self.nodes.customers]
-        shape = {"place": labels} if self.places.is_labelled else len(labels)
-        return self.model.int_vars(lower, upper, shape, self.prefix + name).flat
+        return self.model.int_vars(lower, upper, {"place": labels}, self.prefix + name).flat
 
     def vehicle_variables(self, lower: int, upper: int, name: str) -> Array:
         return self.model.int_vars(lower, upper, self.vehicles.shape, self.prefix + name)
@@ -90,10 +103,29 @@ class Circuit:
             cells[place] = cell
         return self.places.array(cells)
 
-    def post(self, name: str, rules: Iterable[BoolExpr]) -> None:
+    def post_by_node(self, name: str, rules: list[BoolExpr]) -> None:
+        """One rule for the leg from each customer, and then from each vehicle's start."""
+        axes = (Axis("from", tuple(self._stops)),)
+        self.post(name, rules, [Place(axes, node) for node in range(len(rules))])
+
+    def post(self, name: str, rules: Iterable[BoolExpr], cells: Iterable[Place] = ()) -> None:
         """The rules point at the line that called the fleet."""
         caller = sys._getframe(1)
         while caller.f_globals.get("__package__") == __package__ and caller.f_back:
             caller = caller.f_back
         origin = (self.prefix + name, caller.f_code.co_filename, caller.f_lineno)
-        self.model.adopt(Constraint(as_boolean(rule), *origin) for rule in rules)
+        placed = zip_longest(rules, cells)
+        self.model.adopt(Constraint(as_boolean(rule), *origin, cell) for rule, cell in placed)
+
+
+def _node_labels(places: Roll, vehicles: Roll, nodes: Nodes) -> list[Hashable]:
+    """In the user's terms, for explanations."""
+    others = [f"start of {label}" for label in vehicles.labels] + ["end"] * nodes.has_spare
+    customers = [places.labels[place] for place in nodes.customers]
+    return [*customers, *(_unused(label, places) for label in others)]
+
+
+def _unused(label: str, places: Roll) -> str:
+    while label in places.labels:
+        label += "'"
+    return label

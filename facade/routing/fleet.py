@@ -13,6 +13,7 @@ from unanim.errors import ModelError
 from unanim.expressions.arrays import Array
 from unanim.expressions.base import BoolExpr
 from unanim.model import Model
+from unanim.modelling.structures import Transaction
 from unanim.plotting import picture
 from unanim.routing.circuit import NO_VEHICLE, Circuit
 from unanim.routing.maps import paint_routes
@@ -60,21 +61,18 @@ class Fleet:
         self._vehicles = vehicles_of(vehicles)
         self._distances, is_barred = self._places.matrix(distances, "the distance table")
         nodes = self._nodes = self._lay_out(depot, end, returns, optional)
-        circuit = self._circuit = Circuit(model, self._places, self._vehicles, nodes, name)
-        circuit.bar(is_barred)
         self._measures: dict[str, Loads | Times] = {}
-        self.successors = circuit.successors
-        """The next node of each customer, and then of each vehicle; a skipped one is its own."""
-        self.visited = circuit.by_place(circuit.visits, True)
-        self.used = self._vehicles.array(
-            [
-                circuit.next[start] != end
-                for start, end in zip(nodes.starts, nodes.ends, strict=True)
-            ]
-        )
-        self.vehicle = circuit.by_place(circuit.assign_vehicles(), NO_VEHICLE)
-        """For each place, the position of its vehicle; -1 for a depot or a skipped place."""
-        self.distance = logic.sum(circuit.legs(self._distances))
+        with Transaction(model._draft):
+            circuit = self._circuit = Circuit(model, self._places, self._vehicles, nodes, name)
+            circuit.bar(is_barred)
+            self.successors = circuit.successors
+            """The next node of each customer, then of each vehicle; a skipped one is its own."""
+            self.visited = circuit.by_place(circuit.visits, True)
+            ways = zip(nodes.starts, nodes.ends, strict=True)
+            self.used = self._vehicles.array([circuit.next[start] != end for start, end in ways])
+            self.vehicle = circuit.by_place(circuit.assign_vehicles(), NO_VEHICLE)
+            """For each place, the position of its vehicle; -1 for a depot or a skipped place."""
+            self.distance = logic.sum(circuit.legs(self._distances))
 
     @property
     def places(self) -> list[Hashable]:
@@ -107,7 +105,8 @@ class Fleet:
     def carry(self, demands: Any, capacity: Any, name: str = "load") -> Loads:
         """The demands of a route's customers fit the capacity, which may differ by vehicle."""
         self._check_name(name)
-        loads = self._measures[name] = add_loads(self._circuit, demands, capacity, name)
+        with Transaction(self.model._draft, self._measures):
+            loads = self._measures[name] = add_loads(self._circuit, demands, capacity, name)
         return loads
 
     def keep_times(
@@ -130,9 +129,10 @@ class Fleet:
             if travel is not None
             else (self._distances, np.zeros(0, dtype=bool))
         )
-        times = self._measures[name] = add_times(
-            self._circuit, earliest, latest, table, service, name
-        )
+        with Transaction(self.model._draft, self._measures):
+            times = self._measures[name] = add_times(
+                self._circuit, earliest, latest, table, service, name
+            )
         return times
 
     def routes(self, result: Result) -> list[list[Hashable]]:

@@ -13,11 +13,14 @@ from unanim.expressions.arguments import is_many
 from unanim.expressions.arrays import Array
 from unanim.expressions.arrays.axes import Integers
 from unanim.expressions.arrays.frames import is_data
-from unanim.expressions.base import Expr
+from unanim.expressions.base import BoolExpr, Expr
 from unanim.routing.circuit import Circuit
 
 if TYPE_CHECKING:
     from unanim.result import Result
+
+OPEN_WINDOW = 10**9
+"""How far times may pass those stated, where a window is infinite. Gecode holds only 32 bits."""
 
 Readings = tuple[list[int], list[int], list[int]]
 """The values at each vehicle's start, at each place, and at each vehicle's end."""
@@ -53,7 +56,8 @@ def add_loads(circuit: Circuit, demands: Any, capacity: Any, name: str) -> Loads
         if amounts[place]:
             label = circuit.places.labels[place]
             raise ModelError(f"the depot {label!r} has a demand of {amounts[place]}, not of 0")
-    limits = circuit.vehicles.numbers(capacity, "the capacity")
+    given = circuit.vehicles.limits(capacity, "the capacity", 1)
+    limits = [sum(amounts) if limit is None else limit for limit in given]
     most, largest = max(sum(amounts), *limits), max(limits)
     before = circuit.customer_variables(0, most, f"{name} before")
     total = circuit.vehicle_variables(0, most, f"total {name}")
@@ -66,7 +70,8 @@ def add_loads(circuit: Circuit, demands: Any, capacity: Any, name: str) -> Loads
     circuit.post(f"{name} capacity", within + [load <= largest for load in before])
     handed_on: list[Expr | int] = [*after, *[0] * len(limits)]
     steps = zip(circuit.arrivals(before, total.flat), handed_on, strict=True)
-    circuit.post(name, [new == old for new, old in steps] + circuit.when_skipped(before, 0))
+    circuit.post_by_node(name, [new == old for new, old in steps])
+    circuit.post(name, circuit.when_skipped(before, 0))
     # This follows from the rest, but spares a solver from trying all routes to find it out.
     circuit.post(name, [total.sum() == logic.sum(sizes)])
     return Loads(circuit.by_place(after, 0), total)
@@ -82,11 +87,13 @@ def add_times(
 ) -> Times:
     """`travel` has the times from place to place, and where there is no road."""
     nodes, labels = circuit.nodes, circuit.places.labels
-    opens = circuit.places.numbers(earliest, "the earliest time", signed=True)
-    closes = circuit.places.numbers(latest, "the latest time", signed=True)
-    for label, first, last in zip(labels, opens, closes, strict=True):
-        if first > last:
-            raise ModelError(f"the window of {label!r} opens at {first}, after it closes at {last}")
+    opens = circuit.places.limits(earliest, "the earliest time", -1, signed=True)
+    closes = circuit.places.limits(latest, "the latest time", 1, signed=True)
+    for label, opening, closing in zip(labels, opens, closes, strict=True):
+        if opening is not None and closing is not None and opening > closing:
+            raise ModelError(
+                f"the window of {label!r} opens at {opening}, after it closes at {closing}"
+            )
     stays = _of_customers(circuit, service, "the service time")
     journeys, is_barred = travel
     for tail, head in np.argwhere(journeys < 0)[:1].tolist():
@@ -94,7 +101,7 @@ def add_times(
         raise ModelError(f"the travel time {ends} cannot be negative")
     legs = circuit.legs(journeys, stays)
 
-    first, last = min(opens), max(closes)
+    first, last = _span(opens, closes, sum(leg.upper for leg in legs))
     starts = circuit.customer_variables(first, last, name)
     departure = circuit.vehicle_variables(first, last, f"{name} of departure")
     overtime = 0 if nodes.destinations else max(stays)
@@ -102,13 +109,23 @@ def add_times(
     places = nodes.customers + nodes.homes + (nodes.destinations or [])
     timed = zip(starts + departure.flat + finish.flat, places, strict=False)
     circuit.bar(is_barred)
-    circuit.post(
-        f"{name} windows",
-        [rule for time, at in timed for rule in (time >= opens[at], time <= closes[at])],
-    )
+    windows: list[BoolExpr] = []
+    for time, at in timed:
+        opening, closing = opens[at], closes[at]
+        windows += [] if opening is None else [time >= opening]
+        windows += [] if closing is None else [time <= closing]
+    circuit.post(f"{name} windows", windows)
     steps = zip(circuit.arrivals(starts, finish.flat), starts + departure.flat, legs, strict=True)
-    circuit.post(name, [arrival >= time + leg for arrival, time, leg in steps])
-    return Times(circuit.by_place(starts, opens), departure, finish)
+    circuit.post_by_node(name, [arrival >= time + leg for arrival, time, leg in steps])
+    at_depots = [first if opening is None else opening for opening in opens]
+    return Times(circuit.by_place(starts, at_depots), departure, finish)
+
+
+def _span(opens: list[int | None], closes: list[int | None], longest: int) -> tuple[int, int]:
+    """The range of all times, which the `longest` route fits if a window has no end."""
+    reach = max(longest, OPEN_WINDOW)
+    stated = [time for time in opens + closes if time is not None] or [0]
+    return min(stated) - reach * (None in opens), max(stated) + reach * (None in closes)
 
 
 def _of_customers(circuit: Circuit, data: Any, what: str) -> list[int]:

@@ -21,7 +21,7 @@ from unanim.expressions.arrays.frames import (
     labels_in,
     shape_axes,
 )
-from unanim.expressions.numbers import integer, integer_array, plain
+from unanim.expressions.numbers import integer, integer_array, is_endless, plain
 
 MAX_NODES = 5_000
 
@@ -74,19 +74,27 @@ class Roll:
             raise ModelError(f"{what} has {len(values)} values for {len(self)} {self.noun}s")
         return values
 
-    def numbers(
-        self, data: Any, what: str, defaults: dict[int, Any] | None = None, signed: bool = False
-    ) -> list[int]:
+    def numbers(self, data: Any, what: str, defaults: dict[int, Any] | None = None) -> list[int]:
         values = self.each(data, what, defaults)
-        for at, value in enumerate(values):
-            owner = f"{what} of {self.noun} {self.labels[at]!r}"
-            try:
-                values[at] = integer(value)
-            except ModelError as error:
-                raise ModelError(f"{owner}: {error}") from None
-            if values[at] < 0 and not signed:
-                raise ModelError(f"{owner} cannot be negative, but is {value}")
-        return values
+        return [self._number(at, value, what, False) for at, value in enumerate(values)]
+
+    def limits(self, data: Any, what: str, sign: int, signed: bool = False) -> list[int | None]:
+        """As `numbers`, with None for each that is infinite in the direction of `sign`."""
+        values = enumerate(self.each(data, what))
+        return [
+            None if is_endless(value, sign) else self._number(at, value, what, signed)
+            for at, value in values
+        ]
+
+    def _number(self, at: int, value: Any, what: str, signed: bool) -> int:
+        owner = f"{what} of {self.noun} {self.labels[at]!r}"
+        try:
+            number = integer(value)
+        except ModelError as error:
+            raise ModelError(f"{owner}: {error}") from None
+        if number < 0 and not signed:
+            raise ModelError(f"{owner} cannot be negative, but is {value}")
+        return number
 
     def rows(self, table: Any, what: str) -> Any:
         """The rows of a matrix or DataFrame, one for each, as a NumPy array."""
@@ -119,8 +127,8 @@ class Roll:
         values = values.copy()
         np.fill_diagonal(values, 0)
         try:
-            is_endless = values == math.inf
-            return integer_array(np.where(is_endless, 0, values)), is_endless
+            is_barred = values == math.inf
+            return integer_array(np.where(is_barred, 0, values)), is_barred
         except (ModelError, TypeError):
             raise self._first_fault(values, what) from None
 

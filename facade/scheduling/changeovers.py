@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Collection, Hashable, Iterator
 from typing import Any
 
 from unanim.errors import ModelError
@@ -16,8 +16,6 @@ class Changeovers:
         self._owner = owner
         self._table: dict[tuple[Hashable, Hashable], Any] = {}
         self._uniform: int | None = None
-        self.kinds: dict[Hashable, int] = {}
-        """A number for each kind in use."""
         if entries(given) is None:
             self._uniform = natural(
                 given, f"the set-up time of {owner} (a number, dict or DataFrame)"
@@ -40,18 +38,15 @@ class Changeovers:
             self._table[old, new], f"the set-up time of {self._owner} from {old!r} to {new!r}"
         )
 
-    def check(self, kind: Hashable) -> None:
+    def check(self, kind: Hashable, in_use: Collection[Hashable]) -> None:
         """Raise unless there are times between this kind and all those in use."""
-        if kind not in self.kinds and self._uniform is None:
-            for other in (kind, *self.kinds):
+        if kind not in in_use and self._uniform is None:
+            for other in (kind, *in_use):
                 self.time(other, kind)
                 self.time(kind, other)
 
-    def number(self, kind: Hashable) -> int:
-        return self.kinds.setdefault(kind, len(self.kinds))
-
-    def matrix(self) -> list[list[int]]:
-        return [[self.time(old, new) for new in self.kinds] for old in self.kinds]
+    def matrix(self, kinds: Collection[Hashable]) -> list[list[int]]:
+        return [[self.time(old, new) for new in kinds] for old in kinds]
 
 
 def _cells(given: Any, owner: str) -> Iterator[tuple[Any, Any, Any]]:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from unanim.scheduling.checks import text_of
 from unanim.scheduling.gantt import Bar, Chart, Lane, Load
-from unanim.scheduling.resources import Resource
+from unanim.scheduling.resources import Resource, units_lost
 from unanim.scheduling.tasks import Task
 
 if TYPE_CHECKING:
@@ -86,18 +86,22 @@ def chart_of(tasks: list[Task], resources: list[Resource], result: Result) -> Ch
     """A lane for each machine and for each task that is on none; a load for other resources."""
     lanes: dict[Resource, Lane] = {}
     loads: dict[Resource, Load] = {}
+    runs = runs_of(tasks, result)
+    makespan = max((run.end for run in runs.values()), default=0)
     for resource in resources:
-        name = text_of(resource.name)
+        name, outages = text_of(resource.name), resource.outages_until(makespan)
         if resource.is_machine:
-            lanes[resource] = Lane(name, [], [outage[:2] for outage in resource.outages])
+            lanes[resource] = Lane(name, [], [outage[:2] for outage in outages])
         else:
+            demands = sum(run.demands.get(resource, 0) for run in runs.values())
+            capacity = demands if resource.capacity is None else result[resource.capacity]
             lost = [
-                (*outage[:2], result[resource.units_lost(outage)]) for outage in resource.outages
+                (start, end, result[units_lost(units, capacity)]) for start, end, units in outages
             ]
-            loads[resource] = Load(name, result[resource.capacity], [], lost)
+            loads[resource] = Load(name, capacity, [], lost)
     loose: list[Lane] = []
     has_jobs = any(task.job is not None for task in tasks)
-    for task, run in runs_of(tasks, result).items():
+    for task, run in runs.items():
         group = task.job if has_jobs else _stated_kind(task)
         bar = Bar(run.start, run.end, text_of(task.name), None if group is None else text_of(group))
         for resource, demand in run.demands.items():

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import sys
 from collections.abc import Hashable, Iterable, Mapping
 from functools import partial
@@ -13,11 +14,14 @@ from unanim.catalogue.values.extrema import maximum
 from unanim.errors import ModelError
 from unanim.expressions.base import BoolExpr, Expr, Operand
 from unanim.expressions.nodes import as_boolean, common_owner
-from unanim.modelling.problem import Constraint, Problem
+from unanim.expressions.numbers import is_endless
+from unanim.modelling.aggregates import Aggregate, Aggregates, mentions
+from unanim.modelling.problem import Constraint
+from unanim.modelling.structures import Completion, Transaction
 from unanim.plotting import picture
 from unanim.scheduling.checks import DEFINITIONS, amount, entries, label, natural, text_of, whole
 from unanim.scheduling.outcome import chart_of, frame_of
-from unanim.scheduling.resources import Resource
+from unanim.scheduling.resources import Booking, Resource
 from unanim.scheduling.tasks import Mode, Task, Way
 
 if TYPE_CHECKING:
@@ -40,13 +44,17 @@ class Schedule:
         if not hasattr(model, "_draft"):
             raise ModelError("a schedule needs its model first: `cp.Schedule(m, horizon=100)`")
         self.model = model
+        if is_endless(horizon):
+            raise ModelError("start times need a bound: give a horizon that is surely long enough")
         self.horizon = natural(horizon, "the horizon")
         self._tasks: dict[Hashable, Task] = {}
         self._resources: dict[Hashable, Resource] = {}
         self._places: dict[Resource, Place] = {}
-        self._positions: dict[Resource, int] = {}
-        """Where each resource's constraint stands among the model's."""
-        self._outdated: dict[Resource, None] = {}
+        self._kinds: dict[Resource, dict[Hashable, None]] = {}
+        """The kinds in use on each machine with set-ups, against which a new one is checked."""
+        self._makespan_key = ("makespan", os.urandom(8))
+        self._last_completion: tuple[Task | None, Completion] | None = None
+        model._structures.append(self)
 
     @property
     def tasks(self) -> Mapping[Hashable, Task]:
@@ -58,10 +66,8 @@ class Schedule:
 
     @property
     def makespan(self) -> Expr:
-        """The latest end of the tasks made so far."""
-        if not self._tasks:
-            raise ModelError("there is no makespan yet: make the tasks first")
-        return maximum([task.end for task in self._tasks.values()])
+        """The latest end of all its tasks, including those that are made later."""
+        return Aggregate(self._makespan_key, 0, self.horizon).node(self._latest_end())
 
     def resource(
         self,
@@ -83,8 +89,11 @@ class Schedule:
             raise ModelError(f"there is already a resource named {name!r}")
         resource = Resource(name, capacity, setup, initial, unavailable)
         self._check_owner(resource.capacity)
-        self._resources[name] = resource
-        self._places[resource] = _callers_place()
+        with Transaction(self.model._draft, self._places, self._kinds, self._resources):
+            self._places[resource] = _callers_place()
+            if resource.changeovers is not None:
+                self._kinds[resource] = {} if resource.initial is None else {resource.initial: None}
+            self._resources[name] = resource
         return resource
 
     def task(
@@ -117,21 +126,27 @@ class Schedule:
         for way in ways.values():
             self._check_owner(way.duration, *way.demands.values())
             for resource, demand in way.demands.items():
-                resource.check(name, kind, demand)
-        release = self._time(release, f"the release of {owner}")
-        deadline = self._time(deadline, f"the deadline of {owner}")
-        presence = self._presence(name, optional, present)
-
-        task = self._tasks[name] = Task(self.model, name, ways, self.horizon, presence, kind, job)
-        rules = [(DEFINITIONS, definition) for definition in task.definitions()]
-        rules.append(("horizon", task.end <= self.horizon))
-        if release is not None:
-            rules.append(("releases", _if_present(task, task.start >= release)))
-        if deadline is not None:
-            rules.append(("deadlines", _if_present(task, task.end <= deadline)))
+                resource.check(name, kind, demand, self._kinds.get(resource, ()))
+        release = self._time(release, f"the release of {owner}", -1)
+        deadline = self._time(deadline, f"the deadline of {owner}", 1)
+        self._check_not_circular(owner, release, present, *(way.duration for way in ways.values()))
+        used = {resource for way in ways.values() for resource in way.demands}
+        kinds = [self._kinds[resource] for resource in used if resource in self._kinds]
         place = _callers_place()
-        self.model.adopt(Constraint(rule, title, *place) for title, rule in rules)
-        self._book(task)
+
+        with Transaction(self.model._draft, self._tasks, *kinds):
+            presence = self._presence(name, optional, present)
+            task = Task(self.model, name, ways, self.horizon, presence, kind, job)
+            rules = [(DEFINITIONS, definition) for definition in task.definitions()]
+            rules.append(("horizon", task.end <= self.horizon))
+            if release is not None:
+                rules.append(("releases", _if_present(task, task.start >= release)))
+            if deadline is not None:
+                rules.append(("deadlines", _if_present(task, task.end <= deadline)))
+            self.model.adopt(Constraint(rule, title, *place) for title, rule in rules)
+            for in_use in kinds:
+                in_use[kind] = None
+            self._tasks[name] = task
         return task
 
     def chain(
@@ -224,7 +239,9 @@ class Schedule:
             raise ModelError(f"{owner} takes {name!r}, which is no resource; there are {known}")
         return self._resources[name]
 
-    def _time(self, value: object, what: str) -> int | Expr | None:
+    def _time(self, value: object, what: str, endless_sign: int) -> int | Expr | None:
+        if is_endless(value, endless_sign):
+            return None
         self._check_owner(value)
         return value if value is None or isinstance(value, Expr) else whole(value, what)
 
@@ -248,24 +265,40 @@ class Schedule:
             if isinstance(value, Expr):
                 common_owner(self.model._draft.table, value.owner)
 
-    def _book(self, task: Task) -> None:
-        """A resource's constraint waits until the model is read, as more tasks may come."""
-        for resource, booking in task.bookings():
-            resource.book(booking, task.kind)
-            if not self._outdated:
-                self.model._unfinished.append(self._post_resources)
-            self._outdated[resource] = None
+    def _check_not_circular(self, owner: str, *values: object) -> None:
+        if any(isinstance(each, Expr) and mentions(each, self._makespan_key) for each in values):
+            raise ModelError(
+                f"{owner} depends on the makespan, which includes its own end: for the tasks made "
+                "so far, write `cp.max(task.end for task in plan.tasks.values())`"
+            )
 
-    def _post_resources(self, problem: Problem) -> None:
-        for resource in self._outdated:
-            constraint = resource.constraint()
-            if resource in self._positions:
-                problem.constraints[self._positions[resource]] = constraint
-            else:
-                self._positions[resource] = len(problem.constraints)
-                name = f"resource {text_of(resource.name)}"
-                self.model.adopt([Constraint(constraint, name, *self._places[resource])])
-        self._outdated = {}
+    def _latest_end(self) -> Expr:
+        return maximum([task.end for task in self._tasks.values()] if self._tasks else 0)
+
+    def _completion(self) -> Completion:
+        """One constraint for each resource in use, and the makespan."""
+        # Only a new task changes it.
+        newest, known = next(reversed(self._tasks.values()), None), self._last_completion
+        if known is None or known[0] is not newest:
+            aggregates: Aggregates = {self._makespan_key: self._latest_end()}
+            known = newest, Completion(self._resource_constraints(), aggregates)
+            self._last_completion = known
+        return known[1]
+
+    def _resource_constraints(self) -> list[Constraint]:
+        bookings: dict[Resource, list[Booking]] = {}
+        for task in self._tasks.values():
+            for resource, booking in task.bookings():
+                bookings.setdefault(resource, []).append(booking)
+        return [
+            Constraint(
+                each.constraint(booked), f"resource {text_of(each.name)}", *self._places[each]
+            )
+            for each, booked in bookings.items()
+        ]
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**vars(self), "_last_completion": None}
 
     def __repr__(self) -> str:
         sizes = f"{len(self._tasks)} tasks, {len(self._resources)} resources"

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, NamedTuple
 from unanim.catalogue import logic
 from unanim.errors import ModelError
 from unanim.expressions.base import BoolExpr, Expr, Operand
-from unanim.expressions.nodes import as_expression, is_constant
+from unanim.expressions.nodes import as_boolean, as_expression, is_constant
+from unanim.expressions.numbers import is_endless
 from unanim.scheduling.checks import text_of
 from unanim.scheduling.resources import Booking, Resource
 
@@ -107,12 +108,12 @@ class Task:
         }
         for resource, demand in shared.items():
             present = self.present if self.is_optional else True
-            yield resource, Booking(self.start, self._length, demand, present)
+            yield resource, Booking(self.start, self._length, demand, present, self.kind)
         for way, chosen in zip(ways, self.modes.values(), strict=True):
             length = way.duration if isinstance(way.duration, int) else self._length
             for resource, demand in way.demands.items():
                 if resource not in shared:
-                    yield resource, Booking(self.start, length, demand, chosen)
+                    yield resource, Booking(self.start, length, demand, chosen, self.kind)
 
     def uses(self, resource: Resource | Hashable) -> BoolExpr:
         """Whether the task is present, in a mode that takes this resource (or one so named)."""
@@ -136,8 +137,8 @@ class Task:
                 f"`before` takes a task, not {other!r:.80}; for a time, write `task.end <= time`"
             )
         end = self.start + self._length
-        rule = end + delay <= other.start
-        if max_delay is not None:
+        rule = as_boolean(True) if is_endless(delay, -1) else end + delay <= other.start
+        if max_delay is not None and not is_endless(max_delay):
             rule &= other.start <= end + max_delay
         excuses = [~task.present for task in (self, other) if task.is_optional]
         return logic.any([*excuses, rule]) if excuses else rule

@@ -35,7 +35,7 @@ class SearchState(Domains):
     def declared(self) -> dict[str, Any]:
         """The model's variables and arrays by name."""
         model = Model()
-        model._problem = self._problem
+        model._draft = self._problem
         return model.declared
 
 

@@ -14,7 +14,7 @@ from unanim.expressions.printing import escaped
 from unanim.files import read_bytes, write_whole
 from unanim.modelling.problem import Problem
 from unanim.result import Result
-from unanim.solving import Run, whole_number
+from unanim.solving import Run, count_limit
 from unanim.teaching.domains import Domains
 from unanim.teaching.ledger import Ledger
 from unanim.teaching.network import require_integers
@@ -124,7 +124,7 @@ def trace(
     problem: Problem,
     *,
     all_solutions: bool = False,
-    limit: int = DEFAULT_LIMIT,
+    limit: float = DEFAULT_LIMIT,
     time_limit: float | None = 10,
     assume: object = None,
     hint: Mapping[Any, Any] | Result | None = None,
@@ -147,7 +147,7 @@ def trace(
         )
     shown = _names(problem, names or {})
     picture = board_for(problem, board)
-    recorder = Recorder(problem, shown, whole_number(limit, "limit", 1))
+    recorder = Recorder(problem, shown, count_limit(limit, 1))
     settings = {**options, **choices, OBSERVER: recorder}
     run = Run(problem, "native", time_limit, hint=hint, options=settings)
     count, last = 0, None

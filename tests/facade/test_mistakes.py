@@ -17,7 +17,7 @@ MISTAKES = {
     "x in [1, 2]": "cp.count",
     "1 if q > 0 else 0": "cp.if_then_else",
     "x % np.float64(1.5)": "`1.5` is not an integer",
-    "x <= float('inf')": "inf is not a finite number",
+    "x >= float('inf')": "inf is not a finite number",
     "m.int_var(0, Fraction(1, 2))": "is not an integer",
     "x + 1e20 == y": "passes the limit",
     "q <= [1, 2, float('nan')]": "nan is not a finite number",

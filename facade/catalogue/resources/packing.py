@@ -16,7 +16,7 @@ from unanim.catalogue.resources.scheduling import (
     present_items,
 )
 from unanim.errors import ModelError
-from unanim.expressions.arguments import expressions, integers, one_each
+from unanim.expressions.arguments import expressions, flat_items, integers, limit_on, one_each
 from unanim.expressions.arrays import side_by_side
 from unanim.expressions.base import BoolExpr, Expr, Operand
 from unanim.expressions.nodes import as_expression
@@ -48,8 +48,11 @@ class BinPacking(GlobalConstraint):
             raise ModelError(
                 f"the sizes of `bin_packing` cannot be negative, as {min(constants)} is"
             )
-        options = {"at_most": True} if at_most else {}
-        return self.node(items, constants, expressions(loads), **options)
+        if not at_most:
+            return self.node(items, constants, expressions(loads))
+        total = [as_expression(sum(constants))]
+        limits = [limit_on(total, load) for load in flat_items(loads)]
+        return self.node(items, constants, limits, at_most=True)
 
     def check(self, bins: list[int], sizes: Sizes, loads: list[int], at_most: bool = False) -> bool:
         room = loads[:]

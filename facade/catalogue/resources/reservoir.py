@@ -14,10 +14,9 @@ from unanim.catalogue.resources.scheduling import (
     present_items,
     running_levels,
 )
-from unanim.expressions.arguments import expressions, one_each
+from unanim.expressions.arguments import expressions, limit_on, one_each
 from unanim.expressions.arrays import side_by_side
 from unanim.expressions.base import BoolExpr, Expr, Operand
-from unanim.expressions.nodes import as_expression
 from unanim.lowering.context import Context
 
 MOST_PAIRED = 200
@@ -45,7 +44,7 @@ class Reservoir(GlobalConstraint):
         times, changes, present = side_by_side(times, changes, present)
         moments = expressions(times)
         amounts = one_each(changes, len(moments), "changes")
-        bounds = as_expression(lower), as_expression(upper)
+        bounds = limit_on(amounts, lower, -1), limit_on(amounts, upper)
         return self.node(moments, amounts, *bounds, **presence_option(present, len(moments)))
 
     def check(

@@ -11,10 +11,9 @@ from typing import Any, NamedTuple
 
 from unanim.catalogue import logic
 from unanim.catalogue.definition import GlobalConstraint
-from unanim.expressions.arguments import booleans, expressions, one_each
+from unanim.expressions.arguments import booleans, expressions, limit_on, one_each
 from unanim.expressions.arrays import side_by_side
 from unanim.expressions.base import BoolExpr, Expr, Operand
-from unanim.expressions.nodes import as_expression
 from unanim.flat import Row
 from unanim.lowering.context import Context
 
@@ -123,11 +122,13 @@ class Cumulative(GlobalConstraint):
     ) -> BoolExpr:
         starts, durations, demands, present = side_by_side(starts, durations, demands, present)
         begins = expressions(starts)
+        lengths = one_each(durations, len(begins), "durations")
+        needs = one_each(demands, len(begins), "demands")
         return self.node(
             begins,
-            one_each(durations, len(begins), "durations"),
-            one_each(demands, len(begins), "demands"),
-            as_expression(capacity),
+            lengths,
+            needs,
+            limit_on(needs, capacity),
             **presence_option(present, len(begins)),
         )
 

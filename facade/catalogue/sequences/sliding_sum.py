@@ -8,9 +8,8 @@ from itertools import accumulate
 from unanim.catalogue import logic
 from unanim.catalogue.definition import GlobalConstraint
 from unanim.errors import ModelError
-from unanim.expressions.arguments import expressions
+from unanim.expressions.arguments import expressions, limit_on
 from unanim.expressions.base import BoolExpr, Expr, Operand
-from unanim.expressions.nodes import as_expression
 from unanim.expressions.numbers import integer
 from unanim.lowering.context import Context
 
@@ -25,8 +24,9 @@ class SlidingSum(GlobalConstraint):
     def __call__(self, values: object, window: int, lower: Operand, upper: Operand) -> BoolExpr:
         if integer(window) < 1:
             raise ModelError(f"the window of `sliding_sum` must be at least 1, not {window}")
-        bounds = as_expression(lower), as_expression(upper)
-        return self.node(expressions(values), integer(window), *bounds)
+        terms = expressions(values)
+        bounds = limit_on(terms, lower, -1), limit_on(terms, upper)
+        return self.node(terms, integer(window), *bounds)
 
     def check(self, values: list[int], window: int, lower: int, upper: int) -> bool:
         before = list(accumulate(values, initial=0))

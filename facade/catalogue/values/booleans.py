@@ -8,7 +8,7 @@ from typing import Any
 
 from unanim.catalogue import logic
 from unanim.catalogue.definition import GlobalConstraint
-from unanim.expressions.arguments import booleans
+from unanim.expressions.arguments import booleans, limit_on
 from unanim.expressions.base import BoolExpr, Expr, Operand
 from unanim.expressions.nodes import as_expression
 from unanim.flat import Row
@@ -34,6 +34,10 @@ class AtMost(Quota):
     """No more than `number` of the constraints hold."""
 
     name, relation = "at_most", operator.le
+
+    def __call__(self, constraints: object, number: Operand) -> BoolExpr:
+        members = booleans(constraints)
+        return self.node(members, limit_on(members, number))
 
 
 class AtLeast(Quota):

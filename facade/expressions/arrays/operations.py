@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -23,10 +24,14 @@ from unanim.expressions.arrays.building import (
 )
 from unanim.expressions.arrays.cells import constant_sums
 from unanim.expressions.arrays.core import Array
+from unanim.expressions.arrays.infinities import ENDLESS, finite, restored
 from unanim.expressions.base import Expr
+from unanim.expressions.nodes import constant_value
 from unanim.expressions.numbers import LIMIT
 from unanim.reals.cells import weighted
 from unanim.support.sizes import check_shape, deeper
+
+_ORDERS = (operator.le, operator.lt, operator.ge, operator.gt)
 
 
 def elementwise(function: Callable[..., Expr], *operands: object) -> Array:
@@ -40,7 +45,12 @@ def combine(operation: Callable[[Any, Any], Any], left: object, right: object) -
     is_linear = operation in vectorised.VECTORISED
     if is_linear and (quick := _with_integers(operation, left, right)) is not None:
         return quick
-    first, second = broadcast(left, right)
+    try:
+        first, second = broadcast(left, right)
+    except ModelError:
+        if operation not in _ORDERS:
+            raise
+        return elementwise(partial(_within, operation), left, finite(right))
     sides = first._cells, first._positions, second._cells, second._positions
     if operation is operator.mul and (products := weighted(*sides)):
         return whole(products, first.shape, first._axes)
@@ -51,6 +61,12 @@ def combine(operation: Callable[[Any, Any], Any], left: object, right: object) -
         if cells is not None:
             return whole(cells, first.shape, first._axes)
     return elementwise(operation, first, second)
+
+
+def _within(relation: Callable[[Any, Any], Expr], value: Expr, limit: Expr) -> Expr:
+    number = constant_value(limit)
+    is_finite = number is None or abs(number) < ENDLESS
+    return relation(value, limit if is_finite else restored(number))
 
 
 def _with_integers(operation: Callable[[Any, Any], Any], left: Any, right: Any) -> Array | None:

@@ -11,6 +11,7 @@ import pandas as pd
 import pytest
 
 import unanim as cp
+from tests.support import require_backend
 from unanim.backend import Finished
 from unanim.backends.native import NativeBackend
 
@@ -249,3 +250,37 @@ def test_a_partial_limit_is_eased_where_it_is_defined_and_named_values_never():
     assert len(m.explain(assume=at == 4).repairs[0].dropped) == 1
     why = m.subset([]).explain(assume=[colour == "red", colour == "blue"])
     assert not why.repairs[0].eased and len(why.repairs[0].dropped) == 1
+
+
+@pytest.mark.parametrize("backend", ["native", "auto", "cpsat", "minizinc"])
+def test_real_variables_on_every_back_end_that_has_them(backend):
+    m = cp.Model()
+    x = m.real_var(0, 10)
+    m.add(x >= 3.5, name="floor")
+    m.add(x <= 9, name="spare")
+    m.add(x <= 2.5, name="cap")
+    why = m.explain(backend if backend == "auto" else require_backend(backend))
+    assert {rule.name for rule in why.rules} == {"floor", "cap"}
+    assert why.repairs[0].total == pytest.approx(1, abs=1e-4)
+
+
+def test_a_repair_eases_a_limit_rather_than_make_it_undefined():
+    m = cp.Model()
+    staff = m.int_var(0, 3)
+    m.add(600 // staff <= 50)
+    assert list(m.explain().repairs[0].eased.values()) == [150]
+
+
+def test_a_fleet_is_explained_by_the_numbers_of_its_places():
+    roads = np.array([[0, 10, 20, 30], [10, 0, 12, 22], [20, 12, 0, 11], [30, 22, 11, 0]], float)
+    m = cp.Model()
+    cp.Fleet(m, roads, 2).keep_times(0, [200, 200, 200, 5])
+    text = str(m.explain(repairs=False))
+    assert "time[3] <= 5" in text
+    assert "[2] <= 5" not in text
+
+    roads[2, :] = np.inf
+    m = cp.Model()
+    cp.Fleet(m, roads)
+    barred = [each.labels for each in m.explain(repairs=False).conflict if each.name == "roads"]
+    assert barred == [{"from": 2, "to": place} for place in (1, 3, "end of 0")]

@@ -63,7 +63,11 @@ def test_a_model_without_soft_rules_has_no_violations():
         (lambda x, y: (x >= 2) & (y <= 1), lambda x, y: max(2 - x, 0) + max(y - 1, 0)),
         (lambda x, y: (x >= 3) | (y >= 3), lambda x, y: 3 - max(x, y)),
         (lambda x, y: cp.implies(x == 1, y <= 0), lambda x, y: y * (x == 1)),
-        (lambda x, y: x // y <= 1, lambda x, y: max(x // y - 1, 0) if y else 1),
+        (lambda x, y: x // y <= 1, lambda x, y: max(x // y - 1, 0) if y else 3),
+        (
+            lambda x, y: (x >= 2) | (x // y <= 1),
+            lambda x, y: 0 if y else max(2 - x, 0),
+        ),
         (
             lambda x, y: (y <= 0) | (x // y <= 1),
             lambda x, y: min(y, max(x // y - 1, 0)) if y else 0,
@@ -77,6 +81,25 @@ def test_units_of_compound_and_partial_limits(rule, amount):
     m.prefer(rule(x, y), per="unit")
     costs = {result.values: result.objective for result in m.solutions()}
     assert costs == {(a, b): amount(a, b) for a in range(4) for b in range(4)}
+
+
+@pytest.mark.parametrize(("limit", "cost"), [(50, 150), (50.5, 149.5), (700, 0)])
+def test_an_undefined_side_is_never_the_cheap_way_out(limit, cost):
+    m = cp.Model()
+    staff = m.int_var(0, 3)
+    m.prefer(600 // staff <= limit, per="unit")
+    assert m.solve().objective == cost
+    assert m.solve(assume={staff: 0}).objective > m.solve(assume={staff: 1}).objective
+
+
+@pytest.mark.parametrize("priority", [0, -1])
+def test_with_real_variables_a_side_must_be_defined(priority):
+    m = cp.Model()
+    x = m.real_var(-5, 9)
+    m.prefer(cp.sqrt(x) <= -2, per="unit", priority=priority)
+    m.minimize(x)
+    assert m.solve()[x] == pytest.approx(0, abs=1e-4)
+    assert "must be defined" in str(m.explain(assume=x <= -1, repairs=False))
 
 
 @pytest.mark.parametrize(

@@ -146,7 +146,7 @@ MISTAKES = {
     "old.before(7)": "task.end <= time",
     "old.uses('swa')": "no resource named 'swa'",
     "cp.Schedule(9, model)": "needs its model first",
-    "cp.Schedule(model, 9).makespan": "make the tasks first",
+    "cp.Schedule(model, float('inf'))": "surely long enough",
 }
 
 
