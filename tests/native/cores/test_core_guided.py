@@ -55,12 +55,12 @@ def test_the_worker_proves_a_sum_of_independent_parts():
 @pytest.mark.parametrize("is_ahead", [False, True])
 def test_the_worker_reports_progress_only_if_its_bound_can_lead(is_ahead):
     incumbent, cores = Incumbent(clashing_groups(40), Settings()), worker.CoreWorker()
-    incumbent.raise_bound(40 * 6 if is_ahead else 0)
+    incumbent.raise_bound(200 if is_ahead else 0)
     cores.step(incumbent, 1 << 12)
     loaded = cores.spent
     while cores.search.bound == 0:
         cores.review_due = 0
-        cores.step(incumbent, 1)
+        cores.step(incumbent, 1 << 12)
     assert (cores.progress_at == loaded) == is_ahead
 
 
