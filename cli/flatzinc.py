@@ -97,9 +97,10 @@ class _Solver:
             "seed": flags.seed % 2**64,
             "time_limit": self._remaining(),
         }
-        is_listable = model._problem.distinct_on is not None
-        if model.sense is None and is_listable and (flags.all or flags.most not in (None, 1)):
-            return self._enumerate(model, settings)
+        if model.sense is None and (flags.all or flags.most not in (None, 1)):
+            if model._problem.distinct_on is not None:
+                return self._enumerate(model, settings)
+            _warn("the output has a float, whose values cannot be listed; one solution is printed")
         return self._solve(model, settings)
 
     def _solve(self, model: MiniZincModel, settings: Mapping[str, Any]) -> str:

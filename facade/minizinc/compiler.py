@@ -29,7 +29,6 @@ _DECLARATION = re.compile(
     r"^(?!(?:function|predicate|test|annotation|output)\b)[^:\n]*: (\w+|'[^'\n]+')[^=\n]*=? ?(.*);",
     re.MULTILINE,
 )
-_EMPTY_ELEMENT = re.compile(r"^(function string : '\w+@format'\([^:\n]*)\bbot\b", re.MULTILINE)
 _INCLUDE = re.compile(rb'\binclude\s*"([^"\n\0]{1,250})"')
 _WARNING = re.compile(r"^Warning:.*?(?=^\S|\Z)", re.MULTILINE | re.DOTALL)
 
@@ -109,7 +108,7 @@ class _Compiler:
         flat, output = (self._workspace.folder / f"model.{suffix}" for suffix in ("fzn", "ozn"))
         self._run("--compile", "--fzn", flat, "--ozn", output)
         source = f"what MiniZinc compiled from {self._model} and its data"
-        output_model = _readable(decoded(output.read_bytes(), source))
+        output_model = decoded(output.read_bytes(), source)
         shown = dict(_DECLARATION.findall(output_model))
         if any(shown.values()):
             # A variable that the compiler has fixed or encoded looks just like a parameter here.
@@ -135,14 +134,6 @@ class _Compiler:
             cause = _WARNING.sub("", errors).strip()[:_LONGEST_MESSAGE]
             raise ModelError(f"MiniZinc cannot compile {self._model}:\n{cause}")
         return printed
-
-
-def _readable(output_model: str) -> str:
-    """MiniZinc writes two things that it cannot read back.
-
-    They are a carriage return in a string, and the type of an empty literal in our `format`.
-    """
-    return _EMPTY_ELEMENT.sub(r"\1int", output_model).replace("\r", r"\x0d")
 
 
 def _may_declare_enum(path: Path) -> bool:

@@ -15,8 +15,10 @@ from unanim.minizinc.flatzinc.solutions import SEPARATOR
 from unanim.minizinc.program import Workspace, decoded, find_driver
 
 _CHUNK_BYTES = 1 << 16
-# MiniZinc 2.6 calls this to decode an optional variable, but does not define it.
-_INT_NE = "test int_ne(int: a, int: b) = a != b;\n"
+_EMPTY_ELEMENT = re.compile(r"^(function string : '\w+@format'\([^:\n]*)\bbot\b", re.MULTILINE)
+_ENUM_IN_TYPE = re.compile(
+    r"^function string : '?_toString_[^(\n]*\([^:\n]* (?!int:)(\w+|'[^'\n]+'):", re.MULTILINE
+)
 _OUTPUT_ITEM = re.compile(r"^output\b.*", re.MULTILINE)
 
 
@@ -50,8 +52,11 @@ class Printer:
         executable = find_driver("printing a MiniZinc model's output").executable
         workspace = Workspace()
         weakref.finalize(self, workspace.close)
-        text = self._output_model + _INT_NE * ("= int_ne(" in self._output_model)
-        command = [executable, "--ozn-file", workspace.write("model.ozn", text)]
+        command = [
+            executable,
+            "--ozn-file",
+            workspace.write("model.ozn", mended(self._output_model)),
+        ]
         command += ["--non-unique", "--soln-sep", self._end]
         return workspace, workspace.start(command, stdin=subprocess.PIPE)
 
@@ -75,6 +80,22 @@ class Printer:
         pairs = (f'showJSON("{_escaped(name)}") ++ ":" ++ showJSON({name})' for name in names)
         item = f'output ["{{", join(",", [{", ".join(pairs)}]), "}}"];\n'
         return Printer(item + _OUTPUT_ITEM.sub("", self._output_model))
+
+
+def mended(output_model: str) -> str:
+    """MiniZinc cannot read back all the output models that it writes."""
+    # It leaves carriage returns in strings, and names its inner type for an empty literal.
+    text = _EMPTY_ELEMENT.sub(r"\1int", output_model).replace("\r", r"\x0d")
+    # It nests the quotes of an enum's name in those of its functions' names.
+    text = re.sub(r"'(_(?:toString|enum_to_string_\d+)_)'([^'\n]+)''", r"'\1\2'", text)
+    # 2.6 calls this to decode an optional variable, but does not define it.
+    if "= int_ne(" in text:
+        text += "test int_ne(int: a, int: b) = a != b;\n"
+    # Later versions leave out an enum that only the types of a function's parameters name.
+    for name in dict.fromkeys(_ENUM_IN_TYPE.findall(text)):
+        if not re.search(rf"^set of int: {re.escape(name)}[ ;]", text, re.MULTILINE):
+            text += f"set of int: {name} = -infinity..infinity;\n"
+    return text
 
 
 def _escaped(name: str) -> str:

@@ -52,6 +52,23 @@ def test_the_standard_flags(solver, flags, rest, expected):
     assert solver(flags, PAIRS + rest) == expected
 
 
+def test_a_single_solution_in_place_of_all_is_announced(tmp_path, capsys):
+    path = write(tmp_path, "var 0.0..1.0: x :: output_var; solve satisfy;", "model.fzn")
+    assert main(["-a", str(path)]) == 0
+    printed = capsys.readouterr()
+    assert "one solution is printed" in printed.err and "=====" not in printed.out
+
+
+def test_minizinc_prints_enums_by_name_with_us_as_its_solver(unanim, tmp_path, monkeypatch):
+    text = r"""include "globals.mzn"; enum Shade = {Red, Blue, Green}; var Shade: c;
+        Shade: p = Blue; constraint c > p; output ["\(c) \(p)"];"""
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    solver = unanim("minizinc-config").stdout.strip()
+    command = ["minizinc", "--solver", solver, write(tmp_path, text)]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=60)
+    assert done.stdout.startswith("Green Blue\n")
+
+
 def test_statistics_follow_the_status(solver):
     lines = solver("-s", PAIRS + "solve maximize x;").splitlines()
     assert lines[2] == "==========" and lines[-1] == "%%%mzn-stat-end"

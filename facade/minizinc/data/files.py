@@ -60,7 +60,7 @@ def translate(
         if name in types and name.startswith("_"):
             raise ModelError(f"{each.place} starts with an underscore, so give it in a .dzn file")
         if name in types:
-            texts[name] = encoder.parameter(name, each.value, types[name], each.place)
+            texts[name] = encoder.parameter(name, each.value, _type_of(each, types), each.place)
         elif each.file is None:
             raise ModelError(f"the model declares no parameter {name!r}")
         elif not name.startswith("_"):
@@ -71,6 +71,14 @@ def translate(
 def json_object(texts: Mapping[str, str]) -> str:
     pairs = (f"{json_string(name, 'a name')}:{text}" for name, text in texts.items())
     return f"{{{','.join(pairs)}}}"
+
+
+def _type_of(given: Given, types: Mapping[str, Type]) -> Type:
+    """In MiniZinc's JSON files, a flat list may fill an array of any shape, row by row."""
+    declared, value = types[given.name], given.value
+    if given.file and isinstance(value, list) and value and not isinstance(value[0], list):
+        return declared._replace(dimensions=declared.dimensions[:1])
+    return declared
 
 
 def _assignment(given: Given) -> str | None:

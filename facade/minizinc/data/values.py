@@ -187,6 +187,8 @@ class Encoder:
     def _single(self, value: Any, declared: Type, place: str) -> str | None:
         fields = declared.fields
         match declared.base, value:
+            case (("member" | "int"), Mapping()) if "e" in value:
+                return enum_notation(value, place)
             case "int", _:
                 # pandas holds integers as floats if some are missing.
                 is_exact = isinstance(value, float) and abs(value) < _LARGEST_EXACT_FLOAT
@@ -203,8 +205,6 @@ class Encoder:
                 return json_string(value, place)
             case "member", str() | Enum():
                 return f'{{"e":{enum_notation(value, place)}}}'
-            case "member", Mapping():
-                return enum_notation(value, place)
             case "tuple", list() if len(value) == len(fields):
                 texts = [
                     self._json(value[n], fields[n], f"{place}[{n}]") for n in range(len(value))

@@ -4,12 +4,14 @@
 function string: format($$E: x) = show(x);
 function string: format(opt $$E: x) = show(x);
 function string: format(set of $$E: x) = show(x);
+function string: format(opt set of $$E: x) = show(x);
 function string: format(var $$E: x) = show(x);
 function string: format(var opt $$E: x) = show(x);
 function string: format(var set of $$E: x) = show(x);
 function string: format(array[$X] of $$E: x) = show(x);
 function string: format(array[$X] of opt $$E: x) = show(x);
 function string: format(array[$X] of set of $$E: x) = show(x);
+function string: format(array[$X] of opt set of $$E: x) = show(x);
 function string: format(array[$X] of var $$E: x) = show(x);
 function string: format(array[$X] of var opt $$E: x) = show(x);
 function string: format(array[$X] of var set of $$E: x) = show(x);

@@ -92,6 +92,12 @@ def test_keywords_mean_what_a_dzn_file_would(tmp_path, form):
     assert cp.read_minizinc(write(tmp_path, checking_model()), enums, **values).count() == 1
 
 
+def test_a_json_file_may_use_minizincs_flat_arrays_and_members_as_integers(tmp_path):
+    text = "enum E = {A, B}; array[0..1, 1..2] of int: p; var 1..p[1, 1] + p[0, 2]: x;"
+    data = write(tmp_path, '{"p": [1, {"e": "B"}, 30, 400]}', "d.json")
+    assert cp.read_minizinc(write(tmp_path, text), data).count() == 32
+
+
 def test_an_optimum_beyond_32_bits(tmp_path):
     path = write(tmp_path, "int: cap; var 0..cap: x; solve maximize x;")
     files = write(tmp_path, f'{{"cap": {BIG}}}', "d.json"), write(tmp_path, f"cap={BIG};", "d.dzn")

@@ -5,6 +5,7 @@ import subprocess
 import unanim as cp
 from tests.facade.minizinc.support import QUEENS, write
 from unanim.minizinc.compiler import flatten
+from unanim.minizinc.printer import mended
 
 SHADES = r"""
     var Shade: c; Shade: p = Blue; set of Shade: some = {Red, Green}; opt Shade: maybe = Red;
@@ -18,7 +19,7 @@ def printed(compiler, path):
     """The model's first solution, as this compiler prints it from the saved output model."""
     flattened = flatten(path, [], {}, lambda: None)
     model = cp.MiniZincModel(flattened.flatzinc, "test.fzn")
-    command = [compiler, "--ozn-file", write(path.parent, flattened.output_model, "model.ozn")]
+    command = [compiler, "--ozn-file", write(path.parent, mended(flattened.output_model), "a.ozn")]
     solution = f"{model.output(model.solve())}----------\n"
     done = subprocess.run(command, input=solution, capture_output=True, text=True, timeout=120)
     assert done.returncode == 0, done.stderr
@@ -42,7 +43,13 @@ def test_enums_of_an_included_file_print_by_name(tmp_path):
     assert model.output(model.solve()).startswith("Green Blue {Red, Green} Red")
 
 
+def test_an_enum_may_have_a_quoted_name(tmp_path, compiler):
+    text = r"""enum 'a b' = {A, 'B c'}; var 'a b': x; constraint x > A; output ["\(x)"];"""
+    assert printed(compiler, write(tmp_path, text)) == "B c"
+
+
 def test_enums_in_records_and_tuples_print_by_name(tmp_path, current_minizinc):
     text = r"""enum Shade = {Red, Blue}; record(Shade: a): r = (a: Red); var Shade: c;
-        constraint c > r.a; output ["\(r) \([(c, 1)]) \([]) \({})"];"""
-    assert printed(current_minizinc, write(tmp_path, text)) == "(a: Red) [(Blue, 1)] [] {}"
+        enum Town = {Ely}; array[Ely..Ely] of int: w = [1];
+        constraint c > r.a; output ["\(r) \([(c, 1)]) \([]) \({}) \(index_set(w))"];"""
+    assert printed(current_minizinc, write(tmp_path, text)) == "(a: Red) [(Blue, 1)] [] {} {Ely}"
