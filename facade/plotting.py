@@ -52,12 +52,9 @@ def picture(
     Without `ax` the figure is new, and takes the proportions that `paint` gives to `resize`.
     """
     check_picture(file, overwrite=overwrite)
-    import matplotlib
+    from unanim.display.figures import Picture, render, without_formulas
 
-    from unanim.display.figures import Picture, render
-
-    # Labels are users' text, not formulas.
-    with matplotlib.rc_context({"text.parse_math": False}):
+    with without_formulas:
         if ax is None:
             ax = Picture(figsize=SIZE, dpi=DOTS_PER_INCH, layout="constrained").subplots()
         paint(ax)

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-import warnings
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -15,6 +15,7 @@ from unanim.backends.reals.matrix import Matrix, Relaxer, Vector
 from unanim.backends.reals.program import Program
 from unanim.native.reals.relations import Box, Curve
 from unanim.support.clock import Clock
+from unanim.support.process_state import SharedSetting
 
 _NEWTON_STEPS = 30
 _DESCENT_STEPS = 250
@@ -24,7 +25,7 @@ _PRECISION = 1e-13
 # Within the evaluator's tolerance lie points that are better than the true optimum.
 _ACCEPTED = 1e-10
 # On a busy machine, threads make these small dense steps a hundred times slower.
-_THREADS = ThreadpoolController()
+_one_blas_thread = SharedSetting(partial(ThreadpoolController().limit, limits=1, user_api="blas"))
 
 
 class Descent:
@@ -81,7 +82,7 @@ class _System:
         np.add.at(slopes, self._places, self._curved(point)[1])
         return slopes[:, self._free]
 
-    @_THREADS.wrap(limits=1)  # type: ignore[untyped-decorator]
+    @_one_blas_thread
     @np.errstate(all="ignore")
     def repaired(self, point: Vector) -> Vector | None:
         """Newton's method with least steps. A row or bound that was once broken is held tight."""
@@ -112,7 +113,8 @@ class _System:
             free &= point == moved
         return point if error <= _ACCEPTED else None
 
-    @_THREADS.wrap(limits=1)  # type: ignore[untyped-decorator]
+    @_one_blas_thread
+    @np.errstate(all="ignore")
     def descended(self, start: Vector) -> Vector:
         matrix, free = self._matrix, self._free
 
@@ -123,11 +125,20 @@ class _System:
 
         rows, fixed = matrix.rows[:, free], matrix.rows @ np.where(free, 0.0, start)
         used = np.diff(rows.indptr) > 0
+        dense, least, most = (
+            rows[used].toarray(),
+            (matrix.least - fixed)[used],
+            (matrix.most - fixed)[used],
+        )
+        ranged = least < most
+        # SciPy's `LinearConstraint` would swap the warning filters, which all threads share.
         constraints: list[Any] = [
-            optimize.LinearConstraint(
-                rows[some].toarray(), (matrix.least - fixed)[some], (matrix.most - fixed)[some]
+            _linear(kind, sign * dense[some], sign * side[some])
+            for kind, sign, side, some in (
+                ("eq", 1, least, least == most),
+                ("ineq", 1, least, ranged & np.isfinite(least)),
+                ("ineq", -1, most, ranged & np.isfinite(most)),
             )
-            for some in (used & (matrix.least == matrix.most), used & (matrix.least < matrix.most))
             if some.any()
         ]
         if self._curves:
@@ -139,17 +150,20 @@ class _System:
                 }
             )
         cost = matrix.cost[free]
-        with warnings.catch_warnings(action="ignore"):
-            found = optimize.minimize(
-                lambda values: cost @ values,
-                start[free],
-                jac=lambda values: cost,
-                method="SLSQP",
-                bounds=optimize.Bounds(self._lower[free], self._upper[free]),
-                constraints=constraints,
-                options={"maxiter": _DESCENT_STEPS, "ftol": 1e-14},
-            )
+        found = optimize.minimize(
+            lambda values: cost @ values,
+            start[free],
+            jac=lambda values: cost,
+            method="SLSQP",
+            bounds=optimize.Bounds(self._lower[free], self._upper[free]),
+            constraints=constraints,
+            options={"maxiter": _DESCENT_STEPS, "ftol": 1e-14},
+        )
         return whole(found.x)
+
+
+def _linear(kind: str, rows: Vector, sides: Vector) -> dict[str, Any]:
+    return {"type": kind, "fun": lambda values: rows @ values - sides, "jac": lambda _: rows}
 
 
 def _least_step(rows: Any, gaps: Vector) -> Any:

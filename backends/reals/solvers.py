@@ -7,7 +7,6 @@ from __future__ import annotations
 
 import os
 import threading
-import warnings
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from enum import Enum, auto
@@ -31,6 +30,7 @@ _GAP = 1e-8
 # Well below the margin of a strict comparison.
 _FEASIBLE = 1e-7
 _LONGEST_SECONDS = 1e9
+_TOLERANCE_OPTION = "mip_feasibility_tolerance"
 
 
 class End(Enum):
@@ -67,13 +67,20 @@ def _muted() -> Iterator[None]:
         yield
 
 
+class _HighsOptions(dict[str, float]):
+    """SciPy passes on all `keys`, but warns of any that it meets by iterating and does not know.
+
+    Filtering that warning would change a setting that all threads share.
+    """
+
+    def __iter__(self) -> Iterator[str]:
+        return (name for name in self.keys() if name != _TOLERANCE_OPTION)
+
+
 def highs(matrix: Matrix, seconds: float) -> Outcome:
-    options = {"time_limit": seconds, "mip_rel_gap": _GAP, "mip_feasibility_tolerance": _FEASIBLE}
-    # SciPy warns that it passes the last of these on as it is.
-    with (
-        warnings.catch_warnings(action="ignore"),
-        _muted() if matrix.whole.any() else nullcontext(),
-    ):
+    options = _HighsOptions(time_limit=seconds, mip_rel_gap=_GAP)
+    options[_TOLERANCE_OPTION] = _FEASIBLE
+    with _muted() if matrix.whole.any() else nullcontext():
         found = optimize.milp(
             matrix.cost,
             integrality=matrix.whole,

@@ -6,15 +6,17 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FormatStrFormatter, MaxNLocator, NullFormatter
 
 from unanim.benchmarks.report.summary import FamilySummary
+from unanim.display.figures import rc_setting, without_formulas
 
 MARKERS = "osD^vPX*<>h"
 MARGIN = 1.6
+# The browser draws the names, in whatever script.
+_text_as_text = rc_setting("svg.fonttype", "none")
 
 
 def cactus(families: Sequence[FamilySummary], backends: Sequence[str]) -> str:
@@ -70,8 +72,7 @@ def _look(place: int) -> dict[str, Any]:
 @contextmanager
 def _plot(svg: io.StringIO, labels: list[str]) -> Iterator[Axes]:
     """Axes to draw on, whose first lines get these labels."""
-    # Names are users' text, not formulas; the browser draws them, in whatever script.
-    with matplotlib.rc_context({"text.parse_math": False, "svg.fonttype": "none"}):
+    with without_formulas, _text_as_text:
         figure = Figure(figsize=(6.4, 4.8))
         axes = figure.subplots()
         yield axes

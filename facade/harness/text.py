@@ -1,11 +1,11 @@
 """Users' text on its way in from a command line, and out to a terminal."""
 
 import ast
-import warnings
 from collections.abc import Iterable
 
 from unanim.errors import ModelError
 from unanim.expressions.printing import escaped
+from unanim.support.process_state import ignoring_warnings
 
 BACKENDS_VARIABLE = "UNANIM_BACKENDS"
 
@@ -27,7 +27,7 @@ def literal(text: str) -> object:
     if text.lower() in ("true", "false"):
         return text.lower() == "true"
     try:
-        with warnings.catch_warnings(action="ignore"):
+        with ignoring_warnings("<unknown>"):
             return ast.literal_eval(text)
     except (ValueError, TypeError, SyntaxError, MemoryError, RecursionError):
         return text

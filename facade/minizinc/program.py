@@ -8,7 +8,6 @@ import os
 import signal
 import subprocess
 import tempfile
-import warnings
 from collections.abc import Sequence
 from contextlib import ExitStack, suppress
 from importlib import import_module
@@ -18,6 +17,7 @@ from typing import Any
 import psutil
 
 from unanim.errors import BackendError, ModelError
+from unanim.support.process_state import ignoring_warnings
 
 TERMINATION_SECONDS = 0.05
 # Its input ends when Python dies, however that happens. MiniZinc passes SIGTERM on to its solver.
@@ -30,7 +30,7 @@ def find_driver(user: str) -> Any:
         raise BackendError(f"{user} runs on Linux, macOS and other POSIX systems")
     try:
         # The package warns on import if the program is missing; we raise instead.
-        with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
+        with ignoring_warnings("minizinc"):
             package = import_module("minizinc")
     except ImportError as error:
         raise BackendError(

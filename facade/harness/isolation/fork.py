@@ -8,12 +8,12 @@ import sys
 import tempfile
 import threading
 import time
-import warnings
 from collections.abc import Mapping
 from contextlib import suppress
 from typing import IO, Any, NoReturn
 
 from unanim.harness.isolation import child
+from unanim.support.process_state import ignoring_warnings
 
 PUMP = "unanim pump"
 """Names the threads that talk to workers. They hold no lock that a worker needs."""
@@ -37,7 +37,7 @@ class Forked:
         # A Ctrl-C must not unwind the copy into the caller's program.
         blocked = signal.pthread_sigmask(signal.SIG_BLOCK, signal.valid_signals())
         try:
-            with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+            with ignoring_warnings(__name__):
                 self.pid = os.fork()
                 if self.pid == 0:
                     _serve(environment, [jobs, replies, log.fileno()])
