@@ -1,16 +1,13 @@
 """The adapter for OR-Tools' CP-SAT."""
 
 from importlib import import_module
-from types import MappingProxyType
 
 from unanim.backend import Backend, Events, Request
+from unanim.backends.cpsat.options import REFUTING_OPTIONS
 from unanim.errors import BackendError
 from unanim.flat import FlatModel, Row
 from unanim.support.clock import Clock, until_deadline
 from unanim.support.tables import boxes_have_area, has_wildcards
-
-# Below this level, short sums of Booleans become clauses and escape the count of a shortage.
-REFUTING_OPTIONS = MappingProxyType({"linearization_level": 2})
 
 
 class CpSatBackend(Backend):

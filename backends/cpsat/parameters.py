@@ -6,7 +6,7 @@ from typing import Any
 from ortools.sat.python import cp_model_helper as sat
 
 from unanim.backend import Goal, Request
-from unanim.backends.cpsat import REFUTING_OPTIONS
+from unanim.backends.cpsat.options import REFUTING_OPTIONS, STOCK, is_stock
 from unanim.backends.cpsat.ranges import NON_LINEAR
 from unanim.errors import ModelError
 from unanim.flat import AT_MOST, UNGUARDED, FlatModel
@@ -21,8 +21,6 @@ DIVE_WORK = 0.1
 WIDEST_NARROW_DOMAIN = 1_000_000
 
 SAFE_PARAMETERS = {
-    # CP-SAT's own handler would replace Python's for good.
-    "catch_sigint_signal": False,
     # The gap is a float, which near 2^60 is zero for solutions that are not optimal.
     "absolute_gap_limit": 0.0,
     "relative_gap_limit": 0.0,
@@ -36,10 +34,10 @@ SAFE_PARAMETERS = {
     # from. The solution is then wrong, and CP-SAT's own check aborts the process.
     "cp_model_probing_level": 0,
 }
+# Without presolve, some divisions abort the process.
+GUARDED_PARAMETERS = {*SAFE_PARAMETERS, "cp_model_presolve"}
 RESERVED_PARAMETERS = {
-    *SAFE_PARAMETERS,
-    # Without presolve, some divisions abort the process.
-    "cp_model_presolve",
+    "catch_sigint_signal",
     "enumerate_all_solutions",
     "fix_variables_to_their_hinted_value",
     "max_time_in_seconds",
@@ -52,8 +50,12 @@ RESERVED_PARAMETERS = {
 
 def parameters_for(flat: FlatModel, request: Request, is_direct: bool) -> Any:
     parameters: Any = sat.SatParameters()
-    for name, setting in SAFE_PARAMETERS.items():
-        setattr(parameters, name, setting)
+    stock = is_stock(request)
+    # CP-SAT's own handler would replace Python's for good.
+    parameters.catch_sigint_signal = False
+    if not stock:
+        for name, setting in SAFE_PARAMETERS.items():
+            setattr(parameters, name, setting)
     parameters.random_seed = request.seed % 2**31
     if request.goal is Goal.SOLVE:
         parameters.num_workers = request.workers
@@ -61,13 +63,15 @@ def parameters_for(flat: FlatModel, request: Request, is_direct: bool) -> Any:
         # Several workers silently lose solutions.
         parameters.num_workers = 1
         parameters.enumerate_all_solutions = True
-    if parameters.num_workers == 1:
+    if parameters.num_workers == 1 and not stock:
         _suit_structure(parameters, flat, request, is_direct)
     # CP-SAT has no dom/wdeg; its own conflict-driven search is the nearest thing.
     if any(advice.variable_order != "dom_w_deg" for advice in flat.advice):
         parameters.search_branching = parameters.FIXED_SEARCH
     for name, value in request.options.items():
-        if name in RESERVED_PARAMETERS:
+        if name == STOCK:
+            continue
+        if name in RESERVED_PARAMETERS or (name in GUARDED_PARAMETERS and not stock):
             raise ModelError(f"the CP-SAT parameter {name!r} is set by unanim, not by an option")
         if not isinstance(getattr(sat.SatParameters, name, None), property):
             raise ModelError(f"the cpsat back end has no option {name!r}; see SatParameters")
@@ -75,7 +79,7 @@ def parameters_for(flat: FlatModel, request: Request, is_direct: bool) -> Any:
             _set_parameter(parameters, name, value)
         except (AttributeError, TypeError):
             raise ModelError(f"{value!r} is no value of the CP-SAT parameter {name!r}") from None
-    if request.goal is not Goal.SOLVE and has_tasks(flat):
+    if request.goal is not Goal.SOLVE and has_tasks(flat) and not stock:
         # The relaxation of optional tasks is only right with a spare one, which adds solutions.
         parameters.linearization_level = 0
     return parameters
@@ -166,9 +170,10 @@ def from_below(parameters: Any) -> Any:
 
 def suits_dive(flat: FlatModel, request: Request) -> bool:
     """Whether to look for any solution before analysing the model, which often takes longer."""
+    options = {name: value for name, value in request.options.items() if name != STOCK}
     return (
         flat.objective is None
-        and (not request.options or request.options == REFUTING_OPTIONS)
+        and options in ({}, REFUTING_OPTIONS)
         and _is_narrow(flat)
         and all(row.kind not in NON_LINEAR for row in flat.rows)
     )

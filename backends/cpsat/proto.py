@@ -161,7 +161,7 @@ class Proto:
         for variable, offset in self.clock.paced(terms):
             self.set_term(expressions.add(), variable, offset, sign)
 
-    def add_table(self, variables: list[int], rows: Iterable[Sequence[int]]) -> None:
+    def add_table(self, variables: list[int], rows: Iterable[Sequence[int]]) -> Any:
         table = self.constraints.add().table
         self.add_terms(table.exprs, variables)
         lower, upper = self.flat.lower, self.flat.upper
@@ -173,6 +173,7 @@ class Proto:
                 if outside := {c for c in cells if not lower[variable] <= c <= upper[variable]}:
                     kept = [row for row in kept if row[column] not in outside]
             table.values.extend(list(chain.from_iterable(kept)))
+        return table
 
     def value_literals(self, variable: int, values: Collection[int]) -> dict[int, int]:
         """For each value, a literal that is true exactly if the variable takes it."""

@@ -12,9 +12,10 @@ WIDEST_STEPPED_DEMAND = 16
 class Resources:
     """Wherever a literal may be None, that stands for one that is true."""
 
-    def __init__(self, proto: Proto, enumerating: bool) -> None:
+    def __init__(self, proto: Proto, enumerating: bool, is_stock: bool) -> None:
         self.proto = proto
         self.enumerating = enumerating
+        self.is_stock = is_stock
         self.flat = proto.flat
         self.intervals: dict[tuple[int, int, int | None], int] = {}
         self.optional: set[int] = set()
@@ -28,13 +29,13 @@ class Resources:
         for task in tasks:
             present = None if truth(self.flat, task.present) else task.present
             for height, literal in (
-                [(1, None)] if task.demand is None else self._layers(task.demand)
+                [(1, None)] if task.demand is None or self.is_stock else self._layers(task.demand)
             ):
                 heights.append(height)
                 intervals.append(
                     self._interval(task.start, task.duration, self._both(present, literal))
                 )
-        if not self.enumerating and not self.optional.isdisjoint(intervals):
+        if not (self.enumerating or self.is_stock) and not self.optional.isdisjoint(intervals):
             heights.append(1)
             intervals.append(self._spare(tasks))
         constraint = self.proto.constraints.add()
@@ -42,8 +43,12 @@ class Resources:
             constraint.no_overlap.intervals.extend(intervals)
             return
         constraint.cumulative.intervals.extend(intervals)
-        for height in heights:
-            constraint.cumulative.demands.add().offset = height
+        if self.is_stock:
+            demands = (task.demand for task in tasks if task.demand is not None)
+            self.proto.add_terms(constraint.cumulative.demands, demands)
+        else:
+            for height in heights:
+                constraint.cumulative.demands.add().offset = height
         self.proto.set_term(constraint.cumulative.capacity, row.arguments["capacity"])
 
     def add_boxes(

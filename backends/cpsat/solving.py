@@ -10,6 +10,7 @@ from ortools.sat.python import cp_model_helper as sat
 
 from unanim.backend import Events, Finished, Found, Goal, Progress, Request
 from unanim.backends.cpsat import direct
+from unanim.backends.cpsat.options import is_stock
 from unanim.backends.cpsat.parameters import dive, from_below, parameters_for, suits_dive
 from unanim.backends.cpsat.proto import Proto
 from unanim.backends.cpsat.ranges import refuse_invalid, require_trusted
@@ -21,7 +22,7 @@ from unanim.backends.support.improvement import improving
 from unanim.backends.support.projection import Projection, Region
 from unanim.flat import AT_MOST, UNGUARDED, FlatModel, SearchAdvice
 from unanim.support.clock import Clock
-from unanim.support.tables import has_tasks, objective_of
+from unanim.support.tables import has_tasks
 
 STATUS: Any = sat.CpSolverStatus
 MOST_ORDERED_VARIABLES = 150
@@ -29,37 +30,45 @@ WIDEST_ORDERED_DOMAIN = 30
 
 
 def solve(flat: FlatModel, request: Request, clock: Clock) -> Events:
-    require_trusted(flat)
-    narrowed = without_renamings(flat, request, clock)
-    is_colouring = narrowed is not flat
-    flat = _with_enumeration_order(with_gap_bounds(narrowed), request)
-    objective, is_direct = objective_of(flat, request), direct.suits(flat, request)
-    parameters = parameters_for(flat, request, is_direct)
-    progress = request.progress
-    if request.goal is not Goal.SOLVE:
-        proto = translate(flat, None, request.hint, clock, enumerating=True)
-        events = _enumerate(proto, parameters, Projection(flat, request))
-    else:
-        reported = [*range(flat.declared), *(objective.variables if objective else ())]
-        if is_direct:
-            events = _decoded(
-                direct.DirectEncoding(flat, request, clock), parameters, reported, progress
-            )
-        else:
-            proto = translate(flat, objective, request.hint, clock)
-            if is_colouring and objective:
-                events = _attempt_first(
-                    proto, from_below(parameters), parameters, reported, progress
-                )
-            elif suits_dive(flat, request):
-                events = _attempt_first(proto, dive(parameters), parameters, reported, progress)
-            else:
-                events = _search(proto, parameters, reported, progress)
+    events = (_stock if is_stock(request) else _safe)(flat, request, clock)
+    if request.goal is Goal.SOLVE:
+        objective = flat.objective
         events = improving(events, flat.declared, objective.coefficients if objective else None)
     load_seconds = clock.elapsed()
     with closing(events):
         for event in events:
             yield event if isinstance(event, Found) else replace(event, load_seconds=load_seconds)
+
+
+def _reported(flat: FlatModel) -> list[int]:
+    return [*range(flat.declared), *(flat.objective.variables if flat.objective else ())]
+
+
+def _stock(flat: FlatModel, request: Request, clock: Clock) -> Events:
+    parameters = parameters_for(flat, request, is_direct=False)
+    proto = translate(flat, request, clock)
+    if request.goal is not Goal.SOLVE:
+        return _enumerate(proto, parameters, Projection(flat, request))
+    return _search(proto, parameters, _reported(flat), request.progress)
+
+
+def _safe(flat: FlatModel, request: Request, clock: Clock) -> Events:
+    require_trusted(flat)
+    narrowed = without_renamings(flat, request, clock)
+    is_colouring = narrowed is not flat
+    flat = _with_enumeration_order(with_gap_bounds(narrowed), request)
+    is_direct, reported, progress = direct.suits(flat, request), _reported(flat), request.progress
+    parameters = parameters_for(flat, request, is_direct)
+    if is_direct:
+        return _decoded(direct.DirectEncoding(flat, request, clock), parameters, reported, progress)
+    proto = translate(flat, request, clock)
+    if request.goal is not Goal.SOLVE:
+        return _enumerate(proto, parameters, Projection(flat, request))
+    if is_colouring and flat.objective:
+        return _attempt_first(proto, from_below(parameters), parameters, reported, progress)
+    if suits_dive(flat, request):
+        return _attempt_first(proto, dive(parameters), parameters, reported, progress)
+    return _search(proto, parameters, reported, progress)
 
 
 def _with_enumeration_order(flat: FlatModel, request: Request) -> FlatModel:

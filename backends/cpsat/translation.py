@@ -6,13 +6,15 @@ from typing import Any
 
 from ortools.sat.python import cp_model_helper as sat
 
+from unanim.backend import Goal, Request
+from unanim.backends.cpsat.options import is_stock
 from unanim.backends.cpsat.proto import Proto
 from unanim.backends.cpsat.ranges import LARGEST, require_held
 from unanim.backends.cpsat.resources import Resources
 from unanim.errors import UnsupportedError
 from unanim.flat import EQUAL, UNGUARDED, FlatModel, Objective
 from unanim.support.clock import Clock
-from unanim.support.tables import clause_rows, domain, is_fixed, linear_rows
+from unanim.support.tables import clause_rows, domain, is_fixed, linear_rows, objective_of
 
 WIDEST_FOR_MEDIAN = 10_000
 """To find a median, CP-SAT makes a literal for every value."""
@@ -35,15 +37,8 @@ VALUE_ORDERS = {
 }
 
 
-def translate(
-    flat: FlatModel,
-    objective: Objective | None,
-    hint: Mapping[int, int],
-    clock: Clock,
-    *,
-    enumerating: bool = False,
-) -> Proto:
-    translation = Translation(flat, clock, enumerating)
+def translate(flat: FlatModel, request: Request, clock: Clock) -> Proto:
+    translation, objective = Translation(flat, request, clock), objective_of(flat, request)
     try:
         translation.add_model()
         if objective is not None:
@@ -54,7 +49,7 @@ def translate(
         if "incompatible function arguments" not in str(error):
             raise
         raise UnsupportedError("a constant in the model is beyond CP-SAT's 64 bits") from None
-    translation.add_guidance(hint)
+    translation.add_guidance(request.hint)
     return translation.proto
 
 
@@ -63,12 +58,13 @@ class Translation:
     is a function of the flat ones, so that there are no duplicates of our making.
     """
 
-    def __init__(self, flat: FlatModel, clock: Clock, enumerating: bool) -> None:
+    def __init__(self, flat: FlatModel, request: Request, clock: Clock) -> None:
         self.flat = flat
         self.clock = clock
         self.proto = Proto(flat, clock)
         self.add = self.proto.constraints.add
-        self.resources = Resources(self.proto, enumerating)
+        self.is_stock = is_stock(request)
+        self.resources = Resources(self.proto, request.goal is not Goal.SOLVE, self.is_stock)
         self.arcs: dict[int, dict[int, int]] = {}
         """For each successor in a circuit, the literal of each of its values."""
         self.choices: dict[int, dict[int, int]] = {}
@@ -152,7 +148,7 @@ class Translation:
         return element.exprs
 
     def element(self, index: int, variables: list[int], result: int) -> None:
-        if is_fixed(self.flat, result):
+        if self.is_stock or is_fixed(self.flat, result):
             self.proto.add_terms(self._element(index, result), variables)
             return
         # Presolve drops its own element if narrowing the result also fixes an entry.
@@ -193,7 +189,10 @@ class Translation:
         self.proto.add_table(variables, rows)
 
     def forbidden_table(self, variables: list[int], rows: list[list[int]]) -> None:
-        self.proto.forbid(variables, rows)
+        if self.is_stock:
+            self.proto.add_table(variables, rows).negated = True
+        else:
+            self.proto.forbid(variables, rows)
 
     def regular(
         self,
