@@ -4,13 +4,10 @@ from importlib import import_module, metadata
 
 from unanim.backend import Backend, Events, Request
 from unanim.errors import BackendError, ModelError
-from unanim.flat import FlatModel, Row
+from unanim.flat import FlatModel
 from unanim.support.clock import Clock, until_deadline
-from unanim.support.tables import boxes_have_area
 
 DISTRIBUTION = "python-constraint2"
-MOST_PAIRED_TASKS = 20
-MOST_PAIRED_BOXES = 12
 
 
 class ConstraintBackend(Backend):
@@ -22,14 +19,12 @@ class ConstraintBackend(Backend):
             "cumulative",
             "element",
             "forbidden_table",
-            "inverse",
             "lookup",
             "maximum",
             "minimum",
-            "no_overlap",
-            "no_overlap_2d",
             "product",
             "quotient",
+            "regular",
             "remainder",
             "subcircuit",
             "table",
@@ -50,15 +45,6 @@ class ConstraintBackend(Backend):
 
     def version(self) -> str:
         return f"{DISTRIBUTION} {metadata.version(DISTRIBUTION)}"
-
-    def accepts(self, row: Row, flat: FlatModel) -> bool:
-        """Deciding the order of each pair makes the smaller tree, while the pairs are few."""
-        match row.kind:
-            case "no_overlap":
-                return len(row.arguments["starts"]) > MOST_PAIRED_TASKS
-            case "no_overlap_2d":
-                return len(row.arguments["xs"]) > MOST_PAIRED_BOXES and boxes_have_area(flat, row)
-        return row.kind in self.kinds
 
     def run(self, flat: FlatModel, request: Request) -> Events:
         from unanim.backends.constraint.search import solve

@@ -1,139 +1,163 @@
-"""Rules for integer functions."""
+"""The value of a function, or bounds on it while some operands have no value yet."""
 
-from collections import deque
+from collections.abc import Callable, Sequence
+from functools import partial
+from operator import floordiv, mul
+from types import MappingProxyType
+from typing import NamedTuple
 
-from unanim.backends.constraint.store import Rule, Store, places_of, witnesses
+from unanim.backends.constraint.checks import Bounds, Check, Linear, is_true, sum_bounds
 
-
-def _ends(store: Store, variable: int) -> tuple[int, int]:
-    return store.lower[variable], store.upper[variable]
-
-
-def product(left: int, right: int, result: int) -> Rule:
-    def prune(store: Store) -> None:
-        corners = [a * b for a in _ends(store, left) for b in _ends(store, right)]
-        store.narrow(result, max(min(corners), 0) if left == right else min(corners), max(corners))
-        for factor, other in ((left, right), (right, left)):
-            if not store.contains(result, 0):
-                store.remove(other, 0)
-            if store.lower[other] > 0 or store.upper[other] < 0:
-                ratios = [(a, b) for a in _ends(store, result) for b in _ends(store, other)]
-                least, most = min(-(-a // b) for a, b in ratios), max(a // b for a, b in ratios)
-                store.narrow(factor, least, most)
-
-    return Rule([left, right, result], prune)
+Interval = tuple[int, int]
 
 
-def quotient(dividend: int, divisor: int, result: int) -> Rule:
-    def prune(store: Store) -> None:
-        corners = [a // b for a in _ends(store, dividend) for b in _ends(store, divisor)]
-        store.narrow(result, min(corners), max(corners))
-        least = min(store.lower[result] * b for b in _ends(store, divisor))
-        most = max((store.upper[result] + 1) * b - 1 for b in _ends(store, divisor))
-        store.narrow(dividend, least, most)
+class Function(NamedTuple):
+    result: int
+    operands: Sequence[int]
+    bounds: Callable[[Bounds, Bounds], Interval]
 
-    return Rule([dividend, divisor, result], prune)
+    def as_check(self) -> Check:
+        result, operands, bounds = self
 
+        def may_hold(lower: Bounds, upper: Bounds) -> bool:
+            low, high = bounds(lower, upper)
+            return low <= upper[result] and lower[result] <= high
 
-def remainder(dividend: int, divisor: int, result: int) -> Rule:
-    def prune(store: Store) -> None:
-        store.narrow(result, 0, store.upper[divisor] - 1)
-        store.at_least(divisor, store.lower[result] + 1)
-        if not store.is_fixed(divisor):
-            return
-        modulus = store.lower[divisor]
-        (low, high), (least, most) = _ends(store, dividend), _ends(store, result)
-        if low // modulus == high // modulus:
-            store.narrow(result, low % modulus, high % modulus)
-        if not least <= low % modulus <= most:
-            store.at_least(dividend, low + (least - low) % modulus)
-        if not least <= high % modulus <= most:
-            store.at_most(dividend, high - (high - most) % modulus)
-
-    return Rule([dividend, divisor, result], prune)
+        return Check([*operands, result], may_hold)
 
 
-def absolute(operand: int, result: int) -> Rule:
-    def prune(store: Store) -> None:
-        low, high = _ends(store, operand)
-        store.narrow(result, max(low, -high, 0), max(-low, high))
-        least, most = _ends(store, result)
-        store.narrow(operand, least if low > -least else -most, -least if high < least else most)
+def _at_corners(operation: Callable[[int, int], int], a: int, b: int, result: int) -> Function:
+    def bounds(lower: Bounds, upper: Bounds) -> Interval:
+        corners = [operation(x, y) for x in (lower[a], upper[a]) for y in (lower[b], upper[b])]
+        return min(corners), max(corners)
 
-    return Rule([operand, result], prune)
+    return Function(result, [a, b], bounds)
 
 
-def maximum(variables: list[int], offsets: list[int], result: int, sign: int = 1) -> Rule:
-    """With a sign of -1 this is the minimum: the maximum of everything negated."""
-    terms = deque(zip(variables, offsets, strict=True))
-    places = places_of(variables)
-
-    def prune(store: Store) -> None:
-        near, far = (store.lower, store.upper)[::sign]
-        push, cap = (store.at_least, store.at_most)[::sign]
-        for variable in store.changed:
-            for place in places.get(variable, ()):
-                push(result, near[variable] + offsets[place])
-        if result in store.changed:
-            for variable, offset in terms:
-                cap(variable, far[result] - offset)
-
-        def reaching(value: int, wanted: int) -> list[tuple[int, int]]:
-            return witnesses(terms, lambda t: sign * (far[t[0]] + t[1] - value) >= 0, wanted)
-
-        if not reaching(far[result], 1):
-            cap(result, (max if sign > 0 else min)(far[v] + offset for v, offset in terms))
-        if len(able := reaching(near[result], 2)) == 1:
-            [(variable, offset)] = able
-            push(variable, near[result] - offset)
-
-    return Rule([*variables, result], prune)
+def _product(left: int, right: int, result: int) -> Function:
+    return _at_corners(mul, left, right, result)
 
 
-def minimum(variables: list[int], offsets: list[int], result: int) -> Rule:
-    return maximum(variables, offsets, result, sign=-1)
+def _quotient(dividend: int, divisor: int, result: int) -> Function:
+    return _at_corners(floordiv, dividend, divisor, result)
 
 
-def element(index: int, variables: list[int], result: int) -> Rule:
-    places, candidates = places_of(variables), deque(range(len(variables)))
+def _remainder(dividend: int, divisor: int, result: int) -> Function:
+    def bounds(lower: Bounds, upper: Bounds) -> Interval:
+        if lower[dividend] == upper[dividend] and lower[divisor] == upper[divisor]:
+            value = lower[dividend] % lower[divisor]
+            return value, value
+        return 0, upper[divisor] - 1
 
-    def prune(store: Store) -> None:
-        lower, upper = store.lower, store.upper
-
-        def fits(place: int) -> bool:
-            item = variables[place]
-            return lower[item] <= upper[result] and lower[result] <= upper[item]
-
-        if result in store.changed:
-            store.keep(index, filter(fits, store.values(index)))
-        for variable in store.changed:
-            for place in places.get(variable, ()):
-                if not fits(place):
-                    store.remove(index, place)
-
-        def is_met(end: list[int], sign: int) -> bool:
-            """Whether an item that the index can choose reaches this bound of the result."""
-
-            def reaches(place: int) -> bool:
-                gap = end[variables[place]] - end[result]
-                return sign * gap >= 0 and store.contains(index, place)
-
-            return bool(witnesses(candidates, reaches, 1))
-
-        if store.is_fixed(index):
-            item = variables[lower[index]]
-            store.narrow(result, lower[item], upper[item])
-            store.narrow(item, lower[result], upper[result])
-        elif not (is_met(lower, -1) and is_met(upper, 1)):
-            chosen = [variables[place] for place in store.values(index)]
-            store.narrow(result, min(lower[v] for v in chosen), max(upper[v] for v in chosen))
-
-    return Rule([index, *variables, result], prune)
+    return Function(result, [dividend, divisor], bounds)
 
 
-def lookup(index: int, values: list[int], result: int) -> Rule:
-    def prune(store: Store) -> None:
-        store.keep(index, (i for i in store.values(index) if store.contains(result, values[i])))
-        store.keep(result, (values[i] for i in store.values(index)))
+def _absolute(operand: int, result: int) -> Function:
+    def bounds(lower: Bounds, upper: Bounds) -> Interval:
+        low, high = lower[operand], upper[operand]
+        return max(low, -high, 0), max(-low, high)
 
-    return Rule([index, result], prune, is_slow=True)
+    return Function(result, [operand], bounds)
+
+
+def _extreme(
+    pick: Callable[[list[int]], int], variables: list[int], offsets: list[int], result: int
+) -> Function:
+    terms = list(zip(variables, offsets, strict=True))
+
+    def bounds(lower: Bounds, upper: Bounds) -> Interval:
+        return pick([lower[v] + by for v, by in terms]), pick([upper[v] + by for v, by in terms])
+
+    return Function(result, variables, bounds)
+
+
+def _element(index: int, variables: list[int], result: int) -> Function:
+    def bounds(lower: Bounds, upper: Bounds) -> Interval:
+        items = variables[lower[index] : upper[index] + 1]
+        return min(map(lower.__getitem__, items)), max(map(upper.__getitem__, items))
+
+    return Function(result, [index, *variables], bounds)
+
+
+def _lookup(index: int, values: list[int], result: int) -> Function:
+    def bounds(lower: Bounds, upper: Bounds) -> Interval:
+        items = values[lower[index] : upper[index] + 1]
+        return min(items), max(items)
+
+    return Function(result, [index], bounds)
+
+
+BY_KIND: MappingProxyType[str, Callable[..., Function]] = MappingProxyType(
+    {
+        "product": _product,
+        "quotient": _quotient,
+        "remainder": _remainder,
+        "absolute": _absolute,
+        "maximum": partial(_extreme, max),
+        "minimum": partial(_extreme, min),
+        "element": _element,
+        "lookup": _lookup,
+    }
+)
+"""Each takes the arguments of a row of its kind."""
+
+
+def copy_of(operand: int, result: int) -> Function:
+    return Function(result, [operand], lambda lower, upper: (lower[operand], upper[operand]))
+
+
+def _others(rows: Sequence[Linear], variable: int) -> list[int]:
+    return [v for row in rows for v in row.variables if v != variable]
+
+
+def solved_for(row: Linear, variable: int) -> Function:
+    """The value that makes the row tight. The variable's coefficient is 1 or -1."""
+    sign = dict(row.terms)[variable]
+    terms = tuple((v, -sign * coefficient) for v, coefficient in row.terms if v != variable)
+    constant = sign * row.bound
+
+    def bounds(lower: Bounds, upper: Bounds) -> Interval:
+        low, high = sum_bounds(terms, lower, upper)
+        return low + constant, high + constant
+
+    return Function(variable, _others([row], variable), bounds)
+
+
+def by_cases(then: Linear, otherwise: Linear, variable: int) -> Function:
+    """From two equations with opposite guards."""
+    first, second = solved_for(then, variable), solved_for(otherwise, variable)
+
+    def bounds(lower: Bounds, upper: Bounds) -> Interval:
+        if is_true(then.guard, lower, upper):
+            return first.bounds(lower, upper)
+        if is_true(otherwise.guard, lower, upper):
+            return second.bounds(lower, upper)
+        ends = first.bounds(lower, upper) + second.bounds(lower, upper)
+        return min(ends), max(ends)
+
+    return Function(variable, [*first.operands, *second.operands], bounds)
+
+
+def preferring_boolean(rows: Sequence[Linear], variable: int, value: int) -> Function:
+    """This value if the rows hold with it, and else the other."""
+
+    def bounds(lower: Bounds, upper: Bounds) -> Interval:
+        lower[variable] = upper[variable] = value
+        truths = [row.truth(lower, upper) for row in rows]
+        if False in truths:
+            return 1 - value, 1 - value
+        return (0, 1) if None in truths else (value, value)
+
+    return Function(variable, _others(rows, variable), bounds)
+
+
+def preferring_integer(rows: Sequence[Linear], variable: int, value: int, sign: int) -> Function:
+    """The nearest to this value that the rows allow: upper limits for a sign of 1, else lower."""
+    limits = [solved_for(row, variable).bounds for row in rows]
+    pick = min if sign > 0 else max
+
+    def bounds(lower: Bounds, upper: Bounds) -> Interval:
+        lows, highs = zip((value, value), *(limit(lower, upper) for limit in limits), strict=True)
+        return pick(lows), pick(highs)
+
+    return Function(variable, _others(rows, variable), bounds)

@@ -1,168 +1,181 @@
-"""Runs python-constraint's backtracking search over a flat model.
+"""Runs python-constraint's search, and adds what it lacks: a deadline, an objective, projection."""
 
-Its own sum and product constraints give wrong answers (for negative values, zeros or repeated
-variables), and it has no objective or time limit. So the whole model is one `Constraint` of ours,
-which prunes after each assignment and tells the solver what is left to try.
-"""
-
-from collections.abc import Iterator
-from operator import mul
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from functools import partial
 from typing import Any
 
-from constraint import Constraint, Domain, OptimizedBacktrackingSolver, Problem
+import constraint as library
 
 from unanim.backend import Events, Finished, Found, Goal, Request
-from unanim.backends.constraint import functions, permutations, resources, sums, tables
-from unanim.backends.constraint.branching import Branching, Choice
-from unanim.backends.constraint.store import Rule, Store
-from unanim.backends.support.colours import without_renamings
-from unanim.backends.support.cycles import has_impossible_cycle
+from unanim.backends.constraint.checks import sum_bounds
+from unanim.backends.constraint.translation import Translation
 from unanim.flat import FlatModel
 from unanim.support.clock import Clock, OutOfTimeError
 from unanim.support.collector import without_collector
-from unanim.support.tables import clause_rows, linear_rows, objective_of, occupying_tasks
+from unanim.support.tables import domain, is_fixed, objective_of
+
+Assignment = Mapping[int, int]
+
+_UNASSIGNED = library.Unassigned
 
 
-def _rules(flat: FlatModel, store: Store) -> Iterator[Rule]:
-    """A row's rules come from the function with the name of its kind."""
-    for linear in linear_rows(flat):
-        yield from sums.linear(store, *linear)
-    yield from map(sums.clause, clause_rows(flat))
-    for row in flat.rows:
-        if row.kind in ("no_overlap", "cumulative"):
-            yield resources.cumulative(occupying_tasks(flat, row), row.arguments.get("capacity"))
-        elif hasattr(permutations, row.kind):
-            yield from getattr(permutations, row.kind)(**row.arguments)
-        else:
-            [module] = (each for each in (functions, tables, resources) if hasattr(each, row.kind))
-            yield getattr(module, row.kind)(**row.arguments)
+class _RestartError(Exception):
+    """The best cost so far has ruled out values, so the search begins again without them."""
 
 
-class PruningConstraint(Constraint):  # type: ignore[misc]
-    """All rows at once, the bound on the objective included.
+class _Monitor(library.Constraint):  # type: ignore[misc]
+    """A constraint on all variables, so the library calls it after every assignment.
 
-    The solver's variables are the steps 0, 1, 2 ... of the search, and their values are choices.
+    Being Python, it also lets signals through to the library's compiled loop.
     """
 
-    def __init__(self, flat: FlatModel, request: Request, clock: Clock) -> None:
-        store = self.store = Store(flat, clock)
-        for rule in _rules(flat, store):
-            clock.check()
-            store.add(rule)
-        self.branching = Branching(flat, request, store)
-        self.agenda: list[int] = []
-        """The step that the solver takes next; empty at a solution."""
-        self.checks: dict[int, Any] = {}
-        """The solver's constraints for each step. Steps are added as search gets to them."""
-        self.best: int | None = None
-        self._cost: sums.RunningSum | None = None
-        if objective := objective_of(flat, request):
-            terms = list(zip(objective.coefficients, objective.variables, strict=True))
-            most = sum(c * (flat.upper if c > 0 else flat.lower)[v] for c, v in terms)
-            self._cost = sums.RunningSum(store, terms, most)
-            store.add(self._cost.rule)
+    def __init__(self, translation: Translation, cost: Mapping[int, int], clock: Clock) -> None:
+        self._translation, self._clock = translation, clock
+        self._terms = tuple(cost.items())
+        self.scope, self._steps = translation.definitions.expand(cost)
+        self._improvement = library.FunctionConstraint(self._may_improve, assigned=False)
         self.nodes = 0
-        self._planned = (0, 0)
-        self._distinct_on = set(request.distinct_on)
-        self._projection_depth = 0
-        self._deepest_wanted: int | None = None
+        self._next_filtering: int | None = None
+        self.best: int | None = None
+        self.reported: Assignment | None = None
+        """The values of the projected variables in the last solution."""
 
     def preProcess(self, *_: object) -> None:
-        """The inherited method would test each value of a lone variable outside the search."""
+        """The inherited method would drop this constraint from a model of one variable."""
+
+    def least_cost(self) -> int:
+        """Under the assignment that was last evaluated."""
+        return sum_bounds(self._terms, self._translation.lower, self._translation.upper)[0]
+
+    def note_solution(self) -> None:
+        self.best = self.least_cost()
+        if self._next_filtering is None:
+            # So filtering takes no longer than the search.
+            domains = self._translation.domains
+            self._next_filtering = self.nodes + sum(len(domains[v]) for v in self.scope)
+
+    def _filter_domains(self) -> bool:
+        """Drop each value that costs too much by itself; True if there was one."""
+        domains, has_dropped = self._translation.domains, False
+        for variable in self.scope:
+            kept = [
+                value
+                for value in domains[variable]
+                if self._may_improve(*(value if v == variable else _UNASSIGNED for v in self.scope))
+            ]
+            has_dropped |= len(kept) < len(domains[variable])
+            domains[variable] = kept
+        return has_dropped
+
+    def _may_improve(self, *values: object) -> bool:
+        is_possible = self._translation.evaluate(self.scope, values, self._steps)
+        return is_possible and (self.best is None or self.least_cost() < self.best)
 
     def __call__(
-        self,
-        variables: list[int],
-        domains: dict[int, Domain],
-        assignments: dict[int, Choice],
-        forwardcheck: object = False,
+        self, _: object, domains: object, assignment: Assignment, forwardcheck: object = False
     ) -> bool:
-        depth, store = len(assignments), self.store
-        if self._deepest_wanted is not None and depth > self._deepest_wanted:
-            return False
-        self._deepest_wanted = None
+        self._clock.check()
         self.nodes += 1
-        store.clock.check()
-        store.open_level(depth)
-        variable, low, high = assignments[depth - 1]
-        if variable in self._distinct_on:
-            self._projection_depth = depth
-        store.narrow(variable, low, high)
-        if self._cost is not None and self.best is not None:
-            self._cost.bound = self.best - 1
-            store.schedule(self._cost.rule)
-        if not store.propagate():
-            return False
-        self.plan(domains, depth)
-        return True
-
-    def plan(self, domains: dict[int, Domain], step: int) -> None:
-        self.agenda.clear()
-        is_smooth = self._planned == (step - 1, self.store.failures)
-        self._planned = step, self.store.failures
-        if choices := self.branching.choose(is_smooth):
-            # The solver tries the last value first.
-            domains[step] = Domain(choices[::-1])
-            self.checks[step] = self.checks[0]
-            self.agenda.append(step)
-
-    def skip_other_completions(self) -> None:
-        """Reject all else below the choice that completed the projection."""
-        self._deepest_wanted = self._projection_depth
+        if self.nodes == self._next_filtering:
+            self._next_filtering = None
+            if self._filter_domains():
+                raise _RestartError
+        if self.best is not None:
+            return bool(self._improvement(self.scope, domains, assignment, forwardcheck))
+        return self.reported is None or not self.reported.items() <= assignment.items()
 
 
-class AgendaSolver(OptimizedBacktrackingSolver):  # type: ignore[misc]
-    """Takes its variable order from the constraint, which revises it after each assignment."""
+class _ProjectingSolver(library.OptimizedBacktrackingSolver):  # type: ignore[misc]
+    """Assigns some variables first, so that one completion of their values is enough."""
 
-    def __init__(self, constraint: PruningConstraint) -> None:
-        super().__init__(forwardcheck=False)
-        self.constraint = constraint
+    def __init__(self, first: Sequence[int]) -> None:
+        super().__init__()
+        self._first = set(first)
 
-    def getSortedVariables(self, domains: dict[int, Domain], checks: dict[int, Any]) -> list[int]:
-        self.constraint.checks = checks
-        self.constraint.plan(domains, 0)
-        return self.constraint.agenda
+    def getSortedVariables(self, *arguments: object) -> list[int]:
+        return sorted(super().getSortedVariables(*arguments), key=lambda v: v not in self._first)
 
 
-def _solutions(constraint: PruningConstraint) -> Iterator[object]:
-    """Yields whenever the constraint's store holds a solution."""
-    if not constraint.store.propagate():
+def _search(
+    translation: Translation, solver: Any, monitor: _Monitor, cost: Assignment, hint: Assignment
+) -> Iterator[Assignment]:
+    if translation.is_refuted or not all(translation.domains.values()):
         return iter(())
-    problem = Problem(AgendaSolver(constraint))
-    problem.addVariable(0, [None])
-    problem.addConstraint(constraint)
-    solutions: Iterator[object] = problem.getSolutionIter()
-    return solutions
+    if not translation.domains:
+        # The library would find no solution.
+        return iter([{}])
+    problem = library.Problem(solver)
+    for variable, ascending in sorted(translation.domains.items()):
+        # The library tries the last value first.
+        values = ascending if cost.get(variable, 0) < 0 else ascending[::-1]
+        if variable in hint:
+            values.sort(key=lambda value: value == hint[variable])
+        problem.addVariable(variable, values)
+    problem.addConstraint(monitor)
+    for constraint, scope in translation.constraints:
+        problem.addConstraint(constraint, scope)
+    assignments: Iterator[Assignment] = problem.getSolutionIter()
+    return assignments
+
+
+def _restarting(search: Callable[[], Iterator[Assignment]]) -> Iterator[Assignment]:
+    while True:
+        with suppress(_RestartError):
+            yield from search()
+            return
+
+
+def _first_values(flat: FlatModel, hint: Assignment, translation: Translation) -> Assignment:
+    """For the variables that no constraint limits."""
+    return {
+        v: hint[v] if v in hint and hint[v] in domain(flat, v) else flat.lower[v]
+        for v in range(len(flat.lower))
+        if not (is_fixed(flat, v) or v in translation.domains or v in translation.definitions)
+    }
 
 
 def solve(flat: FlatModel, request: Request, clock: Clock) -> Events:
-    flat = without_renamings(flat, request, clock)
+    objective = objective_of(flat, request)
+    cost = dict(zip(objective.variables, objective.coefficients, strict=True)) if objective else {}
+    on = [] if request.goal is Goal.SOLVE else list(request.distinct_on)
     with without_collector():
-        constraint = PruningConstraint(flat, request, clock)
-        solutions = iter(()) if has_impossible_cycle(flat, clock) else _solutions(constraint)
-    store, objective = constraint.store, objective_of(flat, request)
+        translation = Translation(flat, request, clock)
+        definitions, monitor = translation.definitions, _Monitor(translation, cost, clock)
+        projected = definitions.expand(on)[0]
+        translation.list_domains(projected + monitor.scope)
+        hides = request.goal is not Goal.SOLVE and len(projected) < len(translation.domains)
+        solver = _ProjectingSolver(projected) if hides else library.BacktrackingSolver()
+    assignments = _restarting(partial(_search, translation, solver, monitor, cost, request.hint))
+    request.progress.stats = lambda: {"nodes": monitor.nodes}
+    unsearched = _first_values(flat, request.hint, translation)
+    may_repeat, seen = not set(on).issuperset(projected), set()
     load_seconds = clock.elapsed()
     count, exhausted = 0, False
-    try:
-        for _ in solutions:
+    with suppress(OutOfTimeError):
+        for assignment in assignments:
+            if hides:
+                monitor.reported = {variable: assignment[variable] for variable in projected}
+            if may_repeat or request.goal is not Goal.COUNT:
+                whole = {**unsearched, **assignment}
+                translation.evaluate(list(whole), whole.values(), definitions.in_order)
+            if may_repeat:
+                if (key := tuple(translation.lower[variable] for variable in on)) in seen:
+                    continue
+                seen.add(key)
             count += 1
             if request.goal is not Goal.COUNT:
-                yield Found([store.lower[: flat.declared]])
+                yield Found([translation.lower[: flat.declared]])
             if objective is not None:
-                values = map(store.lower.__getitem__, objective.variables)
-                constraint.best = sum(map(mul, objective.coefficients, values))
+                monitor.note_solution()
             elif request.goal is Goal.SOLVE:
                 break
-            else:
-                constraint.skip_other_completions()
         else:
             exhausted = True
-    except OutOfTimeError:
-        pass
     yield Finished(
         exhausted=exhausted,
-        bound=constraint.best if exhausted else None,
+        bound=monitor.best if exhausted else None,
         count=count if request.goal is Goal.COUNT else None,
         load_seconds=load_seconds,
-        stats={"nodes": constraint.nodes, "failures": store.failures},
+        stats={"nodes": monitor.nodes},
     )

@@ -12,3 +12,9 @@ OUTSIDE = {"cpsat": CpSatBackend, "constraint": ConstraintBackend, "minizinc": M
 def outside(request):
     """Each adapter of an outside solver."""
     return installed(OUTSIDE[request.param])
+
+
+@pytest.fixture(params=["cpsat", "minizinc"])
+def propagating(request):
+    """Those whose solver narrows bounds and takes search advice, as python-constraint does not."""
+    return installed(OUTSIDE[request.param])

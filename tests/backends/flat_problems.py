@@ -39,6 +39,14 @@ def endless():
     return golomb(16)
 
 
+def endless_without_propagation():
+    """The same for plain backtracking, which finds no long ruler."""
+    builder = Builder()
+    all_different(builder, variables := builder.variables(0, 39, 30))
+    builder.minimize(dict.fromkeys(variables, 1))
+    return builder.flat
+
+
 def free_digits(count):
     builder = Builder()
     builder.variables(0, 9, count)

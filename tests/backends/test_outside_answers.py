@@ -34,9 +34,7 @@ CASES = {"cpsat": 20, "constraint": 40, "minizinc": 3}
         if kind in {*backend_class.kinds, "linear", "clause", "mixed"}
     ],
 )
-def test_random_rows_agree_with_brute_force(name, kind, monkeypatch):
-    for limit in ("MOST_PAIRED_TASKS", "MOST_PAIRED_BOXES"):
-        monkeypatch.setattr(f"unanim.backends.constraint.{limit}", 0)
+def test_random_rows_agree_with_brute_force(name, kind):
     backend = installed(OUTSIDE[name])
     cases = list(accepted_cases(backend, kind, CASES[name]))
     assert len(cases) == CASES[name]
@@ -136,63 +134,63 @@ def test_impossible_hint_excludes_nothing(outside):
 
 
 @pytest.mark.parametrize(("order", "best"), [("min", min), ("split", min), ("max", max)])
-def test_input_order_gives_the_lexicographic_extreme(outside, order, best):
+def test_input_order_gives_the_lexicographic_extreme(propagating, order, best):
     flat = flat_problems.queens(5)
     flat.advice.append(SearchAdvice(list(range(5)), "input_order", order))
-    assert run(outside, flat)[0] == [best(brute_force(flat))]
+    assert run(propagating, flat)[0] == [best(brute_force(flat))]
 
 
 @pytest.mark.parametrize(("order", "first"), [("first_fail", 1), ("smallest", 2)])
-def test_variable_order_decides_who_gets_the_largest_value(outside, order, first):
+def test_variable_order_decides_who_gets_the_largest_value(propagating, order, first):
     builder = Builder()
     variables = [builder.variable(low, 9) for low in (4, 6, 0)]
     flat_problems.all_different(builder, variables)
     builder.flat.advice.append(SearchAdvice(variables, order, "max"))
-    assert run(outside, builder.flat)[0][0][first] == 9
+    assert run(propagating, builder.flat)[0][0][first] == 9
 
 
-def test_median_value_is_tried_first(outside):
+def test_median_value_is_tried_first(propagating):
     flat = flat_problems.free_digits(1)
     flat.upper[0] = 8
     flat.advice.append(SearchAdvice([0], "input_order", "median"))
-    assert run(outside, flat)[0] == [(4,)]
+    assert run(propagating, flat)[0] == [(4,)]
 
 
 @pytest.mark.parametrize("order", VALUE_ORDERS)
 @pytest.mark.parametrize("low", [0, 2**30])
-def test_advice_works_on_a_huge_domain(outside, order, low):
+def test_advice_works_on_a_huge_domain(propagating, order, low):
     builder = Builder()
     x, y = builder.variables(low, low + 10**9, 2)
     builder.linear({x: 1, y: -1}, EQUAL, 5)
     builder.flat.advice.append(SearchAdvice([x, y], "first_fail", order))
-    [(first, second)], _ = run(outside, builder.flat)
+    [(first, second)], _ = run(propagating, builder.flat)
     assert first - second == 5
 
 
-def test_random_values_follow_the_seed(outside):
+def test_random_values_follow_the_seed(propagating):
     flat = flat_problems.chain(12)
     flat.advice.append(SearchAdvice(list(range(12)), "input_order", "random"))
-    first, again, other = (run(outside, flat, seed=seed)[0] for seed in (0, 0, 1))
+    first, again, other = (run(propagating, flat, seed=seed)[0] for seed in (0, 0, 1))
     assert first == again != other
 
 
 @pytest.mark.parametrize("goal", Goal)
-def test_cycle_over_huge_domains_is_refuted(outside, goal):
+def test_cycle_over_huge_domains_is_refuted(propagating, goal):
     builder = Builder()
     x, size = builder.variable(-(10**9), 10**9), builder.variable(0, 10**9)
     builder.row("absolute", operand=x, result=size)
     builder.linear({size: 1, x: -1}, AT_MOST, -3)
-    found, finished = run(outside, builder.flat, goal=goal, distinct_on=[x])
+    found, finished = run(propagating, builder.flat, goal=goal, distinct_on=[x])
     assert (found, finished.exhausted) == ([], True)
     assert finished.count == (0 if goal is Goal.COUNT else None)
 
 
-def test_remainder_over_a_huge_domain(outside):
+def test_remainder_over_a_huge_domain(propagating):
     builder = Builder()
     x = builder.variable(0, 10**9)
     builder.row("remainder", dividend=x, divisor=builder.constant(7), result=builder.constant(3))
     builder.minimize({x: -1})
-    assert run(outside, builder.flat)[0][-1][x] == 999_999_997
+    assert run(propagating, builder.flat)[0][-1][x] == 999_999_997
 
 
 @pytest.mark.parametrize("scale", [2**28, 2**31 - 9, 2**40, 2**59, 2**62 - 9, 2**70])

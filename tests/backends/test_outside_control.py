@@ -16,6 +16,7 @@ import pytest
 from tests.backends import flat_problems
 from tests.backends.flat_cases import run
 from unanim.backend import Found, Goal, Request
+from unanim.backends.constraint import ConstraintBackend
 from unanim.errors import BackendError
 
 
@@ -74,7 +75,9 @@ def test_enumeration_is_lazy_and_stops_when_closed(outside):
 
 
 def test_interrupt_stops_the_search_after_its_solutions_were_delivered(outside):
-    events = outside.run(flat_problems.endless(), Request())
+    is_plain = isinstance(outside, ConstraintBackend)
+    flat = flat_problems.endless_without_propagation() if is_plain else flat_problems.endless()
+    events = outside.run(flat, Request())
     assert isinstance(next(events), Found)
     with pytest.raises(KeyboardInterrupt):
         threading.Timer(0.1, os.kill, (os.getpid(), signal.SIGINT)).start()

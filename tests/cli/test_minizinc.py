@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from tests.facade.minizinc.support import QUEENS, write
+from tests.support import require_backend
 from unanim.cli.flatzinc import main
 
 PAIRS = "var 1..3: x :: output_var; var 1..3: y; constraint int_le(x,y);\n"
@@ -34,13 +35,13 @@ def solver(tmp_path, capsys):
         ("", f"{DOWNWARDS} satisfy;", shown(3)),
         ("-n 1", f"{DOWNWARDS} satisfy;", shown(3)),
         ("-i -r -5 -p 1", f"{DOWNWARDS} satisfy;", shown(3)),
-        ("-f --backend constraint", f"{DOWNWARDS} satisfy;", shown(1)),
+        ("-f --backend minizinc", f"{DOWNWARDS} satisfy;", shown(1)),
         ("-a", f"{DOWNWARDS} satisfy;", shown(3, 2, 1) + "==========\n"),
         ("-n 2", f"{DOWNWARDS} satisfy;", shown(3, 2)),
         ("-a -n 4", f"{DOWNWARDS} satisfy;", shown(3, 2, 1) + "==========\n"),
         ("", f"{DOWNWARDS} minimize x;", shown(1) + "==========\n"),
-        ("-a --backend constraint", f"{DOWNWARDS} minimize x;", shown(3, 2, 1) + "==========\n"),
-        ("-i --backend constraint", f"{DOWNWARDS} minimize x;", shown(3, 2, 1) + "==========\n"),
+        ("-a --backend cpsat", f"{DOWNWARDS} minimize x;", shown(3, 2, 1) + "==========\n"),
+        ("-i --backend cpsat", f"{DOWNWARDS} minimize x;", shown(3, 2, 1) + "==========\n"),
         ("", "constraint int_lt(y,x); solve minimize x;", "=====UNSATISFIABLE=====\n"),
         ("-a", "constraint int_lt(y,x); solve satisfy;", "=====UNSATISFIABLE=====\n"),
         ("", "var int: z; constraint int_lt(y,x); solve satisfy;", "=====UNKNOWN=====\n"),
@@ -49,6 +50,8 @@ def solver(tmp_path, capsys):
     ],
 )
 def test_the_standard_flags(solver, flags, rest, expected):
+    if flags.endswith("minizinc"):
+        require_backend("minizinc")
     assert solver(flags, PAIRS + rest) == expected
 
 
