@@ -95,7 +95,7 @@ class Checks:
         except Exception as error:
             fault = Fault(Dispute.ERROR, "", f"making a {shape} failed: {failure(error).note}")
             return Checked(suspicions=[Suspicion(fault, Model(), [], self.limits)])
-        return self._check_planted(case, solvers, ask)
+        return _PlantedRuns(case, self.limits, ask).check(solvers)
 
     def _check_small(self, number: int, solvers: list[Solver], ask: Ask) -> Checked:
         case = make_case(self.seed, number, self.limits)
@@ -113,43 +113,57 @@ class Checks:
                     break
         return checked
 
-    def _check_planted(self, case: PlantedCase, solvers: list[Solver], ask: Ask) -> Checked:
-        """Every variant of the model keeps its best solutions, so one of them tests all claims."""
-        runs: list[tuple[Solver, Model, Answer]] = []
-        question = replace(self.limits, seed=case.solver_seed)
 
-        def attempt(solver: Solver, model: Model, share: float = PLANTED_TIME) -> None:
-            if solver.name.startswith("native") and question.workers == 1:
-                share = min(share, NATIVE_TIME)
-            short = replace(question, time_limit=question.time_limit * share)
-            watched = Watched.of(solver)
-            runs.append((watched, model, ask(watched, model, short)))
+class _PlantedRuns:
+    """Every variant of the model keeps its best solutions, so one of them tests all claims."""
 
-        def best() -> Solution | None:
-            found = [solution for _, _, answer in runs for solution in answer.solutions]
-            return best_of(case.model, [*filter(None, [case.solution]), *found])
+    def __init__(self, case: PlantedCase, limits: RunSettings, ask: Ask) -> None:
+        self._case = case
+        self._limits = replace(limits, seed=case.solver_seed)
+        self._ask = ask
+        self._runs: list[tuple[Solver, Model, Answer]] = []
+        self._best = case.solution
 
-        for solver in solvers:
-            attempt(solver, case.model)
-        checked = Checked({solver.name: _outcome(answer) for solver, _, answer in runs})
-        known = best()
-        if known is None or case.model.objective is not None:
-            attempt(
-                BackendSolver.parse("native"), _for_plain_search(case.model, known), REFEREE_TIME
-            )
-        if case.is_squeezed and case.model.objective is not None and (known := best()):
+    def check(self, solvers: list[Solver]) -> Checked:
+        model = self._case.model
+        has_reals = bool(model._problem.table.reals)
+        if has_reals:
+            # Options do not apply to real variables.
+            solvers = [solver for solver in solvers if not getattr(solver, "options", None)]
+        outcomes = {solver.name: _outcome(self._solve(solver, model)) for solver in solvers}
+        if not has_reals:
+            self._challenge(solvers)
+        suspicions = self._suspicions()
+        outcomes |= dict.fromkeys(suspicions.keys() & outcomes, FAULTY)
+        return Checked(outcomes, [*suspicions.values()])
+
+    def _challenge(self, solvers: list[Solver]) -> None:
+        model = self._case.model
+        if self._best is None or model.objective is not None:
+            plain = _for_plain_search(model, self._best)
+            self._solve(BackendSolver.parse("native"), plain, REFEREE_TIME)
+        if self._case.is_squeezed and model.objective is not None and self._best is not None:
+            squeezed = _squeezed(model, self._best)
             for solver in solvers:
-                attempt(solver, _squeezed(case.model, known))
-        known, faults = best(), {}
+                self._solve(solver, squeezed)
+
+    def _solve(self, solver: Solver, model: Model, share: float = PLANTED_TIME) -> Answer:
+        limits, watched = self._limits, Watched.of(solver)
+        if solver.name.startswith("native") and limits.workers == 1:
+            share = min(share, NATIVE_TIME)
+        answer = self._ask(watched, model, replace(limits, time_limit=limits.time_limit * share))
+        self._runs.append((watched, model, answer))
+        self._best = best_of(model, [*filter(None, [self._best]), *answer.solutions])
+        return answer
+
+    def _suspicions(self) -> dict[str, Suspicion]:
         # Shrinking needs runs that end however busy the machine is.
-        patient = replace(question, time_limit=2 * question.time_limit * PLANTED_TIME)
-        for solver, model, answer in runs:
-            if solver.name not in faults and (
-                fault := fault_given(known, model, solver.name, answer)
-            ):
-                faults[solver.name] = Suspicion(fault, model, [solver], patient, known)
-        checked.outcomes.update(dict.fromkeys(faults.keys() & checked.outcomes, FAULTY))
-        return replace(checked, suspicions=[*faults.values()])
+        patient = replace(self._limits, time_limit=2 * self._limits.time_limit * PLANTED_TIME)
+        return {
+            solver.name: Suspicion(fault, model, [solver], patient, self._best)
+            for solver, model, answer in reversed(self._runs)
+            if (fault := fault_given(self._best, model, solver.name, answer))
+        }
 
 
 def _outcome(answer: Answer, is_listing: bool = False) -> str:
@@ -162,7 +176,7 @@ def _for_plain_search(model: Model, start: Solution | None) -> Model:
     """Advice turns native's specialists off, so this search shares none of their bounds."""
     plain = model.copy()
     plain.branch(plain.variables[:1])
-    plain._problem.hint = dict(enumerate(start or ()))
+    plain.hint(dict(zip(plain.variables, start or (), strict=False)))
     return plain
 
 
@@ -172,5 +186,5 @@ def _squeezed(model: Model, best: Solution) -> Model:
     assert objective is not None
     value = model.checker().objective([*best])
     squeezed.add(objective >= value if model.sense == "maximize" else objective <= value)
-    squeezed._problem.hint = {}
+    squeezed.hint({})
     return squeezed

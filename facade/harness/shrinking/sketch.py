@@ -86,7 +86,7 @@ class Sketch:
             model.branch(kept, advice.variable_order, advice.value_order)  # type: ignore[arg-type]
         if self.hinted:
             hint = self.original._problem.hint
-            model._problem.hint = {new[id].id: hint[id] for id in new if id in hint}
+            model.hint({new[id]: hint[id] for id in new if id in hint})
         return model, None if self.on is None else tuple(new[id].id for id in self.observed)
 
     def _declare(self, model: Model, id: int) -> Expr:

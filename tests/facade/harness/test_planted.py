@@ -12,7 +12,7 @@ from unanim.backends.native import NativeBackend
 from unanim.harness.fuzzing.campaign import Campaign
 from unanim.harness.fuzzing.checking import Checks
 from unanim.harness.fuzzing.planted.cases import make_planted_case, planted_model
-from unanim.harness.fuzzing.planted.plant import SHAPES
+from unanim.harness.fuzzing.planted.plant import COMBINABLE, SHAPES
 from unanim.harness.runs import RunSettings
 from unanim.harness.shrinking.claims import replay
 from unanim.harness.shrinking.sketch import Sketch
@@ -60,12 +60,12 @@ def test_the_planted_values_are_a_solution(shape):
     assert all(checks)
 
 
-@pytest.mark.parametrize("shape", SHAPES)
+@pytest.mark.parametrize("shape", sorted(COMBINABLE))
 def test_native_and_cpsat_prove_the_same_on_a_small_version(shape):
     for seed in range(3):
         model, _ = planted_model(Random(seed), [shape], 0.25)
         ours, theirs = (model.solve(require_backend(name)) for name in ("native", "cpsat"))
-        assert (ours.status, ours.objective) == (theirs.status, pytest.approx(theirs.objective))
+        assert (ours.status, ours.objective) == (theirs.status, theirs.objective)
 
 
 def test_a_case_depends_only_on_its_seed_and_number():
@@ -97,8 +97,8 @@ def test_a_replay_finds_no_fault_in_a_sound_back_end():
 
 def test_a_hint_follows_its_variable_into_a_smaller_model():
     model = cp.Model()
-    model.int_vars(0, 9, 3)
-    model._problem.hint = {0: 4, 2: 7}
+    x = model.int_vars(0, 9, 3)
+    model.hint({x[0]: 4, x[2]: 7})
     smaller, _ = Sketch.of(model, None).without_variables([0]).build()
     assert smaller._problem.hint == {1: 7}
 

@@ -8,7 +8,7 @@ from typing import get_args
 
 import unanim as cp
 from unanim.harness.fuzzing.draw import Draw
-from unanim.harness.fuzzing.planted.plant import SHAPES, Plant
+from unanim.harness.fuzzing.planted.plant import COMBINABLE, SHAPES, Plant
 from unanim.harness.oracle import brute_force
 from unanim.harness.verdict import Solution
 from unanim.model import ValueOrder, VariableOrder
@@ -31,7 +31,8 @@ class PlantedCase:
 def make_planted_case(seed: int, number: int, shape: str) -> PlantedCase:
     """The same on every machine, whichever cases were made before."""
     random = Random(f"{seed}/{number}/{shape}")
-    shapes = [shape, *random.choices(sorted(SHAPES), k=random.choice([0] * 8 + [1, 2]))]
+    others = random.choice([0] * 8 + [1, 2]) if shape in COMBINABLE else 0
+    shapes = [shape, *random.choices(sorted(COMBINABLE), k=others)]
     scale = random.choice(SCALES) / len(shapes)
     model, solution = planted_model(random, shapes, scale)
     if scale < BRUTE_FORCE_SCALE:
@@ -50,22 +51,26 @@ def planted_model(
 ) -> tuple[cp.Model, Solution | None]:
     """A model of one part for each shape, and its solution unless it asks for more on purpose."""
     plant = Plant(random, scale)
-    costs = []
-    for name in shapes:
-        earlier, plant.decisions = plant.decisions, []
-        cost = SHAPES[name](plant)
-        costs += [] if cost is None else [cost]
-        # The parts stay independent, unless a side constraint links them.
-        plant.decisions += earlier if plant.flip(0.3) else []
-        for _ in range(plant.pick(0, 0, 0, 1, 1, 2, 5)):
-            random.choice(SIDE_CONSTRAINTS)(plant)
-    _set_objective(plant, costs)
-    _guide(plant)
-    if plant.is_overconstrained:
-        return plant.model, None
+    if shapes[0] in COMBINABLE:
+        costs = [_part(plant, name) for name in shapes]
+        _set_objective(plant, [cost for cost in costs if cost is not None])
+        _guide(plant)
+    elif (cost := SHAPES[shapes[0]](plant)) is not None:
+        plant.model.minimize(cost)
     if complaint := plant.model.checker().complaint([plant.values]):
         raise AssertionError(f"the planted solution of {' and '.join(shapes)} fails: {complaint}")
-    return plant.model, tuple(plant.values)
+    plant.add(plant.unmet)
+    return plant.model, None if plant.unmet else tuple(plant.values)
+
+
+def _part(plant: Plant, shape: str) -> cp.Expr | None:
+    earlier, plant.decisions = plant.decisions, []
+    cost = SHAPES[shape](plant)
+    # The parts stay independent, unless a side constraint links them.
+    plant.decisions += earlier if plant.flip(0.3) else []
+    for _ in range(plant.pick(0, 0, 0, 1, 1, 2, 5)):
+        plant.pick(*SIDE_CONSTRAINTS)(plant)
+    return cost
 
 
 def _weighted_sum(plant: Plant, most: int = 6) -> cp.Expr:
@@ -140,8 +145,7 @@ def _set_objective(plant: Plant, costs: list[cp.Expr]) -> None:
     form = plant.pick(*["plain"] * 6, "negated", "scaled", "named", "bounded", "budget")
     if form == "budget":
         cut = plant.pick(0, 0, 1 + abs(plant.value(cost)) // 8)
-        plant.is_overconstrained |= cut > 0
-        model.add(cost <= plant.value(cost) - cut)
+        plant.demand(cost <= plant.value(cost) - cut)
     elif form == "negated":
         model.maximize(plant.number(-5, 5) - cost)
     elif form == "scaled":
@@ -162,8 +166,9 @@ def _guide(plant: Plant) -> None:
         plant.model.branch(plant.some(variables, 1, 6), *orders)
     if plant.flip(0.3):
         kept, changed = plant.pick((1, 0), (1, 0), (0.5, 0), (1, 0.1), (0.5, 1))
-        plant.model._problem.hint = {
-            each.id: plant.random.choice(each.domain) if plant.flip(changed) else value
+        hint = {
+            each: plant.random.choice(each.domain) if plant.flip(changed) else value
             for each, value in zip(variables, plant.values, strict=True)
             if plant.flip(kept)
         }
+        plant.model.hint(hint)

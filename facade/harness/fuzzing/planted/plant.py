@@ -14,11 +14,18 @@ Shape = Callable[["Plant"], cp.Expr | None]
 """Posts a problem, and returns its usual objective, to be minimised, if it has one."""
 
 SHAPES: dict[str, Shape] = {}
+COMBINABLE: set[str] = set()
+
+
+def lone_shape(build: Shape) -> Shape:
+    """Register a shape that gets no other parts, side constraints or hints."""
+    SHAPES[build.__name__] = build
+    return build
 
 
 def shape(build: Shape) -> Shape:
-    SHAPES[build.__name__] = build
-    return build
+    COMBINABLE.add(build.__name__)
+    return lone_shape(build)
 
 
 class Plant:
@@ -34,8 +41,8 @@ class Plant:
         """What side constraints may speak of."""
         self.soft_rules: list[tuple[Any, int]] = []
         """With their weights."""
-        self.is_overconstrained = False
-        """Whether some constraint asks for more than the planted solution gives."""
+        self.unmet: list[cp.BoolExpr] = []
+        """Constraints that ask for more than the planted solution gives; they are added last."""
 
     def flip(self, chance: float = 0.5) -> bool:
         return self.random.random() < chance
@@ -93,6 +100,13 @@ class Plant:
 
     def add(self, *constraints: object) -> None:
         self.model.add(*constraints)
+
+    def demand(self, constraint: cp.BoolExpr) -> None:
+        """Add a constraint that the planted solution may break."""
+        if self.value(constraint):
+            self.add(constraint)
+        else:
+            self.unmet.append(constraint)
 
     def cap(self, expression: cp.Expr, slack: int = 3) -> None:
         self.add(expression <= self.value(expression) + self.slack(slack))

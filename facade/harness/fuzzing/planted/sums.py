@@ -132,8 +132,8 @@ def counting(plant: Plant) -> cp.Expr | None:
         plant.add(cp.array(demands) + missing >= wanted)
         total: cp.Expr = missing @ plant.numbers(days, 1, plant.pick(1, 5))
         return total
-    plant.add(cp.array(demands) >= wanted)
-    plant.is_overconstrained |= kind == "short"
+    for demand, least in zip(demands, wanted, strict=True):
+        plant.demand(demand >= least)
     return None
 
 
