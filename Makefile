@@ -3,15 +3,23 @@ TESTS ?= -n auto
 FOLDERS := facade native backends models benchmarks cli
 SOURCES := pyproject.toml setup.py $(shell find $(FOLDERS) -not -path '*__pycache__*' -type f)
 
-.PHONY: run test test-lowest lint dev minizinc npm-minizinc chromium clean
+.PHONY: run test test-lowest fuzz-coverage lint dev minizinc npm-minizinc chromium clean
 
 run: .venv/installed minizinc
 	.venv/bin/unanim compare queens n=8 --count
 
+fuzz = .venv/bin/unanim fuzz --reproducers build
+
 test: lint minizinc npm-minizinc chromium
 	.venv/bin/pytest -n auto
-	.venv/bin/unanim fuzz --seed 0 --seconds 40 --backends native,cpsat --reproducers build
-	.venv/bin/unanim fuzz --seed 1 --seconds 20 --reproducers build
+	$(fuzz) --seed 0 --seconds 20 --backends native,cpsat
+	$(fuzz) --seed 1 --seconds 15
+	$(fuzz) --seed 2 --seconds 15 --backends native --models planted
+	$(fuzz) --seed 3 --seconds 10 --backends auto,auto+eager=true --workers 2
+
+# Coverage sees only uncompiled code.
+fuzz-coverage: dev
+	.venv-dev/bin/python -m tests.facade.harness.reach
 
 install_lowest = .venv-lowest/bin/uv pip install --quiet --python .venv-lowest \
   --resolution lowest-direct --requirements pyproject.toml

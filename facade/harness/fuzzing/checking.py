@@ -57,9 +57,10 @@ class ForcedLoop(BackendSolver):
 
 
 def with_variants(solvers: Sequence[Solver]) -> list[Solver]:
-    """Plain `native` also stands for each search loop alone."""
+    """Plain `native` also stands for its eager mode, and for each search loop alone."""
     variants = {solver.name: solver for solver in solvers}
     if "native" in variants:
+        variants.setdefault("native+eager=true", BackendSolver.parse("native+eager=true"))
         for turn, name in enumerate(["native+learning=true", "native+learning=false"]):
             variants.setdefault(name, replace(ForcedLoop.parse(name), turn=turn))
     return list(variants.values())

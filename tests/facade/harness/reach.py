@@ -1,6 +1,6 @@
 """Measures how much of the engine the fuzzer reaches. `make fuzz-coverage` runs it, uncompiled.
 
-The arguments, if any, are the kinds of model, and then the lines that were missed are listed too.
+Afterwards, `coverage report --data-file build/fuzz.coverage --show-missing` lists the gaps.
 """
 
 import sys
@@ -11,7 +11,7 @@ from pathlib import Path
 from coverage import Coverage
 
 LEAST_PERCENT = 80
-SECONDS = 400
+SECONDS = 150
 """The fuzzer's time limit, of which a planted case gets a hundredth."""
 TEXTBOOK = [
     "native+inference=arc+on_failure=learn+values=split",
@@ -20,8 +20,9 @@ TEXTBOOK = [
     "native+inference=none+variables=degree",
 ]
 CAMPAIGNS = [
-    (["native", *TEXTBOOK], "small", 300),
-    (["native", "native+eager=true"], "planted", 260),
+    (["native", "native+eager=true", *TEXTBOOK], "small", 300),
+    (["native+eager=true"], "planted", 270),
+    (["native"], "planted", 108),
 ]
 
 
@@ -40,10 +41,11 @@ def fuzz(backends, kind, cases):
 
 def main():
     root = Path(*find_spec("unanim.native").submodule_search_locations[:1]).resolve()
-    coverage = Coverage(data_file=None, source=[str(root)])
+    coverage = Coverage(data_file="build/fuzz.coverage", source=[str(root)])
     with coverage.collect():
         for campaign in CAMPAIGNS:
             fuzz(*campaign)
+    coverage.save()
     statements, missed = Counter(), Counter()
     for path in root.rglob("*.py"):
         _, lines, _, gaps, _ = coverage.analysis2(str(path))

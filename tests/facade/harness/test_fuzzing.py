@@ -93,6 +93,7 @@ def test_every_mode_of_native_passes():
     assert [findings for _, findings in campaign.run(range(15))] == [[]] * 15
     assert {name: counts.total() for name, counts in campaign.tally.items()} == {
         "native": 15,
+        "native+eager=true": 15,
         "native+learning=true": 5,
         "native+learning=false": 5,
     }
