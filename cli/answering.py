@@ -107,6 +107,7 @@ class Session:
         details = self._present_costs(result) if result else {}
         if self.with_stats:
             details["stats"] = _counters(result)
+            details["workers"] = result.stats.get("workers", {})
         return Reply(answer, values, details)
 
     def count(self, built: Built) -> Reply:

@@ -12,6 +12,7 @@ from time import monotonic
 from typing import Any, Protocol, TypedDict
 
 from unanim.backend import Backend, Finished, Found, Goal, Progress, Request
+from unanim.display.log import improvement_line, open_log
 from unanim.display.progress import progress_line, shows_progress
 from unanim.errors import (
     BackendError,
@@ -51,6 +52,8 @@ class Settings(TypedDict, total=False):
     """Constraints, or a dict of variables' values, that hold for this run only."""
     progress: bool | None
     """Whether a long `solve` shows its objective, bound and gap; by default, in a terminal."""
+    log: bool
+    """Whether to print what the solver recognises, and each improvement."""
 
 
 def deadline_after(time_limit: float | None) -> float | None:
@@ -85,6 +88,7 @@ class Run:
         assume: object = None,
         progress: bool | None = None,
         executor: object = None,
+        log: bool = False,
         **unknown: object,
     ) -> None:
         if unknown:
@@ -100,8 +104,9 @@ class Run:
         self._sign = -1 if problem.sense == "maximize" else 1
         self._seed = whole_number(seed, "seed", 0)
         self._options = options or {}
-        self._shows_progress = shows_progress(progress)
+        self._shows_progress = shows_progress(False if log and progress is None else progress)
         self._progress = Progress()
+        self._log = open_log(log)
         self._is_interrupted = False
         if isinstance(hint, Result):
             self._hint = dict(enumerate(hint.values[: len(problem.table.lower)]))
@@ -175,9 +180,11 @@ class Run:
         can_take = lowering.builder.can_take
         hint = {id: value for id, value in self._hint.items() if can_take(id, value)}
         settings = self._deadline, self._workers, self._seed, hint, self._options
-        context = self._problem, self._executor, self, self._progress
+        context = self._problem, self._executor, self, self._progress, self._log
         request = Request(goal, distinct_on, *settings, *context)
         self._lowered_at = monotonic()
+        if self._log is not None:
+            self._log(f"{self._name}: {len(lowering.flat.lower):,} variables after lowering")
         with closing(self._backend.run(lowering.flat, request)) as events:
             for event in events:
                 if event.bound is not None:
@@ -185,9 +192,16 @@ class Run:
                 if not isinstance(event, Found):
                     self._finished = event
                 elif event.solutions:
+                    if goal is Goal.SOLVE:
+                        self._log_improvement(event)
                     yield event.solutions
         if self._finished is None:
             raise BackendError(f"{self._name} stopped without saying how its search ended")
+
+    def _log_improvement(self, found: Found) -> None:
+        if self._log is not None:
+            objective = self._checker.objective(found.solutions[-1])
+            self._log(improvement_line(objective, self._standing()[1], found.by))
 
     def _check(self, batch: list[list[int]]) -> None:
         complaint = self._checker.complaint(batch)

@@ -14,7 +14,7 @@ from unanim.benchmarks.sources.finding import load_instances
 from unanim.cli import options
 from unanim.cli.answering import Reply, Session, summary
 from unanim.cli.outcome import Exit, installed, say, say_json, warn
-from unanim.harness.text import backend_and_options
+from unanim.harness.text import backend_and_options, plural
 from unanim.harness.verdict import Answer, RunStatus, combine
 from unanim.plotting import check_picture
 from unanim.registry import load_backend, resolve_name
@@ -38,7 +38,10 @@ def solve(
         bool, Option("--violations", help="Also give the soft rules that the solution breaks.")
     ] = False,
     stats: Annotated[
-        bool, Option("--stats", help="Also give the search's statistics, such as its nodes.")
+        bool, Option("--stats", help="Also give the search's counts, and each worker's part.")
+    ] = False,
+    log: Annotated[
+        bool, Option("--log", help="Print what is recognised, and each improvement.")
     ] = False,
     time_limit: Annotated[
         float | None, Option(metavar="S", help="Seconds for the whole job, building included.")
@@ -79,7 +82,7 @@ def solve(
     session = Session(
         ask=Session.count if count else Session.list_all if every else Session.solve,
         backend=name,
-        settings={"options": backend_options, "seed": seed},
+        settings={"options": backend_options, "seed": seed, "log": log},
         optimal=optimal,
         time_limit=time_limit,
         started=started,
@@ -123,6 +126,9 @@ def _conclude(session: Session, answer: Answer, replies: Sequence[Reply]) -> Non
     if session.with_stats:
         counts = [f"{name} {total:,}" for name, total in _total_stats(replies).items()]
         say(f"Search: {', '.join(counts) or 'no statistics'}")
+        for name, own in _total_workers(replies).items():
+            gains = f"{plural(own['solutions'], 'solution')}, {plural(own['bounds'], 'bound')}"
+            say(f"  {name}: {own['share']:.0%} of the time, {gains}")
     solved = sum(reply.answer.has_solution for reply in replies)
     outcome = f"{solved} of {len(replies)} solved" if session.has_many else summary(answer)
     seconds = time.monotonic() - session.started
@@ -139,13 +145,23 @@ def _conclude_in_json(session: Session, answer: Answer, replies: Sequence[Reply]
         if any(given is not None for given in each):
             content[key] = gathered(each)
     if session.with_stats:
-        content["stats"] = _total_stats(replies)
+        workers = _total_workers(replies)
+        content["stats"] = _total_stats(replies) | ({"workers": workers} if workers else {})
     content["values"] = gathered([reply.values for reply in replies])
     say_json(content | {"seconds": time.monotonic() - session.started})
 
 
-def _total_stats(replies: Sequence[Reply]) -> dict[str, int]:
+def _total_stats(replies: Sequence[Reply]) -> dict[str, Any]:
     totals = Counter[str]()
     for reply in replies:
         totals.update((reply.details or {}).get("stats", {}))
     return totals
+
+
+def _total_workers(replies: Sequence[Reply]) -> dict[str, dict[str, Any]]:
+    totals: dict[str, Counter[str]] = {}
+    for reply in replies:
+        for name, figures in (reply.details or {}).get("workers", {}).items():
+            totals.setdefault(name, Counter()).update(figures)
+    seconds = sum(each["seconds"] for each in totals.values()) or 1
+    return {name: {**each, "share": each["seconds"] / seconds} for name, each in totals.items()}

@@ -47,6 +47,15 @@ def progress_line(backend: str, standing: Standing) -> Iterator[None]:
             line.join()
 
 
+def standing_parts(objective: Any, bound: Any) -> list[str]:
+    parts = ["no solution yet" if objective is None else f"objective {objective}"]
+    if bound is not None:
+        parts.append(f"bound {bound}")
+    if bound is not None and objective is not None:
+        parts.append(f"gap {gap(objective, bound)}")
+    return parts
+
+
 def gap(objective: Any, bound: Any) -> str:
     """As a share of the larger of the two, and never rounded down to nothing."""
     if objective == bound:
@@ -82,14 +91,8 @@ class _Line(threading.Thread):
             self._write("")
 
     def _text(self) -> str:
-        objective, bound = self._standing()
-        parts = [f"{self._backend} {monotonic() - self._began:.0f} s"]
-        parts.append("no solution yet" if objective is None else f"objective {objective}")
-        if bound is not None:
-            parts.append(f"bound {bound}")
-        if bound is not None and objective is not None:
-            parts.append(f"gap {gap(objective, bound)}")
-        return "   ".join(parts)
+        clock = f"{self._backend} {monotonic() - self._began:.0f} s"
+        return "   ".join([clock, *standing_parts(*self._standing())])
 
     def _write(self, text: str) -> None:
         # A line that wraps could not be overwritten.

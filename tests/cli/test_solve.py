@@ -223,3 +223,11 @@ def test_a_file_among_the_parameters_is_pointed_to_its_option(unanim, tmp_path):
 
 def test_the_list_of_commands_has_whole_sentences(unanim):
     assert "..." not in unanim("--help").stdout.partition("Commands:")[2]
+
+
+def test_the_log_and_the_workers_parts(unanim):
+    finished = unanim("solve jobshop --log --stats")
+    assert "(native, scheduling)" in finished.stderr
+    assert "  scheduling: " in finished.stdout
+    workers = answer(unanim, "jobshop --stats")["stats"]["workers"]
+    assert workers["scheduling"]["solutions"] >= 1
