@@ -1,6 +1,6 @@
 """Turns a suite into jobs, checking all of its input before anything runs."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fnmatch import fnmatch
 from glob import glob
@@ -11,8 +11,9 @@ from unanim.benchmarks.answers import InstanceKey, Known, file_key, read_publish
 from unanim.benchmarks.folders import problem_instances
 from unanim.benchmarks.solvers import make_solver
 from unanim.benchmarks.sources.finding import instance_name, load_instances
-from unanim.benchmarks.sources.fingerprints import backend_fingerprint, instance_fingerprint
+from unanim.benchmarks.sources.fingerprints import backend_fingerprint, digest, instance_fingerprint
 from unanim.benchmarks.sources.minizinc import MiniZincFile
+from unanim.benchmarks.sources.perturbed import OWN, Perturbed, solve_for_reference
 from unanim.benchmarks.suite import Family, Folders, Suite
 from unanim.errors import BackendError, ModelError
 from unanim.harness.results.rows import Question
@@ -50,12 +51,35 @@ class Source(NamedTuple):
     data: Path | None
 
 
+class Variant(NamedTuple):
+    """An instance, as it is or perturbed."""
+
+    name: str
+    cases: Sequence[Instance]
+    fingerprint: str
+    known: Known | None
+
+
 @dataclass
 class Plan:
     jobs: list[Job] = field(default_factory=list)
     known: dict[InstanceKey, Known] = field(default_factory=dict)
     skipped: list[str] = field(default_factory=list)
     """What is left out, and why."""
+
+    def add(self, family: Family, variant: Variant, backends: Mapping[str, str]) -> None:
+        """`backends` has the fingerprint of each that can run."""
+        name, cases, fingerprint, known = variant
+        if known is not None:
+            question = Question.COUNT if family.settings[0].count else Question.SOLVE
+            self.known[family.name, family.model, name, question, fingerprint] = known
+        labels = family.model, name, family.name, fingerprint
+        self.jobs += [
+            Job(make_solver(backend, family.model), cases, settings, *labels, backends[backend])
+            for settings in family.settings
+            for backend in family.backends
+            if backend in backends
+        ]
 
 
 def make_plan(suite: Suite, folder: Path | None, selection: Selection) -> Plan:
@@ -73,11 +97,12 @@ def make_plan(suite: Suite, folder: Path | None, selection: Selection) -> Plan:
     missing = _missing_solvers(families, required=bool(selection.backends))
     plan.skipped += [f"Skipping {name}: {reason}" for name, reason in missing.items()]
     unused = set(selection.instances)
-    backends = {name: family.settings[0] for family in families for name in family.backends}
-    fingerprints = {name: backend_fingerprint(name, backends[name]) for name in backends}
+    limits = {name: family.settings[0] for family in families for name in family.backends}
+    backends = {
+        name: backend_fingerprint(name, limits[name]) for name in limits if name not in missing
+    }
 
     for family in families:
-        question = Question.COUNT if family.settings[0].count else Question.SOLVE
         folders = family.folders
         found = _problems(family, folders, folder) if folders else _instances(family, folder)
         if not found:
@@ -89,43 +114,62 @@ def make_plan(suite: Suite, folder: Path | None, selection: Selection) -> Plan:
                 f"their names look like {next(iter(found))!r}"
             )
         for name, source in found.items():
-            _, parameters, data = source
             patterns_met = {pattern for pattern in selection.instances if fnmatch(name, pattern)}
             unused -= patterns_met
             if selection.instances and not patterns_met:
                 continue
-            cases = _cases(family, source, suite.path.parent)
-            fingerprint = instance_fingerprint(
-                *source, suite.path.parent, family.settings[0], family.free_search
+            plain = Variant(
+                name,
+                _cases(family, source, suite.path.parent),
+                instance_fingerprint(
+                    *source, suite.path.parent, family.settings[0], family.free_search
+                ),
+                _known(family, name, source, published, plan.skipped),
             )
-            key = (family.name, family.model, name, question, fingerprint)
-            if name in family.answers:
-                plan.known[key] = Known(family.answers[name], family.answers[name])
-            elif published and data and not parameters and question is Question.SOLVE:
-                if known := published.get(file_key(data)):
-                    plan.known[key] = known
-                else:
-                    plan.skipped.append(f"answers.csv has no answer for {data}")
-            plan.jobs += [
-                Job(
-                    make_solver(backend, family.model),
-                    cases,
-                    settings,
-                    family.model,
-                    name,
-                    family.name,
-                    fingerprint,
-                    fingerprints[backend],
-                )
-                for settings in family.settings
-                for backend in family.backends
-                if backend not in missing
-            ]
+            for variant in (plain, *_perturbed(family, plain, plan.skipped)):
+                plan.add(family, variant, backends)
     if unused:
         raise ModelError(f"no instance's name matches {', '.join(sorted(unused))}")
     if not plan.jobs:
         raise ModelError("\n".join(["there is nothing to run", *plan.skipped]))
     return plan
+
+
+def _known(
+    family: Family, name: str, source: Source, published: Mapping[str, Known], skipped: list[str]
+) -> Known | None:
+    if name in family.answers:
+        return Known(family.answers[name], family.answers[name])
+    if not (published and source.data) or source.parameters or family.settings[0].count:
+        return None
+    if file_key(source.data) not in published:
+        skipped.append(f"answers.csv has no answer for {source.data}")
+    return published.get(file_key(source.data))
+
+
+def _perturbed(family: Family, plain: Variant, skipped: list[str]) -> Iterator[Variant]:
+    settings, known, references = family.settings[0], plain.known, []
+    if OWN in family.perturbations:
+        try:
+            references = [solve_for_reference(case, settings) for case in plain.cases]
+        except ModelError as error:
+            skipped.append(f"Skipping {family.name} {plain.name} +{OWN}: {error}")
+    if len(references) == 1:
+        known = Known(references[0].lower, references[0].upper)
+    # A perturbation keeps the best solution that is known, but not the number of solutions.
+    known = None if settings.count else known
+    for perturbation in family.perturbations:
+        name = f"{plain.name} +{perturbation}"
+        if perturbation != OWN:
+            cases = [Perturbed(case, perturbation) for case in plain.cases]
+            yield Variant(name, cases, plain.fingerprint, known)
+        elif references:
+            values = [reference.known for reference in references]
+            cases = [
+                Perturbed(case, OWN, some) for case, some in zip(plain.cases, values, strict=True)
+            ]
+            fingerprint = digest([], plain.fingerprint, values)
+            yield Variant(name, cases, fingerprint, known if len(cases) == 1 else None)
 
 
 def _chosen(suite: Suite, patterns: Sequence[str]) -> list[Family]:

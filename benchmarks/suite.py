@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from unanim.benchmarks.sources.perturbed import PERTURBATIONS
 from unanim.errors import ModelError
 from unanim.files import read_bytes
 from unanim.harness.runs import RunSettings
@@ -21,6 +22,7 @@ DEFAULTS: dict[str, Any] = {
     "seeds": [0],
     "count": False,
     "free_search": False,
+    "perturbations": [],
 }
 """What a suite may set for all its families, and each family for itself."""
 FAMILY_KEYS = ("name", "model", "files", "exclude", "parameters", "answers")
@@ -47,6 +49,7 @@ class Family:
     folders: Folders | None
     """In place of a model and its files."""
     free_search: bool
+    perturbations: list[str]
     files: list[str]
     exclude: list[str]
     parameters: list[dict[str, object]]
@@ -113,6 +116,7 @@ def _family(table: Mapping[str, Any]) -> Family:
         model=model,
         folders=folders,
         free_search=_typed("free_search", table["free_search"], bool),
+        perturbations=_perturbations(table),
         files=_listed(table, "files", str),
         exclude=_listed(table, "exclude", str),
         parameters=[point for grid in grids for point in _points(grid)],
@@ -120,6 +124,14 @@ def _family(table: Mapping[str, Any]) -> Family:
         backends=backends,
         settings=[RunSettings(count, *limits, seed) for seed in seeds],
     )
+
+
+def _perturbations(table: Mapping[str, Any]) -> list[str]:
+    names = list(dict.fromkeys(_listed(table, "perturbations", str)))
+    for name in names:
+        if name not in PERTURBATIONS:
+            raise ModelError(f"{name!r} is no perturbation; there are {', '.join(PERTURBATIONS)}")
+    return names
 
 
 def _folders(table: Mapping[str, Any]) -> Folders | None:

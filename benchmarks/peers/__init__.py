@@ -14,7 +14,7 @@ __all__ = ["NAMES", "PROBLEMS", "Outcome", "load", "run"]
 NAMES = ("peer:cpsat", "peer:gecode", "peer:chuffed", "peer:pyjobshop")
 PROBLEMS = ("colouring", "golomb", "jobshop", "knapsack", "queens", "rcpsp", "sudoku", "tsp")
 ONLY_FOR = {"peer:cpsat": ("cvrp", "rostering")}
-SIDE_RULES = ("fixed_edges", "max_distance", "max_duration")
+SIDE_RULES = ("fixed_edges", "max_distance", "max_duration", "perturbation")
 """Fields of instances that no peer models."""
 
 

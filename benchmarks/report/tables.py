@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from unanim.benchmarks.report import perturbations
 from unanim.benchmarks.report.pairwise import pairwise_score
 from unanim.benchmarks.report.summary import NOISE_SECONDS, FamilySummary, Runs
 from unanim.harness.display import Table, figure
@@ -68,6 +69,14 @@ def unproven_table(families: Sequence[FamilySummary]) -> Table:
             cells = [(figure(values[name]) or "-") if name in values else "" for name in backends]
             rows.append([family.title, instance, *cells, ", ".join(best)])
     return Table(["family", "instance", *backends, "best"], rows, backends)
+
+
+def perturbation_tables(families: Sequence[FamilySummary]) -> dict[str, Table]:
+    """By title."""
+    return {
+        "Perturbed runs against plain ones": perturbations.variant_table(families),
+        "Geometric means of the perturbed runs": perturbations.mean_table(families),
+    }
 
 
 def instance_table(family: FamilySummary) -> Table:

@@ -41,7 +41,7 @@ def instance_fingerprint(
         files |= {path, *_files_read(partial(_load_and_build, load), settings)}
     elif path.suffix:
         files = _with_includes({path, *files}, path.parent)
-    return _digest(files, sorted(parameters.items()), free_search) if files else ""
+    return digest(files, sorted(parameters.items()), free_search) if files else ""
 
 
 def backend_fingerprint(name: str, settings: RunSettings) -> str:
@@ -50,10 +50,10 @@ def backend_fingerprint(name: str, settings: RunSettings) -> str:
     references = [text for text in (backend, *map(str, options.values())) if names_a_file(text)]
     if not references:
         return ""
-    return _digest(_files_read(partial(_define, references), settings))
+    return digest(_files_read(partial(_define, references), settings))
 
 
-def _digest(files: Iterable[Path], *facts: object) -> str:
+def digest(files: Iterable[Path], *facts: object) -> str:
     """It leaves out the files' folders, so that a suite may be moved."""
     contents = []
     for path in {path.resolve() for path in files if path.is_file()}:
