@@ -1,5 +1,6 @@
 """Our back ends and the hand-written peers, as solvers of ready-made instances."""
 
+import math
 import time
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -57,7 +58,7 @@ class PeerSolver(Solver):
             self.problem,
             case,
             count=settings.count,
-            time_limit=settings.time_limit,
+            time_limit=settings.time_limit if settings.time_limit < math.inf else None,
             seed=settings.seed,
             workers=settings.workers,
         )

@@ -1,5 +1,6 @@
 """The pairwise score of the MiniZinc Challenge, by its rules for complete search."""
 
+import math
 import statistics
 from itertools import product
 
@@ -39,4 +40,4 @@ def _merit(row: Row) -> tuple[bool, float] | None:
 
 
 def _seconds(row: Row) -> int:
-    return int(row.total_s if solved(row) else row.time_limit)
+    return int(row.total_s if solved(row) or row.time_limit == math.inf else row.time_limit)

@@ -2,6 +2,7 @@
 
 import io
 import itertools
+import math
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
@@ -32,6 +33,8 @@ def cactus(families: Sequence[FamilySummary], backends: Sequence[str]) -> str:
         for backend in backends
     }
     limit = max(family.time_limit for family in families)
+    if limit == math.inf:
+        limit = MARGIN * max(itertools.chain(*times.values()), default=1)
     with _plot(svg, list(times)) as axes:
         for place, seconds in enumerate(times.values()):
             counts = [*range(1, len(seconds) + 1), len(seconds)]

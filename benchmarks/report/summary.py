@@ -1,5 +1,6 @@
 """The figures of a report: solved, PAR-2, speed against the peers, memory and solution quality."""
 
+import math
 import statistics
 from collections import defaultdict
 from collections.abc import Collection, Sequence
@@ -124,7 +125,8 @@ class FamilySummary:
                 for peer in self.reference
                 if peer in runs and runs[peer].competed
             ]
-            if times and backend in runs:
+            # Without a time limit, a run that ends unsolved has no time to compare.
+            if times and backend in runs and max(min(times), runs[backend].seconds()) < math.inf:
                 pairs[name] = min(times), runs[backend].seconds()
         return pairs
 

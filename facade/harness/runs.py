@@ -1,7 +1,6 @@
 """One timed run of one solver, in a process of its own."""
 
 import gc
-import math
 import platform
 import threading
 import time
@@ -44,8 +43,8 @@ class RunSettings:
     def __post_init__(self) -> None:
         for name in ("time_limit", "memory_limit_mb"):
             value: object = getattr(self, name)
-            if not (isinstance(value, Real) and 0 < float(value) < math.inf):
-                raise ModelError(f"{name} must be a finite number above 0, not {value!r}")
+            if not (isinstance(value, Real) and float(value) > 0):
+                raise ModelError(f"{name} must be a number above 0, not {value!r}")
         whole_number(self.workers, "workers", 1)
         whole_number(self.seed, "seed", 0)
 

@@ -155,7 +155,7 @@ def test_a_family_overrides_the_suite_and_the_command_line_both():
     ("old", "new", "message"),
     [
         ("time_limit", "timelimit", "did you mean time_limit"),
-        ("= 30", "= -1", "time_limit must be a finite number"),
+        ("= 30", "= -1", "time_limit must be a number above 0"),
         ("= 30", "= ", "line 3"),
         ("= true", '= "yes"', "family 2: count must be true or false"),
         ('model = "queens"', "", "family 2: it names no model"),

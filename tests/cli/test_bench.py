@@ -8,6 +8,7 @@ import pytest
 
 from tests.benchmarks.test_report import ROWS
 from unanim.harness.results.files import read_results, write_rows
+from unanim.harness.verdict import RunStatus
 
 HOSTILE = "<script>$_{x$</script>[red]"
 
@@ -71,3 +72,15 @@ def test_bad_input(unanim, line, message):
     finished = unanim(line)
     assert finished.exit_code == 2
     assert message in finished.stderr
+
+
+def test_an_infinite_limit_is_no_limit(unanim):
+    line = "bench quick --family queens-count --backends native --time-limit inf --memory-limit inf"
+    assert "native: feasible 2680" in unanim(line).stdout
+    assert "already has 1 of 1 run" in unanim(line).stderr
+    (row,) = read_results("quick.csv").rows
+    lost = replace(row, backend="cpsat", status=RunStatus.OUT_OF_MEMORY, count=None, agrees=None)
+    write_rows("both.csv", [row, lost], overwrite=False)
+    assert re.search(r"cpsat +0/1 +inf", unanim("report both.csv").stdout)
+    compared = unanim("compare queens --backends native,constraint --time-limit inf")
+    assert compared.exit_code == 0

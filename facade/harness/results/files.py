@@ -2,6 +2,7 @@
 
 import csv
 import io
+import math
 import os
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
@@ -169,6 +170,8 @@ def _value(record: Record, name: str, decimal_mark: str | None) -> Any:
         return float(figure)
     if kind is int:
         return record.integer(name, decimal_mark)
+    if name in ("time_limit", "memory_limit_mb") and text.lower() == "inf":
+        return math.inf
     if kind is float:
         if (number := float(record.number(name, decimal_mark))) < 0:
             raise record.error(name, "at least 0")

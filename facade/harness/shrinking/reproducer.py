@@ -135,7 +135,7 @@ def _script(specimen: Specimen, solvers: Sequence[Solver], source: str | None) -
         else:
             backends.append(repr(solver.name))
     arguments = [
-        f"{name}={getattr(settings, name)}"
+        f"{name}={getattr(settings, name)}".replace("=inf", "=float('inf')")
         for name in ("count", "time_limit", "memory_limit_mb", "workers", "seed")
         if getattr(settings, name) != getattr(RunSettings, name)
     ]

@@ -188,7 +188,7 @@ def test_assert_agree_puts_a_lone_back_end_against_brute_force():
         ({"backends": ["native", "native"]}, "named twice"),
         ({"backends": []}, "at least one"),
         ({"backends": [faulty.Crashes]}, "name or a Backend instance"),
-        ({"time_limit": float("nan")}, "time_limit must be a finite number"),
+        ({"time_limit": float("nan")}, "time_limit must be a number above 0"),
         ({"memory_limit_mb": 0}, "memory_limit_mb"),
         ({"jobs": 0}, "jobs must be at least 1"),
     ],
