@@ -9,11 +9,11 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from unanim.harness.isolation.process import Lost, as_backend_error
-from unanim.harness.isolation.worker import Cancelled
 from unanim.harness.runs import Job, Measurement, run_job, run_jobs
 from unanim.parallel.cluster import Cluster, is_cancelled
 from unanim.parallel.executors import checked_executor
+from unanim.parallel.isolation.process import Lost, as_backend_error
+from unanim.parallel.isolation.worker import Cancelled
 from unanim.parallel.resources import allowed_cores, usable_cores
 
 POLL_SECONDS = 0.05

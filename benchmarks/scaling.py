@@ -12,7 +12,7 @@ from time import perf_counter, process_time
 import unanim as cp
 from unanim.models.queens import Queens
 from unanim.models.sudoku import Sudoku, make
-from unanim.solving import Run
+from unanim.solving.run import Run
 
 QUEENS, SOLUTIONS = 14, 365_596
 PUZZLES = 10_000

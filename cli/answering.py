@@ -15,13 +15,13 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import unanim as cp
 from unanim.cli.outcome import say, warn
 from unanim.errors import GuessError
+from unanim.formats.plain import plain_values
 from unanim.harness.text import plural
 from unanim.harness.verdict import Answer, RunStatus
-from unanim.labels.plain import plain_values
 
 if TYPE_CHECKING:
     from unanim.models import Built, Instance
-    from unanim.solving import Run
+    from unanim.solving.run import Run
 
 
 class Reply(NamedTuple):

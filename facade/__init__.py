@@ -34,9 +34,9 @@ from unanim.errors import BackendError, ModelError, TimeLimitError, UnanimError,
 from unanim.expressions.arrays import Array, array
 from unanim.expressions.choices import ChoiceArray, ChoiceVar
 from unanim.expressions.variables import BoolVar, IntVar, RealVar
+from unanim.formats.loading import load
 from unanim.lowering.context import Context
 from unanim.model import Model
-from unanim.modelling.loading import load
 from unanim.modelling.problem import Constraint
 from unanim.reals.functions import cos, exp, log, sin, sqrt
 from unanim.registry import available_backends, backend_names
@@ -47,8 +47,8 @@ from unanim.teaching.propagators import propagator
 if TYPE_CHECKING:
     from unanim.explaining.explanation import Explanation
     from unanim.harness.comparison import Comparison, assert_agree, compare
+    from unanim.many import solve_many
     from unanim.minizinc.model import MiniZincModel, read_minizinc
-    from unanim.parallel.many import solve_many
     from unanim.routing.fleet import Fleet
     from unanim.scheduling.resources import Resource
     from unanim.scheduling.schedule import Schedule
@@ -61,7 +61,7 @@ else:
         **dict.fromkeys(("MiniZincModel", "read_minizinc"), "unanim.minizinc.model"),
         "Fleet": "unanim.routing.fleet",
         **dict.fromkeys(("Mode", "Resource", "Schedule", "Task"), "unanim.scheduling.schedule"),
-        "solve_many": "unanim.parallel.many",
+        "solve_many": "unanim.many",
     }
 
     def __getattr__(name):

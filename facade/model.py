@@ -17,10 +17,9 @@ from unanim.expressions.choices import ChoiceArray, ChoiceVar, wrap
 from unanim.expressions.numbers import integer
 from unanim.expressions.variables import BoolVar, IntVar, RealVar, VariableTable
 from unanim.flat import SearchAdvice
+from unanim.formats.script import problem_to_python
 from unanim.goals.levels import Sense, level_of
 from unanim.goals.preferences import Charge, preferences_of
-from unanim.goals.search import Runs, among_optima, pareto_front, searcher
-from unanim.goals.warm_start import WarmStart
 from unanim.modelling.declaration import (
     checked_name,
     declare,
@@ -29,13 +28,14 @@ from unanim.modelling.declaration import (
     declare_integer,
 )
 from unanim.modelling.problem import Checker, Constraint, Guess, Problem, Restarts, checked_restarts
-from unanim.modelling.script import problem_to_python
+from unanim.modelling.real_declaration import declare_real, declare_reals
 from unanim.modelling.structures import Structure, Transaction, completed
 from unanim.modelling.summary import describe_problem
 from unanim.reals.assignments import values_by_type
-from unanim.reals.declaration import declare_real, declare_reals
 from unanim.result import Result
-from unanim.solving import Improvements, Run, Settings
+from unanim.solving.run import Improvements, Run, Settings
+from unanim.solving.search import Runs, among_optima, pareto_front, searcher
+from unanim.solving.warm_start import WarmStart
 
 if TYPE_CHECKING:
     from pathlib import Path
@@ -401,7 +401,7 @@ class Model:
 
     def save(self, path: str | Path, *, overwrite: bool = False) -> None:
         """Write it as JSON for `cp.load`. Only a saved model is replaced without `overwrite`."""
-        from unanim.modelling.saving import save
+        from unanim.formats.saving import save
 
         save(self._problem, path, overwrite)
 

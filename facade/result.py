@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, NoReturn, overload
 
 import numpy as np
 
+from unanim.aggregates import Aggregates, updated
 from unanim.errors import ModelError
 from unanim.evaluator import Evaluator
 from unanim.expressions.arguments import is_many
@@ -19,7 +20,6 @@ from unanim.expressions.choices import Choice, ChoiceArray, ChoiceVar, decoded
 from unanim.expressions.nodes import RealExpr, any_real, as_number, common_owner
 from unanim.expressions.variables import VariableTable
 from unanim.goals.levels import Goals
-from unanim.modelling.aggregates import Aggregates, updated
 from unanim.modelling.problem import Problem
 from unanim.reals.values import shown
 

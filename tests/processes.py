@@ -6,7 +6,7 @@ import time
 import psutil
 
 PATIENCE = 60
-OURS = "unanim.harness.isolation"
+OURS = "unanim.parallel.isolation"
 SERVING = "child.serve()"
 
 

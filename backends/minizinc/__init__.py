@@ -44,7 +44,7 @@ class MiniZincBackend(Backend):
         return self.writer.accepts(row, flat)
 
     def for_reals(self) -> Backend:
-        from unanim.backends.reals.minizinc import MiniZincReals
+        from unanim.backends.minizinc.reals import MiniZincReals
 
         return MiniZincReals(self)
 

@@ -9,7 +9,7 @@ from unanim.errors import UnsupportedError
 from unanim.flat import FlatModel, Row
 from unanim.native.loading.kinds import posting_functions
 from unanim.native.solving.optimiser import Optimiser
-from unanim.teaching.options import is_textbook
+from unanim.solving.textbook_options import is_textbook
 
 
 class NativeBackend(Backend):

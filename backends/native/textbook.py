@@ -15,10 +15,10 @@ from unanim.native.textbook import network as engine
 from unanim.native.textbook.branches import Proposal
 from unanim.native.textbook.search import TextbookSearch
 from unanim.native.textbook.store import Store
+from unanim.solving.textbook_options import CHOICES, OBSERVER, chosen
 from unanim.support.clock import Clock, OutOfTimeError
 from unanim.teaching.branching import UserBrancher
 from unanim.teaching.network import Network, network_of
-from unanim.teaching.options import CHOICES, OBSERVER, chosen
 
 FIRST_SLICE = 1 << 10
 

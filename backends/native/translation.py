@@ -8,9 +8,9 @@ from unanim.flat import FlatModel
 from unanim.native.problem import Advice, Problem
 from unanim.native.rows.kinds import make_row
 from unanim.native.settings import Settings
+from unanim.solving.textbook_options import TEXTBOOK_OPTIONS
 from unanim.support.clock import Clock
 from unanim.support.collector import without_collector
-from unanim.teaching.options import TEXTBOOK_OPTIONS
 
 OPTIONS = ("learning", "eager")
 

@@ -11,8 +11,8 @@ from unanim.backends.portfolio.racing.race import race
 from unanim.errors import BackendError
 from unanim.flat import FlatModel, Row
 from unanim.parallel.resources import default_workers
+from unanim.solving.textbook_options import is_textbook
 from unanim.support.clock import Clock
-from unanim.teaching.options import is_textbook
 
 
 class NativePortfolio(Backend):

@@ -92,7 +92,7 @@ class Split:
 
     def _share(self) -> Generator[Found, None, None]:
         """If the other processes fail, this leaves all that remains to the caller's own engine."""
-        from unanim.harness.isolation.process import Lost, as_backend_error
+        from unanim.parallel.isolation.process import Lost, as_backend_error
 
         own, executor, bundles = self._own, self._request.executor, self._bundles
         start = partial(start_explorer, self._job, self._keep, self._component)

@@ -11,10 +11,10 @@ from typing import Any
 
 from unanim.errors import UnsupportedError
 from unanim.flat import AT_MOST, EQUAL, UNGUARDED, FlatModel, Row
+from unanim.lowering.real_tables import Function, Number, RealTables
 from unanim.native.reals.intervals import down, up
 from unanim.native.reals.network import Network
 from unanim.native.reals.relations import Box, Curve, Exponential, Power, Product, Sine, Sum
-from unanim.reals.tables import Function, Number, RealTables
 from unanim.support.clock import Clock
 from unanim.support.tables import clause_rows, domain, linear_rows, truth, variable_of
 

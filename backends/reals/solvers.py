@@ -159,8 +159,8 @@ class Runner(ExitStack):
         return outcome
 
     def _apart(self, matrix: Matrix) -> Outcome:
-        from unanim.harness.isolation.process import Lost
-        from unanim.harness.isolation.worker import Hung, Worker
+        from unanim.parallel.isolation.process import Lost
+        from unanim.parallel.isolation.worker import Hung, Worker
 
         self._worker = self._worker or self.enter_context(Worker(inf))
         # A little time is kept for checking what it finds.

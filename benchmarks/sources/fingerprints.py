@@ -14,10 +14,10 @@ from typing import Any
 from unanim.benchmarks.sources.finding import load_instances, model_file
 from unanim.errors import ModelError
 from unanim.files import read_bytes
-from unanim.harness.isolation.process import Lost
-from unanim.harness.isolation.worker import START_SECONDS, Worker
 from unanim.harness.runs import RunSettings
 from unanim.harness.text import backend_and_options
+from unanim.parallel.isolation.process import Lost
+from unanim.parallel.isolation.worker import START_SECONDS, Worker
 from unanim.support.user_code import defined_in_file, names_a_file
 
 DIGITS = 16

@@ -18,7 +18,7 @@ from unanim.harness.text import backend_and_options, plural
 from unanim.harness.verdict import Answer, RunStatus, combine
 from unanim.plotting import check_picture
 from unanim.registry import load_backend, resolve_name
-from unanim.teaching.options import is_textbook
+from unanim.solving.textbook_options import is_textbook
 
 
 def solve(

@@ -8,7 +8,7 @@ from typer import Option
 from unanim.cli import options
 from unanim.cli.outcome import Exit, say, warn
 from unanim.files import check_writable
-from unanim.teaching.options import CHOICES, DEFAULT_LIMIT, DEFAULTS
+from unanim.solving.textbook_options import CHOICES, DEFAULT_LIMIT, DEFAULTS
 
 
 def _choice(name: str) -> object:

@@ -14,8 +14,8 @@ from unanim.display.progress import gap
 from unanim.errors import ModelError
 from unanim.expressions.arrays.axes import size_of
 from unanim.harness.text import plural, printable
-from unanim.labels.members import members
 from unanim.model import Model
+from unanim.modelling.members import members
 from unanim.modelling.problem import Problem
 from unanim.modelling.summary import describe_problem
 from unanim.result import Result, Status

@@ -12,8 +12,8 @@ from unanim.explaining.narrowing import Effort, narrowed
 from unanim.explaining.oracle import Oracle
 from unanim.explaining.repairs import Dropping, Easing
 from unanim.explaining.rules import Rule, members_of
-from unanim.goals.search import Runs
 from unanim.result import Status
+from unanim.solving.search import Runs
 
 UNLIMITED_STEP = 10.0
 """Without a time limit, a step of a repair gets these seconds, or what the conflict took."""

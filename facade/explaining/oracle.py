@@ -16,12 +16,12 @@ from unanim.explaining.rules import Member
 from unanim.expressions.base import BoolExpr
 from unanim.expressions.nodes import as_boolean
 from unanim.expressions.variables import VariableTable
-from unanim.goals.search import Runs
 from unanim.lowering.lower import Lowering
 from unanim.modelling.problem import Problem
 from unanim.registry import load_backend
 from unanim.result import Result, Status
 from unanim.scheduling.checks import DEFINITIONS
+from unanim.solving.search import Runs
 
 SHRINKAGE = 8
 """A session is opened anew when it holds this many times more members than are asked about."""

@@ -18,7 +18,7 @@ from unanim.goals.limits import charged_units, excess, is_defined
 from unanim.modelling.declaration import declare
 from unanim.modelling.problem import Problem
 from unanim.result import Result, Status
-from unanim.solving import Run
+from unanim.solving.run import Run
 
 MOST_ALTERNATIVES = 4
 

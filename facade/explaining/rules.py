@@ -14,7 +14,7 @@ from unanim.expressions.calls import ConstraintCall
 from unanim.expressions.printing import escaped
 from unanim.expressions.traversal import chain_members
 from unanim.goals.limits import is_defined
-from unanim.labels.members import members
+from unanim.modelling.members import members
 from unanim.modelling.problem import Constraint, Problem
 
 _LONGEST_TEXT = 60

@@ -6,6 +6,7 @@ import operator
 from collections.abc import Iterator
 from typing import Any, Literal, NamedTuple
 
+from unanim.aggregates import Aggregates, updated
 from unanim.errors import ModelError, RangeError, UnsupportedError
 from unanim.evaluator import Evaluator
 from unanim.expressions.arguments import is_many
@@ -13,7 +14,6 @@ from unanim.expressions.base import BoolExpr, Expr, Operand
 from unanim.expressions.nodes import as_number, is_continuous
 from unanim.goals.limits import may_be_undefined
 from unanim.goals.preferences import Preference
-from unanim.modelling.aggregates import Aggregates, updated
 from unanim.reals.scaling import scaled
 
 Sense = Literal["minimize", "maximize"]

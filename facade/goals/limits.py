@@ -5,6 +5,7 @@ from __future__ import annotations
 import operator
 from collections.abc import Callable
 
+from unanim.aggregates import key_of
 from unanim.catalogue import logic
 from unanim.catalogue.values.extrema import maximum, minimum
 from unanim.expressions.base import BoolExpr, Expr
@@ -26,7 +27,6 @@ from unanim.expressions.nodes import (
 from unanim.expressions.numbers import LIMIT
 from unanim.expressions.traversal import bottom_up, chain_members, conjuncts
 from unanim.expressions.variables import VariableSum, table_of
-from unanim.modelling.aggregates import key_of
 from unanim.reals.scaling import scaled
 
 _ALWAYS_DEFINED = frozenset({"abs", "*", "min", "max", "count", LINEAR, "if", "variable"})

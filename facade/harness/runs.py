@@ -15,14 +15,14 @@ from numbers import Real
 from typing import Any
 
 from unanim.errors import ModelError, UnanimError, UnsupportedError
-from unanim.harness.isolation.process import Lost
-from unanim.harness.isolation.tree import own_peak_mb
-from unanim.harness.isolation.worker import START_SECONDS, Hung, OutOfMemory, Worker
 from unanim.harness.results.improvements import Improvements, condensed
 from unanim.harness.results.rows import Question, Row
 from unanim.harness.verdict import Answer, RunStatus, combine
 from unanim.model import Model
-from unanim.solving import whole_number
+from unanim.parallel.isolation.process import Lost
+from unanim.parallel.isolation.tree import own_peak_mb
+from unanim.parallel.isolation.worker import START_SECONDS, Hung, OutOfMemory, Worker
+from unanim.solving.run import whole_number
 
 GRACE_SECONDS = 2.0
 MAX_NOTE_LENGTH = 500

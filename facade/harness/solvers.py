@@ -17,7 +17,7 @@ from unanim.harness.verdict import Answer, RunStatus, Sense, Solution
 from unanim.model import Model
 from unanim.reals.values import shown
 from unanim.registry import available_backends, backend_names, is_registered, load_backend
-from unanim.solving import Run
+from unanim.solving.run import Run
 
 MAX_LISTED = 1_000_000
 MAX_LISTED_VALUES = 10_000_000

@@ -1,1 +1,1 @@
-"""Selecting and grouping by label, and labels on constraints, in saved files and in JSON."""
+"""Selecting and grouping the cells of an array by label."""

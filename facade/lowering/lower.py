@@ -9,9 +9,9 @@ from unanim.backend import Backend
 from unanim.expressions.base import BoolExpr, Expr
 from unanim.expressions.variables import LinearBlock, VariableTable
 from unanim.flat import NO_SOURCE, Objective
-from unanim.goals.slack import with_slacks
 from unanim.lowering.builder import Builder
 from unanim.lowering.logic import Logic, is_unary
+from unanim.lowering.slack import with_slacks
 
 # Scheduling searches set only the starts, and rely on lateness being a function of those.
 _TIMED: Final = ("no_overlap", "cumulative")
@@ -29,7 +29,7 @@ class Lowering:
         self._logic = Logic(self.builder, backend, functional)
         self._in_rows = self._logic.calls.in_rows
         if table.reals:
-            from unanim.reals.lowering import RealLowering
+            from unanim.lowering.reals import RealLowering
 
             self._logic.reals = RealLowering(self._logic, table, backend)
             self.flat.reals = self._logic.reals.tables

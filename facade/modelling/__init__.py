@@ -1,1 +1,1 @@
-"""What a `Model` holds, and how it is declared, checked and written out."""
+"""What a `Model` holds, and how it is declared and checked."""

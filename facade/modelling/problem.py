@@ -9,6 +9,7 @@ from typing import Any, Literal, NamedTuple, get_args
 
 import numpy as np
 
+from unanim.aggregates import Aggregates, updated
 from unanim.errors import GuessError, ModelError
 from unanim.evaluator import NONE_FOUND, Evaluator, first_outside_domain
 from unanim.expressions.arguments import add_constraints, flat_items, is_many, numbers
@@ -23,8 +24,7 @@ from unanim.expressions.traversal import record, replay
 from unanim.expressions.variables import RealVar, VariableTable
 from unanim.flat import SearchAdvice
 from unanim.goals.levels import Goals, Level, Sense, folded
-from unanim.labels.members import member_name
-from unanim.modelling.aggregates import Aggregates, updated
+from unanim.modelling.members import member_name
 from unanim.reals.assignments import values_by_type
 from unanim.support.sizes import check_size
 

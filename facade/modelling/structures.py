@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any, NamedTuple, Protocol
 
-from unanim.modelling.aggregates import Aggregates
+from unanim.aggregates import Aggregates
 from unanim.modelling.problem import Constraint, Problem
 
 

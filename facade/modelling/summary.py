@@ -6,8 +6,8 @@ from itertools import islice
 
 from unanim.expressions.arrays.axes import axes_of, size_of
 from unanim.expressions.printing import escaped
-from unanim.labels.members import member_name, named_members
 from unanim.modelling.declaration import declarations
+from unanim.modelling.members import member_name, named_members
 from unanim.modelling.problem import Problem
 
 _LISTED_LINES = 200

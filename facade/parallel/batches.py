@@ -116,7 +116,7 @@ class _Batch(Generic[Item, Outcome]):
         if self._pool is None and self._is_caller_working and not self._wants_help():
             self._work(PATIENCE_SECONDS)
             return
-        from unanim.harness.isolation.process import Lost, UnsendableError, as_backend_error
+        from unanim.parallel.isolation.process import Lost, UnsendableError, as_backend_error
 
         try:
             if self._pool is None:

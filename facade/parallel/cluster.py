@@ -13,7 +13,7 @@ from time import monotonic
 from typing import Any, Generic, Self, TypeVar
 
 from unanim.errors import BackendError, ModelError
-from unanim.harness.isolation.process import Crashed
+from unanim.parallel.isolation.process import Crashed
 
 Label = TypeVar("Label")
 

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Generic
 
-from unanim.harness.isolation.process import Crashed, Process, packed
 from unanim.parallel import resident
+from unanim.parallel.isolation.process import Crashed, Process, packed
 from unanim.parallel.pool import MOST_ATTEMPTS, Outcome, Pool, Start, Task
 
 

@@ -10,10 +10,10 @@ from collections import deque
 from functools import partial
 from typing import Any
 
-from unanim.harness.isolation.process import Crashed
-from unanim.harness.isolation.worker import Cancelled, Worker
 from unanim.parallel import resident
 from unanim.parallel.cluster import is_cancelled
+from unanim.parallel.isolation.process import Crashed
+from unanim.parallel.isolation.worker import Cancelled, Worker
 
 IDLE_SECONDS = 3.0
 """A process that waits so long for a task is ended, since its pool's owner may have died."""

@@ -4,9 +4,9 @@ import secrets
 from dataclasses import dataclass
 from typing import Generic
 
-from unanim.harness.isolation.process import Crashed, packed
 from unanim.parallel import relay, resident
 from unanim.parallel.cluster import Cluster
+from unanim.parallel.isolation.process import Crashed, packed
 from unanim.parallel.pool import MOST_ATTEMPTS, Outcome, Pool, Start, Task
 
 SMALL_BYTES = 1 << 16

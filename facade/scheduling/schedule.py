@@ -9,13 +9,13 @@ from functools import partial
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
 
+from unanim.aggregates import Aggregate, Aggregates, mentions
 from unanim.catalogue import logic
 from unanim.catalogue.values.extrema import maximum
 from unanim.errors import ModelError
 from unanim.expressions.base import BoolExpr, Expr, Operand
 from unanim.expressions.nodes import as_boolean, common_owner
 from unanim.expressions.numbers import is_endless
-from unanim.modelling.aggregates import Aggregate, Aggregates, mentions
 from unanim.modelling.problem import Constraint
 from unanim.modelling.structures import Completion, Transaction
 from unanim.plotting import picture

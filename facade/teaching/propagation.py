@@ -9,12 +9,12 @@ from typing import Any, Literal, Protocol, cast, get_args
 from unanim.errors import ModelError, UnsupportedError
 from unanim.modelling.problem import Problem
 from unanim.registry import load_backend
-from unanim.solving import deadline_after
+from unanim.solving.run import deadline_after
 from unanim.support.clock import Clock
 from unanim.teaching.domains import Domains, encoded, id_of
-from unanim.teaching.ledger import Ledger, Reason, Removal
 from unanim.teaching.network import Network, network_of
 from unanim.teaching.reasons import Reasons
+from unanim.teaching.removals import Ledger, Reason, Removal
 
 Level = Literal["node", "arc", "global", "singleton", "path"]
 

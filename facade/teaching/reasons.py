@@ -9,8 +9,8 @@ from itertools import product
 from unanim.evaluator import NONE_FOUND, Evaluator
 from unanim.flat import NO_SOURCE
 from unanim.modelling.problem import Problem
-from unanim.teaching.ledger import LEARNED, Ledger, Reason
 from unanim.teaching.network import Part
+from unanim.teaching.removals import LEARNED, Ledger, Reason
 
 _MOST_TRIED = 1024
 

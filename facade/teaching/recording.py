@@ -8,9 +8,9 @@ from typing import Literal
 
 from unanim.modelling.problem import Problem
 from unanim.teaching.domains import value_text
-from unanim.teaching.ledger import LEARNED, Ledger, Reason, Removal
 from unanim.teaching.network import Network
 from unanim.teaching.reasons import Reasons
+from unanim.teaching.removals import LEARNED, Ledger, Reason, Removal
 
 DECIDED = Reason(note="a decision")
 REMOVALS_PER_STEP = 100

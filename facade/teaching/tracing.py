@@ -14,12 +14,12 @@ from unanim.expressions.printing import escaped
 from unanim.files import read_bytes, write_whole
 from unanim.modelling.problem import Problem
 from unanim.result import Result
-from unanim.solving import Run, count_limit
+from unanim.solving.run import Run, count_limit
+from unanim.solving.textbook_options import DEFAULT_LIMIT, OBSERVER, chosen
 from unanim.teaching.domains import Domains
-from unanim.teaching.ledger import Ledger
 from unanim.teaching.network import require_integers
-from unanim.teaching.options import DEFAULT_LIMIT, OBSERVER, chosen
 from unanim.teaching.recording import Recorder, Step
+from unanim.teaching.removals import Ledger
 from unanim.teaching.viewer.boards import board_for
 from unanim.teaching.viewer.page import page
 from unanim.teaching.viewer.tree import SIGNATURE, tree_svg

@@ -18,9 +18,9 @@ from unanim.backends.portfolio.racing.cpsat_member import NAME, CpSatMember
 from unanim.backends.portfolio.racing.member import Member, Report, Turn
 from unanim.backends.portfolio.racing.standing import Standing, Update
 from unanim.errors import BackendError, TimeLimitError, UnsupportedError
-from unanim.harness.isolation.process import Lost
 from unanim.native.solving.parts import Part
 from unanim.native.workers.portfolio import outside_cores, outside_share, shares_proof
+from unanim.parallel.isolation.process import Lost
 from unanim.parallel.pool import Pool, open_pool
 from unanim.support.clock import OutOfTimeError
 

@@ -13,7 +13,7 @@ from unanim.backends.portfolio.job import Job, without_advice
 from unanim.backends.portfolio.racing.standing import Solution, Update
 from unanim.errors import BackendError, UnanimError
 from unanim.flat import AT_MOST, NO_SOURCE, UNGUARDED, FlatModel
-from unanim.harness.isolation.process import Lost, Process
+from unanim.parallel.isolation.process import Lost, Process
 
 NAME = "cpsat"
 FIRST_LIFE_SECONDS = 1.5

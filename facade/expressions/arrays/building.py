@@ -15,6 +15,7 @@ from unanim.expressions.arrays.axes import Axis, Frame, Integers, cell_labels, w
 from unanim.expressions.arrays.cells import Cells, Constants, Scalars, Variables, reach_of
 from unanim.expressions.arrays.core import Array
 from unanim.expressions.arrays.frames import is_data, read_data, shape_axes, title
+from unanim.expressions.arrays.real_cells import fractional_cells
 from unanim.expressions.base import BoolExpr, Expr
 from unanim.expressions.nodes import as_number
 from unanim.expressions.numbers import (
@@ -25,7 +26,6 @@ from unanim.expressions.numbers import (
     is_collection,
 )
 from unanim.expressions.variables import table_of
-from unanim.reals.cells import fractional_cells
 from unanim.support.sizes import check_axes, check_shape, check_size, deeper
 
 _NEVER_LABELLED = frozenset({int, list, np.ndarray, type(None)})

@@ -17,10 +17,10 @@ from unanim.expressions.arrays.alignment import goes_by_position
 from unanim.expressions.arrays.axes import ABSENT, Frame, Integers, LabelledShape, dimension
 from unanim.expressions.arrays.cells import Cells, Constants, Padded, Tests, Variables
 from unanim.expressions.arrays.labelling import Labelling
+from unanim.expressions.arrays.real_cells import Weighted
 from unanim.expressions.base import NO_TRUTH_VALUE, BoolExpr, Expr, refuse_appending
 from unanim.expressions.nodes import Junction, as_boolean, as_number, is_constant, total
 from unanim.expressions.subscripts import refuse_subscript
-from unanim.reals.cells import Weighted
 from unanim.support.sizes import MOST_ITEMS, check_shape
 
 SomeAxes = int | str | tuple[int | str, ...] | list[str]
@@ -388,7 +388,7 @@ class Array(Labelling):
         return building.object_array(self.flat).reshape(self.shape)
 
     def __array_function__(self, function: Any, types: Any, arguments: Any, options: Any) -> Any:
-        from unanim.expressions.arrays.numpy_functions import apply
+        from unanim.operators.numpy_functions import apply
 
         return apply(function, arguments, options)
 

@@ -25,10 +25,10 @@ from unanim.expressions.arrays.building import (
 from unanim.expressions.arrays.cells import constant_sums
 from unanim.expressions.arrays.core import Array
 from unanim.expressions.arrays.infinities import ENDLESS, finite, restored
+from unanim.expressions.arrays.real_cells import weighted
 from unanim.expressions.base import Expr
 from unanim.expressions.nodes import constant_value
 from unanim.expressions.numbers import LIMIT
-from unanim.reals.cells import weighted
 from unanim.support.sizes import check_shape, deeper
 
 _ORDERS = (operator.le, operator.lt, operator.ge, operator.gt)

@@ -11,12 +11,12 @@ from pathlib import Path
 from typing import Any
 
 from unanim.harness.fuzzing.checking import Checked, Checks, Suspicion
-from unanim.harness.isolation.process import Lost
-from unanim.harness.isolation.worker import START_SECONDS, Worker
 from unanim.harness.shrinking.reproducer import Finding, investigate
 from unanim.harness.shrinking.trials import Trials, examine
 from unanim.harness.verdict import Dispute, Fault
 from unanim.model import Model
+from unanim.parallel.isolation.process import Lost
+from unanim.parallel.isolation.worker import START_SECONDS, Worker
 
 BATCH = 2000
 """Cases for each worker, which bounds what a solver's leaks can add up to."""

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any, Self
 
-from unanim.harness.isolation.process import Lost
-from unanim.harness.isolation.worker import START_SECONDS, Worker
 from unanim.harness.runs import RunSettings, Solver, failure
 from unanim.harness.verdict import Answer
 from unanim.model import Model
+from unanim.parallel.isolation.process import Lost
+from unanim.parallel.isolation.worker import START_SECONDS, Worker
 
 
 def examine(solver: Solver, model: Model, settings: RunSettings) -> Answer:

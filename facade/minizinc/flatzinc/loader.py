@@ -28,7 +28,7 @@ from unanim.minizinc.flatzinc.search import (
 )
 from unanim.minizinc.flatzinc.signatures import PREDICATES, Type
 from unanim.modelling.problem import Problem
-from unanim.reals.declaration import declare_real
+from unanim.modelling.real_declaration import declare_real
 
 _CALLS_BETWEEN_PAUSES = 1000
 # A longer array may be a named one that many constraints share, so it is converted only once.

@@ -9,11 +9,11 @@ from unanim.errors import GuessError
 from unanim.expressions.base import BoolExpr
 from unanim.expressions.traversal import conjuncts
 from unanim.flat import SearchAdvice
-from unanim.labels.members import member_name, named_members
 from unanim.minizinc.writing.expressions import NoNotationError, Notation
 from unanim.minizinc.writing.names import Names, comment
 from unanim.minizinc.writing.objective import Objective
 from unanim.minizinc.writing.rows import RowWriter
+from unanim.modelling.members import member_name, named_members
 from unanim.modelling.problem import Problem
 
 _SUGGESTED = "annotation unanim_suggested(ann: search);  % A solver may ignore this search."

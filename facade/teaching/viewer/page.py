@@ -13,8 +13,8 @@ from unanim.display import html
 from unanim.expressions.traversal import variable_ids
 from unanim.expressions.variables import BoolVar
 from unanim.teaching.domains import value_text
-from unanim.teaching.ledger import Reason
 from unanim.teaching.recording import DECIDED
+from unanim.teaching.removals import Reason
 from unanim.teaching.viewer.tree import SIGNATURE
 
 if TYPE_CHECKING:

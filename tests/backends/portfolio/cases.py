@@ -9,7 +9,7 @@ from unanim.backends.portfolio.explorer import Explorer
 from unanim.backends.portfolio.racing import race
 from unanim.backends.portfolio.racing.member import Member
 from unanim.backends.portfolio.racing.standing import Update
-from unanim.harness.isolation import fork
+from unanim.parallel.isolation import fork
 
 QUEENS = {8: 92, 9: 352, 10: 724}
 

@@ -8,7 +8,7 @@ from unanim.backends.portfolio.job import Job
 from unanim.backends.portfolio.racing.member import Member
 from unanim.backends.portfolio.racing.standing import Solution
 from unanim.native.workers.portfolio import FOCUSES
-from unanim.solving import Run
+from unanim.solving.run import Run
 from unanim.support.clock import Clock
 
 

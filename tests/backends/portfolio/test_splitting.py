@@ -13,7 +13,7 @@ from tests.backends.portfolio.cases import (
 from tests.processes import descendants, wait_until, workers
 from unanim.backends.portfolio import splitting
 from unanim.parallel import local
-from unanim.solving import Run
+from unanim.solving.run import Run
 
 
 @pytest.fixture(autouse=True)

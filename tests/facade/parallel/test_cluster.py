@@ -16,8 +16,8 @@ from unanim.benchmarks.placement import claimed_cores
 from unanim.benchmarks.plan import Selection, make_plan
 from unanim.benchmarks.runner import Benchmark
 from unanim.benchmarks.suite import read_suite
-from unanim.harness.isolation.worker import Cancelled
 from unanim.parallel import cluster, remote
+from unanim.parallel.isolation.worker import Cancelled
 
 SUITE = """
 backends = ["native"]

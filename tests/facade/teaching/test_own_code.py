@@ -7,7 +7,7 @@ import pytest
 
 import unanim as cp
 from tests.facade.teaching.cases import are_safe, australia, queens
-from unanim.teaching.options import CHOICES
+from unanim.solving.textbook_options import CHOICES
 
 NATIVE = [{}, {"learning": True}, {"learning": False}]
 NATIVE += [{"inference": name, "on_failure": "learn"} for name in CHOICES["inference"]]

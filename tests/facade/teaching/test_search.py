@@ -5,7 +5,7 @@ import pytest
 
 import unanim as cp
 from tests.facade.teaching.cases import australia, binary_problem, count_nodes, fuzzed, queens
-from unanim.teaching.options import CHOICES
+from unanim.solving.textbook_options import CHOICES
 
 COMBINATIONS = [dict(zip(CHOICES, values, strict=True)) for values in product(*CHOICES.values())]
 

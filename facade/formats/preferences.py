@@ -12,8 +12,8 @@ from unanim.errors import ModelError
 from unanim.expressions.arrays.axes import Frame, LabelledShape, axes_of
 from unanim.expressions.base import Expr
 from unanim.expressions.nodes import as_boolean
+from unanim.formats.axes import AxisWriter
 from unanim.goals.preferences import Preference, checked_weight
-from unanim.labels.saved import AxisWriter
 
 
 def preference_entry(rule: Preference, number: Callable[[Expr], int], axes: AxisWriter) -> object:

@@ -9,7 +9,7 @@ import threading
 import pytest
 
 from tests.processes import descendants, is_alive, wait_until, workers
-from unanim.harness.isolation import fork
+from unanim.parallel.isolation import fork
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks")
 
@@ -18,7 +18,7 @@ import atexit, os, sys
 from unanim import models
 from unanim.backends.portfolio import splitting
 from unanim.backends.portfolio.explorer import Explorer
-from unanim.solving import Run
+from unanim.solving.run import Run
 
 forks = []
 os.register_at_fork(after_in_parent=lambda: forks.append(1))

@@ -12,7 +12,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import IO, Any, NoReturn
 
-from unanim.harness.isolation import child
+from unanim.parallel.isolation import child
 from unanim.support.process_state import ignoring_warnings
 
 PUMP = "unanim pump"

@@ -27,8 +27,8 @@ from unanim.expressions.nodes import (
 from unanim.expressions.numbers import exact
 from unanim.expressions.variables import RealVar, VariableTable
 from unanim.lowering.builder import FALSE, TRUE
+from unanim.lowering.real_tables import MARGIN, Function, Number, RealRow, RealTables
 from unanim.reals.linear import Ratio, real_nodes, weighted_terms
-from unanim.reals.tables import MARGIN, Function, Number, RealRow, RealTables
 from unanim.reals.values import function_value
 
 if TYPE_CHECKING:

@@ -28,10 +28,10 @@ from unanim.flat import FlatModel
 from unanim.lowering.lower import Lowering
 from unanim.modelling.problem import Checker, Problem
 from unanim.parallel.executors import checked_executor
-from unanim.reals.goal import set_goal
 from unanim.reals.scaling import scaled, unscaled
 from unanim.registry import load_backend, resolve_name
 from unanim.result import Result, Status
+from unanim.solving.real_goal import set_goal
 from unanim.support.clock import Clock
 
 

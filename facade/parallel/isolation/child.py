@@ -37,7 +37,7 @@ def clean_up_after(worker: int) -> None:
     # Workers start sooner without these.
     import shutil
 
-    from unanim.harness.isolation.tree import ProcessTree
+    from unanim.parallel.isolation.tree import ProcessTree
 
     if worker:
         ProcessTree(worker).kill()

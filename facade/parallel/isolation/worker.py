@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from typing import Generic, Self, TypeVar
 
-from unanim.harness.isolation.process import Lost, Process
+from unanim.parallel.isolation.process import Lost, Process
 
 Message = TypeVar("Message")
 

@@ -7,6 +7,7 @@ from contextlib import closing
 from time import monotonic
 from typing import Any
 
+from unanim.aggregates import updated
 from unanim.backend import Backend
 from unanim.catalogue import logic
 from unanim.errors import GuessError, ModelError, TimeLimitError, UnsupportedError
@@ -14,10 +15,9 @@ from unanim.expressions.arguments import flat_items
 from unanim.expressions.base import BoolExpr
 from unanim.expressions.nodes import is_continuous
 from unanim.goals.levels import Level, level_of, values_of
-from unanim.modelling.aggregates import updated
 from unanim.modelling.problem import Problem
 from unanim.result import Result, Status
-from unanim.solving import Improvements, Run, Settings, deadline_after
+from unanim.solving.run import Improvements, Run, Settings, deadline_after
 
 LEADING_SHARE = 0.75
 """The part of the time left that a level may take at first, so that later ones get some."""

@@ -21,11 +21,11 @@ from unanim.expressions.nodes import (
 from unanim.expressions.variables import LinearBlock, VariableSum, VariableTable
 from unanim.files import write_whole
 from unanim.flat import SearchAdvice
-from unanim.goals.saved import preference_entry
-from unanim.labels.saved import AxisWriter
-from unanim.modelling.entries import Numbers, numbered
+from unanim.formats import reals
+from unanim.formats.axes import AxisWriter
+from unanim.formats.entries import Numbers, numbered
+from unanim.formats.preferences import preference_entry
 from unanim.modelling.problem import Problem
-from unanim.reals import saved
 from unanim.support.collector import without_collector
 
 FORMAT = "unanim-model"
@@ -116,7 +116,7 @@ def _declaration(table: VariableTable, place: int, axes: AxisWriter) -> dict[str
     if boolean:
         return {**entry, "type": "bool"}
     if start < end and start in table.reals:
-        return {**entry, **saved.declaration(table, range(start, end))}
+        return {**entry, **reals.declaration(table, range(start, end))}
     if place in table.choices:
         values = [_plain(value) for value in table.choices[place].values()]
         return {**entry, "type": "choice", "values": values}
@@ -154,7 +154,7 @@ def _rare_entry(node: Expr, numbers: Numbers) -> object:
         case Conditional():
             return ["if", *operands]
         case RealExpr():
-            return saved.entry(node, operands)
+            return reals.entry(node, operands)
     return ["constant", node.lower == 1]
 
 

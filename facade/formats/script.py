@@ -18,11 +18,11 @@ from unanim.expressions.nodes import as_number
 from unanim.expressions.printing import escaped, to_python
 from unanim.expressions.traversal import SMALL, bottom_up
 from unanim.expressions.variables import VariableTable
+from unanim.formats.axes import is_moment, python_label
+from unanim.formats.reals import finite_sides
 from unanim.goals.preferences import Preference
-from unanim.labels.members import named_members
-from unanim.labels.saved import is_moment, python_label
+from unanim.modelling.members import named_members
 from unanim.modelling.problem import Problem
-from unanim.reals.saved import finite_sides
 
 
 class _Identifiers:

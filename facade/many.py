@@ -6,18 +6,18 @@ from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
 from contextlib import closing
 from functools import partial
 from operator import length_hint
-from typing import Any
 
 from unanim.backend import Backend
 from unanim.errors import ModelError
-from unanim.goals.search import searcher
+from unanim.expressions.variables import VariableTable
 from unanim.model import Model
 from unanim.modelling.problem import Problem
 from unanim.parallel.batches import in_order
 from unanim.parallel.executors import checked_executor
 from unanim.parallel.resources import default_workers
 from unanim.result import Result
-from unanim.solving import Settings, whole_number
+from unanim.solving.run import Settings, whole_number
+from unanim.solving.search import searcher
 
 Maker = Callable[[], Model]
 
@@ -81,7 +81,7 @@ def _results(
     with closing(in_order(job, snapshots, workers, executor)) as results:
         for result in results:
             given = snapshots.unanswered.popleft()
-            yield _about(result, given.table, given.goals) if isinstance(given, Problem) else result
+            yield _about(result, given) if isinstance(given, Problem) else result
 
 
 def _solve(
@@ -94,9 +94,10 @@ def _solve(
     if result.stats["interrupted"]:
         raise KeyboardInterrupt
     # The caller has the variables already, and reads the result with its own.
-    return _about(result, None, None) if problem is given else result
+    return _about(result, Problem(VariableTable())) if problem is given else result
 
 
-def _about(result: Result, table: Any, goals: Any) -> Result:
-    result._table, result._goals = table, goals
+def _about(result: Result, problem: Problem) -> Result:
+    result._table, result._goals = problem.table, problem.goals
+    result._aggregates = problem.aggregates
     return result

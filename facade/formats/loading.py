@@ -26,12 +26,12 @@ from unanim.expressions.nodes import (
 )
 from unanim.expressions.variables import LinearBlock, variable_sums
 from unanim.files import read_bytes
-from unanim.goals.saved import read_preference
-from unanim.labels.saved import read_axis, read_frame
+from unanim.formats import reals
+from unanim.formats.axes import read_axis, read_frame
+from unanim.formats.entries import Nodes
+from unanim.formats.preferences import read_preference
+from unanim.formats.saving import FORMAT, VERSION
 from unanim.model import Model
-from unanim.modelling.entries import Nodes
-from unanim.modelling.saving import FORMAT, VERSION
-from unanim.reals import saved
 from unanim.support.collector import without_collector
 
 Item = TypeVar("Item")
@@ -146,7 +146,7 @@ class _Reader:
             case "choice", ["values"]:
                 model.choice_vars(map(_frozen, _typed(fields["values"], list)), shape, name)
             case "real", ["lower", "upper"]:
-                model.real_vars(*saved.bounds(fields, shape), shape, name)
+                model.real_vars(*reals.bounds(fields, shape), shape, name)
             case "int", ["values"]:
                 model.int_vars(shape=shape, name=name, values=_integers(fields["values"]))
             case "int", ["lower", "upper"]:
@@ -195,7 +195,7 @@ class _Reader:
             case ["rows", ids, coefficients, symbol, bounds] if symbol in SYMBOLS:
                 return self._rows(*self._terms(ids, coefficients), symbol, _integers(bounds))
             case ["real", str(operation), list(terms), *numbers]:
-                return saved.expression(operation, list(map(node, terms)), numbers)
+                return reals.expression(operation, list(map(node, terms)), numbers)
             case ["not", operand]:
                 return Negation(as_boolean(node(operand)))
             case [("all" | "any") as word, list(members)]:

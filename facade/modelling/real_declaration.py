@@ -11,10 +11,10 @@ from unanim.errors import ModelError
 from unanim.expressions.arguments import is_many
 from unanim.expressions.arrays import Array, array, broadcast
 from unanim.expressions.arrays.infinities import ENDLESS, finite, restored
+from unanim.expressions.arrays.real_cells import Reals
 from unanim.expressions.nodes import as_number, constant_value
 from unanim.expressions.variables import RealVar, VariableTable
 from unanim.modelling.declaration import check_bounds_size, checked_name, declare
-from unanim.reals.cells import Reals
 
 
 def declare_reals(

@@ -11,8 +11,8 @@ import psutil
 import pytest
 
 from unanim.errors import ModelError
-from unanim.harness.isolation.process import Crashed
-from unanim.harness.isolation.worker import Hung, OutOfMemory, Worker
+from unanim.parallel.isolation.process import Crashed
+from unanim.parallel.isolation.worker import Hung, OutOfMemory, Worker
 
 PATIENCE = 60
 SLEEPER = [sys.executable, "-c", "import time; time.sleep(120)"]
@@ -107,7 +107,7 @@ def test_no_process_outlives_the_parent(tmp_path, ending):
     script = f"""
         import os, subprocess, tempfile
         import psutil
-        from unanim.harness.isolation.worker import Worker
+        from unanim.parallel.isolation.worker import Worker
 
         def job():
             subprocess.Popen({SLEEPER}, start_new_session=True)
@@ -136,7 +136,7 @@ def test_the_users_modules_are_found_but_hide_no_library(tmp_path):
     (tmp_path / "rich.py").write_text("raise SystemExit('the wrong module')")
     script = """
         import models
-        from unanim.harness.isolation.worker import Worker
+        from unanim.parallel.isolation.worker import Worker
 
         with Worker(1000) as worker:
             worker.submit(models.job)

@@ -23,10 +23,10 @@ from typing import IO, TYPE_CHECKING, Any
 import cloudpickle
 
 from unanim.errors import BackendError, ModelError
-from unanim.harness.isolation import child, fork
+from unanim.parallel.isolation import child, fork
 
 if TYPE_CHECKING:
-    from unanim.harness.isolation.tree import ProcessTree
+    from unanim.parallel.isolation.tree import ProcessTree
 
 LOG_TAIL_BYTES = 4096
 
@@ -102,7 +102,7 @@ class Process:
     @cached_property
     def tree(self) -> "ProcessTree":
         # Importing psutil would cost a short parallel run a part of its gain.
-        from unanim.harness.isolation.tree import ProcessTree
+        from unanim.parallel.isolation.tree import ProcessTree
 
         return ProcessTree(self._process.pid)
 

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from unanim.expressions.base import Expr
 from unanim.modelling.problem import Problem
 from unanim.result import Result
-from unanim.solving import Settings
-from unanim.teaching.options import is_textbook
+from unanim.solving.run import Settings
+from unanim.solving.textbook_options import is_textbook
 
 
 @dataclass(frozen=True, eq=False)

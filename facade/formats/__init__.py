@@ -1,0 +1,1 @@
+"""Models and values written as JSON or as Python, and read back."""

@@ -1,0 +1,1 @@
+"""What the operators and methods of expressions and arrays do."""

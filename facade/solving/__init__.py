@@ -1,0 +1,1 @@
+"""Runs of a back end, and the questions that take several runs."""
