@@ -87,6 +87,11 @@ class Index:
             self._occurrences = Occurrences(self.size, scopes)
         return self._occurrences
 
+    def terms(self) -> int:
+        """How many variables the constraints have in all; a measure of their size."""
+        count = sum([len(row.variables) for row in self.linears]) + sum(map(len, self.clauses))
+        return count + sum([len(row.scope()) for row in self.rows])
+
     def linears_with(self, variable: int) -> list[Linear]:
         """Those in which the variable is a term or the guard."""
         places = [number - len(self.rows) for number in self.occurrences().of(variable)]

@@ -4,6 +4,7 @@ Here a variable is an index into `lower` and `upper`, and a literal is a variabl
 complement `~variable`.
 """
 
+from collections.abc import Sequence
 from typing import Any, Final, final
 
 from mypy_extensions import i64
@@ -102,6 +103,33 @@ class Problem:
                     guards[row],
                 )
             )
+
+    def is_fixed(self, variable: int) -> bool:
+        return self.lower[variable] == self.upper[variable]
+
+    def is_boolean(self, variable: int) -> bool:
+        return self.lower[variable] >= 0 and self.upper[variable] <= 1
+
+    def is_true(self, literal: int) -> bool:
+        """Whether the bounds say so, of a literal or a guard."""
+        if literal == UNGUARDED:
+            return True
+        return self.lower[literal] == 1 if literal >= 0 else self.upper[~literal] == 0
+
+    def span(self, variable: int) -> int:
+        return self.upper[variable] - self.lower[variable]
+
+    def magnitude(self, variable: int) -> int:
+        return max(-self.lower[variable], self.upper[variable])
+
+    def domain(self, variable: int) -> Sequence[int]:
+        lower, upper = self.lower[variable], self.upper[variable]
+        if variable in self.values:
+            return [value for value in self.values[variable] if lower <= value <= upper]
+        return range(lower, upper + 1)
+
+    def domain_size(self, variable: int) -> int:
+        return len(self.domain(variable)) if variable in self.values else self.span(variable) + 1
 
     def value_range(self, variables: list[int], offsets: list[int]) -> tuple[int, int]:
         """The least and the greatest value of any variable plus its offset."""

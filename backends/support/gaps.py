@@ -19,7 +19,7 @@ def with_gap_bounds(flat: FlatModel) -> FlatModel:
         return flat
     # Other models need not pay for loading the engine.
     from unanim.backends.native.translation import problem_of
-    from unanim.native.specialists.gaps.shape import ORIGIN, find_gap_groups
+    from unanim.native.analysis.gaps import ORIGIN, find_gap_groups
 
     groups = [group for group in find_gap_groups(problem_of(flat)) if len(group.chain) > 2]
     if not groups:

@@ -5,6 +5,7 @@ from typing import Final, final
 from unanim.native.problem import EQUAL, UNGUARDED, Advice, Linear, Problem
 from unanim.native.rows.base import LITERALS, Row
 from unanim.native.rows.functions import Element, Extremum, Indexed, Lookup
+from unanim.native.rows.linear import linear_of
 from unanim.native.rows.values import AllDifferent
 
 # How a variable is used, which limits what can stand in for it. Any image fits a linear sum.
@@ -213,14 +214,13 @@ class Merging:
         guard = self._literal(row.guard)
         if guard == row.guard and not any(variable in self.images for variable in row.variables):
             return row
-        terms: dict[int, int] = {}
+        terms: list[tuple[int, int]] = []
         bound = row.bound
-        for variable, coefficient in zip(row.variables, row.coefficients, strict=True):
+        for variable, coefficient in row.terms():
             image = self._image(variable)
-            terms[image.variable] = terms.get(image.variable, 0) + coefficient * image.scale
+            terms.append((image.variable, coefficient * image.scale))
             bound -= coefficient * image.offset
-        variables = [variable for variable in terms if terms[variable] != 0]
-        return Linear(variables, [terms[item] for item in variables], row.relation, bound, guard)
+        return linear_of(terms, row.relation, bound, guard)
 
     def _variable(self, variable: int) -> int:
         return self.images[variable].variable if variable in self.images else variable
@@ -253,10 +253,9 @@ def _equivalences(clauses: list[list[int]]) -> list[Linear]:
     for place in range(1, len(clauses)):
         clause, other = clauses[place - 1], clauses[place]
         if len(clause) == len(other) == 2 and ~clause[0] in other and ~clause[1] in other:
-            variables = [max(literal, ~literal) for literal in clause]
-            if variables[0] != variables[1]:
-                signs = [1 if literal >= 0 else -1 for literal in clause]
-                equations.append(Linear(variables, signs, EQUAL, 1 - signs.count(-1)))
+            equation = linear_of([(literal, 1) for literal in clause], EQUAL, 1)
+            if len(equation.variables) == 2:
+                equations.append(equation)
     return equations
 
 

@@ -16,7 +16,7 @@ from unanim.native.kernel.literals import (
     variable_of,
 )
 from unanim.native.loading.builder import FLAGGED_SPAN, Builder, engine_variable
-from unanim.native.problem import AT_MOST, EQUAL, NOT_EQUAL, UNGUARDED, Linear
+from unanim.native.problem import AT_MOST, NOT_EQUAL, Linear
 from unanim.native.support.buffers import filled, integers
 
 
@@ -24,23 +24,16 @@ def find_aliases(builder: Builder, may_drop: bool) -> None:
     """Set the builder's `aliases`. A Boolean that nothing else needs is dropped, if it may be."""
     problem = builder.problem
     domains = builder.domains
-    implied: set[tuple[int, int]] = set()
     aliases = filled(len(problem.lower), NONE)
     named: list[int] = []
-    for row in problem.linears:
-        if row.guard == UNGUARDED or len(row.variables) != 1:
-            continue
-        boolean = max(row.guard, ~row.guard)
-        if aliases[boolean] != NONE or domains.is_fixed(engine_variable(boolean)):
-            continue
-        literal = _literal_of(builder, row)
-        if literal == NONE:
-            continue
-        if (~row.guard, int(negation(literal))) in implied:
-            aliases[boolean] = literal if row.guard >= 0 else negation(literal)
-            named.append(boolean)
-        else:
-            implied.add((row.guard, int(literal)))
+    for test in problem.index.reifications():
+        boolean = test.boolean
+        is_open = aliases[boolean] == NONE and not domains.is_fixed(engine_variable(boolean))
+        if is_open and len(test.row.variables) == 1:
+            literal = _literal_of(builder, test.row)
+            if literal != NONE:
+                aliases[boolean] = literal if test.literal >= 0 else negation(literal)
+                named.append(boolean)
     if not named:
         return
     builder.aliases = aliases
@@ -54,7 +47,7 @@ def find_aliases(builder: Builder, may_drop: bool) -> None:
 
 
 def _literal_of(builder: Builder, row: Linear) -> i64:
-    """What a row of one term says, if that is an open literal."""
+    """What an equation or inequality of one term says, if that is an open literal."""
     domains = builder.domains
     variable = engine_variable(row.variables[0])
     coefficient = row.coefficients[0]
@@ -69,7 +62,6 @@ def _literal_of(builder: Builder, row: Linear) -> i64:
         literal = at_most(variable, value) if coefficient > 0 else at_least(variable, value)
     elif domains.flag(variable, FLAGGED_SPAN):
         literal = domains.equals(variable, value)
-        literal = literal if row.relation == EQUAL else negation(literal)
     else:
         return NONE
     return i64(NONE) if domains.is_true(literal) or domains.is_false(literal) else literal

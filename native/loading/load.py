@@ -14,8 +14,8 @@ from unanim.native.loading.distinct import post_groups
 from unanim.native.loading.kinds import posting_functions
 from unanim.native.loading.small_rows import channel_equations, forbid_by_clauses
 from unanim.native.problem import AT_MOST, EQUAL, Linear, Problem
+from unanim.native.propagators.distinct.gaps import add_gap_groups
 from unanim.native.settings import Settings
-from unanim.native.specialists.gaps.propagator import add_gap_groups
 from unanim.native.support.buffers import integers
 
 MAX_SPAN: Final = (1 << 63) - 4

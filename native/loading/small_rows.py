@@ -8,7 +8,7 @@ from mypy_extensions import i64
 
 from unanim.native.kernel.literals import TRUE, negation
 from unanim.native.loading.builder import FLAGGED_SPAN, Builder
-from unanim.native.problem import EQUAL, UNGUARDED, Problem
+from unanim.native.problem import EQUAL, Problem
 from unanim.native.rows.functions import Indexed
 from unanim.native.support.buffers import integers
 
@@ -40,8 +40,8 @@ def channel_equations(builder: Builder, problem: Problem) -> None:
     """Carry holes through the equations that shift a variable, or compute an index from two."""
     domains = builder.domains
     indices = {row.index for row in problem.index.rows_of(Indexed)}
-    for row in problem.linears:
-        if row.relation != EQUAL or row.guard != UNGUARDED or not 2 <= len(row.variables) <= 3:
+    for row in problem.index.plain():
+        if row.relation != EQUAL or not 2 <= len(row.variables) <= 3:
             continue
         if len(row.variables) == 3 and indices.isdisjoint(row.variables):
             continue

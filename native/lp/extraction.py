@@ -4,16 +4,14 @@ from typing import Final
 
 from mypy_extensions import i64
 
+from unanim.native.analysis.costs import Costs, sole_definition
 from unanim.native.loading.builder import engine_variable
 from unanim.native.lp.program import MAX_MAGNITUDE, Program
-from unanim.native.problem import EQUAL, NOT_EQUAL, UNGUARDED, Linear, Problem
+from unanim.native.problem import EQUAL, Linear, Problem
+from unanim.native.rows.linear import Terms, linear_of_clause
 
 LONG: Final = 4
 """The fewest terms of a row that is more than a precedence or the definition of a difference."""
-
-
-def usable_rows(problem: Problem) -> list[Linear]:
-    return [row for row in problem.linears if row.guard == UNGUARDED and row.relation != NOT_EQUAL]
 
 
 def rows_bear_on_objective(problem: Problem, rows: list[Linear]) -> bool:
@@ -42,67 +40,29 @@ def program_of(problem: Problem, rows: list[Linear], clauses: list[list[int]]) -
     for variable in range(len(problem.lower)):
         lower = problem.lower[variable]
         program.add_column(engine_variable(variable), lower, problem.upper[variable], 0)
-    definition = _definition_of_objective(problem, rows)
-    if definition is not None and _is_modest(program, definition):
-        _substitute_objective(program, problem, definition)
-    else:
-        definition = None
-        for variable, cost in problem.objective.items():
-            program.costs[variable] = cost
-    if program.objective_magnitude() > MAX_MAGNITUDE:
+    definition, costs = sole_definition(problem.objective, rows) or (None, None)
+    if costs is None or not _is_modest(problem, list(costs.terms.items()), costs.constant):
+        definition, costs = None, Costs(problem.objective)
+    if not _is_modest(problem, list(costs.terms.items()), costs.constant):
         return None
-    for row in rows:
-        if row is not definition and _is_modest(program, row):
-            for term in range(len(row.variables)):
-                program.add_entry(row.variables[term], row.coefficients[term])
+    program.constant = costs.constant
+    for variable, cost in costs.terms.items():
+        program.costs[variable] = cost
+    for row in rows + [linear_of_clause(clause) for clause in clauses if _may_fail(clause)]:
+        terms = row.terms()
+        if row is not definition and _is_modest(problem, terms, row.bound):
+            for variable, coefficient in terms:
+                program.add_entry(variable, coefficient)
             program.end_row(row.bound, row.relation == EQUAL)
-    for clause in clauses:
-        _add_clause(program, clause)
     return program
 
 
-def _definition_of_objective(problem: Problem, rows: list[Linear]) -> Linear | None:
-    """The only row of an objective of one variable, if that row limits how good it can be."""
-    if len(problem.objective) != 1:
-        return None
-    variable, cost = next(iter(problem.objective.items()))
-    holders = [row for row in rows if variable in row.variables]
-    if len(holders) != 1:
-        return None
-    row = holders[0]
-    coefficient = row.coefficients[row.variables.index(variable)]
-    if cost % coefficient != 0 or (row.relation != EQUAL and cost * coefficient > 0):
-        return None
-    largest = max(abs(row.bound), *map(abs, row.coefficients))
-    return row if abs(cost) * largest <= MAX_MAGNITUDE else None
-
-
-def _substitute_objective(program: Program, problem: Problem, definition: Linear) -> None:
-    variable, cost = next(iter(problem.objective.items()))
-    factor = cost // definition.coefficients[definition.variables.index(variable)]
-    for term in range(len(definition.variables)):
-        program.costs[definition.variables[term]] = -factor * definition.coefficients[term]
-    program.costs[variable] = 0
-    program.constant = factor * definition.bound
-
-
-def _is_modest(program: Program, row: Linear) -> bool:
-    magnitude = abs(float(row.bound))
-    for term in range(len(row.variables)):
-        reach = max(program.reach(row.variables[term]), 1.0)
-        magnitude += abs(float(row.coefficients[term])) * reach
+def _is_modest(problem: Problem, terms: Terms, bound: int) -> bool:
+    magnitude = abs(float(bound))
+    for variable, coefficient in terms:
+        magnitude += abs(float(coefficient)) * float(max(problem.magnitude(variable), 1))
     return magnitude <= MAX_MAGNITUDE
 
 
-def _add_clause(program: Program, clause: list[int]) -> None:
-    literals = dict.fromkeys(clause)
-    if any(~literal in literals for literal in literals):
-        return
-    bound: i64 = -1
-    for literal in literals:
-        if literal < 0:
-            program.add_entry(~literal, 1)
-            bound += 1
-        else:
-            program.add_entry(literal, -1)
-    program.end_row(bound, False)
+def _may_fail(clause: list[int]) -> bool:
+    return set(clause).isdisjoint([~literal for literal in clause])

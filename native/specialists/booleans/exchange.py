@@ -7,10 +7,9 @@ from mypy_extensions import i64
 
 from unanim.native.loading.load import loading_work
 from unanim.native.specialists.booleans.program import UNLIMITED, Program
-from unanim.native.specialists.booleans.reading.translation import Translation
+from unanim.native.specialists.booleans.reading.translation import Translation, translate
 from unanim.native.workers.incumbent import Incumbent
 
-MAX_REFUSALS: Final = 5
 READING_COST: Final = 4
 """In loads of the problem."""
 
@@ -24,24 +23,29 @@ class Exchange:
         self.values = vec[i64]()
         self.objective: i64 = UNLIMITED
         self.improvements = 0
+        self.exposed_columns: set[int] = set()
+        self.known_objective: i64 = UNLIMITED
+        """What the incumbent costs in the program, which may know only some of its costs."""
         self.refusals = 0
         self.patience: i64 = 0
         """The work until a solution is worth handing in, which costs a load of the problem."""
 
     def program(self, incumbent: Incumbent) -> Program | None:
-        """None if the problem is no such program, or if its solutions do not carry over."""
+        """None if the problem is no such program."""
         if self.translation is None:
-            self.translation = Translation(incumbent.problem, incumbent.settings)
+            self.translation = translate(incumbent.problem, incumbent.settings)
+            self.exposed_columns = self.translation.exposed_columns()
             incumbent.offer_work += READING_COST * loading_work(incumbent.problem)
         program = self.translation.program
-        if program is None or self.refusals >= MAX_REFUSALS:
+        if program is None:
             return None
         solution = incumbent.solution
         if solution is not None and self.improvements < incumbent.improvements:
             self.improvements = incumbent.improvements
             if incumbent.objective < self.objective:
                 values = self.translation.columns_of(solution)
-                self.propose(values, program.objective(values))
+                self.known_objective = program.objective(values)
+                self.propose(values, self.known_objective)
         return program
 
     def propose(self, values: vec[i64], objective: i64) -> None:
@@ -55,7 +59,7 @@ class Exchange:
         translation = self.translation
         if translation is None or self.patience > 0:
             return
-        if self.objective < min(incumbent.objective, int(UNLIMITED)):
+        if self.objective < min(incumbent.objective, int(self.known_objective)):
             incumbent.offer(translation.values_of(self.values))
             self.patience = 2 * READING_COST * loading_work(incumbent.problem)
             if incumbent.objective > self.objective:

@@ -13,7 +13,7 @@ from unanim.native.specialists.booleans.blocks.splitting import find_split
 from unanim.native.specialists.booleans.blocks.tree import Tree
 from unanim.native.specialists.booleans.exchange import Exchange
 from unanim.native.specialists.booleans.program import UNLIMITED, Program
-from unanim.native.specialists.booleans.reading.linearising import is_linear_enough
+from unanim.native.specialists.booleans.reading.drafting import is_mostly_linear
 from unanim.native.specialists.booleans.weighting import Weighting
 from unanim.native.support.buffers import filled
 from unanim.native.support.randomness import Random
@@ -34,7 +34,7 @@ WEIGHTING_PATIENCE: Final = 1 << 23
 
 
 def find_boolean_searches(problem: Problem, settings: Settings) -> list[Specialist]:
-    if len(problem.linears) + len(problem.clauses) < MIN_ROWS or not is_linear_enough(problem):
+    if len(problem.linears) + len(problem.clauses) < MIN_ROWS or not is_mostly_linear(problem):
         return []
     entries = sum([len(row.variables) for row in problem.linears]) + sum(map(len, problem.clauses))
     if entries > MAX_ENTRIES:
@@ -102,9 +102,13 @@ class BlockSearch(Specialist):
         """Neighbourhoods run while it is positive. The tree's work and their success earn it."""
 
     def is_ready(self, incumbent: Incumbent) -> bool:
-        """Without whole diagrams there are only neighbourhoods, which need a solution."""
-        parts = self.decomposition
-        return parts is None or not parts.has_failed or incumbent.solution is not None
+        """Neighbourhoods need a solution."""
+        return not self._has_only_neighbourhoods() or incumbent.solution is not None
+
+    def _has_only_neighbourhoods(self) -> bool:
+        """The diagrams are too large, or the tree has solved what proved to be a relaxation."""
+        has_failed = self.decomposition is not None and self.decomposition.has_failed
+        return has_failed or (self.tree is not None and self.tree.is_done())
 
     def step(self, incumbent: Incumbent, work: i64) -> None:
         program = self.exchange.program(incumbent)
@@ -116,14 +120,15 @@ class BlockSearch(Specialist):
             self._split(program, incumbent)
         else:
             self._work_on(self.decomposition, incumbent, work)
-        if progress != (self.exchange.objective, incumbent.bound):
+        is_ahead = self.exchange.objective < progress[0] and self.exchange.refusals == 0
+        if is_ahead or incumbent.bound > progress[1]:
             self.note_progress()
-        if self._is_crumbled():
+        if self._has_tiny_blocks():
             self.role = LOCAL
             self.patience = WEIGHTING_PATIENCE
         self.exchange.hand_in(incumbent, self.spent - before)
 
-    def _is_crumbled(self) -> bool:
+    def _has_tiny_blocks(self) -> bool:
         parts = self.decomposition
         if parts is None or not parts.has_failed:
             return False
@@ -139,11 +144,13 @@ class BlockSearch(Specialist):
         self.spent += 300 * len(program.columns)
         self.decomposition = Decomposition(program, split, incumbent.settings, MAX_STATES)
         self.neighbourhoods = Neighbourhoods(program, split, incumbent.settings)
+        self.neighbourhoods.frozen = self.exchange.exposed_columns
 
     def _work_on(self, decomposition: Decomposition, incumbent: Incumbent, work: i64) -> None:
         exchange = self.exchange
         neighbourhoods = self.neighbourhoods
-        is_due = self.credit > 0 or decomposition.has_failed
+        is_over = self._has_only_neighbourhoods()
+        is_due = self.credit > 0 or is_over
         if neighbourhoods is not None and is_due and exchange.objective < UNLIMITED:
             before = neighbourhoods.work
             gain = neighbourhoods.improve(exchange.values)
@@ -151,7 +158,7 @@ class BlockSearch(Specialist):
             self.spent += neighbourhoods.work - before
             is_rewarded = gain > 0 and not self._awaits_first_dive()
             self.credit += (neighbourhoods.work - before) * (i64(4) if is_rewarded else i64(-1))
-        elif decomposition.has_failed:
+        elif is_over:
             self.is_retired = True
         elif decomposition.is_complete():
             self._branch_and_price(decomposition, incumbent, work)
@@ -188,4 +195,3 @@ class BlockSearch(Specialist):
         incumbent.raise_bound(tree.bound())
         if tree.is_done():
             exchange.patience = 0
-            self.is_retired = True

@@ -5,27 +5,42 @@ from typing import Final, final
 from librt.vecs import append, vec
 from mypy_extensions import i64
 
+from unanim.native.analysis.coverage import SideConstraints
 from unanim.native.analysis.graph import Graph
 from unanim.native.kernel.literals import NONE
-from unanim.native.problem import AT_MOST, UNGUARDED, Linear, Problem
-from unanim.native.rows.base import Row
+from unanim.native.problem import AT_MOST, NOT_EQUAL, Linear, Problem
 from unanim.native.rows.functions import Maximum
 from unanim.native.rows.values import AllDifferent
-from unanim.native.specialists.disequalities import is_disequality
+from unanim.native.settings import Settings
 
 MIN_EDGES: Final = 8
 MAX_CLIQUE_EDGES: Final = 1 << 21
 MAX_VALUE: Final = 1 << 30
+MAX_EXPOSED: Final = 64
+"""Renaming colours takes a row for each pair of the exposed vertices."""
+
+
+@final
+class Ceiling:
+    """A variable of the objective that lies above others, each by its headroom at least."""
+
+    def __init__(self, variable: int) -> None:
+        self.variable = variable
+        self.headrooms: dict[int, int] = {}
+        self.rows: list[Linear] = []
+        self.maximum: Maximum | None = None
 
 
 @final
 class Shape:
     """Vertices are variables that differ along edges; colour `c` is the value `first_value + c`.
 
-    With an objective, it is `ceiling`, a variable that is at least `headroom` above every vertex.
+    With an objective, `ceiling` is a term of it that is at least `headroom` above every vertex.
     """
 
-    def __init__(self, problem: Problem, ends: list[int], ceiling: int, headroom: int) -> None:
+    def __init__(
+        self, problem: Problem, ends: list[int], covered: list[object], ceiling: Ceiling
+    ) -> None:
         vertex_of: dict[int, int] = {}
         vertex_ends = vec[i64](capacity=len(ends))
         for variable in ends:
@@ -34,112 +49,117 @@ class Shape:
         self.vertex_of = vertex_of
         self.variables = list(vertex_of)
         self.graph = Graph(len(vertex_of), vertex_ends)
-        self.first_value = min([problem.lower[variable] for variable in vertex_of])
-        self.colours = (
-            max([problem.upper[variable] for variable in vertex_of]) - self.first_value + 1
-        )
-        self.ceiling = ceiling
-        self.headroom = headroom
+        self.first_value, last_value = problem.value_range(self.variables, [0] * len(vertex_of))
+        self.colours = last_value - self.first_value + 1
+        self.ceiling = ceiling.variable
+        self.headroom = min([ceiling.headrooms.get(variable, 0) for variable in vertex_of])
+        self.weight = problem.objective.get(self.ceiling, 0)
+        self.least_rest = problem.objective_range()[0]
+        """The least that the other terms of the objective add up to."""
+        if self.ceiling != NONE:
+            self.least_rest -= self.weight * problem.lower[self.ceiling]
+        self.covered = covered + [row for row in ceiling.rows if row.bound == -self.headroom]
+        self.maximum = ceiling.maximum
+        if self.maximum is not None and self._is_over_all_vertices(self.maximum):
+            self.covered.append(self.maximum)
+        self.side = SideConstraints(problem, self.covered)
+        touched = self.side.variables().union(problem.objective)
+        self.exposed = [
+            vertex
+            for variable, vertex in vertex_of.items()
+            if variable in touched or problem.domain_size(variable) < self.colours
+        ]
+        """The vertices at which something beside the edges tells colours apart."""
+
+    def _is_over_all_vertices(self, row: Maximum) -> bool:
+        return self.vertex_of.keys() <= set(row.variables) and set(row.offsets) == {self.headroom}
 
     def objective_for(self, colours: int) -> int:
         if self.ceiling == NONE:
             return 0 if colours <= self.colours else 1
-        top = self.first_value + colours - 1 + self.headroom
-        return self.problem.objective[self.ceiling] * top
+        return self.least_rest + self.weight * (self.first_value + colours - 1 + self.headroom)
 
     def colours_below(self, objective: int) -> int:
         """The most colours that a solution better than `objective` can use."""
         if self.ceiling == NONE:
             return self.colours
-        top = (objective - 1) // self.problem.objective[self.ceiling]
+        top = (objective - 1 - self.least_rest) // self.weight
         return min(self.colours, top - self.headroom - self.first_value + 1)
+
+    def is_bare(self) -> bool:
+        """Whether so few vertices are exposed that the graph alone says most of what is hard."""
+        return len(self.exposed) <= min(MAX_EXPOSED, len(self.variables) // 2)
 
     def has_interchangeable_colours(self) -> bool:
         """Whether renaming colours, so that the lowest are used, keeps a solution as good."""
         problem = self.problem
-        last_value = self.first_value + self.colours - 1
-        for variable in self.variables:
-            is_full = problem.lower[variable] == self.first_value and variable not in problem.values
-            if not is_full or problem.upper[variable] != last_value:
-                return False
-        if problem.clauses or self.ceiling in problem.values:
+        if self.exposed:
             return False
-        linears = [linear for linear in problem.linears if not _is_edge(linear)]
-        rows = [row for row in problem.rows if not _is_clique(row)]
-        if rows:
-            return not linears and len(rows) == 1 and self._is_maximum_of_vertices(rows[0])
-        return all(_headroom(linear, self.ceiling) == self.headroom for linear in linears)
-
-    def _is_maximum_of_vertices(self, row: Row) -> bool:
-        if not isinstance(row, Maximum) or row.result != self.ceiling:
-            return False
-        problem = self.problem
-        is_unforced = problem.lower[self.ceiling] <= self.first_value + self.headroom
-        covers_all = self.vertex_of.keys() <= set(row.variables)
-        return is_unforced and covers_all and set(row.offsets) == {self.headroom}
+        # A ceiling that is the maximum falls with the renaming, so nothing else may hold it up.
+        return self.maximum is None or (
+            problem.lower[self.ceiling] <= self.first_value + self.headroom
+            and self.ceiling not in problem.values
+            and problem.index.occurrences().count(self.ceiling) == 1
+        )
 
 
-def find_shape(problem: Problem) -> Shape | None:
-    ceiling: int = NONE
-    if problem.objective:
-        ceiling = next(iter(problem.objective))
-        if len(problem.objective) > 1 or problem.objective[ceiling] < 0:
-            return None
-    ends: list[int] = []
-    for linear in problem.linears:
-        if _is_edge(linear):
-            ends += linear.variables
+def find_shape(problem: Problem, settings: Settings) -> Shape | None:
+    """It leaves out the edges at variables that are not below the ceiling."""
+    edges = [row for row in problem.index.differences(NOT_EQUAL) if row.bound == 0]
+    cliques = [row for row in problem.index.rows_of(AllDifferent) if row.is_unshifted()]
     # All-differents alone, with nothing to minimise, are puzzles that search does best.
-    if ceiling == NONE and len(ends) < 2 * MIN_EDGES:
+    if len(edges) < MIN_EDGES and not (cliques and problem.objective):
         return None
-    if not ends and not problem.index.rows_of(AllDifferent):
+    ceiling = _highest_ceiling(problem)
+    if problem.objective and not ceiling.headrooms:
         return None
-    headrooms = _headrooms(problem, ceiling)
-    if ceiling != NONE and not headrooms:
-        return None
-    for row in problem.index.rows_of(AllDifferent):
-        if row.is_unshifted():
-            members: list[int] = row.variables
-            if len(ends) + len(members) ** 2 > 2 * MAX_CLIQUE_EDGES:
-                return None
+    ends: list[int] = []
+    covered: list[object] = []
+    for edge in edges:
+        if _may_colour(problem, ceiling, edge.variables):
+            ends += edge.variables
+            covered.append(edge)
+    for clique in cliques:
+        members = clique.variables
+        if len(ends) + len(members) ** 2 > 2 * MAX_CLIQUE_EDGES:
+            settings.log(f"colouring does not run: there are over {MAX_CLIQUE_EDGES:,} edges")
+            return None
+        if _may_colour(problem, ceiling, members):
+            covered.append(clique)
             for place in range(len(members)):
                 for earlier in range(place):
                     ends += (members[earlier], members[place])
-    if len(ends) < 2 * MIN_EDGES:
-        return None
-    vertices = set(ends)
-    if ceiling != NONE and (ceiling in vertices or not vertices <= headrooms.keys()):
-        return None
-    if any(max(-problem.lower[item], problem.upper[item]) > MAX_VALUE for item in vertices):
-        return None
-    return Shape(problem, ends, ceiling, min([headrooms.get(item, 0) for item in vertices]))
+    return Shape(problem, ends, covered, ceiling) if len(ends) >= 2 * MIN_EDGES else None
 
 
-def _headrooms(problem: Problem, ceiling: int) -> dict[int, int]:
-    """How far `ceiling` is known to be above each variable."""
-    headrooms: dict[int, int] = {}
-    for row in problem.index.rows_of(Maximum):
-        if row.result == ceiling:
-            headrooms.update(zip(row.variables, row.offsets, strict=True))
-    for linear in problem.linears:
-        headroom = _headroom(linear, ceiling)
-        if headroom is not None:
-            headrooms[linear.variables[linear.coefficients.index(1)]] = headroom
-    return headrooms
+def _may_colour(problem: Problem, ceiling: Ceiling, variables: list[int]) -> bool:
+    for variable in variables:
+        is_below = ceiling.variable == NONE or variable in ceiling.headrooms
+        if not is_below or variable == ceiling.variable or problem.magnitude(variable) > MAX_VALUE:
+            return False
+    return True
 
 
-def _headroom(row: Linear, ceiling: int) -> int | None:
-    """The constant of a row `variable + constant <= ceiling`."""
-    if row.relation != AT_MOST or row.guard != UNGUARDED or len(row.variables) != 2:
-        return None
-    if row.coefficients[0] * row.coefficients[1] != -1:
-        return None
-    return -row.bound if row.variables[row.coefficients.index(-1)] == ceiling else None
-
-
-def _is_edge(row: Linear) -> bool:
-    return is_disequality(row) and row.bound == 0
-
-
-def _is_clique(row: Row) -> bool:
-    return isinstance(row, AllDifferent) and row.is_unshifted()
+def _highest_ceiling(problem: Problem) -> Ceiling:
+    """The cost that lies above the most variables, if it outweighs the rest of the objective."""
+    ceilings: dict[int, Ceiling] = {}
+    for maximum in problem.index.rows_of(Maximum):
+        if problem.objective.get(maximum.result, 0) > 0 and maximum.result not in ceilings:
+            ceiling = ceilings[maximum.result] = Ceiling(maximum.result)
+            ceiling.headrooms.update(zip(maximum.variables, maximum.offsets, strict=True))
+            ceiling.maximum = maximum
+    for row in problem.index.differences(AT_MOST) if problem.objective else []:
+        variable, above = row.variable_with(1), row.variable_with(-1)
+        if problem.objective.get(above, 0) > 0:
+            ceiling = ceilings.setdefault(above, Ceiling(above))
+            ceiling.headrooms[variable] = -row.bound
+            ceiling.rows.append(row)
+    best = Ceiling(NONE)
+    for ceiling in ceilings.values():
+        if len(ceiling.headrooms) > len(best.headrooms):
+            best = ceiling
+    if best.variable == NONE:
+        return best
+    least, greatest = problem.objective_range()
+    own = problem.objective[best.variable] * problem.span(best.variable)
+    return best if 2 * own >= greatest - least else Ceiling(NONE)

@@ -32,6 +32,8 @@ class TabuColouring:
         self.clashing = Stack()
         self.places = filled(size, NONE)
         """Where a vertex stands in `clashing`."""
+        self.pins: dict[int, int] = {}
+        """The vertices that have to keep their colours for now."""
         self.total: i64 = 0
         self.least_total: i64 = 0
         self.iteration: i64 = 0
@@ -83,11 +85,30 @@ class TabuColouring:
 
     def restrict(self, limit: i64) -> None:
         """Go on with fewer colours."""
+        self.unpin()
         self.limit = limit
         for vertex in range(len(self.colours)):
             if self.colours[vertex] >= limit:
                 self._move(vertex, self._least_clashing(vertex))
         self.least_total = self.total
+
+    def recolour(self, colours: list[int], pins: dict[int, int]) -> None:
+        self.unpin()
+        for vertex in range(len(colours)):
+            self._move(vertex, pins.get(vertex, colours[vertex]))
+        self.pins = pins
+        self._bar_other_colours(FORBIDDEN)
+        self.least_total = self.total
+
+    def unpin(self) -> None:
+        self._bar_other_colours(-FORBIDDEN)
+        self.pins = {}
+
+    def _bar_other_colours(self, change: i64) -> None:
+        for vertex, pinned in self.pins.items():
+            for colour in range(self.width):
+                if colour != pinned:
+                    self.clashes[vertex * self.width + colour] += change
 
     def search(self, work: i64) -> bool:
         """Whether the colouring has become proper."""

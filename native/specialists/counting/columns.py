@@ -1,11 +1,10 @@
 """The columns in which a problem's rows are counted."""
 
-from typing import Final, final
+from typing import final
 
-from unanim.native.problem import UNGUARDED, Linear, Problem
+from unanim.native.lp.linearising import MAX_VALUES
+from unanim.native.problem import Linear, Problem
 from unanim.native.rows.values import Cardinality
-
-MAX_VALUES: Final = 64
 
 
 @final
@@ -24,49 +23,32 @@ class Columns:
         """For each split variable, the column of each value."""
         self.sums: dict[int, dict[int, int]] = {}
         """The coefficients of the columns that stand for a variable."""
-        tests: dict[int, Linear] = {}
-        for row in problem.linears:
-            guard = row.guard
-            if (
-                guard == UNGUARDED
-                or len(row.variables) > 1
-                or guard in assumed
-                or ~guard in assumed
-            ):
-                continue
-            tests[guard] = row
-            if ~guard in tests:
-                literal = max(guard, ~guard)
-                self._define(literal, tests[literal], tests[~literal])
+        for test in problem.index.reifications():
+            if len(test.row.variables) == 1 and assumed.isdisjoint([test.literal, ~test.literal]):
+                self._define(test.boolean, test.row if test.literal >= 0 else test.opposite)
         for counting in problem.index.rows_of(Cardinality):
             for variable in counting.variables:
                 self._split(variable)
 
-    def _define(self, literal: int, if_true: Linear, if_false: Linear) -> None:
-        variable = if_true.variables[0]
-        is_open = self.lower[literal] < self.upper[literal] and literal not in self.sums
-        if not is_open or if_false.variables[0] != variable or not self._split(variable):
-            return
-        terms: dict[int, int] = {}
-        for value, column in self.value_columns[variable].items():
-            holds = if_true.holds_for(if_true.coefficients[0] * value)
-            if holds == if_false.holds_for(if_false.coefficients[0] * value):
-                return
-            if holds:
-                terms[column] = 1
-        self.sums[literal] = terms
+    def _define(self, boolean: int, if_true: Linear) -> None:
+        variable, factor = if_true.variables[0], if_true.coefficients[0]
+        if (
+            not self.problem.is_fixed(boolean)
+            and boolean not in self.sums
+            and self._split(variable)
+        ):
+            columns = self.value_columns[variable].items()
+            self.sums[boolean] = {
+                column: 1 for value, column in columns if if_true.holds_for(factor * value)
+            }
 
     def _split(self, variable: int) -> bool:
         if variable in self.value_columns:
             return True
-        lower = self.lower[variable]
-        upper = self.upper[variable]
-        listed = self.problem.values.get(variable)
-        count = upper - lower + 1 if listed is None else len(listed)
-        if count > MAX_VALUES or (lower >= 0 and upper <= 1):
+        if self.problem.domain_size(variable) > MAX_VALUES or self.problem.is_boolean(variable):
             return False
         columns: dict[int, int] = {}
-        for value in list(range(lower, upper + 1)) if listed is None else listed:
+        for value in self.problem.domain(variable):
             columns[value] = len(self.lower)
             self.lower.append(0)
             self.upper.append(1)

@@ -2,7 +2,8 @@
 
 from typing import final
 
-from unanim.native.problem import AT_MOST, EQUAL, UNGUARDED, Linear, Problem
+from unanim.native.problem import AT_MOST, EQUAL, Linear, Problem
+from unanim.native.rows.linear import linear_of_clause
 from unanim.native.rows.values import Cardinality
 from unanim.native.settings import Settings
 from unanim.native.specialists.counting.columns import Columns
@@ -54,14 +55,8 @@ class Facts:
             greatest += coefficient * bounds[column]
         return row.is_equation or greatest > row.bound
 
-    def _is_true(self, literal: int) -> bool:
-        problem = self.problem
-        if literal == UNGUARDED:
-            return True
-        return problem.lower[literal] == 1 if literal >= 0 else problem.upper[~literal] == 0
-
     def _add_linear(self, row: Linear) -> None:
-        is_given = self._is_true(row.guard)
+        is_given = self.problem.is_true(row.guard)
         if not is_given and row.guard not in self.assumed:
             return
         causes = [] if is_given else [row.guard]
@@ -74,20 +69,10 @@ class Facts:
             self._add(terms, row.bound, row.relation == EQUAL, causes)
 
     def _add_clause(self, clause: list[int]) -> None:
-        causes: list[int] = []
-        variables: list[int] = []
-        coefficients: list[int] = []
-        bound = -1
-        for literal in clause:
-            if literal in self.assumed:
-                return
-            if ~literal in self.assumed:
-                causes.append(~literal)
-            else:
-                variables.append(max(literal, ~literal))
-                coefficients.append(1 if literal < 0 else -1)
-                bound += 1 if literal < 0 else 0
-        self._add(self.columns.terms(variables, coefficients), bound, False, causes)
+        if self.assumed.isdisjoint(clause):
+            causes = [~literal for literal in clause if ~literal in self.assumed]
+            row = linear_of_clause([literal for literal in clause if ~literal not in self.assumed])
+            self._add(self.columns.terms(row.variables, row.coefficients), row.bound, False, causes)
 
     def _add_count(self, variables: list[int], value: int, count: int) -> None:
         terms = self.columns.terms([count], [-1])

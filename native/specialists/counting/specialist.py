@@ -36,7 +36,11 @@ class Counting(Specialist):
 
     def __init__(self, problem: Problem) -> None:
         super().__init__("counting", BOUNDING, SLICE + PATIENCE_IN_LOADS * loading_work(problem))
+        self.index = problem.index
         self.argument: Argument | None = None
+
+    def covered_rows(self) -> list[object]:
+        return [*self.index.plain(), *self.index.clauses, *self.index.rows_of(Cardinality)]
 
     def step(self, incumbent: Incumbent, work: i64) -> None:
         argument = self.argument or Argument(incumbent.problem, set(), incumbent.settings)

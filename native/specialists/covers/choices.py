@@ -28,8 +28,7 @@ def is_choice(problem: Problem, row: Linear, relation: int) -> bool:
         return False
     for place in range(len(row.variables)):
         variable = row.variables[place]
-        is_boolean = problem.lower[variable] >= 0 and problem.upper[variable] <= 1
-        if not is_boolean or row.coefficients[place] != sign:
+        if not problem.is_boolean(variable) or row.coefficients[place] != sign:
             return False
     return True
 
@@ -38,18 +37,19 @@ def is_choice(problem: Problem, row: Linear, relation: int) -> bool:
 class Unit:
     """An all-different whose values lie from `first` to `first + span - 1`."""
 
-    def __init__(self, problem: Problem, variables: list[int], offsets: list[int]) -> None:
-        self.variables = variables
-        self.offsets = offsets
-        first, last = problem.value_range(variables, offsets)
+    def __init__(self, problem: Problem, row: AllDifferent) -> None:
+        self.row = row
+        self.variables = row.variables
+        self.offsets = row.offsets
+        first, last = problem.value_range(row.variables, row.offsets)
         self.first = first
         self.span = last - first + 1
-        self.is_tight = self.span <= len(variables)
+        self.is_tight = self.span <= len(row.variables)
 
 
 def units_of(problem: Problem) -> list[Unit]:
     rows = [row for row in problem.index.rows_of(AllDifferent) if len(row.variables) > 2]
-    units = [Unit(problem, row.variables, row.offsets) for row in rows]
+    units = [Unit(problem, row) for row in rows]
     return [unit for unit in units if unit.span <= MAX_SPAN]
 
 
@@ -82,13 +82,13 @@ class Choices:
         self.slacks = vec[float]()
         """For each group, 1 if it may go without an option, and 0 if not."""
         self.first_options = filled(len(problem.lower), NONE)
-        self.rows_read = len(units)
+        self.covered: list[object] = [unit.row for unit in units]
         for unit in units:
             self._add_unit(unit)
         for row in problem.linears:
             if is_choice(problem, row, EQUAL) or is_choice(problem, row, AT_MOST):
                 self._add_sum(row)
-                self.rows_read += 1
+                self.covered.append(row)
 
     def _add_option(self, variable: i64, value: i64) -> None:
         self.variables = append(self.variables, variable)

@@ -11,7 +11,7 @@ from mypy_extensions import i64
 from unanim.native.kernel.domains import Domains
 from unanim.native.kernel.literals import NONE
 from unanim.native.loading.builder import Builder
-from unanim.native.problem import EQUAL, Problem
+from unanim.native.problem import EQUAL, Linear, Problem
 from unanim.native.search.branching import Brancher
 from unanim.native.settings import Settings
 from unanim.native.specialists.covers.choices import is_choice
@@ -66,13 +66,16 @@ class FewestOptions(Brancher):
 class ExactCover(Specialist):
     """It takes no turns of its own."""
 
-    def __init__(self, groups: list[list[int]]) -> None:
+    def __init__(self, groups: list[Linear]) -> None:
         super().__init__("exact cover", EXACT, 0)
         self.is_retired = True
         self.groups = groups
 
+    def covered_rows(self) -> list[object]:
+        return [*self.groups]
+
     def strengthen(self, builder: Builder, incumbent: Incumbent) -> None:
-        groups = vec[vec[i64]]([builder.variables(group) for group in self.groups])
+        groups = vec[vec[i64]]([builder.variables(group.variables) for group in self.groups])
         builder.branchers.append(FewestOptions(builder.domains, groups, builder.random))
 
 
@@ -80,6 +83,6 @@ def find_exact_cover(problem: Problem, settings: Settings) -> list[Specialist]:
     """It suits a problem without an objective, most of whose variables are in such groups."""
     if problem.objective or not problem.linears:
         return []
-    groups = [row.variables for row in problem.linears if is_choice(problem, row, EQUAL)]
-    covered = {variable for group in groups for variable in group if variable < problem.declared}
+    groups = [row for row in problem.index.plain() if is_choice(problem, row, EQUAL)]
+    covered = {each for group in groups for each in group.variables if each < problem.declared}
     return [ExactCover(groups)] if 2 * len(covered) > problem.declared else []

@@ -4,6 +4,7 @@ from typing import Final, final
 
 from mypy_extensions import i64
 
+from unanim.native.analysis.coverage import SideConstraints
 from unanim.native.kernel.engine import CONFLICT
 from unanim.native.loading.load import load, loading_work
 from unanim.native.problem import Problem
@@ -24,7 +25,7 @@ PATIENCE_IN_RUNS: Final = 80.0
 MANY_MEMBERS: Final = 100_000.0
 """More members are a sign of a loose puzzle, on which the beliefs say little."""
 SIDE_CONSTRAINED: Final = 1 / 16
-"""The part of the patience that is left if there are rows that the beliefs know nothing of."""
+"""The part of the patience that is left if the beliefs know nothing of many rows."""
 RUN_FAILURES: Final = 30
 STEP: Final = 1 << 14
 ROOT_WORK: Final = 1 << 24
@@ -86,8 +87,9 @@ class BeliefSearch(Specialist):
             return
         choices = Choices(problem, units, builder.domains)
         self.is_opening = False
+        incumbent.settings.log(f"recognised: {self.name}, on {len(choices.covered):,} of the rows")
         self.patience_in_runs *= min(MANY_MEMBERS / float(len(choices.members) + 1), 1.0)
-        if choices.rows_read < len(problem.rows) + len(problem.linears) + len(problem.clauses):
+        if not SideConstraints(problem, choices.covered).are_few:
             self.patience_in_runs *= SIDE_CONSTRAINED
         beliefs = self.beliefs = Beliefs(choices, builder.random)
         builder.branchers.insert(0, beliefs)

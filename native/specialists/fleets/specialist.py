@@ -63,6 +63,9 @@ class FleetSpecialist(Specialist):
         self.least_length: i64 = 0
         self.is_handed_over = False
 
+    def covered_rows(self) -> list[object]:
+        return self.fleet.covered_rows()
+
     def step(self, incumbent: Incumbent, work: i64) -> None:
         search = self.search
         end = self.relaxing_work + work

@@ -4,16 +4,17 @@ from typing import Final
 
 from mypy_extensions import i64
 
+from unanim.native.analysis.coverage import SideConstraints
 from unanim.native.kernel.literals import NONE
 from unanim.native.lp.extraction import (
     LONG,
     program_of,
     rows_bear_on_objective,
-    usable_rows,
 )
 from unanim.native.lp.implied import implied_rows
 from unanim.native.lp.program import Program
-from unanim.native.problem import EQUAL, Problem
+from unanim.native.problem import EQUAL, Linear, Problem
+from unanim.native.rows.functions import Function
 from unanim.native.settings import Settings
 from unanim.native.specialists.linear.knapsack.specialist import KnapsackSpecialist
 from unanim.native.specialists.linear.tree.specialist import BranchAndBound
@@ -25,37 +26,54 @@ MAX_ENTRIES: Final = 400_000
 
 
 def find_linear(problem: Problem, settings: Settings) -> list[Specialist]:
-    if not problem.objective and len(problem.linears) != 1:
-        return []
-    rows = usable_rows(problem)
-    left_out = len(problem.linears) - len(rows)
-    is_complete = left_out <= 2 + len(rows) // 4 and not problem.rows
-    has_others = bool(left_out or problem.rows or problem.clauses or problem.values)
-    is_one_row = len(rows) == 1 and not has_others
+    plain = problem.index.plain()
     if problem.objective:
-        is_suited = rows_bear_on_objective(problem, rows)
+        rows = plain if rows_bear_on_objective(problem, plain) else None
     else:
-        is_suited = is_one_row and rows[0].relation == EQUAL and len(rows[0].variables) >= LONG
-    if not is_suited:
+        rows = _lone_equation(problem)
+    if rows is None:
         return []
     if len(rows) + len(problem.clauses) > MAX_ROWS:
         settings.log(f"the linear relaxation does not run: there are over {MAX_ROWS:,} rows")
         return []
-    implied = implied_rows(problem, rows) if problem.objective and has_others else []
-    if len(rows) + len(problem.clauses) + len(implied) <= MAX_ROWS_WITH_IMPLIED:
-        rows += implied
+    covered: list[object] = [*rows, *problem.clauses]
+    is_one_row = len(rows) == problem.index.constraint_count == 1 and not problem.values
+    if problem.objective and len(covered) < problem.index.constraint_count:
+        implied, relaxed = implied_rows(problem, rows)
+        if len(covered) + len(implied) <= MAX_ROWS_WITH_IMPLIED:
+            rows = rows + implied
+            covered += relaxed
     program = program_of(problem, rows, problem.clauses)
     if program is None or program.height() == 0:
         return []
     specialists: list[Specialist] = []
     row = _knapsack_row(program)
     if row != NONE:
-        specialists.append(KnapsackSpecialist(program, row, is_one_row))
+        specialists.append(KnapsackSpecialist(problem, program, row, is_one_row))
     if problem.objective and len(program.columns) <= MAX_ENTRIES:
-        specialists.append(BranchAndBound(program, is_complete, row != NONE))
+        specialists.append(BranchAndBound(program, covered, _is_complete(problem), row != NONE))
     elif problem.objective:
         settings.log(f"branch and bound does not run: there are over {MAX_ENTRIES:,} coefficients")
     return specialists
+
+
+def _lone_equation(problem: Problem) -> list[Linear] | None:
+    """A subset sum, which has more terms than all other constraints together."""
+    for row in problem.index.plain():
+        if row.relation == EQUAL and len(row.variables) >= max(LONG, len(problem.lower) // 2):
+            return [row] if 2 * len(row.variables) > problem.index.terms() else None
+    return None
+
+
+def _is_complete(problem: Problem) -> bool:
+    """Whether nearly all of the problem is linear as it stands."""
+    plain = problem.index.plain()
+    side = SideConstraints(problem, [*plain, *problem.clauses])
+    if not problem.rows:
+        return side.count <= 2 + len(plain) // 4
+    # A few short rows that define costs are enough to leave the relaxation loose.
+    results = [row.result for row in problem.index.rows_of(Function)]
+    return side.are_few and problem.objective.keys().isdisjoint(results)
 
 
 def _knapsack_row(program: Program) -> i64:

@@ -2,7 +2,7 @@
 
 from typing import Final, final
 
-from unanim.native.problem import EQUAL, NOT_EQUAL, UNGUARDED, Linear, Problem
+from unanim.native.problem import EQUAL, Linear, Problem
 from unanim.native.rows.functions import Maximum
 from unanim.native.rows.resources import TaskRow
 from unanim.native.specialists.scheduling.resources import Resource
@@ -31,11 +31,10 @@ class Precedences:
         for maximum in problem.index.rows_of(Maximum):
             for variable, offset in zip(maximum.variables, maximum.offsets, strict=True):
                 self.arcs.append((variable, offset, maximum.result))
-        for linear in problem.linears:
-            if linear.guard == UNGUARDED and linear.relation != NOT_EQUAL:
-                self._read_linear(problem, linear, 1)
-                if linear.relation == EQUAL:
-                    self._read_linear(problem, linear, -1)
+        for linear in problem.index.plain():
+            self._read_linear(problem, linear, 1)
+            if linear.relation == EQUAL:
+                self._read_linear(problem, linear, -1)
         for resource in resources:
             for start in resource.starts + resource.open_starts:
                 self._place(start)

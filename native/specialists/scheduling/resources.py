@@ -47,11 +47,9 @@ def resource_of(problem: Problem, row: TaskRow) -> Resource:
     demands = row.demands if isinstance(row, Cumulative) else None
     resource = Resource(capacity_of(problem, row))
     for task in range(len(starts)):
-        literal = present[task]
-        is_present = lower[literal] == 1 if literal >= 0 else upper[~literal] == 0
         duration = lower[durations[task]]
         demand = 1 if demands is None else lower[demands[task]]
-        if is_present and duration > 0 and demand > 0:
+        if problem.is_true(present[task]) and duration > 0 and demand > 0:
             resource.add(starts[task], duration, demand, duration)
         elif upper[durations[task]] > 0 and (demands is None or upper[demands[task]] > 0):
             resource.open_starts.append(starts[task])

@@ -7,7 +7,8 @@ from mypy_extensions import i64
 from unanim.native.kernel.literals import NONE
 from unanim.native.loading.builder import Builder
 from unanim.native.loading.load import allows_learning
-from unanim.native.problem import Problem
+from unanim.native.problem import NOT_EQUAL, Problem
+from unanim.native.rows.functions import Maximum
 from unanim.native.rows.resources import TaskRow
 from unanim.native.settings import SLICE, Settings
 from unanim.native.specialists.scheduling.bounds.balance import Balance
@@ -87,6 +88,18 @@ class Scheduler(Specialist):
         self.goal_bound: i64 = 0
         self.offered: Schedule | None = None
         self.improvements = 0
+
+    def covered_rows(self) -> list[object]:
+        """The resources, and the rows that order their times."""
+        index = self.problem.index
+        nodes = self.network.nodes
+        orders = [row for row in index.linears if any(nodes[each] >= 0 for each in row.variables)]
+        ends = [row for row in index.rows_of(Maximum) if nodes[row.result] >= 0]
+        return [
+            *index.rows_of(TaskRow),
+            *ends,
+            *[row for row in orders if row.relation != NOT_EQUAL],
+        ]
 
     def step(self, incumbent: Incumbent, work: i64) -> None:
         network = self.network

@@ -37,7 +37,7 @@ class ArcCosts:
         self.unit: i64 = 0
         cheapest = self._mark_forbidden(circuit.successors, domains)
         self._normalise(cheapest)
-        self.offset = circuit.constant + int(self.size) * int(cheapest)
+        self.offset = circuit.costs.constant + int(self.size) * int(cheapest)
         others = self.others = circuit.others
         least, _greatest = circuit.problem.sum_range(list(others), list(others.values()))
         self.least_rest = self.offset + least

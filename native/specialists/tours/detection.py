@@ -5,9 +5,11 @@ from typing import Final, final
 from librt.vecs import vec
 from mypy_extensions import i64
 
-from unanim.native.problem import EQUAL, NOT_EQUAL, UNGUARDED, Linear, Problem
+from unanim.native.analysis.costs import Costs
+from unanim.native.analysis.coverage import SideConstraints
+from unanim.native.problem import EQUAL, UNGUARDED, Linear, Problem
 from unanim.native.rows.functions import Lookup
-from unanim.native.rows.values import AllDifferent, Circuit
+from unanim.native.rows.values import AllDifferent, Circuit, Successors
 from unanim.native.support.buffers import filled, integers
 from unanim.native.support.sorting import indices
 
@@ -55,10 +57,13 @@ class CostedCircuit:
         self.problem = problem
         self.successors = successors
         self.legs: dict[int, Leg] = {}
-        self.terms = dict(problem.objective)
+        self.costs = Costs(problem.objective)
+        self.terms = self.costs.terms
         """The coefficients of the legs and the others."""
-        self.constant = 0
-        self.rows_read = 1
+        self.covered: list[object] = [
+            row for row in problem.index.rows_of(Successors) if row.successors == successors
+        ]
+        """The constraints that say no more than the circuit, its legs and their sum."""
         self.shifted = self._shifted_successors()
         """The city and shift of each variable that is `successor + shift`, as in a flat matrix."""
         self._find_legs()
@@ -73,24 +78,34 @@ class CostedCircuit:
         self.set_terms(self.terms)
 
     def set_terms(self, terms: dict[int, int]) -> None:
-        self.terms = terms
+        self.terms = self.costs.terms = terms
         self.others = {
             variable: weight
             for variable, weight in terms.items()
             if weight != 0 and variable not in self.legs
         }
 
-    def is_alone(self) -> bool:
-        """Whether the problem seems to be just a tour on some arcs. It only guides effort."""
-        problem = self.problem
-        rows = len(problem.rows) + len(problem.linears) + len(problem.clauses)
+    def covered_rows(self) -> list[object]:
+        """With the rows that the circuit implies, or that only remove arcs."""
+        index = self.problem.index
         successors = set(self.successors)
-        for row in problem.linears:
-            is_unary = len(row.variables) == 1 and row.guard == UNGUARDED
-            rows -= is_unary and row.variables[0] in successors
-        for group in problem.index.rows_of(AllDifferent):
-            rows -= successors.issuperset(group.variables) and not any(group.offsets)
-        return rows <= self.rows_read and not (problem.objective and self.others)
+        rows = self.covered[:]
+        for row in index.linears:
+            if (
+                len(row.variables) == 1
+                and row.guard == UNGUARDED
+                and row.variables[0] in successors
+            ):
+                rows.append(row)
+        for group in index.rows_of(AllDifferent):
+            if successors.issuperset(group.variables) and group.is_unshifted():
+                rows.append(group)
+        return rows
+
+    def is_alone(self) -> bool:
+        """Whether the problem seems to be little but a tour on some arcs. It only guides effort."""
+        side = SideConstraints(self.problem, self.covered_rows())
+        return side.are_few and not (self.problem.objective and self.others)
 
     def is_worthwhile(self) -> bool:
         return self.has_other_legs and self.covers_most(self.terms) and self.is_modest(self.terms)
@@ -103,11 +118,11 @@ class CostedCircuit:
     def is_modest(self, terms: dict[int, int]) -> bool:
         """Whether their sum and the objective stay far from overflow."""
         problem = self.problem
-        largest = abs(self.constant)
+        largest = abs(self.costs.constant)
         for variable, weight in terms.items():
             leg = self.legs.get(variable)
             if leg is None:
-                largest += abs(weight) * max(-problem.lower[variable], problem.upper[variable])
+                largest += abs(weight) * problem.magnitude(variable)
             else:
                 largest += abs(weight) * leg.largest
         least, greatest = problem.objective_range()
@@ -132,100 +147,66 @@ class CostedCircuit:
                 city, shift = shifted[row.index]
                 values = row.values[max(shift, 0) : max(shift + size, 0)]
                 self.legs[row.result] = Leg(city, max(-shift, 0), integers(values))
-                self.rows_read += 1
-        tests: set[tuple[int, int, int]] = set()
-        for linear in self.problem.linears:
-            if linear.guard != UNGUARDED and linear.variables[0] in cities:
-                self._read_test(linear, cities[linear.variables[0]], tests)
-        for linear in self.problem.linears:
-            self._read_copy(linear)
+                self.covered.append(row)
+        literals = self.problem.index.value_literals()
+        for successor, city in cities.items():
+            for head, test in literals.get(successor, {}).items():
+                if test.literal >= 0 and 0 <= head < size:
+                    self.legs[test.literal] = Leg(city, head, vec[i64]([1]))
+                    self.covered += [test.row, test.opposite]
+        for copy in self.problem.index.differences(EQUAL):
+            first, second = copy.variables
+            if copy.bound == 0 and (first in self.legs) != (second in self.legs):
+                leg = self.legs[first if first in self.legs else second]
+                self.legs[first] = self.legs[second] = leg
+                self.covered.append(copy)
 
     def _shifted_successors(self) -> dict[int, tuple[int, int]]:
         cities = {self.successors[city]: city for city in range(len(self.successors))}
         shifted = {successor: (city, 0) for successor, city in cities.items()}
-        for row in self.problem.linears:
-            if is_shift(row):
-                for side in range(2):
-                    successor = row.variables[side]
-                    index = row.variables[1 - side]
-                    if successor in cities and index not in shifted:
-                        shifted[index] = (cities[successor], row.bound * row.coefficients[1 - side])
-                        self.rows_read += 1
+        for row in self.problem.index.differences(EQUAL):
+            for side in range(2):
+                successor = row.variables[side]
+                index = row.variables[1 - side]
+                if successor in cities and index not in shifted:
+                    shifted[index] = (cities[successor], row.bound * row.coefficients[1 - side])
+                    self.covered.append(row)
         return shifted
-
-    def _read_test(self, row: Linear, city: int, tests: set[tuple[int, int, int]]) -> None:
-        """A Boolean that means `successor == head` takes two rows; `tests` has those seen."""
-        is_positive = row.guard >= 0
-        if row.coefficients != [1] or row.relation != (EQUAL if is_positive else NOT_EQUAL):
-            return
-        tests.add((row.guard, city, row.bound))
-        if (~row.guard, city, row.bound) in tests and 0 <= row.bound < len(self.successors):
-            self.legs[max(row.guard, ~row.guard)] = Leg(city, row.bound, vec[i64]([1]))
-            self.rows_read += 2
-
-    def _read_copy(self, row: Linear) -> None:
-        """A variable that is set equal to a leg is one too."""
-        if not is_shift(row) or row.bound != 0:
-            return
-        first, second = row.variables
-        if (first in self.legs) != (second in self.legs):
-            leg = self.legs[first if first in self.legs else second]
-            self.legs[first] = self.legs[second] = leg
-            self.rows_read += 1
 
     def _expand_totals(self) -> None:
         """Replace each variable of the objective that a long row ties to the legs."""
-        for row in self.problem.linears:
-            if row.guard != UNGUARDED or row.relation == NOT_EQUAL:
-                continue
-            if 2 * len([item for item in row.variables if item in self.legs]) <= len(
+        for row in self.problem.index.plain():
+            if 2 * len([item for item in row.variables if item in self.legs]) > len(
                 self.successors
             ):
-                continue
-            self._add_row(
-                row, self._multiple_that_cancels(row) if self.terms else self._sign_of_legs(row)
-            )
+                multiple = self._multiple_of(row) if self.terms else self._sign_of_legs(row)
+                if self.costs.add_row(row, multiple):
+                    self.covered.append(row)
 
     def expand_total_of(self, parts: set[int]) -> None:
         """Replace a variable of the objective that a row ties to all of these."""
-        for row in self.problem.linears:
-            is_plain = row.guard == UNGUARDED and row.relation != NOT_EQUAL
-            is_new = parts.isdisjoint(self.others)
-            if (
-                is_plain
-                and is_new
-                and len(row.variables) > len(parts)
-                and parts <= set(row.variables)
-            ):
-                self._add_row(row, self._multiple_that_cancels(row))
+        for row in self.problem.index.plain():
+            is_new = len(row.variables) > len(parts) and parts.isdisjoint(self.others)
+            if is_new and parts <= set(row.variables):
+                if self.costs.add_row(row, self._multiple_of(row)):
+                    self.covered.append(row)
                 self.set_terms(self.terms)
 
-    def _add_row(self, row: Linear, multiple: int) -> None:
-        # The row's sum less its bound is at most 0, so adding it keeps a lower bound.
-        if multiple > 0 or (multiple < 0 and row.relation == EQUAL):
-            for variable, coefficient in zip(row.variables, row.coefficients, strict=True):
-                self.terms[variable] = self.terms.get(variable, 0) + multiple * coefficient
-            self.constant -= multiple * row.bound
-            self.rows_read += 1
-
-    def _multiple_that_cancels(self, row: Linear) -> int:
-        for variable, coefficient in zip(row.variables, row.coefficients, strict=True):
-            weight = self.terms.get(variable, 0)
-            if weight != 0 and weight % coefficient == 0 and variable not in self.legs:
-                return -weight // coefficient
+    def _multiple_of(self, row: Linear) -> int:
+        """The multiple that cancels a cost that is no leg."""
+        for variable in row.variables:
+            if variable in self.terms and variable not in self.legs:
+                multiple = self.costs.multiple_that_cancels(row, variable)
+                if multiple != 0:
+                    return multiple
         return 0
 
     def _sign_of_legs(self, row: Linear) -> int:
         if row.relation == EQUAL:
-            for variable, coefficient in zip(row.variables, row.coefficients, strict=True):
+            for variable, coefficient in row.terms():
                 if variable in self.legs:
                     return 1 if coefficient > 0 else -1
         return 1
-
-
-def is_shift(row: Linear) -> bool:
-    is_difference = row.coefficients == [1, -1] or row.coefficients == [-1, 1]
-    return is_difference and row.guard == UNGUARDED and row.relation == EQUAL
 
 
 def find_costed_circuits(problem: Problem) -> list[CostedCircuit]:

@@ -62,6 +62,9 @@ class TourSpecialist(Specialist):
         self.is_relaxing = self.graph.size <= MAX_RELAXED_NODES
         self.offer_due: i64 = QUIET_WORK
 
+    def covered_rows(self) -> list[object]:
+        return self.circuit.covered_rows()
+
     def step(self, incumbent: Incumbent, work: i64) -> None:
         scout = self.scout
         end = self.spent + work

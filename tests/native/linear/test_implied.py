@@ -11,7 +11,7 @@ from unanim.native.problem import EQUAL, NOT_EQUAL, Linear, Problem
 
 def count_checked_rows(problem, solutions):
     problem.objective = dict.fromkeys(range(len(problem.lower)), 1)
-    rows = implied_rows(problem, [])
+    rows, _ = implied_rows(problem, [])
     for row in rows:
         for values in solutions:
             terms = zip(row.variables, row.coefficients, strict=True)
@@ -36,4 +36,4 @@ def test_a_variable_whose_values_all_have_names_is_their_weighted_sum():
         problem.linears.append(Linear([0], [1], EQUAL, value, literal))
         problem.linears.append(Linear([0], [1], NOT_EQUAL, value, ~literal))
     assert count_checked_rows(problem, brute_force(problem)) == 2
-    assert [row.relation for row in implied_rows(problem, [])] == [EQUAL, EQUAL]
+    assert [row.relation for row in implied_rows(problem, [])[0]] == [EQUAL, EQUAL]

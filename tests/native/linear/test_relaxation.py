@@ -15,7 +15,7 @@ from unanim.backends.native import problem_of
 from unanim.flat import AT_MOST, EQUAL
 from unanim.native.kernel.reasons import NO_REASON
 from unanim.native.lp.certificate import Certificate
-from unanim.native.lp.extraction import program_of, usable_rows
+from unanim.native.lp.extraction import program_of
 from unanim.native.lp.relaxation import Relaxation, within_domains
 from unanim.native.lp.simplex.dual import INFEASIBLE, INFINITE, OPTIMAL, Simplex
 from unanim.native.settings import Settings
@@ -62,7 +62,7 @@ def test_explanations_pass_the_audit():
             builder.require(
                 domains.set_upper(objective, limit // builder.objective_scale, NO_REASON)
             )
-            rows = program_of(problem, usable_rows(problem), problem.clauses)
+            rows = program_of(problem, problem.index.plain(), problem.clauses)
             Relaxation(builder, within_domains(rows, domains, objective), 1 << 40)
 
         kept = [solution for solution in solutions if cost(flat, solution) <= limit]

@@ -8,7 +8,7 @@ from unanim.backends.native import problem_of
 from unanim.native.loading.builder import Builder, engine_variable
 from unanim.native.loading.load import add_constraints, finish
 from unanim.native.lp.cuts import CutRounds
-from unanim.native.lp.extraction import program_of, usable_rows
+from unanim.native.lp.extraction import program_of
 from unanim.native.search.base import EXHAUSTED, SOLUTION
 from unanim.native.search.conflict_driven import ConflictDriven
 from unanim.native.search.depth_first import DepthFirst
@@ -24,7 +24,7 @@ def prepared(seed):
         case.add_side_constraints()
     solutions = case.name_the_objective() if seed % 5 == 0 else brute_force(case.flat)
     problem = problem_of(case.flat)
-    program = program_of(problem, usable_rows(problem), problem.clauses)
+    program = program_of(problem, problem.index.plain(), problem.clauses)
     return problem, program, min((cost(case.flat, item) for item in solutions), default=None)
 
 

@@ -41,6 +41,8 @@ class Neighbourhoods:
         self.sizes = [max(2.0, 16.0 / 2**kind) for kind in kinds]
         self.yields = [1.0] * len(kinds)
         self.effort = float(EFFORT)
+        self.frozen: set[int] = set()
+        """The columns that keep their values, because constraints outside the program hold them."""
         self.work: i64 = 0
 
     def improve(self, values: vec[i64]) -> i64:
@@ -53,6 +55,9 @@ class Neighbourhoods:
             blocks.append(vec[i64](range(len(free), len(free) + len(stretch))))
             for column in stretch:
                 free = append(free, column)
+        if not blocks:
+            self.work += len(self.program.columns)
+            return 0
         part = self.program.part(free, values, self.program.totals(values))
         self.work += len(self.program.columns) // 2 + 2000 * len(free)
         known = vec[i64]([values[column] for column in free])
@@ -99,7 +104,9 @@ class Neighbourhoods:
             for start in starts:
                 first = int(start * length)
                 places.update(range(first, min(first + 1 + int(share * length), len(block))))
-            stretches.append(vec[i64]([block[place] for place in sorted(places)]))
+            columns = [block[place] for place in sorted(places) if block[place] not in self.frozen]
+            if columns:
+                stretches.append(vec[i64](columns))
         return stretches
 
     def _searched(

@@ -11,6 +11,8 @@ from unanim.native.support.buffers import filled
 from unanim.native.support.sorting import indices
 
 MAX_FAMILIES: Final = 64
+STRAY_ROWS: Final = 32
+"""About as many rows as a few tables or automata become."""
 
 
 @final
@@ -67,7 +69,32 @@ def find_split(program: Program) -> Split | None:
         split = Split(program, _components(program, order))
         if _is_worthwhile(program, split) and (best is None or len(split.links) < len(best.links)):
             best = split
-    return best
+    # A stray row between two blocks would join them, and square the size of their diagram.
+    apart = Split(program, _around_long_rows(program))
+    if not _is_worthwhile(program, apart):
+        return best
+    if best is None:
+        return apart
+    is_finer = 3 * max(map(len, apart.blocks)) <= 2 * max(map(len, best.blocks))
+    is_cheap = len(apart.links) <= 2 * len(best.links) + STRAY_ROWS
+    return apart if len(apart.links) < len(best.links) or (is_finer and is_cheap) else best
+
+
+def _around_long_rows(program: Program) -> list[vec[i64]]:
+    """The long hard rows make the blocks. Other rows add columns to one, but never join two."""
+    hard = [row for row in range(program.height()) if not program.is_soft(row)]
+    long: i64 = max([program.length(row) for row in hard], default=0) // 3 + 1
+    parents = indices(program.width())
+    sizes = filled(program.width(), 1)
+    _join_all(
+        program, [row for row in hard if program.length(row) >= long], parents, sizes, len(sizes)
+    )
+    for row in hard + [row for row in range(program.height()) if program.is_soft(row)]:
+        entries = range(program.starts[row], program.starts[row + 1])
+        roots = {_root(parents, program.columns[entry]) for entry in entries}
+        if len([root for root in roots if sizes[root] >= long]) <= 1:
+            _join_all(program, [row], parents, sizes, len(sizes))
+    return _blocks_of(parents)
 
 
 def _coarser(families: dict[tuple[bool, int, bool], list[int]]) -> list[list[int]]:
@@ -104,6 +131,11 @@ def _components(program: Program, families: list[list[int]]) -> list[vec[i64]]:
         if _join_all(program, rows, trial_parents, trial_sizes, 2 * width // 3):
             parents = trial_parents
             sizes = trial_sizes
+    return _blocks_of(parents)
+
+
+def _blocks_of(parents: vec[i64]) -> list[vec[i64]]:
+    width = len(parents)
     blocks: list[vec[i64]] = []
     numbers = filled(width, NONE)
     for column in range(width):

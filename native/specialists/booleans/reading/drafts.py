@@ -2,7 +2,7 @@
 
 from typing import Final, final
 
-from unanim.native.problem import Problem
+from unanim.native.lp.linearising import Linearisation
 from unanim.native.settings import Settings
 
 NO_VARIABLE: Final = -1
@@ -48,14 +48,14 @@ class Draft:
 class Drafts:
     """Variables, rows and an objective. Variables beyond the problem's own are new Booleans."""
 
-    def __init__(self, problem: Problem, settings: Settings) -> None:
-        lower = problem.lower
-        upper = problem.upper
+    def __init__(self, linearisation: Linearisation, settings: Settings) -> None:
+        problem = linearisation.problem
+        self.linearisation = linearisation
         self.settings = settings
-        self.lower = list(lower)
-        self.upper = list(upper)
+        self.lower = lower = linearisation.lower
+        self.upper = upper = linearisation.upper
         self.rows: list[Draft] = []
-        self.holders: list[list[Draft]] = [[] for _ in lower]
+        self.holders: dict[int, list[Draft]] = {}
         """For each variable, the rows that hold it or once did."""
         self.constant = 0
         self.costs: dict[int, int] = {}
@@ -68,12 +68,6 @@ class Drafts:
     def visit(self) -> None:
         """Note a small piece of work, so that a long pass can be interrupted."""
         self.settings.pace(ITEMS_PER_VISIT)
-
-    def new_variable(self, upper: int) -> int:
-        self.lower.append(0)
-        self.upper.append(upper)
-        self.holders.append([])
-        return len(self.lower) - 1
 
     def span(self, variable: int) -> int:
         return self.upper[variable] - self.lower[variable]
@@ -96,11 +90,13 @@ class Drafts:
                 del row.terms[variable]
         elif coefficient != 0:
             row.terms[variable] = coefficient
-            self.holders[variable].append(row)
+            self.holders.setdefault(variable, []).append(row)
 
     def rows_with(self, variable: int) -> list[Draft]:
         self.visit()
-        rows = [row for row in dict.fromkeys(self.holders[variable]) if variable in row.terms]
+        rows = [
+            row for row in dict.fromkeys(self.holders.get(variable, [])) if variable in row.terms
+        ]
         self.holders[variable] = rows
         return rows
 
@@ -120,19 +116,13 @@ class Drafts:
                 else:
                     self.costs[other] = self.costs.get(other, 0) + cost * coefficient
 
-    def greatest(self, terms: list[tuple[int, int]]) -> int:
-        total = 0
-        for variable, coefficient in terms:
-            total += coefficient * (self.upper if coefficient > 0 else self.lower)[variable]
-        return total
-
     def drop_idle_sides(self, row: Draft) -> None:
         """Forget the limits that the variables' bounds imply; with both gone, the terms too."""
         self.visit()
         terms = list(row.terms.items())
-        if row.over is not None and self.greatest(terms) <= row.over.bound:
+        if row.over is not None and self.linearisation.greatest(terms) <= row.over.bound:
             row.over = None
-        if row.under is not None and self.greatest(negated(terms)) <= row.under.bound:
+        if row.under is not None and self.linearisation.greatest(negated(terms)) <= row.under.bound:
             row.under = None
         if row.over is None and row.under is None:
             row.terms = {}

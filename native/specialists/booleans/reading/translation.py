@@ -5,11 +5,12 @@ from typing import Final, final
 from librt.vecs import append, vec
 from mypy_extensions import i64
 
+from unanim.native.lp.linearising import MAX_VALUES
 from unanim.native.problem import Problem
 from unanim.native.settings import Settings
 from unanim.native.specialists.booleans.program import MAX_MAGNITUDE, UNLIMITED, Limit, Program
+from unanim.native.specialists.booleans.reading.drafting import LINEAR_MAJORITY, Drafting
 from unanim.native.specialists.booleans.reading.drafts import NO_VARIABLE, Draft, Side, negated
-from unanim.native.specialists.booleans.reading.linearising import Linearisation
 
 MAX_USES: Final = 4
 """A variable that stands in more rows is not replaced by a long sum."""
@@ -21,10 +22,12 @@ class Translation:
     remain get a Boolean for each value. `program` is None if that cannot be done.
     """
 
-    def __init__(self, problem: Problem, settings: Settings) -> None:
+    def __init__(
+        self, problem: Problem, settings: Settings, too_wide: set[int] | None = None
+    ) -> None:
         self.problem = problem
-        self.linearisation = linearisation = Linearisation(problem, settings)
-        self.drafts = linearisation.drafts
+        self.drafting = Drafting(problem, settings, too_wide or set())
+        self.drafts = self.drafting.drafts
         self.gone: set[int] = set()
         self.resting: dict[int, int] = {}
         """The value of each variable that was put at its cheaper bound."""
@@ -32,17 +35,19 @@ class Translation:
         self.variables: list[int] = []
         """The variable of each column."""
         self.program: Program | None = None
-        for stage in (linearisation.run, self._substitute, self._absorb_slacks, self._expand):
-            stage()
-            if not linearisation.is_possible:
-                return
-        if self._is_modest():
+        self.too_wide: set[int] = set()
+        """The integers that remain, and have too many values."""
+        self.drafting.run()
+        self._substitute()
+        self._absorb_slacks()
+        self._expand()
+        if not self.too_wide and self._is_modest():
             self.program = self._build()
 
     def _substitute(self) -> None:
         drafts = self.drafts
-        self.gone.update([v for v in self.linearisation.flags if drafts.span(v) > 1])
-        for result, row in self.linearisation.halves.items():
+        self.gone.update([v for v in self.drafting.flags if drafts.span(v) > 1])
+        for result, row in self.drafting.halves.items():
             if row.is_equation() and abs(row.terms.get(result, 0)) == 1:
                 self._eliminate(result, row)
         for row in drafts.rows:
@@ -78,13 +83,13 @@ class Translation:
 
     def _absorb_slacks(self) -> None:
         drafts = self.drafts
-        soft = set(self.linearisation.soft_rows)
-        flags = {flag for each in self.linearisation.flags.values() for flag in each.values()}
+        soft = set(self.drafting.soft_rows)
+        flags = {flag for each in self.drafting.flags.values() for flag in each.values()}
         for row in drafts.rows:
             if row not in soft:
                 drafts.drop_idle_sides(row)
         for variable in range(len(drafts.lower)):
-            is_penalty = drafts.span(variable) > 1 or variable in self.linearisation.loose
+            is_penalty = drafts.span(variable) > 1 or variable in self.drafting.loose
             if is_penalty or (drafts.span(variable) == 1 and variable >= self.problem.declared):
                 rows = drafts.rows_with(variable)
                 if len(rows) == 1 and rows[0] not in soft and variable not in flags:
@@ -117,15 +122,23 @@ class Translation:
 
     def _expand(self) -> None:
         drafts = self.drafts
+        drafting = self.drafting
         for variable in range(len(drafts.lower)):
-            if drafts.span(variable) > 1 and variable not in self.gone:
-                if drafts.rows_with(variable):
-                    self.linearisation.expand(variable)
-                else:
-                    is_gain = drafts.costs.get(variable, 0) < 0
-                    self.resting[variable] = (drafts.upper if is_gain else drafts.lower)[variable]
-                    drafts.substitute(variable, [], self.resting[variable])
+            is_exposed = variable in drafting.exposed and drafts.span(variable) > 0
+            if variable in self.gone or not (drafts.span(variable) > 1 or is_exposed):
+                continue
+            if not drafts.rows_with(variable):
+                is_gain = drafts.costs.get(variable, 0) < 0
+                self.resting[variable] = (drafts.upper if is_gain else drafts.lower)[variable]
+                drafts.substitute(variable, [], self.resting[variable])
                 self.gone.add(variable)
+                if is_exposed:
+                    drafting.loose.add(variable)
+            elif drafts.span(variable) > 1 and drafting.linearisation.can_flag([variable]):
+                drafting.expand(variable)
+                self.gone.add(variable)
+            elif drafts.span(variable) > 1:
+                self.too_wide.add(variable)
 
     def _is_modest(self) -> bool:
         drafts = self.drafts
@@ -191,7 +204,7 @@ class Translation:
         """Flags take the place of their variable."""
         order: dict[int, None] = {}
         for variable in range(len(self.drafts.lower)):
-            flags = self.linearisation.flags.get(variable)
+            flags = self.drafting.flags.get(variable)
             if flags is not None:
                 order.update(dict.fromkeys([flags[value] for value in sorted(flags)]))
             order[variable] = None
@@ -202,7 +215,7 @@ class Translation:
         values = dict(self.resting)
         for column, variable in enumerate(self.variables):
             values[variable] = self.drafts.lower[variable] + int(columns[column])
-        for variable, flags in self.linearisation.flags.items():
+        for variable, flags in self.drafting.flags.items():
             for value, flag in flags.items():
                 if values.get(flag, self.drafts.lower[flag]) == 1:
                     values[variable] = value
@@ -214,30 +227,37 @@ class Translation:
                     if steps > 0 or side.slack not in values:
                         values[side.slack] = side.base + side.direction * max(steps, 0)
         count = len(self.problem.lower)
-        loose = self.linearisation.loose
+        loose = self.drafting.loose
         return {v: value for v, value in values.items() if v < count and v not in loose}
 
     def columns_of(self, solution: list[int]) -> vec[i64]:
-        """A solution of the problem as one of the program, but for Booleans that it alone has."""
-        flagged: dict[int, int] = {}
-        for variable, flags in self.linearisation.flags.items():
-            if variable < len(solution):
-                flagged[flags[solution[variable]]] = 1
-        columns = vec[i64]()
-        for variable in self.variables:
-            is_own = variable < len(solution)
-            value = solution[variable] if is_own else flagged.get(variable, 0)
-            columns = append(columns, value - self.drafts.lower[variable])
-        for flag, linear in self.linearisation.below.items():
-            total = sum(
-                [
-                    solution[v] * c
-                    for v, c in zip(linear.variables, linear.coefficients, strict=True)
-                ]
-            )
-            if flag in self.columns:
-                columns[self.columns[flag]] = 1 if total < linear.bound else 0
-        return columns
+        """A solution of the problem as one of the program."""
+        values = self.drafting.linearisation.extend(solution)
+        return vec[i64]([values[each] - self.drafts.lower[each] for each in self.variables])
+
+    def exposed_columns(self) -> set[int]:
+        """Those that the ignored constraints may object to changing."""
+        variables = set(self.drafting.exposed)
+        for variable in self.drafting.exposed:
+            variables.update(self.drafting.flags.get(variable, {}).values())
+        return {self.columns[variable] for variable in variables if variable in self.columns}
+
+
+def translate(problem: Problem, settings: Settings) -> Translation:
+    """If a few constraints hold integers with too many values, it does without them."""
+    translation = Translation(problem, settings)
+    too_wide = {variable for variable in translation.too_wide if variable < len(problem.lower)}
+    if too_wide:
+        scopes = problem.index.occurrences().scopes
+        ignored = sum([len(scope) for scope in scopes if not too_wide.isdisjoint(scope)])
+        if LINEAR_MAJORITY * ignored <= sum(map(len, scopes)) - ignored:
+            translation = Translation(problem, settings, too_wide)
+    if translation.program is None:
+        cause = f"integers have over {MAX_VALUES} values" if too_wide else "a sum is past 2^42"
+        settings.log(f"block search does not run: {cause}")
+    else:
+        settings.log(f"recognised: Booleans, on {len(translation.drafting.covered):,} of the rows")
+    return translation
 
 
 def _limit(side: Side | None, shift: int) -> Limit:

@@ -33,6 +33,7 @@ class Dimension:
         self.is_exact = True
         """Whether all of those are equations, wherever a node is its own source."""
         self.rows: set[Linear] = set()
+        self.elements: list[Element] = []
         self.clauses: set[int] = set()
         """The rows and clauses that say no more than this."""
 
@@ -50,7 +51,7 @@ class Dimension:
     def is_sound(self, problem: Problem) -> bool:
         """Whether it is worth following, and no sum along a route can overflow."""
         for variable in self.variables + self.sources:
-            if variable != NOTHING and magnitude(problem, variable) > MAX_VALUE:
+            if variable != NOTHING and problem.magnitude(variable) > MAX_VALUE:
                 return False
         return len([node for node in range(self.size) if self.carries(node)]) >= 2
 
@@ -90,44 +91,39 @@ class DimensionReader:
         return [dimension for dimension in found if dimension.is_sound(self.problem)]
 
     def _through_elements(self) -> list[Dimension]:
-        results: dict[tuple[int, ...], dict[int, int]] = {}
-        rows: dict[int, list[Linear]] = {}
+        results: dict[tuple[int, ...], dict[int, Element]] = {}
         for element in self.problem.index.rows_of(Element):
             tail, shift = self.shifted.get(element.index, (0, -1))
             if 0 <= shift <= len(element.variables) - self.size:
                 variables = tuple(element.variables[shift : shift + self.size])
-                results.setdefault(variables, {})[tail] = element.result
-                rows[element.result] = []
-        for row in self.problem.linears if rows else []:
-            for variable in row.variables:
-                if variable in rows:
-                    rows[variable].append(row)
+                results.setdefault(variables, {})[tail] = element
         dimensions: list[Dimension] = []
         for variables, by_tail in results.items():
             if 2 * len(by_tail) > self.size:
                 dimension = Dimension(list(variables))
-                for tail, result in by_tail.items():
-                    link = self._best_link(tail, variables[tail], result, rows[result])
+                for tail, element in by_tail.items():
+                    dimension.elements.append(element)
+                    link = self._best_link(tail, variables[tail], element.result)
                     self._attach(dimension, tail, link)
                 dimensions.append(dimension)
         return dimensions
 
-    def _best_link(self, tail: int, own: int, result: int, rows: list[Linear]) -> Link:
+    def _best_link(self, tail: int, own: int, result: int) -> Link:
         best = Link(result, filled(self.size, 0), True)
-        for row in rows if result != own else []:
-            link = self._link_of(row, tail, result)
+        for row in self.problem.index.linears_with(result) if result != own else []:
+            link = self._link_of(row, tail, result) if result in row.variables else None
             if link is not None and (best.row is None or link.source == own != best.source):
                 best = link
         return best
 
     def _link_of(self, row: Linear, tail: int, result: int) -> Link | None:
-        sign = -row.coefficients[row.variables.index(result)]
+        sign = -row.coefficient_of(result)
         if row.relation == NOT_EQUAL or not (sign == 1 or (sign == -1 and row.relation == EQUAL)):
             return None
         source = NOTHING
         terms: dict[int, int] = {}
         largest = abs(row.bound)
-        for variable, coefficient in zip(row.variables, row.coefficients, strict=True):
+        for variable, coefficient in row.terms():
             if variable == result:
                 continue
             if variable in self.legs and self.legs[variable].city == tail:
@@ -179,7 +175,7 @@ class DimensionReader:
         problem = self.problem
         return variable == NOTHING or (
             problem.lower[variable] == problem.upper[variable]
-            and magnitude(problem, variable) <= MAX_VALUE
+            and problem.magnitude(variable) <= MAX_VALUE
         )
 
     def _constant(self, variable: int) -> int:
@@ -213,9 +209,9 @@ class ArcRow:
 
     def term(self, coefficient: int) -> int:
         """The variable that has this coefficient."""
-        row = self.row
-        has_term = coefficient in row.coefficients
-        return row.variables[row.coefficients.index(coefficient)] if has_term else NOTHING
+        return (
+            self.row.variable_with(coefficient) if coefficient in self.row.coefficients else NOTHING
+        )
 
 
 def _linked_groups(arcs: list[ArcRow]) -> list[set[int]]:
@@ -276,7 +272,3 @@ def _commonest(variables: list[int]) -> int:
     for variable in variables:
         counts[variable] = counts.get(variable, 0) + 1
     return max(counts, key=counts.__getitem__)
-
-
-def magnitude(problem: Problem, variable: int) -> int:
-    return max(-problem.lower[variable], problem.upper[variable])

@@ -7,7 +7,7 @@ from mypy_extensions import i64
 
 from unanim.native.kernel.domains import Domains
 from unanim.native.kernel.literals import NONE
-from unanim.native.problem import AT_MOST, UNGUARDED, Problem
+from unanim.native.problem import AT_MOST, Problem
 from unanim.native.rows.functions import Element
 from unanim.native.rows.values import Subcircuit, Successors
 from unanim.native.settings import Settings
@@ -63,6 +63,14 @@ class Fleet:
                 self._add_resource(Clock(dimension, circuit.problem, domains))
         self.budgets = self._find_budgets()
 
+    def covered_rows(self) -> list[object]:
+        rows = self.circuit.covered_rows()
+        clauses = self.circuit.problem.clauses
+        for dimension in self.dimensions:
+            rows += [*dimension.rows, *dimension.elements]
+            rows += [clauses[number] for number in dimension.clauses if number >= 0]
+        return list({id(row): row for row in rows}.values())
+
     def _add_resource(self, clock: Clock) -> None:
         load = load_of(clock, self.vehicles, self.arcs)
         if load is not None:
@@ -73,12 +81,12 @@ class Fleet:
     def _find_budgets(self) -> list[Budget]:
         circuit = self.circuit
         budgets: list[Budget] = []
-        for row in circuit.problem.linears:
+        for row in circuit.problem.index.plain():
             is_long = (
                 2 * len(row.variables) > len(self.vehicles.customers) and len(budgets) < MAX_BUDGETS
             )
-            if is_long and row.relation == AT_MOST and row.guard == UNGUARDED:
-                terms = dict(zip(row.variables, row.coefficients, strict=True))
+            if is_long and row.relation == AT_MOST:
+                terms = dict(row.terms())
                 if all(item in circuit.legs for item in terms) and circuit.is_modest(terms):
                     budgets.append(Budget(circuit.matrix(terms), row.bound))
         return budgets
@@ -90,7 +98,8 @@ def find_fleets(problem: Problem, settings: Settings) -> list[Fleet]:
     """
     rows = problem.index.rows_of(Successors)
     fleets: list[Fleet] = []
-    may_have_dimensions = len(rows) > 0 and _may_have_dimensions(problem)
+    # Only an element or a guarded row can carry a value on to a successor.
+    may_have_dimensions = len(rows) > 0 and (len(problem.index.guarded()) + len(problem.index.rows_of(Element)) > 0)
     for row in rows:
         successors = row.successors
         may_skip = isinstance(row, Subcircuit)
@@ -101,14 +110,6 @@ def find_fleets(problem: Problem, settings: Settings) -> list[Fleet]:
                 fleets.append(fleet)
     # Beside the circuit that has the costs, others mostly repeat it, as predecessors do.
     return [fleet for fleet in fleets if fleet.is_costed] or fleets
-
-
-def _may_have_dimensions(problem: Problem) -> bool:
-    """Only an element or a guarded row can hand a value on to a successor."""
-    for linear in problem.linears:
-        if linear.guard != UNGUARDED:
-            return True
-    return len(problem.index.rows_of(Element)) > 0
 
 
 def _read(

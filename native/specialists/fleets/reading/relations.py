@@ -5,7 +5,7 @@ from typing import final
 from librt.vecs import append, vec
 from mypy_extensions import i64
 
-from unanim.native.problem import AT_MOST, EQUAL, NOT_EQUAL, UNGUARDED, Linear, Problem
+from unanim.native.problem import AT_MOST, EQUAL, NOT_EQUAL, Linear, Problem
 from unanim.native.specialists.fleets.reading.dimensions import Dimension
 from unanim.native.specialists.fleets.reading.vehicles import Vehicles
 from unanim.native.support.buffers import padded_lists
@@ -30,22 +30,22 @@ class Relations:
             is_label = dimension in vehicles.labels
             for group in nodes.values() if is_label else []:
                 self._tie(self.mates, group, group)
-            for row in problem.linears:
-                if row.guard == UNGUARDED and row.coefficients in ([1, -1], [-1, 1]):
-                    self._read(row, nodes, is_label)
+            for relation in (EQUAL, NOT_EQUAL) if is_label else (AT_MOST,):
+                for row in problem.index.differences(relation):
+                    self._read(row, nodes)
 
     def concern(self, node: i64) -> bool:
         tied = len(self.mates[node]) + len(self.rivals[node])
         return tied + len(self.earlier[node]) + len(self.later[node]) > 0
 
-    def _read(self, row: Linear, nodes: dict[int, list[int]], is_label: bool) -> None:
-        firsts = nodes.get(row.variables[row.coefficients.index(1)], [])
-        seconds = nodes.get(row.variables[row.coefficients.index(-1)], [])
-        if is_label and row.bound == 0 and row.relation in (EQUAL, NOT_EQUAL):
+    def _read(self, row: Linear, nodes: dict[int, list[int]]) -> None:
+        firsts = nodes.get(row.variable_with(1), [])
+        seconds = nodes.get(row.variable_with(-1), [])
+        if row.relation != AT_MOST and row.bound == 0:
             lists = self.mates if row.relation == EQUAL else self.rivals
             self._tie(lists, firsts, seconds)
             self._tie(lists, seconds, firsts)
-        elif not is_label and row.bound <= 0 and row.relation == AT_MOST:
+        elif row.relation == AT_MOST and row.bound <= 0:
             self._tie(self.later, firsts, seconds)
             self._tie(self.earlier, seconds, firsts)
 

@@ -4,7 +4,9 @@ from typing import Final, final
 
 from mypy_extensions import i64
 
+from unanim.native.analysis.coverage import FEW
 from unanim.native.lp.program import Program
+from unanim.native.problem import Problem
 from unanim.native.specialists.linear.knapsack.cardinality import cardinality_bound
 from unanim.native.specialists.linear.knapsack.core import ExpandingCore
 from unanim.native.specialists.linear.knapsack.items import Items
@@ -24,8 +26,13 @@ PATIENCE: Final = 1 << 28
 class KnapsackSpecialist(Specialist):
     """Its optimum is a bound, and it is the answer if the other constraints allow it."""
 
-    def __init__(self, program: Program, row: i64, is_whole_problem: bool) -> None:
-        super().__init__("knapsack", EXACT if program.height() == 1 else BOUNDING, PATIENCE)
+    def __init__(
+        self, problem: Problem, program: Program, row: i64, is_whole_problem: bool
+    ) -> None:
+        length = program.starts[row + 1] - program.starts[row]
+        is_dominant = FEW * (len(program.columns) - length) <= length
+        super().__init__("knapsack", EXACT if is_dominant else BOUNDING, PATIENCE)
+        self.problem = problem
         self.is_opening = True
         self.program = program
         self.row = row
@@ -35,6 +42,12 @@ class KnapsackSpecialist(Specialist):
         self.has_counted = False
         self.offered: i64 = 0
 
+    def covered_rows(self) -> list[object]:
+        """The row that the program has the knapsack from, if it is one of the problem's."""
+        first, last = self.program.starts[self.row], self.program.starts[self.row + 1]
+        variables = list(self.program.columns[first:last])
+        return [row for row in self.problem.index.plain() if row.variables == variables]
+
     def step(self, incumbent: Incumbent, work: i64) -> None:
         core = self.core
         if core is None:
@@ -43,7 +56,7 @@ class KnapsackSpecialist(Specialist):
         self.is_opening = False
         items = self.items
         stop = core.work + work
-        if self.program.height() == 1:
+        if self.role is EXACT:
             stop = max(stop, incumbent.settings.delay(OPENING))
         core.floor = min(max(core.floor, items.profit_within(incumbent.objective)), core.ceiling)
         if not self.has_counted:

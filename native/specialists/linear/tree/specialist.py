@@ -30,7 +30,7 @@ WORTHWHILE_RISE: Final = 0.002
 """The part of the root's gap that cuts must close, for the search to start again with them."""
 MAX_REFUSALS: Final = 3
 OWN_CREDIT: Final = 1 << 60
-GUEST_CREDIT: Final = 1 << 23
+LENT_CREDIT: Final = 1 << 23
 
 
 @final
@@ -41,12 +41,15 @@ class BranchAndBound(Specialist):
     has proved not to be short.
     """
 
-    def __init__(self, program: Program, is_complete: bool, counts_items: bool) -> None:
+    def __init__(
+        self, program: Program, covered: list[object], is_complete: bool, counts_items: bool
+    ) -> None:
         """`is_complete` says that the program holds all of the constraints, or nearly."""
         super().__init__("branch and bound", EXACT if is_complete else BOUNDING, PATIENCE)
         self.is_opening = is_complete
         self.learning = is_complete or None
         self.program = program
+        self.covered = covered
         self.is_complete = is_complete
         self.counts_items = counts_items
         self.search: BestFirst | None = None
@@ -56,10 +59,13 @@ class BranchAndBound(Specialist):
         self.cuts_due: i64 = CUT_DELAY + CUT_DELAY_PER_ENTRY * len(program.columns)
         self.last_gap = 0
 
+    def covered_rows(self) -> list[object]:
+        return self.covered
+
     def strengthen(self, builder: Builder, incumbent: Incumbent) -> None:
         if builder.feasible and not self.is_retired:
             program = within_domains(self.program, builder.domains, builder.objective)
-            Relaxation(builder, program, GUEST_CREDIT)
+            Relaxation(builder, program, LENT_CREDIT)
 
     def step(self, incumbent: Incumbent, work: i64) -> None:
         search = self.search

@@ -94,12 +94,8 @@ class Claims:
         return True
 
     def _values_of(self, variable: int) -> list[int]:
-        problem = self.problem
-        if problem.upper[variable] - problem.lower[variable] >= MAX_SELECTOR_VALUES:
-            return []
-        return problem.values.get(variable) or list(
-            range(problem.lower[variable], problem.upper[variable] + 1)
-        )
+        is_narrow = self.problem.span(variable) < MAX_SELECTOR_VALUES
+        return list(self.problem.domain(variable)) if is_narrow else []
 
     def add_disjunctions(self, conditionals: Conditionals) -> None:
         """Gather into machines the disjunctions of tasks that share no machine yet."""

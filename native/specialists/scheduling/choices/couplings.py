@@ -2,7 +2,8 @@
 
 from typing import Final, final
 
-from unanim.native.problem import AT_MOST, EQUAL, Linear
+from unanim.native.problem import EQUAL, Linear
+from unanim.native.rows.linear import linear_of_clause
 from unanim.native.specialists.scheduling.choices.operations import Operation, Operations, Way
 
 MAX_CLASHES: Final = 1 << 20
@@ -56,10 +57,9 @@ class Couplings:
                 if row.relation == EQUAL:
                     self._add_budget(row, -1)
         for clause in operations.conditionals.other_clauses:
-            variables = [max(literal, ~literal) for literal in clause]
-            if self._joins_operations(variables):
-                signs = [-1 if literal >= 0 else 1 for literal in clause]
-                self._add_budget(Linear(variables, signs, AT_MOST, signs.count(1) - 1), 1)
+            row = linear_of_clause(clause)
+            if self._joins_operations(row.variables):
+                self._add_budget(row, 1)
 
     def _joins_operations(self, variables: list[int]) -> bool:
         first: Operation | None = None

@@ -82,8 +82,8 @@ class Conditionals:
         self.other_clauses: list[list[int]] = []
         self._ends: dict[int, Link] = {}
         self._guarded: dict[int, list[Link]] = {}
-        for row in problem.linears:
-            if row.guard == UNGUARDED and row.relation == EQUAL:
+        for row in problem.index.plain():
+            if row.relation == EQUAL:
                 self._read_end(problem, row, starts)
         for row in problem.linears:
             if row.relation == AT_MOST:

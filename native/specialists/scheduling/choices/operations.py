@@ -2,7 +2,7 @@
 
 from typing import Final, final
 
-from unanim.native.problem import EQUAL, NOT_EQUAL, UNGUARDED, Linear, Problem
+from unanim.native.problem import EQUAL, UNGUARDED, Linear, Problem
 from unanim.native.settings import Settings
 from unanim.native.specialists.scheduling.choices.cases import Case, Splitter
 from unanim.native.specialists.scheduling.choices.claims import NOTHING, Claim, Claims
@@ -147,7 +147,7 @@ class Operations:
             if claim.selector == NOTHING or own in ordered or own not in ties:
                 continue
             # The selector becomes an excuse of the moved links, so it has to be a literal.
-            if self.problem.lower[claim.selector] < 0 or self.problem.upper[claim.selector] > 1:
+            if not self.problem.is_boolean(claim.selector):
                 continue
             case = splitter.assume(claim.selector, claim.value)
             for guard, other in ties[own]:
@@ -158,10 +158,8 @@ class Operations:
 
     def _read_links(self) -> None:
         starts = set(self.by_start)
-        for row in self.problem.linears:
+        for row in self.problem.index.plain():
             self.settings.pace(len(row.variables))
-            if row.guard != UNGUARDED or row.relation == NOT_EQUAL:
-                continue
             links: list[Link] = []
             if not starts.isdisjoint(row.variables):
                 for sign in [1, -1] if row.relation == EQUAL else [1]:

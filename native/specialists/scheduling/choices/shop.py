@@ -5,6 +5,7 @@ from typing import final
 from librt.vecs import vec
 from mypy_extensions import i64
 
+from unanim.native.analysis.costs import sole_definition
 from unanim.native.problem import AT_MOST, EQUAL, UNGUARDED, Linear, Problem
 from unanim.native.rows.resources import Cumulative, NoOverlap2d, TaskRow
 from unanim.native.settings import Settings
@@ -237,15 +238,7 @@ def _applying(links: list[Link], way: Way) -> list[Link]:
 
 def _spell_out_objective(problem: Problem) -> None:
     """Replace an objective of one variable by the long sum that defines it."""
-    if len(problem.objective) != 1:
-        return
-    total, weight = next(iter(problem.objective.items()))
-    holders = [row for row in problem.linears if total in row.variables]
-    if len(holders) != 1 or holders[0].relation != EQUAL or len(holders[0].variables) < 3:
-        return
-    row = holders[0]
-    terms = dict(zip(row.variables, row.coefficients, strict=True))
-    sign = terms.pop(total)
-    if abs(sign) == 1:
-        problem.objective = {variable: -sign * weight * terms[variable] for variable in terms}
+    row, costs = sole_definition(problem.objective, problem.linears) or (None, None)
+    if row and costs and row.relation == EQUAL and len(row.variables) >= 3:
+        problem.objective = costs.terms
         problem.linears.remove(row)

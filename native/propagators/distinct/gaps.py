@@ -5,6 +5,7 @@ from typing import Final, final
 from librt.vecs import append, vec
 from mypy_extensions import i64
 
+from unanim.native.analysis.gaps import GapGroup, find_gap_groups
 from unanim.native.kernel.domains import TRACKED
 from unanim.native.kernel.literals import NONE, TRUE
 from unanim.native.kernel.propagator import LINEAR, Propagator
@@ -12,7 +13,6 @@ from unanim.native.kernel.reasons import NO_REASON
 from unanim.native.loading.builder import Builder, engine_variable
 from unanim.native.problem import Problem
 from unanim.native.search.branching import INPUT_ORDER, MINIMUM
-from unanim.native.specialists.gaps.shape import GapGroup, find_gap_groups
 from unanim.native.support.bits import WORD, bit, bits_below, lowest_bit
 from unanim.native.support.buffers import Stack, filled, padded_lists
 

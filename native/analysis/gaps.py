@@ -3,7 +3,7 @@
 from graphlib import CycleError, TopologicalSorter
 from typing import Final, final
 
-from unanim.native.problem import AT_MOST, EQUAL, UNGUARDED, Linear, Problem
+from unanim.native.problem import AT_MOST, EQUAL, Linear, Problem
 from unanim.native.rows.values import AllDifferent
 
 ORIGIN: Final = -1
@@ -37,13 +37,12 @@ class GapGroup:
 
 def find_gap_groups(problem: Problem) -> list[GapGroup]:
     equations: dict[int, Linear] = {}
-    for linear in problem.linears:
-        if linear.relation == EQUAL and linear.guard == UNGUARDED and len(linear.variables) <= 3:
+    for linear in problem.index.plain():
+        if linear.relation == EQUAL and len(linear.variables) <= 3:
             equations.setdefault(max(linear.variables), linear)
     if len(equations) < MIN_MEMBERS // 2:
         return []
     groups: list[GapGroup] = []
-    uses: list[int] = []
     for row in problem.index.rows_of(AllDifferent):
         if row.strength != "auto":
             continue
@@ -55,9 +54,8 @@ def find_gap_groups(problem: Problem) -> list[GapGroup]:
         for gap, offset in zip(gaps, row.offsets, strict=True):
             gap.offset = offset
         if all(_is_small(problem, gap) for gap in gaps):
-            uses = uses or _count_uses(problem)
             for gap in defined:
-                if uses[gap.variable] > 2 or gap.variable in problem.values:
+                if _has_other_uses(problem, gap.variable):
                     gap.definition = None
             groups.append(GapGroup(row, gaps, _longest_chain(problem, gaps)))
     return groups
@@ -67,11 +65,11 @@ def _gap(problem: Problem, variable: int, equation: Linear | None) -> Gap:
     plain = Gap(variable, variable, ORIGIN, 0)
     if equation is None:
         return plain
-    sign = equation.coefficients[equation.variables.index(variable)]
+    sign = equation.coefficient_of(variable)
     if abs(sign) != 1:
         return plain
     gap = Gap(variable, ORIGIN, ORIGIN, sign * equation.bound)
-    for other, coefficient in zip(equation.variables, equation.coefficients, strict=True):
+    for other, coefficient in equation.terms():
         if other == variable:
             continue
         if problem.lower[other] == problem.upper[other]:
@@ -89,34 +87,24 @@ def _gap(problem: Problem, variable: int, equation: Linear | None) -> Gap:
 
 
 def _is_small(problem: Problem, gap: Gap) -> bool:
-    numbers = [gap.shift, gap.offset]
-    for variable in (gap.variable, gap.head, gap.tail):
-        if variable != ORIGIN:
-            numbers += (problem.lower[variable], problem.upper[variable])
-    return max(-min(numbers), max(numbers)) <= MAX_MAGNITUDE
+    variables = [each for each in (gap.variable, gap.head, gap.tail) if each != ORIGIN]
+    return max(abs(gap.shift), abs(gap.offset), *map(problem.magnitude, variables)) <= MAX_MAGNITUDE
 
 
-def _count_uses(problem: Problem) -> list[int]:
-    uses = [0] * len(problem.lower)
-    for scope in [*problem.index.occurrences().scopes, list(problem.objective)]:
-        for variable in scope:
-            uses[variable] += 1
-    for advice in problem.advice:
-        for variable in advice.variables:
-            uses[variable] += 1
-    return uses
+def _has_other_uses(problem: Problem, variable: int) -> bool:
+    """Beside its equation and the all-different."""
+    is_needed = variable in problem.objective or variable in problem.values
+    is_advised = any(variable in advice.variables for advice in problem.advice)
+    return is_needed or is_advised or problem.index.occurrences().count(variable) > 2
 
 
 def _longest_chain(problem: Problem, gaps: list[Gap]) -> list[int]:
     ordered: set[tuple[int, int]] = set()
-    for row in problem.linears:
-        is_order = row.relation == AT_MOST and row.guard == UNGUARDED and row.bound < 0
-        if is_order and sorted(row.coefficients) == [-1, 1]:
-            ends = [
-                ORIGIN if problem.lower[item] == 0 == problem.upper[item] else item
-                for item in row.variables
-            ]
-            ordered.add((ends[row.coefficients.index(1)], ends[row.coefficients.index(-1)]))
+    for row in problem.index.differences(AT_MOST):
+        ends = [row.variable_with(1), row.variable_with(-1)]
+        first, second = [ORIGIN if problem.magnitude(end) == 0 else end for end in ends]
+        if row.bound < 0:
+            ordered.add((first, second))
     before: dict[int, list[int]] = {}
     for gap in gaps:
         is_positive = problem.lower[gap.variable] > 0 or (gap.tail, gap.head) in ordered

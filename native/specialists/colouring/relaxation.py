@@ -1,0 +1,61 @@
+"""Proves a bound on the graph alone, whose symmetry the side constraints have broken."""
+
+from typing import final
+
+from mypy_extensions import i64
+
+from unanim.native.loading.builder import Builder
+from unanim.native.loading.load import add_constraints, finish, loading_work
+from unanim.native.problem import NOT_EQUAL, Linear, Problem
+from unanim.native.search.base import EXHAUSTED, SOLUTION
+from unanim.native.search.conflict_driven import ConflictDriven
+from unanim.native.specialists.colouring.search import Colouring
+from unanim.native.workers.incumbent import Incumbent
+from unanim.native.workers.roles import LEARNING
+from unanim.native.workers.worker import Specialist
+
+
+@final
+class GraphColouring(Specialist):
+    """Asks whether the bare graph has a colouring that would beat the incumbent."""
+
+    def __init__(self, colouring: Colouring) -> None:
+        super().__init__("colouring relaxation", LEARNING, 0)
+        self.colouring = colouring
+        self.colours = 0
+        self.search: ConflictDriven | None = None
+        """For so many colours, until it finds that they suffice."""
+
+    def is_ready(self, incumbent: Incumbent) -> bool:
+        colours = self.colouring.shape.colours_below(incumbent.objective)
+        is_open = self.search is not None or colours != self.colours
+        return is_open and 0 < colours < self.colouring.fewest_colours
+
+    def step(self, incumbent: Incumbent, work: i64) -> None:
+        colours = self.colouring.shape.colours_below(incumbent.objective)
+        search = self.search
+        if search is None or colours != self.colours:
+            self.colours = colours
+            search = self.search = ConflictDriven(self._load(incumbent), incumbent.statistics)
+        before = search.domains.work
+        outcome = search.run(work)
+        self.spent += search.domains.work - before
+        if outcome == EXHAUSTED:
+            incumbent.prove()
+        elif outcome == SOLUTION:
+            self.colouring.adopt(search.solution(self.colouring.shape.graph.size), colours)
+            self.search = None
+
+    def _load(self, incumbent: Incumbent) -> Builder:
+        graph = self.colouring.shape.graph
+        problem = Problem([0] * graph.size, [self.colours - 1] * graph.size)
+        for vertex in range(graph.size):
+            for other in graph.neighbours[vertex]:
+                if other < vertex:
+                    problem.linears.append(Linear([other, vertex], [1, -1], NOT_EQUAL, 0))
+        builder = Builder(problem, incumbent.settings.with_hint({}), True)
+        add_constraints(builder)
+        self.colouring.guide(builder, list(range(graph.size)), 0, True)
+        finish(builder)
+        self.spent += loading_work(problem)
+        return builder

@@ -1,1 +1,0 @@
-"""All-differents over differences of variables, as in rulers and Costas arrays."""
