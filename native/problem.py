@@ -10,7 +10,7 @@ from typing import Any, Final, final
 from mypy_extensions import i64
 
 from unanim.native.index import Index
-from unanim.native.rows import base
+from unanim.native.rows.base import Row
 from unanim.native.rows.kinds import make_row
 from unanim.native.rows.linear import AT_MOST, EQUAL, NOT_EQUAL, UNGUARDED, Linear
 
@@ -51,11 +51,13 @@ class Problem:
         """The sorted values of each variable that has holes."""
         self.linears: list[Linear] = []
         self.clauses: list[list[int]] = []
-        self.rows: list[base.Row] = []
+        self.rows: list[Row] = []
         self.objective: dict[int, int] = {}
         """The coefficient of each variable in the sum to minimise."""
         self.costs: dict[int, int] = {}
         """The terms behind the objective's totals, if presolve has looked for them."""
+        self.arrays: list[tuple[list[int], list[int]]] = []
+        """The shape of each of the model's arrays, and its variables row by row; -1 is none."""
         self.advice: list[Advice] = []
         self.is_advice_binding = True
         """Whether the advice decides which solution comes first, or is only worth a try."""
@@ -148,6 +150,7 @@ class Problem:
         other.rows = self.rows
         other.objective = self.objective
         other.costs = self.costs
+        other.arrays = self.arrays
         other.restarts = self.restarts
         other.advice = self.advice
         other.is_advice_binding = self.is_advice_binding

@@ -13,7 +13,7 @@ from unanim.errors import UnsupportedError
 from unanim.flat import AT_MOST, EQUAL, UNGUARDED, FlatModel, Row
 from unanim.lowering.real_tables import Function, Number, RealTables
 from unanim.native.reals.intervals import down, up
-from unanim.native.reals.network import Network
+from unanim.native.reals.network import RelationNetwork
 from unanim.native.reals.relations import Box, Curve, Exponential, Power, Product, Sine, Sum
 from unanim.support.clock import Clock
 from unanim.support.tables import clause_rows, domain, linear_rows, truth, variable_of
@@ -69,9 +69,9 @@ class Program:
         return list(map(_curve, self.functions))
 
     @cached_property
-    def _network(self) -> tuple[Network, Sum]:
+    def _network(self) -> tuple[RelationNetwork, Sum]:
         cutoff = Sum(list(self.cost), list(self.cost.values()), (-inf, inf), UNGUARDED)
-        return Network([cutoff, *self.sums, *self.curves], self.whole), cutoff
+        return RelationNetwork([cutoff, *self.sums, *self.curves], self.whole), cutoff
 
     def widened(self, lower: list[float], upper: list[float]) -> tuple[list[float], list[float]]:
         """A real bound such as 0.1 is itself rounded."""

@@ -15,10 +15,10 @@ import unanim as cp
 from unanim.benchmarks.sources.prebuilt import Prebuilt
 from unanim.errors import ModelError
 from unanim.expressions.variables import BoolVar, IntVar
-from unanim.harness.isolation.process import Lost
-from unanim.harness.isolation.worker import START_SECONDS, Worker
 from unanim.harness.runs import RunSettings
 from unanim.models.base.instance import Built, Instance
+from unanim.parallel.isolation.process import Lost
+from unanim.parallel.isolation.worker import START_SECONDS, Worker
 
 OWN = "own"
 FRESH_TOP = 9

@@ -189,6 +189,9 @@ class Merging:
             Advice(self.standing_for(advice.variables), advice.variable_order, advice.value_order)
             for advice in problem.advice
         ]
+        reduced.arrays = [
+            (shape, list(map(self._variable, cells))) for shape, cells in problem.arrays
+        ]
         clauses = [[self._literal(item) for item in clause] for clause in problem.clauses]
         reduced.clauses = [item for item in clauses if len(item) != 2 or item[0] != ~item[1]]
         reduced.linears = []

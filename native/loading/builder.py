@@ -20,7 +20,7 @@ from unanim.native.kernel.literals import (
 from unanim.native.kernel.reasons import NO_REASON
 from unanim.native.problem import UNGUARDED, Problem, times
 from unanim.native.propagators.arithmetic.linear import LinearAtMost, LinearNotEqual
-from unanim.native.propagators.patrol import Filter, Patrol
+from unanim.native.propagators.filters import Filter, FilterScheduler
 from unanim.native.propagators.values.distinct_words import DistinctWords, Group
 from unanim.native.propagators.values.membership import Membership
 from unanim.native.search.branching import Brancher, OrderedBrancher
@@ -83,7 +83,7 @@ class Builder:
         self.distinct_words: DistinctWords | None = None
         self.random = Random(settings.seed)
         self.failure_weights = Stack()
-        self.patrol = Patrol(engine)
+        self.filter_scheduler = FilterScheduler(engine)
         self.shared: dict[object, Any] = {}
         """What posting one row has worked out that posting another can use again."""
         for variable in range(len(problem.lower)):
@@ -150,9 +150,9 @@ class Builder:
     def add_clause(self, literals: list[int]) -> None:
         self.require(self.engine.clauses.add(literals))
 
-    def add_filter(self, recruit: Filter, is_urgent: bool) -> None:
+    def add_filter(self, propagator: Filter, is_urgent: bool) -> None:
         """Run a redundant propagator as often as it pays; if it is urgent, first at the root."""
-        self.patrol.enlist(self.engine, recruit, is_urgent)
+        self.filter_scheduler.add(self.engine, propagator, is_urgent)
 
     def add_distinct(self, variables: vec[i64], offsets: vec[i64]) -> None:
         """All of `variable + offset` differ, at value strength; the variables are unsigned."""

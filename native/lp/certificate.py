@@ -5,7 +5,7 @@ from typing import Final, final
 from librt.vecs import vec
 from mypy_extensions import i64
 
-from unanim.native.lp.program import Program
+from unanim.native.lp.program import LinearProgram
 from unanim.native.lp.simplex.dual import INFEASIBLE, Simplex
 from unanim.native.support.buffers import Stack, filled, floats
 
@@ -21,7 +21,7 @@ class Certificate:
     as they can be without overflow in any sum of its terms.
     """
 
-    def __init__(self, program: Program) -> None:
+    def __init__(self, program: LinearProgram) -> None:
         self.program = program
         self.magnitudes = floats(program.height(), 0.0)
         for row in range(program.height()):

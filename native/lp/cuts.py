@@ -6,7 +6,7 @@ from typing import Final, final
 from librt.vecs import append, vec
 from mypy_extensions import i64
 
-from unanim.native.lp.program import Program
+from unanim.native.lp.program import LinearProgram
 from unanim.native.lp.simplex.dual import INFINITE, OPTIMAL, UNSOLVED, Simplex
 from unanim.native.support.buffers import Stack
 from unanim.native.support.sorting import indices
@@ -31,7 +31,7 @@ class CutRounds:
     the program, drops the cuts that have slack, and adds the best cut of each row.
     """
 
-    def __init__(self, program: Program) -> None:
+    def __init__(self, program: LinearProgram) -> None:
         program = program.reduced(program.lower, program.upper, indices(program.height()))
         self.program = program
         self.own_rows = program.height()

@@ -6,7 +6,7 @@ from mypy_extensions import i64
 
 from unanim.native.analysis.costs import Costs, sole_definition
 from unanim.native.loading.builder import engine_variable
-from unanim.native.lp.program import MAX_MAGNITUDE, Program
+from unanim.native.lp.program import MAX_MAGNITUDE, LinearProgram
 from unanim.native.problem import EQUAL, Linear, Problem
 from unanim.native.rows.linear import Terms, linear_of_clause
 
@@ -34,9 +34,11 @@ def rows_bear_on_objective(problem: Problem, rows: list[Linear]) -> bool:
     return 2 * terms >= len(objective)
 
 
-def program_of(problem: Problem, rows: list[Linear], clauses: list[list[int]]) -> Program | None:
+def program_of(
+    problem: Problem, rows: list[Linear], clauses: list[list[int]]
+) -> LinearProgram | None:
     """A relaxation with a column for each variable; None if the objective is too large."""
-    program = Program()
+    program = LinearProgram()
     for variable in range(len(problem.lower)):
         lower = problem.lower[variable]
         program.add_column(engine_variable(variable), lower, problem.upper[variable], 0)

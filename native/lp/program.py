@@ -13,7 +13,7 @@ MAX_MAGNITUDE: Final = float(1 << 59)
 
 
 @final
-class Program:
+class LinearProgram:
     """Minimise `constant + sum(cost * column)` under sparse rows `sum <= bound` or `== bound`."""
 
     def __init__(self) -> None:
@@ -70,9 +70,9 @@ class Program:
             total += abs(float(self.costs[column])) * self.reach(column)
         return total
 
-    def reduced(self, lower: vec[i64], upper: vec[i64], rows: vec[i64]) -> "Program":
+    def reduced(self, lower: vec[i64], upper: vec[i64], rows: vec[i64]) -> "LinearProgram":
         """Some rows under narrower bounds, less fixed or unused columns and rows that must hold."""
-        other = Program()
+        other = LinearProgram()
         other.constant = self.constant
         renamed = filled(self.width(), NONE)
         for column in range(self.width()):

@@ -12,7 +12,7 @@ from unanim.native.kernel.reasons import NO_REASON
 from unanim.native.loading.builder import Builder
 from unanim.native.lp.allowance import Allowance
 from unanim.native.lp.certificate import Certificate
-from unanim.native.lp.program import Program
+from unanim.native.lp.program import LinearProgram
 from unanim.native.lp.simplex.dual import (
     ABANDONED,
     CUT_OFF,
@@ -49,7 +49,7 @@ class Relaxation(Propagator):
     their own, so this one may skip its turn, and does when its `Allowance` is spent.
     """
 
-    def __init__(self, builder: Builder, program: Program, credit: i64) -> None:
+    def __init__(self, builder: Builder, program: LinearProgram, credit: i64) -> None:
         domains = builder.domains
         super().__init__(domains, LAST, 10)
         self.schedule = builder.engine.schedule
@@ -285,7 +285,7 @@ class Relaxation(Propagator):
             premises.add_lower(risen[term], risen[term + 1])
 
 
-def within_domains(program: Program, domains: Domains, objective: i64) -> Program:
+def within_domains(program: LinearProgram, domains: Domains, objective: i64) -> LinearProgram:
     """What is left of a program under an engine's bounds, except for those of the objective."""
     lower = program.lower[:]
     upper = program.upper[:]

@@ -10,7 +10,7 @@ _MOST_EXTRA_REVISIONS: Final = 200_000
 
 
 @final
-class Network:
+class RelationNetwork:
     def __init__(self, relations: list[Relation], whole: list[bool]) -> None:
         self._relations = relations
         self._whole = whole

@@ -109,7 +109,7 @@ class Relation:
 
     def propagate(self) -> bool:
         """With every filter awake, so that the strength does not depend on earlier questions."""
-        due_times = self.builder.patrol.due_times
+        due_times = self.builder.filter_scheduler.due_times
         for number in range(len(due_times)):
             due_times[number] = 0
             self.engine.schedule.alarm = 0

@@ -21,7 +21,11 @@ class Store:
     """A reviser's number in the engine is its constraint's place in the network."""
 
     def __init__(
-        self, network: Network, inference: i64, settings: Settings, observer: Observer | None
+        self,
+        network: Network,
+        inference: i64,
+        settings: Settings,
+        observer: Observer | None,
     ) -> None:
         codings: dict[Sequence[int], Coding] = {}
         for values in network.domains:

@@ -47,9 +47,9 @@ def load(flat, learning=True, extend=None, prepare=None):
     return builder
 
 
-def wake_patrol(builder):
+def wake_filters(builder):
     """Filters rest while they find little, which would hide them from a test."""
-    due_times = builder.patrol.due_times
+    due_times = builder.filter_scheduler.due_times
     for number in range(len(due_times)):
         due_times[number] = 0
         builder.engine.schedule.alarm = 0
@@ -221,7 +221,7 @@ class Audit:
             for variable in chooser.choices(free, k=count):
                 if not domains.is_fixed(variable):
                     decide_at_random(domains, variable, chooser)
-            wake_patrol(self.builder)
+            wake_filters(self.builder)
         self.check_entries()
         if state == CONFLICT:
             self.learn(keep)

@@ -5,7 +5,7 @@ import pytest
 
 from tests.backends.flat_cases import Builder, run
 from tests.backends.flat_oracle import brute_force, holds
-from tests.native.audit import audit_search, load, wake_patrol
+from tests.native.audit import audit_search, load, wake_filters
 from unanim.backend import Goal
 from unanim.backends.native import NativeBackend
 from unanim.flat import AT_MOST, EQUAL
@@ -197,7 +197,7 @@ def test_small_groups_keep_every_solution_once_their_filters_wake(top):
     loaded = load(builder.flat, learning=False)
     search, found = DepthFirst(loaded, Statistics()), []
     while (outcome := search.run(20)) != EXHAUSTED:
-        wake_patrol(loaded)
+        wake_filters(loaded)
         if outcome == SOLUTION:
             found.append(tuple(search.solution(5)))
     assert sorted(found) == brute_force(builder.flat)

@@ -7,7 +7,7 @@ import pytest
 
 from tests.backends.flat_cases import Builder
 from tests.backends.flat_oracle import brute_force, holds
-from tests.native.audit import audit, decide_at_random, load, wake_patrol
+from tests.native.audit import audit, decide_at_random, load, wake_filters
 from tests.native.audit_cases import dense_case
 from unanim.native.kernel.engine import CONSISTENT
 from unanim.native.loading.builder import engine_variable
@@ -115,7 +115,7 @@ def reach_fixpoint(builder):
     domains, before = builder.domains, None
     while before != (state := [domains.size(v) for v in range(0, len(domains.lowers), 2)]):
         before = state
-        wake_patrol(builder)
+        wake_filters(builder)
         if builder.engine.propagate() != CONSISTENT:
             return False
     return True

@@ -5,7 +5,7 @@ from typing import Final, final
 from mypy_extensions import i64
 
 from unanim.native.kernel.literals import NONE
-from unanim.native.lp.program import Program
+from unanim.native.lp.program import LinearProgram
 from unanim.native.lp.simplex.breakpoints import Breakpoints
 from unanim.native.lp.simplex.inverse import Inverse
 from unanim.native.lp.simplex.matrix import Matrix
@@ -39,7 +39,7 @@ class Simplex:
     last. Rounding errors are shed by starting again from the slacks.
     """
 
-    def __init__(self, program: Program) -> None:
+    def __init__(self, program: LinearProgram) -> None:
         width = program.width()
         height = program.height()
         size = width + height

@@ -4,7 +4,7 @@ from typing import final
 
 from mypy_extensions import i64
 
-from unanim.native.lp.program import Program
+from unanim.native.lp.program import LinearProgram
 from unanim.native.support.buffers import filled, floats
 
 
@@ -12,7 +12,7 @@ from unanim.native.support.buffers import filled, floats
 class Matrix:
     """The coefficients, scaled to at most 1, both by row and by column."""
 
-    def __init__(self, program: Program) -> None:
+    def __init__(self, program: LinearProgram) -> None:
         self.row_starts = program.starts
         self.row_columns = program.columns
         self.row_values = floats(len(program.columns), 0.0)
@@ -26,7 +26,7 @@ class Matrix:
         self._scale(program)
         self._transpose(program)
 
-    def _scale(self, program: Program) -> None:
+    def _scale(self, program: LinearProgram) -> None:
         # A column is not scaled so far that its range shrinks below 1, toward the tolerances.
         for column in range(program.width()):
             self.units[column] = max(float(program.upper[column] - program.lower[column]), 1.0)
@@ -45,7 +45,7 @@ class Matrix:
         for entry in range(len(program.columns)):
             self.row_values[entry] *= self.units[program.columns[entry]]
 
-    def _transpose(self, program: Program) -> None:
+    def _transpose(self, program: LinearProgram) -> None:
         starts = self.column_starts
         for column in program.columns:
             starts[column] += 1

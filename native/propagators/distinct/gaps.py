@@ -41,7 +41,7 @@ class DistinctGaps(Propagator):
         # The origin, -1, becomes the engine's constant.
         self.nodes = builder.variables(list(node_of))
         self.links = padded_lists(vec[vec[i64]](), len(node_of))
-        self.silent = vec[i64]()
+        self.derived = vec[i64]()
         """Fours of a member that nothing else uses, its head, its tail and its shift."""
         self.reach: i64 = 0
         for gap in group.gaps:
@@ -53,7 +53,7 @@ class DistinctGaps(Propagator):
             widths = self._magnitude(self.nodes[head]) + self._magnitude(self.nodes[tail])
             self.reach = max(self.reach, widths + abs(constant) + len(group.gaps) + 3 * WORD)
             if gap.definition is not None:
-                self._silence(builder, engine_variable(gap.variable), head, tail, gap.shift)
+                self._derive(builder, engine_variable(gap.variable), head, tail, gap.shift)
         self.chain = vec[i64]([node_of[variable] for variable in group.chain])
         self.least_sums = filled(len(node_of) + 1, 0)
         self.placed_cells = self._new_cells(len(node_of))
@@ -78,13 +78,13 @@ class DistinctGaps(Propagator):
             self.domains.new_cell(0)
         return first
 
-    def _silence(self, builder: Builder, member: i64, head: i64, tail: i64, shift: i64) -> None:
+    def _derive(self, builder: Builder, member: i64, head: i64, tail: i64, shift: i64) -> None:
         head = self.nodes[head]
         tail = self.nodes[tail]
         builder.add_difference(TRUE, tail, self.domains.lower(member) - shift, head)
         builder.add_difference(TRUE, head, shift - self.domains.upper(member), tail)
         builder.deferred.add(member)
-        self.silent = append(append(append(append(self.silent, member), head), tail), shift)
+        self.derived = append(append(append(append(self.derived, member), head), tail), shift)
 
     def notify(self, tag: i64, gain: i64) -> bool:
         self.fixed.push(tag)
@@ -99,7 +99,7 @@ class DistinctGaps(Propagator):
             if not self._place(self.fixed.pop()):
                 return domains.fail(NO_REASON)
         if domains.cells[self.placed_count_cell] == len(self.nodes):
-            return self._set_silent_members()
+            return self._set_derived_members()
         if not self._bound_chain():
             return False
         for node in range(len(self.nodes)):
@@ -218,12 +218,12 @@ class DistinctGaps(Propagator):
             self.least_sums[rank + 1] = self.least_sums[rank] + first_value + lowest_bit(free)
             free &= free - 1
 
-    def _set_silent_members(self) -> bool:
+    def _set_derived_members(self) -> bool:
         domains = self.domains
-        silent = self.silent
-        for four in range(0, len(silent), 4):
-            value = domains.lower(silent[four + 1]) - domains.lower(silent[four + 2])
-            if not domains.fix(silent[four], value + silent[four + 3], NO_REASON):
+        derived = self.derived
+        for four in range(0, len(derived), 4):
+            value = domains.lower(derived[four + 1]) - domains.lower(derived[four + 2])
+            if not domains.fix(derived[four], value + derived[four + 3], NO_REASON):
                 return False
         return True
 

@@ -8,7 +8,7 @@ from mypy_extensions import i64
 from unanim.native.kernel.domains import Domains
 from unanim.native.kernel.premises import Premises
 from unanim.native.kernel.reasons import NO_REASON
-from unanim.native.propagators.patrol import Filter
+from unanim.native.propagators.filters import Filter
 from unanim.native.support.bits import highest_bit, lowest_bit
 from unanim.native.support.buffers import filled
 from unanim.native.support.sorting import indices, sort_by_key
@@ -124,7 +124,7 @@ class HallIntervals(Filter):
             else:
                 outside += 1
         count = min(inside, outside) if consistent else inside
-        self.claim(count * count >> 2, inside + outside, len(lowers))
+        self.note_gain(count * count >> 2, inside + outside, len(lowers))
 
     def _number_slots(self, side: Side) -> None:
         """Before and after each block of taken values comes a slot that stays free."""

@@ -9,7 +9,7 @@ from unanim.native.kernel.domains import Domains
 from unanim.native.loading.distinct import TRACKED_SPAN
 from unanim.native.propagators.distinct.hall_intervals import HallIntervals
 from unanim.native.propagators.distinct.value_flow import ValueFlow
-from unanim.native.propagators.patrol import Filter
+from unanim.native.propagators.filters import Filter
 from unanim.native.propagators.values.distinct_words import Group
 
 COST: Final = 2048

@@ -10,7 +10,7 @@ from unanim.native.kernel.literals import NONE
 from unanim.native.kernel.reasons import NO_REASON
 from unanim.native.propagators.distinct.assignment import Assignment, exclude, has
 from unanim.native.propagators.distinct.components import Components
-from unanim.native.propagators.patrol import Filter, gain_among
+from unanim.native.propagators.filters import Filter, gain_among
 from unanim.native.support.bits import WORD
 
 FREELY: Final = -2
@@ -75,7 +75,7 @@ class ValueFlow(Filter):
         count = self.most_confined
         if self.is_settled:
             count = min(count, free - count)
-        self.claim(gain_among(count), free, len(self.variables))
+        self.note_gain(gain_among(count), free, len(self.variables))
 
     def _read(self, assignment: Assignment) -> bool:
         """Copy the domains and the counts' bounds, and say whether any has changed."""

@@ -10,9 +10,9 @@ from unanim.native.kernel.domains import Domains
 from unanim.native.kernel.literals import TRUE
 from unanim.native.kernel.reasons import NO_REASON
 from unanim.native.loading.builder import Builder, check_pairs
+from unanim.native.propagators.filters import Filter, gain_among
 from unanim.native.propagators.packing.loads import Loads
 from unanim.native.propagators.packing.subset_sums import SubsetSums
-from unanim.native.propagators.patrol import Filter, gain_among
 from unanim.native.support.buffers import Stack
 from unanim.native.support.sorting import indices
 
@@ -61,7 +61,7 @@ class PackingBound(Filter):
             if is_sampled and loose.items[place] != threshold:
                 threshold = loose.items[place]
                 if self._overflows(threshold, widest):
-                    self.claim(gain_among(loose.size), loose.size, len(packing.items))
+                    self.note_gain(gain_among(loose.size), loose.size, len(packing.items))
                     return domains.fail(self._reason())
         return True
 

@@ -8,8 +8,8 @@ from unanim.native.kernel.domains import Domains
 from unanim.native.kernel.literals import NONE
 from unanim.native.kernel.reasons import NO_REASON
 from unanim.native.propagators.distinct.assignment import has
+from unanim.native.propagators.filters import Filter
 from unanim.native.propagators.packing.loads import Loads
-from unanim.native.propagators.patrol import Filter
 from unanim.native.support.bits import WORD, bits_below
 from unanim.native.support.buffers import filled
 

@@ -8,7 +8,7 @@ from mypy_extensions import i64
 from unanim.native.kernel.literals import FALSE, NONE, value_of, variable_of
 from unanim.native.kernel.premises import Premises
 from unanim.native.loading.builder import Builder
-from unanim.native.propagators.patrol import Filter
+from unanim.native.propagators.filters import Filter
 from unanim.native.propagators.scheduling.tasks import Tasks
 from unanim.native.support.bits import mask_if_less
 from unanim.native.support.buffers import filled

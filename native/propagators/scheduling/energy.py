@@ -5,7 +5,7 @@ from typing import Final, final
 from mypy_extensions import i64
 
 from unanim.native.loading.builder import Builder
-from unanim.native.propagators.patrol import Filter
+from unanim.native.propagators.filters import Filter
 from unanim.native.propagators.scheduling.tasks import Tasks
 from unanim.native.support.buffers import filled
 from unanim.native.support.sorting import indices, sort_by_key

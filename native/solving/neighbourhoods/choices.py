@@ -7,7 +7,7 @@ from mypy_extensions import i64
 from unanim.native.loading.builder import Builder
 from unanim.native.problem import UNGUARDED, Problem
 from unanim.native.rows.functions import Function
-from unanim.native.solving.neighbourhoods.orders import KINDS, Network, Orders
+from unanim.native.solving.neighbourhoods.orders import KINDS, ConstraintGraph, Orders
 from unanim.native.support.randomness import Random
 
 FIRST_SIZE: Final = 12.0
@@ -51,10 +51,10 @@ def choices_for(builder: Builder, random: Random) -> list[Choice]:
         ]
         if len(pool) > 1 and pool not in pools:
             pools.append(pool)
-    network = Network(problem)
+    graph = ConstraintGraph(problem)
     return [
         Choice(orders, kind)
-        for orders in [Orders(problem, network, pool, random) for pool in pools]
+        for orders in [Orders(problem, graph, pool, random) for pool in pools]
         for kind in range(KINDS)
     ]
 

@@ -23,7 +23,7 @@ MAX_CENTRES: Final = 3
 
 
 @final
-class Network:
+class ConstraintGraph:
     """Which free variables share a constraint."""
 
     def __init__(self, problem: Problem) -> None:
@@ -43,17 +43,17 @@ class Orders:
     """Each draw leaves the chosen variables at the front of `order`, and the rest shuffled."""
 
     def __init__(
-        self, problem: Problem, network: Network, variables: list[int], random: Random
+        self, problem: Problem, graph: ConstraintGraph, variables: list[int], random: Random
     ) -> None:
         self.problem = problem
-        self.network = network
+        self.graph = graph
         self.random = random
         self.variables = vec[i64](variables)
         self.order = vec[i64](variables)
         self.places = filled(len(problem.lower), NONE)
         self.chosen: i64 = 0
         self.variable_marks = filled(len(problem.lower), 0)
-        self.scope_marks = filled(len(network.scopes), 0)
+        self.scope_marks = filled(len(graph.scopes), 0)
         self.draws: i64 = 0
         self.frontier = Stack()
         self.work: i64 = 0
@@ -129,7 +129,7 @@ class Orders:
     def _walk_from(self, centre: i64, size: i64) -> None:
         """Choose variables as a random walk through whole constraints reaches them."""
         frontier = self.frontier
-        scopes = self.network.scopes
+        scopes = self.graph.scopes
         frontier.clear()
         self._reach(centre)
         while frontier.size > 0 and self.chosen < size:
@@ -150,7 +150,7 @@ class Orders:
     def _reach(self, variable: i64) -> None:
         self.variable_marks[variable] = self.draws
         self._choose(variable)
-        scopes = self.network.scopes_of[variable]
+        scopes = self.graph.scopes_of[variable]
         self.work += 4 + 2 * len(scopes)
         for scope in scopes:
             if self.scope_marks[scope] != self.draws:

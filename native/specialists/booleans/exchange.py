@@ -6,7 +6,7 @@ from librt.vecs import vec
 from mypy_extensions import i64
 
 from unanim.native.loading.load import loading_work
-from unanim.native.specialists.booleans.program import UNLIMITED, Program
+from unanim.native.specialists.booleans.program import UNLIMITED, BooleanProgram
 from unanim.native.specialists.booleans.reading.translation import Translation, translate
 from unanim.native.workers.incumbent import Incumbent
 
@@ -30,7 +30,7 @@ class Exchange:
         self.patience: i64 = 0
         """The work until a solution is worth handing in, which costs a load of the problem."""
 
-    def program(self, incumbent: Incumbent) -> Program | None:
+    def program(self, incumbent: Incumbent) -> BooleanProgram | None:
         """None if the problem is no such program."""
         if self.translation is None:
             self.translation = translate(incumbent.problem, incumbent.settings)
@@ -53,7 +53,7 @@ class Exchange:
             self.values = values[:]
             self.objective = objective
 
-    def hand_in(self, incumbent: Incumbent, work: i64) -> None:
+    def offer_best(self, incumbent: Incumbent, work: i64) -> None:
         """Offer the best solution, once enough work has been done since the last offer."""
         self.patience -= work
         translation = self.translation

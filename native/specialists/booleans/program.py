@@ -25,7 +25,7 @@ class Limit:
 
 
 @final
-class Program:
+class BooleanProgram:
     """Minimise the costs of the true columns, plus the rows' penalties and a constant.
 
     A row's sum is free from `low` to `high`, and must lie from `least` to `most`.
@@ -156,7 +156,7 @@ class Program:
             cost += self.penalty(row, totals[row])
         return cost
 
-    def part(self, free: vec[i64], values: vec[i64], totals: vec[i64]) -> "Program":
+    def part(self, free: vec[i64], values: vec[i64], totals: vec[i64]) -> "BooleanProgram":
         """The program over some columns, with the others at their values. It has no constant."""
         renamed = filled(self.width(), NONE)
         costs = vec[i64]()
@@ -166,7 +166,7 @@ class Program:
             costs = append(costs, self.costs[column])
             for entry in range(self.column_starts[column], self.column_starts[column + 1]):
                 rows[self.column_rows[entry]] = None
-        part = Program(costs, 0)
+        part = BooleanProgram(costs, 0)
         for row in sorted(rows):
             rest = totals[row]
             for entry in range(self.starts[row], self.starts[row + 1]):

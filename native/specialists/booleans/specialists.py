@@ -12,7 +12,7 @@ from unanim.native.specialists.booleans.blocks.neighbourhoods import Neighbourho
 from unanim.native.specialists.booleans.blocks.splitting import find_split
 from unanim.native.specialists.booleans.blocks.tree import Tree
 from unanim.native.specialists.booleans.exchange import Exchange
-from unanim.native.specialists.booleans.program import UNLIMITED, Program
+from unanim.native.specialists.booleans.program import UNLIMITED, BooleanProgram
 from unanim.native.specialists.booleans.reading.drafting import is_mostly_linear
 from unanim.native.specialists.booleans.weighting import Weighting
 from unanim.native.support.buffers import filled
@@ -83,7 +83,7 @@ class WeightingSearch(Specialist):
             self.note_progress()
         self.spent += search.work - before
         self.patience = WEIGHTING_PATIENCE + 500 * len(program.columns)
-        exchange.hand_in(incumbent, search.work - before)
+        exchange.offer_best(incumbent, search.work - before)
 
 
 @final
@@ -126,7 +126,7 @@ class BlockSearch(Specialist):
         if self._has_tiny_blocks():
             self.role = LOCAL
             self.patience = WEIGHTING_PATIENCE
-        self.exchange.hand_in(incumbent, self.spent - before)
+        self.exchange.offer_best(incumbent, self.spent - before)
 
     def _has_tiny_blocks(self) -> bool:
         parts = self.decomposition
@@ -134,7 +134,7 @@ class BlockSearch(Specialist):
             return False
         return parts.program.width() < SMALL_BLOCK * len(parts.split.blocks)
 
-    def _split(self, program: Program, incumbent: Incumbent) -> None:
+    def _split(self, program: BooleanProgram, incumbent: Incumbent) -> None:
         split = find_split(program)
         self.spent += 50 * len(program.columns)
         if split is None:

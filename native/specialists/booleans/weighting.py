@@ -10,7 +10,7 @@ from librt.vecs import vec
 from mypy_extensions import i64
 
 from unanim.native.kernel.literals import NONE
-from unanim.native.specialists.booleans.program import Program
+from unanim.native.specialists.booleans.program import BooleanProgram
 from unanim.native.support.buffers import Members, filled, floats
 from unanim.native.support.randomness import Random
 
@@ -23,7 +23,7 @@ LEAST_SCORE: Final = 1e-9
 
 @final
 class Weighting:
-    def __init__(self, program: Program, values: vec[i64], random: Random) -> None:
+    def __init__(self, program: BooleanProgram, values: vec[i64], random: Random) -> None:
         width = program.width()
         self.program = program
         self.random = random

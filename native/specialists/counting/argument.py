@@ -6,7 +6,7 @@ from mypy_extensions import i64
 
 from unanim.native.kernel.literals import NONE
 from unanim.native.lp.certificate import Certificate
-from unanim.native.lp.program import MAX_MAGNITUDE, Program
+from unanim.native.lp.program import MAX_MAGNITUDE, LinearProgram
 from unanim.native.lp.relaxation import WHOLE
 from unanim.native.lp.simplex.dual import (
     ABANDONED,
@@ -37,7 +37,7 @@ class Relaxed:
 
     def __init__(self, facts: Facts, rows: list[Fact], costs: dict[int, int]) -> None:
         self.facts = facts
-        self.program = Program()
+        self.program = LinearProgram()
         self.places: dict[int, int] = {}
         """The program's number for each column in use."""
         self.rows = [row for row in rows if self._is_modest(row.terms, row.bound)]

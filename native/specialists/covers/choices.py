@@ -34,7 +34,7 @@ def is_choice(problem: Problem, row: Linear, relation: int) -> bool:
 
 
 @final
-class Unit:
+class DistinctGroup:
     """An all-different whose values lie from `first` to `first + span - 1`."""
 
     def __init__(self, problem: Problem, row: AllDifferent) -> None:
@@ -47,13 +47,13 @@ class Unit:
         self.is_tight = self.span <= len(row.variables)
 
 
-def units_of(problem: Problem) -> list[Unit]:
+def distinct_groups(problem: Problem) -> list[DistinctGroup]:
     rows = [row for row in problem.index.rows_of(AllDifferent) if len(row.variables) > 2]
-    units = [Unit(problem, row) for row in rows]
+    units = [DistinctGroup(problem, row) for row in rows]
     return [unit for unit in units if unit.span <= MAX_SPAN]
 
 
-def is_interlocked(problem: Problem, units: list[Unit]) -> bool:
+def is_interlocked(problem: Problem, units: list[DistinctGroup]) -> bool:
     """Whether most variables are in groups with nothing to spare, and on average in two."""
     scopes = [unit.variables for unit in units if unit.is_tight]
     scopes += [row.variables for row in problem.linears if is_choice(problem, row, EQUAL)]
@@ -73,7 +73,7 @@ def is_interlocked(problem: Problem, units: list[Unit]) -> bool:
 class Choices:
     """An option is a value of a free variable. The members of all groups stand in one array."""
 
-    def __init__(self, problem: Problem, units: list[Unit], domains: Domains) -> None:
+    def __init__(self, problem: Problem, units: list[DistinctGroup], domains: Domains) -> None:
         self.domains = domains
         self.variables = vec[i64]()
         self.values = vec[i64]()
@@ -110,7 +110,7 @@ class Choices:
             value = domains.value_from(own, value + 1)
         self._close_group(True)
 
-    def _add_unit(self, unit: Unit) -> None:
+    def _add_unit(self, unit: DistinctGroup) -> None:
         latest = filled(unit.span, NONE)
         # For each value, a chain of pairs: an option, and the place of the pair before.
         chains = vec[i64]()

@@ -12,7 +12,7 @@ from unanim.native.search.base import EXHAUSTED, SOLUTION
 from unanim.native.search.depth_first import DepthFirst
 from unanim.native.settings import Settings
 from unanim.native.specialists.covers.beliefs import Beliefs
-from unanim.native.specialists.covers.choices import Choices, is_interlocked, units_of
+from unanim.native.specialists.covers.choices import Choices, distinct_groups, is_interlocked
 from unanim.native.workers.incumbent import Incumbent
 from unanim.native.workers.roles import EXACT
 from unanim.native.workers.worker import Specialist
@@ -76,7 +76,7 @@ class BeliefSearch(Specialist):
 
     def _load(self, incumbent: Incumbent) -> None:
         problem = incumbent.problem
-        units = units_of(problem)
+        units = distinct_groups(problem)
         if not is_interlocked(problem, units):
             self.is_retired = True
             return

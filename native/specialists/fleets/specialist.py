@@ -7,8 +7,8 @@ from mypy_extensions import i64
 from unanim.native.loading.builder import Builder
 from unanim.native.problem import Problem
 from unanim.native.settings import Settings
-from unanim.native.specialists.fleets.bounds.handover import Handover, UsedEdgeBrancher
-from unanim.native.specialists.fleets.bounds.network import Network
+from unanim.native.specialists.fleets.bounds.channelling import EdgeChannel, UsedEdgeBrancher
+from unanim.native.specialists.fleets.bounds.graph import RouteGraph
 from unanim.native.specialists.fleets.bounds.relaxing import relax_fleet
 from unanim.native.specialists.fleets.reading.fleet import Fleet, find_fleets
 from unanim.native.specialists.fleets.search.annealing import Annealing
@@ -48,20 +48,20 @@ class FleetSpecialist(Specialist):
         self.fleet = fleet
         self.settings = settings
         self.search = Annealing(fleet, settings)
-        self.network: Network | None = None
+        self.graph: RouteGraph | None = None
         if len(fleet.vehicles.customers) <= MAX_RELAXED_CUSTOMERS:
-            self.network = Network(fleet, settings)
-        has_windows = self.network is not None and self.network.has_binding_windows
+            self.graph = RouteGraph(fleet, settings)
+        has_windows = self.graph is not None and self.graph.has_binding_windows
         self.leaves_bounds_to_tour = fleet.is_tour and not has_windows
         """Whether it is so like a plain tour that the combs of that specialist bound it better."""
         if self.leaves_bounds_to_tour:
-            self.network = None
+            self.graph = None
         self.relaxation: Relaxation | None = None
-        self.is_relaxing = self.network is not None
+        self.is_relaxing = self.graph is not None
         self.relaxing_work: i64 = 0
         self.stock_due: i64 = 0
         self.least_length: i64 = 0
-        self.is_handed_over = False
+        self.is_posted = False
 
     def covered_rows(self) -> list[object]:
         return self.fleet.covered_rows()
@@ -71,7 +71,7 @@ class FleetSpecialist(Specialist):
         end = self.relaxing_work + work
         if not self.fleet.is_costed and incumbent.solution is not None:
             # Without costs, all that the relaxation could show is that there is no solution.
-            self.network = None
+            self.graph = None
             self.is_relaxing = False
         # A large relaxation is slow, so it leaves local search half of the time.
         is_due = search.runs >= OPENING_RUNS and self.relaxing_work < search.spent
@@ -86,8 +86,8 @@ class FleetSpecialist(Specialist):
     def _relax(self, incumbent: Incumbent) -> None:
         relaxation = self.relaxation
         if relaxation is None:
-            assert self.network is not None
-            relaxation = self.relaxation = relax_fleet(self.network, self.settings)
+            assert self.graph is not None
+            relaxation = self.relaxation = relax_fleet(self.graph, self.settings)
         if self.relaxing_work > MAX_RELAXING_WORK:
             relaxation.steps_left = 0
         arcs = self.fleet.arcs
@@ -103,21 +103,21 @@ class FleetSpecialist(Specialist):
         while self.is_relaxing:
             self.settings.checkpoint()
             self._relax(incumbent)
-        network = self.network
+        graph = self.graph
         relaxation = self.relaxation
         arcs = self.fleet.arcs
         longest = arcs.longest_below(incumbent.objective)
         builder.require(self.least_length <= longest)
-        if network is None or relaxation is None or not builder.feasible:
+        if graph is None or relaxation is None or not builder.feasible:
             return
-        if not self.is_handed_over:
+        if not self.is_posted:
             relaxation.keep_only(relaxation.affordable_edges(longest))
-            self.is_handed_over = True
-        handover = Handover(builder, network, relaxation)
-        if len(relaxation.tails) > MAX_ENGINE_EDGES or not handover.link():
+            self.is_posted = True
+        channel = EdgeChannel(builder, graph, relaxation)
+        if len(relaxation.tails) > MAX_ENGINE_EDGES or not channel.link():
             return
         length = arcs.add_length(builder, self.least_length, longest)
-        bound = TourBound(builder.engine, relaxation, handover.uses, length)
+        bound = TourBound(builder.engine, relaxation, channel.uses, length)
         bound.patience = NODE_PATIENCE
         builder.branchers += [EdgeBrancher(bound), UsedEdgeBrancher(bound)]
         builder.suits_depth_first |= self._is_all_relaxed()

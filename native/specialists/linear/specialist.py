@@ -12,7 +12,7 @@ from unanim.native.lp.extraction import (
     rows_bear_on_objective,
 )
 from unanim.native.lp.implied import implied_rows
-from unanim.native.lp.program import Program
+from unanim.native.lp.program import LinearProgram
 from unanim.native.problem import EQUAL, Linear, Problem
 from unanim.native.rows.functions import Function
 from unanim.native.settings import Settings
@@ -76,7 +76,7 @@ def _is_complete(problem: Problem) -> bool:
     return side.are_few and problem.objective.keys().isdisjoint(results)
 
 
-def _knapsack_row(program: Program) -> i64:
+def _knapsack_row(program: LinearProgram) -> i64:
     """The only row, or the only weighted one, that holds half of the columns with a cost."""
     costed: i64 = 0
     for cost in program.costs:

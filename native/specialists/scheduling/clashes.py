@@ -5,7 +5,7 @@ from typing import Final, final
 from librt.vecs import append, vec
 from mypy_extensions import i64
 
-from unanim.native.specialists.scheduling.network import Network
+from unanim.native.specialists.scheduling.network import TemporalNetwork
 from unanim.native.specialists.scheduling.resources import Resource
 from unanim.native.support.buffers import filled
 
@@ -21,7 +21,7 @@ ORDERED: Final = 2
 class Clashes:
     """Here a task is a start variable, with its least duration on any of the resources."""
 
-    def __init__(self, network: Network, resources: list[Resource]) -> None:
+    def __init__(self, network: TemporalNetwork, resources: list[Resource]) -> None:
         durations: dict[int, int] = {}
         for resource in resources:
             for task in range(len(resource.starts)):
@@ -49,7 +49,7 @@ class Clashes:
                 if demands[first] + demands[second] > capacity and tasks[first] != tasks[second]:
                     self._relate(tasks[first], tasks[second], APART)
 
-    def _note_precedences(self, network: Network) -> None:
+    def _note_precedences(self, network: TemporalNetwork) -> None:
         starts = self.tasks.starts
         nodes = vec[i64]([network.nodes[start] for start in starts])
         offsets = vec[i64]([network.offsets[start] for start in starts])

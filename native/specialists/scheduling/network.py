@@ -33,7 +33,7 @@ class Use:
 
 
 @final
-class Network:
+class TemporalNetwork:
     """Tasks that move together share a node, whose duration spans them all.
 
     A node with no freedom is *pinned*. It has no arcs, since releases and deadlines stand in.

@@ -20,7 +20,7 @@ from unanim.native.specialists.scheduling.graph import NEVER
 from unanim.native.specialists.scheduling.heuristics.evolution import Evolution, Schedule
 from unanim.native.specialists.scheduling.heuristics.modes import only_modes
 from unanim.native.specialists.scheduling.heuristics.serial import Packing, SerialScheduler
-from unanim.native.specialists.scheduling.network import Network
+from unanim.native.specialists.scheduling.network import TemporalNetwork
 from unanim.native.specialists.scheduling.resources import (
     Order,
     Resource,
@@ -76,7 +76,9 @@ class Scheduler(Specialist):
         self.resources = resources + self.cliques
         self.shop = shop
         settings.pace(len(problem.lower))
-        self.network = shop.relaxation(self.resources) if shop else Network(problem, self.resources)
+        self.network = (
+            shop.relaxation(self.resources) if shop else TemporalNetwork(problem, self.resources)
+        )
         self.patience = min(PATIENCE * self.network.size * self.network.size, MAX_PATIENCE)
         self.loads: Loads | None = None
         starts: list[int] = []

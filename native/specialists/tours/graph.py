@@ -15,7 +15,7 @@ TIED: Final = -(1 << 50)
 
 
 @final
-class Graph:
+class TourGraph:
     """A city at which direction matters is split into a node to leave it by and a node to enter it
     by, tied together (Jonker and Volgenant 1983). Either none, one or all of the cities are split.
     """

@@ -6,7 +6,7 @@ from librt.vecs import vec
 from mypy_extensions import i64
 
 from unanim.native.kernel.literals import NONE
-from unanim.native.specialists.tours.graph import Graph, Shortlists
+from unanim.native.specialists.tours.graph import Shortlists, TourGraph
 from unanim.native.support.buffers import Stack, filled
 from unanim.native.support.randomness import Random
 
@@ -85,7 +85,7 @@ class LocalSearch:
     t6-t1. A forbidden edge is only very dear, so the search may start from one.
     """
 
-    def __init__(self, graph: Graph, neighbours: Shortlists, random: Random) -> None:
+    def __init__(self, graph: TourGraph, neighbours: Shortlists, random: Random) -> None:
         self.graph = graph
         self.neighbours = neighbours
         self.random = random

@@ -10,12 +10,12 @@ from unanim.native.kernel.literals import NONE, at_most
 from unanim.native.kernel.propagator import LAST, LINEAR, Propagator
 from unanim.native.specialists.tours.bounds.relaxation import FREE, UNUSED, USED, Relaxation
 from unanim.native.specialists.tours.bounds.simplex import FEASIBLE
-from unanim.native.specialists.tours.graph import Graph
+from unanim.native.specialists.tours.graph import TourGraph
 from unanim.native.support.buffers import Stack, filled, padded_lists
 
 RUN_WORK: Final = 1 << 20
-MAX_THRIFT: Final = 4.0
-THRIFT_PER_RUN: Final = 0.02
+MAX_REST_RATIO: Final = 4.0
+REST_RATIO_PER_RUN: Final = 0.02
 
 
 @final
@@ -28,7 +28,7 @@ class EdgeLinks(Propagator):
     def __init__(
         self,
         engine: Engine,
-        graph: Graph,
+        graph: TourGraph,
         relaxation: Relaxation,
         successors: vec[i64],
         uses: vec[i64],
@@ -163,8 +163,8 @@ class TourBound(Propagator):
         self.least: i64 = 0
         self.is_midway = False
         self.patience: i64 = 1
-        self.max_thrift = MAX_THRIFT
-        self.thrift = 0.0
+        self.max_rest_ratio = MAX_REST_RATIO
+        self.rest_ratio = 0.0
         """While learning: the work left to others after a run, for each unit of its own."""
         self.rests_until: i64 = 0
         engine.add(self)
@@ -220,17 +220,19 @@ class TourBound(Propagator):
             self._begin_reason(relaxation.bound - (least - 1) * relaxation.scale - 1)
             if not domains.set_lower(self.length, least, domains.end_reason()):
                 return False
-        self._fix_dear_edges(longest * relaxation.scale - relaxation.bound)
+        self._fix_costly_edges(longest * relaxation.scale - relaxation.bound)
         return True
 
     def _rest(self, work: i64, has_failed: bool) -> None:
         """Where side constraints cause the conflicts, leave most of the time to them."""
-        self.thrift = (
-            0.25 * self.thrift if has_failed else min(self.thrift + THRIFT_PER_RUN, self.max_thrift)
+        self.rest_ratio = (
+            0.25 * self.rest_ratio
+            if has_failed
+            else min(self.rest_ratio + REST_RATIO_PER_RUN, self.max_rest_ratio)
         )
-        self.rests_until = self.domains.work + int(self.thrift * float(work))
+        self.rests_until = self.domains.work + int(self.rest_ratio * float(work))
 
-    def _fix_dear_edges(self, gap: i64) -> None:
+    def _fix_costly_edges(self, gap: i64) -> None:
         domains = self.domains
         relaxation = self.relaxation
         reason: i64 = 0

@@ -15,9 +15,9 @@ from unanim.native.specialists.tours.bounds.tour import relax_tour
 from unanim.native.specialists.tours.branching import EdgeBrancher, LengthBrancher, PathBrancher
 from unanim.native.specialists.tours.costs import FORBIDDEN, ArcCosts, root_builder
 from unanim.native.specialists.tours.detection import CostedCircuit, find_costed_circuits
-from unanim.native.specialists.tours.graph import Graph
+from unanim.native.specialists.tours.graph import TourGraph
+from unanim.native.specialists.tours.heuristic import TourHeuristic
 from unanim.native.specialists.tours.propagators import EdgeLinks, TourBound
-from unanim.native.specialists.tours.scout import Scout
 from unanim.native.workers.incumbent import Incumbent
 from unanim.native.workers.roles import EXPERT
 from unanim.native.workers.worker import Specialist
@@ -54,11 +54,11 @@ class TourSpecialist(Specialist):
         root = root_builder(problem, circuit.successors, settings, not is_plain)
         self.arcs = ArcCosts(circuit, root.domains)
         settings.checkpoint()
-        self.graph = Graph(self.arcs, self.arcs.directed_city())
-        self.scout = Scout(circuit.successors, self.arcs, self.graph, settings)
+        self.graph = TourGraph(self.arcs, self.arcs.directed_city())
+        self.heuristic = TourHeuristic(circuit.successors, self.arcs, self.graph, settings)
         self.relaxation: Relaxation | None = None
         self.least_length: i64 = 0
-        self.is_handed_over = False
+        self.is_posted = False
         self.is_relaxing = self.graph.size <= MAX_RELAXED_NODES
         self.offer_due: i64 = QUIET_WORK
 
@@ -66,7 +66,7 @@ class TourSpecialist(Specialist):
         return self.circuit.covered_rows()
 
     def step(self, incumbent: Incumbent, work: i64) -> None:
-        scout = self.scout
+        heuristic = self.heuristic
         end = self.spent + work
         while self.is_relaxing and self.spent < end:
             self._relax(incumbent)
@@ -75,34 +75,36 @@ class TourSpecialist(Specialist):
             end = self.spent + work * self.graph.size // 1000
         was_opening = self.is_opening
         while self.spent < end and self._may_improve() and self._is_opening() == was_opening:
-            scout.kick(incumbent)
-            self.spent += scout.take_work()
+            heuristic.kick(incumbent)
+            self.spent += heuristic.take_work()
         if not self._is_opening() or self.spent > self.offer_due:
             self.offer_due = self.spent + self.spent // 2
-            scout.offer_best(incumbent)
+            heuristic.offer_best(incumbent)
         self.is_opening = self._is_opening()
         self.is_retired = not (self.is_opening or self._may_improve())
 
     def _may_improve(self) -> bool:
-        return self.scout.is_constrained or self.scout.search.best_length > self.least_length
+        return (
+            self.heuristic.is_constrained or self.heuristic.search.best_length > self.least_length
+        )
 
     def _is_opening(self) -> bool:
         """The engines should load with a good tour and few edges."""
-        scout = self.scout
-        if self.is_relaxing or self.is_handed_over or not self._may_improve():
+        heuristic = self.heuristic
+        if self.is_relaxing or self.is_posted or not self._may_improve():
             return self.is_relaxing
-        if scout.is_constrained:
-            return scout.offers < OPENING_OFFERS and scout.kicks < 4 * self.arcs.size
-        return scout.kicks < self.arcs.size
+        if heuristic.is_constrained:
+            return heuristic.offers < OPENING_OFFERS and heuristic.kicks < 4 * self.arcs.size
+        return heuristic.kicks < self.arcs.size
 
     def _relax(self, incumbent: Incumbent) -> None:
         relaxation = self.relaxation
         if relaxation is None:
-            relaxation = relax_tour(self.graph, self.scout.search.ring.places, self.settings)
+            relaxation = relax_tour(self.graph, self.heuristic.search.ring.places, self.settings)
             self.relaxation = relaxation
         longest = self.arcs.longest_below(incumbent.objective)
         if self.is_alone:
-            longest = min(longest, self.scout.search.best_length - 1)
+            longest = min(longest, self.heuristic.search.best_length - 1)
         has_solution = incumbent.solution is not None
         if self.spent > (MAX_RELAXING_WORK if has_solution else MAX_WORK_WITHOUT_SOLUTION):
             relaxation.steps_left = 0
@@ -112,10 +114,10 @@ class TourSpecialist(Specialist):
         incumbent.raise_bound(self.arcs.objective_bound(self.least_length))
         if is_final:
             self.is_relaxing = False
-            self.scout.guide = relaxation
-            self.scout.kicks = 0
-            if self._may_improve() and not self.scout.is_constrained:
-                self.scout.restart()
+            self.heuristic.guide = relaxation
+            self.heuristic.kicks = 0
+            if self._may_improve() and not self.heuristic.is_constrained:
+                self.heuristic.restart()
 
     def strengthen(self, builder: Builder, incumbent: Incumbent) -> None:
         if builder.domains.learning and self.settings.learning is None:
@@ -132,9 +134,9 @@ class TourSpecialist(Specialist):
         builder.require(self.least_length <= longest)
         if not builder.feasible:
             return
-        if relaxation is not None and not self.is_handed_over:
-            self._drop_dear_edges(relaxation, longest)
-        self.is_handed_over = True
+        if relaxation is not None and not self.is_posted:
+            self._drop_costly_edges(relaxation, longest)
+        self.is_posted = True
         successors = builder.variables(self.circuit.successors)
         self._remove_forbidden_arcs(builder, successors)
         path = PathBrancher(builder.domains, successors, self.arcs)
@@ -154,7 +156,7 @@ class TourSpecialist(Specialist):
             builder.suits_depth_first |= self.is_alone
         builder.branchers.append(path)
 
-    def _drop_dear_edges(self, relaxation: Relaxation, longest: i64) -> None:
+    def _drop_costly_edges(self, relaxation: Relaxation, longest: i64) -> None:
         """Forbid for good the edges that no tour of at most `longest` has."""
         graph = self.graph
         kept = relaxation.affordable_edges(longest)

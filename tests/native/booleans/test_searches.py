@@ -17,7 +17,7 @@ from unanim.native.specialists.booleans.blocks.diagrams.ordering import in_narro
 from unanim.native.specialists.booleans.blocks.neighbourhoods import Neighbourhoods
 from unanim.native.specialists.booleans.blocks.splitting import Split, find_split
 from unanim.native.specialists.booleans.blocks.tree import Tree
-from unanim.native.specialists.booleans.program import UNLIMITED, Limit, Program
+from unanim.native.specialists.booleans.program import UNLIMITED, BooleanProgram, Limit
 from unanim.native.specialists.booleans.reading.translation import Translation
 from unanim.native.specialists.booleans.specialists import find_boolean_searches
 from unanim.native.specialists.booleans.weighting import Weighting
@@ -32,7 +32,7 @@ def random_program(seed):
     """A program, and a function that prices values from its rows as they were drawn."""
     draw = random.Random(seed)
     costs = [draw.randint(-5, 5) for _ in range(10)]
-    program, rows = Program(vec[i64](costs), 7), []
+    program, rows = BooleanProgram(vec[i64](costs), 7), []
     for columns in [*BLOCKS * 3, *[range(10)] * 4]:
         chosen = draw.sample(columns, draw.randint(2, min(len(columns), 5)))
         terms = {column: draw.choice([1, 1, 1, 1, 2, 5, -1, -3]) for column in chosen}
@@ -152,7 +152,7 @@ def test_the_specialists_alone_prove_a_roster():
 
 
 def test_a_wide_count_becomes_a_link_if_the_diagram_is_too_large():
-    program = Program(vec[i64]([-1 - column % 7 for column in range(40)]), 0)
+    program = BooleanProgram(vec[i64]([-1 - column % 7 for column in range(40)]), 0)
     blocks = [range(20), range(20, 40)]
     for columns, most in [(block, 8) for block in blocks] + [((c, c + 20), 1) for c in range(20)]:
         for column in columns:

@@ -8,7 +8,7 @@ from fractions import Fraction
 import pytest
 
 from unanim.native.reals import intervals
-from unanim.native.reals.network import Network
+from unanim.native.reals.network import RelationNetwork
 from unanim.native.reals.relations import ALWAYS, Box, Exponential, Power, Product, Sine, Sum
 
 
@@ -68,18 +68,18 @@ def test_sums_allow_for_their_own_rounded_coefficients():
         total = float(sum(w * x for w, x in zip(weights, point, strict=True)))
         row = Sum([0, 1, 2, 3], list(map(float, weights)), (total, total), ALWAYS)
         lower, upper = map(list, zip(*(around(rng, value) for value in point), strict=True))
-        box = Network([row], [False] * 4).narrow(lower, upper)
+        box = RelationNetwork([row], [False] * 4).narrow(lower, upper)
         assert all(box.lower[at] <= value <= box.upper[at] for at, value in enumerate(point))
 
 
 def test_narrowing_is_tight():
     square, two = Power([0, 1], ALWAYS, 2.0), Sum([0], [1.0], (2.0, 2.0), ALWAYS)
-    box = Network([square, two], [False] * 2).narrow([-math.inf, 0.0], [math.inf, 2.0])
+    box = RelationNetwork([square, two], [False] * 2).narrow([-math.inf, 0.0], [math.inf, 2.0])
     assert box.span(1) == pytest.approx((math.sqrt(2),) * 2, abs=1e-13)
     assert intervals.factor((1.0, 2.0), (-1.0, 4.0), (-0.5, 9.0)) == pytest.approx((0.25, 9))
 
 
 def test_a_broken_row_refutes_its_guard():
-    network = Network([Sum([0], [1.0], (5.0, math.inf), ~1)], [False, True])
+    network = RelationNetwork([Sum([0], [1.0], (5.0, math.inf), ~1)], [False, True])
     assert network.narrow([0.0, 0.0], [4.0, 1.0]).span(1) == (1, 1)
     assert network.narrow([0.0, 0.0], [4.0, 0.0]) is None

@@ -12,7 +12,7 @@ from unanim.native.specialists.scheduling.heuristics.evolution import Evolution
 from unanim.native.specialists.scheduling.heuristics.modes import only_modes
 from unanim.native.specialists.scheduling.heuristics.sequences import Sequences
 from unanim.native.specialists.scheduling.heuristics.serial import Packing, SerialScheduler
-from unanim.native.specialists.scheduling.network import Network
+from unanim.native.specialists.scheduling.network import TemporalNetwork
 from unanim.native.specialists.scheduling.resources import Resource
 
 
@@ -36,7 +36,7 @@ class Plan:
         for task, duration in enumerate(self.durations):
             for used in self.resources if max(capacities) > 1 else [chooser.choice(self.resources)]:
                 used.add(task, duration, chooser.randint(1, used.capacity), duration)
-        self.network = Network(self.problem, self.resources)
+        self.network = TemporalNetwork(self.problem, self.resources)
 
     def evolve(self, work):
         modes = only_modes(self.network)

@@ -124,7 +124,7 @@ def test_the_bound_is_safe_and_close(kind):
 def test_local_search_keeps_a_tour_and_knows_its_length(kind):
     costs = matrix(kind, 13, 0)
     (specialist,) = find_tours(problem_of(flat_tour(costs)), Settings())
-    search, graph = specialist.scout.search, specialist.graph
+    search, graph = specialist.heuristic.search, specialist.graph
     for _ in range(100):
         before = search.length
         search.kick()

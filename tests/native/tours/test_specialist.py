@@ -212,7 +212,7 @@ def test_explanations_hold_for_every_short_tour(kind):
             (specialist,) = find_tours(builder.problem, Settings(learning=True))
             specialist.strengthen(builder, incumbent)
             (bound,) = [item for item in builder.engine.propagators if isinstance(item, TourBound)]
-            bound.max_thrift = 0.0
+            bound.max_rest_ratio = 0.0
 
         solutions = [tuple(row) for row in rows.tolist()]
         conflicts += audit(flat_tour(costs), seed, extend, solutions, dives=24)

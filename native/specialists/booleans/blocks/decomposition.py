@@ -9,7 +9,7 @@ from unanim.native.settings import Settings
 from unanim.native.specialists.booleans.blocks.diagrams.compiling import Compiler
 from unanim.native.specialists.booleans.blocks.diagrams.diagram import MAX_LABELS, Diagram
 from unanim.native.specialists.booleans.blocks.splitting import Split
-from unanim.native.specialists.booleans.program import Program
+from unanim.native.specialists.booleans.program import BooleanProgram
 
 MAX_MASTER_ROWS: Final = 800
 WIDE_COUNT: Final = 4
@@ -21,7 +21,9 @@ class Decomposition:
     that are limited from one side only become links.
     """
 
-    def __init__(self, program: Program, split: Split, settings: Settings, max_states: i64) -> None:
+    def __init__(
+        self, program: BooleanProgram, split: Split, settings: Settings, max_states: i64
+    ) -> None:
         self.program = program
         self.split = split
         self.compiler = Compiler(program, settings)

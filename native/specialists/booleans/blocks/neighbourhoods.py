@@ -9,7 +9,7 @@ from unanim.native.settings import Settings
 from unanim.native.specialists.booleans.blocks.decomposition import Decomposition
 from unanim.native.specialists.booleans.blocks.splitting import Split
 from unanim.native.specialists.booleans.blocks.tree import Tree
-from unanim.native.specialists.booleans.program import Program
+from unanim.native.specialists.booleans.program import BooleanProgram
 from unanim.native.support.randomness import Random
 from unanim.native.support.sorting import indices
 
@@ -29,7 +29,7 @@ class Neighbourhoods:
     Kinds are drawn by what they have lately gained for their work.
     """
 
-    def __init__(self, program: Program, split: Split, settings: Settings) -> None:
+    def __init__(self, program: BooleanProgram, split: Split, settings: Settings) -> None:
         self.program = program
         self.split = split
         self.settings = settings
@@ -110,7 +110,7 @@ class Neighbourhoods:
         return stretches
 
     def _searched(
-        self, part: Program, split: Split, known: vec[i64], objective: i64
+        self, part: BooleanProgram, split: Split, known: vec[i64], objective: i64
     ) -> Tree | None:
         states = STATES_PER_BLOCK * len(split.blocks)
         decomposition = Decomposition(part, split, self.settings, states)

@@ -7,7 +7,7 @@ from mypy_extensions import i64
 
 from unanim.native.kernel.literals import NONE
 from unanim.native.specialists.booleans.blocks.diagrams.diagram import DEAD, MAX_LABELS, Diagram
-from unanim.native.specialists.booleans.program import UNLIMITED, Program
+from unanim.native.specialists.booleans.program import UNLIMITED, BooleanProgram
 from unanim.native.support.buffers import filled
 
 ROOM: Final = float(1 << 46)
@@ -24,7 +24,7 @@ class Pricing:
     `1 / scale`, and all sums are exact, so the bound holds whatever the prices are.
     """
 
-    def __init__(self, program: Program, links: vec[i64], largest: i64) -> None:
+    def __init__(self, program: BooleanProgram, links: vec[i64], largest: i64) -> None:
         self.program = program
         self.links = links
         self.fixed = filled(program.width(), NONE)

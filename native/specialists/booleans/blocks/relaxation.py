@@ -14,7 +14,7 @@ from unanim.native.specialists.booleans.blocks.master import (
     unit_column,
 )
 from unanim.native.specialists.booleans.blocks.pricing import NO_PATH, Pricing
-from unanim.native.specialists.booleans.program import UNLIMITED, Program
+from unanim.native.specialists.booleans.program import UNLIMITED, BooleanProgram
 from unanim.native.support.buffers import filled, floats
 from unanim.native.support.randomness import Random
 
@@ -33,7 +33,7 @@ class Relaxation:
     """
 
     def __init__(
-        self, program: Program, links: vec[i64], diagrams: list[Diagram], random: Random
+        self, program: BooleanProgram, links: vec[i64], diagrams: list[Diagram], random: Random
     ) -> None:
         self.program = program
         self.links = links

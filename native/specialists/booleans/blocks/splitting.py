@@ -6,7 +6,7 @@ from librt.vecs import append, vec
 from mypy_extensions import i64
 
 from unanim.native.kernel.literals import NONE
-from unanim.native.specialists.booleans.program import Program
+from unanim.native.specialists.booleans.program import BooleanProgram
 from unanim.native.support.buffers import filled
 from unanim.native.support.sorting import indices
 
@@ -19,7 +19,7 @@ STRAY_ROWS: Final = 32
 class Split:
     """Each row lies within one block, or is a link."""
 
-    def __init__(self, program: Program, blocks: list[vec[i64]]) -> None:
+    def __init__(self, program: BooleanProgram, blocks: list[vec[i64]]) -> None:
         self.blocks = blocks
         self.block_of = filled(program.width(), NONE)
         self.places = filled(program.width(), NONE)
@@ -37,7 +37,7 @@ class Split:
             else:
                 self.rows[owner] = append(self.rows[owner], row)
 
-    def _owner(self, program: Program, row: i64) -> i64:
+    def _owner(self, program: BooleanProgram, row: i64) -> i64:
         owner: i64 = NONE
         for entry in range(program.starts[row], program.starts[row + 1]):
             block = self.block_of[program.columns[entry]]
@@ -47,7 +47,7 @@ class Split:
         return owner
 
 
-def find_split(program: Program) -> Split | None:
+def find_split(program: BooleanProgram) -> Split | None:
     """Rows of one shape form a family. Families join columns in turn, each unless it would leave
     a block with most of them. Of a few orders of the families, the one with fewest links wins.
     """
@@ -80,7 +80,7 @@ def find_split(program: Program) -> Split | None:
     return apart if len(apart.links) < len(best.links) or (is_finer and is_cheap) else best
 
 
-def _around_long_rows(program: Program) -> list[vec[i64]]:
+def _around_long_rows(program: BooleanProgram) -> list[vec[i64]]:
     """The long hard rows make the blocks. Other rows add columns to one, but never join two."""
     hard = [row for row in range(program.height()) if not program.is_soft(row)]
     long: i64 = max([program.length(row) for row in hard], default=0) // 3 + 1
@@ -104,14 +104,14 @@ def _coarser(families: dict[tuple[bool, int, bool], list[int]]) -> list[list[int
     return [joined[shape] for shape in sorted(joined)]
 
 
-def _is_weighted(program: Program, row: i64) -> bool:
+def _is_weighted(program: BooleanProgram, row: i64) -> bool:
     for entry in range(program.starts[row], program.starts[row + 1]):
         if abs(program.coefficients[entry]) > 1:
             return True
     return False
 
 
-def _is_worthwhile(program: Program, split: Split) -> bool:
+def _is_worthwhile(program: BooleanProgram, split: Split) -> bool:
     """A block of one plain count knows nothing that the linear relaxation does not."""
     held: i64 = 0
     for block in range(len(split.blocks)):
@@ -121,7 +121,7 @@ def _is_worthwhile(program: Program, split: Split) -> bool:
     return len(split.blocks) > 1 and 2 * held > program.width()
 
 
-def _components(program: Program, families: list[list[int]]) -> list[vec[i64]]:
+def _components(program: BooleanProgram, families: list[list[int]]) -> list[vec[i64]]:
     width = program.width()
     parents = indices(width)
     sizes = filled(width, 1)
@@ -148,7 +148,7 @@ def _blocks_of(parents: vec[i64]) -> list[vec[i64]]:
 
 
 def _join_all(
-    program: Program, rows: list[int], parents: vec[i64], sizes: vec[i64], largest: i64
+    program: BooleanProgram, rows: list[int], parents: vec[i64], sizes: vec[i64], largest: i64
 ) -> bool:
     for row in rows:
         start = program.starts[row]

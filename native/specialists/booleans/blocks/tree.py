@@ -11,7 +11,7 @@ from unanim.native.specialists.booleans.blocks.diagrams.diagram import Diagram
 from unanim.native.specialists.booleans.blocks.master import INFINITE
 from unanim.native.specialists.booleans.blocks.relaxation import Relaxation
 from unanim.native.specialists.booleans.blocks.responses import respond
-from unanim.native.specialists.booleans.program import UNLIMITED, Program
+from unanim.native.specialists.booleans.program import UNLIMITED, BooleanProgram
 from unanim.native.support.buffers import filled
 from unanim.native.support.randomness import Random
 
@@ -40,7 +40,7 @@ class Tree:
 
     def __init__(
         self,
-        program: Program,
+        program: BooleanProgram,
         links: vec[i64],
         diagrams: list[Diagram],
         random: Random,

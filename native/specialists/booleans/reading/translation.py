@@ -8,7 +8,12 @@ from mypy_extensions import i64
 from unanim.native.lp.linearising import MAX_VALUES
 from unanim.native.problem import Problem
 from unanim.native.settings import Settings
-from unanim.native.specialists.booleans.program import MAX_MAGNITUDE, UNLIMITED, Limit, Program
+from unanim.native.specialists.booleans.program import (
+    MAX_MAGNITUDE,
+    UNLIMITED,
+    BooleanProgram,
+    Limit,
+)
 from unanim.native.specialists.booleans.reading.drafting import LINEAR_MAJORITY, Drafting
 from unanim.native.specialists.booleans.reading.drafts import NO_VARIABLE, Draft, Side, negated
 
@@ -34,7 +39,7 @@ class Translation:
         self.columns: dict[int, int] = {}
         self.variables: list[int] = []
         """The variable of each column."""
-        self.program: Program | None = None
+        self.program: BooleanProgram | None = None
         self.too_wide: set[int] = set()
         """The integers that remain, and have too many values."""
         self.drafting.run()
@@ -160,7 +165,7 @@ class Translation:
             total += abs(coefficient) * (abs(self.drafts.lower[variable]) + 1)
         return total
 
-    def _build(self) -> Program:
+    def _build(self) -> BooleanProgram:
         drafts = self.drafts
         slacks = {s.slack for row in drafts.rows for s in (row.under, row.over) if s is not None}
         self.variables = [
@@ -177,7 +182,7 @@ class Translation:
             cost = drafts.costs.get(variable, 0)
             costs = append(costs, cost)
             constant += cost * drafts.lower[variable]
-        program = Program(costs, constant)
+        program = BooleanProgram(costs, constant)
         # Rows with the same sum are joined, if they limit it from different sides.
         waiting: dict[tuple[tuple[int, int], ...], list[Limit]] = {}
         finished: list[tuple[tuple[tuple[int, int], ...], list[Limit]]] = []

@@ -6,7 +6,7 @@ from librt.vecs import append, vec
 from mypy_extensions import i64
 
 from unanim.native.kernel.literals import NONE
-from unanim.native.specialists.fleets.bounds.network import Network
+from unanim.native.specialists.fleets.bounds.graph import RouteGraph
 from unanim.native.specialists.fleets.reading.dimensions import UNBOUND
 from unanim.native.specialists.fleets.reading.fleet import Budget, Fleet
 from unanim.native.specialists.fleets.reading.resources import Clock, Load
@@ -17,14 +17,14 @@ from unanim.native.support.buffers import filled
 NO_ARC: Final = 1 << 62
 
 
-def edge_budgets(network: Network) -> list[EdgeBudget]:
+def edge_budgets(graph: RouteGraph) -> list[EdgeBudget]:
     """The problem's own and, if visits are optional, the time and the room of the whole fleet."""
-    fleet = network.fleet
+    fleet = graph.fleet
     budgets = list(fleet.budgets)
     if fleet.has_options:
         budgets += [_total_room(fleet, load) for load in fleet.loads]
         budgets += [_total_time(fleet, each) for each in fleet.clocks if _is_total(fleet, each)]
-    return [_on_edges(network, budget) for budget in budgets]
+    return [_on_edges(graph, budget) for budget in budgets]
 
 
 def _is_total(fleet: Fleet, clock: Clock) -> bool:
@@ -64,29 +64,29 @@ def _total_time(fleet: Fleet, clock: Clock) -> Budget:
     return Budget(weights, limit)
 
 
-def _on_edges(network: Network, budget: Budget) -> EdgeBudget:
+def _on_edges(graph: RouteGraph, budget: Budget) -> EdgeBudget:
     """An edge weighs as little as the lightest arc that it stands for."""
-    fleet = network.fleet
+    fleet = graph.fleet
     limit = budget.limit
     for node in range(fleet.size):
         if fleet.vehicles.forced[node] != NONE:
             limit -= budget.weights[node * fleet.size + fleet.vehicles.forced[node]]
     weights = vec[i64]()
-    for edge in range(len(network.tails)):
-        tail = network.place_of(network.tails[edge])
-        head = network.place_of(network.heads[edge])
-        weight = _lightest(network, budget, tail, head)
-        if not network.is_directed:
-            weight = min(weight, _lightest(network, budget, head, tail))
+    for edge in range(len(graph.tails)):
+        tail = graph.place_of(graph.tails[edge])
+        head = graph.place_of(graph.heads[edge])
+        weight = _lightest(graph, budget, tail, head)
+        if not graph.is_directed:
+            weight = min(weight, _lightest(graph, budget, head, tail))
         weights = append(weights, weight)
     return EdgeBudget(weights, limit)
 
 
-def _lightest(network: Network, budget: Budget, tail: i64, head: i64) -> i64:
+def _lightest(graph: RouteGraph, budget: Budget, tail: i64, head: i64) -> i64:
     lightest: i64 = NO_ARC
-    for node in network.leaving(tail):
-        for other in network.entering(head):
-            arc = node * network.fleet.size + other
-            if network.arc_costs[arc] != FORBIDDEN:
+    for node in graph.leaving(tail):
+        for other in graph.entering(head):
+            arc = node * graph.fleet.size + other
+            if graph.arc_costs[arc] != FORBIDDEN:
                 lightest = min(lightest, budget.weights[arc])
     return lightest

@@ -7,7 +7,7 @@ from mypy_extensions import i64
 
 from unanim.native.kernel.literals import NONE
 from unanim.native.specialists.fleets.bounds.flows import Flows
-from unanim.native.specialists.fleets.bounds.network import Network
+from unanim.native.specialists.fleets.bounds.graph import RouteGraph
 from unanim.native.specialists.tours.bounds.cuts import Cut
 from unanim.native.support.buffers import Stack, filled, floats
 from unanim.native.support.randomness import Random
@@ -28,12 +28,12 @@ class CapacityCuts:
     The complement of each set is tried too.
     """
 
-    def __init__(self, network: Network, sizes: vec[i64], capacity: i64, random: Random) -> None:
-        count = network.depot
-        self.network = network
+    def __init__(self, graph: RouteGraph, sizes: vec[i64], capacity: i64, random: Random) -> None:
+        count = graph.depot
+        self.graph = graph
         self.count = count
         self.capacity = capacity
-        self.sizes = vec[i64]([min(sizes[node], capacity) for node in network.customers])
+        self.sizes = vec[i64]([min(sizes[node], capacity) for node in graph.customers])
         self.random = random
         self.keys = vec[i64]([random.below(1 << 31) << 9 | random.below(512) for _ in range(count)])
         """A set is known by the sum of its members' keys."""
@@ -171,14 +171,14 @@ class CapacityCuts:
             self.sets.append(places)
 
     def _cut(self, flows: Flows, places: vec[i64]) -> Cut:
-        network = self.network
+        graph = self.graph
         nodes = places[:]
         counted = vec[i64]()
         surest = places[0]
         size: i64 = 0
         for place in places:
-            if network.is_directed:
-                nodes = append(nodes, place + network.places)
+            if graph.is_directed:
+                nodes = append(nodes, place + graph.places)
             if flows.skipped[place] < VISITED:
                 counted = append(counted, place)
                 size += self.sizes[place]

@@ -6,7 +6,7 @@ from librt.vecs import append, vec
 from mypy_extensions import i64
 
 from unanim.native.kernel.literals import NONE
-from unanim.native.specialists.fleets.bounds.network import Network
+from unanim.native.specialists.fleets.bounds.graph import RouteGraph
 from unanim.native.specialists.tours.bounds.relaxation import Relaxation
 from unanim.native.specialists.tours.bounds.simplex import FEASIBLE
 from unanim.native.support.buffers import filled, floats, padded_lists
@@ -16,8 +16,8 @@ from unanim.native.support.buffers import filled, floats, padded_lists
 class Flows:
     """The edges between customers that are used, in part or in full."""
 
-    def __init__(self, network: Network, relaxation: Relaxation) -> None:
-        customers = network.depot
+    def __init__(self, graph: RouteGraph, relaxation: Relaxation) -> None:
+        customers = graph.depot
         self.tails = vec[i64]()
         self.heads = vec[i64]()
         self.values = vec[float]()
@@ -28,8 +28,8 @@ class Flows:
         self.is_whole = True
         for place in range(relaxation.core.size):
             edge = relaxation.core.items[place]
-            tail = network.place_of(relaxation.tails[edge])
-            head = network.place_of(relaxation.heads[edge])
+            tail = graph.place_of(relaxation.tails[edge])
+            head = graph.place_of(relaxation.heads[edge])
             value = relaxation.value(edge)
             if tail == head and tail < customers:
                 self.skipped[tail] = value

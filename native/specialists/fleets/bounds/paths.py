@@ -6,7 +6,7 @@ from librt.vecs import append, vec
 from mypy_extensions import i64
 
 from unanim.native.specialists.fleets.bounds.flows import Flows
-from unanim.native.specialists.fleets.bounds.network import Network
+from unanim.native.specialists.fleets.bounds.graph import RouteGraph
 from unanim.native.specialists.fleets.bounds.windows import Windows
 from unanim.native.specialists.tours.bounds.cuts import Cut
 from unanim.native.specialists.tours.bounds.relaxation import Relaxation
@@ -20,16 +20,16 @@ STEPS_PER_START: Final = 200
 @final
 class PathCuts:
     """Tournament inequalities (Ascheuer, Fischetti and Grötschel 2000): of the arcs that go forward
-    among the k customers of an impossible path, at most k - 2 are used. The network is directed.
+    among the k customers of an impossible path, at most k - 2 are used. The graph is directed.
     """
 
-    def __init__(self, network: Network, windows: Windows) -> None:
-        self.network = network
+    def __init__(self, graph: RouteGraph, windows: Windows) -> None:
+        self.graph = graph
         self.windows = windows
         self.path = Stack()
-        self.ranks = filled(network.places, 0)
+        self.ranks = filled(graph.places, 0)
         """For each place on the path, its position from 1."""
-        self.on_path = filled(network.fleet.size, 0)
+        self.on_path = filled(graph.fleet.size, 0)
         self.steps_left: i64 = 0
         self.paths: dict[int, vec[i64]] = {}
         """For each place, the shortest impossible path that ends there."""
@@ -37,8 +37,8 @@ class PathCuts:
 
     def find(self, flows: Flows, relaxation: Relaxation) -> list[Cut]:
         self.paths = {}
-        for place in range(self.network.depot):
-            node = self.network.customers[place]
+        for place in range(self.graph.depot):
+            node = self.graph.customers[place]
             self.steps_left = STEPS_PER_START
             self._visit(flows, place, 0.0, self.windows.opens[node], self.windows.closes[node], 0)
         return [self._cut(path, relaxation) for path in self.paths.values()]
@@ -48,7 +48,7 @@ class PathCuts:
     ) -> None:
         """`earliest` is the time at `place`, `latest` that at the first, and `lasts` their gap."""
         windows = self.windows
-        customers = self.network.customers
+        customers = self.graph.customers
         path = self.path
         node = customers[place]
         path.push(place)
@@ -94,7 +94,7 @@ class PathCuts:
         columns = vec[i64]()
         for place in path:
             for edge in relaxation.core_at[place]:
-                if ranks[self.network.place_of(relaxation.heads[edge])] > ranks[place]:
+                if ranks[self.graph.place_of(relaxation.heads[edge])] > ranks[place]:
                     columns = append(columns, relaxation.columns[edge])
             self.work += 3 * len(relaxation.core_at[place])
         for place in path:

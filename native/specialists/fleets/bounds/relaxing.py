@@ -9,7 +9,7 @@ from unanim.native.settings import Settings
 from unanim.native.specialists.fleets.bounds.budgets import edge_budgets
 from unanim.native.specialists.fleets.bounds.capacity import CapacityCuts
 from unanim.native.specialists.fleets.bounds.flows import Flows
-from unanim.native.specialists.fleets.bounds.network import Network
+from unanim.native.specialists.fleets.bounds.graph import RouteGraph
 from unanim.native.specialists.fleets.bounds.paths import PathCuts
 from unanim.native.specialists.tours.bounds.cuts import Cut
 from unanim.native.specialists.tours.bounds.relaxation import CutFinder, Relaxation
@@ -25,18 +25,18 @@ EXTRA_TRIES: Final = 1
 
 @final
 class FleetCuts(CutFinder):
-    def __init__(self, network: Network, random: Random) -> None:
-        fleet = network.fleet
-        self.network = network
+    def __init__(self, graph: RouteGraph, random: Random) -> None:
+        fleet = graph.fleet
+        self.graph = graph
         self.capacities = [
-            CapacityCuts(network, load.sizes, load.largest, random)
+            CapacityCuts(graph, load.sizes, load.largest, random)
             for load in fleet.loads
             if load.largest > 0
-        ] or [CapacityCuts(network, filled(fleet.size, 0), 1, random)]
-        self.paths = [PathCuts(network, each) for each in network.windows if network.is_directed]
+        ] or [CapacityCuts(graph, filled(fleet.size, 0), 1, random)]
+        self.paths = [PathCuts(graph, each) for each in graph.windows if graph.is_directed]
 
     def find(self, relaxation: Relaxation, longest: i64) -> list[Cut]:
-        flows = Flows(self.network, relaxation)
+        flows = Flows(self.graph, relaxation)
         cuts: list[Cut] = []
         if not relaxation.is_still_gaining(longest) and not flows.is_whole:
             return cuts
@@ -51,31 +51,31 @@ class FleetCuts(CutFinder):
         return cuts
 
 
-def relax_fleet(network: Network, settings: Settings) -> Relaxation:
+def relax_fleet(graph: RouteGraph, settings: Settings) -> Relaxation:
     """It starts on the loops, the depot's edges and the shortest others."""
     random = Random(settings.seed)
-    tails = network.tails
-    heads = network.heads
-    finder = FleetCuts(network, random)
+    tails = graph.tails
+    heads = graph.heads
+    finder = FleetCuts(graph, random)
     relaxation = Relaxation(
-        network.degrees,
+        graph.degrees,
         tails,
         heads,
-        network.costs,
-        edge_budgets(network),
+        graph.costs,
+        edge_budgets(graph),
         finder,
         random,
         settings,
     )
-    shortlists = Shortlists(len(network.degrees), FIRST_COLUMNS)
+    shortlists = Shortlists(len(graph.degrees), FIRST_COLUMNS)
     for edge in range(len(tails)):
-        tail = network.place_of(tails[edge])
-        head = network.place_of(heads[edge])
-        if tail == head or max(tail, head) == network.depot:
+        tail = graph.place_of(tails[edge])
+        head = graph.place_of(heads[edge])
+        if tail == head or max(tail, head) == graph.depot:
             relaxation.admit(edge)
         else:
-            shortlists.offer(tails[edge], edge, network.costs[edge])
-            shortlists.offer(heads[edge], edge, network.costs[edge])
+            shortlists.offer(tails[edge], edge, graph.costs[edge])
+            shortlists.offer(heads[edge], edge, graph.costs[edge])
     for edge in shortlists.items:
         if edge != NONE:
             relaxation.admit(edge)

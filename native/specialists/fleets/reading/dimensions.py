@@ -62,7 +62,7 @@ class Dimension:
 
 
 @final
-class Link:
+class Transit:
     """`an element's result >= source + weights[successor]`, as one row has it."""
 
     def __init__(self, source: int, weights: vec[i64], is_exact: bool) -> None:
@@ -103,20 +103,20 @@ class DimensionReader:
                 dimension = Dimension(list(variables))
                 for tail, element in by_tail.items():
                     dimension.elements.append(element)
-                    link = self._best_link(tail, variables[tail], element.result)
-                    self._attach(dimension, tail, link)
+                    transit = self._best_transit(tail, variables[tail], element.result)
+                    self._attach(dimension, tail, transit)
                 dimensions.append(dimension)
         return dimensions
 
-    def _best_link(self, tail: int, own: int, result: int) -> Link:
-        best = Link(result, filled(self.size, 0), True)
+    def _best_transit(self, tail: int, own: int, result: int) -> Transit:
+        best = Transit(result, filled(self.size, 0), True)
         for row in self.problem.index.linears_with(result) if result != own else []:
-            link = self._link_of(row, tail, result) if result in row.variables else None
-            if link is not None and (best.row is None or link.source == own != best.source):
-                best = link
+            transit = self._transit_of(row, tail, result) if result in row.variables else None
+            if transit is not None and (best.row is None or transit.source == own != best.source):
+                best = transit
         return best
 
-    def _link_of(self, row: Linear, tail: int, result: int) -> Link | None:
+    def _transit_of(self, row: Linear, tail: int, result: int) -> Transit | None:
         sign = -row.coefficient_of(result)
         if row.relation == NOT_EQUAL or not (sign == 1 or (sign == -1 and row.relation == EQUAL)):
             return None
@@ -135,41 +135,41 @@ class DimensionReader:
                 return None
         if largest > MAX_VALUE:
             return None
-        link = Link(source, filled(self.size, -sign * row.bound), row.relation == EQUAL)
-        link.row = row
+        transit = Transit(source, filled(self.size, -sign * row.bound), row.relation == EQUAL)
+        transit.row = row
         for variable, weight in terms.items():
-            self.legs[variable].add_to(link.weights, 0, self.size, weight)
+            self.legs[variable].add_to(transit.weights, 0, self.size, weight)
         if row.guard == UNGUARDED:
-            return link
+            return transit
         for condition in self.conditions.get(row.guard, []):
             if condition.tail == tail and not condition.is_among:
-                link.condition = condition
+                transit.condition = condition
                 for head in condition.heads:
-                    link.weights[head] = UNBOUND
-                return link
+                    transit.weights[head] = UNBOUND
+                return transit
         return None
 
-    def _attach(self, dimension: Dimension, tail: int, link: Link) -> None:
+    def _attach(self, dimension: Dimension, tail: int, transit: Transit) -> None:
         own = dimension.variables[tail]
-        weights = link.weights
-        source = link.source
+        weights = transit.weights
+        source = transit.source
         shift: i64 = 0
         if source != own and self._is_constant(own) and self._is_constant(source):
             # Lowering has folded the node's own value into the row, or this is a depot.
             shift = self._constant(source) - self._constant(own)
             least: i64 = min([weight for weight in weights if weight != UNBOUND] or [0]) + shift
-            if least == 0 or (least > 0 and link.row is not None):
+            if least == 0 or (least > 0 and transit.row is not None):
                 source = own
             else:
                 shift = 0
         dimension.sources[tail] = source
-        dimension.is_exact &= link.is_exact or source != own
+        dimension.is_exact &= transit.is_exact or source != own
         start: i64 = tail * self.size
         for head in range(dimension.size):
             if weights[head] != UNBOUND:
                 dimension.weights[start + head] = weights[head] + shift
-        if link.row is not None:
-            dimension.take(link.row, link.condition)
+        if transit.row is not None:
+            dimension.take(transit.row, transit.condition)
 
     def _is_constant(self, variable: int) -> bool:
         problem = self.problem

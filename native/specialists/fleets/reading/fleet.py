@@ -99,7 +99,9 @@ def find_fleets(problem: Problem, settings: Settings) -> list[Fleet]:
     rows = problem.index.rows_of(Successors)
     fleets: list[Fleet] = []
     # Only an element or a guarded row can carry a value on to a successor.
-    may_have_dimensions = len(rows) > 0 and (len(problem.index.guarded()) + len(problem.index.rows_of(Element)) > 0)
+    may_have_dimensions = len(rows) > 0 and (
+        len(problem.index.guarded()) + len(problem.index.rows_of(Element)) > 0
+    )
     for row in rows:
         successors = row.successors
         may_skip = isinstance(row, Subcircuit)

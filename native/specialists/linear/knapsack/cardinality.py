@@ -7,7 +7,7 @@ from librt.vecs import vec
 from mypy_extensions import i64
 
 from unanim.native.lp.certificate import Certificate
-from unanim.native.lp.program import Program
+from unanim.native.lp.program import LinearProgram
 from unanim.native.lp.simplex.dual import INFINITE, UNSOLVED, Simplex
 from unanim.native.settings import SLICE, Settings
 
@@ -15,7 +15,7 @@ MAX_SLICES: Final = 32
 UNREACHABLE: Final = 1 << 62
 
 
-def cardinality_bound(program: Program, row: i64, settings: Settings) -> int:
+def cardinality_bound(program: LinearProgram, row: i64, settings: Settings) -> int:
     """A lower bound on the objective under one row.
 
     A solution takes fewer items than the fractional optimum does, or more; this is the weaker of

@@ -7,7 +7,7 @@ from mypy_extensions import i64
 
 from unanim.native.kernel.literals import NONE
 from unanim.native.loading.builder import greatest_common_divisor
-from unanim.native.lp.program import Program
+from unanim.native.lp.program import LinearProgram
 from unanim.native.specialists.linear.knapsack.core import ExpandingCore
 from unanim.native.support.buffers import filled
 
@@ -20,7 +20,7 @@ class Items:
     `base_objective` less `profit_unit` times the profit of the items that are taken.
     """
 
-    def __init__(self, program: Program, row: i64) -> None:
+    def __init__(self, program: LinearProgram, row: i64) -> None:
         self.program = program
         self.is_exact = program.is_equation[row]
         self.capacity = program.bounds[row]

@@ -5,7 +5,7 @@ from typing import Final, final
 from mypy_extensions import i64
 
 from unanim.native.analysis.coverage import FEW
-from unanim.native.lp.program import Program
+from unanim.native.lp.program import LinearProgram
 from unanim.native.problem import Problem
 from unanim.native.specialists.linear.knapsack.cardinality import cardinality_bound
 from unanim.native.specialists.linear.knapsack.core import ExpandingCore
@@ -27,7 +27,7 @@ class KnapsackSpecialist(Specialist):
     """Its optimum is a bound, and it is the answer if the other constraints allow it."""
 
     def __init__(
-        self, problem: Problem, program: Program, row: i64, is_whole_problem: bool
+        self, problem: Problem, program: LinearProgram, row: i64, is_whole_problem: bool
     ) -> None:
         length = program.starts[row + 1] - program.starts[row]
         is_dominant = FEW * (len(program.columns) - length) <= length

@@ -7,7 +7,7 @@ from mypy_extensions import i64
 
 from unanim.native.kernel.literals import NONE
 from unanim.native.loading.builder import engine_variable
-from unanim.native.lp.program import Program
+from unanim.native.lp.program import LinearProgram
 from unanim.native.lp.relaxation import WHOLE, Relaxation
 from unanim.native.support.buffers import filled, floats
 from unanim.native.support.sorting import indices, sort_by_key
@@ -29,7 +29,7 @@ class Rounding:
 
     def __init__(self, relaxation: Relaxation) -> None:
         self.relaxation = relaxation
-        self.program: Program | None = None
+        self.program: LinearProgram | None = None
         """The program that the arrays were made for."""
         self.values = filled(0, 0)
         self.order = filled(0, 0)
@@ -73,7 +73,7 @@ class Rounding:
                 values[index] = roots[variable]
         return values
 
-    def _prepare(self, program: Program) -> i64:
+    def _prepare(self, program: LinearProgram) -> i64:
         self.program = program
         self.values = filled(program.width(), 0)
         self.slacks = floats(program.height(), 0.0)
@@ -86,7 +86,7 @@ class Rounding:
                 keys[column] = i64(int(min(max(loss, -MAX_LOSS), MAX_LOSS) * KEY_SCALE))
         return sort_by_key(self.order, program.width(), keys)
 
-    def _round(self, program: Program) -> bool:
+    def _round(self, program: LinearProgram) -> bool:
         simplex = self.relaxation.simplex
         for row in range(program.height()):
             is_ignored = program.is_equation[row]
@@ -105,7 +105,7 @@ class Rounding:
             self.values[column] = whole
         return True
 
-    def _improve(self, program: Program) -> float:
+    def _improve(self, program: LinearProgram) -> float:
         objective = program.constant
         for column in self.order:
             cost = program.costs[column]

@@ -9,7 +9,7 @@ from unanim.native.kernel.literals import NONE
 from unanim.native.loading.builder import Builder
 from unanim.native.loading.load import load
 from unanim.native.lp.cuts import CutRounds
-from unanim.native.lp.program import Program
+from unanim.native.lp.program import LinearProgram
 from unanim.native.lp.relaxation import Relaxation, within_domains
 from unanim.native.lp.simplex.dual import ABANDONED
 from unanim.native.search.base import EXHAUSTED, SOLUTION
@@ -42,7 +42,7 @@ class BranchAndBound(Specialist):
     """
 
     def __init__(
-        self, program: Program, covered: list[object], is_complete: bool, counts_items: bool
+        self, program: LinearProgram, covered: list[object], is_complete: bool, counts_items: bool
     ) -> None:
         """`is_complete` says that the program holds all of the constraints, or nearly."""
         super().__init__("branch and bound", EXACT if is_complete else BOUNDING, PATIENCE)

@@ -10,7 +10,7 @@ from unanim.native.specialists.scheduling.bounds.preemption import preemptive_bo
 from unanim.native.specialists.scheduling.choices.operations import Holding, Operation, Way
 from unanim.native.specialists.scheduling.choices.shop import Shop, sure_gap
 from unanim.native.specialists.scheduling.graph import NEVER
-from unanim.native.specialists.scheduling.network import Network
+from unanim.native.specialists.scheduling.network import TemporalNetwork
 
 MAX_POOLS: Final = 64
 MAX_ENERGY: Final = 1 << 50
@@ -49,11 +49,11 @@ class Load:
 class Loads:
     """`network` must be the shop's relaxation, and have a goal."""
 
-    def __init__(self, shop: Shop, network: Network, bound: int) -> None:
+    def __init__(self, shop: Shop, network: TemporalNetwork, bound: int) -> None:
         self.shop = shop
         self.network = network
         self.operations = list(shop.operations.by_start.values())
-        self.capacities = shop.operations.claims.capacities
+        self.capacities = shop.operations.requests.capacities
         self.shares: dict[int, list[Share]] = {}
         self.owners: dict[Way, Operation] = {}
         for operation in self.operations:
@@ -87,7 +87,7 @@ class Loads:
         network = self.network
         start = operation.start
         release = int(network.releases[network.nodes[start]]) + network.offsets[start]
-        doubtful = self.shop.operations.claims.doubtful
+        doubtful = self.shop.operations.requests.doubtful
         afters = dict.fromkeys([link.after for link in operation.links])
         for way in operation.ways:
             self.owners[way] = operation

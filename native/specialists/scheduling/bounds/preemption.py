@@ -6,12 +6,12 @@ from librt.vecs import vec
 from mypy_extensions import i64
 
 from unanim.native.specialists.scheduling.graph import NEVER
-from unanim.native.specialists.scheduling.network import Network
+from unanim.native.specialists.scheduling.network import TemporalNetwork
 from unanim.native.support.buffers import filled
 from unanim.native.support.sorting import indices, sort_by_key
 
 
-def least_finish(network: Network, tails: vec[i64]) -> int:
+def least_finish(network: TemporalNetwork, tails: vec[i64]) -> int:
     """A lower bound on the greatest sum of a node's end and its tail."""
     bound: int = NEVER
     for resource in range(len(network.uses)):

@@ -13,8 +13,8 @@ from unanim.native.problem import EQUAL, UNGUARDED, Problem
 from unanim.native.rows.functions import Indexed, Product
 from unanim.native.rows.values import Table
 from unanim.native.settings import Settings
-from unanim.native.specialists.scheduling.choices.claims import MAX_SELECTOR_VALUES
 from unanim.native.specialists.scheduling.choices.links import Link
+from unanim.native.specialists.scheduling.choices.requests import MAX_SELECTOR_VALUES
 
 MAX_CASES: Final = 256
 WORK_PER_PROPAGATION: Final = 1 << 16
@@ -78,7 +78,7 @@ class Splitter:
         self.work_limit: i64 = self.domains.work + LEAST_WORK + WORK_PER_VARIABLE * len(variables)
         self.definers = _definers(self.problem)
 
-    def is_worn_out(self) -> bool:
+    def is_over_budget(self) -> bool:
         return self.domains.work > self.work_limit
 
     def split(self, variables: list[int], sizes: list[int]) -> list[Case]:
@@ -120,7 +120,7 @@ class Splitter:
                 deciders, place + 1, [*decisions, (variable, int(value))], cases
             )
             self.engine.backtrack(level)
-            if not goes_on or self.is_worn_out():
+            if not goes_on or self.is_over_budget():
                 return False
         return True
 

@@ -8,7 +8,7 @@ from unanim.native.specialists.scheduling.resources import order_of
 
 @final
 class Link:
-    """`before + gap + sum(coefficient * variable) <= after`, unless an excuse is true."""
+    """`before + gap + sum(coefficient * variable) <= after`, unless an alternative is true."""
 
     def __init__(self, before: int, gap: int, terms: list[tuple[int, int]], after: int) -> None:
         self.before = before
@@ -17,12 +17,12 @@ class Link:
         """Pairs of a variable and its coefficient."""
         self.after = after
         self.guard = UNGUARDED
-        self.excuses: list[int] = []
+        self.alternatives: list[int] = []
 
-    def unless(self, excuses: list[int]) -> "Link":
+    def unless(self, alternatives: list[int]) -> "Link":
         link = Link(self.before, self.gap, self.terms, self.after)
         link.guard = self.guard
-        link.excuses = excuses
+        link.alternatives = alternatives
         return link
 
     def longest_gap(self, problem: Problem) -> int:
@@ -69,7 +69,7 @@ class Conditionals:
 
     def __init__(self, problem: Problem, starts: set[int]) -> None:
         self.pairs: list[tuple[Link, Link]] = []
-        """Opposite links with the same excuses. Without an excuse, one of the two holds."""
+        """Opposite links with the same alternatives. Without any, one of the two holds."""
         self.boxes: set[Link] = set()
         """The first links of the pairs that share their clause with another, as boxes' axes do."""
         self.singles: list[Link] = []
@@ -155,8 +155,10 @@ class Conditionals:
                 seen[link.before, link.after] = link
                 other = seen.get((link.after, link.before))
                 if other is not None and other.guard != guard:
-                    excuses = [each for each in clause if each != guard and each != other.guard]
-                    self.pairs.append((other.unless(excuses), link.unless(excuses)))
+                    alternatives = [
+                        each for each in clause if each != guard and each != other.guard
+                    ]
+                    self.pairs.append((other.unless(alternatives), link.unless(alternatives)))
         if len(self.pairs) > count + 1 and len(clause) > 2:
             self.boxes.update([pair[0] for pair in self.pairs[count:]])
         return len(self.pairs) > count

@@ -5,8 +5,8 @@ from typing import Final, final
 from unanim.native.problem import EQUAL, UNGUARDED, Linear, Problem
 from unanim.native.settings import Settings
 from unanim.native.specialists.scheduling.choices.cases import Case, Splitter
-from unanim.native.specialists.scheduling.choices.claims import NOTHING, Claim, Claims
 from unanim.native.specialists.scheduling.choices.links import Conditionals, Link, link_of
+from unanim.native.specialists.scheduling.choices.requests import NOTHING, Request, Requests
 from unanim.native.specialists.scheduling.precedences import MAX_GAP
 
 ITEMS_PER_WAY: Final = 32
@@ -24,24 +24,24 @@ class Holding:
 class Way:
     """One case of a task, with the resources that it then surely holds."""
 
-    def __init__(self, case: Case, claims: list[Claim]) -> None:
+    def __init__(self, case: Case, requests: list[Request]) -> None:
         self.case = case
         self.holdings: list[Holding] = []
         self.duration = 0
-        for claim in claims:
-            selector = claim.selector
+        for request in requests:
+            selector = request.selector
             if (
                 selector != NOTHING
-                and not case.lower(selector) == case.upper(selector) == claim.value
+                and not case.lower(selector) == case.upper(selector) == request.value
             ):
                 continue
-            demand = 1 if claim.demand == NOTHING else case.lower(claim.demand)
-            if claim.duration == NOTHING:
-                duration = min(min([case.gap(link, case) for link in claim.links]), MAX_GAP)
+            demand = 1 if request.demand == NOTHING else case.lower(request.demand)
+            if request.duration == NOTHING:
+                duration = min(min([case.gap(link, case) for link in request.links]), MAX_GAP)
             else:
-                duration = case.lower(claim.duration)
+                duration = case.lower(request.duration)
             if duration > 0 and demand > 0:
-                self.holdings.append(Holding(claim.resource, duration, demand))
+                self.holdings.append(Holding(request.resource, duration, demand))
                 self.duration = max(self.duration, duration)
         self.machine = NOTHING
         """The machine among its resources whose order and set-ups are followed."""
@@ -65,11 +65,11 @@ class Operation:
 @final
 class Operations:
     def __init__(
-        self, problem: Problem, claims: Claims, conditionals: Conditionals, settings: Settings
+        self, problem: Problem, requests: Requests, conditionals: Conditionals, settings: Settings
     ) -> None:
         self.problem = problem
         self.settings = settings
-        self.claims = claims
+        self.requests = requests
         self.conditionals = conditionals
         self.by_start: dict[int, Operation] = {}
         self.fixtures: list[Operation] = []
@@ -79,8 +79,8 @@ class Operations:
         """The unconditional links into or out of a task."""
         self.other_linears: list[Linear] = []
         """The unguarded rows that are no such link."""
-        self.anchors: dict[int, Claim] = {}
-        """For a start that only one mode has, its claim, which now names the task's own start."""
+        self.anchors: dict[int, Request] = {}
+        """For a start that only one mode has, its request, which now names the task's own start."""
 
     def read(self) -> bool:
         """False if the tasks cannot be told apart, or it would take too long."""
@@ -91,19 +91,21 @@ class Operations:
             return False
         self.root = Case(splitter.problem, [])
         self._anchor(splitter)
-        grouped: dict[int, list[Claim]] = {}
-        for claim in self.claims.all:
-            if problem.lower[claim.start] < problem.upper[claim.start]:
-                grouped.setdefault(claim.start, []).append(claim)
-            elif claim.selector == NOTHING:
-                self.fixtures.append(Operation(claim.start, [Way(self.root, [claim])]))
-        for start, claims in grouped.items():
-            selectors = [claim.selector for claim in claims if claim.selector != NOTHING]
-            sizes = [claim.duration for claim in claims] + [claim.demand for claim in claims]
+        grouped: dict[int, list[Request]] = {}
+        for request in self.requests.all:
+            if problem.lower[request.start] < problem.upper[request.start]:
+                grouped.setdefault(request.start, []).append(request)
+            elif request.selector == NOTHING:
+                self.fixtures.append(Operation(request.start, [Way(self.root, [request])]))
+        for start, requests in grouped.items():
+            selectors = [request.selector for request in requests if request.selector != NOTHING]
+            sizes = [request.duration for request in requests] + [
+                request.demand for request in requests
+            ]
             sizes = [size for size in sizes if size != NOTHING and not self.root.is_fixed(size)]
-            ways = [Way(case, claims) for case in splitter.split(selectors, sizes)]
+            ways = [Way(case, requests) for case in splitter.split(selectors, sizes)]
             ways = [way for way in ways if self._fits(way)]
-            if not ways or splitter.is_worn_out():
+            if not ways or splitter.is_over_budget():
                 return False
             self.by_start[start] = Operation(start, ways)
             self.pace(self.by_start[start])
@@ -115,12 +117,12 @@ class Operations:
         self.settings.pace(ITEMS_PER_WAY * len(operation.ways))
 
     def _fits(self, way: Way) -> bool:
-        return all(each.demand <= self.claims.capacities[each.resource] for each in way.holdings)
+        return all(each.demand <= self.requests.capacities[each.resource] for each in way.holdings)
 
     def _without_orders(self) -> Problem:
         """A choice then affects little but its own task, so trying it is quick."""
         problem = self.problem
-        starts = {claim.start for claim in self.claims.all}
+        starts = {request.start for request in self.requests.all}
         relaxation = problem.with_bounds(problem.lower, problem.upper)
         relaxation.clauses = self.conditionals.other_clauses
         relaxation.linears = []
@@ -142,18 +144,18 @@ class Operations:
         for linear in self.problem.linears:
             if linear.guard == UNGUARDED and len(linear.variables) > 1:
                 ordered.update(linear.variables)
-        for claim in self.claims.all:
-            own = claim.start
-            if claim.selector == NOTHING or own in ordered or own not in ties:
+        for request in self.requests.all:
+            own = request.start
+            if request.selector == NOTHING or own in ordered or own not in ties:
                 continue
-            # The selector becomes an excuse of the moved links, so it has to be a literal.
-            if not self.problem.is_boolean(claim.selector):
+            # The selector becomes an alternative of the moved links, so it has to be a literal.
+            if not self.problem.is_boolean(request.selector):
                 continue
-            case = splitter.assume(claim.selector, claim.value)
+            case = splitter.assume(request.selector, request.value)
             for guard, other in ties[own]:
                 if case.is_true(guard) and (other in ordered or len(ties[other]) > len(ties[own])):
-                    claim.start = other
-                    self.anchors[own] = claim
+                    request.start = other
+                    self.anchors[own] = request
                     break
 
     def _read_links(self) -> None:
@@ -184,13 +186,15 @@ class Operations:
         """The link between the tasks' own starts."""
         if link.before not in self.anchors and link.after not in self.anchors:
             return link
-        moved = link.unless(link.excuses[:])
+        moved = link.unless(link.alternatives[:])
         for time in [link.before, link.after]:
-            claim = self.anchors.get(time)
-            if claim is not None:
-                moved.excuses.append(~claim.selector if claim.value == 1 else claim.selector)
+            request = self.anchors.get(time)
+            if request is not None:
+                moved.alternatives.append(
+                    ~request.selector if request.value == 1 else request.selector
+                )
                 if time == link.before:
-                    moved.before = claim.start
+                    moved.before = request.start
                 else:
-                    moved.after = claim.start
+                    moved.after = request.start
         return moved

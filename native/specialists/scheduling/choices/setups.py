@@ -6,9 +6,9 @@ from librt.vecs import vec
 from mypy_extensions import i64
 
 from unanim.native.specialists.scheduling.choices.cases import Case
-from unanim.native.specialists.scheduling.choices.claims import NOTHING
 from unanim.native.specialists.scheduling.choices.links import Conditionals, Link
 from unanim.native.specialists.scheduling.choices.operations import Operation, Operations, Way
+from unanim.native.specialists.scheduling.choices.requests import NOTHING
 from unanim.native.specialists.scheduling.precedences import MAX_GAP
 from unanim.native.support.buffers import filled
 
@@ -68,15 +68,17 @@ def find_machines(operations: Operations) -> dict[int, Machine]:
 
 def _is_precedence(link: Link, source: Operation, target: Operation | None) -> bool:
     """Whether it holds as soon as its two tasks are done in the right ways."""
-    for excuse in link.excuses:
-        if not (source.decides(~excuse) or (target is not None and target.decides(~excuse))):
+    for alternative in link.alternatives:
+        if not (
+            source.decides(~alternative) or (target is not None and target.decides(~alternative))
+        ):
             return False
     return True
 
 
 def _assign_machines(operations: Operations, links: list[Link]) -> dict[int, Machine]:
     """A way that holds several machines follows the one whose tasks are most densely linked."""
-    capacities = operations.claims.capacities
+    capacities = operations.requests.capacities
     everything = [*operations.by_start.values(), *operations.fixtures]
     users: dict[int, set[int]] = {}
     shared: set[int] = set()
@@ -116,10 +118,10 @@ def _note_setups(
     if source is None or target is None or source is target:
         return
     for before in source.ways:
-        if before.machine == NOTHING or _is_excused(link, before.case):
+        if before.machine == NOTHING or _has_true_alternative(link, before.case):
             continue
         for after in target.ways:
-            if after.machine == before.machine and not _is_excused(link, after.case):
+            if after.machine == before.machine and not _has_true_alternative(link, after.case):
                 setup = before.case.gap(link, after.case) - before.duration
                 if setup > 0:
                     # With a negative gap, the opposite link can hold in this order as well.
@@ -131,22 +133,22 @@ def _note_setups(
                     machines[before.machine].note(before, after, setup, is_sure)
 
 
-def _is_excused(link: Link, case: Case) -> bool:
-    for excuse in link.excuses:
-        if case.is_true(excuse):
+def _has_true_alternative(link: Link, case: Case) -> bool:
+    for alternative in link.alternatives:
+        if case.is_true(alternative):
             return True
     return False
 
 
 def _is_binding(link: Link, one: Case, other: Case, conditionals: Conditionals) -> bool:
-    """Whether the two cases together leave it no excuse."""
-    for excuse in link.excuses:
-        if one.is_true(~excuse) or other.is_true(~excuse):
+    """Whether the two cases together leave it no alternative."""
+    for alternative in link.alternatives:
+        if one.is_true(~alternative) or other.is_true(~alternative):
             continue
-        if excuse not in conditionals.differing:
+        if alternative not in conditionals.differing:
             return False
         bounds: set[int] = set()
-        first, second = conditionals.differing[excuse]
+        first, second = conditionals.differing[alternative]
         for variable in [first, second]:
             bounds.add(max(one.lower(variable), other.lower(variable)))
             bounds.add(min(one.upper(variable), other.upper(variable)))

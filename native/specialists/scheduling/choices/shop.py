@@ -9,14 +9,14 @@ from unanim.native.analysis.costs import sole_definition
 from unanim.native.problem import AT_MOST, EQUAL, UNGUARDED, Linear, Problem
 from unanim.native.rows.resources import Cumulative, NoOverlap2d, TaskRow
 from unanim.native.settings import Settings
-from unanim.native.specialists.scheduling.choices.claims import Claims
 from unanim.native.specialists.scheduling.choices.couplings import Couplings
 from unanim.native.specialists.scheduling.choices.links import Conditionals, Link
 from unanim.native.specialists.scheduling.choices.operations import Operation, Operations, Way
+from unanim.native.specialists.scheduling.choices.requests import Requests
 from unanim.native.specialists.scheduling.choices.setups import Machine, find_machines
 from unanim.native.specialists.scheduling.graph import NEVER
 from unanim.native.specialists.scheduling.heuristics.modes import Mode, Modes
-from unanim.native.specialists.scheduling.network import Network
+from unanim.native.specialists.scheduling.network import TemporalNetwork
 from unanim.native.specialists.scheduling.resources import Resource, order_of
 
 
@@ -27,17 +27,17 @@ def may_have_choices(problem: Problem) -> bool:
 
 def find_shop(problem: Problem, settings: Settings) -> "Shop | None":
     """None unless some task has a choice, or some machine a set-up time."""
-    claims = Claims(problem)
+    requests = Requests(problem)
     settings.checkpoint()
-    conditionals = Conditionals(problem, {claim.start for claim in claims.all})
+    conditionals = Conditionals(problem, {request.start for request in requests.all})
     if not (conditionals.pairs or conditionals.singles or _has_open_task(problem)):
         return None
     settings.checkpoint()
-    claims.add_disjunctions(conditionals)
+    requests.add_disjunctions(conditionals)
     settings.checkpoint()
-    if not claims.all:
+    if not requests.all:
         return None
-    operations = Operations(problem, claims, conditionals, settings)
+    operations = Operations(problem, requests, conditionals, settings)
     if not operations.read():
         return None
     machines = find_machines(operations)
@@ -78,7 +78,7 @@ class Shop:
         """By the number of the mode; None for a node that is no operation."""
         self.nodes: dict[Operation, int] = {}
 
-    def relaxation(self, resources: list[Resource]) -> Network:
+    def relaxation(self, resources: list[Resource]) -> TemporalNetwork:
         """Its arcs hold in every solution."""
         problem = self._skeleton()
         placeholder = Resource(1)
@@ -89,7 +89,7 @@ class Shop:
                 gap = min([sure_gap(operation, way, after) for way in operation.ways])
                 if gap > NEVER:
                     problem.linears.append(_arc(operation.start, gap, after))
-        return Network(problem, [*resources, placeholder])
+        return TemporalNetwork(problem, [*resources, placeholder])
 
     def _skeleton(self) -> Problem:
         """The problem's unconditional rows, less the links that lead out of operations."""
@@ -129,9 +129,9 @@ class Shop:
         for fixture in operations.fixtures:
             options[fixture] = [_mode_of(fixture, fixture.ways[0])]
             shortest.add(fixture.start, fixture.ways[0].duration, 1, fixture.ways[0].duration)
-        network = Network(problem, [shortest])
+        network = TemporalNetwork(problem, [shortest])
         operations.settings.checkpoint()
-        network.capacities = operations.claims.capacities
+        network.capacities = operations.requests.capacities
         by_node = [[Mode(0)] for _node in range(network.size)]
         ways: list[list[Way | None]] = [[None] for _node in range(network.size)]
         for place, operation in enumerate(options):
@@ -194,7 +194,9 @@ def sure_gap(operation: Operation, way: Way, after: int) -> int:
     case = way.case
     gap: int = NEVER
     for link in operation.links:
-        if link.after == after and all(case.is_true(~excuse) for excuse in link.excuses):
+        if link.after == after and all(
+            case.is_true(~alternative) for alternative in link.alternatives
+        ):
             gap = max(gap, case.gap(link, case))
     return gap
 
@@ -233,7 +235,7 @@ def _lags(operation: Operation, modes: list[Mode]) -> dict[int, int]:
 
 
 def _applying(links: list[Link], way: Way) -> list[Link]:
-    return [link for link in links if not any(way.case.is_true(each) for each in link.excuses)]
+    return [link for link in links if not any(way.case.is_true(each) for each in link.alternatives)]
 
 
 def _spell_out_objective(problem: Problem) -> None:

@@ -7,7 +7,7 @@ from mypy_extensions import i64
 
 from unanim.native.kernel.literals import NONE
 from unanim.native.specialists.scheduling.graph import NEVER
-from unanim.native.specialists.scheduling.network import Network
+from unanim.native.specialists.scheduling.network import TemporalNetwork
 from unanim.native.support.buffers import filled, padded, padded_lists
 from unanim.native.support.randomness import Random
 
@@ -33,7 +33,7 @@ class Modes:
     The node past the last, which stands for no node, has a mode with no set-ups.
     """
 
-    def __init__(self, network: Network, options: list[list[Mode]]) -> None:
+    def __init__(self, network: TemporalNetwork, options: list[list[Mode]]) -> None:
         self.network = network
         self.all: list[Mode] = []
         self.firsts = vec[i64]([0])
@@ -217,7 +217,7 @@ class Modes:
         return 30 * steps
 
 
-def only_modes(network: Network) -> Modes:
+def only_modes(network: TemporalNetwork) -> Modes:
     """One mode for each node, which holds what the network's tasks do."""
     modes = [Mode(duration) for duration in network.durations]
     for resource in range(len(network.uses)):

@@ -12,7 +12,7 @@ from unanim.native.specialists.tours.bounds.separation import Separator
 from unanim.native.specialists.tours.bounds.simplex import FEASIBLE
 from unanim.native.specialists.tours.bounds.support import ONE, Support
 from unanim.native.specialists.tours.costs import FORBIDDEN
-from unanim.native.specialists.tours.graph import Graph
+from unanim.native.specialists.tours.graph import TourGraph
 from unanim.native.support.buffers import filled
 from unanim.native.support.randomness import Random
 from unanim.native.support.sorting import indices
@@ -46,7 +46,7 @@ class TourCuts(CutFinder):
         return cuts
 
 
-def relax_tour(graph: Graph, places: vec[i64], settings: Settings) -> Relaxation:
+def relax_tour(graph: TourGraph, places: vec[i64], settings: Settings) -> Relaxation:
     """It starts on short edges, and on those of a tour that has its nodes at these places."""
     tails = vec[i64]()
     heads = vec[i64]()

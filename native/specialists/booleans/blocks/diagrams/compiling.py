@@ -31,13 +31,13 @@ from unanim.native.specialists.booleans.blocks.diagrams.layers import (
     Layers,
 )
 from unanim.native.specialists.booleans.blocks.diagrams.states import States
-from unanim.native.specialists.booleans.program import Program
+from unanim.native.specialists.booleans.program import BooleanProgram
 from unanim.native.support.buffers import filled
 
 
 @final
 class Compiler:
-    def __init__(self, program: Program, settings: Settings) -> None:
+    def __init__(self, program: BooleanProgram, settings: Settings) -> None:
         self.program = program
         self.settings = settings
         self.work: i64 = 0

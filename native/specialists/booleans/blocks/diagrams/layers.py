@@ -5,7 +5,7 @@ from typing import Final, final
 from librt.vecs import append, vec
 from mypy_extensions import i64
 
-from unanim.native.specialists.booleans.program import Program
+from unanim.native.specialists.booleans.program import BooleanProgram
 from unanim.native.support.bits import WORD
 
 # A step is one column's entry in one row, as so many numbers.
@@ -31,7 +31,7 @@ class Layers:
     charge, and otherwise the partial sum, biased to be positive.
     """
 
-    def __init__(self, program: Program, order: vec[i64], rows: vec[i64]) -> None:
+    def __init__(self, program: BooleanProgram, order: vec[i64], rows: vec[i64]) -> None:
         self.program = program
         self.steps: list[vec[i64]] = [vec[i64]() for _ in range(len(order))]
         self.words: i64 = 1
@@ -88,7 +88,7 @@ class Layers:
             losses[key] = max(losses.get(key, 0), -coefficient)
 
 
-def _terms(program: Program, row: i64, places: dict[int, int]) -> list[tuple[int, int]]:
+def _terms(program: BooleanProgram, row: i64, places: dict[int, int]) -> list[tuple[int, int]]:
     entries = range(program.starts[row], program.starts[row + 1])
     return sorted([(places[program.columns[at]], int(program.coefficients[at])) for at in entries])
 

@@ -8,14 +8,14 @@ from mypy_extensions import i64
 
 from unanim.native.settings import Settings
 from unanim.native.specialists.booleans.blocks.splitting import Split
-from unanim.native.specialists.booleans.program import Program
+from unanim.native.specialists.booleans.program import BooleanProgram
 
 LOCAL: Final = 48
 """A longer row is open nearly throughout, whatever the order."""
 MAX_LOSSES: Final = 3
 
 
-def in_narrow_orders(program: Program, split: Split, settings: Settings) -> Split:
+def in_narrow_orders(program: BooleanProgram, split: Split, settings: Settings) -> Split:
     """For each block, the better of the given order, with stragglers brought forward, and a
     greedy one. The greedy one is costly, and is given up once it has lost a few times.
     """
@@ -36,7 +36,7 @@ def in_narrow_orders(program: Program, split: Split, settings: Settings) -> Spli
 
 
 def _local_rows(
-    program: Program, columns: vec[i64], rows: vec[i64]
+    program: BooleanProgram, columns: vec[i64], rows: vec[i64]
 ) -> tuple[list[list[int]], dict[int, list[int]]]:
     """The columns of each short row, and the short rows of each column."""
     members: list[list[int]] = []

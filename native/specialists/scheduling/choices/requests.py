@@ -21,7 +21,7 @@ Vertex = tuple[int, int, int]
 
 
 @final
-class Claim:
+class Request:
     """While `selector` has `value`, the task at `start` holds a resource."""
 
     def __init__(self, resource: int, start: int, selector: int, value: int) -> None:
@@ -38,10 +38,10 @@ class Claim:
 
 
 @final
-class Claims:
+class Requests:
     def __init__(self, problem: Problem) -> None:
         self.problem = problem
-        self.all: list[Claim] = []
+        self.all: list[Request] = []
         self.capacities: list[int] = []
         self.doubtful: set[int] = set()
         """The resources that are only a guess, and so must give no bound."""
@@ -65,10 +65,10 @@ class Claims:
             selector = max(present[task], ~present[task])
             value = 1 if present[task] >= 0 else 0
             if problem.lower[selector] <= value <= problem.upper[selector]:
-                claim = Claim(resource, row.starts[task], self._if_open(selector), value)
-                claim.duration = row.durations[task]
-                claim.demand = row.demands[task] if isinstance(row, Cumulative) else NOTHING
-                self.all.append(claim)
+                request = Request(resource, row.starts[task], self._if_open(selector), value)
+                request.duration = row.durations[task]
+                request.demand = row.demands[task] if isinstance(row, Cumulative) else NOTHING
+                self.all.append(request)
 
     def _if_open(self, selector: int) -> int:
         return selector if self.problem.lower[selector] < self.problem.upper[selector] else NOTHING
@@ -88,9 +88,9 @@ class Claims:
             for lane in self._values_of(lanes[box]):
                 if lane not in machines:
                     machines[lane] = self._new_resource(1)
-                claim = Claim(machines[lane], starts[box], self._if_open(lanes[box]), lane)
-                claim.duration = durations[box]
-                self.all.append(claim)
+                request = Request(machines[lane], starts[box], self._if_open(lanes[box]), lane)
+                request.duration = durations[box]
+                self.all.append(request)
         return True
 
     def _values_of(self, variable: int) -> list[int]:
@@ -100,13 +100,13 @@ class Claims:
     def add_disjunctions(self, conditionals: Conditionals) -> None:
         """Gather into machines the disjunctions of tasks that share no machine yet."""
         shared: dict[int, set[int]] = {}
-        for claim in self.all:
-            if self.capacities[claim.resource] == 1:
-                shared.setdefault(claim.start, set()).add(claim.resource)
+        for request in self.all:
+            if self.capacities[request.resource] == 1:
+                shared.setdefault(request.start, set()).add(request.resource)
         pairs = [
             (first, second)
             for first, second in conditionals.pairs
-            if len(first.excuses) <= 2
+            if len(first.alternatives) <= 2
             and first not in conditionals.boxes
             and (
                 first.before not in shared
@@ -125,14 +125,14 @@ class Claims:
                 self.doubtful.add(resource)
             for member in members:
                 start, selector, value = graph.vertices[member]
-                claim = Claim(resource, start, selector, value)
-                claim.links = graph.links[member]
-                self.all.append(claim)
+                request = Request(resource, start, selector, value)
+                request.links = graph.links[member]
+                self.all.append(request)
 
     def _vertices(
         self, link: Link, conditionals: Conditionals, owners: "_Owners"
     ) -> list[tuple[Vertex, Vertex]]:
-        """The pairs of conditions, one for each task, under which the link has no excuse."""
+        """The pairs of conditions, one for each task, under which the link has no alternative."""
         conditions = conditions_of(link, conditionals)
         if len(conditions) > 2:
             return []
@@ -142,7 +142,7 @@ class Claims:
             conditions.reverse()
         own, own_value = conditions[0]
         other, other_value = conditions[1]
-        if len(link.excuses) == 1 and link.excuses[0] in conditionals.differing:
+        if len(link.alternatives) == 1 and link.alternatives[0] in conditionals.differing:
             common = set(self._values_of(own)).intersection(self._values_of(other))
             return [
                 (
@@ -151,28 +151,28 @@ class Claims:
                 )
                 for value in sorted(common)
             ]
-        if any(excuse in conditionals.differing for excuse in link.excuses):
+        if any(alternative in conditionals.differing for alternative in link.alternatives):
             return []
         return [((link.before, own, own_value), (link.after, other, other_value))]
 
 
 def conditions_of(link: Link, conditionals: Conditionals) -> list[tuple[int, int]]:
-    """The variables, with their values, that make the excuses false."""
+    """The variables, with their values, that make the alternatives false."""
     conditions: list[tuple[int, int]] = []
-    for excuse in link.excuses:
-        if excuse in conditionals.differing:
-            first, second = conditionals.differing[excuse]
+    for alternative in link.alternatives:
+        if alternative in conditionals.differing:
+            first, second = conditionals.differing[alternative]
             conditions += [(first, 0), (second, 0)]
-        elif excuse in conditionals.values:
-            conditions.append(conditionals.values[excuse])
+        elif alternative in conditionals.values:
+            conditions.append(conditionals.values[alternative])
         else:
-            conditions.append((excuse, 0) if excuse >= 0 else (~excuse, 1))
+            conditions.append((alternative, 0) if alternative >= 0 else (~alternative, 1))
     return conditions
 
 
 @final
 class _Owners:
-    """A variable belongs to the task beside which it excuses most often."""
+    """A variable belongs to the task in whose disjunctions it is most often a condition."""
 
     def __init__(self, conditionals: Conditionals, links: list[Link]) -> None:
         self.counts: dict[tuple[int, int], int] = {}

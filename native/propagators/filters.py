@@ -33,13 +33,13 @@ class Filter(Propagator):
         self.gain: i64 = 0
         """Set by a run that prunes or fails: the number of runs that this is worth."""
 
-    def claim(self, gain: i64, free: i64, size: i64) -> None:
+    def note_gain(self, gain: i64, free: i64, size: i64) -> None:
         """Set the gain. A run costs as much for fixed members, but search passes them by."""
         self.gain = min(gain, MAX_GAIN) * min(2 * free, size) // size
 
 
 @final
-class Patrol(Propagator):
+class FilterScheduler(Propagator):
     """Runs its filters at fixpoints. One that has used up its gains rests for a while.
 
     Nothing listens to the variables, so a resting filter costs nothing at all.
@@ -53,14 +53,14 @@ class Patrol(Propagator):
         self.due_times = vec[i64]()
         self.delay: i64 = 0
 
-    def enlist(self, engine: Engine, recruit: Filter, is_urgent: bool) -> None:
+    def add(self, engine: Engine, propagator: Filter, is_urgent: bool) -> None:
         """An urgent filter runs at the root; another, once search has cost much more than it."""
         if len(self.filters) == 0:
             engine.add(self)
             self.schedule.sleeper = self.number
-        engine.register(recruit)
-        self.delay += FIRST_DELAY * recruit.cost
-        self.filters = append(self.filters, recruit)
+        engine.register(propagator)
+        self.delay += FIRST_DELAY * propagator.cost
+        self.filters = append(self.filters, propagator)
         self.credits = append(self.credits, 0)
         self.due_times = append(self.due_times, i64(0) if is_urgent else self.delay)
 
@@ -81,14 +81,14 @@ class Patrol(Propagator):
 
     def _run(self, number: i64) -> bool:
         domains = self.domains
-        runner = self.filters[number]
+        propagator = self.filters[number]
         start = domains.work
-        runner.gain = 0
-        consistent = runner.propagate()
+        propagator.gain = 0
+        consistent = propagator.propagate()
         spent = domains.work - start
-        credit = self.credits[number] + (runner.gain - 1) * spent
+        credit = self.credits[number] + (propagator.gain - 1) * spent
         # After a failure the levels above may be just as hopeless.
         if credit < 0 and consistent:
             self.due_times[number] = domains.work - credit * IDLE_RATIO * len(self.filters)
-        self.credits[number] = min(max(credit, 0), 4 * MAX_GAIN * runner.cost)
+        self.credits[number] = min(max(credit, 0), 4 * MAX_GAIN * propagator.cost)
         return consistent

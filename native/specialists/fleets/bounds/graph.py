@@ -16,7 +16,7 @@ BINDING_SHARE: Final = 10
 
 
 @final
-class Network:
+class RouteGraph:
     """Its *places* are the customers and then one depot, which stands for all; so the order of the
     vehicles makes no difference, nor, if it is undirected, the way round a route.
 

@@ -9,7 +9,7 @@ from unanim.native.kernel.literals import FALSE, NONE, at_least, negation
 from unanim.native.kernel.reasons import NO_REASON
 from unanim.native.loading.builder import Builder
 from unanim.native.search.branching import Brancher
-from unanim.native.specialists.fleets.bounds.network import Network
+from unanim.native.specialists.fleets.bounds.graph import RouteGraph
 from unanim.native.specialists.fleets.bounds.windows import Windows
 from unanim.native.specialists.fleets.reading.dimensions import NOTHING, UNBOUND
 from unanim.native.specialists.tours.bounds.relaxation import FREE, Relaxation
@@ -19,15 +19,15 @@ from unanim.native.support.buffers import filled
 
 
 @final
-class Handover:
+class EdgeChannel:
     """Gives each edge a Boolean, and removes the arcs that have no edge."""
 
-    def __init__(self, builder: Builder, network: Network, relaxation: Relaxation) -> None:
+    def __init__(self, builder: Builder, graph: RouteGraph, relaxation: Relaxation) -> None:
         self.builder = builder
         self.domains = builder.domains
-        self.network = network
+        self.graph = graph
         self.relaxation = relaxation
-        self.successors = builder.variables(network.fleet.circuit.successors)
+        self.successors = builder.variables(graph.fleet.circuit.successors)
         self.uses = vec[i64]()
 
     def link(self) -> bool:
@@ -39,38 +39,38 @@ class Handover:
         for edge in range(len(self.relaxation.tails)):
             self.uses = append(self.uses, self.domains.new_variable(0, 1))
             self._link_edge(edge)
-        for windows in self.network.windows:
+        for windows in self.graph.windows:
             self._add_windows(windows)
         return True
 
     def _remove_other_arcs(self) -> None:
-        network = self.network
+        graph = self.graph
         relaxation = self.relaxation
-        has_edge = filled(network.places * network.places, 0)
+        has_edge = filled(graph.places * graph.places, 0)
         for edge in range(len(relaxation.tails)):
-            tail = network.place_of(relaxation.tails[edge])
-            head = network.place_of(relaxation.heads[edge])
-            has_edge[tail * network.places + head] = 1
-            if not network.is_directed:
-                has_edge[head * network.places + tail] = 1
-        for tail in range(network.places):
-            for head in range(network.places):
-                for node in network.leaving(tail):
-                    for other in network.entering(head):
-                        cost = network.arc_costs[node * network.fleet.size + other]
-                        if cost == FORBIDDEN or not has_edge[tail * network.places + head]:
+            tail = graph.place_of(relaxation.tails[edge])
+            head = graph.place_of(relaxation.heads[edge])
+            has_edge[tail * graph.places + head] = 1
+            if not graph.is_directed:
+                has_edge[head * graph.places + tail] = 1
+        for tail in range(graph.places):
+            for head in range(graph.places):
+                for node in graph.leaving(tail):
+                    for other in graph.entering(head):
+                        cost = graph.arc_costs[node * graph.fleet.size + other]
+                        if cost == FORBIDDEN or not has_edge[tail * graph.places + head]:
                             successor = self.successors[node]
                             self.builder.require(self.domains.remove(successor, other, NO_REASON))
 
     def _link_edge(self, edge: i64) -> None:
-        network = self.network
+        graph = self.graph
         relaxation = self.relaxation
         builder = self.builder
-        tail = network.place_of(relaxation.tails[edge])
-        head = network.place_of(relaxation.heads[edge])
+        tail = graph.place_of(relaxation.tails[edge])
+        head = graph.place_of(relaxation.heads[edge])
         use = at_least(self.uses[edge], 1)
         there = self._arcs(tail, head)
-        back = [] if network.is_directed or tail == head else self._arcs(head, tail)
+        back = [] if graph.is_directed or tail == head else self._arcs(head, tail)
         is_twin = (
             edge > 0
             and relaxation.tails[edge - 1] == relaxation.tails[edge]
@@ -90,8 +90,8 @@ class Handover:
         """The literals of the possible arcs from one place to another."""
         literals = [
             self.domains.equals(self.successors[node], other)
-            for node in self.network.leaving(tail)
-            for other in self.network.entering(head)
+            for node in self.graph.leaving(tail)
+            for other in self.graph.entering(head)
         ]
         return [literal for literal in literals if not self.domains.is_false(literal)] or [FALSE]
 
@@ -99,7 +99,7 @@ class Handover:
         """An element only knows the least weight of a node's arcs; these differences know each."""
         builder = self.builder
         domains = self.domains
-        vehicles = self.network.fleet.vehicles
+        vehicles = self.graph.fleet.vehicles
         dimension = windows.clock.dimension
         for node in vehicles.customers:
             own = builder.variable(dimension.variables[node])

@@ -8,7 +8,7 @@ from mypy_extensions import i64
 from unanim.native.settings import Settings
 from unanim.native.specialists.tours.bounds.relaxation import Relaxation
 from unanim.native.specialists.tours.costs import EVERY_CITY, FORBIDDEN, ArcCosts
-from unanim.native.specialists.tours.graph import Graph
+from unanim.native.specialists.tours.graph import TourGraph
 from unanim.native.specialists.tours.local_search import LocalSearch
 from unanim.native.support.randomness import Random
 from unanim.native.workers.incumbent import Incumbent
@@ -19,13 +19,13 @@ OFFER_WORK_PER_ARC: Final = 30
 
 
 @final
-class Scout:
+class TourHeuristic:
     """Looks for the shortest tour, until side constraints refuse one. From then on it kicks the
     incumbent's tour instead, and offers each new local optimum that is short enough.
     """
 
     def __init__(
-        self, successors: list[int], arcs: ArcCosts, graph: Graph, settings: Settings
+        self, successors: list[int], arcs: ArcCosts, graph: TourGraph, settings: Settings
     ) -> None:
         self.successors = successors
         self.arcs = arcs
@@ -93,13 +93,13 @@ class Scout:
             return
         if not self._directions(search.best) and search.graph.size < 2 * self.arcs.size:
             # One-way arcs clash in both directions, so the search has to know of direction.
-            self.search = self._new_search(Graph(self.arcs, EVERY_CITY))
+            self.search = self._new_search(TourGraph(self.arcs, EVERY_CITY))
             self.offered_length = FORBIDDEN
             self.kicks = 0
         elif not self._offer(incumbent, search.best):
             self.is_constrained = True
 
-    def _new_search(self, graph: Graph) -> LocalSearch:
+    def _new_search(self, graph: TourGraph) -> LocalSearch:
         self.settings.checkpoint()
         search = LocalSearch(graph, graph.nearest(NEIGHBOURS), self.random)
         self.settings.checkpoint()
