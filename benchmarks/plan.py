@@ -14,7 +14,7 @@ from unanim.benchmarks.sources.finding import instance_name, load_instances
 from unanim.benchmarks.sources.fingerprints import backend_fingerprint, digest, instance_fingerprint
 from unanim.benchmarks.sources.minizinc import MiniZincFile
 from unanim.benchmarks.sources.perturbed import OWN, Perturbed, solve_for_reference
-from unanim.benchmarks.suite import Family, Folders, Suite
+from unanim.benchmarks.suite import LIMIT_KEYS, Family, Folders, Suite
 from unanim.errors import BackendError, ModelError
 from unanim.harness.results.rows import Question
 from unanim.harness.runs import Job
@@ -35,13 +35,14 @@ class Selection:
     workers: int | None = None
 
     def apply(self, family: Family) -> Family:
-        names = ("time_limit", "memory_limit_mb", "workers")
-        limits = {name: getattr(self, name) for name in names if getattr(self, name) is not None}
+        given = [key for key in LIMIT_KEYS if getattr(self, key) is not None]
+        limits = {key: getattr(self, key) for key in given}
         seeds = dict.fromkeys(self.seeds or [settings.seed for settings in family.settings])
         return replace(
             family,
             backends=list(dict.fromkeys(self.backends or family.backends)),
             settings=[replace(family.settings[0], seed=seed, **limits) for seed in seeds],
+            overrides={backend: own | limits for backend, own in family.overrides.items()},
         )
 
 
@@ -75,7 +76,13 @@ class Plan:
             self.known[family.name, family.model, name, question, fingerprint] = known
         labels = family.model, name, family.name, fingerprint
         self.jobs += [
-            Job(make_solver(backend, family.model), cases, settings, *labels, backends[backend])
+            Job(
+                make_solver(backend, family.model),
+                cases,
+                replace(settings, **family.overrides.get(backend, {})),
+                *labels,
+                backends[backend],
+            )
             for settings in family.settings
             for backend in family.backends
             if backend in backends

@@ -23,9 +23,11 @@ DEFAULTS: dict[str, Any] = {
     "count": False,
     "free_search": False,
     "perturbations": [],
+    "overrides": {},
 }
 """What a suite may set for all its families, and each family for itself."""
 FAMILY_KEYS = ("name", "model", "files", "exclude", "parameters", "answers")
+LIMIT_KEYS = ("time_limit", "memory_limit_mb", "workers")
 FOLDER_KEYS = ("problems", "part", "sample")
 MAX_COMBINATIONS = 100_000
 _KIND_NAMES = {str: "text", int: "a whole number", bool: "true or false", dict: "a table"}
@@ -59,6 +61,8 @@ class Family:
     backends: list[str]
     settings: list[RunSettings]
     """One per seed."""
+    overrides: dict[str, dict[str, Any]]
+    """The limits that some back ends have in place of those."""
 
 
 @dataclass(frozen=True)
@@ -89,6 +93,9 @@ def read_suite(name: str) -> Suite:
             place = f"{path}, family {number}"
             own = _checked(entry, [*FAMILY_KEYS, *FOLDER_KEYS, *DEFAULTS])
             family = _family(DEFAULTS | table | own)
+            listed = {*family.backends, *_listed(DEFAULTS | table, "backends", str)}
+            if strangers := sorted(family.overrides.keys() - listed):
+                raise ModelError(f"overrides names {strangers[0]!r}, which is not among `backends`")
             if families.setdefault(family.name, family) is not family:
                 raise ModelError(f"{family.name!r} is taken; give this family a name of its own")
     except UnicodeDecodeError as error:
@@ -105,7 +112,7 @@ def _family(table: Mapping[str, Any]) -> Family:
     model = _typed("model", table.get("model", "minizinc"), str)
     answers = _typed("answers", table.get("answers", {}), dict)
     backends = list(dict.fromkeys(_listed(table, "backends", str)))
-    limits = (table["time_limit"], table["memory_limit_mb"], table["workers"])
+    limits = {key: table[key] for key in LIMIT_KEYS}
     count = _typed("count", table["count"], bool)
     seeds = dict.fromkeys(_listed(table, "seeds", int))
     if not backends or not seeds:
@@ -122,8 +129,19 @@ def _family(table: Mapping[str, Any]) -> Family:
         parameters=[point for grid in grids for point in _points(grid)],
         answers={name: _typed(f"the answer to {name}", answers[name], int) for name in answers},
         backends=backends,
-        settings=[RunSettings(count, *limits, seed) for seed in seeds],
+        settings=[RunSettings(count, seed=seed, **limits) for seed in seeds],
+        overrides=_overrides(table),
     )
+
+
+def _overrides(table: Mapping[str, Any]) -> dict[str, dict[str, Any]]:
+    overrides = {}
+    for backend, limits in _typed("overrides", table["overrides"], dict).items():
+        overrides[backend] = _checked(
+            _typed(f"the override of {backend}", limits, dict), LIMIT_KEYS
+        )
+        RunSettings(**overrides[backend])
+    return overrides
 
 
 def _perturbations(table: Mapping[str, Any]) -> list[str]:

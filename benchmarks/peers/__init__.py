@@ -2,6 +2,7 @@
 
 from functools import cache
 
+from unanim.benchmarks import plans
 from unanim.benchmarks.peers.minizinc.files import run_files
 from unanim.benchmarks.peers.minizinc.solver import MiniZincPeer
 from unanim.benchmarks.peers.protocol import Job, Outcome, Peer
@@ -41,7 +42,12 @@ def run(
             raise UnsupportedError(f"{peer} takes the data of a MiniZinc model only from a file")
         files = [instance.path, *filter(None, [instance.data])]
         return run_files(solver, job, files, instance.free_search)
-    if problem not in PROBLEMS + ONLY_FOR.get(peer, ()) and peer != "peer:pyjobshop":
+    is_plan = peer == "peer:cpsat" and problem.startswith(plans.PREFIX)
+    if (
+        not is_plan
+        and problem not in PROBLEMS + ONLY_FOR.get(peer, ())
+        and peer != "peer:pyjobshop"
+    ):
         raise UnsupportedError(f"{peer} has no model of {problem}")
     for rule in SIDE_RULES:
         if getattr(instance, rule, None) not in (None, ()):

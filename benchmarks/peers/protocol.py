@@ -35,8 +35,8 @@ class Job:
 class Outcome:
     status: str
     """`optimal`, `feasible`, `infeasible` or `unknown`, with the meanings of `unanim.Status`."""
-    objective: int | None
-    bound: int | None
+    objective: float | None
+    bound: float | None
     count: int | None
     """None unless counting was asked for and completed."""
     build_s: float

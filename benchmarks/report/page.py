@@ -39,7 +39,7 @@ def write_page(
         legend=tables.legend(families),
         pairwise=tables.pairwise_table(families),
         unproven=tables.unproven_table(families),
-        perturbed=tables.perturbation_tables(families),
+        further=tables.further_tables(rows, families),
         cactus=plots.cactus(families, backends),
         scatters={name: plots.scatter(families, name) for name in contenders},
         families=[

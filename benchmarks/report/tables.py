@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from unanim.benchmarks.report import perturbations
 from unanim.benchmarks.report.pairwise import pairwise_score
+from unanim.benchmarks.report.progress import progress_table
 from unanim.benchmarks.report.summary import NOISE_SECONDS, FamilySummary, Runs
 from unanim.harness.display import Table, figure
 from unanim.harness.results.rows import Row
@@ -71,9 +72,10 @@ def unproven_table(families: Sequence[FamilySummary]) -> Table:
     return Table(["family", "instance", *backends, "best"], rows, backends)
 
 
-def perturbation_tables(families: Sequence[FamilySummary]) -> dict[str, Table]:
+def further_tables(rows: Sequence[Row], families: Sequence[FamilySummary]) -> dict[str, Table]:
     """By title."""
     return {
+        "Objectives over time": progress_table(rows),
         "Perturbed runs against plain ones": perturbations.variant_table(families),
         "Geometric means of the perturbed runs": perturbations.mean_table(families),
     }

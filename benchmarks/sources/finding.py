@@ -6,6 +6,7 @@ from pathlib import Path
 
 import unanim as cp
 from unanim import models
+from unanim.benchmarks import plans
 from unanim.errors import ModelError
 from unanim.models.base.instance import Instance
 
@@ -38,7 +39,8 @@ def load_instances(
             f"cannot use {source} as a model: give a ready-made problem's name, a .py, .mzn "
             "or .fzn file or a saved .json model, and an instance file with --data"
         )
-    return models.find(source).instances(parameters, data)
+    find = plans.find if source.lower().startswith(plans.PREFIX) else models.find
+    return find(source).instances(parameters, data)
 
 
 def _from_file(

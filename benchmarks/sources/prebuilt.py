@@ -24,8 +24,9 @@ class Prebuilt(Instance):
         return presented(self.model)
 
 
-def presented(model: cp.Model) -> Built:
-    outputs = model.declared
+def presented(model: cp.Model, *names: str) -> Built:
+    """With the variables of these names as its outputs; by default, with all."""
+    outputs = {name: model.declared[name] for name in names} or model.declared
     return Built(model, outputs, partial(_display, outputs))
 
 

@@ -165,7 +165,7 @@ def _show_summary(rows: Sequence[Row], families: Sequence[FamilySummary]) -> Non
     for title, table in (
         ("Pairwise scores of each row against each column", tables.pairwise_table(families)),
         ("Best solutions where nobody has a proof", tables.unproven_table(families)),
-        *tables.perturbation_tables(families).items(),
+        *tables.further_tables(rows, families).items(),
         ("Contradictions and failures", tables.fault_table(rows)),
     ):
         if table.rows:

@@ -12,6 +12,7 @@ except ImportError as error:
     raise BackendError("peer:cpsat needs OR-Tools: pip install ortools") from error
 
 from unanim.benchmarks.peers.cpsat.models import FORMULATIONS
+from unanim.benchmarks.peers.cpsat.plans import add_plan
 
 
 class _Counter(cp_model.CpSolverSolutionCallback):
@@ -30,7 +31,7 @@ class _Recorder(cp_model.CpSolverSolutionCallback):
         self.improvements: list[Improvement] = []
 
     def on_solution_callback(self) -> None:
-        self.improvements.append(Improvement(self._job.elapsed(), round(self.objective_value)))
+        self.improvements.append(Improvement(self._job.elapsed(), _figure(self.objective_value)))
 
 
 class CpSatPeer:
@@ -44,7 +45,10 @@ class CpSatPeer:
         settings.num_workers = 1 if job.count else job.workers
         settings.random_seed = job.seed % 2**31
         settings.enumerate_all_solutions = job.count
-        outputs = FORMULATIONS[job.problem](model, settings, job.instance)
+        if job.problem in FORMULATIONS:
+            outputs = FORMULATIONS[job.problem](model, settings, job.instance)
+        else:
+            outputs = add_plan(model, job.problem, job.instance)
         optimising = model.has_objective()
         if optimising:
             job.refuse_counting()
@@ -60,11 +64,16 @@ class CpSatPeer:
         exhausted = code in (cp_model.OPTIMAL, cp_model.INFEASIBLE)
         return Outcome(
             status=status_of(found=found, exhausted=exhausted, optimising=optimising),
-            objective=round(solver.objective_value) if found and optimising else None,
-            bound=round(solver.best_objective_bound) if found and optimising else None,
+            objective=_figure(solver.objective_value) if found and optimising else None,
+            bound=_figure(solver.best_objective_bound) if found and optimising else None,
             count=counter.solutions if job.count and exhausted else None,
             build_s=build_s,
             solve_s=job.elapsed() - build_s,
             solution=outputs(solver) if found and not job.count else None,
             improvements=tuple(recorder.improvements),
         )
+
+
+def _figure(value: float) -> float:
+    """An integer, unless the objective is scaled."""
+    return round(value) if abs(value - round(value)) < 1e-6 else value
