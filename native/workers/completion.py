@@ -14,16 +14,16 @@ from unanim.native.settings import SLICE, Settings, Statistics
 MAX_FAILURES: Final = 100
 """A candidate that needs a longer search than this is left to the searches themselves."""
 WORK_PER_VARIABLE: Final = 8
-WORK_PER_VALUE: Final = 4
+WORK_PER_PAIR: Final = 40
 
 
 @final
 class Completion:
     """One lasting engine checks candidate after candidate, each below a level of its own.
 
-    That engine holds whole domains, which for a long tour or 10,000 queens cost far more than the
-    rows do. So the first candidates get an engine with their values fixed, until those have cost
-    as much as the lasting one will.
+    That engine takes up to quadratic work for each global constraint, as for the orders of tasks or
+    the arcs of a tour. So the first candidates get an engine with their values fixed, until those
+    have cost as much as the lasting one will.
     """
 
     def __init__(self, problem: Problem, settings: Settings) -> None:
@@ -62,7 +62,7 @@ class Completion:
             return lasting
         if self.loaded_work > 0 and self.lasting_work == 0:
             self.lasting_work = self.settings.delay(self._whole_loading_work())
-        is_lasting = self.loaded_work > 0 and 2 * self.loaded_work >= self.lasting_work
+        is_lasting = self.loaded_work > 0 and self.loaded_work >= self.lasting_work
         part = problem.with_bounds(list(problem.lower), list(problem.upper))
         if is_lasting:
             part.advice = []
@@ -81,8 +81,8 @@ class Completion:
     def _whole_loading_work(self) -> int:
         problem = self.problem
         size = len(problem.lower)
-        values = sum([min(problem.upper[item] - problem.lower[item], size) for item in range(size)])
-        return int(loading_work(problem)) + WORK_PER_VALUE * values
+        pairs = sum([min(len(row.scope()), size) ** 2 for row in problem.rows])
+        return int(loading_work(problem)) + WORK_PER_PAIR * pairs
 
     def _assume(self, builder: Builder, values: dict[int, int]) -> bool:
         builder.engine.backtrack(0)

@@ -24,6 +24,7 @@ FIRST_SLICE: Final = 1 << 16
 """Turns grow from this to `SLICE`, so that a short solve wastes little on a wrong worker."""
 EAGER_SLICE: Final = 1 << 8
 """So short that every worker has turns even on a tiny model."""
+EAGER_FAVOUR: Final = 32.0
 ALONE: Final = 1e12
 """The share of a worker in its opening."""
 SHARE_PER_PACE: Final = 1000.0
@@ -34,8 +35,13 @@ TIGHT_GAP: Final = 0.03
 """Cores start from the plain bound, so they start late if others have left so little of its gap."""
 LONG_RUN: Final = 1e8
 """The work at which a heuristic has gained half of the late part of its floor."""
+SHORT_PROOF: Final = 2e7
+"""An expert outweighs learning only if its patience is longer than this; job shops lose 15% if
+it always does."""
 CREDIT_KEPT: Final = 0.8
 """So much of a heuristic's credit outlasts a rival's solution, or a refusal of its own."""
+CREDIT_KEPT_BY_EXPERT: Final = 0.4
+"""An expert offers few solutions, and then leaves general heuristics little to find."""
 UNSOLVED_PEAK: Final = 4.0
 """While there is no solution, nothing shows that a heuristic is the one that can find it."""
 SLIGHT: Final = 0.05
@@ -70,11 +76,16 @@ class Effort:
         self.work = 0
         """That of all turns so far."""
         self.accounts = [Account(worker, 0.0) for worker in workers]
+        self.favourite: Worker | None = None
+        """In eager mode, one that gets to its bounds before a quicker worker ends the run."""
         self.has_depth_first = any(worker.role is DEPTH_FIRST for worker in workers)
         if self.settings.is_eager:
             random = Random(self.settings.seed)
             for account in self.accounts:
                 account.due = random.fraction()
+            provers = [worker for worker in workers if not worker.role.is_heuristic()]
+            if provers:
+                self.favourite = provers[random.below(len(provers))]
         elif self.settings.hint:
             # Only learning search follows a hint, so it goes ahead even of the openings.
             for account in self.accounts:
@@ -93,7 +104,6 @@ class Effort:
         improvements = incumbent.improvements
         refusals = incumbent.refusals
         bound = incumbent.bound
-        share = self.share(account)
         first_slice: i64 = EAGER_SLICE if self.settings.is_eager else FIRST_SLICE
         started = perf_counter()
         try:
@@ -109,13 +119,13 @@ class Effort:
                 self._note_bound(account, incumbent.bound - bound)
         used = max(int(worker.spent - spent) + incumbent.offer_work - offer_work, 1)
         self.work += used
-        account.due += used / max(share, self.share(account))
+        account.due += used / self.share(account)
         return True
 
     def share(self, account: Account) -> float:
         worker = account.worker
         if self.settings.is_eager:
-            return 1.0
+            return EAGER_FAVOUR if worker is self.favourite else 1.0
         if worker.is_opening:
             return ALONE
         return self._earned_share(account) * self._favour(worker)
@@ -170,8 +180,12 @@ class Effort:
             by_pace = max(role.floor, min(worker.pace() * SHARE_PER_PACE, role.peak))
             return by_pace if worker.spent > HEAD_START else 1.0
         # Late progress suggests that the next will take long too, so it adds to the patience.
-        hope = float(worker.patience + (worker.progress_at >> 1)) / float(worker.idle() + 1)
-        share = min(hope * hope, role.peak)
+        patience = float(1 + worker.patience + (worker.progress_at >> 1))
+        hope = patience / (patience + float(worker.idle()))
+        peak = role.peak
+        if role is EXPERT:
+            peak = min(max(patience / SHORT_PROOF, 0.5), peak)
+        share = peak * hope * hope
         if not role.is_heuristic():
             return max(share, role.floor)
         if self.incumbent.solution is None:
@@ -199,9 +213,11 @@ class Effort:
         self.incumbent.found_by = worker.name
         worker.note_progress()
         if worker.role.is_heuristic():
+            kept = CREDIT_KEPT_BY_EXPERT if worker.role is EXPERT else CREDIT_KEPT
             for each in self.accounts:
-                each.credit *= CREDIT_KEPT
-            account.credit += 1.0 - CREDIT_KEPT
+                if each is account or each.worker.role is not EXPERT:
+                    each.credit *= kept
+            account.credit += 1.0 - kept
 
     def _note_bound(self, account: Account, rise: int) -> None:
         incumbent = self.incumbent

@@ -28,7 +28,7 @@ DEPTH_FIRST: Final = Role(0.0, 1.5, 0.03)
 """It solves most easy models before learning has loaded. After that its share follows its pace."""
 STRONG_DEPTH_FIRST: Final = Role(0.0, 8.0, 8.0)
 """Depth-first search with reasoning that learning lacks, such as the bound of a tour."""
-EXACT: Final = Role(1.0, 16.0, 0.25)
+EXACT: Final = Role(1.0, 24.0, 0.25)
 """A complete method that covers the model, or nearly, and so can finish the job alone."""
 EXPERT: Final = Role(0.0, 64.0, 0.12, 0.4)
 """A heuristic for the model's own kind. Its floor is what a job shop's proof can spare."""
@@ -38,5 +38,5 @@ NEIGHBOURHOODS: Final = Role(5.0, 4.0, 0.03, 1.0)
 """It loads an engine of its own, which pays only if learning does not soon finish."""
 BOUNDING: Final = Role(0.5, 1.0, 0.015)
 """A relaxation of a part of the model, which is often of no use at all."""
-CORES: Final = Role(5.0, 2.0, 0.015)
+CORES: Final = Role(5.0, 4.0, 0.015)
 """Like neighbourhoods it loads an engine, and like a relaxation it often fails."""

@@ -18,7 +18,9 @@ def test_each_verdict_is_right_and_the_model_is_not_loaded_again(kind):
         problem, draw = problem_of(flat), random.Random(seed)
         problem.objective = {}
         solutions = [list(solution) for solution in brute_force(flat)]
-        completion = Completion(problem, Settings())
+        settings = Settings()
+        settings.is_eager = True
+        completion = Completion(problem, settings)
         for _ in range(30):
             point = list(map(draw.randint, problem.lower, problem.upper))
             point = draw.choice([point, *solutions[:1], *solutions[-1:], point])
