@@ -36,15 +36,14 @@ def fuzz(backends, kind, cases):
     checks = Checks(choose_solvers(backends), 0, RunSettings(time_limit=SECONDS), [kind])
     for number in range(cases):
         for suspicion in checks.run(number, examine).suspicions:
-            sys.exit(f"Case {number} of the {kind} models: {suspicion.fault.message}")
+            yield f"Case {number} of the {kind} models: {suspicion.fault.message}"
 
 
 def main():
     root = Path(*find_spec("unanim.native").submodule_search_locations[:1]).resolve()
     coverage = Coverage(data_file="build/fuzz.coverage", source=[str(root)])
     with coverage.collect():
-        for campaign in CAMPAIGNS:
-            fuzz(*campaign)
+        faults = [fault for campaign in CAMPAIGNS for fault in fuzz(*campaign)]
     coverage.save()
     statements, missed = Counter(), Counter()
     for path in root.rglob("*.py"):
@@ -55,7 +54,8 @@ def main():
     reached = {name: 100 - 100 * missed[name] / count for name, count in (+statements).items()}
     for name in sorted(reached):
         print(f"{name:32}{statements[name]:6}{reached[name]:6.1f}%")
-    return min(reached.values()) < LEAST_PERCENT
+    print(*faults, sep="\n")
+    return bool(faults) or min(reached.values()) < LEAST_PERCENT
 
 
 if __name__ == "__main__":
