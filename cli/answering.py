@@ -18,6 +18,7 @@ from unanim.errors import GuessError
 from unanim.formats.plain import plain_values
 from unanim.harness.text import plural
 from unanim.harness.verdict import Answer, RunStatus
+from unanim.solving.stopping import STOP_SETTINGS
 
 if TYPE_CHECKING:
     from unanim.models import Built, Instance
@@ -29,7 +30,7 @@ class Reply(NamedTuple):
     values: object = None
     """For JSON."""
     details: Mapping[str, Any] | None = None
-    """Its `violations`, its `objectives` by priority and its `stats`, where they are given."""
+    """Its `violations`, `objectives`, `stopped`, `nearest` and `stats`, where they are given."""
 
 
 @dataclass(kw_only=True)
@@ -105,6 +106,12 @@ class Session:
         answer = _answer(result.status, result.objective, result.bound)
         values = self._present(built, result) if result else None
         details = self._present_costs(result) if result else {}
+        if (stopped := result.stats["stopped"]) in STOP_SETTINGS:
+            details["stopped"] = stopped
+            self._show(f"Stopped by --{stopped.replace('_', '-')}.")
+        if (nearest := result.nearest) is not None:
+            details["nearest"] = nearest.to_dicts()
+            self._show(f"{nearest}\n")
         if self.with_stats:
             details["stats"] = _counters(result)
             details["workers"] = result.stats.get("workers", {})

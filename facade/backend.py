@@ -45,14 +45,14 @@ class Progress:
 
     def __init__(self, is_shown: bool = False) -> None:
         self.is_shown = is_shown
-        """Whether `bound` is also read during the search."""
+        """Whether the search is followed as it runs, so that its bound is read before the end."""
         self.bound: Callable[[], int | None] = lambda: None
         """A proven lower bound on the flat objective."""
         self.stats: Callable[[], Mapping[str, object]] = dict
 
-    def __reduce__(self) -> tuple[type["Progress"], tuple[()]]:
+    def __reduce__(self) -> tuple[type["Progress"], tuple[bool]]:
         """Another process has a search of its own."""
-        return Progress, ()
+        return Progress, (self.is_shown,)
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,7 @@ class Request:
     goal: Goal = Goal.SOLVE
     distinct_on: Sequence[int] = ()
     deadline: float | None = None
-    """When to stop, on the `time.monotonic` clock."""
+    """When to stop, on the `time.monotonic` clock. A `Clock` made of it also obeys stop rules."""
     workers: int = 1
     seed: int = 0
     hint: Mapping[int, int] = field(default_factory=dict)
@@ -83,8 +83,8 @@ class Found:
     """A batch of solutions, each holding the values of the declared variables."""
 
     solutions: list[list[int]]
-    bound: int | None = None
-    """A proven lower bound on the flat objective."""
+    bound: float | None = None
+    """A proven lower bound on the flat objective. It may come without any solution."""
     by: str = ""
     """Which part of the solver found them, for the log."""
 

@@ -29,18 +29,23 @@ def solve_many(
     workers: int | None = None,
     executor: object = None,
     time_limit: float | None = None,
+    gap: float | None = None,
+    absolute_gap: float | None = None,
+    patience: float | None = None,
     seed: int = 0,
     options: Mapping[str, object] | None = None,
 ) -> Generator[Result, None, None]:
     """The result of each model, lazily and in order. Only a few models are held at a time.
 
-    `workers` models are solved at once, by default one for each core, and the time limit is for
-    each. A function that returns a model is called by the worker, which then does the building too.
+    `workers` models are solved at once, by default one for each core, and the time limit and the
+    rules for stopping are for each. A function that returns a model is called by the worker, which
+    then does the building too.
     """
     if isinstance(models, Model) or not isinstance(models, Iterable):
         raise ModelError(f"solve_many takes a list or an iterator of models, not {models!r:.80}")
     workers = whole_number(default_workers() if workers is None else workers, "workers", 1)
     settings = Settings(time_limit=time_limit, workers=1, seed=seed, options=options)
+    settings |= Settings(gap=gap, absolute_gap=absolute_gap, patience=patience)
     # This reports bad settings at once, and imports the solver before any clock runs.
     searcher(Model()._problem, backend, settings)
     job = partial(_solve, backend, settings)
@@ -100,4 +105,5 @@ def _solve(
 def _about(result: Result, problem: Problem) -> Result:
     result._table, result._goals = problem.table, problem.goals
     result._aggregates = problem.aggregates
+    result._nearest = result._nearest and (problem, result._nearest[1])
     return result

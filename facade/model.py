@@ -18,6 +18,7 @@ from unanim.expressions.numbers import integer
 from unanim.expressions.variables import BoolVar, IntVar, RealVar, VariableTable
 from unanim.flat import SearchAdvice
 from unanim.formats.script import problem_to_python
+from unanim.solving.closeness import earlier_values, unchanged
 from unanim.goals.levels import Sense, level_of
 from unanim.goals.preferences import Charge, preferences_of
 from unanim.modelling.declaration import (
@@ -168,18 +169,32 @@ class Model:
         *,
         per: Charge = "violation",
         priority: int = 0,
+        on: object = None,
     ) -> None:
         """Add soft rules: each costs its weight if it is broken, or for each unit of excess.
 
         The costs join the objective of that priority. Weights may be an array or a pandas object.
+        For an earlier `Result`, the rules are that its variables, or those `on`, keep their values.
         """
         caller = sys._getframe(1)
         origin = (checked_name(name), caller.f_code.co_filename, caller.f_lineno)
-        preferences = list(preferences_of(constraints, weight, per, priority, origin))
+        rules, hint = [constraints], self._draft.hint
+        if isinstance(constraints, Result):
+            values = earlier_values(self._draft.table, constraints)
+            rules = [*unchanged(self._draft, values, on)]
+            hint = {
+                id: int(v) for id, v in values.items() if id not in self._draft.table.reals
+            } | hint
+        elif on is not None:
+            raise ModelError("`on` is for an earlier result, as in `m.prefer(result, on=x)`")
+        preferences = [
+            each for rule in rules for each in preferences_of(rule, weight, per, priority, origin)
+        ]
         goals = self._draft.stated_goals()
         for preference in preferences:
             goals = goals.preferring(preference)
         self._draft.pursue(goals)
+        self._draft.hint = hint
 
     def minimize(self, objective: Operand, *, priority: int = 0) -> None:
         """Look for its least value, in place of any of that priority. Higher ones go first."""

@@ -22,9 +22,12 @@ from unanim.expressions.variables import VariableTable
 from unanim.goals.levels import Goals
 from unanim.modelling.problem import Problem
 from unanim.reals.values import shown
+from unanim.solving.stopping import relative_gap
 
 if TYPE_CHECKING:
     import pandas as pd
+
+    from unanim.explaining.attempt import Attempt
 
 Stats = Mapping[str, Any]
 
@@ -50,6 +53,7 @@ class Result:
         "_aggregates",
         "_bound",
         "_goals",
+        "_nearest",
         "_objective",
         "_stats",
         "_status",
@@ -67,7 +71,9 @@ class Result:
         bound: Any = None,
         goals: Goals | None = None,
         aggregates: Aggregates | None = None,
+        nearest: tuple[Problem, list[int]] | None = None,
     ) -> None:
+        self._nearest = nearest
         self._aggregates = aggregates or {}
         self._goals = goals
         self._status = status
@@ -121,8 +127,25 @@ class Result:
         return self._bound
 
     @property
+    def gap(self) -> float | None:
+        """The distance from the objective to the bound, as a share of the objective."""
+        if self._objective is None or self._bound is None:
+            return None
+        return float(relative_gap(self._objective, self._bound))
+
+    @property
+    def nearest(self) -> Attempt | None:
+        """If time ran out without a solution: the nearest attempt, and the rules it breaks."""
+        from unanim.explaining.attempt import Attempt
+
+        if self._nearest is None:
+            return None
+        problem, values = self._nearest
+        return Attempt(problem, values, Result._of(problem, self._status, values, {}).__getitem__)
+
+    @property
     def stats(self) -> Stats:
-        """`backend`, `translate_s`, `solve_s`, `interrupted`, and what the back end adds."""
+        """`backend`, `translate_s`, `solve_s`, `interrupted`, `stopped`, and the back end's own."""
         return MappingProxyType(self._stats)
 
     @property
@@ -135,7 +158,10 @@ class Result:
 
     def _solution(self) -> list[int]:
         if self._values is None:
-            raise ModelError(f"there is no solution to read: the status is `{self._status}`")
+            advice = "; `.nearest` says which rules were hardest to meet" * bool(self._nearest)
+            raise ModelError(
+                f"there is no solution to read: the status is `{self._status}`{advice}"
+            )
         return self._values
 
     @overload
@@ -200,7 +226,8 @@ class Result:
 
     def __reduce__(self) -> tuple[Any, ...]:
         fields = (self._status, self._table, self._values, self._stats)
-        return Result, (*fields, self._objective, self._bound, self._goals, self._aggregates)
+        figures = (self._objective, self._bound)
+        return Result, (*fields, *figures, self._goals, self._aggregates, self._nearest)
 
     def _repr_html_(self) -> str:
         from unanim.display.notebook import result_html

@@ -92,9 +92,9 @@ class Search(sat.SolutionCallback):
                     self._changed.wait()
 
     def batches(self, clock: Clock) -> Iterator[list[list[int]]]:
-        """Start the solver and yield its solutions until it ends."""
+        """Start the solver and yield its solutions until it ends; none, if just the bound rose."""
         self._thread.start()
-        over = False
+        over, told = False, -math.inf
         while not over:
             with self._changed:
                 if len(self._buffer) < self._batch_size and not self._over:
@@ -105,9 +105,12 @@ class Search(sat.SolutionCallback):
                 if batch and not self._optimising:
                     self._batch_size = min(2 * self._batch_size, self._capacity)
                 self._has_overrun = clock.remaining() < -GRACE_SECONDS
+                if clock.is_cut_short:
+                    self._solver.stop_search()
                 over = self._over or self._has_overrun
                 self._changed.notify_all()
-            if batch:
+            if batch or told != self._shown_bound[0]:
+                (told,) = self._shown_bound
                 yield batch
         if self._error is not None:
             raise self._error

@@ -93,7 +93,7 @@ def _search(proto: Proto, parameters: Any, reported: Sequence[int], progress: Pr
     with Search(proto.message, parameters, reported) as search:
         search.report_to(progress)
         for batch in search.batches(proto.clock):
-            yield Found(batch, search.bound)
+            yield Found(batch, search.bound if batch else search.proven_bound())
     response = search.response
     if response is None:
         yield Finished(exhausted=False, bound=search.bound)

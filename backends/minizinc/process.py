@@ -74,7 +74,7 @@ def _chunks(
                     break
                 last = last[-100:] + chunk
                 yield chunk
-            if clock.remaining() < -GRACE_SECONDS:
+            if clock.remaining() < -GRACE_SECONDS or clock.is_cut_short:
                 raise OutOfTimeError
         if process.wait() != 0 or b"=====ERROR=====" in last:
             clock.check()

@@ -28,7 +28,9 @@ class MiniZincReals(RealBackend):
         if "float" not in self._solver.tags:
             raise UnsupportedError(f"{self._solver.name} has no real variables")
 
-    def search(self, program: Program, lower: Bounds, upper: Bounds, clock: Clock) -> Events:
+    def search(
+        self, program: Program, lower: Bounds, upper: Bounds, clock: Clock, is_followed: bool
+    ) -> Events:
         box = program.narrowed(lower, upper)
         if box is None:
             yield Finished(True, stats={"method": "intervals"})

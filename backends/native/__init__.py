@@ -31,6 +31,11 @@ class NativeBackend(Backend):
 
         narrow(*arguments)
 
+    def relax(self, *arguments: Any) -> Any:
+        from unanim.backends.native.relaxation import relax
+
+        return relax(*arguments)
+
     def session(self, flat: FlatModel, request: Request) -> Session:
         from unanim.backends.native.session import NativeSession
 

@@ -39,8 +39,10 @@ class RealBackend(Backend):
         )
 
     @abstractmethod
-    def search(self, program: Program, lower: Bounds, upper: Bounds, clock: Clock) -> Events:
-        """The events of `Goal.SOLVE` within these bounds."""
+    def search(
+        self, program: Program, lower: Bounds, upper: Bounds, clock: Clock, is_followed: bool
+    ) -> Events:
+        """The events of `Goal.SOLVE` within these bounds; if it `is_followed`, as they happen."""
 
     def run(self, flat: FlatModel, request: Request) -> Events:
         if request.options:
@@ -51,12 +53,14 @@ class RealBackend(Backend):
     def _events(self, flat: FlatModel, request: Request, clock: Clock) -> Events:
         program = Program(flat, clock)
         if request.goal is Goal.SOLVE:
-            yield from self.search(program, program.lower, program.upper, clock)
+            yield from self.search(
+                program, program.lower, program.upper, clock, request.progress.is_shown
+            )
             return
         boxes, count = [(program.lower, program.upper)], 0
         while boxes:
             lower, upper = map(list, boxes.pop())
-            with closing(self.search(program, lower, upper, clock)) as events:
+            with closing(self.search(program, lower, upper, clock, False)) as events:
                 event = next(events)
             if isinstance(event, Found):
                 count += 1
@@ -83,13 +87,17 @@ def _all_but(solution: list[int], on: list[int], lower: Bounds, upper: Bounds) -
     return boxes
 
 
-def _by_library(name: str, program: Program, lower: Bounds, upper: Bounds, clock: Clock) -> Events:
+def _by_library(
+    name: str, program: Program, lower: Bounds, upper: Bounds, clock: Clock, is_followed: bool
+) -> Events:
     import numpy as np
 
-    from unanim.backends.reals import solvers
+    from unanim.backends.reals import following, solvers
     from unanim.backends.reals.mixed import MixedSearch
 
-    with solvers.Runner(solvers.highs if name == "HiGHS" else solvers.or_tools, clock) as runner:
+    solver = solvers.highs if name == "HiGHS" else solvers.or_tools
+    follower = following.highs if name == "HiGHS" else following.scip
+    with solvers.Runner(solver, clock, follower if is_followed else None) as runner:
         search = MixedSearch(program, clock, runner, name)
         yield from search.events(np.array(lower), np.array(upper))
 
@@ -101,9 +109,11 @@ class NativeReals(RealBackend):
         events = _eliminated(flat) if request.goal is Goal.SOLVE else []
         yield from events or super()._events(flat, request, clock)
 
-    def search(self, program: Program, lower: Bounds, upper: Bounds, clock: Clock) -> Events:
+    def search(
+        self, program: Program, lower: Bounds, upper: Bounds, clock: Clock, is_followed: bool
+    ) -> Events:
         if not program.functions:
-            return _by_library("HiGHS", program, lower, upper, clock)
+            return _by_library("HiGHS", program, lower, upper, clock, is_followed)
         import numpy as np
 
         from unanim.backends.reals.splitting import Splitting
@@ -114,10 +124,14 @@ class NativeReals(RealBackend):
 class OrToolsReals(RealBackend):
     """GLOP for linear programs, and SCIP for those with integers."""
 
-    def search(self, program: Program, lower: Bounds, upper: Bounds, clock: Clock) -> Events:
+    def search(
+        self, program: Program, lower: Bounds, upper: Bounds, clock: Clock, is_followed: bool
+    ) -> Events:
         if program.functions:
             raise UnsupportedError("OR-Tools takes real variables only in linear terms: use native")
-        return _by_library("SCIP" if any(program.whole) else "GLOP", program, lower, upper, clock)
+        return _by_library(
+            "SCIP" if any(program.whole) else "GLOP", program, lower, upper, clock, is_followed
+        )
 
 
 def _eliminated(flat: FlatModel) -> list[Found | Finished]:

@@ -14,8 +14,9 @@ import numpy as np
 
 from unanim.backend import Found
 from unanim.backends.reals.matrix import Matrix, Vector
+from unanim.backends.reals.outcomes import End, Outcome
 from unanim.backends.reals.program import Program
-from unanim.backends.reals.solvers import End, Outcome, Runner
+from unanim.backends.reals.solvers import Runner
 from unanim.backends.reals.tree import Exploration, Tree, UnboundedError, halves
 from unanim.errors import UnsupportedError
 from unanim.support.clock import Clock, OutOfTimeError
@@ -61,6 +62,7 @@ class MixedSearch(Tree):
             self.bound = max(self.bound, outcome.bound / self._scale + self.program.offset)
             if outcome.point is not None:
                 yield from self._polish(outcome.point, matrix)
+            yield from self.risen_bound()
         if outcome.end is End.STOPPED:
             raise OutOfTimeError
         if outcome.point is None:

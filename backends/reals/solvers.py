@@ -9,16 +9,17 @@ import os
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, nullcontext, suppress
-from enum import Enum, auto
 from functools import partial
 from math import inf
 from pathlib import Path
 from time import monotonic
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, TypeAlias
 
 from scipy import optimize, sparse
 
-from unanim.backends.reals.matrix import Matrix, Vector
+from unanim.backends.reals.following import Follower, followed
+from unanim.backends.reals.matrix import Matrix
+from unanim.backends.reals.outcomes import FEASIBLE, GAP, End, Outcome
 from unanim.errors import BackendError
 from unanim.support.clock import GRACE_SECONDS, Clock, OutOfTimeError
 
@@ -26,25 +27,9 @@ from unanim.support.clock import GRACE_SECONDS, Clock, OutOfTimeError
 _SHORT_SECONDS = 0.7
 _NEAR_SECONDS = 1.0
 _SMALL_MATRIX = 300_000
-_GAP = 1e-8
-# Well below the margin of a strict comparison.
-_FEASIBLE = 1e-7
 _LONGEST_SECONDS = 1e9
+_POLL_SECONDS = 0.03
 _TOLERANCE_OPTION = "mip_feasibility_tolerance"
-
-
-class End(Enum):
-    OPTIMAL = auto()
-    INFEASIBLE = auto()
-    STOPPED = auto()
-    UNCLEAR = auto()
-    """Unbounded, infeasible or failed: solvers do not reliably say which."""
-
-
-class Outcome(NamedTuple):
-    end: End
-    point: Vector | None = None
-    bound: float = -inf
 
 
 Solver: TypeAlias = Callable[[Matrix, float], Outcome]
@@ -78,8 +63,8 @@ class _HighsOptions(dict[str, float]):
 
 
 def highs(matrix: Matrix, seconds: float) -> Outcome:
-    options = _HighsOptions(time_limit=seconds, mip_rel_gap=_GAP)
-    options[_TOLERANCE_OPTION] = _FEASIBLE
+    options = _HighsOptions(time_limit=seconds, mip_rel_gap=GAP)
+    options[_TOLERANCE_OPTION] = FEASIBLE
     with _muted() if matrix.whole.any() else nullcontext():
         found = optimize.milp(
             matrix.cost,
@@ -112,7 +97,7 @@ def or_tools(matrix: Matrix, seconds: float) -> Outcome:
     solver.set_time_limit_in_seconds(seconds)
     if is_mixed:
         solver.set_solver_specific_parameters(
-            f"limits/gap = {_GAP}\nnumerics/feastol = {_FEASIBLE}\nmisc/catchctrlc = FALSE"
+            f"limits/gap = {GAP}\nnumerics/feastol = {FEASIBLE}\nmisc/catchctrlc = FALSE"
         )
     started = monotonic()
     solver.solve(model)
@@ -128,21 +113,31 @@ def or_tools(matrix: Matrix, seconds: float) -> Outcome:
     )
 
 
+def _seconds_until(deadline: float) -> float:
+    return min(max(deadline - monotonic(), 1e-3), _LONGEST_SECONDS)
+
+
 def _by_deadline(solver: Solver, matrix: Matrix, deadline: float) -> Iterator[Outcome]:
-    yield solver(matrix, min(max(deadline - monotonic(), 1e-3), _LONGEST_SECONDS))
+    yield solver(matrix, _seconds_until(deadline))
+
+
+def _followed_to_deadline(solver: Follower, matrix: Matrix, deadline: float) -> Iterator[Outcome]:
+    return followed(solver, matrix, _seconds_until(deadline))
 
 
 class Runner(ExitStack):
     """Runs a solver so that the time limit and Ctrl-C can stop it."""
 
-    def __init__(self, solver: Solver, clock: Clock) -> None:
+    def __init__(self, solver: Solver, clock: Clock, follower: Follower | None) -> None:
+        """With a `follower`, a long run on a mixed program tells its progress."""
         super().__init__()
         self._solver = solver
         self._clock = clock
-        self._worker: Any = None
+        self._follower = follower
+        self._idle: list[Any] = []
 
     def attempts(self, matrix: Matrix) -> Iterator[Outcome]:
-        """A short run's outcome and, if that does not settle it, that of a run to the deadline."""
+        """A short run's outcome and, if that does not settle it, those of a run to the deadline."""
         clock = self._clock
         clock.check()
         if matrix.rows.nnz <= _SMALL_MATRIX:
@@ -152,24 +147,36 @@ class Runner(ExitStack):
             if outcome.end is not End.STOPPED:
                 return
             clock.check()
-        yield self._apart(matrix)
+        yield from self._apart(matrix)
 
     def settle(self, matrix: Matrix) -> Outcome:
         *_, outcome = self.attempts(matrix)
         return outcome
 
-    def _apart(self, matrix: Matrix) -> Outcome:
+    def _apart(self, matrix: Matrix) -> Iterator[Outcome]:
         from unanim.parallel.isolation.process import Lost
         from unanim.parallel.isolation.worker import Hung, Worker
 
-        self._worker = self._worker or self.enter_context(Worker(inf))
+        # The points of a run are polished by other runs, while it goes on.
+        worker: Any = self._idle.pop() if self._idle else self.enter_context(Worker(inf))
+        clock = self._clock
         # A little time is kept for checking what it finds.
-        deadline = self._clock.deadline - min(0.05 * self._clock.remaining(), 1.0)
-        self._worker.submit(partial(_by_deadline, self._solver, matrix, deadline))
-        try:
-            outcome: Outcome = self._worker.receive(self._clock.remaining() + GRACE_SECONDS)
-        except Hung:
-            raise OutOfTimeError from None
-        except Lost as error:
-            raise BackendError(f"the linear solver {error}") from None
-        return outcome
+        deadline = clock.deadline - min(0.05 * clock.remaining(), 1.0)
+        if self._follower is not None and matrix.whole.any():
+            worker.submit(partial(_followed_to_deadline, self._follower, matrix, deadline))
+        else:
+            worker.submit(partial(_by_deadline, self._solver, matrix, deadline))
+        while True:
+            try:
+                outcome: Outcome = worker.receive(_POLL_SECONDS)
+            except Hung:
+                if clock.remaining() < -GRACE_SECONDS or clock.is_cut_short:
+                    raise OutOfTimeError from None
+                continue
+            except Lost as error:
+                raise BackendError(f"the linear solver {error}") from None
+            if outcome.end is not End.RUNNING:
+                break
+            yield outcome
+        self._idle.append(worker)
+        yield outcome

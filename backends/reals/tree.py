@@ -44,6 +44,9 @@ class Tree(ABC):
         self.is_trusted = True
         """Whether the arithmetic is good enough for proofs."""
         self.branchings = 0
+        self._elsewhere = inf
+        """On the cost in all other open boxes."""
+        self._told = -inf
 
     @abstractmethod
     def explore(self, lower: Vector, upper: Vector) -> Exploration:
@@ -66,6 +69,13 @@ class Tree(ABC):
             if cost is not None and cost < self.best:
                 self.best, self.best_point = cost, point.tolist()
                 yield Found([solution])
+
+    def risen_bound(self) -> Iterator[Found]:
+        """The bound on all open boxes, if it is news. A proof is left to `Finished`."""
+        least = min(self.bound, self._elsewhere)
+        if self.is_trusted and self.program.cost and self._told < least < self.cutoff:
+            self._told = least
+            yield Found([], least)
 
     def narrow(self, lower: Vector, upper: Vector) -> bool:
         """By interval propagation, in place; False if the box has no better solution."""
@@ -92,6 +102,10 @@ class Tree(ABC):
                 self.bound, _, lower, upper = heapq.heappop(boxes) if is_heap else boxes.pop()
                 if self.bound >= self.cutoff:
                     continue
+                # Until the boxes are a heap, their least bound is not at hand.
+                nearest = inf if not boxes else boxes[0][0] if is_heap else -inf
+                self._elsewhere = min([nearest, *undecided])
+                yield from self.risen_bound()
                 self.clock.check()
                 parts = yield from self.explore(lower, upper)
                 if self.bound >= self.cutoff:

@@ -18,6 +18,8 @@ def improving(events: Events, declared: int, coefficients: Sequence[int] | None)
     with closing(events):
         for event in events:
             if isinstance(event, Found):
+                if not event.solutions:
+                    yield event
                 for solution in event.solutions:
                     cost = sum(map(mul, coefficients or (), solution[declared:]))
                     if best is None or cost < best:

@@ -46,6 +46,18 @@ def solve(
     time_limit: Annotated[
         float | None, Option(metavar="S", help="Seconds for the whole job, building included.")
     ] = None,
+    gap: Annotated[
+        float | None,
+        Option(min=0, metavar="SHARE", help="Stop once the bound is this near: 0.01 for 1%."),
+    ] = None,
+    absolute_gap: Annotated[
+        float | None,
+        Option(min=0, metavar="X", help="Stop once the bound is within X of the objective."),
+    ] = None,
+    patience: Annotated[
+        float | None,
+        Option(min=0, metavar="S", help="Stop after S seconds without a better solution."),
+    ] = None,
     workers: Annotated[
         int | None,
         Option(min=1, metavar="N", help="How many to use.  [default: 1; for auto, every core]"),
@@ -64,6 +76,9 @@ def solve(
         raise cp.ModelError("choose either --all or --count")
     if violations and (every or count):
         raise cp.ModelError("--violations is for one solution, not for --all or --count")
+    stop_rules = {"gap": gap, "absolute_gap": absolute_gap, "patience": patience}
+    if (every or count) and any(value is not None for value in stop_rules.values()):
+        raise cp.ModelError("--gap, --absolute-gap and --patience are not for --all or --count")
     if plot is not None:
         if count:
             raise cp.ModelError("--count gives no solution for --plot to draw")
@@ -82,7 +97,7 @@ def solve(
     session = Session(
         ask=Session.count if count else Session.list_all if every else Session.solve,
         backend=name,
-        settings={"options": backend_options, "seed": seed, "log": log},
+        settings={"options": backend_options, "seed": seed, "log": log, **stop_rules},
         optimal=optimal,
         time_limit=time_limit,
         started=started,
@@ -140,7 +155,7 @@ def _conclude_in_json(session: Session, answer: Answer, replies: Sequence[Reply]
         return each if session.has_many else each[0]
 
     content = {key: getattr(answer, key) for key in ("status", "objective", "bound", "count")}
-    for key in ("violations", "objectives"):
+    for key in ("violations", "objectives", "stopped", "nearest"):
         each = [(reply.details or {}).get(key) for reply in replies]
         if any(given is not None for given in each):
             content[key] = gathered(each)

@@ -74,6 +74,8 @@ def result_html(result: Result) -> str:
         facts.append(f"{stats['backend']}, {seconds:.2f} s")
     facts += ["interrupted"] * bool(stats.get("interrupted"))
     headline = html.headline(result.status, COLOURS.get(result.status, html.NEUTRAL), *facts)
+    if (nearest := result.nearest) is not None:
+        return html.page(headline, html.lines([repr(nearest)], longest=None))
     return html.page(headline, *(_solution(result) if result else []))
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import os
 import sys
 import threading
@@ -11,6 +12,7 @@ from time import monotonic
 from typing import Any
 
 from unanim.errors import ModelError
+from unanim.solving.stopping import relative_gap
 
 VARIABLE = "UNANIM_PROGRESS"
 DELAY_SECONDS = 1.0
@@ -57,10 +59,10 @@ def standing_parts(objective: Any, bound: Any) -> list[str]:
 
 
 def gap(objective: Any, bound: Any) -> str:
-    """As a share of the larger of the two, and never rounded down to nothing."""
-    if objective == bound:
-        return "0%"
-    share = abs(float(objective - bound)) / float(max(abs(objective), abs(bound)))
+    """As a share of the objective, and never rounded down to nothing."""
+    share = float(relative_gap(objective, bound))
+    if share in (0, math.inf):
+        return "infinite" if share else "0%"
     return f"{share:.2%}" if share >= 1e-4 else "<0.01%"
 
 

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 from unanim.display import html
 from unanim.explaining.repairs import Repair
-from unanim.explaining.rules import Member, Rule
+from unanim.explaining.rules import Member, Rule, listing
+from unanim.explaining.shortages.shortage import Shortage
 from unanim.expressions.printing import escaped
 from unanim.expressions.traversal import variable_ids
 from unanim.expressions.variables import table_of
@@ -18,7 +19,6 @@ from unanim.result import Status
 if TYPE_CHECKING:
     import pandas as pd
 
-_WIDTH = 110
 _FEW_VARIABLES = 4
 
 
@@ -35,6 +35,8 @@ class Explanation:
     smallest: bool
     """Whether it is proven that no repair touches fewer rules."""
     interrupted: bool
+    shortage: Shortage | None = None
+    """If some rules need more in all than others allow: that sum."""
     _sought_repairs: bool = True
 
     @property
@@ -77,6 +79,7 @@ class Explanation:
             "status": self.status.value,
             "conflict": list(map(_plain, self.conflict)),
             "minimal": self.minimal,
+            "shortage": self.shortage and self.shortage.to_dict(),
             "repairs": repairs,
             "smallest": self.smallest,
         }
@@ -100,17 +103,23 @@ class Explanation:
         size = plural(count, "constraint")
         size += f" of {plural(len(rules), 'rule')}" * (len(rules) < count)
         proof = "minimal" if self.minimal else "not minimal: the search stopped early"
+        if self.shortage is not None and not self.minimal:
+            proof = "perhaps not minimal"
         yield f"Infeasible: {size} cannot hold{' together' * (count > 1)} ({proof})."
+        if self.shortage is not None:
+            yield f"  In all, {self.shortage}."
         for rule, members in rules.items():
             whole = len(rule.positions)
             share = f", all {whole}" if len(members) == whole else f", {len(members)} of {whole}"
-            yield _listing(f"  {rule}{share * (whole > 1)}: ", [each.title for each in members])
+            yield listing(f"  {rule}{share * (whole > 1)}: ", [each.title for each in members])
         if domains := _domains(self.conflict):
-            yield _listing("  given the domains ", domains)
+            yield listing("  given the domains ", domains)
 
     def _repair_lines(self) -> Iterator[str]:
         if not self.repairs:
             yield "The search stopped before it found a repair."
+            if self.shortage is not None and (floors := _floors(self.shortage)):
+                yield f"  To ease one rule alone, it takes at least {floors}."
             return
         options = " or ".join(_titles(repair.rules) for repair in self.repairs)
         size = plural(len(self.drop), "rule") + (
@@ -131,6 +140,12 @@ def _titles(rules: Sequence[Rule]) -> str:
     return " and ".join(f'"{rule.title}"' if " " in rule.title else rule.title for rule in rules)
 
 
+def _floors(shortage: Shortage) -> str:
+    rules = (rule for rule in (*shortage.needs, *shortage.allows) if rule is not None)
+    floors = {rule: float(shortage.least_easing(rule)) for rule in rules}
+    return " or ".join(f"{by:,.6g} of {_titles([rule])}" for rule, by in floors.items() if by)
+
+
 def _changes(repair: Repair) -> str:
     def title(member: Member) -> str:
         return f"{member.rule.title} " * (len(repair.rules) > 1) + member.title
@@ -145,15 +160,9 @@ def _changes(repair: Repair) -> str:
         steps.append(f"drop {len(repair.dropped)} of {thinned}")
         items += map(title, repair.dropped)
     proof = "" if repair.least else " (perhaps not the least)"
-    return _listing(f"  Or just {' and '.join(steps)}{proof}: ", items)
-
-
-def _listing(head: str, items: list[str]) -> str:
-    """As many of the items as fit on the line, and at least one."""
-    line, shown = head + items[0], 1
-    while shown < len(items) and len(line) + len(items[shown]) < _WIDTH:
-        line, shown = f"{line}; {items[shown]}", shown + 1
-    return line + f"; and {len(items) - shown:,} more" * (shown < len(items))
+    if repair.at_least and not repair.least:
+        proof = f" (no less than {repair.at_least:,.12g} will do)"
+    return listing(f"  Or just {' and '.join(steps)}{proof}: ", items)
 
 
 def _domains(conflict: Sequence[Member]) -> list[str]:

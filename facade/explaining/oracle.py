@@ -6,7 +6,7 @@ import math
 from collections.abc import Callable, Collection
 from functools import cached_property
 from time import monotonic
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from unanim.backend import Backend, Request, Session
 from unanim.errors import BackendError, RangeError, TimeLimitError, UnsupportedError
@@ -22,6 +22,7 @@ from unanim.registry import load_backend
 from unanim.result import Result, Status
 from unanim.scheduling.checks import DEFINITIONS
 from unanim.solving.search import Runs
+from unanim.solving.run import Run
 
 SHRINKAGE = 8
 """A session is opened anew when it holds this many times more members than are asked about."""
@@ -97,10 +98,10 @@ class Oracle:
             problem.origins.append((member.rule.name, member.file, member.line, None))
         return problem
 
-    def solve(self, problem: Problem, seconds: float) -> Result:
+    def start(self, problem: Problem, seconds: float, **settings: Any) -> Run:
         problem.hint = dict(enumerate(self.last_solution or []))
         options = {**self._backend.refuting_options, **(self.runs.settings.get("options") or {})}
-        return self.runs.start(problem, time_limit=seconds, options=options).solve()
+        return self.runs.start(problem, time_limit=seconds, options=options, **settings)
 
     @cached_property
     def _mender(self) -> Mender:
@@ -122,7 +123,7 @@ class Oracle:
         return outcome
 
     def _solve_anew(self, members: list[int], seconds: float) -> Outcome:
-        result = self.solve(self.problem_of(members), seconds)
+        result = self.start(self.problem_of(members), seconds).solve()
         if result.stats["interrupted"]:
             raise KeyboardInterrupt
         if result.status is Status.INFEASIBLE:

@@ -2,17 +2,21 @@
 
 from __future__ import annotations
 
+import math
 from collections import Counter
 from collections.abc import Collection, Iterable
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import dataclass
+from time import monotonic
 from typing import Any
 
 from unanim.catalogue import logic
 from unanim.errors import ModelError, TimeLimitError, UnsupportedError
+from unanim.evaluator import Evaluator
 from unanim.explaining.narrowing import FIRST_PATIENCE, Effort, narrowed
 from unanim.explaining.rules import Member, Rule
 from unanim.expressions.base import Expr
+from unanim.expressions.nodes import RealExpr
 from unanim.expressions.variables import VariableTable
 from unanim.goals.limits import charged_units, excess, is_defined
 from unanim.modelling.declaration import declare
@@ -36,6 +40,8 @@ class Repair:
     """Whether it is proven that no change to these rules has a smaller `total`."""
     result: Result
     """A solution of the model so changed."""
+    at_least: Any = 0
+    """What a shortage proves of any `total` for these rules."""
 
     @property
     def total(self) -> Any:
@@ -122,20 +128,29 @@ class Dropping:
 class Easing:
     """The least change to some rules. Each numeric limit is eased, and other members dropped."""
 
-    def __init__(self, members: list[Member], rules: tuple[Rule, ...], known: Result) -> None:
+    def __init__(
+        self, members: list[Member], rules: tuple[Rule, ...], known: Result | None, floor: Any
+    ) -> None:
+        """`known` is any solution of the other rules, and no change is less than `floor`."""
         self._rules = rules
         self._kept = [at for at, member in enumerate(members) if member.rule not in rules]
         self._loose = [members[at] for rule in rules for at in rule.positions]
-        self._amounts = {member: _amount(member) for member in self._loose}
-        self.best = self._repair(known, False)
+        self._amounts = {member: member.amount for member in self._loose}
+        is_whole = not any(isinstance(amount, RealExpr) for amount in self._amounts.values())
+        self._floor = math.ceil(floor) if is_whole else float(floor)
+        self.best = None if known is None else self._repair(known, False)
+        self.is_hopeless = False
+        """Whether it is proven that the other rules conflict by themselves."""
 
     def improve(self, effort: Effort) -> None:
         with suppress(TimeLimitError):
             self._restore_globals(effort)
-            self._minimise(effort)
+            if not all(member.is_global for member in self._loose):
+                self.minimise(effort, math.inf)
 
     def _restore_globals(self, effort: Effort) -> None:
         """One at a time, since optimising over them would need their decompositions."""
+        assert self.best is not None
         oracle, solution = effort.oracle, list(self.best.result.values)
         loose = [at for rule in self._rules for at in rule.positions]
         candidates = [at for at in loose if oracle.members[at].is_global]
@@ -150,31 +165,41 @@ class Easing:
                 self.best = self._repair(oracle.result_of(solution), False)
             self._kept.append(at)
 
-    def _minimise(self, effort: Effort) -> None:
+    def minimise(self, effort: Effort, polish: float) -> None:
+        """It goes on for at most about `polish` seconds after its first solution."""
         costs = [
             ~member.expression if amount is None else charged_units(member.expression)
             for member, amount in self._amounts.items()
             if not member.is_global
         ]
-        if not costs:
-            return
         oracle = effort.oracle
         problem = oracle.problem_of(self._kept)
-        oracle.last_solution = list(self.best.result.values)
+        oracle.last_solution = None if self.best is None else list(self.best.result.values)
         try:
             problem.sense, problem.objective = "minimize", logic.sum(costs)
-            result = oracle.solve(problem, effort.remaining())
+            run = oracle.start(problem, effort.remaining(), patience=polish / 2)
+            with closing(run.improving()) as found:
+                ends_at = math.inf
+                for result in found:
+                    self._take(result, False)
+                    ends_at = min(ends_at, monotonic() + polish)
+                    if (self.best and self.best.least) or monotonic() > ends_at:
+                        return
         except (UnsupportedError, ModelError):
             return
-        if result:
-            is_least = result.status is Status.OPTIMAL and len(costs) == len(self._loose)
-            repair = self._repair(result, is_least)
-            self.best = repair if is_least or repair.total <= self.best.total else self.best
-        if result.stats["interrupted"]:
-            raise KeyboardInterrupt
+        result = found.result
+        self.is_hopeless = result.status is Status.INFEASIBLE
+        if result.status is Status.OPTIMAL and len(costs) == len(self._loose):
+            self._take(result, True)
+
+    def _take(self, result: Result, least: bool) -> None:
+        repair = self._repair(result, least)
+        if self.best is None or least or repair.total <= self.best.total:
+            self.best = repair
 
     def _repair(self, result: Result, least: bool) -> Repair:
-        broken = [member for member in self._loose if not result[member.expression]]
+        holds = Evaluator([member.expression for member in self._loose]).values([*result.values])
+        broken = [member for member, value in zip(self._loose, holds, strict=True) if not value]
         amounts = ((member, self._amounts[member]) for member in broken)
         eased = {
             member: result[amount]
@@ -186,11 +211,5 @@ class Easing:
         least = least or (
             len(dropped) == 1 and all(each is None for each in self._amounts.values())
         )
-        return Repair(self._rules, eased, dropped, least, result)
-
-
-def _amount(member: Member) -> Expr | None:
-    try:
-        return excess(member.expression)
-    except ModelError:
-        return None
+        least = least or sum(eased.values()) + len(dropped) <= self._floor
+        return Repair(self._rules, eased, dropped, least, result, self._floor)

@@ -8,16 +8,18 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import PurePath
 
+from unanim.errors import ModelError
 from unanim.expressions.arrays.axes import written
-from unanim.expressions.base import BoolExpr
+from unanim.expressions.base import BoolExpr, Expr
 from unanim.expressions.calls import ConstraintCall
 from unanim.expressions.printing import escaped
 from unanim.expressions.traversal import chain_members
-from unanim.goals.limits import is_defined
+from unanim.goals.limits import excess, is_defined
 from unanim.modelling.members import members
 from unanim.modelling.problem import Constraint, Problem
 
 _LONGEST_TEXT = 60
+_WIDTH = 110
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,6 +67,14 @@ class Member:
         parts = chain_members(self.expression, True)
         return any(isinstance(part, ConstraintCall) for part in parts)
 
+    @cached_property
+    def amount(self) -> Expr | None:
+        """By how much it is missed, if it is a numeric limit."""
+        try:
+            return excess(self.expression)
+        except ModelError:
+            return None
+
     @property
     def text(self) -> str:
         return repr(self.expression)
@@ -83,6 +93,14 @@ class Member:
 
     def __repr__(self) -> str:
         return escaped(f"{self.name}: " * bool(self.name) + f"{self.title} ({self.source})")
+
+
+def listing(head: str, items: list[str]) -> str:
+    """As many of the items as fit on the line, and at least one."""
+    line, shown = head + items[0], 1
+    while shown < len(items) and len(line) + len(items[shown]) < _WIDTH:
+        line, shown = f"{line}; {items[shown]}", shown + 1
+    return line + f"; and {len(items) - shown:,} more" * (shown < len(items))
 
 
 def source_of(file: str, line: int) -> str:

@@ -56,6 +56,18 @@ class Groups:
     def max(self) -> Array:
         return self._reduced(lambda lines: lines.max(-1))
 
+    def mean(self) -> Array:
+        return self._reduced(lambda lines: lines.mean(-1))
+
+    def spread(self) -> Array:
+        return self._reduced(lambda lines: lines.spread(-1))
+
+    def deviation(self) -> Array:
+        return self._reduced(lambda lines: lines.deviation(-1))
+
+    def var(self) -> Array:
+        return self._reduced(lambda lines: lines.var(-1))
+
     def any(self) -> Array:
         return self._reduced(lambda lines: lines.any(-1))
 

@@ -7,9 +7,11 @@ from typing import Final, final
 
 from unanim.backend import Backend
 from unanim.expressions.base import BoolExpr, Expr
+from unanim.expressions.nodes import EQ, GE, GT, LT, Comparison
 from unanim.expressions.variables import LinearBlock, VariableTable
-from unanim.flat import NO_SOURCE, Objective
+from unanim.flat import AT_MOST, EQUAL, NO_SOURCE, Objective
 from unanim.lowering.builder import Builder
+from unanim.lowering.forms import empty_form
 from unanim.lowering.logic import Logic, is_unary
 from unanim.lowering.slack import with_slacks
 
@@ -42,6 +44,19 @@ class Lowering:
                     self.builder.source = source
                     self._logic.post(constraints[source])
         self.builder.source = NO_SOURCE
+
+    def post_unreduced(self, comparison: Comparison, guard: int) -> None:
+        """As one row that keeps its scale. Both sides must be defined, and the relation no `!=`."""
+        relation, form = comparison.relation, empty_form()
+        sign = -1 if relation == GE or relation == GT else 1
+        self._logic.prepare(comparison)
+        self._logic.terms.add(comparison.left, sign, form, None)
+        self._logic.terms.add(comparison.right, -sign, form, None)
+        self.builder.normalise(form)
+        if relation == LT or relation == GT:
+            form.constant += 1
+        if form.variables:
+            self.builder.write(form, EQUAL if relation == EQ else AT_MOST, guard)
 
     def require_defined(self, expression: Expr) -> None:
         self._logic.post(expression >= expression.lower)

@@ -56,15 +56,18 @@ _COMPUTING: dict[object, Callable[..., Any]] = {
     np.diff: lambda cells, *, axis=-1: _differences(cells, axis),
     np.dot: Array.dot,
     np.max: Array.max,
+    np.mean: Array.mean,
     np.min: Array.min,
     np.ndim: lambda cells: cells.ndim,
     np.prod: _product,
+    np.ptp: Array.spread,
     np.shape: lambda cells: cells.shape,
     np.size: lambda cells: cells.size,
     np.sum: Array.sum,
     np.swapaxes: Array.swapaxes,
     np.trace: lambda cells, offset=0: cells.diagonal(offset).sum(-1),
     np.transpose: lambda cells, axes=None: cells.transpose(axes),
+    np.var: Array.var,
     np.where: if_then_else,
 }
 

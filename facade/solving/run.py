@@ -7,6 +7,7 @@ import sys
 from collections.abc import Callable, Generator, Iterator, Mapping
 from contextlib import closing, nullcontext
 from copy import copy
+from dataclasses import replace
 from numbers import Real
 from time import monotonic
 from typing import Any, Protocol, TypedDict
@@ -16,7 +17,6 @@ from unanim.display.log import improvement_line, open_log
 from unanim.display.progress import progress_line, shows_progress
 from unanim.errors import (
     BackendError,
-    GuessError,
     ModelError,
     RangeError,
     TimeLimitError,
@@ -32,6 +32,7 @@ from unanim.reals.scaling import scaled, unscaled
 from unanim.registry import load_backend, resolve_name
 from unanim.result import Result, Status
 from unanim.solving.real_goal import set_goal
+from unanim.solving.stopping import StopRules
 from unanim.support.clock import Clock
 
 
@@ -40,6 +41,12 @@ class Settings(TypedDict, total=False):
 
     time_limit: float | None
     """Seconds, lowering included."""
+    gap: float | None
+    """Stop once the bound is within this share of the objective."""
+    absolute_gap: float | None
+    """Stop once the bound is within this distance of the objective."""
+    patience: float | None
+    """Stop after so many seconds without a better solution, once there is one."""
     workers: int | None
     """By default one, but for `auto` one for each core."""
     executor: object
@@ -89,6 +96,9 @@ class Run:
         progress: bool | None = None,
         executor: object = None,
         log: bool = False,
+        gap: float | None = None,
+        absolute_gap: float | None = None,
+        patience: float | None = None,
         **unknown: object,
     ) -> None:
         if unknown:
@@ -97,6 +107,7 @@ class Run:
                 f"{', '.join(Settings.__annotations__)}; a back end's own go in `options={{...}}`"
             )
         self._deadline = deadline_after(time_limit)
+        self.stop_rules = StopRules(gap, absolute_gap, patience)
         if options is not None and not isinstance(options, Mapping):
             raise ModelError(f"options must be a dict, not {options!r:.80}")
         problem = self._problem = problem.assuming(assume)
@@ -107,7 +118,7 @@ class Run:
         self._shows_progress = shows_progress(False if log and progress is None else progress)
         self._progress = Progress()
         self._log = open_log(log)
-        self._is_interrupted = False
+        self._is_interrupted = self._is_over = False
         if isinstance(hint, Result):
             self._hint = dict(enumerate(hint.values[: len(problem.table.lower)]))
         else:
@@ -179,7 +190,14 @@ class Run:
         """The back end's solutions, not yet checked; its last word goes to `_finished`."""
         can_take = lowering.builder.can_take
         hint = {id: value for id, value in self._hint.items() if can_take(id, value)}
-        settings = self._deadline, self._workers, self._seed, hint, self._options
+        rules = self.stop_rules
+        settings = (
+            rules.start(self._deadline, self._least_cost),
+            self._workers,
+            self._seed,
+            hint,
+            self._options,
+        )
         context = self._problem, self._executor, self, self._progress, self._log
         request = Request(goal, distinct_on, *settings, *context)
         self._lowered_at = monotonic()
@@ -187,16 +205,36 @@ class Run:
             self._log(f"{self._name}: {len(lowering.flat.lower):,} variables after lowering")
         with closing(self._backend.run(lowering.flat, request)) as events:
             for event in events:
-                if event.bound is not None:
-                    self._flat_bound = event.bound
+                self._raise_bound(event.bound)
                 if not isinstance(event, Found):
                     self._finished = event
+                    if event.nearest is not None and self._checker.accepts(event.nearest):
+                        # Time ran out before the back end could see that it had got there.
+                        self._finished = replace(event, nearest=None)
+                        yield [event.nearest]
                 elif event.solutions:
                     if goal is Goal.SOLVE:
                         self._log_improvement(event)
+                    if rules.are_set:
+                        rules.note(self._sign * (self.objective_of(event.solutions[-1]) or 0))
+                    handed_at = monotonic()
                     yield event.solutions
+                    rules.excuse(monotonic() - handed_at)
+                if rules.are_set and self._finished is None and rules.are_met():
+                    return
         if self._finished is None:
             raise BackendError(f"{self._name} stopped without saying how its search ended")
+
+    def _raise_bound(self, bound: float | None) -> None:
+        if bound is not None and (self._flat_bound is None or bound > self._flat_bound):
+            self._flat_bound = bound
+
+    def _least_cost(self) -> Any:
+        """The latest bound on the objective times its sign. It is kept, as a gap may rest on it."""
+        guess = self._problem.guess
+        self._raise_bound(self._latest_bound())
+        bound = self._bound(self._flat_bound) if guess is None or guess.spares_optimum else None
+        return None if bound is None else self._sign * bound
 
     def _log_improvement(self, found: Found) -> None:
         if self._log is not None:
@@ -221,7 +259,17 @@ class Run:
             "translate_s": loaded_at - self._started,
             "solve_s": max(now - loaded_at, 0.0),
             "interrupted": self._is_interrupted,
+            "stopped": self._why_stopped(),
         }
+
+    def _why_stopped(self) -> str | None:
+        """None if the search is still running, or has ended by itself."""
+        if self._is_interrupted:
+            return "interrupt"
+        if self._exhausted() or (self._best is not None and self._problem.objective is None):
+            return None
+        has_ended = self._is_over and self._deadline is not None
+        return self.stop_rules.reason or ("time_limit" if has_ended else None)
 
     def _bound(self, flat_bound: float | None) -> Any:
         if flat_bound is None or self._problem.objective is None:
@@ -247,25 +295,28 @@ class Run:
         if best is None:
             if self._exhausted():
                 return Result(Status.INFEASIBLE, self._problem.table, None, stats)
-            return Result(Status.UNKNOWN, self._problem.table, None, stats, None, bound)
+            return self._unknown(stats, bound)
         self._check([best])
         objective, status = self._checker.objective(best), Status.FEASIBLE
         proven = self._exhausted() or self._constant_objective or bound == objective
         if objective is not None and proven:
-            bound, status = objective, Status.OPTIMAL
+            bound, status, stats = objective, Status.OPTIMAL, {**stats, "stopped": None}
         return Result._of(self._problem, status, best, stats, objective, bound)
 
     def _unproven(self, stats: dict[str, Any]) -> Result:
-        best, table = self._best, self._problem.table
-        if best is None:
-            return Result(Status.UNKNOWN, table, None, stats)
+        if (best := self._best) is None:
+            return self._unknown(stats, None)
         self._check([best])
         objective = self._checker.objective(best)
         return Result._of(self._problem, Status.FEASIBLE, best, stats, objective)
 
+    def _unknown(self, stats: dict[str, Any], bound: Any) -> Result:
+        problem, values = self._problem, self._finished.nearest if self._finished else None
+        nearest = None if values is None else (problem.copy(), values)
+        return Result(Status.UNKNOWN, problem.table, None, stats, None, bound, nearest=nearest)
+
     def _refuse_guess(self) -> None:
-        if self._problem.guess is not None:
-            raise GuessError(f"there may be more solutions, since {self._problem.guess.note}")
+        self._problem.refuse_guess("there may be more solutions")
 
     def _standing(self) -> tuple[Any, Any]:
         best = self._best
@@ -276,7 +327,8 @@ class Run:
         return self._checker.objective(solution)
 
     def solve(self, on_solution: Callable[[list[int]], None] = lambda _: None) -> Result:
-        is_shown = self._progress.is_shown = self._shows_progress
+        is_shown = self._shows_progress
+        self._progress.is_shown = is_shown or self.stop_rules.are_set
         try:
             with (
                 progress_line(self._name, self._standing) if is_shown else nullcontext(),
@@ -289,13 +341,15 @@ class Run:
             pass
         except KeyboardInterrupt:
             self._is_interrupted = True
+        self._is_over = True
         return self.result()
 
     def improving(self) -> Improvements:
+        self._progress.is_shown = True
         try:
             lowering = self._lower(Goal.SOLVE)
         except TimeLimitError:
-            lowering = None
+            lowering, self._is_over = None, True
         return Improvements(self, self._improvements(lowering))
 
     def _improvements(self, lowering: Lowering | None) -> Generator[Result, None, None]:
@@ -314,8 +368,10 @@ class Run:
         except KeyboardInterrupt:
             self._is_interrupted = True
             raise
+        self._is_over = True
 
     def _projection(self, on: object) -> list[int]:
+        self.stop_rules.refuse("listing or counting solutions")
         if on is None and self._problem.distinct_on is not None:
             return self._problem.distinct_on
         if on is None and self._problem.table.reals:

@@ -10,7 +10,7 @@ from typing import Any
 from unanim.aggregates import updated
 from unanim.backend import Backend
 from unanim.catalogue import logic
-from unanim.errors import GuessError, ModelError, TimeLimitError, UnsupportedError
+from unanim.errors import ModelError, TimeLimitError, UnsupportedError
 from unanim.expressions.arguments import flat_items
 from unanim.expressions.base import BoolExpr
 from unanim.expressions.nodes import is_continuous
@@ -18,6 +18,7 @@ from unanim.goals.levels import Level, level_of, values_of
 from unanim.modelling.problem import Problem
 from unanim.result import Result, Status
 from unanim.solving.run import Improvements, Run, Settings, deadline_after
+from unanim.solving.stopping import STOP_SETTINGS
 
 LEADING_SHARE = 0.75
 """The part of the time left that a level may take at first, so that later ones get some."""
@@ -63,6 +64,8 @@ class Ranking:
         self.values: list[Any] = []
         self._proven = 0
         """How many of the first levels are known to be at their best."""
+        self._endings: dict[int, str | None] = {}
+        """What ended each level's latest run, as in `stats["stopped"]`."""
         self._is_unbounded = False
         self._first: Result | None = None
         """The latest outcome for the first level, which has the bound."""
@@ -102,12 +105,17 @@ class Ranking:
                     return
                 if level > 0 and self._best is None:
                     break
+                if self._endings.get(level) in STOP_SETTINGS:
+                    continue
                 reached = zip(levels[: level + 1], self.values, strict=False)
                 kept = [each.reaches(value) for each, value in reached]
                 problem = runs.variant(self._extra + kept[:level])
                 problem.sense, problem.objective = runs.problem.stated_goals().leading(level)
                 hint = {} if self._best is None else {"hint": self._best}
-                yield level, runs.start(problem, share if level + 1 < len(levels) else 1.0, **hint)
+                run = runs.start(problem, share if level + 1 < len(levels) else 1.0, **hint)
+                if self._best is not None:
+                    run.stop_rules.note(levels[level].sign * self.values[level])
+                yield level, run
 
     def _is_over(self) -> bool:
         is_infeasible = self._first is not None and self._first.status is Status.INFEASIBLE
@@ -122,6 +130,9 @@ class Ranking:
         values = values_of(self._levels, list(result.values))
         if self._best is not None and self._costs(values) >= self._costs(self.values):
             return False
+        # A level that a stop rule has ended starts afresh if one before it gains.
+        changed = [new != old for new, old in zip(values, self.values, strict=False)]
+        self._endings = {at: why for at, why in self._endings.items() if not any(changed[:at])}
         self._best, self.values = result, values
         return True
 
@@ -131,6 +142,7 @@ class Ranking:
     def _close_stage(self, level: int, result: Result) -> None:
         if result:
             self._take(result)
+        self._endings[level] = result.stats["stopped"]
         if level == 0 and (self._first is None or result.bound is not None or self._best is None):
             self._first = result
         if result.status is Status.OPTIMAL and level == self._proven:
@@ -143,14 +155,24 @@ class Ranking:
         problem, first, best = self._runs.problem, self._first, self._best
         stats = {"interrupted": False, **(first.stats if first is not None else {}), **self._stats}
         bound = None if first is None else first.bound
+        stats["stopped"] = self._why_stopped(stats)
         if self._is_unbounded:
             return Result(Status.UNBOUNDED, problem.table, None, stats)
         if best is None:
             status = Status.UNKNOWN if first is None else first.status
-            return Result(status, problem.table, None, stats, None, bound)
+            nearest = None if first is None else first._nearest
+            return Result(status, problem.table, None, stats, None, bound, nearest=nearest)
         status = Status.OPTIMAL if self._proven == len(self._levels) else Status.FEASIBLE
         solution = list(best.values)
         return Result._of(problem, status, solution, stats, self.values[0], bound)
+
+    def _why_stopped(self, stats: dict[str, Any]) -> str | None:
+        """What ended the first level that is unproven."""
+        if stats["interrupted"] or self._proven == len(self._levels):
+            return "interrupt" if stats["interrupted"] else None
+        return self._endings.get(
+            self._proven, "time_limit" if self._runs.remaining() == 0 else None
+        )
 
 
 def searcher(problem: Problem, backend: str | Backend | None, settings: Settings) -> Run | Ranking:
@@ -162,8 +184,8 @@ def searcher(problem: Problem, backend: str | Backend | None, settings: Settings
 
 def _proven_best(runs: Runs, extra: list[BoolExpr], unfinished: str) -> Ranking | None:
     """None if there is no solution."""
-    if runs.problem.guess is not None:
-        raise GuessError(f"there may be better solutions, since {runs.problem.guess.note}")
+    runs.problem.refuse_guess("there may be better solutions")
+    runs.start(runs.problem).stop_rules.refuse("optimal=True and Pareto fronts, which are proven")
     ranking = Ranking(runs, extra)
     result = ranking.solve()
     if result.stats["interrupted"]:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from functools import partial
 from time import monotonic
 
-from unanim.backend import Backend, Finished, Found, Request, Source
+from unanim.backend import Backend, Finished, Found, Progress, Request, Source
 from unanim.backends.cpsat import CpSatBackend
 from unanim.backends.portfolio.job import Job, without_advice
 from unanim.backends.portfolio.racing.standing import Solution, Update
@@ -121,7 +121,13 @@ class CpSatMember:
         self._life = 2 * self._life or FIRST_LIFE_SECONDS
         self._restart_at = self.seconds + self._life
         deadline = job.clock.deadline - PARTING_SECONDS
-        request = Request(deadline=deadline, workers=self._workers, seed=job.seed, hint=hint)
+        request = Request(
+            deadline=deadline,
+            workers=self._workers,
+            seed=job.seed,
+            hint=hint,
+            progress=Progress(is_shown=True),
+        )
         self._replies = queue.SimpleQueue()
         self._process = Process(self._replies.put, is_bare=True)
         self._process.send(partial(_events, self._flat, request, ceiling))

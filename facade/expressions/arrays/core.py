@@ -296,6 +296,27 @@ class Array(Labelling):
 
         return self.reduce(maximum, axis)
 
+    def mean(self, axis: Axes = None) -> Any:
+        """The exact mean, which need not be whole."""
+        return self._statistic("mean", axis)
+
+    def spread(self, axis: Axes = None) -> Any:
+        """The greatest less the least."""
+        return self._statistic("spread", axis)
+
+    def deviation(self, axis: Axes = None) -> Any:
+        """The mean distance from the mean."""
+        return self._statistic("deviation", axis)
+
+    def var(self, axis: Axes = None) -> Any:
+        """The variance: the mean squared distance from the mean, as in NumPy."""
+        return self._statistic("variance", axis)
+
+    def _statistic(self, name: str, axis: Axes) -> Any:
+        from unanim.expressions.arrays import statistics
+
+        return self.reduce(getattr(statistics, name), axis)
+
     @overload
     def all(self, axis: None = None) -> BoolExpr: ...
     @overload

@@ -60,8 +60,8 @@ def test_follows_objective_bound_and_gap_and_then_clears(monkeypatch, stream, se
     stages = dict.fromkeys(frame.partition(" s   ")[2].strip() for frame in frames if frame.strip())
     assert list(stages) == [
         "no solution yet",
-        "objective 16   bound 19   gap 15.79%",
-        "objective 16   bound 18   gap 11.11%",
+        "objective 16   bound 19   gap 18.75%",
+        "objective 16   bound 18   gap 12.50%",
     ]
     assert frames[-2:] == [" " * len(frames[-3]), ""]
 
@@ -103,7 +103,7 @@ def test_the_command_shows_it_on_a_terminal_and_keeps_its_output_clean():
 
 @pytest.mark.parametrize(
     ("objective", "bound", "text"),
-    [(0, 0, "0%"), (0, -4, "100.00%"), (-100, -101, "0.99%"), (10**9 + 1, 10**9, "<0.01%")],
+    [(0, 0, "0%"), (0, -4, "infinite"), (-100, -101, "1.00%"), (10**9 + 1, 10**9, "<0.01%")],
 )
 def test_gap(objective, bound, text):
     assert progress.gap(objective, bound) == text

@@ -1,0 +1,1 @@
+"""Shortages: weighted sums of rules in which more is needed than is allowed."""
