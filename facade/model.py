@@ -18,7 +18,6 @@ from unanim.expressions.numbers import integer
 from unanim.expressions.variables import BoolVar, IntVar, RealVar, VariableTable
 from unanim.flat import SearchAdvice
 from unanim.formats.script import problem_to_python
-from unanim.solving.closeness import earlier_values, unchanged
 from unanim.goals.levels import Sense, level_of
 from unanim.goals.preferences import Charge, preferences_of
 from unanim.modelling.declaration import (
@@ -34,6 +33,7 @@ from unanim.modelling.structures import Structure, Transaction, completed
 from unanim.modelling.summary import describe_problem
 from unanim.reals.assignments import values_by_type
 from unanim.result import Result
+from unanim.solving.closeness import earlier_values, unchanged
 from unanim.solving.run import Improvements, Run, Settings
 from unanim.solving.search import Runs, among_optima, pareto_front, searcher
 from unanim.solving.warm_start import WarmStart

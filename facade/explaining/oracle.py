@@ -21,8 +21,8 @@ from unanim.modelling.problem import Problem
 from unanim.registry import load_backend
 from unanim.result import Result, Status
 from unanim.scheduling.checks import DEFINITIONS
-from unanim.solving.search import Runs
 from unanim.solving.run import Run
+from unanim.solving.search import Runs
 
 SHRINKAGE = 8
 """A session is opened anew when it holds this many times more members than are asked about."""
