@@ -36,6 +36,9 @@ class NativePortfolio(Backend):
     def narrow(self, *arguments: Any) -> None:
         self._engine.narrow(*arguments)
 
+    def relax(self, *arguments: Any) -> Any:
+        return self._engine.relax(*arguments)
+
     def session(self, flat: FlatModel, request: Request) -> Session:
         return self._engine.session(flat, request)
 

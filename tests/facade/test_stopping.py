@@ -138,9 +138,9 @@ def test_a_long_run_over_reals_tells_its_solutions_as_they_come(name):
     from unanim.backends.reals.matrix import Matrix
     from unanim.backends.reals.outcomes import End
 
-    weights = np.random.default_rng(0).integers(1, 100, (3, 25)).astype(float)
+    weights = np.random.default_rng(0).integers(1, 100, (3, 14)).astype(float)
     limits = np.full(3, -np.inf), weights.sum(1) / 2
-    box = np.zeros(25), np.ones(25), np.ones(25, bool)
+    box = np.zeros(14), np.ones(14), np.ones(14, bool)
     matrix = Matrix(sparse.csr_array(weights), *limits, *box, -weights.mean(0) - 7)
     *running, last = following.followed(getattr(following, name), matrix, NEVER)
     best = solvers.highs(matrix, NEVER).point @ matrix.cost

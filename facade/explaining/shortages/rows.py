@@ -10,6 +10,7 @@ from typing import NamedTuple, Protocol, cast
 from unanim.explaining.rules import Member
 from unanim.expressions.calls import ConstraintCall
 from unanim.expressions.nodes import NE, Comparison, as_boolean, constant_value
+from unanim.expressions.numbers import exact
 from unanim.expressions.variables import VariableTable
 from unanim.flat import FlatModel
 from unanim.goals.limits import may_be_undefined
@@ -83,6 +84,15 @@ def relaxation_of(
 def is_limit(member: Member) -> bool:
     node = member.expression
     return isinstance(node, Comparison) and node.relation != NE and not may_be_undefined(node)
+
+
+def is_exact_limit(member: Member) -> bool:
+    """Whether its row is missed by just as much as it is; not so if its limit was rounded."""
+    node = member.expression
+    if not isinstance(node, Comparison) or not is_limit(member):
+        return False
+    limits = (constant_value(side) for side in node.written[::2])
+    return all((exact(limit) / unit_of(member)).denominator == 1 for limit in limits if limit)
 
 
 def _gives_rows(member: Member) -> bool:

@@ -10,7 +10,7 @@ from fractions import Fraction
 from typing import Any
 
 from unanim.explaining.rules import Member, Rule
-from unanim.explaining.shortages.rows import NO_MEMBER, Relaxation, is_limit, unit_of
+from unanim.explaining.shortages.rows import NO_MEMBER, Relaxation, is_exact_limit, unit_of
 from unanim.expressions.printing import escaped
 
 _DOMAINS = "the domains"
@@ -122,7 +122,7 @@ def added_up(
     }
     # A bound that was rounded to a whole value may gain more than its weight.
     rounded = {members[cause].rule for cause in narrowing if cause != NO_MEMBER}
-    odd = {member.rule for member in counted if not is_limit(member)}
+    odd = {member.rule for member in counted if not is_exact_limit(member)}
     return Shortage(
         {rule: -total for rule, total in by_rule.items() if total < 0},
         {rule: total for rule, total in by_rule.items() if total >= 0},

@@ -14,7 +14,9 @@ def plan(tasks, people):
 
 def yesterday():
     model, who, hour = plan(["a", "b", "c"], ["Ann", "Bo", "Cy"])
-    model.add(who["a"] == "Cy", who["b"] == "Bo", who["c"] == "Ann", hour == [7, 3, 5])
+    model.add(
+        who["a"] == "Cy", who["b"] == "Bo", who["c"] == "Ann", hour == {"a": 7, "b": 3, "c": 5}
+    )
     return model.solve("native")
 
 
