@@ -231,3 +231,11 @@ def test_the_log_and_the_workers_parts(unanim):
     assert "  scheduling: " in finished.stdout
     workers = answer(unanim, "jobshop --stats")["stats"]["workers"]
     assert workers["scheduling"]["solutions"] >= 1
+
+
+def test_a_rule_for_stopping_is_named_when_it_ends_the_search(unanim):
+    line = "solve golomb marks=14 --backend native --patience 0.1 --time-limit 60"
+    assert "Stopped by --patience." in unanim(line).stdout
+    answer = json.loads(unanim(f"{line} --gap 0.99 --json".replace("0.1", "50")).stdout)
+    assert (answer["status"], answer["stopped"]) == ("feasible", "gap")
+    assert unanim("solve queens --count --gap 0.1").exit_code == 2
