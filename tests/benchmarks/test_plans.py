@@ -7,7 +7,7 @@ from ortools.sat.python import cp_model
 import unanim as cp
 from tests.benchmarks.test_report import ROWS
 from unanim.benchmarks import peers, plans
-from unanim.benchmarks.peers.cpsat.plans import formulation
+from unanim.benchmarks.peers.cpsat.plans import PlanModel, formulation
 from unanim.benchmarks.plan import Selection, make_plan
 from unanim.benchmarks.report.progress import progress_table
 from unanim.benchmarks.suite import read_suite
@@ -17,7 +17,7 @@ from unanim.harness.verdict import RunStatus, Sense
 TINY = {
     "call-centre": {"agents": 2, "days": 2},
     "exams": {"exams": 6, "students": 8, "days": 3},
-    "packing": {"processes": 16, "servers": 4},
+    "packing": {"processes": 11, "servers": 4},
     "school": {"forms": 2, "days": 1},
     "ward": {"nurses": 4, "weeks": 1, "demand": 75},
 }
@@ -78,6 +78,21 @@ def test_a_plan_and_its_peer_accept_and_price_each_others_solutions(name):
         cost = built.model.solve(assume=fixed).objective
         assert cost > 0
         assert on_the_peer(name, data, list(map(int, values))) == cost
+
+
+def test_an_unfinished_peer_is_charged_only_its_true_cost():
+    data = instance("exams", TINY["exams"])
+    model, solver = cp_model.CpModel(), cp_model.CpSolver()
+    plan = PlanModel(model, solver.parameters, "exams", data)
+    wasteful = model.clone()
+    terms = wasteful.proto.objective
+    for place, coefficient in enumerate(list(terms.coeffs)):
+        terms.coeffs[place] = -coefficient
+    terms.scaling_factor = -1
+    assert solver.solve(wasteful) == cp_model.OPTIMAL
+    built = data.build()
+    cost = built.model.solve(assume=[built.outputs["period"] == plan(solver)]).objective
+    assert plan.true_cost(solver) == cost < solver.objective_value
 
 
 def test_the_suite_has_every_plan_and_gives_the_peer_its_own_limits():

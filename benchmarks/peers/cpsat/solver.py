@@ -12,7 +12,7 @@ except ImportError as error:
     raise BackendError("peer:cpsat needs OR-Tools: pip install ortools") from error
 
 from unanim.benchmarks.peers.cpsat.models import FORMULATIONS
-from unanim.benchmarks.peers.cpsat.plans import add_plan
+from unanim.benchmarks.peers.cpsat.plans import PlanModel
 
 
 class _Counter(cp_model.CpSolverSolutionCallback):
@@ -48,7 +48,7 @@ class CpSatPeer:
         if job.problem in FORMULATIONS:
             outputs = FORMULATIONS[job.problem](model, settings, job.instance)
         else:
-            outputs = add_plan(model, job.problem, job.instance)
+            outputs = PlanModel(model, settings, job.problem, job.instance)
         optimising = model.has_objective()
         if optimising:
             job.refuse_counting()
@@ -62,9 +62,12 @@ class CpSatPeer:
             raise BackendError(f"CP-SAT refused the model: {solver.solution_info()}")
         found = code in (cp_model.OPTIMAL, cp_model.FEASIBLE)
         exhausted = code in (cp_model.OPTIMAL, cp_model.INFEASIBLE)
+        objective = solver.objective_value
+        if code == cp_model.FEASIBLE and isinstance(outputs, PlanModel):
+            objective = outputs.true_cost(solver)
         return Outcome(
             status=status_of(found=found, exhausted=exhausted, optimising=optimising),
-            objective=_figure(solver.objective_value) if found and optimising else None,
+            objective=_figure(objective) if found and optimising else None,
             bound=_figure(solver.best_objective_bound) if found and optimising else None,
             count=counter.solutions if job.count and exhausted else None,
             build_s=build_s,

@@ -1,4 +1,4 @@
-"""The call centre: a Boolean for each shift that an agent could work, and cover with slacks."""
+"""The call centre: a Boolean for each shift that an agent could work, and a greedy first plan."""
 
 from itertools import pairwise
 from typing import Any
@@ -24,11 +24,34 @@ def formulate(model: CpModel, data: CallCentre) -> list[LinearExprT]:
             if start <= now < start + length and now != start + rules.LUNCH
         ]
         need = int(data.need[language, day, now])
-        short, idle = model.new_int_var(0, need, ""), model.new_int_var(0, len(weeks), "")
-        model.add(LinearExpr.sum(present) + short - idle == need)
-        costs.append(rules.SHORT_COST * short + (0 if language else rules.IDLE_COST) * idle)
+        short = model.new_int_var(0, need, "")
+        model.add(LinearExpr.sum(present) + short >= need)
+        costs.append(rules.SHORT_COST * short)
+        if language == 0:
+            # The idle agents are those present, less the need that they meet.
+            costs.append(rules.IDLE_COST * (LinearExpr.sum(present) + short - need))
     model.minimize(LinearExpr.sum(costs))
+    _hint_greedily(model, data, weeks)
     return [_part(day, part) for part in (0, 1) for week in weeks for day in week]
+
+
+def _hint_greedily(model: CpModel, data: CallCentre, weeks: list[list[Day]]) -> None:
+    """Each agent in turn takes the one shift, on the days, that meets the most unmet need."""
+    unmet = data.need.copy()
+    for agent, week in enumerate(weeks):
+        days = min(len(week) - 1, rules.MOST_DAYS)
+        length, languages = int(data.most[agent]) // days, data.speaks[:, agent]
+        wanted = unmet[languages].clip(0).sum(axis=0)
+        gains = {
+            start: np.where(data.away[agent], -1, wanted[:, start : start + length].sum(axis=1))
+            for start in range(data.earliest[agent], data.latest[agent] - length + 1)
+        }
+        start = max(gains, key=lambda start: np.sort(gains[start])[-days:].sum())
+        worked = np.argsort(gains[start])[-days:]
+        for day, shifts in enumerate(week):
+            for shift, chosen in shifts.items():
+                model.add_hint(chosen, day in worked and shift == (start, length))
+            unmet[languages, day, start : start + length] -= day in worked
 
 
 def _part(day: Day, part: int) -> LinearExpr:

@@ -51,8 +51,9 @@ def formulate(model: CpModel, data: Ward) -> list[LinearExprT]:
         costs.append(4 * weight * (1 - given if wanted else given))
     for counts in (nights, weekends):
         fewest, most = model.new_int_var(0, days, ""), model.new_int_var(0, days, "")
-        model.add_min_equality(fewest, counts)
-        model.add_max_equality(most, counts)
+        for count in counts:
+            model.add(fewest <= count)
+            model.add(count <= most)
         model.add(fewest <= most)
         costs.append(4 * ward.UNFAIRNESS_COST * (most - fewest))
     model.minimize(LinearExpr.sum(costs))
@@ -83,10 +84,12 @@ def _add_hours(model: CpModel, row: Row, target: int) -> LinearExprT:
     daily = [LinearExpr.weighted_sum(shifts, QUARTERS) for shifts in row]
     for first in range(len(row) - 6):
         model.add(LinearExpr.sum(daily[first : first + 7]) <= 4 * 48)
-    over = model.new_int_var(0, 4 * ward.HOURS_OVER, "")
-    under = model.new_int_var(0, 4 * ward.HOURS_UNDER, "")
-    model.add(LinearExpr.sum(daily) == target + over - under)
-    return over + under
+    total = LinearExpr.sum(daily)
+    model.add_linear_constraint(total, target - 4 * ward.HOURS_UNDER, target + 4 * ward.HOURS_OVER)
+    distance = model.new_int_var(0, 4 * ward.HOURS_UNDER, "")
+    model.add(total - target <= distance)
+    model.add(target - total <= distance)
+    return distance
 
 
 def _add_patterns(model: CpModel, on: list[IntVar], costs: list[Any]) -> LinearExpr:
@@ -99,7 +102,8 @@ def _add_patterns(model: CpModel, on: list[IntVar], costs: list[Any]) -> LinearE
     for saturday, sunday in zip(on[5::7], on[6::7], strict=True):
         either, split = model.new_bool_var(""), model.new_bool_var("")
         model.add_max_equality(either, [saturday, sunday])
-        model.add(2 * either == saturday + sunday + split)
+        model.add_bool_or([saturday, ~sunday, split])
+        model.add_bool_or([~saturday, sunday, split])
         costs.append(4 * ward.WEEKEND_COST * split)
         worked.append(either)
     return LinearExpr.sum(worked)
