@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 
 from unanim import models
 from unanim.benchmarks import peers
+from unanim.benchmarks.prebuilt import Prebuilt
 from unanim.benchmarks.report.summary import PEER_PREFIX
-from unanim.benchmarks.sources.prebuilt import Prebuilt
 from unanim.errors import ModelError, UnsupportedError
 from unanim.harness.results.improvements import Improvement, delayed
 from unanim.harness.runs import Attempt, RunSettings, Solver

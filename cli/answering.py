@@ -16,9 +16,9 @@ import unanim as cp
 from unanim.cli.outcome import say, warn
 from unanim.errors import GuessError
 from unanim.formats.plain import plain_values
-from unanim.harness.text import plural
 from unanim.harness.verdict import Answer, RunStatus
 from unanim.solving.stopping import STOP_SETTINGS
+from unanim.support.text import plural
 
 if TYPE_CHECKING:
     from unanim.models import Built, Instance

@@ -9,7 +9,7 @@ from enum import IntEnum
 from typing import Any
 
 from unanim.errors import BackendError, ModelError, TimeLimitError, UnanimError
-from unanim.harness.text import printable
+from unanim.support.text import printable
 
 
 class Exit(IntEnum):

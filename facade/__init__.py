@@ -3,11 +3,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-# This comes first: the other expression modules can only be imported after it.
-from unanim.expressions.base import BoolExpr, Expr
-
-# isort: split
 from unanim.backend import Backend
+from unanim.catalogue.context import Context
 from unanim.catalogue.definition import GlobalConstraint, GlobalFunction
 from unanim.catalogue.element import element
 from unanim.catalogue.graphs import circuit, routes, subcircuit
@@ -32,20 +29,25 @@ from unanim.catalogue.values.extrema import minimum as min
 from unanim.catalogue.values.membership import member
 from unanim.errors import BackendError, ModelError, TimeLimitError, UnanimError, UnsupportedError
 from unanim.expressions.arrays import Array, array
+from unanim.expressions.base import BoolExpr, Expr
 from unanim.expressions.choices import ChoiceArray, ChoiceVar
 from unanim.expressions.variables import BoolVar, IntVar, RealVar
-from unanim.formats.loading import load
-from unanim.lowering.context import Context
 from unanim.model import Model
 from unanim.modelling.problem import Constraint
+from unanim.operators.arrays import install_array_methods
+from unanim.operators.scalars import ScalarOperators
 from unanim.reals.functions import cos, exp, log, sin, sqrt
 from unanim.registry import available_backends, backend_names
 from unanim.result import Result, Status
 from unanim.teaching.nondeterminism import all_values, either, fail, one_value
 from unanim.teaching.propagators import propagator
 
+ScalarOperators().install()
+install_array_methods()
+
 if TYPE_CHECKING:
     from unanim.explaining.explanation import Explanation
+    from unanim.formats.loading import load
     from unanim.harness.comparison import Comparison, assert_agree, compare
     from unanim.many import solve_many
     from unanim.minizinc.model import MiniZincModel, read_minizinc
@@ -59,6 +61,7 @@ else:
         "Explanation": "unanim.explaining.explanation",
         **dict.fromkeys(("Comparison", "assert_agree", "compare"), "unanim.harness.comparison"),
         **dict.fromkeys(("MiniZincModel", "read_minizinc"), "unanim.minizinc.model"),
+        "load": "unanim.formats.loading",
         "Fleet": "unanim.routing.fleet",
         **dict.fromkeys(("Mode", "Resource", "Schedule", "Task"), "unanim.scheduling.schedule"),
         "solve_many": "unanim.many",

@@ -4,14 +4,10 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Generator, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import TYPE_CHECKING, ClassVar, Protocol
+from typing import ClassVar, Protocol
 
 from unanim.errors import UnsupportedError
 from unanim.flat import FlatModel, Row
-
-if TYPE_CHECKING:
-    from unanim.modelling.problem import Problem
-
 
 Log = Callable[[str], None]
 
@@ -68,7 +64,7 @@ class Request:
     hint: Mapping[int, int] = field(default_factory=dict)
     options: Mapping[str, object] = field(default_factory=dict)
     """Settings of one back end, which refuses those that it does not know."""
-    problem: "Problem | None" = field(default=None, compare=False, repr=False)
+    problem: object = field(default=None, compare=False, repr=False)
     """The model before lowering, for textbook search."""
     executor: object = None
     """Where to run tasks instead of local processes, for a back end that `takes_executor`."""

@@ -11,11 +11,6 @@ from typing import Any, Final, final
 from unanim.expressions.base import Expr
 from unanim.expressions.calls import Application, ConstraintCall, FunctionCall, invoke
 from unanim.expressions.nodes import (
-    EQ,
-    GE,
-    GT,
-    LE,
-    NE,
     Addition,
     Comparison,
     Conditional,
@@ -26,6 +21,7 @@ from unanim.expressions.nodes import (
     Scaled,
     Sum,
 )
+from unanim.expressions.relations import EQ, GE, GT, LE, NE
 from unanim.expressions.traversal import SMALL, bottom_up
 from unanim.expressions.variables import LinearBlock, VariableSum, VariableTable
 from unanim.real_evaluator import RealEvaluator, first_outside_bounds, without_reals

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 import sys
 from collections.abc import Callable, Generator, Hashable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Literal, Self, TypeAlias, TypeVar, Unpack, cast, get_args
@@ -10,14 +9,12 @@ from typing import TYPE_CHECKING, Any, Literal, Self, TypeAlias, TypeVar, Unpack
 from unanim.backend import Backend
 from unanim.errors import ModelError
 from unanim.expressions.arguments import add_constraints
-from unanim.expressions.arrays import Array, array
-from unanim.expressions.arrays.axes import axes_of
-from unanim.expressions.base import ArrayLike, Expr, Operand
-from unanim.expressions.choices import ChoiceArray, ChoiceVar, wrap
+from unanim.expressions.arrays import Array, ArrayLike
+from unanim.expressions.base import Expr, Operand
+from unanim.expressions.choices import ChoiceArray, ChoiceVar
 from unanim.expressions.numbers import integer
 from unanim.expressions.variables import BoolVar, IntVar, RealVar, VariableTable
 from unanim.flat import SearchAdvice
-from unanim.formats.script import problem_to_python
 from unanim.goals.levels import Sense, level_of
 from unanim.goals.preferences import Charge, preferences_of
 from unanim.modelling.declaration import (
@@ -26,6 +23,7 @@ from unanim.modelling.declaration import (
     declare_boolean,
     declare_choices,
     declare_integer,
+    declared,
 )
 from unanim.modelling.problem import Checker, Constraint, Guess, Problem, Restarts, checked_restarts
 from unanim.modelling.real_declaration import declare_real, declare_reals
@@ -303,20 +301,6 @@ class Model:
         hinted = self._warm_start.hinted(self._draft, settings)
         return searcher(self._problem.copy(), backend, hinted).improving()
 
-    def propagate(
-        self, level: Level = "arc", *, assume: object = None, time_limit: float | None = None
-    ) -> Propagation:
-        """The domains that are left without any search, and why the other values are gone."""
-        from unanim.teaching.propagation import propagate
-
-        return propagate(self._problem.assuming(assume), level, time_limit)
-
-    def trace(self, **settings: Any) -> Trace:
-        """Record a textbook search step by step; see `unanim.teaching.tracing.trace`."""
-        from unanim.teaching.tracing import trace
-
-        return trace(self._problem, **settings)
-
     def explain(
         self, backend: BackendChoice = None, *, repairs: bool = True, **settings: Unpack[Settings]
     ) -> Explanation:
@@ -337,18 +321,7 @@ class Model:
     @property
     def declared(self) -> dict[str, Any]:
         """Each variable or array as it was made, under its name or, failing that, one of ours."""
-        table = self._draft.table
-        found: dict[str, Any] = {}
-        for place, (name, shape, _) in enumerate(table.declarations):
-            start = table.starts[place]
-            key = name if name and name not in found else f"{name or ''}_v{start}"
-            cells = table.variables(list(range(start, start + math.prod(shape))))
-            found[key] = (
-                array(cells).reshape(shape).with_axes(axes_of(shape)) if shape else cells[0]
-            )
-            if place in table.choices:
-                found[key] = wrap(found[key], table, table.choices[place])
-        return found
+        return declared(self._draft.table)
 
     @property
     def constraints(self) -> list[Constraint]:
@@ -414,6 +387,22 @@ class Model:
             raise ModelError(f"check got {len(values)} values for {len(table.lower)} variables")
         return Checker(self._problem).decides([values[id] for id in range(len(values))])
 
+    # Only the next five methods lead to a higher layer, and `.importlinter` lists their imports.
+
+    def propagate(
+        self, level: Level = "arc", *, assume: object = None, time_limit: float | None = None
+    ) -> Propagation:
+        """The domains that are left without any search, and why the other values are gone."""
+        from unanim.teaching.propagation import propagate
+
+        return propagate(self._problem.assuming(assume), level, time_limit)
+
+    def trace(self, **settings: Any) -> Trace:
+        """Record a textbook search step by step; see `unanim.teaching.tracing.trace`."""
+        from unanim.teaching.tracing import trace
+
+        return trace(self._problem, **settings)
+
     def save(self, path: str | Path, *, overwrite: bool = False) -> None:
         """Write it as JSON for `cp.load`. Only a saved model is replaced without `overwrite`."""
         from unanim.formats.saving import save
@@ -422,6 +411,8 @@ class Model:
 
     def to_python(self, name: str = "model") -> str:
         """Statements that build this model under that name, given `import unanim as cp`."""
+        from unanim.formats.script import problem_to_python
+
         return problem_to_python(self._problem, name)
 
     def to_minizinc(self) -> str:

@@ -6,42 +6,39 @@ Decimals and fractions are exact; what depends on a real variable is a float.
 from __future__ import annotations
 
 import math
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
 from unanim.expressions.base import Expr
-from unanim.expressions.nodes import (
-    LINEAR,
-    RELATIONS,
-    RELATIVE_TOLERANCE,
-    TOLERANCE,
-    RealComparison,
-    RealExpr,
-)
+from unanim.expressions.nodes import LINEAR, RELATIVE_TOLERANCE, TOLERANCE, RealComparison, RealExpr
 from unanim.expressions.numbers import exact
+from unanim.expressions.relations import RELATIONS
 from unanim.expressions.variables import RealVar, VariableTable
 from unanim.reals.values import function_value
-
-if TYPE_CHECKING:
-    from unanim.evaluator import Evaluator
 
 Sized = tuple[Any, float]
 """A value or None, and the size of its largest term, on which the rounding error depends."""
 
 
-class RealEvaluator:
-    """`integers` has the assignment, and gives the values of integer expressions."""
+class Integers(Protocol):
+    """Has the assignment, and gives the values of integer expressions."""
 
+    assignment: list[int]
+
+    def value(self, node: Expr) -> int | None: ...
+
+
+class RealEvaluator:
     def __init__(self) -> None:
         self._known: dict[Expr, Sized] = {}
 
-    def remember(self, integers: Evaluator, node: RealExpr) -> None:
+    def remember(self, integers: Integers, node: RealExpr) -> None:
         """Compute a large node, after its large operands and anew for each assignment."""
         self._known[node] = self._compute(integers, node)
 
-    def value(self, integers: Evaluator, node: Expr) -> Any:
+    def value(self, integers: Integers, node: Expr) -> Any:
         return self._sized(integers, node)[0]
 
-    def holds(self, integers: Evaluator, node: RealComparison) -> bool:
+    def holds(self, integers: Integers, node: RealComparison) -> bool:
         left, left_size = self._sized(integers, node.left)
         right, right_size = self._sized(integers, node.right)
         if left is None or right is None:
@@ -50,7 +47,7 @@ class RealEvaluator:
         tolerance = TOLERANCE + RELATIVE_TOLERANCE * max(left_size, right_size)
         return bool(RELATIONS[node.relation](gap if abs(gap) > tolerance else 0, 0))
 
-    def _sized(self, integers: Evaluator, node: Expr) -> Sized:
+    def _sized(self, integers: Integers, node: Expr) -> Sized:
         if isinstance(node, RealVar):
             value = float(integers.assignment[node.place])
             return value, abs(value)
@@ -58,7 +55,7 @@ class RealEvaluator:
             return self._known.get(node) or self._compute(integers, node)
         return integers.value(node), 0.0
 
-    def _compute(self, integers: Evaluator, node: RealExpr) -> Sized:
+    def _compute(self, integers: Integers, node: RealExpr) -> Sized:
         terms = node.terms
         if node.operation == LINEAR:
             return self._weighted_sum(integers, node)
@@ -67,7 +64,7 @@ class RealEvaluator:
         value = function_value(node.operation, [self.value(integers, term) for term in terms])
         return value, 0.0 if value is None else float(abs(value))
 
-    def _weighted_sum(self, integers: Evaluator, node: RealExpr) -> Sized:
+    def _weighted_sum(self, integers: Integers, node: RealExpr) -> Sized:
         total: Any = float(node.constant) if node.continuous else exact(node.constant)
         largest = 0.0
         for term, weight in zip(node.terms, node.weights, strict=True):

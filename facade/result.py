@@ -15,19 +15,18 @@ from unanim.evaluator import Evaluator
 from unanim.expressions.arguments import is_many
 from unanim.expressions.arrays import Array, array
 from unanim.expressions.arrays.frames import is_pandas, with_labels
-from unanim.expressions.base import BoolExpr, Expr
+from unanim.expressions.base import BoolExpr, Expr, Fractional
 from unanim.expressions.choices import Choice, ChoiceArray, ChoiceVar, decoded
 from unanim.expressions.nodes import RealExpr, any_real, as_number, common_owner
 from unanim.expressions.variables import VariableTable
 from unanim.goals.levels import Goals
 from unanim.modelling.problem import Problem
-from unanim.reals.values import shown
-from unanim.solving.stopping import relative_gap
+from unanim.reals.values import relative_gap, shown
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from unanim.explaining.attempt import Attempt
+    from unanim.modelling.attempt import Attempt
 
 Stats = Mapping[str, Any]
 
@@ -136,7 +135,7 @@ class Result:
     @property
     def nearest(self) -> Attempt | None:
         """If time ran out without a solution: the nearest attempt, and the rules it breaks."""
-        from unanim.explaining.attempt import Attempt
+        from unanim.modelling.attempt import Attempt
 
         if self._nearest is None:
             return None
@@ -167,7 +166,7 @@ class Result:
     @overload
     def __getitem__(self, item: BoolExpr) -> bool: ...
     @overload
-    def __getitem__(self, item: RealExpr) -> float: ...  # type: ignore[overload-overlap]
+    def __getitem__(self, item: Fractional) -> float: ...  # type: ignore[overload-overlap]
     @overload
     def __getitem__(self, item: Expr | int) -> int: ...
     @overload

@@ -3,7 +3,7 @@
 from typing import Any
 
 from unanim.backend import Backend, Events, Request
-from unanim.backends.minizinc.gecode import GecodeWriter
+from unanim.backends.minizinc.gecode import GECODE, GecodeWriter
 from unanim.backends.minizinc.solving import Run
 from unanim.errors import BackendError
 from unanim.flat import FlatModel, Row
@@ -11,8 +11,6 @@ from unanim.minizinc.program import find_driver
 from unanim.minizinc.writing.portable import PortableWriter
 from unanim.minizinc.writing.writer import Writer
 from unanim.support.clock import Clock, until_deadline
-
-GECODE = "org.gecode.gecode"
 
 
 def _solver(driver: Any, name: str) -> Any:
@@ -46,7 +44,7 @@ class MiniZincBackend(Backend):
     def for_reals(self) -> Backend:
         from unanim.backends.minizinc.reals import MiniZincReals
 
-        return MiniZincReals(self)
+        return MiniZincReals(self, self.driver.executable, self.solver)
 
     def run(self, flat: FlatModel, request: Request) -> Events:
         clock = Clock(request.deadline)

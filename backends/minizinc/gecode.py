@@ -12,6 +12,7 @@ from unanim.flat import FlatModel, Row
 from unanim.minizinc.writing.writer import STRENGTHS, Writer, array, is_narrow, span
 from unanim.support.tables import Task, is_fixed, occupying_tasks, repeats_variable, truth
 
+GECODE = "org.gecode.gecode"
 MOST_ORDERED_TASKS = 60
 
 TYPES = {

@@ -5,9 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import closing
 from math import inf, isfinite
+from pathlib import Path
+from typing import Any
 
-from unanim.backend import Events, Finished, Found
-from unanim.backends.minizinc import GECODE, MiniZincBackend
+from unanim.backend import Backend, Events, Finished, Found
+from unanim.backends.minizinc.gecode import GECODE
 from unanim.backends.minizinc.process import Call
 from unanim.backends.reals.adapters import Bounds, RealBackend
 from unanim.backends.reals.program import Program
@@ -22,9 +24,9 @@ _FARTHEST = 1e15
 
 
 class MiniZincReals(RealBackend):
-    def __init__(self, parent: MiniZincBackend) -> None:
+    def __init__(self, parent: Backend, executable: Path, solver: Any) -> None:
         super().__init__(parent)
-        self._executable, self._solver = parent.driver.executable, parent.solver
+        self._executable, self._solver = executable, solver
         if "float" not in self._solver.tags:
             raise UnsupportedError(f"{self._solver.name} has no real variables")
 

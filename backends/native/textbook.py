@@ -7,6 +7,7 @@ from unanim.backend import Backend, Events, Finished, Found, Goal, Request
 from unanim.backends.native.translation import problem_of
 from unanim.errors import UnsupportedError
 from unanim.flat import FlatModel
+from unanim.modelling.problem import Problem
 from unanim.native.errors import LimitError
 from unanim.native.search.base import SOLUTION
 from unanim.native.settings import SLICE, Settings, Statistics
@@ -18,12 +19,14 @@ from unanim.native.textbook.store import Store
 from unanim.solving.textbook_options import CHOICES, OBSERVER, chosen
 from unanim.support.clock import Clock, OutOfTimeError
 from unanim.teaching.branching import UserBrancher
-from unanim.teaching.network import Network, network_of
+from unanim.teaching.network import ConstraintNetwork, network_of
 
 FIRST_SLICE = 1 << 10
 
 
-def narrow(network: Network, level: str, checkpoint: Callable[[], None], observer: Any) -> None:
+def narrow(
+    network: ConstraintNetwork, level: str, checkpoint: Callable[[], None], observer: Any
+) -> None:
     try:
         consistency.narrow(_for_engine(network), level, Settings(checkpoint=checkpoint), observer)
     except LimitError as error:
@@ -50,7 +53,7 @@ def run(backend: Backend, flat: FlatModel, request: Request) -> Events:
     yield Finished(is_exhausted, count=count, stats=stats)
 
 
-def _for_engine(network: Network) -> engine.Network:
+def _for_engine(network: ConstraintNetwork) -> engine.Network:
     scopes = [part.scope for part in network.parts]
     shapes = list(map(problem_of, network.shapes))
     return engine.Network(network.domains, scopes, network.shape_of, shapes)
@@ -60,7 +63,7 @@ def _search(
     backend: Backend, flat: FlatModel, request: Request, options: dict[str, str]
 ) -> TextbookSearch:
     problem = request.problem
-    if problem is None:
+    if not isinstance(problem, Problem):
         raise UnsupportedError("textbook search needs a model, not only its flat tables")
     checkpoint = Clock(request.deadline).check
     is_global = options["inference"] == "global"

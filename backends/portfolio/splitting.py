@@ -22,7 +22,7 @@ from unanim.backends.portfolio.pacing import (
 from unanim.native.search.depth_first import DECISION, DepthFirst
 from unanim.native.solving.enumerator import Enumerator
 from unanim.native.solving.parts import Part
-from unanim.parallel.pool import open_pool
+from unanim.parallel.opening import open_pool
 from unanim.support.clock import OutOfTimeError
 
 MOST_BOUNDS = 1 << 20

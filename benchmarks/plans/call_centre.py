@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 import unanim as cp
-from unanim.benchmarks.sources.prebuilt import presented
+from unanim.benchmarks.prebuilt import presented
 from unanim.models.base.checks import Integers, check_range, seeded
 from unanim.models.base.instance import Built, Instance
 

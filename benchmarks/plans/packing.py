@@ -6,7 +6,7 @@ from typing import Annotated
 import numpy as np
 
 import unanim as cp
-from unanim.benchmarks.sources.prebuilt import presented
+from unanim.benchmarks.prebuilt import presented
 from unanim.models.base.checks import Integers, check_range, seeded
 from unanim.models.base.instance import Built, Instance
 

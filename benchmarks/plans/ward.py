@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 import unanim as cp
-from unanim.benchmarks.sources.prebuilt import presented
+from unanim.benchmarks.prebuilt import presented
 from unanim.models.base.checks import check_range
 from unanim.models.base.instance import Built, Instance
 

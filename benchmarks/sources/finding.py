@@ -50,8 +50,8 @@ def _from_file(
     data: Path | None,
     deadline: float | None,
 ) -> Instance:
+    from unanim.benchmarks.prebuilt import Prebuilt
     from unanim.benchmarks.sources.minizinc import MiniZincFile
-    from unanim.benchmarks.sources.prebuilt import Prebuilt
     from unanim.benchmarks.sources.scripts import UserFunction, arguments_for, run_script
 
     suffix = path.suffix.lower()

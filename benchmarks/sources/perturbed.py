@@ -12,7 +12,7 @@ from random import Random
 from typing import NamedTuple
 
 import unanim as cp
-from unanim.benchmarks.sources.prebuilt import Prebuilt
+from unanim.benchmarks.prebuilt import Prebuilt
 from unanim.errors import ModelError
 from unanim.expressions.variables import BoolVar, IntVar
 from unanim.harness.runs import RunSettings

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 import unanim as cp
-from unanim.benchmarks.sources.prebuilt import presented
+from unanim.benchmarks.prebuilt import presented
 from unanim.errors import ModelError
 from unanim.harness.text import literal
 from unanim.models.base.instance import Built, Instance

@@ -13,7 +13,7 @@ from typer import Argument, Option
 from unanim.cli import options
 from unanim.cli.outcome import Exit, say, warn
 from unanim.errors import ModelError
-from unanim.harness.text import plural
+from unanim.support.text import plural
 
 if TYPE_CHECKING:
     from unanim.benchmarks.report.summary import FamilySummary

@@ -39,8 +39,8 @@ def compare(
 
     By default, on all that are installed.
     """
+    from unanim.benchmarks.prebuilt import Prebuilt
     from unanim.benchmarks.sources.finding import instance_name, load_instances
-    from unanim.benchmarks.sources.prebuilt import Prebuilt
     from unanim.harness.comparison import compare_models
     from unanim.harness.runs import RunSettings
     from unanim.harness.solvers import choose_solvers

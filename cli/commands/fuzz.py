@@ -12,7 +12,7 @@ from typer import Option
 from unanim.cli import options
 from unanim.cli.outcome import Exit, installed, say, say_json
 from unanim.errors import ModelError
-from unanim.harness.text import plural
+from unanim.support.text import plural
 
 DEFAULT_CASES = 200
 

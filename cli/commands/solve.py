@@ -14,11 +14,12 @@ from unanim.benchmarks.sources.finding import load_instances
 from unanim.cli import options
 from unanim.cli.answering import Reply, Session, summary
 from unanim.cli.outcome import Exit, installed, say, say_json, warn
-from unanim.harness.text import backend_and_options, plural
+from unanim.harness.text import backend_and_options
 from unanim.harness.verdict import Answer, RunStatus, combine
 from unanim.plotting import check_picture
 from unanim.registry import load_backend, resolve_name
 from unanim.solving.textbook_options import is_textbook
+from unanim.support.text import plural
 
 
 def solve(

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import operator
+from typing import Any
 
+from unanim.catalogue.context import Context
 from unanim.catalogue.definition import GlobalFunction, Relation
 from unanim.catalogue.element import element
 from unanim.catalogue.logic import if_then_else
@@ -11,7 +13,6 @@ from unanim.expressions.base import BoolExpr, Expr
 from unanim.expressions.nodes import Constant, as_expression, is_constant
 from unanim.expressions.numbers import LIMIT
 from unanim.flat import Row
-from unanim.lowering.context import Context
 
 _LARGEST_EXPONENT = LIMIT.bit_length()
 
@@ -203,7 +204,7 @@ def _raised(context: Context, base: Expr, exponent: int) -> Expr:
     return half * half * base if exponent % 2 else half * half
 
 
-OPERATORS: dict[object, GlobalFunction] = {
+OPERATORS: dict[object, Any] = {
     operator.abs: Absolute(),
     operator.mul: Product(),
     operator.floordiv: Quotient(),

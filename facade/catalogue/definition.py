@@ -12,7 +12,6 @@ and those with a context with each replaced by one that is always defined and ch
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from importlib import import_module
 from typing import Any, ClassVar
 
 from unanim.expressions.base import BoolExpr, Expr
@@ -110,8 +109,6 @@ class GlobalFunction(Definition):
 
 def built_in_definitions() -> dict[str, Any]:
     """Our own globals and operators, by name."""
-    # Importing unanim defines all the others; the operators wait for their first use.
-    import_module("unanim.catalogue.arithmetic")
     found, classes = {}, [Definition]
     while classes:
         each = classes.pop()

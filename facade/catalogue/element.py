@@ -10,17 +10,17 @@ from typing import Any, overload
 
 import numpy as np
 
+from unanim.catalogue.context import Context
 from unanim.catalogue.definition import GlobalFunction
 from unanim.catalogue.logic import implies
 from unanim.errors import ArrayIndexError, ModelError
 from unanim.expressions.arguments import is_many
-from unanim.expressions.arrays import Array, array
+from unanim.expressions.arrays import Array, ArrayLike, array, broadcast, has_labels
 from unanim.expressions.arrays.alignment import goes_by_position
-from unanim.expressions.arrays.operations import mentions_expression
-from unanim.expressions.base import ArrayLike, BoolExpr, Expr, Operand
+from unanim.expressions.arrays.core import mentions_expression
+from unanim.expressions.base import BoolExpr, Expr, Operand
 from unanim.expressions.nodes import Constant, any_real, as_expression, is_constant, real_call
 from unanim.flat import Row
-from unanim.lowering.context import Context
 from unanim.support.sizes import check_shape
 
 # Constants are a tuple, which costs nothing to walk.
@@ -174,3 +174,13 @@ def _flat_index(indices: list[Expr], lengths: list[int]) -> Expr:
         for axis, (index, length) in enumerate(zip(indices, lengths, strict=True))
     ]
     return sum(terms[1:], terms[0])
+
+
+def by_expressions(cells: Array, index: tuple[Any, ...]) -> Any:
+    """Labelled parts of the index are aligned, and give the result their labels."""
+    if not any(map(has_labels, index)):
+        return pick(cells, index)
+    if len(index) != cells.ndim or any(isinstance(part, slice) for part in index):
+        raise ModelError("a labelled index must pick single cells: give a part for each axis")
+    parts = broadcast(*index)
+    return pick(cells, tuple(part.unlabelled() for part in parts)).with_axes(parts[0].axes)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from unanim.catalogue import logic
+from unanim.catalogue.context import Context
 from unanim.catalogue.definition import GlobalConstraint
 from unanim.catalogue.element import element
 from unanim.catalogue.values.distinct import all_different
@@ -14,7 +15,6 @@ from unanim.expressions.arguments import expressions
 from unanim.expressions.base import BoolExpr, Expr
 from unanim.expressions.numbers import integer
 from unanim.flat import Row
-from unanim.lowering.context import Context
 
 
 class Circuit(GlobalConstraint):

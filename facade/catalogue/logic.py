@@ -5,8 +5,8 @@ from __future__ import annotations
 from typing import Any, overload
 
 from unanim.expressions.arguments import append_constraints, booleans, is_many, numbers
-from unanim.expressions.arrays import Array, Axes, SomeAxes, array, elementwise
-from unanim.expressions.base import ArrayLike, BoolExpr, BoolOperand, Expr, Operand
+from unanim.expressions.arrays import Array, ArrayLike, Axes, SomeAxes, array, elementwise
+from unanim.expressions.base import BoolExpr, BoolOperand, Expr, Operand
 from unanim.expressions.nodes import (
     Conditional,
     Junction,

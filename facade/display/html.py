@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Sequence
 from html import escape
 
-from unanim.harness.text import printable
+from unanim.support.text import printable
 
 LONGEST_TEXT = 300
 # These are legible on both light and dark themes.

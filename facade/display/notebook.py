@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import os
 from collections import Counter
+from collections.abc import Mapping
 from itertools import islice
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -13,18 +14,40 @@ from unanim.display import html
 from unanim.display.progress import gap
 from unanim.errors import ModelError
 from unanim.expressions.arrays.axes import size_of
-from unanim.harness.text import plural, printable
-from unanim.model import Model
+from unanim.expressions.variables import VariableTable
+from unanim.modelling.declaration import declared
 from unanim.modelling.members import members
 from unanim.modelling.problem import Problem
 from unanim.modelling.summary import describe_problem
-from unanim.result import Result, Status
+from unanim.support.text import plural, printable
 
 MOST_LINES = 30
 MOST_ARRAYS = 12
 MOST_ROWS = 20
 MOST_COLUMNS = 32
-COLOURS = {Status.OPTIMAL: html.GOOD, Status.FEASIBLE: "#1565c0", Status.INFEASIBLE: html.BAD}
+COLOURS = {"optimal": html.GOOD, "feasible": "#1565c0", "infeasible": html.BAD}
+
+
+class Outcome(Protocol):
+    """A `Result`, which shows itself through this module."""
+
+    _table: VariableTable
+
+    @property
+    def status(self) -> str: ...
+    @property
+    def objective(self) -> float | None: ...
+    @property
+    def objectives(self) -> tuple[Any, ...]: ...
+    @property
+    def bound(self) -> float | None: ...
+    @property
+    def stats(self) -> Mapping[str, Any]: ...
+    @property
+    def violations(self) -> Any: ...
+    @property
+    def nearest(self) -> object: ...
+    def __getitem__(self, item: Any) -> Any: ...
 
 
 def model_html(problem: Problem) -> str:
@@ -60,11 +83,11 @@ def _rules(problem: Problem, counts: Counter[object], firsts: dict[object, int])
     return listed + _rest(len(counts) - len(rows))
 
 
-def result_html(result: Result) -> str:
+def result_html(result: Outcome) -> str:
     facts = [] if result.objective is None else [f"objective {result.objective}"]
     if result and len(result.objectives) > 1:
         facts = [f"objectives {', '.join(map(str, result.objectives))}"]
-    if result.bound is not None and result.status is not Status.OPTIMAL:
+    if result.bound is not None and result.status != "optimal":
         facts.append(f"bound {result.bound}")
         if result.objective is not None:
             facts.append(f"gap {gap(result.objective, result.bound)}")
@@ -79,13 +102,11 @@ def result_html(result: Result) -> str:
     return html.page(headline, *(_solution(result) if result else []))
 
 
-def _solution(result: Result) -> list[str]:
-    model = Model()
-    model._draft = Problem(result._table)
+def _solution(result: Outcome) -> list[str]:
     scalars: list[tuple[str, object]] = []
     arrays: list[str] = []
     left_out = 0
-    for name, variables in model.declared.items():
+    for name, variables in declared(result._table).items():
         is_array = bool(getattr(variables, "shape", ()))
         if len(arrays) == MOST_ARRAYS if is_array else len(scalars) == MOST_LINES:
             left_out += 1

@@ -12,7 +12,7 @@ from time import monotonic
 from typing import Any
 
 from unanim.errors import ModelError
-from unanim.solving.stopping import relative_gap
+from unanim.reals.values import relative_gap
 
 VARIABLE = "UNANIM_PROGRESS"
 DELAY_SECONDS = 1.0

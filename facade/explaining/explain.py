@@ -12,9 +12,9 @@ from unanim.explaining.explanation import Explanation
 from unanim.explaining.narrowing import FIRST_PATIENCE, Effort, narrowed
 from unanim.explaining.oracle import Oracle, Outcome
 from unanim.explaining.repairs import Dropping, Easing, Repair
-from unanim.explaining.rules import Rule, members_of
 from unanim.explaining.shortages.search import find_shortage
 from unanim.explaining.shortages.shortage import Shortage
+from unanim.modelling.rules import Rule, members_of
 from unanim.result import Status
 from unanim.solving.search import Runs
 

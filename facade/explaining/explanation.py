@@ -8,13 +8,12 @@ from typing import TYPE_CHECKING, Any
 
 from unanim.display import html
 from unanim.explaining.repairs import Repair
-from unanim.explaining.rules import Member, Rule, listing
 from unanim.explaining.shortages.shortage import Shortage
-from unanim.expressions.printing import escaped
 from unanim.expressions.traversal import variable_ids
 from unanim.expressions.variables import table_of
-from unanim.harness.text import plural
+from unanim.modelling.rules import Member, Rule, listing
 from unanim.result import Status
+from unanim.support.text import escaped, plural
 
 if TYPE_CHECKING:
     import pandas as pd

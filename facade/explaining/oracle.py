@@ -12,15 +12,14 @@ from unanim.backend import Backend, Request, Session
 from unanim.errors import BackendError, RangeError, TimeLimitError, UnsupportedError
 from unanim.evaluator import Evaluator
 from unanim.explaining.mending import Mender
-from unanim.explaining.rules import Member
 from unanim.expressions.base import BoolExpr
 from unanim.expressions.nodes import as_boolean
 from unanim.expressions.variables import VariableTable
 from unanim.lowering.lower import Lowering
-from unanim.modelling.problem import Problem
+from unanim.modelling.problem import DEFINITIONS, Problem
+from unanim.modelling.rules import Member
 from unanim.registry import load_backend
 from unanim.result import Result, Status
-from unanim.scheduling.checks import DEFINITIONS
 from unanim.solving.run import Run
 from unanim.solving.search import Runs
 

@@ -14,12 +14,12 @@ from unanim.catalogue import logic
 from unanim.errors import ModelError, TimeLimitError, UnsupportedError
 from unanim.evaluator import Evaluator
 from unanim.explaining.narrowing import FIRST_PATIENCE, Effort, narrowed
-from unanim.explaining.rules import Member, Rule
 from unanim.expressions.nodes import RealExpr
 from unanim.expressions.variables import VariableTable
 from unanim.goals.limits import charged_units, is_defined
 from unanim.modelling.declaration import declare
 from unanim.modelling.problem import Problem
+from unanim.modelling.rules import Member, Rule
 from unanim.result import Result, Status
 from unanim.solving.run import Run
 

@@ -1,27 +1,27 @@
-"""The two base classes of scalar expressions, and their operators."""
+"""The base classes of scalar expressions, and their operators."""
 
 from __future__ import annotations
 
 import operator
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from functools import cache
 from typing import TYPE_CHECKING, Any, ClassVar, Final, TypeAlias, overload
 
 import numpy as np
 
 from unanim.errors import ModelError
-from unanim.expressions.numbers import NEAR_LIMIT, check_range, is_collection, is_endless, number
+from unanim.expressions.numbers import NEAR_LIMIT, check_range
+from unanim.expressions.relations import EQ, GE, GT, LE, LT, NE
 from unanim.expressions.subscripts import NoArrayInterface
 
 if TYPE_CHECKING:
     from decimal import Decimal
     from fractions import Fraction
 
-    from unanim.expressions.arrays import Array
-
 Operand: TypeAlias = "Expr | float | Fraction | Decimal | np.number[Any] | np.bool_"
 BoolOperand: TypeAlias = "BoolExpr | bool | np.bool_"
-ArrayLike: TypeAlias = "Array | Sequence[Any] | np.ndarray[Any, Any]"
+# With these an operator gives an `Array`. With an `Array`, its own reflected operator has the type.
+Numbers: TypeAlias = "Sequence[Any] | np.ndarray[Any, Any]"
 
 NOT_A_VARIABLE: Final = -1
 _SIZE_CAP: Final = 1 << 40
@@ -68,14 +68,10 @@ class Expr:
         return None
 
     def __reduce__(self) -> tuple[Any, ...]:
-        from unanim.expressions.traversal import reduce_expression
-
-        return reduce_expression(self)
+        return operators().pickled(self)
 
     def __repr__(self) -> str:
-        from unanim.expressions.printing import describe
-
-        return describe(self)
+        return operators().describe(self)
 
     def __hash__(self) -> int:
         return id(self) >> 4
@@ -90,289 +86,268 @@ class Expr:
         )
 
     def __neg__(self) -> Expr:
-        return nodes.scale(self, -1, 0)
+        return operators().scale(self, -1, 0)
 
     def __pos__(self) -> Expr:
         return self
 
     def __abs__(self) -> Expr:
-        if isinstance(self, nodes.RealExpr):
-            return nodes.real_call("abs", [self])
-        absolute: Expr = _definition(operator.abs)(self)
-        return absolute
+        return operators().absolute(self)
 
     @overload
-    def __truediv__(self, other: Operand) -> nodes.RealExpr: ...
+    def __truediv__(self, other: Operand) -> Fractional: ...
     @overload
-    def __truediv__(self, other: ArrayLike) -> Array: ...
+    def __truediv__(self, other: Numbers) -> Any: ...
     def __truediv__(self, other: object) -> Any:
-        return _nonlinear(operator.truediv, self, other)
+        return operators().nonlinear(operator.truediv, self, other)
 
     @overload
-    def __rtruediv__(self, other: Operand) -> nodes.RealExpr: ...
+    def __rtruediv__(self, other: Operand) -> Fractional: ...
     @overload
-    def __rtruediv__(self, other: ArrayLike) -> Array: ...
+    def __rtruediv__(self, other: Numbers) -> Any: ...
     def __rtruediv__(self, other: object) -> Any:
-        return _nonlinear(operator.truediv, other, self)
+        return operators().nonlinear(operator.truediv, other, self)
 
     @overload
     def __add__(self, other: Operand) -> Expr: ...
     @overload
-    def __add__(self, other: ArrayLike) -> Array: ...
+    def __add__(self, other: Numbers) -> Any: ...
     def __add__(self, other: object) -> Any:
         if isinstance(other, Expr):
-            return nodes.add(self, other, 1)
+            return operators().add(self, other, 1)
         if type(other) is int:
-            return nodes.scale(self, 1, other)
-        return _converted(operator.add, self, other)
+            return operators().scale(self, 1, other)
+        return operators().converted(operator.add, self, other)
 
     @overload
     def __radd__(self, other: Operand) -> Expr: ...
     @overload
-    def __radd__(self, other: ArrayLike) -> Array: ...
+    def __radd__(self, other: Numbers) -> Any: ...
     def __radd__(self, other: object) -> Any:
         if type(other) is int:
-            return nodes.scale(self, 1, other)
+            return operators().scale(self, 1, other)
         refuse_appending(other)
-        return _converted(operator.add, other, self)
+        return operators().converted(operator.add, other, self)
 
     @overload
     def __sub__(self, other: Operand) -> Expr: ...
     @overload
-    def __sub__(self, other: ArrayLike) -> Array: ...
+    def __sub__(self, other: Numbers) -> Any: ...
     def __sub__(self, other: object) -> Any:
         if isinstance(other, Expr):
-            return nodes.add(self, other, -1)
+            return operators().add(self, other, -1)
         if type(other) is int:
-            return nodes.scale(self, 1, -other)
-        return _converted(operator.sub, self, other)
+            return operators().scale(self, 1, -other)
+        return operators().converted(operator.sub, self, other)
 
     @overload
     def __rsub__(self, other: Operand) -> Expr: ...
     @overload
-    def __rsub__(self, other: ArrayLike) -> Array: ...
+    def __rsub__(self, other: Numbers) -> Any: ...
     def __rsub__(self, other: object) -> Any:
         if type(other) is int:
-            return nodes.scale(self, -1, other)
-        return _converted(operator.sub, other, self)
+            return operators().scale(self, -1, other)
+        return operators().converted(operator.sub, other, self)
 
     @overload
     def __mul__(self, other: Operand) -> Expr: ...
     @overload
-    def __mul__(self, other: ArrayLike) -> Array: ...
+    def __mul__(self, other: Numbers) -> Any: ...
     def __mul__(self, other: object) -> Any:
         if type(other) is int:
-            return nodes.scale(self, other, 0)
-        return _nonlinear(operator.mul, self, other)
+            return operators().scale(self, other, 0)
+        return operators().nonlinear(operator.mul, self, other)
 
     @overload
     def __rmul__(self, other: Operand) -> Expr: ...
     @overload
-    def __rmul__(self, other: ArrayLike) -> Array: ...
+    def __rmul__(self, other: Numbers) -> Any: ...
     def __rmul__(self, other: object) -> Any:
         if type(other) is int:
-            return nodes.scale(self, other, 0)
-        return _nonlinear(operator.mul, other, self)
+            return operators().scale(self, other, 0)
+        return operators().nonlinear(operator.mul, other, self)
 
     @overload
     def __floordiv__(self, other: Operand) -> Expr: ...
     @overload
-    def __floordiv__(self, other: ArrayLike) -> Array: ...
+    def __floordiv__(self, other: Numbers) -> Any: ...
     def __floordiv__(self, other: object) -> Any:
-        return _nonlinear(operator.floordiv, self, other)
+        return operators().nonlinear(operator.floordiv, self, other)
 
     @overload
     def __rfloordiv__(self, other: Operand) -> Expr: ...
     @overload
-    def __rfloordiv__(self, other: ArrayLike) -> Array: ...
+    def __rfloordiv__(self, other: Numbers) -> Any: ...
     def __rfloordiv__(self, other: object) -> Any:
-        return _nonlinear(operator.floordiv, other, self)
+        return operators().nonlinear(operator.floordiv, other, self)
 
     @overload
     def __mod__(self, other: Operand) -> Expr: ...
     @overload
-    def __mod__(self, other: ArrayLike) -> Array: ...
+    def __mod__(self, other: Numbers) -> Any: ...
     def __mod__(self, other: object) -> Any:
-        return _nonlinear(operator.mod, self, other)
+        return operators().nonlinear(operator.mod, self, other)
 
     @overload
     def __rmod__(self, other: Operand) -> Expr: ...
     @overload
-    def __rmod__(self, other: ArrayLike) -> Array: ...
+    def __rmod__(self, other: Numbers) -> Any: ...
     def __rmod__(self, other: object) -> Any:
-        return _nonlinear(operator.mod, other, self)
+        return operators().nonlinear(operator.mod, other, self)
 
     @overload
     def __pow__(self, other: Operand) -> Expr: ...
     @overload
-    def __pow__(self, other: ArrayLike) -> Array: ...
+    def __pow__(self, other: Numbers) -> Any: ...
     def __pow__(self, other: object) -> Any:
-        return _nonlinear(operator.pow, self, other)
+        return operators().nonlinear(operator.pow, self, other)
 
     @overload
     def __rpow__(self, other: Operand) -> Expr: ...
     @overload
-    def __rpow__(self, other: ArrayLike) -> Array: ...
+    def __rpow__(self, other: Numbers) -> Any: ...
     def __rpow__(self, other: object) -> Any:
-        return _nonlinear(operator.pow, other, self)
+        return operators().nonlinear(operator.pow, other, self)
 
     @overload  # type: ignore[override]
     def __eq__(self, other: Operand) -> BoolExpr: ...
     @overload
-    def __eq__(self, other: ArrayLike) -> Array: ...
+    def __eq__(self, other: Numbers) -> Any: ...
     def __eq__(self, other: object) -> Any:
-        return _compare(self, nodes.EQ, other)
+        return operators().compare(self, EQ, other)
 
     @overload  # type: ignore[override]
     def __ne__(self, other: Operand) -> BoolExpr: ...
     @overload
-    def __ne__(self, other: ArrayLike) -> Array: ...
+    def __ne__(self, other: Numbers) -> Any: ...
     def __ne__(self, other: object) -> Any:
-        return _compare(self, nodes.NE, other)
+        return operators().compare(self, NE, other)
 
     @overload
     def __le__(self, other: Operand) -> BoolExpr: ...
     @overload
-    def __le__(self, other: ArrayLike) -> Array: ...
+    def __le__(self, other: Numbers) -> Any: ...
     def __le__(self, other: object) -> Any:
-        return _compare(self, nodes.LE, other)
+        return operators().compare(self, LE, other)
 
     @overload
     def __lt__(self, other: Operand) -> BoolExpr: ...
     @overload
-    def __lt__(self, other: ArrayLike) -> Array: ...
+    def __lt__(self, other: Numbers) -> Any: ...
     def __lt__(self, other: object) -> Any:
-        return _compare(self, nodes.LT, other)
+        return operators().compare(self, LT, other)
 
     @overload
     def __ge__(self, other: Operand) -> BoolExpr: ...
     @overload
-    def __ge__(self, other: ArrayLike) -> Array: ...
+    def __ge__(self, other: Numbers) -> Any: ...
     def __ge__(self, other: object) -> Any:
-        return _compare(self, nodes.GE, other)
+        return operators().compare(self, GE, other)
 
     @overload
     def __gt__(self, other: Operand) -> BoolExpr: ...
     @overload
-    def __gt__(self, other: ArrayLike) -> Array: ...
+    def __gt__(self, other: Numbers) -> Any: ...
     def __gt__(self, other: object) -> Any:
-        return _compare(self, nodes.GT, other)
+        return operators().compare(self, GT, other)
 
     def __invert__(self) -> BoolExpr:
-        return nodes.Negation(nodes.as_boolean(self))
+        return operators().negation(self)
 
     @overload
     def __and__(self, other: BoolOperand) -> BoolExpr: ...
     @overload
-    def __and__(self, other: ArrayLike) -> Array: ...
+    def __and__(self, other: Numbers) -> Any: ...
     def __and__(self, other: object) -> Any:
-        return _logical(operator.and_, self, other)
+        return operators().logical(operator.and_, self, other)
 
     @overload
     def __rand__(self, other: BoolOperand) -> BoolExpr: ...
     @overload
-    def __rand__(self, other: ArrayLike) -> Array: ...
+    def __rand__(self, other: Numbers) -> Any: ...
     def __rand__(self, other: object) -> Any:
-        return _logical(operator.and_, other, self)
+        return operators().logical(operator.and_, other, self)
 
     @overload
     def __or__(self, other: BoolOperand) -> BoolExpr: ...
     @overload
-    def __or__(self, other: ArrayLike) -> Array: ...
+    def __or__(self, other: Numbers) -> Any: ...
     def __or__(self, other: object) -> Any:
-        return _logical(operator.or_, self, other)
+        return operators().logical(operator.or_, self, other)
 
     @overload
     def __ror__(self, other: BoolOperand) -> BoolExpr: ...
     @overload
-    def __ror__(self, other: ArrayLike) -> Array: ...
+    def __ror__(self, other: Numbers) -> Any: ...
     def __ror__(self, other: object) -> Any:
-        return _logical(operator.or_, other, self)
+        return operators().logical(operator.or_, other, self)
 
     @overload
     def __xor__(self, other: BoolOperand) -> BoolExpr: ...
     @overload
-    def __xor__(self, other: ArrayLike) -> Array: ...
+    def __xor__(self, other: Numbers) -> Any: ...
     def __xor__(self, other: object) -> Any:
-        return _logical(operator.xor, self, other)
+        return operators().logical(operator.xor, self, other)
 
     @overload
     def __rxor__(self, other: BoolOperand) -> BoolExpr: ...
     @overload
-    def __rxor__(self, other: ArrayLike) -> Array: ...
+    def __rxor__(self, other: Numbers) -> Any: ...
     def __rxor__(self, other: object) -> Any:
-        return _logical(operator.xor, other, self)
+        return operators().logical(operator.xor, other, self)
 
 
 class BoolExpr(Expr):
     """A constraint: an expression that is true or false, and counts as 1 or 0."""
 
 
+class Fractional(Expr):
+    """The type of an expression whose value need not be whole."""
+
+
+Operation: TypeAlias = Callable[[Any, Any], Any]
+
+
+class Operators(ABC):
+    """What the operators of `Expr` do. They make nodes, arrays and calls of the catalogue, which
+    are all built on `Expr`; so `unanim.operators` implements them, and `unanim` installs that.
+    """
+
+    def install(self) -> None:
+        _installed[:] = [self]
+
+    @abstractmethod
+    def add(self, left: Expr, right: Expr, factor: int) -> Expr: ...
+    @abstractmethod
+    def scale(self, operand: Expr, factor: int, offset: int) -> Expr: ...
+    @abstractmethod
+    def absolute(self, operand: Expr) -> Expr: ...
+    @abstractmethod
+    def negation(self, operand: Expr) -> BoolExpr: ...
+    @abstractmethod
+    def converted(self, operation: Operation, left: object, right: object) -> Any: ...
+    @abstractmethod
+    def nonlinear(self, operation: Operation, left: object, right: object) -> Any: ...
+    @abstractmethod
+    def logical(self, operation: Operation, left: object, right: object) -> Any: ...
+    @abstractmethod
+    def compare(self, left: Expr, relation: int, right: object) -> Any: ...
+    @abstractmethod
+    def scaled_comparison(self, left: Expr, relation: int, right: Expr) -> BoolExpr: ...
+    @abstractmethod
+    def describe(self, node: Expr) -> str: ...
+    @abstractmethod
+    def pickled(self, node: Expr) -> tuple[Any, ...]: ...
+
+
+_installed: Final[list[Operators]] = []
+
+
+def operators() -> Operators:
+    return _installed[0]
+
+
 def refuse_appending(left: object) -> None:
     """`[] += constraint` would broadcast to an empty array, and so lose the constraint."""
     if isinstance(left, list) and not left:
         raise ModelError("`+` on a list adds cell by cell: write `constraints.append(constraint)`")
-
-
-def _elementwise(operation: Callable[[Any, Any], Any], left: object, right: object) -> Any:
-    from unanim.expressions.arrays import array
-
-    is_limit = operation in (operator.le, operator.lt, operator.ge, operator.gt)
-    return operation(array(left), right if is_limit else array(right))
-
-
-def _converted(operation: Callable[[Any, Any], Any], left: object, right: object) -> Any:
-    """Apply an operation of which one side is neither an expression nor a plain integer."""
-    if is_collection(left) or is_collection(right):
-        return _elementwise(operation, left, right)
-    constant = number(right if isinstance(left, Expr) else left)
-    if type(constant) is not int:
-        constant = nodes.real_constant(constant)
-    return operation(left, constant) if isinstance(left, Expr) else operation(constant, right)
-
-
-@cache
-def _definition(operation: object) -> Any:
-    from unanim.catalogue.arithmetic import OPERATORS
-
-    return OPERATORS[operation]
-
-
-def _nonlinear(operation: Callable[[Any, Any], Any], left: object, right: object) -> Any:
-    if is_collection(left) or is_collection(right):
-        return _elementwise(operation, left, right)
-    first, second = nodes.as_number(left), nodes.as_number(right)
-    if operation is operator.truediv:
-        return nodes.real_quotient(first, second)
-    if isinstance(first, nodes.RealExpr) or isinstance(second, nodes.RealExpr):
-        if operation is operator.mul:
-            return nodes.real_product(first, second)
-        if operation is operator.pow:
-            return nodes.real_power(first, second)
-    return _definition(operation)(first, second)
-
-
-def _compare(left: Expr, relation: int, right: object) -> Any:
-    if isinstance(right, Expr):
-        return nodes.compare(left, relation, right)
-    if type(right) is not int:
-        if is_collection(right):
-            return _elementwise(nodes.RELATIONS[relation], left, right)
-        sign = 1 if relation in (nodes.LE, nodes.LT) else -1
-        if relation > nodes.NE and is_endless(right, sign):
-            # No limit, but like any comparison it needs its side to be defined.
-            return nodes.compare(nodes.scale(left, 0, 0), relation, nodes.Constant(sign))
-    return nodes.compare(left, relation, nodes.as_number(right))
-
-
-def _logical(operation: Callable[[Any, Any], Any], left: object, right: object) -> Any:
-    if is_collection(left) or is_collection(right):
-        return _elementwise(operation, left, right)
-    first, second = nodes.as_boolean(left), nodes.as_boolean(right)
-    if operation is operator.xor:
-        return nodes.Comparison(first, nodes.NE, second)
-    return nodes.Junction(operation is operator.and_, [first, second])
-
-
-# The operators make nodes, and the nodes derive from the classes above.
-from unanim.expressions import nodes  # noqa: E402

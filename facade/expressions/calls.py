@@ -9,7 +9,8 @@ from __future__ import annotations
 from typing import Any, final
 
 from unanim.expressions.base import BoolExpr, Expr
-from unanim.expressions.nodes import EQ, Comparison, Constant, Recipe, summary
+from unanim.expressions.nodes import Comparison, Constant, Recipe, summary
+from unanim.expressions.relations import EQ
 
 
 @final

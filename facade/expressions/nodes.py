@@ -2,32 +2,14 @@
 
 from __future__ import annotations
 
-import operator
 from collections.abc import Callable
 from typing import Any, Final, TypeAlias, final
 
 from unanim.errors import ModelError
-from unanim.expressions.base import BoolExpr, Expr
+from unanim.expressions.base import BoolExpr, Expr, Fractional, operators
 from unanim.expressions.numbers import LIMIT, integer, number, plain
 
 Recipe: TypeAlias = tuple[Callable[..., Expr], tuple[Any, ...]]
-
-# Relations are numbered so that `relation ^ 1` is the opposite one.
-EQ: Final = 0
-NE: Final = 1
-LE: Final = 2
-GT: Final = 3
-GE: Final = 4
-LT: Final = 5
-SYMBOLS: Final = ["==", "!=", "<=", ">", ">=", "<"]
-RELATIONS: Final[list[Callable[[Any, Any], Any]]] = [
-    operator.eq,
-    operator.ne,
-    operator.le,
-    operator.gt,
-    operator.ge,
-    operator.lt,
-]
 
 _FOREIGN: Final = "this uses a variable from another model: make every variable with the same Model"
 
@@ -249,7 +231,7 @@ class Junction(BoolExpr):
         return Junction, (self.needs_all, operands)
 
 
-class RealExpr(Expr):
+class RealExpr(Fractional):
     """An expression whose value need not be whole. Its `lower` and `upper` say nothing.
 
     If `operation` is `LINEAR`, it is `sum(weight * term) + constant`; else it is that function of
@@ -380,11 +362,7 @@ def compare(left: Expr, relation: int, right: Expr) -> BoolExpr:
         return Comparison(left, relation, right)
     if is_continuous(left) or is_continuous(right):
         return RealComparison(left, relation, right)
-    from unanim.reals.scaling import scaled_comparison
-
-    comparison = scaled_comparison(left, relation, right)
-    comparison.unscaled = (left, relation, right)
-    return comparison
+    return operators().scaled_comparison(left, relation, right)
 
 
 def _not_integer(node: Expr) -> ModelError:

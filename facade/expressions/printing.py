@@ -9,7 +9,6 @@ from unanim.expressions.base import Expr
 from unanim.expressions.calls import Application, ConstraintCall, FunctionCall
 from unanim.expressions.nodes import (
     LINEAR,
-    SYMBOLS,
     Addition,
     BoolConstant,
     Comparison,
@@ -25,7 +24,9 @@ from unanim.expressions.nodes import (
     real_constant,
     real_product,
 )
+from unanim.expressions.relations import SYMBOLS
 from unanim.expressions.variables import LinearBlock, RealVar, VariableSum, VariableTable, label
+from unanim.support.text import escaped
 
 # Text, or an operand with the weakest precedence that it may have without parentheses.
 Piece: TypeAlias = str | tuple[Expr, int]
@@ -44,15 +45,6 @@ def describe(node: Expr) -> str:
             text = text[:_DESCRIPTION_LENGTH] + " ..."
             break
     return escaped(text)
-
-
-def escaped(line: str) -> str:
-    """So that a line break or a terminal's control code in a name stays text."""
-    return (
-        line
-        if line.isprintable()
-        else "".join(repr(c)[1:-1] if not c.isprintable() else c for c in line)
-    )
 
 
 def to_python(

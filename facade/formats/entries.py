@@ -11,7 +11,6 @@ from typing import Any, TypeAlias, final
 from unanim.errors import ModelError
 from unanim.expressions.base import Expr
 from unanim.expressions.nodes import (
-    SYMBOLS,
     Addition,
     Comparison,
     Constant,
@@ -22,6 +21,7 @@ from unanim.expressions.nodes import (
     as_expression,
     compare,
 )
+from unanim.expressions.relations import SYMBOLS
 from unanim.expressions.traversal import bottom_up
 from unanim.expressions.variables import RealVar, VariableTable
 

@@ -15,7 +15,6 @@ from unanim.expressions.arrays import array
 from unanim.expressions.arrays.axes import Axis, Frame, LabelledShape, Place, axes_of, size_of
 from unanim.expressions.base import Expr
 from unanim.expressions.nodes import (
-    SYMBOLS,
     Comparison,
     Conditional,
     Junction,
@@ -24,6 +23,7 @@ from unanim.expressions.nodes import (
     as_boolean,
     as_expression,
 )
+from unanim.expressions.relations import SYMBOLS
 from unanim.expressions.variables import LinearBlock, variable_sums
 from unanim.files import read_bytes
 from unanim.formats import reals

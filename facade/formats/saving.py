@@ -12,12 +12,8 @@ from unanim.errors import ModelError
 from unanim.expressions.arrays.axes import LabelledShape
 from unanim.expressions.base import Expr
 from unanim.expressions.calls import Application, ConstraintCall, FunctionCall
-from unanim.expressions.nodes import (
-    SYMBOLS,
-    Conditional,
-    RealExpr,
-    Sum,
-)
+from unanim.expressions.nodes import Conditional, RealExpr, Sum
+from unanim.expressions.relations import SYMBOLS
 from unanim.expressions.variables import LinearBlock, VariableSum, VariableTable
 from unanim.files import write_whole
 from unanim.flat import SearchAdvice

@@ -15,7 +15,7 @@ from unanim.errors import ModelError
 from unanim.expressions.arrays.axes import Axis, axes_of, written
 from unanim.expressions.base import Expr
 from unanim.expressions.nodes import as_number
-from unanim.expressions.printing import escaped, to_python
+from unanim.expressions.printing import to_python
 from unanim.expressions.traversal import SMALL, bottom_up
 from unanim.expressions.variables import VariableTable
 from unanim.formats.axes import is_moment, python_label
@@ -23,6 +23,7 @@ from unanim.formats.reals import finite_sides
 from unanim.goals.preferences import Preference
 from unanim.modelling.members import named_members
 from unanim.modelling.problem import Problem
+from unanim.support.text import escaped
 
 
 class _Identifiers:

@@ -11,12 +11,7 @@ from unanim.catalogue.values.extrema import maximum, minimum
 from unanim.expressions.base import BoolExpr, Expr
 from unanim.expressions.calls import FunctionCall
 from unanim.expressions.nodes import (
-    EQ,
-    GE,
-    GT,
-    LE,
     LINEAR,
-    NE,
     Comparison,
     Junction,
     RealComparison,
@@ -25,6 +20,7 @@ from unanim.expressions.nodes import (
     is_continuous,
 )
 from unanim.expressions.numbers import LIMIT
+from unanim.expressions.relations import EQ, GE, GT, LE, NE
 from unanim.expressions.traversal import bottom_up, chain_members, conjuncts
 from unanim.expressions.variables import VariableSum, table_of
 from unanim.reals.scaling import scaled

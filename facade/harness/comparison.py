@@ -15,9 +15,9 @@ from unanim.harness.results.rows import Row, to_frame
 from unanim.harness.runs import Job, Measurement, RunSettings, Solver, run_jobs
 from unanim.harness.shrinking.reproducer import Finding, investigate
 from unanim.harness.solvers import BruteForce, choose_solvers, default_backends
-from unanim.harness.text import printable
 from unanim.harness.verdict import Dispute, Fault, Verdict, agreement, find_faults
 from unanim.model import Model
+from unanim.support.text import printable
 
 if TYPE_CHECKING:
     import pandas

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 from unanim.harness.results.rows import Row
-from unanim.harness.text import printable
+from unanim.support.text import printable
 
 UNLIMITED_WIDTH = 10_000
 

@@ -1,10 +1,9 @@
-"""Users' text on its way in from a command line, and out to a terminal."""
+"""Users' text on its way in from a command line."""
 
 import ast
 from collections.abc import Iterable
 
 from unanim.errors import ModelError
-from unanim.expressions.printing import escaped
 from unanim.support.process_state import ignoring_warnings
 
 BACKENDS_VARIABLE = "UNANIM_BACKENDS"
@@ -31,17 +30,6 @@ def literal(text: str) -> object:
             return ast.literal_eval(text)
     except (ValueError, TypeError, SyntaxError, MemoryError, RecursionError):
         return text
-
-
-def printable(text: str) -> str:
-    """The text with control characters, other than line ends, spelled out."""
-    if text.replace("\n", "").isprintable():
-        return text
-    return "\n".join(map(escaped, text.split("\n")))
-
-
-def plural(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"
 
 
 def backend_and_options(text: str) -> tuple[str, dict[str, object]]:

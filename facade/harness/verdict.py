@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import Any
 
-from unanim.harness.text import plural
+from unanim.support.text import plural
 
 TOLERANCE = 1e-5
 """By what share of its size, or of 1, a solution over real variables must beat a bound."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable
 from dataclasses import replace
 from typing import Any
 
@@ -15,7 +15,6 @@ from unanim.expressions.arrays.axes import (
     Axis,
     Frame,
     Labels,
-    checked_frame,
     column_holder,
     listing,
     names_of,
@@ -31,89 +30,12 @@ from unanim.expressions.arrays.frames import (
     shape_axes,
     title,
 )
-from unanim.expressions.base import Expr
+from unanim.expressions.arrays.groups import Groups
 from unanim.expressions.numbers import integer
 from unanim.support.sizes import check_shape
 
 
-class Groups:
-    """Sets of positions along one axis of an array. A reduction leaves one cell for each set."""
-
-    def __init__(
-        self, cells: Array, along: int, axis: Axis | None, members: Sequence[Sequence[int]]
-    ) -> None:
-        self._cells = cells
-        self._along = along
-        self._axis = axis
-        self._members = members
-
-    def sum(self) -> Array:
-        return self._reduced(lambda lines: lines.sum(-1))
-
-    def min(self) -> Array:
-        return self._reduced(lambda lines: lines.min(-1))
-
-    def max(self) -> Array:
-        return self._reduced(lambda lines: lines.max(-1))
-
-    def mean(self) -> Array:
-        return self._reduced(lambda lines: lines.mean(-1))
-
-    def spread(self) -> Array:
-        return self._reduced(lambda lines: lines.spread(-1))
-
-    def deviation(self) -> Array:
-        return self._reduced(lambda lines: lines.deviation(-1))
-
-    def var(self) -> Array:
-        return self._reduced(lambda lines: lines.var(-1))
-
-    def any(self) -> Array:
-        return self._reduced(lambda lines: lines.any(-1))
-
-    def all(self) -> Array:
-        return self._reduced(lambda lines: lines.all(-1))
-
-    def reduce(self, function: Callable[[list[Any]], Expr]) -> Array:
-        """Apply a function, such as `cp.all_different`, to the list of each group's cells."""
-        return self._reduced(lambda lines: lines.reduce(function, -1))
-
-    def __len__(self) -> int:
-        return len(self._members)
-
-    def __iter__(self) -> Iterator[tuple[Hashable, Array]]:
-        """Each group's label and cells."""
-        labels = range(len(self)) if self._axis is None else self._axis.labels
-        before = [slice(None)] * self._along
-        for label, members in zip(labels, self._members, strict=True):
-            yield label, self._cells.iloc[(*before, list(members))]
-
-    def _reduced(self, reduction: Callable[[Array], Array]) -> Array:
-        """Groups of one size are reduced together, so that sums stay vectorised."""
-        by_size: dict[int, list[int]] = {}
-        for group, members in enumerate(self._members):
-            by_size.setdefault(len(members), []).append(group)
-        lines = self._cells.unlabelled().swapaxes(self._along, -1)
-        parts = []
-        for size, groups in (by_size or {1: []}).items():
-            index = np.array([self._members[group] for group in groups], np.int64)
-            parts.append(reduction(lines[..., index.reshape(len(groups), size)]))
-        whole: Any = parts[0]
-        if len(parts) > 1:
-            order = np.argsort([group for groups in by_size.values() for group in groups])
-            whole = np.concatenate(parts, axis=-1)[..., order]
-        result: Array = whole.swapaxes(self._along, -1)
-        axes = self._cells.axes
-        if axes is None or self._axis is None:
-            return result
-        return result.with_axes(_replaced(axes, self._along, self._axis))
-
-
-def _replaced(axes: Frame, along: int, axis: Axis) -> Frame:
-    return checked_frame((*axes[:along], axis, *axes[along + 1 :]))
-
-
-def grouped(cells: Array, key: Any, by: Any, name: str | None, labels: Any) -> Groups:
+def grouped(cells: Array, key: Any, by: Any, name: str | None, labels: Any) -> Groups[Array]:
     axes = cells.required_axes()
     if by is None and not is_data(key):
         along, columns = _columns(axes, [key] if isinstance(key, str) else list(key))
@@ -185,7 +107,7 @@ def reduced_levels(cells: Array, levels: list[str], reduction: Callable[[Array, 
     return grouped(cells, rest, None, None, None)._reduced(lambda lines: reduction(lines, -1))
 
 
-def windows(cells: Array, axis: int | str, length: int, cyclic: bool) -> Groups:
+def windows(cells: Array, axis: int | str, length: int, cyclic: bool) -> Groups[Array]:
     along, length = cells.dimension(axis), integer(length)
     count = cells.shape[along]
     if length < 1 or (cyclic and length > count > 0):

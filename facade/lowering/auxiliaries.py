@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any, final
 
-from unanim.expressions.nodes import EQ
+from unanim.expressions.relations import EQ
 from unanim.flat import AT_MOST, EQUAL, NOT_EQUAL
 from unanim.lowering.builder import ALWAYS, FALSE, NEVER, TRUE, Builder
 from unanim.lowering.forms import Form

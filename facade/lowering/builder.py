@@ -8,8 +8,8 @@ from math import gcd
 from typing import Final, final
 
 from unanim.errors import UnsupportedError
-from unanim.expressions.nodes import EQ, GE, GT, LT, NE
 from unanim.expressions.numbers import LIMIT, NEAR_LIMIT
+from unanim.expressions.relations import EQ, GE, GT, LT, NE
 from unanim.expressions.variables import VariableTable, linear_bounds
 from unanim.flat import AT_MOST, EQUAL, NO_SOURCE, NOT_EQUAL, UNGUARDED, FlatModel
 from unanim.lowering.forms import Form

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, Final, final
+from typing import Any, Final, final
 
 from unanim.backend import Backend
 from unanim.catalogue.definition import Definition
@@ -13,29 +13,24 @@ from unanim.expressions.nodes import Junction, Negation, as_expression
 from unanim.expressions.variables import VariableSum
 from unanim.flat import Row
 from unanim.lowering.builder import TRUE
-from unanim.lowering.context import Context, literal_expression
+from unanim.lowering.context import LoweringContext, literal_expression
 from unanim.lowering.forms import Form, form_of
-from unanim.lowering.terms import NO_VARIABLE, Value
-
-if TYPE_CHECKING:
-    from unanim.lowering.logic import Logic
+from unanim.lowering.lowerer import NO_VARIABLE, Lowerer, Value
 
 _UNRESTRICTED: Final[Any] = Definition.restricted
 
 
 @final
 class Calls:
-    def __init__(self, logic: Logic, backend: Backend) -> None:
-        self._logic = logic
+    def __init__(self, lowerer: Lowerer, backend: Backend) -> None:
+        self._lowerer = lowerer
         self._backend = backend
         self._expansions: dict[object, BoolExpr] = {}
         self._values: dict[object, Value] = {}
-        # Every variable that a row may mention.
-        self.in_rows: list[int] = []
 
     def post(self, node: ConstraintCall) -> None:
         definition = node.application.definition
-        context = Context(self._logic, definition.name, None)
+        context = LoweringContext(self._lowerer, definition.name, None)
         arguments, options = self._arguments(node.application, context)
         arguments = _restricted(definition, context, arguments, options)
         row: Row | None = invoke(definition.row, arguments, options)
@@ -47,19 +42,21 @@ class Calls:
         """A constraint without this global that is true exactly if it is."""
         definition = node.application.definition
         defined: list[int] = []
-        arguments, options = self._arguments(node.application, Context(self._logic, "", defined))
+        arguments, options = self._arguments(
+            node.application, LoweringContext(self._lowerer, "", defined)
+        )
         key = _key([definition, arguments, list(options), list(options.values())])
         body = self._expansions.get(key)
         if body is None:
             conditions: list[int] = []
-            context = Context(self._logic, definition.name, conditions)
+            context = LoweringContext(self._lowerer, definition.name, conditions)
             arguments = _restricted(definition, context, arguments, options)
             parts: list[BoolExpr] = []
             for part in invoke(definition.decompose, arguments, options):
-                self._logic.builder.spend(5)
+                self._lowerer.builder.spend(5)
                 append_constraints(part, parts)
             body = Junction(True, [literal_expression(literal) for literal in conditions] + parts)
-            self._logic.prepare(body)
+            self._lowerer.prepare(body)
             self._expansions[key] = body
         if not defined:
             return body
@@ -69,40 +66,42 @@ class Calls:
         """A constraint that free auxiliaries can satisfy exactly if the global is false."""
         definition = node.application.definition
         defined: list[int] = []
-        context = Context(self._logic, definition.name, defined)
+        context = LoweringContext(self._lowerer, definition.name, defined)
         arguments, options = self._arguments(node.application, context)
         witness: BoolExpr | None = invoke(definition.violation, [context, *arguments], options)
         if witness is None:
             return None
-        self._logic.prepare(witness)
+        self._lowerer.prepare(witness)
         return Junction(False, [*[literal_expression(~literal) for literal in defined], witness])
 
     def value(self, node: FunctionCall, strict: bool, result: int) -> Value:
         definition = node.application.definition
         defined: list[int] = []
-        context = Context(self._logic, "", None if strict else defined)
+        context = LoweringContext(self._lowerer, "", None if strict else defined)
         arguments, options = self._arguments(node.application, context)
         key = _key([definition, arguments, list(options), list(options.values())])
         value = self._values.get(key)
         if value is None:
             conditions: list[int] = []
-            context = Context(self._logic, definition.name, None if strict else conditions)
+            context = LoweringContext(
+                self._lowerer, definition.name, None if strict else conditions
+            )
             form = self._function(definition, context, arguments, options, result)
-            value = Value(form, self._logic.auxiliaries.conjunction(conditions))
+            value = Value(form, self._lowerer.auxiliaries.conjunction(conditions))
             self._values[key] = value
         if not defined:
             return value
-        return Value(value.form, self._logic.auxiliaries.conjunction([value.defined, *defined]))
+        return Value(value.form, self._lowerer.auxiliaries.conjunction([value.defined, *defined]))
 
     def _function(
         self,
         definition: Any,
-        context: Context,
+        context: LoweringContext,
         given: list[Any],
         options: dict[str, Any],
         offered: int,
     ) -> Form:
-        builder = self._logic.builder
+        builder = self._lowerer.builder
         arguments = _restricted(definition, context, given, options)
         row: Row | None = invoke(definition.row, arguments, options)
         if row is not None:
@@ -114,22 +113,22 @@ class Calls:
                 builder.narrow(offered, lower, upper)
             row.arguments["result"] = result
             if self._offer(row):
-                self.in_rows.append(result)
+                self._lowerer.in_rows.append(result)
                 return form_of(result)
             if offered == NO_VARIABLE:
                 builder.drop_last_variable()
         expression = as_expression(invoke(definition.decompose, arguments, options))
-        self._logic.prepare(expression)
-        return self._logic.terms.form(expression, context.conditions)
+        self._lowerer.prepare(expression)
+        return self._lowerer.form(expression, context.conditions)
 
     def _arguments(
-        self, application: Application, context: Context
+        self, application: Application, context: LoweringContext
     ) -> tuple[list[Any], dict[str, Any]]:
-        self._logic.builder.spend(len(application.operands) + 10)
+        self._lowerer.builder.spend(len(application.operands) + 10)
         return application.substituted([context.simple(item) for item in application.operands])
 
     def _offer(self, row: Row) -> bool:
-        flat = self._logic.builder.flat
+        flat = self._lowerer.builder.flat
         taken = row.kind == "product" or self._backend.accepts(row, flat)
         if taken:
             flat.rows.append(row)
@@ -137,7 +136,7 @@ class Calls:
 
 
 def _restricted(
-    definition: Any, context: Context, given: list[Any], options: dict[str, Any]
+    definition: Any, context: LoweringContext, given: list[Any], options: dict[str, Any]
 ) -> list[Any]:
     """The context, and then the arguments for `row` and `decompose`."""
     arguments: list[Any] = [context]

@@ -7,26 +7,14 @@ from typing import Any, Final, final
 from unanim.backend import Backend
 from unanim.expressions.base import BoolExpr, Expr
 from unanim.expressions.calls import ConstraintCall, FunctionCall, invoke
-from unanim.expressions.nodes import (
-    EQ,
-    GE,
-    GT,
-    LE,
-    LT,
-    NE,
-    RELATIONS,
-    Comparison,
-    Conditional,
-    Junction,
-    Negation,
-    RealComparison,
-)
+from unanim.expressions.nodes import Comparison, Conditional, Junction, Negation, RealComparison
+from unanim.expressions.relations import EQ, GE, GT, LE, LT, NE, RELATIONS
 from unanim.expressions.traversal import bottom_up, chain_members
 from unanim.expressions.variables import LinearBlock
-from unanim.lowering.auxiliaries import Auxiliaries
 from unanim.lowering.builder import FALSE, TRUE, Builder
 from unanim.lowering.calls import Calls
 from unanim.lowering.forms import Form, empty_form, form_of
+from unanim.lowering.lowerer import Lowerer, Value
 from unanim.lowering.terms import Terms
 
 # Nodes nested deeper than this are lowered bottom-up beforehand, which bounds the recursion.
@@ -35,17 +23,13 @@ _MIRRORED: Final = {EQ: EQ, NE: NE, LE: GE, GE: LE, LT: GT, GT: LT}
 
 
 @final
-class Logic:
-    """With `functional`, the declared variables determine every auxiliary."""
-
+class Logic(Lowerer):
     __deletable__ = ("calls", "terms")
 
     def __init__(self, builder: Builder, backend: Backend, functional: bool) -> None:
-        self.builder: Builder = builder
-        self.auxiliaries: Auxiliaries = Auxiliaries(builder)
+        super().__init__(builder, functional)
         self.terms: Terms = Terms(self)
         self.calls: Calls = Calls(self, backend)
-        self.functional: bool = functional
         self.reals: Any = None
         self._exact: dict[BoolExpr, int] = {}
         self._implying_true: dict[BoolExpr, int] = {}
@@ -59,6 +43,12 @@ class Logic:
         self.reals = None
         for cache in (self._exact, self._implying_true, self._implying_false):
             cache.clear()
+
+    def form(self, node: Expr, conditions: list[int] | None) -> Form:
+        return self.terms.form(node, conditions)
+
+    def value(self, node: FunctionCall, strict: bool, result: int) -> Value:
+        return self.calls.value(node, strict, result)
 
     def post(self, constraint: BoolExpr) -> None:
         self.prepare(constraint)

@@ -7,7 +7,8 @@ from typing import Final, final
 
 from unanim.backend import Backend
 from unanim.expressions.base import BoolExpr, Expr
-from unanim.expressions.nodes import EQ, GE, GT, LT, Comparison
+from unanim.expressions.nodes import Comparison
+from unanim.expressions.relations import EQ, GE, GT, LT
 from unanim.expressions.variables import LinearBlock, VariableTable
 from unanim.flat import AT_MOST, EQUAL, NO_SOURCE, Objective
 from unanim.lowering.builder import Builder
@@ -29,7 +30,7 @@ class Lowering:
         self.builder = Builder(table, pause)
         self.flat = self.builder.flat
         self._logic = Logic(self.builder, backend, functional)
-        self._in_rows = self._logic.calls.in_rows
+        self._in_rows = self._logic.in_rows
         if table.reals:
             from unanim.lowering.reals import RealLowering
 

@@ -5,19 +5,13 @@ from __future__ import annotations
 from fractions import Fraction
 from functools import lru_cache
 from math import inf
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import Any, TypeAlias
 
 from unanim.backend import Backend
 from unanim.errors import UnsupportedError
 from unanim.expressions.base import Expr
 from unanim.expressions.nodes import (
-    EQ,
-    GE,
-    GT,
-    LE,
     LINEAR,
-    LT,
-    NE,
     TOLERANCE,
     RealComparison,
     RealExpr,
@@ -25,14 +19,13 @@ from unanim.expressions.nodes import (
     constant_value,
 )
 from unanim.expressions.numbers import exact
+from unanim.expressions.relations import EQ, GE, GT, LE, LT, NE
 from unanim.expressions.variables import RealVar, VariableTable
 from unanim.lowering.builder import FALSE, TRUE
+from unanim.lowering.logic import Logic
 from unanim.lowering.real_tables import MARGIN, Function, Number, RealRow, RealTables
 from unanim.reals.linear import Ratio, real_nodes, weighted_terms
 from unanim.reals.values import function_value
-
-if TYPE_CHECKING:
-    from unanim.lowering.logic import Logic
 
 Form: TypeAlias = dict[int, Any]
 """The exact coefficient of each variable, and under `ONE` the constant."""
@@ -138,7 +131,7 @@ class RealLowering:
     def _term(self, node: Expr, side: int, conditions: Conditions) -> Form:
         if not isinstance(node, RealExpr):
             whole = self._logic.terms.form(node, conditions)
-            self._logic.calls.in_rows.extend(whole.variables)
+            self._logic.in_rows.extend(whole.variables)
             return {
                 ONE: whole.constant,
                 **dict(zip(whole.variables, whole.coefficients, strict=True)),
@@ -347,7 +340,7 @@ class RealLowering:
         elif guard != TRUE or len(terms) > 1 or not self._fold(terms, lower, upper):
             self.tables.rows.append(RealRow(terms, lower, upper, guard))
             if guard != TRUE:
-                self._logic.calls.in_rows.append(guard)
+                self._logic.in_rows.append(guard)
 
     def _fold(self, terms: Form, lower: Number, upper: Number) -> bool:
         """Narrow a real variable's bounds. Whether crossed ones are a clash is for the solver."""

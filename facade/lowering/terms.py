@@ -6,41 +6,29 @@ collects the literals that say it is defined; None means that it must be, so the
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Final, final
+from typing import final
 
 from unanim.expressions.base import BoolExpr, Expr
 from unanim.expressions.calls import FunctionCall
-from unanim.expressions.nodes import EQ, Addition, Conditional, Scaled, Sum
+from unanim.expressions.nodes import Addition, Conditional, Scaled, Sum
+from unanim.expressions.relations import EQ
 from unanim.expressions.traversal import SMALL
 from unanim.expressions.variables import VariableSum
 from unanim.lowering.builder import FALSE, TRUE
 from unanim.lowering.forms import Form, empty_form, form_of
-
-if TYPE_CHECKING:
-    from unanim.lowering.logic import Logic
-
-NO_VARIABLE: Final = -1
-
-
-@final
-class Value:
-    """A lowered expression, and the literal that says whether it is defined."""
-
-    def __init__(self, form: Form, defined: int) -> None:
-        self.form = form
-        self.defined = defined
+from unanim.lowering.lowerer import NO_VARIABLE, Lowerer, Value
 
 
 @final
 class Terms:
-    def __init__(self, logic: Logic) -> None:
-        self._logic = logic
+    def __init__(self, lowerer: Lowerer) -> None:
+        self._lowerer = lowerer
         self._values: dict[Expr, Value] = {}
 
     def form(self, node: Expr, conditions: list[int] | None) -> Form:
         form = empty_form()
         self.add(node, 1, form, conditions)
-        self._logic.builder.normalise(form)
+        self._lowerer.builder.normalise(form)
         return form
 
     def add(self, node: Expr, factor: int, form: Form, conditions: list[int] | None) -> None:
@@ -65,7 +53,7 @@ class Terms:
             for term in node.terms:
                 self.add(term, factor, form, conditions)
         elif isinstance(node, BoolExpr):
-            add_literal(self._logic.literal(node), factor, form)
+            add_literal(self._lowerer.literal(node), factor, form)
         else:
             self.add_function(node, factor, form, conditions, NO_VARIABLE)
 
@@ -78,7 +66,7 @@ class Terms:
         nodes, node_factors = [root], [root_factor]
         while nodes:
             node, factor = nodes.pop(), node_factors.pop()
-            self._logic.builder.spend(1)
+            self._lowerer.builder.spend(1)
             if not _is_large_sum(node):
                 self.add(node, factor, form, conditions)
                 continue
@@ -108,7 +96,7 @@ class Terms:
         value = self._values.get(node)
         if value is None:
             if isinstance(node, FunctionCall):
-                value = self._logic.calls.value(node, conditions is None, result)
+                value = self._lowerer.value(node, conditions is None, result)
             else:
                 assert isinstance(node, Conditional)
                 value = self._conditional(node, conditions is None)
@@ -120,13 +108,13 @@ class Terms:
         if literal == TRUE:
             return
         if conditions is None:
-            self._logic.builder.add_clause([literal])
+            self._lowerer.builder.add_clause([literal])
         else:
             conditions.append(literal)
 
     def _conditional(self, node: Conditional, strict: bool) -> Value:
-        builder, auxiliaries = self._logic.builder, self._logic.auxiliaries
-        condition = self._logic.literal(node.condition)
+        builder, auxiliaries = self._lowerer.builder, self._lowerer.auxiliaries
+        condition = self._lowerer.literal(node.condition)
         decided = builder.resolved(condition)
         if decided == TRUE or decided == FALSE:
             conditions: list[int] = []

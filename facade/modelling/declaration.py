@@ -17,7 +17,7 @@ from unanim.expressions.arrays.axes import Integers, LabelledShape, axes_of, cel
 from unanim.expressions.arrays.cells import Variables
 from unanim.expressions.arrays.frames import shape_axes
 from unanim.expressions.base import Expr
-from unanim.expressions.choices import Choice, ChoiceArray
+from unanim.expressions.choices import Choice, ChoiceArray, wrap
 from unanim.expressions.numbers import bounds_reach, check_range, integer, integer_array, plain
 from unanim.expressions.variables import BoolVar, IntVar, VariableTable
 from unanim.support.sizes import MOST_AXES, cheap_shape, check_axes, check_size
@@ -134,6 +134,19 @@ def declarations(table: VariableTable) -> Iterator[tuple[range, str | None, tupl
     for start, (name, shape, boolean) in zip(table.starts, table.declarations, strict=True):
         if size := math.prod(shape):
             yield range(start, start + size), name, shape, boolean
+
+
+def declared(table: VariableTable) -> dict[str, Any]:
+    """Each variable or array as it was made, by name."""
+    found: dict[str, Any] = {}
+    for place, (name, shape, _) in enumerate(table.declarations):
+        start = table.starts[place]
+        key = name if name and name not in found else f"{name or ''}_v{start}"
+        cells = table.variables(list(range(start, start + math.prod(shape))))
+        found[key] = array(cells).reshape(shape).with_axes(axes_of(shape)) if shape else cells[0]
+        if place in table.choices:
+            found[key] = wrap(found[key], table, table.choices[place])
+    return found
 
 
 def checked_name(name: object) -> str | None:

@@ -2,15 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator, Mapping
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Hashable, Iterator
+from typing import NamedTuple
 
-from unanim.expressions.arrays.axes import written
 from unanim.expressions.base import BoolExpr
 from unanim.expressions.variables import LinearBlock
-
-if TYPE_CHECKING:
-    from unanim.modelling.problem import Constraint, Problem
+from unanim.modelling.problem import Constraint, Problem
 
 
 class Member(NamedTuple):
@@ -34,8 +31,3 @@ def named_members(problem: Problem) -> Iterator[tuple[str | None, dict[str, Hash
             members(constraint) if constraint.place else [Member(constraint[0], {})]
         ):
             yield constraint.name, labels, node
-
-
-def member_name(name: str | None, labels: Mapping[str, Hashable]) -> str:
-    """As in `cover[day=Mon, shift=early]`."""
-    return (name or "") + (f"[{written(labels)}]" if labels else "")

@@ -14,22 +14,23 @@ from unanim.errors import GuessError, ModelError
 from unanim.evaluator import NONE_FOUND, Evaluator, first_outside_domain
 from unanim.expressions.arguments import add_constraints, flat_items, is_many, numbers
 from unanim.expressions.arrays import array, has_labels, values_for
-from unanim.expressions.arrays.axes import Place
+from unanim.expressions.arrays.axes import Place, member_name
 from unanim.expressions.base import BoolExpr, Expr
 from unanim.expressions.choices import Choice, Symbols
 from unanim.expressions.nodes import require_owner
 from unanim.expressions.numbers import integer
-from unanim.expressions.printing import escaped
 from unanim.expressions.traversal import record, replay
 from unanim.expressions.variables import RealVar, VariableTable
 from unanim.flat import SearchAdvice
 from unanim.goals.levels import Goals, Level, Sense, folded
-from unanim.modelling.members import member_name
 from unanim.reals.assignments import values_by_type
 from unanim.support.sizes import check_size
+from unanim.support.text import escaped
 
 Origin = tuple[str | None, str, int, Place | None]
 ASSUMED: Origin = (None, "assumed", 0, None)
+DEFINITIONS = "task definitions"
+"""The name of the constraints that tie a task's variables together; no explanation blames them."""
 Restarts = Literal["none", "constant", "linear", "geometric", "luby"]
 
 

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from itertools import islice
 
-from unanim.expressions.arrays.axes import axes_of, size_of
-from unanim.expressions.printing import escaped
+from unanim.expressions.arrays.axes import axes_of, member_name, size_of
 from unanim.modelling.declaration import declarations
-from unanim.modelling.members import member_name, named_members
+from unanim.modelling.members import named_members
 from unanim.modelling.problem import Problem
+from unanim.support.text import escaped
 
 _LISTED_LINES = 200
 

@@ -14,7 +14,8 @@ from unanim.errors import ModelError
 from unanim.expressions.arguments import integers
 from unanim.expressions.arrays.alignment import goes_by_position
 from unanim.expressions.arrays.building import array, joined
-from unanim.expressions.arrays.core import Array, Axes
+from unanim.expressions.arrays.core import Array
+from unanim.expressions.arrays.labelling import Axes
 from unanim.expressions.nodes import Constant
 from unanim.support.sizes import check_shape
 

@@ -10,7 +10,8 @@ from operator import length_hint
 from time import monotonic
 from typing import Any, Generic, TypeVar
 
-from unanim.parallel.pool import Pool, open_pool
+from unanim.parallel.opening import open_pool
+from unanim.parallel.pool import Pool
 
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")

@@ -58,16 +58,3 @@ class Pool(ABC, Generic[Task, Outcome]):
 
     def __exit__(self, *exception: object) -> None:
         self.close()
-
-
-def open_pool(
-    start: Start[Task, Outcome], executor: object, *, is_bare: bool = False, may_fork: bool = False
-) -> Pool[Task, Outcome]:
-    """The last two settings are those of a local `Process`."""
-    if executor is None:
-        from unanim.parallel.local import LocalPool
-
-        return LocalPool(start, is_bare, may_fork)
-    from unanim.parallel.remote import RemotePool
-
-    return RemotePool(start, executor)

@@ -15,12 +15,7 @@ from unanim.catalogue.values.extrema import maximum, minimum
 from unanim.errors import ModelError, RangeError
 from unanim.expressions.base import Expr
 from unanim.expressions.nodes import (
-    GE,
-    GT,
-    LE,
     LINEAR,
-    LT,
-    NE,
     Addition,
     Comparison,
     Constant,
@@ -32,6 +27,7 @@ from unanim.expressions.nodes import (
     is_constant,
 )
 from unanim.expressions.numbers import LIMIT, check_range, exact
+from unanim.expressions.relations import GE, GT, LE, LT, NE
 from unanim.expressions.variables import table_of, variable_sums
 from unanim.reals.linear import Ratio, real_nodes, weighted_terms
 

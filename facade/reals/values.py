@@ -48,3 +48,10 @@ def function_value(name: str, values: list[Any]) -> Any:
 def shown(figure: Any) -> float | None:
     """An exact fraction is shown as the nearest float."""
     return figure if figure is None or type(figure) is int else float(figure)
+
+
+def relative_gap(objective: Any, bound: Any) -> Any:
+    """Their difference as a share of the objective; infinite if that is 0 and the bound is not."""
+    if objective == bound:
+        return 0
+    return abs(objective - bound) / abs(objective) if objective else math.inf

@@ -18,13 +18,15 @@ from unanim.expressions.nodes import as_boolean
 from unanim.model import Model
 from unanim.modelling.problem import Constraint
 from unanim.routing.nodes import Nodes
-from unanim.routing.tables import Roll
+from unanim.routing.tables import Labels
 
 NO_VEHICLE = -1
 
 
 class Circuit:
-    def __init__(self, model: Model, places: Roll, vehicles: Roll, nodes: Nodes, name: str) -> None:
+    def __init__(
+        self, model: Model, places: Labels, vehicles: Labels, nodes: Nodes, name: str
+    ) -> None:
         self.model, self.places, self.vehicles, self.nodes = model, places, vehicles, nodes
         self.prefix = f"{name} " if name else ""
         self._stops = _node_labels(places, vehicles, nodes)
@@ -118,14 +120,14 @@ class Circuit:
         self.model.adopt(Constraint(as_boolean(rule), *origin, cell) for rule, cell in placed)
 
 
-def _node_labels(places: Roll, vehicles: Roll, nodes: Nodes) -> list[Hashable]:
+def _node_labels(places: Labels, vehicles: Labels, nodes: Nodes) -> list[Hashable]:
     """In the user's terms, for explanations."""
     others = [f"start of {label}" for label in vehicles.labels] + ["end"] * nodes.has_spare
     customers = [places.labels[place] for place in nodes.customers]
     return [*customers, *(_unused(label, places) for label in others)]
 
 
-def _unused(label: str, places: Roll) -> str:
+def _unused(label: str, places: Labels) -> str:
     while label in places.labels:
         label += "'"
     return label

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from unanim.expressions.printing import escaped
 from unanim.plotting import colour
+from unanim.support.text import escaped
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

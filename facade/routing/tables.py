@@ -26,7 +26,7 @@ from unanim.expressions.numbers import integer, integer_array, is_endless, plain
 MAX_NODES = 5_000
 
 
-class Roll:
+class Labels:
     """The places or the vehicles of a fleet, in order."""
 
     def __init__(self, noun: str, labels: Iterable[Hashable], is_labelled: bool) -> None:
@@ -162,7 +162,7 @@ class Roll:
             raise ModelError(f"{what} {' and '.join(faults)}")
 
 
-def places_of(distances: Any) -> Roll:
+def places_of(distances: Any) -> Labels:
     if is_data(distances) and not is_pandas(distances, "DataFrame"):
         raise ModelError(
             "the distances are a matrix or a DataFrame, with a row and a column for each place; "
@@ -171,11 +171,11 @@ def places_of(distances: Any) -> Roll:
     if not hasattr(distances, "__len__") or not 0 < len(distances) <= MAX_NODES:
         raise ModelError(f"the distances must be a square matrix of 1 to {MAX_NODES:,} places")
     if is_pandas(distances):
-        return Roll("place", index_axis(distances.index).labels, True)
-    return Roll("place", range(len(distances)), False)
+        return Labels("place", index_axis(distances.index).labels, True)
+    return Labels("place", range(len(distances)), False)
 
 
-def vehicles_of(vehicles: Any) -> Roll:
+def vehicles_of(vehicles: Any) -> Labels:
     if isinstance(vehicles, str) or is_pandas(vehicles):
         raise ModelError("`vehicles` is a number, or a list or Index of their names")
     is_named = isinstance(vehicles, Iterable)
@@ -184,4 +184,4 @@ def vehicles_of(vehicles: Any) -> Roll:
     names = labels_in(vehicles) if is_named else range(integer(vehicles))
     if not names or names[MAX_NODES:]:
         raise ModelError(f"a fleet has 1 to {MAX_NODES:,} vehicles, not {vehicles!r:.80}")
-    return Roll("vehicle", names, is_named)
+    return Labels("vehicle", names, is_named)

@@ -10,9 +10,6 @@ from unanim.expressions.base import Expr
 from unanim.expressions.nodes import is_constant
 from unanim.expressions.numbers import integer, plain
 
-DEFINITIONS = "task definitions"
-"""The name of the constraints that tie a task's variables together; no explanation blames them."""
-
 
 def label(value: object, what: str) -> Hashable:
     """A name, as the plain Python value that it stands for."""

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from unanim.expressions.printing import escaped
 from unanim.plotting import PALETTE, colour, resize
+from unanim.support.text import escaped
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

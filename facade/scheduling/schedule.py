@@ -16,13 +16,13 @@ from unanim.errors import ModelError
 from unanim.expressions.base import BoolExpr, Expr, Operand
 from unanim.expressions.nodes import as_boolean, common_owner
 from unanim.expressions.numbers import is_endless
-from unanim.modelling.problem import Constraint
+from unanim.modelling.problem import DEFINITIONS, Constraint
 from unanim.modelling.structures import Completion, Transaction
 from unanim.plotting import picture
-from unanim.scheduling.checks import DEFINITIONS, amount, entries, label, natural, text_of, whole
+from unanim.scheduling.checks import amount, entries, label, natural, text_of, whole
 from unanim.scheduling.outcome import chart_of, frame_of
 from unanim.scheduling.resources import Booking, Resource
-from unanim.scheduling.tasks import Mode, Task, Way
+from unanim.scheduling.tasks import CheckedMode, Mode, Task
 
 if TYPE_CHECKING:
     from pathlib import Path
@@ -186,24 +186,24 @@ class Schedule:
 
     def _ways(
         self, owner: str, duration: object, common: dict[Resource, int | Expr], modes: Any
-    ) -> dict[Hashable, Way]:
+    ) -> dict[Hashable, CheckedMode]:
         if (duration is None) == (modes is None):
             raise ModelError(f"{owner} needs either a duration or `modes`, and not both")
         if modes is None:
-            return {None: Way(amount(duration, f"the duration of {owner}"), common)}
+            return {None: CheckedMode(amount(duration, f"the duration of {owner}"), common)}
         choices = entries(modes)
         if choices is None:
             raise ModelError(
                 f"the modes of {owner} must be a dict or a Series, as in `{{saw: 4, laser: 2}}`"
             )
-        ways: dict[Hashable, Way] = {}
+        ways: dict[Hashable, CheckedMode] = {}
         for key, value in choices:
             mode = value if isinstance(value, Mode) else Mode(value, {key: 1})
             name = key.name if isinstance(key, Resource) else label(key, f"a mode of {owner}")
             if name in ways:
                 raise ModelError(f"{owner} has the mode {name!r} twice")
             demands = self._demands(mode.on, owner, common)
-            ways[name] = Way(
+            ways[name] = CheckedMode(
                 amount(mode.duration, f"the duration of {owner} in mode {name!r}"), demands
             )
         if not ways:

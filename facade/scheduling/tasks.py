@@ -24,7 +24,7 @@ class Mode(NamedTuple):
     on: object = ()
 
 
-class Way(NamedTuple):
+class CheckedMode(NamedTuple):
     """A mode that has been checked."""
 
     duration: int | Expr
@@ -38,7 +38,7 @@ class Task:
         self,
         model: Model,
         name: Hashable,
-        ways: dict[Hashable, Way],
+        ways: dict[Hashable, CheckedMode],
         horizon: int,
         present: BoolExpr,
         kind: Hashable,

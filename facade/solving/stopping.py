@@ -11,19 +11,13 @@ from typing import Any
 
 from unanim.errors import ModelError
 from unanim.expressions.numbers import exact, number
+from unanim.reals.values import relative_gap
 from unanim.support.clock import Deadline
 
 STOP_SETTINGS = ("gap", "absolute_gap", "patience")
 POLL_SECONDS = 0.005
 # Back ends expect a deadline to be finite, so 30 years stand for none.
 _FAR_SECONDS = 1e9
-
-
-def relative_gap(objective: Any, bound: Any) -> Any:
-    """Their difference as a share of the objective; infinite if that is 0 and the bound is not."""
-    if objective == bound:
-        return 0
-    return abs(objective - bound) / abs(objective) if objective else math.inf
 
 
 def _limit(value: object, name: str, meaning: str) -> Any:

@@ -12,9 +12,10 @@ from unanim.evaluator import Evaluator
 from unanim.expressions.arguments import is_many
 from unanim.expressions.base import Expr
 from unanim.expressions.choices import ChoiceVar
-from unanim.expressions.nodes import EQ, NE, Comparison
+from unanim.expressions.nodes import Comparison
+from unanim.expressions.relations import EQ, NE
 from unanim.expressions.traversal import variable_ids
-from unanim.model import Model
+from unanim.modelling.declaration import declared
 from unanim.modelling.problem import Problem
 from unanim.support.user_code import defined_in_file, names_a_file
 from unanim.teaching.domains import Domains, encoded, id_of, public_variable
@@ -34,9 +35,7 @@ class SearchState(Domains):
     @cached_property
     def declared(self) -> dict[str, Any]:
         """The model's variables and arrays by name."""
-        model = Model()
-        model._draft = self._problem
-        return model.declared
+        return declared(self._problem.table)
 
 
 class Decision(NamedTuple):

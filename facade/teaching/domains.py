@@ -10,8 +10,8 @@ from unanim.expressions.arguments import is_many
 from unanim.expressions.base import Expr
 from unanim.expressions.choices import Choice, ChoiceVar, wrap
 from unanim.expressions.numbers import integer
-from unanim.expressions.printing import escaped
 from unanim.expressions.variables import BoolVar, VariableTable, label
+from unanim.support.text import escaped
 
 MOST_LISTED = 16_384
 _MOST_SHOWN = 12

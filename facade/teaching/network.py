@@ -16,7 +16,8 @@ from unanim.catalogue.values.distinct import AllDifferent, all_different
 from unanim.errors import RangeError, UnsupportedError
 from unanim.expressions.base import BoolExpr, Expr
 from unanim.expressions.calls import ConstraintCall
-from unanim.expressions.nodes import NE, Comparison, Junction, Scaled, as_boolean
+from unanim.expressions.nodes import Comparison, Junction, Scaled, as_boolean
+from unanim.expressions.relations import NE
 from unanim.expressions.traversal import SMALL, bottom_up, conjuncts, variable_ids, with_operands
 from unanim.expressions.variables import BoolVar, LinearBlock, VariableSum, VariableTable
 from unanim.flat import NO_SOURCE, FlatModel
@@ -40,7 +41,7 @@ class Part(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Network:
+class ConstraintNetwork:
     domains: list[Sequence[int]]
     parts: list[Part]
     shape_of: list[int]
@@ -110,7 +111,7 @@ def network_of(
     keeps_globals: bool,
     optimise: bool,
     pause: Callable[[], None],
-) -> Network:
+) -> ConstraintNetwork:
     """Unless it is to `optimise`, an objective need only be defined."""
     table = problem.table
     require_integers(problem)
@@ -124,7 +125,7 @@ def network_of(
         numbers.setdefault((domain, isinstance(table.variable(id), BoolVar)), len(numbers))
         for id, domain in enumerate(domains)
     ]
-    network = Network(domains, parts, [], [])
+    network = ConstraintNetwork(domains, parts, [], [])
     known: dict[Hashable, int] = {}
     for number, part in enumerate(parts):
         pause()

@@ -12,9 +12,9 @@ from unanim.registry import load_backend
 from unanim.solving.run import deadline_after
 from unanim.support.clock import Clock
 from unanim.teaching.domains import Domains, encoded, id_of
-from unanim.teaching.network import Network, network_of
+from unanim.teaching.network import ConstraintNetwork, network_of
 from unanim.teaching.reasons import Reasons
-from unanim.teaching.removals import Ledger, Reason, Removal
+from unanim.teaching.removals import Reason, Removal, RemovalLog
 
 Level = Literal["node", "arc", "global", "singleton", "path"]
 
@@ -23,18 +23,18 @@ class Narrower(Protocol):
     """What the native back end offers beyond solving."""
 
     def narrow(
-        self, network: Network, level: str, checkpoint: Callable[[], None], observer: Any
+        self, network: ConstraintNetwork, level: str, checkpoint: Callable[[], None], observer: Any
     ) -> None: ...
 
 
 class Propagation(Domains):
     """The remaining domains. It is false, and they are all empty, if there is no solution."""
 
-    def __init__(self, level: str, ledger: Ledger, conflict: Reason | None) -> None:
-        self._domains = ledger.domains if conflict is None else [()] * len(ledger.domains)
-        super().__init__(ledger.table, self._domains.__getitem__)
+    def __init__(self, level: str, log: RemovalLog, conflict: Reason | None) -> None:
+        self._domains = log.domains if conflict is None else [()] * len(log.domains)
+        super().__init__(log.table, self._domains.__getitem__)
         self.level = level
-        self.removals: list[Removal] = ledger.removals
+        self.removals: list[Removal] = log.removals
         """Every loss, in order."""
         self.conflict = conflict
         """What left a variable without a value, if anything did."""
@@ -68,26 +68,26 @@ class Propagation(Domains):
 
 
 class _Listener:
-    def __init__(self, ledger: Ledger, reasons: Reasons) -> None:
-        self._ledger = ledger
+    def __init__(self, log: RemovalLog, reasons: Reasons) -> None:
+        self._log = log
         self._reasons = reasons
         self.conflict: Reason | None = None
 
     def pruned(self, variable: int, first: int, last: int, constraint: int) -> None:
-        self._reasons.charge(self._ledger, variable, first, last, constraint)
+        self._reasons.charge(self._log, variable, first, last, constraint)
 
     def failed(self, constraint: int) -> None:
-        self.conflict = self._reasons.for_failure(self._ledger, constraint)
+        self.conflict = self._reasons.for_failure(self._log, constraint)
 
     def refuted(self, variable: int, value: int, constraint: int) -> None:
         reason = replace(self._reasons[constraint], note="assuming it leads to a failure of ")
-        self._ledger.remove(variable, value, value, reason)
+        self._log.remove(variable, value, value, reason)
 
     def unpaired(self, variable: int, value: int, other: int) -> None:
-        name = self._ledger.table.label(other)
+        name = self._log.table.label(other)
         reason = Reason(note=f"path consistency leaves it no partner in {name}")
-        self._ledger.remove(variable, value, value, reason)
-        if not self._ledger.domains[variable] and self.conflict is None:
+        self._log.remove(variable, value, value, reason)
+        if not self._log.domains[variable] and self.conflict is None:
             self.conflict = reason
 
 
@@ -98,16 +98,16 @@ def propagate(problem: Problem, level: str, time_limit: float | None) -> Propaga
     checkpoint = Clock(deadline_after(time_limit)).check
     backend = load_backend("native")
     network = network_of(problem, backend, level in ("global", "singleton"), False, checkpoint)
-    ledger = Ledger(problem.table, network.domains)
+    log = RemovalLog(problem.table, network.domains)
     reasons = Reasons(problem, network.parts)
     if level == "path":
         _require_binary(network, reasons)
-    listener = _Listener(ledger, reasons)
+    listener = _Listener(log, reasons)
     cast(Narrower, backend).narrow(network, level, checkpoint, listener)
-    return Propagation(level, ledger, listener.conflict)
+    return Propagation(level, log, listener.conflict)
 
 
-def _require_binary(network: Network, reasons: Reasons) -> None:
+def _require_binary(network: ConstraintNetwork, reasons: Reasons) -> None:
     for number, part in enumerate(network.parts):
         free = sum(bool(network.domains[id][1:2]) for id in part.scope)
         if free > 2 and reasons[number].constraints:

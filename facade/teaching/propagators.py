@@ -9,6 +9,7 @@ from itertools import product
 from math import prod
 from typing import Any
 
+from unanim.catalogue.context import Context
 from unanim.catalogue.definition import GlobalConstraint
 from unanim.catalogue.sequences.predicate import MOST_COMBINATIONS
 from unanim.catalogue.sequences.table import table
@@ -19,7 +20,6 @@ from unanim.expressions.choices import ChoiceVar
 from unanim.expressions.nodes import as_expression
 from unanim.expressions.numbers import integer
 from unanim.flat import Row
-from unanim.lowering.context import Context
 
 _MOST_LISTED = 16_384
 

@@ -10,7 +10,7 @@ from unanim.evaluator import NONE_FOUND, Evaluator
 from unanim.flat import NO_SOURCE
 from unanim.modelling.problem import Problem
 from unanim.teaching.network import Part
-from unanim.teaching.removals import LEARNED, Ledger, Reason
+from unanim.teaching.removals import LEARNED, Reason, RemovalLog
 
 _MOST_TRIED = 1024
 
@@ -38,24 +38,24 @@ class Reasons:
         sources = dict.fromkeys(each.source for each in part.members or [part])
         return Reason(part.expression, tuple(map(self._problem.constraint, sources)))
 
-    def charge(self, ledger: Ledger, id: int, first: int, last: int, number: int) -> None:
-        """Enter in the ledger that a part has removed these values."""
-        part, values = self._parts[number], ledger.domains[id]
+    def charge(self, log: RemovalLog, id: int, first: int, last: int, number: int) -> None:
+        """Record that a part has removed these values."""
+        part, values = self._parts[number], log.domains[id]
         lost = values[bisect_left(values, first) : bisect_right(values, last)]
         if not part.members or len(lost) > _MOST_TRIED:
-            ledger.remove(id, first, last, self[number])
+            log.remove(id, first, last, self[number])
             return
         for value in lost:
-            domains = [[value] if each == id else ledger.domains[each] for each in part.scope]
-            ledger.remove(id, value, value, self._narrowest(number, domains))
+            domains = [[value] if each == id else log.domains[each] for each in part.scope]
+            log.remove(id, value, value, self._narrowest(number, domains))
 
-    def for_failure(self, ledger: Ledger, number: int) -> Reason:
+    def for_failure(self, log: RemovalLog, number: int) -> Reason:
         if number < 0 or not self._parts[number].members:
             return self[number]
-        domains = [ledger.domains[id] for id in self._parts[number].scope]
+        domains = [log.domains[id] for id in self._parts[number].scope]
         if all(domains):
             return self._narrowest(number, domains)
-        return ledger.removals[-1].reason
+        return log.removals[-1].reason
 
     def _narrowest(self, number: int, domains: list[Sequence[int]]) -> Reason:
         part = self._parts[number]

@@ -8,9 +8,9 @@ from typing import Literal
 
 from unanim.modelling.problem import Problem
 from unanim.teaching.domains import value_text
-from unanim.teaching.network import Network
+from unanim.teaching.network import ConstraintNetwork
 from unanim.teaching.reasons import Reasons
-from unanim.teaching.removals import LEARNED, Ledger, Reason, Removal
+from unanim.teaching.removals import LEARNED, Reason, Removal, RemovalLog
 
 DECIDED = Reason(note="a decision")
 REMOVALS_PER_STEP = 100
@@ -52,34 +52,34 @@ class Recorder:
         self._room = REMOVALS_PER_STEP * max(limit, 1000)
         self.steps: list[Step] = []
         self.is_cut_short = False
-        self._path: list[tuple[int, Ledger]] = []
+        self._path: list[tuple[int, RemovalLog]] = []
         """For each level, its latest step and the domains after that."""
 
-    def begin(self, network: Network) -> None:
+    def begin(self, network: ConstraintNetwork) -> None:
         self._reasons = Reasons(self._problem, network.parts)
         self._open(0, Step("start", None), network.domains)
 
-    def _open(self, level: int, step: Step, domains: Sequence[Sequence[int]]) -> Ledger:
-        ledger = Ledger(self._table, domains)
-        step.removals = ledger.removals
-        self._path[level:] = [(len(self.steps), ledger)]
+    def _open(self, level: int, step: Step, domains: Sequence[Sequence[int]]) -> RemovalLog:
+        log = RemovalLog(self._table, domains)
+        step.removals = log.removals
+        self._path[level:] = [(len(self.steps), log)]
         self.steps.append(step)
-        return ledger
+        return log
 
     def _narrow(
         self, kind: Literal["decision", "clause"], level: int, id: int, relation: str, value: int
     ) -> None:
         parent, before = self._path[level - 1 if kind == "decision" else level]
         change = f"{_SIGNS[relation]} {value_text(self._table, id, value)}"
-        ledger = self._open(level, Step(kind, parent, self._names[id], change, id), before.domains)
+        log = self._open(level, Step(kind, parent, self._names[id], change, id), before.domains)
         reason = DECIDED if kind == "decision" else LEARNED
-        first, last = ledger.domains[id][0], ledger.domains[id][-1]
+        first, last = log.domains[id][0], log.domains[id][-1]
         if relation == "!=":
-            ledger.remove(id, value, value, reason)
+            log.remove(id, value, value, reason)
         if relation in ("==", ">="):
-            ledger.remove(id, first, value - 1, reason)
+            log.remove(id, first, value - 1, reason)
         if relation in ("==", "<="):
-            ledger.remove(id, value + 1, last, reason)
+            log.remove(id, value + 1, last, reason)
 
     def is_listening(self) -> bool:
         self.is_cut_short |= len(self.steps) >= self._limit
@@ -95,9 +95,9 @@ class Recorder:
             self._reasons.charge(self._path[-1][1], variable, first, last, constraint)
 
     def settled(self, domains: list[Sequence[int]]) -> None:
-        ledger = self._path[-1][1]
+        log = self._path[-1][1]
         for id, values in enumerate([] if self.is_cut_short else domains):
-            ledger.keep(id, values, LEARNED)
+            log.keep(id, values, LEARNED)
 
     def failed(self, constraint: int) -> None:
         if self.is_cut_short:

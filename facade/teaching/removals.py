@@ -9,9 +9,9 @@ from pathlib import PurePath
 from typing import Any
 
 from unanim.expressions.base import Expr
-from unanim.expressions.printing import escaped
 from unanim.expressions.variables import VariableTable
 from unanim.modelling.problem import Constraint
+from unanim.support.text import escaped
 from unanim.teaching.domains import MOST_LISTED, decoded, listing, public_variable
 
 
@@ -69,7 +69,7 @@ class Removal:
         return f"{escaped(f'{self.table.label(self.id)} loses {lost}')}: {self.reason}"
 
 
-class Ledger:
+class RemovalLog:
     """Follows domains as they lose values, and lists each loss."""
 
     def __init__(self, table: VariableTable, domains: Iterable[Sequence[int]]) -> None:

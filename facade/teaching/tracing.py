@@ -10,18 +10,18 @@ from typing import Any
 
 from unanim.errors import GuessError, ModelError, TimeLimitError, UnsupportedError
 from unanim.expressions.arguments import is_many
-from unanim.expressions.printing import escaped
 from unanim.files import read_bytes, write_whole
 from unanim.modelling.problem import Problem
 from unanim.result import Result
 from unanim.solving.run import Run, count_limit
 from unanim.solving.textbook_options import DEFAULT_LIMIT, OBSERVER, chosen
+from unanim.support.text import escaped
 from unanim.teaching.domains import Domains
 from unanim.teaching.network import require_integers
 from unanim.teaching.recording import Recorder, Step
-from unanim.teaching.removals import Ledger
+from unanim.teaching.removals import RemovalLog
 from unanim.teaching.viewer.boards import board_for
-from unanim.teaching.viewer.page import page
+from unanim.teaching.viewer.page import page, search_data
 from unanim.teaching.viewer.tree import SIGNATURE, tree_svg
 
 MAX_VARIABLES = 2500
@@ -53,12 +53,12 @@ class Trace:
         path = [self.steps[step]]
         while path[-1].parent is not None:
             path.append(self.steps[path[-1].parent])
-        ledger = Ledger(table, map(table.domain, range(len(table.lower))))
+        log = RemovalLog(table, map(table.domain, range(len(table.lower))))
         for removal in (removal for each in reversed(path) for removal in each.removals):
             codes = removal.codes
             for run in [codes] if isinstance(codes, range) else zip(codes):
-                ledger.remove(removal.id, run[0], run[-1], removal.reason)
-        return Domains(table, ledger.domains.__getitem__)
+                log.remove(removal.id, run[0], run[-1], removal.reason)
+        return Domains(table, log.domains.__getitem__)
 
     def summary(self) -> list[str]:
         """The counts of the search, and whatever the steps leave out."""
@@ -79,7 +79,8 @@ class Trace:
 
     def to_html(self) -> str:
         """The viewer, as one page that needs no other file."""
-        return page(self)
+        search = search_data(self.problem.table, self.names, self.steps, self.board)
+        return page(self.title, self.options, self.summary(), self.to_svg(), search)
 
     def to_svg(self) -> str:
         """The search tree alone."""

@@ -7,11 +7,11 @@ import unanim as cp
 from tests.benchmarks.test_report import ROWS
 from unanim import models
 from unanim.benchmarks.plan import Selection, make_plan
+from unanim.benchmarks.prebuilt import Prebuilt
 from unanim.benchmarks.report import perturbations
 from unanim.benchmarks.report.summary import summarize
 from unanim.benchmarks.runner import Benchmark
 from unanim.benchmarks.sources.perturbed import KINDS, Perturbed
-from unanim.benchmarks.sources.prebuilt import Prebuilt
 from unanim.benchmarks.suite import read_suite
 from unanim.harness.verdict import RunStatus, Sense
 from unanim.models import queens

@@ -31,7 +31,6 @@ INTERNAL = {
     "Task": {"bookings", "definitions"},
     "Times": {"readings"},
     "Trace": {"board", "names", "problem"},
-    "Context": {"conditions"},
     "Expr": {"as_constraint", "operands", "recipe"},
 }
 # Attributes that a constructor sets with no description, and that users need.

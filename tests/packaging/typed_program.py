@@ -17,7 +17,9 @@ def build(m: cp.Model) -> None:
 
     assert_type(2 * x - abs(x) // 3 + b, cp.Expr)
     assert_type(~(x == 1) | (x < 3) & b, cp.BoolExpr)
-    assert_type(x + np.arange(3), cp.Array)
+    assert_type(x + q * np.arange(8), cp.Array)
+    assert_type(x <= q, cp.Array)
+    assert_type(x == q, cp.Array)
     assert_type(q[1:] + range(7) != x, cp.Array)
     assert_type(q.sum(), cp.Expr)
     assert_type(q.min(), cp.Expr)
@@ -33,6 +35,7 @@ def build(m: cp.Model) -> None:
     r = m.solve(backend="cpsat", time_limit=1)
     assert_type(r.status, cp.Status)
     assert_type(r[x + 1], int)
+    assert_type(r[x / 2], float)
     assert_type(r[b], bool)
     assert_type(m.count(), int)
     assert_type(next(m.solutions()), cp.Result)

@@ -21,7 +21,8 @@ from unanim.errors import BackendError, TimeLimitError, UnsupportedError
 from unanim.native.solving.parts import Part
 from unanim.native.workers.portfolio import outside_cores, outside_share, shares_proof
 from unanim.parallel.isolation.process import Lost
-from unanim.parallel.pool import Pool, open_pool
+from unanim.parallel.opening import open_pool
+from unanim.parallel.pool import Pool
 from unanim.support.clock import OutOfTimeError
 
 SHIFT_SECONDS = 0.2

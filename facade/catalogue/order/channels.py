@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from unanim.catalogue import logic
+from unanim.catalogue.context import Context
 from unanim.catalogue.definition import GlobalConstraint
 from unanim.expressions.arguments import booleans, expressions, one_each
 from unanim.expressions.base import BoolExpr, Expr, Operand
 from unanim.expressions.nodes import as_expression
 from unanim.flat import Row
-from unanim.lowering.context import Context
 
 
 class Inverse(GlobalConstraint):

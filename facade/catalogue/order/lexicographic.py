@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
+from unanim.catalogue.context import Context
 from unanim.catalogue.definition import GlobalConstraint
 from unanim.catalogue.logic import constant
 from unanim.errors import ModelError
@@ -12,7 +13,6 @@ from unanim.expressions.arguments import expressions, is_many
 from unanim.expressions.arrays import side_by_side
 from unanim.expressions.base import BoolExpr, Expr
 from unanim.flat import Row
-from unanim.lowering.context import Context
 from unanim.support.sizes import check_size
 
 

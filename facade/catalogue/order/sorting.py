@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from unanim.catalogue import logic
+from unanim.catalogue.context import Context
 from unanim.catalogue.definition import GlobalConstraint
 from unanim.catalogue.values.counting import distinct_constants
 from unanim.catalogue.values.extrema import maximum, minimum
 from unanim.expressions.arguments import expressions, one_each
 from unanim.expressions.base import BoolExpr, Expr
 from unanim.expressions.choices import Symbols
-from unanim.lowering.context import Context
 
 
 class Monotone(GlobalConstraint):

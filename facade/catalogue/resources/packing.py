@@ -8,6 +8,7 @@ from itertools import combinations
 from operator import add
 
 from unanim.catalogue import logic
+from unanim.catalogue.context import Context
 from unanim.catalogue.definition import GlobalConstraint
 from unanim.catalogue.resources.scheduling import (
     Presence,
@@ -21,7 +22,6 @@ from unanim.expressions.arrays import side_by_side
 from unanim.expressions.base import BoolExpr, Expr, Operand
 from unanim.expressions.nodes import as_expression
 from unanim.flat import Row
-from unanim.lowering.context import Context
 
 Sizes = tuple[int, ...]
 

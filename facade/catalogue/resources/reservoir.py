@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from operator import and_, mul
 
 from unanim.catalogue import logic
+from unanim.catalogue.context import Context
 from unanim.catalogue.definition import GlobalConstraint
 from unanim.catalogue.resources.scheduling import (
     Presence,
@@ -17,7 +18,6 @@ from unanim.catalogue.resources.scheduling import (
 from unanim.expressions.arguments import expressions, limit_on, one_each
 from unanim.expressions.arrays import side_by_side
 from unanim.expressions.base import BoolExpr, Expr, Operand
-from unanim.lowering.context import Context
 
 MOST_PAIRED = 200
 # Beyond this, the long tasks could pass a solver's range of integers where the events do not.

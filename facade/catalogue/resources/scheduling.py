@@ -10,12 +10,12 @@ from operator import mul
 from typing import Any, NamedTuple
 
 from unanim.catalogue import logic
+from unanim.catalogue.context import Context
 from unanim.catalogue.definition import GlobalConstraint
 from unanim.expressions.arguments import booleans, expressions, limit_on, one_each
 from unanim.expressions.arrays import side_by_side
 from unanim.expressions.base import BoolExpr, Expr, Operand
 from unanim.flat import Row
-from unanim.lowering.context import Context
 
 Presence = list[BoolExpr] | None
 _ALWAYS = logic.constant(True)

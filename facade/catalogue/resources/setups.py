@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from unanim.catalogue import logic
+from unanim.catalogue.context import Context
 from unanim.catalogue.definition import GlobalConstraint
 from unanim.catalogue.resources.scheduling import (
     Presence,
@@ -24,7 +25,6 @@ from unanim.expressions.arrays import array, has_labels, side_by_side, values_fo
 from unanim.expressions.arrays.pairing import square_in_order
 from unanim.expressions.base import BoolExpr, Expr
 from unanim.expressions.numbers import integer
-from unanim.lowering.context import Context
 from unanim.support.sizes import check_size
 
 LONGEST_SETUP = 1 << 60

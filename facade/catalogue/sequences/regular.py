@@ -8,6 +8,7 @@ from itertools import islice
 from typing import Any
 
 from unanim.catalogue import logic
+from unanim.catalogue.context import Context
 from unanim.catalogue.definition import GlobalConstraint
 from unanim.catalogue.sequences.automata import (
     MOST_TRANSITIONS,
@@ -25,7 +26,6 @@ from unanim.expressions.nodes import as_expression
 from unanim.expressions.numbers import integer
 from unanim.expressions.variables import possible_values
 from unanim.flat import Row
-from unanim.lowering.context import Context
 from unanim.support.sizes import check_size
 
 States = tuple[int, ...]

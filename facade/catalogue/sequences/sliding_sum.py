@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from itertools import accumulate
 
 from unanim.catalogue import logic
+from unanim.catalogue.context import Context
 from unanim.catalogue.definition import GlobalConstraint
 from unanim.errors import ModelError
 from unanim.expressions.arguments import expressions, limit_on
 from unanim.expressions.base import BoolExpr, Expr, Operand
 from unanim.expressions.numbers import integer
-from unanim.lowering.context import Context
 
 _LONGEST_WRITTEN_OUT = 30
 

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from unanim.catalogue import logic
+from unanim.catalogue.context import Context
 from unanim.catalogue.definition import GlobalConstraint
 from unanim.catalogue.sequences.rows import IndexedRows, Tuples, shared_rows
 from unanim.errors import ModelError
@@ -20,7 +21,6 @@ from unanim.expressions.base import BoolExpr, Expr
 from unanim.expressions.choices import Choice, Symbols
 from unanim.expressions.numbers import integer
 from unanim.flat import Row
-from unanim.lowering.context import Context
 from unanim.support.sizes import check_size
 
 

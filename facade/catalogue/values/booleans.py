@@ -7,12 +7,12 @@ from collections.abc import Iterator
 from typing import Any
 
 from unanim.catalogue import logic
+from unanim.catalogue.context import Context
 from unanim.catalogue.definition import GlobalConstraint
 from unanim.expressions.arguments import booleans, limit_on
 from unanim.expressions.base import BoolExpr, Expr, Operand
 from unanim.expressions.nodes import as_expression
 from unanim.flat import Row
-from unanim.lowering.context import Context
 
 
 class Quota(GlobalConstraint):

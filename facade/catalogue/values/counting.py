@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any, overload
 
 from unanim.catalogue import logic
+from unanim.catalogue.context import Context
 from unanim.catalogue.definition import GlobalConstraint, GlobalFunction
 from unanim.catalogue.values.membership import Holes, member
 from unanim.errors import ModelError
@@ -17,7 +18,6 @@ from unanim.expressions.arrays.pairing import values_for
 from unanim.expressions.base import BoolExpr, Expr
 from unanim.expressions.choices import Symbols
 from unanim.flat import Row
-from unanim.lowering.context import Context
 
 Values = tuple[int, ...]
 

@@ -8,6 +8,7 @@ from itertools import combinations, pairwise
 from typing import Any, Literal, get_args, overload
 
 from unanim.catalogue import logic
+from unanim.catalogue.context import Context
 from unanim.catalogue.definition import GlobalConstraint, GlobalFunction
 from unanim.catalogue.values.membership import member
 from unanim.errors import ModelError
@@ -16,7 +17,6 @@ from unanim.expressions.base import BoolExpr, Expr
 from unanim.expressions.calls import ConstraintCall
 from unanim.expressions.choices import Symbols
 from unanim.flat import Row
-from unanim.lowering.context import Context
 
 Strength = Literal["auto", "value", "bounds", "domain"]
 Ignored = tuple[int, ...]

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from typing import Any, overload
 
 from unanim.catalogue import logic
+from unanim.catalogue.context import Context
 from unanim.catalogue.definition import GlobalFunction, Relation
 from unanim.errors import ModelError
 from unanim.expressions.arguments import expressions, is_many, numbers
@@ -14,7 +15,6 @@ from unanim.expressions.arrays import Array, Axes, SomeAxes, array
 from unanim.expressions.base import BoolExpr, Expr
 from unanim.expressions.nodes import any_real, real_call
 from unanim.flat import Row
-from unanim.lowering.context import Context
 
 
 class Extremum(GlobalFunction):

@@ -8,6 +8,7 @@ from itertools import pairwise
 from operator import itemgetter
 
 from unanim.catalogue import logic
+from unanim.catalogue.context import Context
 from unanim.catalogue.definition import GlobalConstraint
 from unanim.errors import ModelError
 from unanim.expressions.arguments import expressions, is_many
@@ -15,7 +16,6 @@ from unanim.expressions.base import BoolExpr, Expr
 from unanim.expressions.choices import Symbols
 from unanim.expressions.nodes import is_constant
 from unanim.flat import Row
-from unanim.lowering.context import Context
 
 # Constants are a sorted tuple.
 Candidates = list[Expr] | tuple[int, ...]

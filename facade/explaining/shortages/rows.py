@@ -7,14 +7,15 @@ from collections.abc import Callable, Iterable
 from fractions import Fraction
 from typing import NamedTuple, Protocol, cast
 
-from unanim.explaining.rules import Member
 from unanim.expressions.calls import ConstraintCall
-from unanim.expressions.nodes import NE, Comparison, as_boolean, constant_value
+from unanim.expressions.nodes import Comparison, as_boolean, constant_value
 from unanim.expressions.numbers import exact
+from unanim.expressions.relations import NE
 from unanim.expressions.variables import VariableTable
 from unanim.flat import FlatModel
 from unanim.goals.limits import may_be_undefined
 from unanim.lowering.lower import Lowering
+from unanim.modelling.rules import Member
 from unanim.reals.scaling import scaled
 from unanim.registry import load_backend
 

@@ -11,10 +11,10 @@ from time import monotonic
 import numpy as np
 
 from unanim.errors import ModelError, TimeLimitError, UnsupportedError
-from unanim.explaining.rules import Member, Rule
 from unanim.explaining.shortages.rows import NO_MEMBER, Relaxation, relaxation_of, unit_of
 from unanim.explaining.shortages.shortage import Shortage, added_up
 from unanim.expressions.variables import VariableTable
+from unanim.modelling.rules import Member, Rule
 from unanim.support.clock import Clock
 
 LONG = 3

@@ -9,9 +9,9 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any
 
-from unanim.explaining.rules import Member, Rule
 from unanim.explaining.shortages.rows import NO_MEMBER, Relaxation, is_exact_limit, unit_of
-from unanim.expressions.printing import escaped
+from unanim.modelling.rules import Member, Rule
+from unanim.support.text import escaped
 
 _DOMAINS = "the domains"
 

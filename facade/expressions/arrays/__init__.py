@@ -1,15 +1,21 @@
 """Arrays of expressions, which index, broadcast and reduce as NumPy's do, or by labels."""
 
-# This comes first: the modules that make arrays can only be imported after it.
-from unanim.expressions.arrays.core import Array, Axes, SomeAxes
+from collections.abc import Sequence
+from typing import Any, TypeAlias
 
-# isort: split
+import numpy as np
+
 from unanim.expressions.arrays.building import array, broadcast, has_labels
+from unanim.expressions.arrays.core import Array
+from unanim.expressions.arrays.labelling import Axes, SomeAxes
 from unanim.expressions.arrays.operations import elementwise
 from unanim.expressions.arrays.pairing import side_by_side, values_for
 
+ArrayLike: TypeAlias = "Array | Sequence[Any] | np.ndarray[Any, Any]"
+
 __all__ = [
     "Array",
+    "ArrayLike",
     "Axes",
     "SomeAxes",
     "array",

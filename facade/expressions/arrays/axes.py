@@ -177,6 +177,11 @@ def cell_labels(axes: Frame, cell: int) -> dict[str, Hashable]:
     return found
 
 
+def member_name(name: str | None, labels: Mapping[str, Hashable]) -> str:
+    """As in `cover[day=Mon, shift=early]`."""
+    return (name or "") + (f"[{written(labels)}]" if labels else "")
+
+
 def written(labels: Mapping[str, Hashable]) -> str:
     """As in `day=Mon, shift=early`."""
     return ", ".join(f"{name}={text(label)}" for name, label in labels.items())

@@ -2,18 +2,16 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterable, Iterator, Mapping
-from itertools import repeat
 from typing import Any
 
 import numpy as np
 
 from unanim.errors import ModelError
 from unanim.expressions.arrays.alignment import Operand, align, fitted, goes_by_position
-from unanim.expressions.arrays.axes import Axis, Frame, Integers, cell_labels, written
-from unanim.expressions.arrays.cells import Cells, Constants, Scalars, Variables, reach_of
-from unanim.expressions.arrays.core import Array
+from unanim.expressions.arrays.axes import Axis, Integers, cell_labels, written
+from unanim.expressions.arrays.cells import Constants, Variables, reach_of
+from unanim.expressions.arrays.core import Array, object_array, scalars, whole
 from unanim.expressions.arrays.frames import is_data, read_data, shape_axes, title
 from unanim.expressions.arrays.real_cells import fractional_cells
 from unanim.expressions.base import BoolExpr, Expr
@@ -94,19 +92,6 @@ def has_labels(values: object) -> bool:
 def joined(parts: list[Array]) -> Array:
     """The cells of all parts, in one row."""
     return array([cell for part in parts for cell in part.flat])
-
-
-def whole(cells: Cells, shape: tuple[int, ...], axes: Frame | None = None) -> Array:
-    positions = np.arange(math.prod(shape))
-    return Array(cells, positions if len(shape) == 1 else positions.reshape(shape), axes)
-
-
-def scalars(items: list[Expr], shape: tuple[int, ...], axes: Frame | None = None) -> Array:
-    return whole(Scalars(items, all(map(isinstance, items, repeat(BoolExpr)))), shape, axes)
-
-
-def object_array(items: list[Any]) -> np.ndarray[Any, Any]:
-    return np.fromiter(items, dtype=object, count=len(items))
 
 
 def _flattened(values: object, leaves: list[Any], depth: int = 0) -> tuple[int, ...]:

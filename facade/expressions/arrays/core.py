@@ -6,28 +6,28 @@ import math
 import operator
 import sys
 from collections.abc import Callable, Iterator
+from itertools import repeat
 from typing import Any, NoReturn, overload
 
 import numpy as np
-from numpy.lib.array_utils import normalize_axis_index
 
 from unanim.errors import ArrayIndexError, ModelError
 from unanim.expressions.arrays import vectorised
 from unanim.expressions.arrays.alignment import goes_by_position
-from unanim.expressions.arrays.axes import ABSENT, Frame, Integers, LabelledShape, dimension
-from unanim.expressions.arrays.cells import Cells, Constants, Padded, Tests, Variables
-from unanim.expressions.arrays.labelling import Labelling
+from unanim.expressions.arrays.axes import ABSENT, Frame, Integers, LabelledShape
+from unanim.expressions.arrays.cells import Cells, Constants, Padded, Scalars, Tests, Variables
+from unanim.expressions.arrays.labelling import Axes, Labelling, SomeAxes
+from unanim.expressions.arrays.methods import METHODS, Methods
 from unanim.expressions.arrays.real_cells import Weighted
 from unanim.expressions.base import NO_TRUTH_VALUE, BoolExpr, Expr, refuse_appending
 from unanim.expressions.nodes import Junction, as_boolean, as_number, is_constant, total
 from unanim.expressions.subscripts import refuse_subscript
-from unanim.support.sizes import MOST_ITEMS, check_shape
+from unanim.support.sizes import MOST_ITEMS, check_shape, deeper
 
-SomeAxes = int | str | tuple[int | str, ...] | list[str]
-Axes = SomeAxes | None
 _PRINTED_CELLS = 200
 _FASTER_AS_SCALARS = 30
 _PLAIN_INDICES = (int, slice, np.ndarray)
+_METHODS: Methods[Array] = METHODS
 
 
 def _operator(
@@ -35,9 +35,9 @@ def _operator(
 ) -> Callable[[Array, object], Array]:
     def method(self: Array, other: object) -> Array:
         return (
-            operations.combine(operation, other, self)
+            _METHODS.combine(operation, other, self)
             if reflected
-            else operations.combine(operation, self, other)
+            else _METHODS.combine(operation, self, other)
         )
 
     return method
@@ -49,27 +49,6 @@ class Array(Labelling):
     __slots__ = ()
     __array_ufunc__ = None
     __pandas_priority__ = 5000
-
-    def __init__(self, cells: Cells, positions: Integers, axes: Frame | None = None) -> None:
-        self._cells = cells
-        self._positions = positions
-        self._axes = axes or None
-
-    def dimension(self, axis: int | str) -> int:
-        """The position of an axis, given by name or number."""
-        if isinstance(axis, str):
-            return dimension(self._axes, axis)
-        try:
-            return normalize_axis_index(axis, self._positions.ndim)
-        except (ValueError, TypeError, OverflowError) as error:
-            raise ModelError(f"bad axis {axis!r} for shape {self.shape}: {error}") from None
-
-    def with_axes(self, axes: Frame | None) -> Array:
-        return Array(self._cells, self._positions, axes)
-
-    def unlabelled(self) -> Array:
-        """The same cells, to be indexed and combined by position."""
-        return Array(self._cells, self._positions)
 
     def filled(self, numbers: Integers, fill: object) -> Array:
         """The cells at these numbers, counted row after row, and `fill` where one is `ABSENT`."""
@@ -84,7 +63,7 @@ class Array(Labelling):
             boolean = cells.boolean and isinstance(filler, BoolExpr)
             values = np.append(cells.values, filler.lower)
             return Array(Constants(values, boolean), positions % len(values))
-        return building.array([*self.flat, filler]).rearranged(lambda every: every[numbers])
+        return _METHODS.array([*self.flat, filler]).rearranged(lambda every: every[numbers])
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -125,7 +104,7 @@ class Array(Labelling):
 
     def tolist(self) -> Any:
         """Its expressions as nested lists."""
-        return building.object_array(self.flat).reshape(self.shape).tolist()
+        return object_array(self.flat).reshape(self.shape).tolist()
 
     def __len__(self) -> int:
         return len(self._positions)
@@ -142,11 +121,9 @@ class Array(Labelling):
     def __getitem__(self, index: Any) -> Any: ...
     def __getitem__(self, index: Any) -> Any:
         if self._axes is not None and not goes_by_position(self._axes):
-            from unanim.labels.selection import by_labels
-
-            return by_labels(self, index)
-        if type(index) not in _PLAIN_INDICES and operations.mentions_expression(index):
-            return operations.by_expressions(
+            return _METHODS.by_labels(self, index, False)
+        if type(index) not in _PLAIN_INDICES and mentions_expression(index):
+            return _METHODS.by_expressions(
                 self.unlabelled(), index if isinstance(index, tuple) else (index,)
             )
         try:
@@ -257,7 +234,7 @@ class Array(Labelling):
         items = self._cells.expressions(positions)
         starts = range(0, len(items), length) if length else [0] * math.prod(shape)
         reduced = [function(items[start : start + length]) for start in starts]
-        return building.scalars(reduced, shape, axes) if shape else reduced[0]
+        return scalars(reduced, shape, axes) if shape else reduced[0]
 
     @overload
     def sum(self, axis: None = None) -> Expr: ...
@@ -271,51 +248,42 @@ class Array(Labelling):
         positions, shape, length, axes = self._grouped(axis)
         if isinstance(self._cells, Weighted):
             lines = list(map(self._cells.total, positions.reshape(math.prod(shape), length)))
-            return building.scalars(lines, shape, axes) if shape else lines[0]
+            return scalars(lines, shape, axes) if shape else lines[0]
         sums = self._cells.linear(positions)
         totals = sums and vectorised.add_up(sums, math.prod(shape), length)
         if totals is None:
             return self.reduce(total, axis)
-        return building.whole(totals, shape, axes) if shape else totals.expression(0)
+        return whole(totals, shape, axes) if shape else totals.expression(0)
 
     @overload
     def min(self, axis: None = None) -> Expr: ...
     @overload
     def min(self, axis: SomeAxes) -> Any: ...
     def min(self, axis: Axes = None) -> Any:
-        from unanim.catalogue.values.extrema import minimum
-
-        return self.reduce(minimum, axis)
+        return self.reduce(_METHODS.reductions["min"], axis)
 
     @overload
     def max(self, axis: None = None) -> Expr: ...
     @overload
     def max(self, axis: SomeAxes) -> Any: ...
     def max(self, axis: Axes = None) -> Any:
-        from unanim.catalogue.values.extrema import maximum
-
-        return self.reduce(maximum, axis)
+        return self.reduce(_METHODS.reductions["max"], axis)
 
     def mean(self, axis: Axes = None) -> Any:
         """The exact mean, which need not be whole."""
-        return self._statistic("mean", axis)
+        return self.reduce(_METHODS.reductions["mean"], axis)
 
     def spread(self, axis: Axes = None) -> Any:
         """The greatest less the least."""
-        return self._statistic("spread", axis)
+        return self.reduce(_METHODS.reductions["spread"], axis)
 
     def deviation(self, axis: Axes = None) -> Any:
         """The mean distance from the mean."""
-        return self._statistic("deviation", axis)
+        return self.reduce(_METHODS.reductions["deviation"], axis)
 
     def var(self, axis: Axes = None) -> Any:
         """The variance: the mean squared distance from the mean, as in NumPy."""
-        return self._statistic("variance", axis)
-
-    def _statistic(self, name: str, axis: Axes) -> Any:
-        from unanim.expressions.arrays import statistics
-
-        return self.reduce(getattr(statistics, name), axis)
+        return self.reduce(_METHODS.reductions["variance"], axis)
 
     @overload
     def all(self, axis: None = None) -> BoolExpr: ...
@@ -344,7 +312,7 @@ class Array(Labelling):
 
     def __radd__(self, other: object) -> Array:
         refuse_appending(other)
-        return operations.combine(operator.add, other, self)
+        return _METHODS.combine(operator.add, other, self)
 
     __add__ = _operator(operator.add)
     __sub__, __rsub__ = _operator(operator.sub), _operator(operator.sub, True)
@@ -359,19 +327,19 @@ class Array(Labelling):
     __ge__, __gt__ = _operator(operator.ge), _operator(operator.gt)
 
     def __eq__(self, other: object) -> Array:  # type: ignore[override]
-        return operations.combine(operator.eq, self, other)
+        return _METHODS.combine(operator.eq, self, other)
 
     def __ne__(self, other: object) -> Array:  # type: ignore[override]
-        return operations.combine(operator.ne, self, other)
+        return _METHODS.combine(operator.ne, self, other)
 
     def __matmul__(self, other: object) -> Any:
-        return operations.matrix_product(self, other)
+        return _METHODS.matrix_product(self, other)
 
     def __rmatmul__(self, other: object) -> Any:
-        return operations.matrix_product(other, self)
+        return _METHODS.matrix_product(other, self)
 
     def dot(self, other: object) -> Any:
-        if self.ndim > 1 and goes_by_position(self._axes) and building.array(other).ndim > 2:
+        if self.ndim > 1 and goes_by_position(self._axes) and _METHODS.array(other).ndim > 2:
             raise ModelError("NumPy's `dot` and `@` differ on stacks of matrices: write `@`")
         return self @ other
 
@@ -382,13 +350,13 @@ class Array(Labelling):
         return self
 
     def __abs__(self) -> Array:
-        return operations.elementwise(operator.abs, self)
+        return _METHODS.elementwise(operator.abs, self)
 
     def __invert__(self) -> Array:
         if isinstance(self._cells, Tests):
             opposite = Tests(self._cells.sums, self._cells.relation ^ 1)
             return Array(opposite, self._positions, self._axes)
-        return operations.elementwise(operator.invert, self)
+        return _METHODS.elementwise(operator.invert, self)
 
     __truediv__, __rtruediv__ = _operator(operator.truediv), _operator(operator.truediv, True)
 
@@ -406,12 +374,10 @@ class Array(Labelling):
                 "operator (`array @ series` for `series @ array`), `.to_pandas()` or "
                 "`.unlabelled()`"
             )
-        return building.object_array(self.flat).reshape(self.shape)
+        return object_array(self.flat).reshape(self.shape)
 
     def __array_function__(self, function: Any, types: Any, arguments: Any, options: Any) -> Any:
-        from unanim.operators.numpy_functions import apply
-
-        return apply(function, arguments, options)
+        return _METHODS.numpy_function(function, arguments, options)
 
     def __repr__(self) -> str:
         if self._axes is not None:
@@ -422,5 +388,23 @@ class Array(Labelling):
         return f"cp.array({self.tolist()})"
 
 
-# These make arrays, and so need the class above.
-from unanim.expressions.arrays import building, operations  # noqa: E402
+def whole(cells: Cells, shape: tuple[int, ...], axes: Frame | None = None) -> Array:
+    positions = np.arange(math.prod(shape))
+    return Array(cells, positions if len(shape) == 1 else positions.reshape(shape), axes)
+
+
+def scalars(items: list[Expr], shape: tuple[int, ...], axes: Frame | None = None) -> Array:
+    return whole(Scalars(items, all(map(isinstance, items, repeat(BoolExpr)))), shape, axes)
+
+
+def object_array(items: list[Any]) -> np.ndarray[Any, Any]:
+    return np.fromiter(items, dtype=object, count=len(items))
+
+
+def mentions_expression(index: object, depth: int = 0) -> bool:
+    if not isinstance(index, (tuple, list)):
+        return isinstance(index, (Expr, Array))
+    for part in index:
+        if type(part) not in (int, slice) and mentions_expression(part, deeper(depth)):
+            return True
+    return False

@@ -3,29 +3,31 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING, Any, cast
+from typing import Any, Self
 
 import numpy as np
+from numpy.lib.array_utils import normalize_axis_index
 
 from unanim.errors import ModelError
 from unanim.expressions.arrays.axes import (
     Frame,
+    Integers,
     Labels,
     Place,
     cell_labels,
     checked_frame,
+    dimension,
     listing,
     written,
 )
 from unanim.expressions.arrays.cells import Cells, Tests
 from unanim.expressions.arrays.frames import shape_axes, with_labels
-from unanim.expressions.printing import escaped
+from unanim.expressions.arrays.groups import Groups
+from unanim.expressions.arrays.methods import METHODS, Methods
+from unanim.support.text import escaped
 
-if TYPE_CHECKING:
-    from unanim.expressions.arrays.axes import Integers
-    from unanim.expressions.arrays.core import Array, Axes
-    from unanim.labels.grouping import Groups
-
+SomeAxes = int | str | tuple[int | str, ...] | list[str]
+Axes = SomeAxes | None
 _PRINTED_CELLS = 12
 
 
@@ -43,13 +45,30 @@ class Labelling:
     """The base of `Array`, and of nothing else."""
 
     __slots__ = ("_axes", "_cells", "_positions")
-    _axes: Frame | None
-    _cells: Cells
-    _positions: Integers
+    _methods: Methods[Self] = METHODS
 
-    @property
-    def _array(self) -> Array:
-        return cast("Array", self)
+    def __init__(self, cells: Cells, positions: Integers, axes: Frame | None = None) -> None:
+        self._cells = cells
+        self._positions = positions
+        self._axes = axes or None
+
+    def dimension(self, axis: int | str) -> int:
+        """The position of an axis, given by name or number."""
+        if isinstance(axis, str):
+            return dimension(self._axes, axis)
+        try:
+            return normalize_axis_index(axis, self._positions.ndim)
+        except (ValueError, TypeError, OverflowError) as error:
+            raise ModelError(
+                f"bad axis {axis!r} for shape {self._positions.shape}: {error}"
+            ) from None
+
+    def with_axes(self, axes: Frame | None) -> Self:
+        return type(self)(self._cells, self._positions, axes)
+
+    def unlabelled(self) -> Self:
+        """The same cells, to be indexed and combined by position."""
+        return type(self)(self._cells, self._positions)
 
     @property
     def axes(self) -> Frame | None:
@@ -65,74 +84,58 @@ class Labelling:
             raise ModelError("this array has no labels: give its shape as a dict of labels")
         return self._axes
 
-    def rename(self, names: Mapping[str, str] | None = None, /, **more: str) -> Array:
+    def rename(self, names: Mapping[str, str] | None = None, /, **more: str) -> Self:
         """The array with new names for some axes, as in `rename(city="to")`."""
         axes = list(self.required_axes())
         for old, new in {**(names or {}), **more}.items():
-            at = self._array.dimension(old)
+            at = self.dimension(old)
             axes[at] = (shape_axes({new: axes[at]}) or ())[0]
-        return self._array.with_axes(checked_frame(axes))
+        return self.with_axes(checked_frame(axes))
 
     def to_pandas(self) -> Any:
         """Its expressions in a Series or DataFrame."""
-        return with_labels(self.required_axes(), np.asarray(self._array.unlabelled()))
+        return with_labels(self.required_axes(), np.asarray(self.unlabelled()))
 
     def sel(self, labels: Mapping[str, Any] | None = None, /, **more: Any) -> Any:
         """Select by axis name: one label, a list, a slice of labels, or a Series of Booleans."""
-        from unanim.labels.selection import by_names
-
-        return by_names(self._array, {**(labels or {}), **more})
+        return METHODS.by_names(self, {**(labels or {}), **more})
 
     @property
     def loc(self) -> Indexer:
         """Index by label; a slice includes its last label."""
-        from unanim.labels.selection import by_labels
-
-        return Indexer(lambda index: by_labels(self._array, index, integer_slices=True))
+        return Indexer(lambda index: METHODS.by_labels(self, index, True))
 
     @property
     def iloc(self) -> Indexer:
         """Index by position, and keep the labels."""
-        from unanim.labels.selection import by_positions
+        return Indexer(lambda index: METHODS.by_positions(self, index))
 
-        return Indexer(lambda index: by_positions(self._array, index))
-
-    def at(self, rows: object) -> Array:
+    def at(self, rows: object) -> Self:
         """The cells that the rows of a DataFrame name, in columns named after axes."""
-        from unanim.labels.selection import at_rows
+        return self._methods.at_rows(self, rows)
 
-        return at_rows(self._array, rows)
-
-    def align(self, data: object, fill: object = None) -> Array:
+    def align(self, data: object, fill: object = None) -> Self:
         """Data on this array's labels: extra labels are dropped, and missing ones get `fill`."""
-        from unanim.labels.selection import aligned
-
-        return aligned(self._array, data, fill)
+        return self._methods.aligned(self, data, fill)
 
     def groupby(
         self, key: object, by: object = None, *, name: str | None = None, labels: object = None
-    ) -> Groups:
+    ) -> Groups[Self]:
         """Group by columns' names, by a Series, or an axis `by` a Series, dict or function.
 
         The groups form an axis of that `name`; `labels` lists them all, empty ones included.
         """
-        from unanim.labels.grouping import grouped
+        return self._methods.grouped(self, key, by, name, labels)
 
-        return grouped(self._array, key, by, name, labels)
-
-    def windows(self, axis: int | str, length: int, *, cyclic: bool = False) -> Groups:
+    def windows(self, axis: int | str, length: int, *, cyclic: bool = False) -> Groups[Self]:
         """Each run of `length` neighbours along an axis, under the label of its first."""
-        from unanim.labels.grouping import windows
-
-        return windows(self._array, axis, length, cyclic)
+        return self._methods.windows(self, axis, length, cyclic)
 
     def shift(
         self, axis: int | str, steps: int = 1, *, fill: object = 0, cyclic: bool = False
-    ) -> Array:
+    ) -> Self:
         """Under each label, the cell that stood `steps` earlier; `fill` where there is none."""
-        from unanim.labels.grouping import shifted
-
-        return shifted(self._array, axis, steps, fill, cyclic)
+        return self._methods.shifted(self, axis, steps, fill, cyclic)
 
     def places(self, count: int) -> list[Place]:
         """Where each of its `count` constraints stands, if it has labels."""
@@ -150,14 +153,12 @@ class Labelling:
         return [str(name) for name in names if name in levels and name not in self.labels]
 
     def _without_levels(self, axis: Any, reduction: Callable[[Any, Axes], Any]) -> Any:
-        from unanim.labels.grouping import reduced_levels
-
         levels = self._levels(axis)
         if not isinstance(axis, str) and len(levels) < len(axis):
             raise ModelError(
                 f"reduce over the levels {listing(levels)} and other axes in two steps"
             )
-        return reduced_levels(self._array, levels, reduction)
+        return METHODS.reduced_levels(self, levels, reduction)
 
     def _labelled_text(self, axes: Frame) -> str:
         sizes = " x ".join(f"{axis.name or 'row'}: {len(axis)}" for axis in axes)

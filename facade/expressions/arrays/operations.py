@@ -16,20 +16,17 @@ from unanim.expressions.arrays.building import (
     array,
     broadcast,
     common_shape,
-    has_labels,
     operand,
-    scalars,
     stretched,
-    whole,
 )
 from unanim.expressions.arrays.cells import constant_sums
-from unanim.expressions.arrays.core import Array
+from unanim.expressions.arrays.core import Array, scalars, whole
 from unanim.expressions.arrays.infinities import ENDLESS, finite, restored
 from unanim.expressions.arrays.real_cells import weighted
 from unanim.expressions.base import Expr
 from unanim.expressions.nodes import constant_value
 from unanim.expressions.numbers import LIMIT
-from unanim.support.sizes import check_shape, deeper
+from unanim.support.sizes import check_shape
 
 _ORDERS = (operator.le, operator.lt, operator.ge, operator.gt)
 
@@ -106,24 +103,3 @@ def matrix_product(first: object, second: object) -> Any:
     if left.ndim == 1:
         return (left[:, None] * right).sum(-2)
     return (left[..., None] * right[..., None, :, :]).sum(-2)
-
-
-def by_expressions(cells: Array, index: tuple[Any, ...]) -> Any:
-    """Labelled parts of the index are aligned, and give the result their labels."""
-    from unanim.catalogue.element import pick
-
-    if not any(map(has_labels, index)):
-        return pick(cells, index)
-    if len(index) != cells.ndim or any(isinstance(part, slice) for part in index):
-        raise ModelError("a labelled index must pick single cells: give a part for each axis")
-    parts = broadcast(*index)
-    return pick(cells, tuple(part.unlabelled() for part in parts)).with_axes(parts[0].axes)
-
-
-def mentions_expression(index: object, depth: int = 0) -> bool:
-    if not isinstance(index, (tuple, list)):
-        return isinstance(index, (Expr, Array))
-    for part in index:
-        if type(part) not in (int, slice) and mentions_expression(part, deeper(depth)):
-            return True
-    return False

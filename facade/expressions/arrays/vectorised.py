@@ -9,8 +9,9 @@ import numpy as np
 from unanim.expressions.arrays.axes import Integers
 from unanim.expressions.arrays.cells import Cells, Sums, Tests
 from unanim.expressions.base import BoolExpr
-from unanim.expressions.nodes import RELATIONS, common_owner
+from unanim.expressions.nodes import common_owner
 from unanim.expressions.numbers import LIMIT
+from unanim.expressions.relations import RELATIONS
 from unanim.expressions.variables import LinearBlock, VariableTable
 from unanim.support.sizes import check_terms
 

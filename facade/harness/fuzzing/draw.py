@@ -5,7 +5,7 @@ from random import Random
 from typing import Any, TypeVar
 
 import unanim as cp
-from unanim.expressions.nodes import RELATIONS
+from unanim.expressions.relations import RELATIONS
 
 Sampler = TypeVar("Sampler", bound=Callable[["Draw"], Any])
 Node = TypeVar("Node", bound=cp.Expr)

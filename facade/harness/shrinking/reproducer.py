@@ -11,7 +11,6 @@ from typing import Any
 
 import cloudpickle
 
-import unanim
 from unanim.backend import Backend
 from unanim.errors import ModelError
 from unanim.expressions.calls import ConstraintCall, FunctionCall
@@ -23,9 +22,9 @@ from unanim.harness.shrinking.shrinker import Shrinker, Specimen
 from unanim.harness.shrinking.sketch import Sketch
 from unanim.harness.shrinking.trials import Trials
 from unanim.harness.solvers import BackendSolver, BruteForce
-from unanim.harness.text import plural, printable
 from unanim.harness.verdict import Fault, Solution
 from unanim.model import Model
+from unanim.support.text import plural, printable
 
 WIDTH = 92
 
@@ -99,9 +98,9 @@ def _faithful_source(shrinker: Shrinker) -> str | None:
     if not all(type(each).__module__.startswith("unanim.") for each in definitions):
         return None
     source = smallest.model.to_python()
-    names: dict[str, Any] = {"cp": unanim}
+    names: dict[str, Any] = {}
     try:
-        exec(source, names)
+        exec(f"import unanim as cp\n{source}", names)
     except (SyntaxError, NameError, ModelError):
         # It holds something with no written form, such as a Python function.
         return None

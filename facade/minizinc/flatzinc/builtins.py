@@ -11,19 +11,8 @@ from unanim.catalogue.values.extrema import maximum, minimum
 from unanim.catalogue.values.membership import member
 from unanim.errors import ModelError
 from unanim.expressions.base import BoolExpr, Expr
-from unanim.expressions.nodes import (
-    EQ,
-    GE,
-    GT,
-    LE,
-    LT,
-    NE,
-    BoolConstant,
-    Comparison,
-    Constant,
-    Junction,
-    Negation,
-)
+from unanim.expressions.nodes import BoolConstant, Comparison, Constant, Junction, Negation
+from unanim.expressions.relations import EQ, GE, GT, LE, LT, NE
 from unanim.expressions.variables import VariableSum
 from unanim.minizinc.flatzinc.items import Term
 from unanim.minizinc.flatzinc.signatures import connective, predicate

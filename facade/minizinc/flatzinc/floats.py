@@ -12,10 +12,6 @@ from unanim.errors import ModelError
 from unanim.evaluator import Evaluator
 from unanim.expressions.base import BoolExpr, Expr
 from unanim.expressions.nodes import (
-    EQ,
-    GE,
-    GT,
-    LE,
     BoolConstant,
     RealComparison,
     constant_value,
@@ -24,6 +20,7 @@ from unanim.expressions.nodes import (
     real_product,
     total,
 )
+from unanim.expressions.relations import EQ, GE, GT, LE
 from unanim.expressions.variables import RealVar
 from unanim.minizinc.flatzinc.builtins import RELATIONS
 from unanim.minizinc.flatzinc.signatures import predicate

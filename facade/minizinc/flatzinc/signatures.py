@@ -7,7 +7,8 @@ from operator import attrgetter
 from typing import Any, NamedTuple, TypeVar
 
 from unanim.expressions.base import BoolExpr, Expr
-from unanim.expressions.nodes import EQ, Comparison, Junction, Negation
+from unanim.expressions.nodes import Comparison, Junction, Negation
+from unanim.expressions.relations import EQ
 from unanim.minizinc.flatzinc.items import Term, Values
 
 Build = TypeVar("Build", bound=Callable[..., BoolExpr])

@@ -6,6 +6,7 @@ import json
 from collections.abc import Iterator
 
 from unanim.errors import GuessError
+from unanim.expressions.arrays.axes import member_name
 from unanim.expressions.base import BoolExpr
 from unanim.expressions.traversal import conjuncts
 from unanim.flat import SearchAdvice
@@ -13,7 +14,7 @@ from unanim.minizinc.writing.expressions import NoNotationError, Notation
 from unanim.minizinc.writing.names import Names, comment
 from unanim.minizinc.writing.objective import Objective
 from unanim.minizinc.writing.rows import RowWriter
-from unanim.modelling.members import member_name, named_members
+from unanim.modelling.members import named_members
 from unanim.modelling.problem import Problem
 
 _SUGGESTED = "annotation unanim_suggested(ann: search);  % A solver may ignore this search."

@@ -10,9 +10,6 @@ from collections.abc import Iterable, Sequence
 from unanim.expressions.base import BoolExpr, Expr
 from unanim.expressions.calls import Application, ConstraintCall, FunctionCall
 from unanim.expressions.nodes import (
-    EQ,
-    NE,
-    SYMBOLS,
     Addition,
     Comparison,
     Conditional,
@@ -23,6 +20,7 @@ from unanim.expressions.nodes import (
     Sum,
     is_constant,
 )
+from unanim.expressions.relations import EQ, NE, SYMBOLS
 from unanim.expressions.traversal import SMALL, bottom_up, chain_members
 from unanim.expressions.variables import LinearBlock, VariableSum
 from unanim.minizinc.writing.floats import FloatNotation

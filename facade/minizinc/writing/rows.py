@@ -7,8 +7,9 @@ from collections.abc import Iterator
 from unanim.backend import Backend, Events, Request
 from unanim.errors import UnsupportedError
 from unanim.expressions.base import BoolExpr, Expr
-from unanim.expressions.nodes import EQ, Comparison
+from unanim.expressions.nodes import Comparison
 from unanim.expressions.numbers import LIMIT
+from unanim.expressions.relations import EQ
 from unanim.expressions.traversal import variable_ids
 from unanim.expressions.variables import IntVar, VariableTable
 from unanim.flat import AT_MOST, EQUAL, UNGUARDED, FlatModel, Row

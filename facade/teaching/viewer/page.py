@@ -4,36 +4,36 @@ from __future__ import annotations
 
 import json
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from string import Template
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from unanim.display import html
 from unanim.expressions.traversal import variable_ids
-from unanim.expressions.variables import BoolVar
+from unanim.expressions.variables import BoolVar, VariableTable
 from unanim.teaching.domains import value_text
-from unanim.teaching.recording import DECIDED
+from unanim.teaching.recording import DECIDED, Step
 from unanim.teaching.removals import Reason
 from unanim.teaching.viewer.tree import SIGNATURE
-
-if TYPE_CHECKING:
-    from unanim.teaching.tracing import Trace
 
 _LONGEST_REASON = 240
 
 
-def page(trace: Trace) -> str:
-    counts, *warnings = trace.summary()
+def page(
+    title: str, options: Mapping[str, str], summary: list[str], tree: str, search: object
+) -> str:
+    """`search` is what `search_data` gives."""
+    counts, *warnings = summary
     return Template(_asset("viewer.html")).substitute(
         signature=SIGNATURE,
-        title=html.text(trace.title),
-        options=html.text(", ".join(f"{name}={value}" for name, value in trace.options.items())),
+        title=html.text(title),
+        options=html.text(", ".join(f"{name}={value}" for name, value in options.items())),
         counts=html.text(counts),
         warnings=html.text(" ".join(warnings)),
-        tree=trace.to_svg(),
+        tree=tree,
         # With no `<` left in it, nothing in a name can end the script element.
-        data=json.dumps(_data(trace), separators=(",", ":")).replace("<", "\\u003c"),
+        data=json.dumps(search, separators=(",", ":")).replace("<", "\\u003c"),
         style=_asset("viewer.css"),
         script="\n".join(map(_asset, ("domains.js", "boards.js", "viewer.js"))),
     )
@@ -43,16 +43,17 @@ def _asset(name: str) -> str:
     return (Path(__file__).with_name("assets") / name).read_text(encoding="utf-8")
 
 
-def _data(trace: Trace) -> dict[str, Any]:
+def search_data(
+    table: VariableTable, names: list[str], steps: list[Step], board: object
+) -> dict[str, Any]:
     """Values are given by their places in the declared domains, which JavaScript holds exactly."""
-    table = trace.problem.table
     domains = [table.domain(id) for id in range(len(table.lower))]
     reasons: dict[Reason | None, int] = {DECIDED: 0}
 
     def number(reason: Reason | None) -> int | None:
         return None if reason is None else reasons.setdefault(reason, len(reasons))
 
-    steps = [
+    entries = [
         {
             "parent": step.parent,
             "kind": step.kind,
@@ -67,16 +68,16 @@ def _data(trace: Trace) -> dict[str, Any]:
                 for each in step.removals
             ],
         }
-        for step in trace.steps
+        for step in steps
     ]
     variables = []
-    for id, (name, values) in enumerate(zip(trace.names, domains, strict=True)):
+    for id, (name, values) in enumerate(zip(names, domains, strict=True)):
         entry = {"name": name, "size": len(values), "first": str(values[0])}
         if not isinstance(values, range) or table.named_values(id):
             entry["labels"] = [value_text(table, id, value) for value in values]
         variables.append(entry | {"isBoolean": isinstance(table.variable(id), BoolVar)})
     texts = [_shortened(str(reason)) for reason in reasons]
-    return {"variables": variables, "steps": steps, "reasons": texts, "board": trace.board}
+    return {"variables": variables, "steps": entries, "reasons": texts, "board": board}
 
 
 def _variables_of(reason: Reason | None) -> list[int]:

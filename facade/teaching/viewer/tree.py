@@ -2,7 +2,7 @@
 
 from html import escape
 
-from unanim.expressions.printing import escaped
+from unanim.support.text import escaped
 from unanim.teaching.recording import Step
 
 SIGNATURE = "unanim trace"

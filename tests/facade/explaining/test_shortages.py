@@ -8,13 +8,13 @@ import pandas as pd
 import pytest
 
 import unanim as cp
-from unanim.explaining.rules import members_of
 from unanim.explaining.shortages.rows import NO_MEMBER, Limit, Relaxation, Row
 from unanim.explaining.shortages.search import find_shortage
 from unanim.explaining.shortages.shortage import added_up
 from unanim.harness.fuzzing.cases import make_case
 from unanim.harness.oracle import brute_force
 from unanim.harness.runs import RunSettings
+from unanim.modelling.rules import members_of
 
 HOURS = pd.Series({"early": 7.5, "night": 10.25}).rename_axis("shift")
 

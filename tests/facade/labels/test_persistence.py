@@ -8,8 +8,9 @@ import pandas as pd
 import pytest
 
 import unanim as cp
+from unanim.expressions.arrays.axes import member_name
 from unanim.formats.plain import plain_values
-from unanim.modelling.members import member_name, members
+from unanim.modelling.members import members
 
 DAYS = pd.date_range("2025-03-03", periods=2)
 ROWS = pd.DataFrame({"nurse": ["Bob", "Ann"], "note": [None, datetime.date(2025, 1, 1)]})

@@ -10,8 +10,8 @@ import numpy as np
 
 import unanim as cp
 from unanim.expressions.arrays.frames import is_pandas
-from unanim.expressions.printing import escaped
 from unanim.models.base.instance import Built, Instance
+from unanim.support.text import escaped
 
 
 @dataclass(frozen=True)

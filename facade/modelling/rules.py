@@ -12,11 +12,11 @@ from unanim.errors import ModelError
 from unanim.expressions.arrays.axes import written
 from unanim.expressions.base import BoolExpr, Expr
 from unanim.expressions.calls import ConstraintCall
-from unanim.expressions.printing import escaped
 from unanim.expressions.traversal import chain_members
 from unanim.goals.limits import excess, is_defined
 from unanim.modelling.members import members
 from unanim.modelling.problem import Constraint, Problem
+from unanim.support.text import escaped
 
 _LONGEST_TEXT = 60
 _WIDTH = 110

@@ -6,11 +6,10 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from unanim.evaluator import Evaluator
-from unanim.explaining.rules import Member, Rule, listing, members_of
-from unanim.expressions.printing import escaped
-from unanim.harness.text import plural
 from unanim.modelling.problem import Problem
+from unanim.modelling.rules import Member, Rule, listing, members_of
 from unanim.reals.values import shown
+from unanim.support.text import escaped, plural
 
 if TYPE_CHECKING:
     import pandas as pd
