@@ -75,7 +75,7 @@ class Score:
     worst_instance: str | None
     peak_mb: float | None
     unproven: int
-    """The optimisation instances that nobody proves."""
+    """The optimisation instances that nobody proves, and that the reference ran too."""
     as_good: int
     """On how many of those it has a solution, and no other back end of the reference a better."""
 
@@ -137,7 +137,9 @@ class FamilySummary:
         measurable = [name for name, (_, ours) in pairs.items() if ours >= NOISE_SECONDS]
         worst = min(measurable, key=ratios.__getitem__, default=None)
         unproven = {
-            name: sign for name, sign in self.unproven.items() if backend in self.runs[name]
+            name: sign
+            for name, sign in self.unproven.items()
+            if backend in self.runs[name] and self.runs[name].keys() & set(self.reference)
         }
         return Score(
             backend=backend,

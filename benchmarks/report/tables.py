@@ -68,7 +68,9 @@ def unproven_table(families: Sequence[FamilySummary]) -> Table:
             costs = {name: sign * value for name, value in values.items() if value is not None}
             best = [name for name in costs if costs[name] == min(costs.values())]
             cells = [(figure(values[name]) or "-") if name in values else "" for name in backends]
-            rows.append([family.title, instance, *cells, ", ".join(best)])
+            rows.append(
+                [family.title, instance, *cells, ", ".join(best) if len(values) > 1 else ""]
+            )
     return Table(["family", "instance", *backends, "best"], rows, backends)
 
 

@@ -139,7 +139,7 @@ def report(
     for file in dict.fromkeys(files):
         results = read_results(file)
         for remark in results.remarks:
-            warn(f"{remark.place}: the row is cut short or has no format, and is left out.")
+            warn(f"{remark.place}: the row has no status or no format, and is left out.")
         if not results.rows:
             raise ModelError(f"{file} holds no results")
         contents.append(results.rows)

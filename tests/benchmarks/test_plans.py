@@ -10,6 +10,7 @@ from unanim.benchmarks import peers, plans
 from unanim.benchmarks.peers.cpsat.plans import PlanModel, formulation
 from unanim.benchmarks.plan import Selection, make_plan
 from unanim.benchmarks.report.progress import progress_table
+from unanim.benchmarks.report.summary import summarize
 from unanim.benchmarks.suite import read_suite
 from unanim.harness.results.improvements import Improvement
 from unanim.harness.verdict import RunStatus, Sense
@@ -115,7 +116,9 @@ def test_runs_with_different_limits_are_shown_side_by_side():
         run = replace(ROWS[0], status=RunStatus.FEASIBLE, sense=Sense.MINIMIZE, **found)
         return replace(run, backend=backend, time_limit=limit, total_s=limit)
 
-    table = progress_table([row("a", 3, (0.5, 90), (1.5, 50)), row("b", 6, (4.0, 70), (5.5, 60))])
+    rows = [row("a", 3, (0.5, 90), (1.5, 50)), row("b", 6, (4.0, 70), (5.5, 60))]
+    assert summarize(rows, against=["b"])[0].score("a").unproven == 0
+    table = progress_table(rows)
     assert [cells[2:] for cells in table.rows] == [
         ["a", "3", "1", "0.50", "90", "50", "", "50", "best"],
         ["b", "6", "1", "4.00", "-", "-", "70", "60", "20.0%"],

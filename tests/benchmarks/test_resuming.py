@@ -138,7 +138,8 @@ def test_all_that_the_user_added_is_kept():
     list(benchmark(instances=["n=4"]).run())
     header, row = OUT.read_text().splitlines()
     theirs = row.replace("native", "by hand")
-    OUT.write_text(f"May\nMy Remark,{header},\nfast,{row},=A3\n,checked\n,{theirs}\nsum,total,7")
+    total = f"sum,total,7{',' * (header.count(',') - 1)}4"
+    OUT.write_text(f"May\nMy Remark,{header},\nfast,{row},=A3\n,checked\n,{theirs}\n{total}")
     assert [row.instance for row in benchmark().run()] == ["n=5"]
     with OUT.open(newline="") as stream:
         title, header, *body = csv.reader(stream)

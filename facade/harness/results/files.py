@@ -25,7 +25,7 @@ EMPTY = {"", "na", "n/a", "nan", "null", "<na>"}
 
 @dataclass(frozen=True)
 class Remark:
-    """A row that is no result, as it has no `format`: the user's own, or one that was cut short."""
+    """A row that is no result, as it lacks a status or format: the user's own, or one cut short."""
 
     place: str
     cells: list[str]
@@ -112,7 +112,8 @@ def read_results(path: str | Path) -> Results:
 
 
 def _is_result(record: Record) -> bool:
-    return bool(record.cells.get("format", "").strip())
+    """A row of totals has the sum of the formats, but no status."""
+    return all(record.cells.get(name, "").strip() for name in ("status", "format"))
 
 
 def _format(record: Record, decimal_mark: str | None) -> int:
