@@ -160,7 +160,7 @@ def _changes(repair: Repair) -> str:
         items += map(title, repair.dropped)
     proof = "" if repair.least else " (perhaps not the least)"
     if repair.at_least and not repair.least:
-        proof = f" (no less than {repair.at_least:,.12g} will do)"
+        proof = f" (perhaps not the least, which is {repair.at_least:,.12g} or more)"
     return listing(f"  Or just {' and '.join(steps)}{proof}: ", items)
 
 

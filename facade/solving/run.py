@@ -141,6 +141,8 @@ class Run:
         self._objective_constant, self._scale = 0, 1
         self._constant_objective = False
         self._best: list[int] | None = None
+        self._checked: list[int] | None = None
+        """The latest solution that passed, so that its result need not check it again."""
 
     def _lower(self, goal: Goal) -> Lowering:
         problem = self._problem
@@ -242,9 +244,12 @@ class Run:
             self._log(improvement_line(objective, self._standing()[1], found.by))
 
     def _check(self, batch: list[list[int]]) -> None:
+        if len(batch) == 1 and batch[0] is self._checked:
+            return
         complaint = self._checker.complaint(batch)
         if complaint is not None:
             raise BackendError(f"{self._name} gave a wrong solution: {complaint}")
+        self._checked = batch[-1] if batch else None
 
     def _exhausted(self) -> bool:
         return self._finished is not None and self._finished.exhausted

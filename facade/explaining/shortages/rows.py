@@ -84,16 +84,18 @@ def relaxation_of(
 
 def is_limit(member: Member) -> bool:
     node = member.expression
-    return isinstance(node, Comparison) and node.relation != NE and not may_be_undefined(node)
+    if not isinstance(node, Comparison) or node.relation == NE:
+        return False
+    return not (may_be_undefined(node.left) or may_be_undefined(node.right))
 
 
-def is_exact_limit(member: Member) -> bool:
+def is_exact_limit(member: Member, unit: Fraction) -> bool:
     """Whether its row is missed by just as much as it is; not so if its limit was rounded."""
     node = member.expression
     if not isinstance(node, Comparison) or not is_limit(member):
         return False
     limits = (constant_value(side) for side in node.written[::2])
-    return all((exact(limit) / unit_of(member)).denominator == 1 for limit in limits if limit)
+    return all((exact(limit) / unit).denominator == 1 for limit in limits if limit)
 
 
 def _gives_rows(member: Member) -> bool:
@@ -104,7 +106,14 @@ def _gives_rows(member: Member) -> bool:
     return node.nesting <= _DEEPEST_LOGIC and not member.is_global
 
 
-def unit_of(member: Member) -> Fraction:
+class Units(dict[Member, Fraction]):
+    """Remembers each member's unit, since finding it scales the whole comparison again."""
+
+    def __missing__(self, member: Member) -> Fraction:
+        return self.setdefault(member, _unit_of(member))
+
+
+def _unit_of(member: Member) -> Fraction:
     """What 1 in its row is in the units that the user wrote, before decimals were scaled away."""
     node = member.expression
     if not isinstance(node, Comparison) or node.unscaled is None:

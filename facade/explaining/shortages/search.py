@@ -11,7 +11,7 @@ from time import monotonic
 import numpy as np
 
 from unanim.errors import ModelError, TimeLimitError, UnsupportedError
-from unanim.explaining.shortages.rows import NO_MEMBER, Relaxation, relaxation_of, unit_of
+from unanim.explaining.shortages.rows import NO_MEMBER, Relaxation, Units, relaxation_of
 from unanim.explaining.shortages.shortage import Shortage, added_up
 from unanim.expressions.variables import VariableTable
 from unanim.modelling.rules import Member, Rule
@@ -53,7 +53,7 @@ class _Search:
         from unanim.explaining.shortages.weights import Matrix
 
         self._relaxation, self._members, self._clock = relaxation, members, clock
-        self._matrix = Matrix(relaxation)
+        self._matrix, self._units = Matrix(relaxation), Units()
         self._rules = [
             None if row.cause == NO_MEMBER else members[row.cause].rule for row in relaxation.rows
         ]
@@ -110,7 +110,9 @@ class _Search:
             causes = (self._relaxation.rows[row].cause for row in rows)
             prices = np.array(
                 [
-                    float(unit_of(self._members[cause])) if self._rules[row] is unit else math.inf
+                    float(self._units[self._members[cause]])
+                    if self._rules[row] is unit
+                    else math.inf
                     for row, cause in zip(rows, causes, strict=True)
                 ]
             )
@@ -122,4 +124,4 @@ class _Search:
         weights = {row: simple[dual] for row, dual in zip(rows, duals, strict=True) if simple[dual]}
         if all(len(self._relaxation.rows[row].terms) < LONG for row in weights):
             return None
-        return added_up(self._relaxation, weights, self._members, unit)
+        return added_up(self._relaxation, weights, self._members, self._units, unit)

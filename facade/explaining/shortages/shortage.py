@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any
 
-from unanim.explaining.shortages.rows import NO_MEMBER, Relaxation, is_exact_limit, unit_of
+from unanim.explaining.shortages.rows import NO_MEMBER, Relaxation, Units, is_exact_limit
 from unanim.modelling.rules import Member, Rule
 from unanim.support.text import escaped
 
@@ -81,6 +81,7 @@ def added_up(
     relaxation: Relaxation,
     weights: Mapping[int, Fraction],
     members: list[Member],
+    units: Units,
     unit: Rule | None,
 ) -> Shortage | None:
     """The sum of the rows of these numbers, each times its weight; None if that can hold.
@@ -117,12 +118,12 @@ def added_up(
             by_rule[rule] += Fraction(totals[cause], common)
     counted = {
         members[cause]: Fraction(counts.get(cause) or narrowing[cause], common)
-        / (unit_of(members[cause]) if cause in counts else 1)
+        / (units[members[cause]] if cause in counts else 1)
         for cause in sorted(totals.keys() - {NO_MEMBER})
     }
     # A bound that was rounded to a whole value may gain more than its weight.
     rounded = {members[cause].rule for cause in narrowing if cause != NO_MEMBER}
-    odd = {member.rule for member in counted if not is_exact_limit(member)}
+    odd = {member.rule for member in counted if not is_exact_limit(member, units[member])}
     return Shortage(
         {rule: -total for rule, total in by_rule.items() if total < 0},
         {rule: total for rule, total in by_rule.items() if total >= 0},

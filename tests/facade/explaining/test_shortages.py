@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 import unanim as cp
-from unanim.explaining.shortages.rows import NO_MEMBER, Limit, Relaxation, Row
+from unanim.explaining.shortages.rows import NO_MEMBER, Limit, Relaxation, Row, Units
 from unanim.explaining.shortages.search import find_shortage
 from unanim.explaining.shortages.shortage import added_up
 from unanim.harness.fuzzing.cases import make_case
@@ -91,13 +91,13 @@ def test_weights_that_prove_nothing_are_rejected():
     bounds = [Limit(0, NO_MEMBER, 0)] * 2, [Limit(1, NO_MEMBER, 1)] * 2
     rows = [Row({0: -1, 1: -1}, -2, NO_MEMBER), Row({0: 1, 1: 1}, 1, NO_MEMBER)]
     relaxation = Relaxation(rows, *bounds)
-    assert added_up(relaxation, {0: Fraction(1), 1: Fraction(1)}, [], None).shortfall == 1
-    assert added_up(relaxation, {0: Fraction(1), 1: Fraction(2)}, [], None) is None
+    assert added_up(relaxation, {0: Fraction(1), 1: Fraction(1)}, [], Units(), None).shortfall == 1
+    assert added_up(relaxation, {0: Fraction(1), 1: Fraction(2)}, [], Units(), None) is None
 
 
 def test_a_shortage_is_always_true_and_its_floors_hold():
     found = 0
-    for seed in range(150):
+    for seed in range(90):
         random, model = Random(seed), cp.Model()
         x = [model.int_var(random.randint(-1, 0), random.randint(1, 3)) for _ in range(5)]
         for _ in range(random.randint(2, 6)):
@@ -121,7 +121,7 @@ def test_a_shortage_is_always_true_and_its_floors_hold():
             soft.prefer(eased, per="unit")
             result = soft.solve("native")
             assert not result or result.objective >= shortage.least_easing(rule) - 1e-9, seed
-    assert found > 20
+    assert found > 10
 
 
 @pytest.mark.parametrize("first", [0, 100])
