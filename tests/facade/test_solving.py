@@ -157,7 +157,8 @@ def test_reading_a_result(m):
     result = m.solve(Scripted(Found([[4, 0]]), Finished(False, stats={"nodes": 3})))
     assert result[x > y] is True
     assert result[{"pair": (x, y + 1), "three": 3}] == {"pair": [4, 1], "three": 3}
-    assert {"backend", "translate_s", "solve_s", "interrupted", "nodes"} == set(result.stats)
+    names = {"backend", "translate_s", "solve_s", "interrupted", "stopped", "nodes"}
+    assert names == set(result.stats)
     copied, variable = pickle.loads(pickle.dumps((result, x)))
     assert copied[variable] == 4
     with pytest.raises(cp.ModelError, match="undefined"):
