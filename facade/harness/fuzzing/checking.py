@@ -9,7 +9,7 @@ from unanim.harness.fuzzing.cases import make_case
 from unanim.harness.fuzzing.planted.cases import PlantedCase, best_of, make_planted_case
 from unanim.harness.fuzzing.planted.plant import SHAPES
 from unanim.harness.runs import RunSettings, Solver, failure
-from unanim.harness.shrinking.claims import Watched, fault_given
+from unanim.harness.shrinking.claims import Explaining, Watched, fault_given
 from unanim.harness.solvers import BackendSolver, BruteForce, answer_from
 from unanim.harness.verdict import Answer, Dispute, Fault, RunStatus, Solution, find_faults
 from unanim.model import Model
@@ -131,7 +131,12 @@ class _PlantedRuns:
         if has_reals:
             # Options do not apply to real variables.
             solvers = [solver for solver in solvers if not getattr(solver, "options", None)]
-        outcomes = {solver.name: _outcome(self._solve(solver, model)) for solver in solvers}
+        outcomes = {}
+        for solver in solvers:
+            answer = self._solve(Watched.of(solver), model)
+            outcomes[solver.name] = _outcome(answer)
+            if answer.status is RunStatus.INFEASIBLE:
+                self._solve(Explaining.of(solver), model)
         if not has_reals:
             self._challenge(solvers)
         suspicions = self._suspicions()
@@ -142,18 +147,18 @@ class _PlantedRuns:
         model = self._case.model
         if self._best is None or model.objective is not None:
             plain = _for_plain_search(model, self._best)
-            self._solve(BackendSolver.parse("native"), plain, REFEREE_TIME)
+            self._solve(Watched.parse("native"), plain, REFEREE_TIME)
         if self._case.is_squeezed and model.objective is not None and self._best is not None:
             squeezed = _squeezed(model, self._best)
             for solver in solvers:
-                self._solve(solver, squeezed)
+                self._solve(Watched.of(solver), squeezed)
 
     def _solve(self, solver: Solver, model: Model, share: float = PLANTED_TIME) -> Answer:
-        limits, watched = self._limits, Watched.of(solver)
+        limits = self._limits
         if solver.name.startswith("native") and limits.workers == 1:
             share = min(share, NATIVE_TIME)
-        answer = self._ask(watched, model, replace(limits, time_limit=limits.time_limit * share))
-        self._runs.append((watched, model, answer))
+        answer = self._ask(solver, model, replace(limits, time_limit=limits.time_limit * share))
+        self._runs.append((solver, model, answer))
         self._best = best_of(model, [*filter(None, [self._best]), *answer.solutions])
         return answer
 

@@ -1,17 +1,18 @@
 """Holds all that a back end claims during a run against one solution that is known."""
 
-from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import replace
 from typing import Any
 
 from unanim.backend import Backend
+from unanim.errors import BackendError
 from unanim.harness.runs import Attempt, RunSettings, Solver
 from unanim.harness.shrinking.trials import Trials
 from unanim.harness.solvers import BackendSolver, choose_solvers
 from unanim.harness.verdict import Answer, Fault, RunStatus, Sense, Solution, find_faults
 from unanim.model import Model
 from unanim.reals.values import shown
+from unanim.result import Status
 
 KNOWER = "the fuzzer"
 """Who has found the known solution, in messages."""
@@ -20,11 +21,21 @@ KNOWER = "the fuzzer"
 class Watched(BackendSolver):
     """Answers with the strongest bound that it gave on the way, which a result does not keep."""
 
-    @staticmethod
-    def of(solver: Solver) -> Solver:
+    @classmethod
+    def of(cls, solver: Solver) -> Solver:
         if not isinstance(solver, BackendSolver):
             return solver
-        return Watched(solver.name, solver.backend, solver.options)
+        return cls(solver.name, solver.backend, solver.options)
+
+    @classmethod
+    def replay(
+        cls, model: Model, backend: str | Backend, solution: Solution | None, **settings: Any
+    ) -> Fault | None:
+        """What a reproducer calls: one run, in a process of its own."""
+        (solver,) = choose_solvers([backend])
+        with Trials() as trials:
+            answer = trials.answer(cls.of(solver), model, RunSettings(**settings))
+        return fault_given(solution, model, solver.name, answer)
 
     def attempt(self, case: Any, settings: RunSettings) -> Attempt:
         model: Model = case
@@ -47,6 +58,22 @@ class Watched(BackendSolver):
         return Attempt(answer)
 
 
+class Explaining(Watched):
+    """Answers by `explain`, and fails if the members of its conflict can hold together."""
+
+    def attempt(self, case: Any, settings: RunSettings) -> Attempt:
+        model: Model = case
+        arguments = self._arguments(settings, settings.time_limit)
+        explanation = model.explain(repairs=False, **arguments)
+        if explanation.status is not Status.INFEASIBLE:
+            return Attempt(Answer(RunStatus.UNKNOWN))
+        conflict = model.subset([], objective=False)
+        conflict.add(member.expression for member in explanation.conflict)
+        if conflict.solve(**arguments):
+            raise BackendError("the conflict that it gives has a solution")
+        return Attempt(Answer(RunStatus.INFEASIBLE))
+
+
 def fault_given(solution: Solution | None, model: Model, name: str, answer: Answer) -> Fault | None:
     """What is wrong with the answer. Values that are no solution of the model refute nothing."""
     answers = {name: answer}
@@ -56,13 +83,3 @@ def fault_given(solution: Solution | None, model: Model, name: str, answer: Answ
         found = frozenset([solution])
         answers[KNOWER] = Answer(RunStatus.FEASIBLE, answer.sense, worth, solutions=found)
     return next(iter(find_faults(answers, hangs=True)), None)
-
-
-def replay(
-    model: Model, backend: str | Backend, solution: Sequence[int] | None, **settings: Any
-) -> Fault | None:
-    """What a reproducer calls: one watched run, in a process of its own."""
-    (solver,) = choose_solvers([backend])
-    with Trials() as trials:
-        answer = trials.answer(Watched.of(solver), model, RunSettings(**settings))
-    return fault_given(None if solution is None else tuple(solution), model, solver.name, answer)

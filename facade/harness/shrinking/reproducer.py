@@ -126,7 +126,7 @@ def _script(specimen: Specimen, solvers: Sequence[Solver], source: str | None) -
     fault, settings = specimen.fault, specimen.settings
     pickled: dict[str, object] = {} if source else {"model": specimen.model}
     backends: list[str] = []
-    is_watched = isinstance(solvers[0], Watched)
+    is_watched, kind = isinstance(solvers[0], Watched), type(solvers[0]).__name__
     for solver in solvers if len(solvers) > 1 or is_watched else [*solvers, BruteForce()]:
         if isinstance(solver, BackendSolver) and isinstance(solver.backend, Backend):
             backends.append(f"backend_{len(backends) + 1}")
@@ -144,7 +144,7 @@ def _script(specimen: Specimen, solvers: Sequence[Solver], source: str | None) -
         call = ", ".join(["model", backends[0], "solution", *arguments])
         main = [
             f"solution = {specimen.solution}",
-            f"fault = replay({call})",
+            f"fault = {kind}.replay({call})",
             'print(fault.message if fault else "No fault.")',
             "raise SystemExit(1 if fault else 0)",
         ]
@@ -162,7 +162,7 @@ def _script(specimen: Specimen, solvers: Sequence[Solver], source: str | None) -
         "",
         *(["import base64", "import pickle", "import sys", ""] if pickled else []),
         "import unanim as cp",
-        *([f"from {Watched.__module__} import replay"] if is_watched else []),
+        *([f"from {Watched.__module__} import {kind}"] if is_watched else []),
         "",
         *([source] if source else [*_comment(str(specimen.model)), ""]),
         *(_unpickling(pickled) if pickled else []),

@@ -109,7 +109,8 @@ class Shrinker:
         return True
 
     def _note_witness(self, fault: Fault) -> None:
-        self._witness = dict(zip(self._sketch.observed, fault.witness or (), strict=False))
+        values = fault.witness or self.smallest.solution or ()
+        self._witness = dict(zip(self._sketch.observed, values, strict=False))
 
     def _reduce(self, items: Sequence[Item], without: Callable[[Sequence[Item]], Sketch]) -> None:
         """Try to be rid of all the items, then of halves of those left, and so on."""

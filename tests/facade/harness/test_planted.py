@@ -14,7 +14,7 @@ from unanim.harness.fuzzing.checking import Checks
 from unanim.harness.fuzzing.planted.cases import make_planted_case, planted_model
 from unanim.harness.fuzzing.planted.plant import COMBINABLE, SHAPES
 from unanim.harness.runs import RunSettings
-from unanim.harness.shrinking.claims import replay
+from unanim.harness.shrinking.claims import Explaining, Watched
 from unanim.harness.shrinking.sketch import Sketch
 from unanim.harness.shrinking.trials import examine
 from unanim.harness.solvers import choose_solvers
@@ -46,10 +46,18 @@ class RefutesHints(NativeBackend):
         yield from [Finished(exhausted=True)] if request.hint else super().run(flat, request)
 
 
+class GivesHalfACore(NativeBackend):
+    def session(self, flat, request):
+        session = super().session(flat, request)
+        whole = session.core
+        session.core = lambda: whole()[:1]
+        return session
+
+
 def first_suspicion(backend, shape):
     checks = Checks(choose_solvers([backend]), 0, LIMITS, [shape])
     suspicions = ((n, each) for n in range(60) for each in checks.run(n, examine).suspicions)
-    return checks, *next(suspicions)
+    return checks, *next(pair for pair in suspicions if 6 < len(pair[1].model.variables) < 20)
 
 
 @pytest.mark.parametrize("shape", SHAPES)
@@ -92,7 +100,16 @@ def test_a_fault_shrinks_to_a_file_that_shows_it(backend, tmp_path):
 
 def test_a_replay_finds_no_fault_in_a_sound_back_end():
     case = make_planted_case(0, 0, "facilities")
-    assert replay(case.model, "native", case.solution) is None
+    assert Watched.replay(case.model, "native", case.solution) is None
+
+
+def test_a_conflict_that_has_a_solution_is_a_fault():
+    model = cp.Model()
+    x = model.int_var(0, 9)
+    model.add(x > 5, x < 3)
+    sound, wrong = map(Explaining.of, choose_solvers(["native", GivesHalfACore()]))
+    assert examine(sound, model, LIMITS).status == "infeasible"
+    assert examine(wrong, model, LIMITS).note == "the conflict that it gives has a solution"
 
 
 def test_a_hint_follows_its_variable_into_a_smaller_model():

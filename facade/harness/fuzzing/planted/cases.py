@@ -3,8 +3,9 @@
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import pairwise
 from random import Random
-from typing import get_args
+from typing import Any, get_args
 
 import unanim as cp
 from unanim.harness.fuzzing.draw import Draw
@@ -103,6 +104,18 @@ def _product(plant: Plant) -> None:
     plant.pick(plant.cap, plant.floor)(one * other)
 
 
+@cp.propagator
+def _apart(one: Any, other: Any, *, gap: int) -> None:
+    if one.fixed:
+        other.keep(value for value in other if abs(value - one.value) >= gap)
+
+
+def _own_propagator(plant: Plant) -> None:
+    narrow = [each for each in plant.decisions if each.upper - each.lower < 40]
+    for one, other in pairwise(plant.some(narrow, 2, 3)):
+        plant.add(_apart(one, other, gap=abs(plant.value(one - other))))
+
+
 def _unrelated(plant: Plant) -> None:
     one, other = plant.integers(0, 3, [2, 1])
     plant.add(one * other >= 2)
@@ -128,6 +141,7 @@ SIDE_CONSTRAINTS: list[Callable[[Plant], object]] = [
     _clause,
     _distinct,
     _product,
+    _own_propagator,
     _unrelated,
     _any_global,
 ]
