@@ -15,6 +15,7 @@ from unanim.native.settings import SLICE, Settings, Statistics
 from unanim.native.solving.parts import Part, open_parts, splitting_depth, whole_space
 
 FIRST_SLICE: Final = 1 << 12
+EAGER_SLICE: Final = 1 << 5
 FEW_SOLUTIONS: Final = 256
 BARREN_FAILURES: Final = 20_000
 """So many failures for each solution suggest that learning will pay."""
@@ -47,7 +48,7 @@ class Enumerator:
         self.part.learning = settings.learning
         self.known: list[list[int]] = []
         """The solutions so far, for as long as a learning search may have to skip them."""
-        self.slice: i64 = FIRST_SLICE
+        self.slice: i64 = EAGER_SLICE if settings.is_eager else FIRST_SLICE
         self.search: Search | None = None
 
     def explore(self, part: Part) -> None:
@@ -134,13 +135,13 @@ class Enumerator:
             search.exclude(self.distinct_on, self.known[-1])
 
     def _should_start_learning(self, search: Search) -> bool:
-        return (
-            isinstance(search, DepthFirst)
-            and self.may_learn
-            and search.pace() < HOPELESS_PACE
-            and self.count <= FEW_SOLUTIONS
-            and self.statistics.failures > BARREN_FAILURES * (self.count + 1)
-        )
+        if not (isinstance(search, DepthFirst) and self.may_learn and self.count <= FEW_SOLUTIONS):
+            return False
+        if self.settings.is_eager:
+            # The other seeds keep to depth-first search, which divides sooner.
+            return self.settings.seed % 2 == 1
+        is_barren = self.statistics.failures > BARREN_FAILURES * (self.count + 1)
+        return is_barren and search.pace() < HOPELESS_PACE
 
     def _load(self, learning: bool) -> Search:
         builder = load(self.problem, self.settings, learning)

@@ -114,6 +114,8 @@ class Coordinator:
         return Turn(seconds, self._standing.best, self._standing.bound, parts)
 
     def _suits_splitting(self) -> bool:
+        if self._job.is_eager and self._job.seed % 2 == 1:
+            return True
         cores = self._helpers + 1
         if self._executor is not None and self._pool is not None:
             cores = max(self._pool.size, 1)

@@ -11,7 +11,7 @@ from pathlib import Path
 from coverage import Coverage
 
 LEAST_PERCENT = 80
-SECONDS = 150
+SECONDS = 100
 """The fuzzer's time limit, of which a planted case gets a hundredth."""
 TEXTBOOK = [
     "native+inference=arc+on_failure=learn+values=split",
@@ -19,21 +19,26 @@ TEXTBOOK = [
     "native+inference=global+variables=mrv",
     "native+inference=none+variables=degree",
 ]
+# Back ends, models, cases and workers.
 CAMPAIGNS = [
-    (["native", "native+eager=true", *TEXTBOOK], "small", 300),
-    (["native+eager=true"], "planted", 270),
-    (["native"], "planted", 108),
+    (["native", "native+eager=true", *TEXTBOOK], "small", 200, 1),
+    (["native+eager=true"], "small", 100, 2),
+    (["native"], "curves", 30, 1),
+    (["native"], "equations", 10, 1),
+    (["native+eager=true"], "ruler", 6, 2),
+    (["native+eager=true"], "planted", 270, 1),
 ]
 
 
-def fuzz(backends, kind, cases):
+def fuzz(backends, kind, cases, workers):
     """In this process, since the fuzzer's workers are killed before they could report."""
     from unanim.harness.fuzzing.checking import Checks
     from unanim.harness.runs import RunSettings
     from unanim.harness.shrinking.trials import examine
     from unanim.harness.solvers import choose_solvers
 
-    checks = Checks(choose_solvers(backends), 0, RunSettings(time_limit=SECONDS), [kind])
+    limits = RunSettings(time_limit=SECONDS, workers=workers)
+    checks = Checks(choose_solvers(backends), 0, limits, [kind])
     for number in range(cases):
         for suspicion in checks.run(number, examine).suspicions:
             yield f"Case {number} of the {kind} models: {suspicion.fault.message}"

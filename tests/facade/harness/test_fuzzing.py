@@ -99,6 +99,16 @@ def test_every_mode_of_native_passes():
     }
 
 
+@pytest.mark.parametrize("seed", [0, 1])
+def test_an_eager_count_is_right_whether_it_divides_or_turns_to_learning(seed):
+    model = cp.Model()
+    queens = model.int_vars(0, 6, 7)
+    model.add(cp.all_different(queens + [slope * row for row in range(7)]) for slope in (-1, 0, 1))
+    settings = {"backend": "native", "options": {"eager": True}, "seed": seed}
+    found = {each.values for each in model.solutions(**settings)}
+    assert len(found) == model.count(workers=2, **settings) == 40
+
+
 @pytest.mark.parametrize(
     "backend", [faulty.DropsSolution, faulty.Miscounts, faulty.ClaimsWorseOptimum, faulty.Crashes]
 )

@@ -84,7 +84,7 @@ def test_a_case_depends_only_on_its_seed_and_number():
 
 @pytest.mark.parametrize("backend", [RetractsABound, StopsAtTheFirstSolution, RefutesHints])
 def test_a_false_claim_is_refuted_with_no_other_back_end(backend):
-    _, _, suspicion = first_suspicion(backend(), "integer_program")
+    _, _, suspicion = first_suspicion(backend(), "knapsack")
     assert suspicion.fault.suspects == (backend.__name__,)
     assert suspicion.model.check(suspicion.solution)
 
