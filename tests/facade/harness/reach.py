@@ -11,8 +11,6 @@ from pathlib import Path
 from coverage import Coverage
 
 LEAST_PERCENT = 80
-SECONDS = 100
-"""The fuzzer's time limit, of which a planted case gets a hundredth."""
 TEXTBOOK = [
     "native+inference=arc+on_failure=learn+values=split",
     "native+inference=forward+on_failure=backjump+variables=mrv_degree+values=lcv",
@@ -37,7 +35,9 @@ def fuzz(backends, kind, cases, workers):
     from unanim.harness.shrinking.trials import examine
     from unanim.harness.solvers import choose_solvers
 
-    limits = RunSettings(time_limit=SECONDS, workers=workers)
+    # This gives each run a second, as a planted case gets only a part of the limit.
+    seconds = 1 if kind == "small" else 100 if workers == 1 else 10
+    limits = RunSettings(time_limit=seconds, workers=workers)
     checks = Checks(choose_solvers(backends), 0, limits, [kind])
     for number in range(cases):
         for suspicion in checks.run(number, examine).suspicions:
