@@ -20,7 +20,8 @@ class SideConstraints:
         side.objective = {}
         side.advice = []
         self.count = side.index.constraint_count
-        self.are_few = self.count == 0 or FEW * side.index.terms() <= problem.index.terms()
+        self.terms = side.index.terms()
+        self.are_few = self.count == 0 or FEW * self.terms <= problem.index.terms()
 
     def variables(self) -> set[int]:
         return {each for scope in self.problem.index.occurrences().scopes for each in scope}

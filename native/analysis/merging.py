@@ -4,7 +4,7 @@ from typing import Final, final
 
 from unanim.native.problem import EQUAL, UNGUARDED, Advice, Linear, Problem
 from unanim.native.rows.base import LITERALS, Row
-from unanim.native.rows.functions import Element, Extremum, Indexed, Lookup
+from unanim.native.rows.functions import Division, Element, Extremum, Indexed, Lookup, Product
 from unanim.native.rows.linear import linear_of
 from unanim.native.rows.values import AllDifferent
 
@@ -14,6 +14,8 @@ WITH_OFFSET: Final = 2
 IN_OBJECTIVE: Final = 4
 AS_ARGUMENT: Final = 8
 AS_INDEX: Final = 16
+AS_OPERAND: Final = 32
+"""Of arithmetic, which reasons on bounds and so gains nothing by sharing a variable."""
 
 ORDERS_BY_VALUE: Final = ("smallest", "largest")
 
@@ -44,7 +46,7 @@ class Merging:
         self.uses: list[int] = []
         equations = [row for row in problem.linears if _links_two_variables(row)]
         equations += _equivalences(problem.clauses)
-        if not equations or not _is_small(problem):
+        if not equations:
             return
         self.reduced = problem.with_bounds(list(problem.lower), list(problem.upper))
         self.reduced.values = dict(problem.values)
@@ -89,6 +91,8 @@ class Merging:
                 use = _use_in(row, name)
                 for variable in row.variables_in(name):
                     uses[variable] |= use
+        for variable in _beside_large_numbers(problem):
+            uses[variable] |= AS_ARGUMENT
         for literal in literals:
             uses[max(literal, ~literal)] |= AS_LITERAL
         for variable in problem.objective:
@@ -113,6 +117,10 @@ class Merging:
                 equation.variables[1 - term], -other // coefficient, equation.bound // coefficient
             )
             fits = _can_stand_in(image, self.uses[variable], self.reduced.lower[variable])
+            # In `(x + 1) * y`, shifting every other use of `x` would hide their structure.
+            is_operand = self.uses[image.variable] == AS_OPERAND and image.variable > variable
+            if is_operand and (image.scale, image.offset) != (1, 0):
+                continue
             if fits and self._pass_on_domain(variable, image):
                 self.uses[image.variable] |= self.uses[variable]
                 if abs(image.scale) > 1:
@@ -262,13 +270,17 @@ def _equivalences(clauses: list[list[int]]) -> list[Linear]:
     return equations
 
 
-def _is_small(problem: Problem) -> bool:
+def _beside_large_numbers(problem: Problem) -> set[int]:
+    """The variables whose shifting or scaling could make a sum overflow."""
+    large: set[int] = set()
     if max(-min(problem.lower), max(problem.upper)) > MAX_MAGNITUDE:
-        return False
+        large = {v for v in range(len(problem.lower)) if problem.magnitude(v) > MAX_MAGNITUDE}
+    found = set(large)
     for row in problem.linears:
-        if sum([abs(coefficient) for coefficient in row.coefficients]) > MAX_MAGNITUDE:
-            return False
-    return True
+        is_heavy = sum([abs(coefficient) for coefficient in row.coefficients]) > MAX_MAGNITUDE
+        if is_heavy or (large and not large.isdisjoint(row.variables)):
+            found.update(row.variables)
+    return found if large.isdisjoint(problem.objective) else found.union(problem.objective)
 
 
 def _use_in(row: Row, name: str) -> int:
@@ -276,6 +288,8 @@ def _use_in(row: Row, name: str) -> int:
         return AS_LITERAL
     if name == "index" and isinstance(row, Indexed):
         return AS_INDEX
+    if name != "result" and isinstance(row, (Product, Division)):
+        return AS_OPERAND
     has_offsets = name == "variables" and isinstance(row, (AllDifferent, Extremum))
     return WITH_OFFSET if has_offsets else AS_ARGUMENT
 
@@ -289,7 +303,7 @@ def _can_stand_in(image: Image, uses: int, lower: int) -> bool:
     return not (
         max(abs(image.scale), abs(image.offset)) > MAX_MAGNITUDE
         or (uses & AS_INDEX and not is_index)
-        or (uses & AS_ARGUMENT and not is_same)
+        or (uses & (AS_ARGUMENT | AS_OPERAND) and not is_same)
         or (uses & WITH_OFFSET and not is_shift)
         or (uses & AS_LITERAL and not (is_same or is_complement))
         or (uses & IN_OBJECTIVE and image.offset != 0)

@@ -1,5 +1,6 @@
 """Writes constraints as unguarded linear rows that every solution satisfies."""
 
+from collections.abc import Sequence
 from typing import Final, final
 
 from unanim.native.lp.layers import Layers, layers_of
@@ -28,7 +29,7 @@ MAX_PATHS: Final = 256
 class Linearisation:
     """A *flag* is a literal that is true when a variable has one value. Rows on values need them.
 
-    New Booleans are numbered after the problem's variables. If there may be none, only variables
+    New variables are numbered after the problem's variables. If there may be none, only variables
     that are Booleans themselves have flags.
     """
 
@@ -42,22 +43,40 @@ class Linearisation:
         """For a variable, the Boolean of each value. The caller ties these to the variable."""
         self.triggers: list[tuple[int, Linear]] = []
         """Any other new Boolean is true just when one of its rows here fails."""
+        self.excesses: dict[int, tuple[int, int]] = {}
+        """For a new integer, the variable and the sign whose positive part it is."""
 
     def new_variable(self, upper: int) -> int:
         self.lower.append(0)
         self.upper.append(upper)
         return len(self.lower) - 1
 
+    def new_excess(self, variable: int, sign: int) -> int:
+        """A new variable that is at least 0, and at least `sign * variable`."""
+        excess = self.new_variable(max(self.greatest([(variable, sign)]), 0))
+        self.excesses[excess] = (variable, sign)
+        self.add([(variable, sign), (excess, -1)], AT_MOST, 0)
+        return excess
+
+    def domain(self, variable: int) -> Sequence[int]:
+        is_new = variable >= len(self.problem.lower)
+        return range(self.upper[variable] + 1) if is_new else self.problem.domain(variable)
+
+    def _is_boolean(self, variable: int) -> bool:
+        return self.lower[variable] >= 0 and self.upper[variable] <= 1
+
     def can_flag(self, variables: list[int]) -> bool:
         for variable in variables:
-            is_narrow = self.may_add_booleans and self.problem.domain_size(variable) <= MAX_VALUES
-            if not (is_narrow or self.problem.is_boolean(variable)):
+            is_narrow = (
+                self.may_add_booleans and len(self.domain(variable)[: MAX_VALUES + 1]) <= MAX_VALUES
+            )
+            if not (is_narrow or self._is_boolean(variable)):
                 return False
         return True
 
     def flags_of(self, variable: int) -> dict[int, int]:
-        values = self.problem.domain(variable)
-        if self.problem.is_boolean(variable):
+        values = self.domain(variable)
+        if self._is_boolean(variable):
             return {value: variable if value else ~variable for value in values}
         flags = self.flags.setdefault(variable, {})
         for value in values:
@@ -66,10 +85,12 @@ class Linearisation:
         return flags
 
     def extend(self, solution: list[int]) -> list[int]:
-        """The solution, with the values of the new Booleans."""
+        """The solution, with the values of the new variables."""
         values = solution + [0] * (len(self.lower) - len(solution))
+        for excess, (variable, sign) in self.excesses.items():
+            values[excess] = max(sign * values[variable], 0)
         for variable, flags in self.flags.items():
-            values[flags[solution[variable]]] = 1
+            values[flags[values[variable]]] = 1
         for boolean, row in self.triggers:
             if sum([values[variable] * factor for variable, factor in row.terms()]) > row.bound:
                 values[boolean] = 1

@@ -60,6 +60,9 @@ class BooleanProgram:
     def length(self, row: i64) -> i64:
         return self.starts[row + 1] - self.starts[row]
 
+    def columns_in(self, row: i64) -> vec[i64]:
+        return self.columns[self.starts[row] : self.starts[row + 1]]
+
     def is_soft(self, row: i64) -> bool:
         return self.least[row] < self.low[row] or self.high[row] < self.most[row]
 

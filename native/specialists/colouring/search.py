@@ -21,7 +21,9 @@ from unanim.native.workers.roles import EXPERT
 from unanim.native.workers.worker import Specialist
 
 MAX_MYCIELSKI_VERTICES: Final = 4096
-PATIENCE_PER_VERTEX: Final = 4000
+OPENING_PER_VERTEX: Final = 4000
+"""The work without progress after which the searches may load."""
+PATIENCE_PER_VERTEX: Final = 16 * OPENING_PER_VERTEX
 MYCIELSKI_DELAY: Final = 500
 PRECEDENCE_LENGTH: Final = 48
 
@@ -58,7 +60,9 @@ class Colouring(Specialist):
             self.spent += self.mycielski.work
         if has_improved or incumbent.bound > bound:
             self.note_progress()
-        self.is_opening = self.is_opening and self.idle() <= self.patience
+        self.is_opening = (
+            self.is_opening and self.idle() <= OPENING_PER_VERTEX * self.shape.graph.size
+        )
 
     def _raise_bound(self, incumbent: Incumbent, work: i64) -> None:
         shape = self.shape
@@ -100,7 +104,9 @@ class Colouring(Specialist):
         if self._offer(incumbent):
             return True
         if not tabu.pins and fit_colours(shape, tabu, incumbent.settings):
-            self.pinned_until = tabu.work + self.patience + (self.idle() >> 2)
+            self.pinned_until = (
+                tabu.work + OPENING_PER_VERTEX * shape.graph.size + (self.idle() >> 2)
+            )
             return tabu.total == 0 and self._offer(incumbent)
         if shape.ceiling != NONE and tabu.used() > 1:
             tabu.restrict(tabu.used() - 1)

@@ -149,6 +149,8 @@ class Argument:
             relaxed = Relaxed(facts, facts.rows, self.costs)
             self.is_detailed = True
         else:
+            if not self.is_detailed:
+                facts.settings.log(f"counting row by row does not run: there are over {MAX_ROWS:,}")
             return None
         self.own_work += WORK_PER_TERM * len(relaxed.program.columns)
         return relaxed

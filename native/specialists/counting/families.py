@@ -3,6 +3,8 @@
 from typing import Final
 
 from unanim.native.specialists.counting.facts import Fact
+from unanim.native.support.buffers import integers
+from unanim.native.support.union_find import UnionFind
 
 MOST_FAMILIES_PAIRED: Final = 8
 LARGEST_PART: Final = 1400
@@ -49,24 +51,11 @@ def _direction(row: Fact) -> int:
 
 def small_parts(rows: list[Fact]) -> list[list[Fact]]:
     """Of the sets of rows that share no column with the rest, those that are small."""
-    holders: dict[int, list[Fact]] = {}
-    for row in rows:
+    holders: dict[int, list[int]] = {}
+    for number, row in enumerate(rows):
         for column in row.terms:
-            holders.setdefault(column, []).append(row)
-    seen: set[Fact] = set()
-    parts: list[list[Fact]] = []
-    for row in rows:
-        if row in seen:
-            continue
-        seen.add(row)
-        part = [row]
-        done = 0
-        while done < len(part):
-            for column in part[done].terms:
-                fresh = [other for other in holders.pop(column, []) if other not in seen]
-                seen.update(fresh)
-                part += fresh
-            done += 1
-        if 1 < len(part) <= LARGEST_PART:
-            parts.append(part)
-    return parts
+            holders.setdefault(column, []).append(number)
+    parts = UnionFind(len(rows))
+    for numbers in holders.values():
+        parts.join(integers(numbers))
+    return [[rows[each] for each in part] for part in parts.sets() if 1 < len(part) <= LARGEST_PART]

@@ -10,6 +10,7 @@ from unanim.native.kernel.literals import NONE
 from unanim.native.loading.builder import engine_variable
 from unanim.native.problem import AT_MOST, EQUAL, UNGUARDED, Linear, Problem
 from unanim.native.rows.values import AllDifferent
+from unanim.native.settings import Settings
 from unanim.native.support.buffers import filled
 
 MAX_SPAN: Final = 1024
@@ -49,13 +50,13 @@ class DistinctGroup:
 
 def distinct_groups(problem: Problem) -> list[DistinctGroup]:
     rows = [row for row in problem.index.rows_of(AllDifferent) if len(row.variables) > 2]
-    units = [DistinctGroup(problem, row) for row in rows]
-    return [unit for unit in units if unit.span <= MAX_SPAN]
+    distincts = [DistinctGroup(problem, row) for row in rows]
+    return [distinct for distinct in distincts if distinct.span <= MAX_SPAN]
 
 
-def is_interlocked(problem: Problem, units: list[DistinctGroup]) -> bool:
+def is_interlocked(problem: Problem, distincts: list[DistinctGroup], settings: Settings) -> bool:
     """Whether most variables are in groups with nothing to spare, and on average in two."""
-    scopes = [unit.variables for unit in units if unit.is_tight]
+    scopes = [distinct.variables for distinct in distincts if distinct.is_tight]
     scopes += [row.variables for row in problem.linears if is_choice(problem, row, EQUAL)]
     is_covered = filled(len(problem.lower), 0)
     covered: i64 = 0
@@ -65,15 +66,18 @@ def is_interlocked(problem: Problem, units: list[DistinctGroup]) -> bool:
         for variable in scope:
             covered += 1 - is_covered[variable]
             is_covered[variable] = 1
-    members = seats + sum([unit.span * len(unit.variables) for unit in units])
-    return 2 * covered > problem.declared and 2 * int(covered) <= seats and members <= MAX_MEMBERS
+    members = seats + sum([distinct.span * len(distinct.variables) for distinct in distincts])
+    is_suited = 2 * covered > problem.declared and 2 * int(covered) <= seats
+    if is_suited and members > MAX_MEMBERS:
+        settings.log(f"belief propagation does not run: groups have over {MAX_MEMBERS:,} members")
+    return is_suited and members <= MAX_MEMBERS
 
 
 @final
 class Choices:
     """An option is a value of a free variable. The members of all groups stand in one array."""
 
-    def __init__(self, problem: Problem, units: list[DistinctGroup], domains: Domains) -> None:
+    def __init__(self, problem: Problem, distincts: list[DistinctGroup], domains: Domains) -> None:
         self.domains = domains
         self.variables = vec[i64]()
         self.values = vec[i64]()
@@ -82,9 +86,9 @@ class Choices:
         self.slacks = vec[float]()
         """For each group, 1 if it may go without an option, and 0 if not."""
         self.first_options = filled(len(problem.lower), NONE)
-        self.covered: list[object] = [unit.row for unit in units]
-        for unit in units:
-            self._add_unit(unit)
+        self.covered: list[object] = [distinct.row for distinct in distincts]
+        for distinct in distincts:
+            self._add_distinct(distinct)
         for row in problem.linears:
             if is_choice(problem, row, EQUAL) or is_choice(problem, row, AT_MOST):
                 self._add_sum(row)
@@ -110,18 +114,18 @@ class Choices:
             value = domains.value_from(own, value + 1)
         self._close_group(True)
 
-    def _add_unit(self, unit: DistinctGroup) -> None:
-        latest = filled(unit.span, NONE)
+    def _add_distinct(self, distinct: DistinctGroup) -> None:
+        latest = filled(distinct.span, NONE)
         # For each value, a chain of pairs: an option, and the place of the pair before.
         chains = vec[i64]()
-        for place in range(len(unit.variables)):
-            variable: i64 = unit.variables[place]
+        for place in range(len(distinct.variables)):
+            variable: i64 = distinct.variables[place]
             own = engine_variable(variable)
             if self.domains.is_fixed(own):
                 continue
             if self.first_options[variable] == NONE:
                 self._add_values(variable)
-            shift: i64 = unit.offsets[place] - unit.first
+            shift: i64 = distinct.offsets[place] - distinct.first
             option = self.first_options[variable]
             while option < len(self.values) and self.variables[option] == own:
                 column = self.values[option] + shift
@@ -132,7 +136,7 @@ class Choices:
             while link != NONE:
                 self.members = append(self.members, chains[link])
                 link = chains[link + 1]
-            self._close_group(unit.is_tight)
+            self._close_group(distinct.is_tight)
 
     def _add_sum(self, row: Linear) -> None:
         for variable in row.variables:

@@ -21,7 +21,7 @@ MIN_VARIABLES: Final = 128
 """Plain search is done with a smaller puzzle before beliefs could help."""
 TROUBLE: Final = 24
 """The failures that show that plain search is in trouble."""
-PATIENCE_IN_RUNS: Final = 80.0
+PATIENCE_IN_RUNS: Final = 40.0
 MANY_MEMBERS: Final = 100_000.0
 """More members are a sign of a loose puzzle, on which the beliefs say little."""
 SIDE_CONSTRAINED: Final = 1 / 16
@@ -76,8 +76,8 @@ class BeliefSearch(Specialist):
 
     def _load(self, incumbent: Incumbent) -> None:
         problem = incumbent.problem
-        units = distinct_groups(problem)
-        if not is_interlocked(problem, units):
+        distincts = distinct_groups(problem)
+        if not is_interlocked(problem, distincts, incumbent.settings):
             self.is_retired = True
             return
         builder = load(problem, incumbent.settings, False)
@@ -85,7 +85,7 @@ class BeliefSearch(Specialist):
         if not builder.feasible or builder.engine.propagate() == CONFLICT:
             incumbent.prove()
             return
-        choices = Choices(problem, units, builder.domains)
+        choices = Choices(problem, distincts, builder.domains)
         self.is_opening = False
         incumbent.settings.log(f"recognised: {self.name}, on {len(choices.covered):,} of the rows")
         self.patience_in_runs *= min(MANY_MEMBERS / float(len(choices.members) + 1), 1.0)

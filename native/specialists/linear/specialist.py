@@ -43,6 +43,10 @@ def find_linear(problem: Problem, settings: Settings) -> list[Specialist]:
         if len(covered) + len(implied) <= MAX_ROWS_WITH_IMPLIED:
             rows = rows + implied
             covered += relaxed
+        elif implied:
+            settings.log(
+                f"functions are not relaxed: there are over {MAX_ROWS_WITH_IMPLIED:,} rows"
+            )
     program = program_of(problem, rows, problem.clauses)
     if program is None or program.height() == 0:
         return []

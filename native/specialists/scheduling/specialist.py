@@ -279,7 +279,10 @@ def find_scheduler(problem: Problem, settings: Settings) -> list[Specialist]:
         return []
     disjunctions = find_disjunctions(problem)
     may_choose = may_have_choices(problem)
-    if not (rows or disjunctions or may_choose) or not allows_learning(problem):
+    if not (rows or disjunctions or may_choose):
+        return []
+    if not allows_learning(problem):
+        settings.log("scheduling does not run: a variable's magnitude is past 2^37")
         return []
     shop = find_shop(problem, settings) if may_choose else None
     if not (rows or disjunctions or shop):

@@ -6,7 +6,6 @@ from librt.vecs import vec
 from mypy_extensions import i64
 
 from unanim.native.analysis.costs import Costs
-from unanim.native.analysis.coverage import SideConstraints
 from unanim.native.problem import EQUAL, UNGUARDED, Linear, Problem
 from unanim.native.rows.functions import Lookup
 from unanim.native.rows.values import AllDifferent, Circuit, Successors
@@ -101,11 +100,6 @@ class CostedCircuit:
             if successors.issuperset(group.variables) and group.is_unshifted():
                 rows.append(group)
         return rows
-
-    def is_alone(self) -> bool:
-        """Whether the problem seems to be little but a tour on some arcs. It only guides effort."""
-        side = SideConstraints(self.problem, self.covered_rows())
-        return side.are_few and not (self.problem.objective and self.others)
 
     def is_worthwhile(self) -> bool:
         return self.has_other_legs and self.covers_most(self.terms) and self.is_modest(self.terms)

@@ -5,6 +5,7 @@ from typing import Final, final
 from librt.vecs import append, vec
 from mypy_extensions import i64
 
+from unanim.native.analysis.coverage import SideConstraints
 from unanim.native.kernel.literals import NONE
 from unanim.native.kernel.reasons import NO_REASON
 from unanim.native.loading.builder import Builder
@@ -25,6 +26,8 @@ from unanim.native.workers.worker import Specialist
 MAX_RELAXED_NODES: Final = 2100
 MAX_ENGINE_EDGES: Final = 200_000
 MAX_LEARNING_CITIES: Final = 300
+CITIES_PER_SIDE_TERM: Final = 4
+"""With side constraints on no more of its cities, a tour is searched as if it were alone."""
 OPENING_OFFERS: Final = 32
 QUIET_WORK: Final = 1 << 23
 """An opening that is over sooner than this offers only its last tour."""
@@ -41,16 +44,19 @@ class TourSpecialist(Specialist):
 
     def __init__(self, circuit: CostedCircuit, settings: Settings) -> None:
         size = len(circuit.successors)
-        is_alone = circuit.is_alone()
+        side = SideConstraints(circuit.problem, circuit.covered_rows())
+        is_alone = CITIES_PER_SIDE_TERM * side.terms <= size
+        is_alone = is_alone and not (circuit.problem.objective and circuit.others)
         # The larger the tour, the less likely a proof, and the longer local search pays.
         super().__init__("tour", EXPERT, size**4 // 200)
         self.is_opening = True
-        self.learning = False if is_alone or size > MAX_LEARNING_CITIES else None
+        is_pure = is_alone and side.count == 0
+        self.learning = False if is_pure or size > MAX_LEARNING_CITIES else None
         self.circuit = circuit
         self.is_alone = is_alone
         self.settings = settings
         problem = circuit.problem
-        is_plain = is_alone and all(len(row.variables) > 1 for row in problem.linears)
+        is_plain = is_pure and all(len(row.variables) > 1 for row in problem.linears)
         root = root_builder(problem, circuit.successors, settings, not is_plain)
         self.arcs = ArcCosts(circuit, root.domains)
         settings.checkpoint()
@@ -60,6 +66,10 @@ class TourSpecialist(Specialist):
         self.least_length: i64 = 0
         self.is_posted = False
         self.is_relaxing = self.graph.size <= MAX_RELAXED_NODES
+        if not self.is_relaxing:
+            settings.log(
+                f"the tour's bound does not run: there are over {MAX_RELAXED_NODES:,} nodes"
+            )
         self.offer_due: i64 = QUIET_WORK
 
     def covered_rows(self) -> list[object]:

@@ -7,8 +7,8 @@ from mypy_extensions import i64
 
 from unanim.native.kernel.literals import NONE
 from unanim.native.specialists.booleans.program import BooleanProgram
-from unanim.native.support.buffers import filled
-from unanim.native.support.sorting import indices
+from unanim.native.support.buffers import filled, integers
+from unanim.native.support.union_find import UnionFind
 
 MAX_FAMILIES: Final = 64
 STRAY_ROWS: Final = 32
@@ -84,17 +84,15 @@ def _around_long_rows(program: BooleanProgram) -> list[vec[i64]]:
     """The long hard rows make the blocks. Other rows add columns to one, but never join two."""
     hard = [row for row in range(program.height()) if not program.is_soft(row)]
     long: i64 = max([program.length(row) for row in hard], default=0) // 3 + 1
-    parents = indices(program.width())
-    sizes = filled(program.width(), 1)
-    _join_all(
-        program, [row for row in hard if program.length(row) >= long], parents, sizes, len(sizes)
-    )
+    joined = UnionFind(program.width())
+    for row in hard:
+        if program.length(row) >= long:
+            joined.join(program.columns_in(row))
     for row in hard + [row for row in range(program.height()) if program.is_soft(row)]:
-        entries = range(program.starts[row], program.starts[row + 1])
-        roots = {_root(parents, program.columns[entry]) for entry in entries}
-        if len([root for root in roots if sizes[root] >= long]) <= 1:
-            _join_all(program, [row], parents, sizes, len(sizes))
-    return _blocks_of(parents)
+        roots = {joined.root(column) for column in program.columns_in(row)}
+        if len([root for root in roots if joined.sizes[root] >= long]) <= 1:
+            joined.join(program.columns_in(row))
+    return [integers(block) for block in joined.sets()]
 
 
 def _coarser(families: dict[tuple[bool, int, bool], list[int]]) -> list[list[int]]:
@@ -122,49 +120,10 @@ def _is_worthwhile(program: BooleanProgram, split: Split) -> bool:
 
 
 def _components(program: BooleanProgram, families: list[list[int]]) -> list[vec[i64]]:
-    width = program.width()
-    parents = indices(width)
-    sizes = filled(width, 1)
+    joined = UnionFind(program.width())
+    largest = 2 * program.width() // 3
     for rows in families:
-        trial_parents = parents[:]
-        trial_sizes = sizes[:]
-        if _join_all(program, rows, trial_parents, trial_sizes, 2 * width // 3):
-            parents = trial_parents
-            sizes = trial_sizes
-    return _blocks_of(parents)
-
-
-def _blocks_of(parents: vec[i64]) -> list[vec[i64]]:
-    width = len(parents)
-    blocks: list[vec[i64]] = []
-    numbers = filled(width, NONE)
-    for column in range(width):
-        root = _root(parents, column)
-        if numbers[root] == NONE:
-            numbers[root] = len(blocks)
-            blocks.append(vec[i64]())
-        blocks[numbers[root]] = append(blocks[numbers[root]], column)
-    return blocks
-
-
-def _join_all(
-    program: BooleanProgram, rows: list[int], parents: vec[i64], sizes: vec[i64], largest: i64
-) -> bool:
-    for row in rows:
-        start = program.starts[row]
-        for entry in range(start + 1, program.starts[row + 1]):
-            first = _root(parents, program.columns[start])
-            other = _root(parents, program.columns[entry])
-            if first != other:
-                parents[other] = first
-                sizes[first] += sizes[other]
-                if sizes[first] > largest:
-                    return False
-    return True
-
-
-def _root(parents: vec[i64], column: i64) -> i64:
-    while parents[column] != column:
-        parents[column] = parents[parents[column]]
-        column = parents[column]
-    return column
+        trial = joined.copy()
+        if all(trial.join(program.columns_in(row)) <= largest for row in rows):
+            joined = trial
+    return [integers(block) for block in joined.sets()]

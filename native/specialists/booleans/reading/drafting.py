@@ -152,12 +152,9 @@ class Drafting:
         return definitions
 
     def _add_absolute(self, operand: int, result: int) -> None:
-        drafts = self.drafts
-        above = self.linearisation.new_variable(max(drafts.upper[operand], 0))
-        below = self.linearisation.new_variable(max(-drafts.lower[operand], 0))
-        drafts.add([(operand, 1), (above, -1)], None, 0)
-        drafts.add([(operand, -1), (below, -1)], None, 0)
-        self.halves[result] = drafts.add([(above, 1), (below, 1), (result, -1)], 0, 0)
+        parts = [(self.linearisation.new_excess(operand, sign), 1) for sign in (1, -1)]
+        self._draft_new_rows()
+        self.halves[result] = self.drafts.add([*parts, (result, -1)], 0, 0)
 
 
 def _is_soft_rule(rule: Linear, opposites: list[Linear]) -> bool:

@@ -251,7 +251,8 @@ class Translation:
 def translate(problem: Problem, settings: Settings) -> Translation:
     """If a few constraints hold integers with too many values, it does without them."""
     translation = Translation(problem, settings)
-    too_wide = {variable for variable in translation.too_wide if variable < len(problem.lower)}
+    excesses = translation.drafting.linearisation.excesses
+    too_wide = {excesses[each][0] if each in excesses else each for each in translation.too_wide}
     if too_wide:
         scopes = problem.index.occurrences().scopes
         ignored = sum([len(scope) for scope in scopes if not too_wide.isdisjoint(scope)])

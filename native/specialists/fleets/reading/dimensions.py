@@ -9,7 +9,8 @@ from unanim.native.problem import EQUAL, NOT_EQUAL, UNGUARDED, Linear, Problem
 from unanim.native.rows.functions import Element
 from unanim.native.specialists.fleets.reading.conditions import Condition, find_conditions
 from unanim.native.specialists.tours.detection import CostedCircuit
-from unanim.native.support.buffers import filled
+from unanim.native.support.buffers import filled, integers
+from unanim.native.support.union_find import UnionFind
 
 NOTHING: Final = -1
 """In place of a variable: the constant 0."""
@@ -190,11 +191,11 @@ class DimensionReader:
             for condition in self.conditions.get(row.guard, []):
                 if condition.is_among and not any(item in self.legs for item in row.variables):
                     arcs.append(ArcRow(row, condition))
-        return [
-            _dimension_of(arcs, group, self.size)
-            for group in _linked_groups(arcs)
-            if 3 * len(group) > self.size
-        ]
+        linked = UnionFind(len(self.problem.lower) if arcs else 0)
+        for arc in arcs:
+            linked.join(integers(arc.row.variables))
+        groups = [set(group) for group in linked.sets() if len(group) > max(self.size // 3, 1)]
+        return [_dimension_of(arcs, group, self.size) for group in groups]
 
 
 @final
@@ -212,19 +213,6 @@ class ArcRow:
         return (
             self.row.variable_with(coefficient) if coefficient in self.row.coefficients else NOTHING
         )
-
-
-def _linked_groups(arcs: list[ArcRow]) -> list[set[int]]:
-    groups: dict[int, set[int]] = {}
-    for arc in arcs:
-        if len(arc.row.variables) == 2:
-            first, second = [groups.setdefault(item, {item}) for item in arc.row.variables]
-            if first is not second:
-                if len(first) < len(second):
-                    first, second = second, first
-                first.update(second)
-                groups.update(dict.fromkeys(second, first))
-    return list({id(group): group for group in groups.values()}.values())
 
 
 def _dimension_of(arcs: list[ArcRow], group: set[int], size: int) -> Dimension:

@@ -106,7 +106,10 @@ def find_fleets(problem: Problem, settings: Settings) -> list[Fleet]:
         successors = row.successors
         may_skip = isinstance(row, Subcircuit)
         is_lone_option = may_skip and len(rows) == 1
-        if MIN_CITIES <= len(successors) <= MAX_NODES and (is_lone_option or may_have_dimensions):
+        is_suited = len(successors) >= MIN_CITIES and (is_lone_option or may_have_dimensions)
+        if is_suited and len(successors) > MAX_NODES:
+            settings.log(f"the fleet search does not run: there are over {MAX_NODES:,} nodes")
+        elif is_suited:
             fleet = _read(CostedCircuit(problem, successors), may_skip, is_lone_option, settings)
             if fleet is not None:
                 fleets.append(fleet)

@@ -10,6 +10,7 @@ from unanim.native.problem import Problem
 from unanim.native.rows.resources import Cumulative, NoOverlap2d, TaskRow
 from unanim.native.specialists.scheduling.choices.links import Conditionals, Link
 from unanim.native.specialists.scheduling.resources import CLIQUE_WORK, capacity_of
+from unanim.native.support.union_find import UnionFind
 
 NOTHING: Final = -1
 MAX_SELECTOR_VALUES: Final = 256
@@ -217,25 +218,15 @@ class _Disjunctions:
         graph = Graph(len(self.vertices), self.ends)
         cover = CliqueCover(graph, CLIQUE_WORK)
         machines: list[tuple[list[int], bool]] = []
-        reached: set[int] = set()
-        for seed in range(len(self.vertices)):
-            if seed in reached:
-                continue
-            reached.add(seed)
-            members = [seed]
-            degrees = 0
-            done = 0
-            while done < len(members):
-                for neighbour in graph.neighbours[members[done]]:
-                    degrees += 1
-                    if neighbour not in reached:
-                        reached.add(neighbour)
-                        members.append(neighbour)
-                done += 1
+        connected = UnionFind(len(self.vertices))
+        for edge in range(0, len(self.ends), 2):
+            connected.join(self.ends[edge : edge + 2])
+        for members in connected.sets():
+            degrees = sum([len(graph.neighbours[member]) for member in members])
             complete = len(members) * (len(members) - 1)
-            if degrees >= LEAST_DENSITY * complete:
+            if float(degrees) >= LEAST_DENSITY * complete:
                 machines.append((members, degrees == complete))
             else:
-                for member in sorted(members):
+                for member in members:
                     cover.cover_edges_at(member, 2)
         return machines + [(clique, True) for clique in cover.cliques]
