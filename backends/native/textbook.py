@@ -53,10 +53,10 @@ def run(backend: Backend, flat: FlatModel, request: Request) -> Events:
     yield Finished(is_exhausted, count=count, stats=stats)
 
 
-def _for_engine(network: ConstraintNetwork) -> engine.Network:
+def _for_engine(network: ConstraintNetwork) -> engine.ConstraintNetwork:
     scopes = [part.scope for part in network.parts]
     shapes = list(map(problem_of, network.shapes))
-    return engine.Network(network.domains, scopes, network.shape_of, shapes)
+    return engine.ConstraintNetwork(network.domains, scopes, network.shape_of, shapes)
 
 
 def _search(

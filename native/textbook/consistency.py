@@ -11,14 +11,14 @@ from unanim.native.kernel.reasons import NO_REASON
 from unanim.native.loading.builder import engine_variable
 from unanim.native.propagators.custom import values_of
 from unanim.native.settings import Settings
-from unanim.native.textbook.network import ARC, NODE, Network, Observer
+from unanim.native.textbook.network import ARC, NODE, ConstraintNetwork, Observer
 from unanim.native.textbook.state import index_of
 from unanim.native.textbook.store import Store
 
 MAX_PATH_VALUES: Final = 1000
 
 
-def narrow(network: Network, level: str, settings: Settings, observer: Observer) -> None:
+def narrow(network: ConstraintNetwork, level: str, settings: Settings, observer: Observer) -> None:
     """Tell the observer what `node`, `singleton` or `path` consistency removes, or else arc."""
     while True:
         store = Store(network, NODE if level == "node" else ARC, settings, observer)
@@ -32,14 +32,14 @@ def narrow(network: Network, level: str, settings: Settings, observer: Observer)
             return
         if not _could_gain_holes(store, network):
             break
-        network = Network(
+        network = ConstraintNetwork(
             store.state.all_values(), network.scopes, network.shape_of, network.shapes
         )
     if level == "path":
         _close_paths(store, observer)
 
 
-def _could_gain_holes(store: Store, network: Network) -> bool:
+def _could_gain_holes(store: Store, network: ConstraintNetwork) -> bool:
     """Whether a variable that began too wide for a bitset has become narrow enough."""
     for index in range(len(network.domains)):
         size = store.domains.size(engine_variable(index))

@@ -32,7 +32,7 @@ LEARN: Final = 2
 
 
 @final
-class Network:
+class ConstraintNetwork:
     """Constraint `k` is the problem `shapes[shape_of[k]]`, whose declared variables stand for
     `scopes[k]`. At most one shape has an objective.
     """

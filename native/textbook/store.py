@@ -10,7 +10,7 @@ from unanim.native.loading.builder import engine_variable
 from unanim.native.settings import SLICE, Settings
 from unanim.native.support.bits import WORD
 from unanim.native.support.buffers import padded_lists
-from unanim.native.textbook.network import ARC, CHECK, GENERATE, Network, Observer
+from unanim.native.textbook.network import ARC, CHECK, GENERATE, ConstraintNetwork, Observer
 from unanim.native.textbook.relation import Coding, PairTable, Relation, reaches_fixpoint
 from unanim.native.textbook.reviser import Reviser
 from unanim.native.textbook.state import State, index_of
@@ -22,7 +22,7 @@ class Store:
 
     def __init__(
         self,
-        network: Network,
+        network: ConstraintNetwork,
         inference: i64,
         settings: Settings,
         observer: Observer | None,

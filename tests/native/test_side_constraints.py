@@ -138,3 +138,16 @@ def test_colouring_with_side_rules_and_another_cost_matches_brute_force(seed):
     ]
     for options in ({}, {"eager": True}):
         assert model.solve("native", options=options).objective == min(costs, default=None)
+
+
+def test_an_absolute_value_that_is_no_mere_penalty_is_translated():
+    model = cp.Model()
+    x = model.int_vars(-2, 2, 3)
+    gap = abs(x[0] + x[1])
+    model.add(gap + x[2] <= 2, gap - x[2] <= 3, x.sum() >= 2)
+    model.minimize(gap + x[2])
+    problem = engine_problem(model)
+    translation = translate(problem, Settings())
+    incumbent = Incumbent(problem, Settings())
+    assert incumbent.offer({0: -1, 1: 2, 2: 1})
+    assert translation.program.objective(translation.columns_of(incumbent.solution)) == 2

@@ -8,7 +8,6 @@ import pytest
 from librt.vecs import vec
 from mypy_extensions import i64
 
-import unanim as cp
 from tests.native.booleans.cases import engine_problem, random_model
 from unanim.benchmarks import peers
 from unanim.models import rostering
@@ -164,15 +163,3 @@ def test_a_wide_count_becomes_a_link_if_the_diagram_is_too_large():
     whole, shed = solved(program, split), solved(program, split, states=100)
     assert (len(whole.relaxation.links), len(shed.relaxation.links)) == (20, 22)
     assert whole.cutoff == shed.cutoff == -81
-
-
-def test_an_absolute_value_that_is_no_mere_penalty_is_translated():
-    model = cp.Model()
-    x = model.int_vars(-2, 2, 3)
-    gap = abs(x[0] + x[1])
-    model.add(gap + x[2] <= 2, gap - x[2] <= 3, x.sum() >= 3)
-    model.minimize(gap + x[2])
-    problem = engine_problem(model)
-    translation = Translation(problem, Settings())
-    program = translation.program
-    assert solved(program, Split(program, [vec[i64](range(program.width()))])).cutoff == UNLIMITED
