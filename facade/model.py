@@ -20,10 +20,10 @@ from unanim.goals.preferences import Charge, preferences_of
 from unanim.modelling.declaration import (
     checked_name,
     declare,
-    declare_boolean,
     declare_choices,
-    declare_integer,
     declared,
+    domain,
+    scalar_bounds,
 )
 from unanim.modelling.problem import Checker, Constraint, Guess, Problem, Restarts, checked_restarts
 from unanim.modelling.real_declaration import declare_real, declare_reals
@@ -69,13 +69,16 @@ class Model:
         """The whole problem, with what its schedules add. It is only to be read."""
         return completed(self._draft, self._structures)
 
-    def _declare(self, make: Callable[..., Made], *arguments: object) -> Made:
-        """Make new variables or, on an error, none."""
+    def _table_to_extend(self) -> VariableTable:
         if not self._owns_variables:
             raise ModelError("a subset shares its model's variables: make new ones on that model")
-        table = self._draft.table
-        if table.is_shared:
-            table = self._draft.table = table.extended()
+        if self._draft.table.is_shared:
+            self._draft.table = self._draft.table.extended()
+        return self._draft.table
+
+    def _declare(self, make: Callable[..., Made], *arguments: object) -> Made:
+        """Make new variables or, on an error, none."""
+        table = self._table_to_extend()
         declarations = len(table.starts)
         try:
             return make(table, *arguments)
@@ -92,11 +95,19 @@ class Model:
         values: Iterable[int] | None = None,
     ) -> IntVar:
         """An integer variable from `lower` to `upper` inclusive, or over the given values."""
-        return self._declare(declare_integer, lower, upper, values, name)
+        first, last, holes = domain(lower, upper, values)
+        low, high = scalar_bounds(first, last)
+        variable: IntVar = self._table_to_extend().declare_one(
+            low, high, holes, checked_name(name), False
+        )
+        return variable
 
     def bool_var(self, name: str | None = None) -> BoolVar:
         """A Boolean variable."""
-        return self._declare(declare_boolean, name)
+        variable: BoolVar = self._table_to_extend().declare_one(
+            0, 1, None, checked_name(name), True
+        )
+        return variable
 
     def int_vars(
         self,

@@ -51,6 +51,20 @@ class VariableTable:
         self._objects.extend(absent * len(lower))
         return start
 
+    def declare_one(
+        self, lower: int, upper: int, holes: list[int] | None, name: str | None, boolean: bool
+    ) -> Any:
+        """Add a variable and return it or, if interrupted, add none."""
+        declarations = len(self.starts)
+        try:
+            id = self.declare([lower], [upper], name, (), boolean)
+            if holes:
+                self.values[id] = holes
+            return self.variable(id)
+        except BaseException:
+            self.truncate(declarations)
+            raise
+
     def truncate(self, declarations: int) -> None:
         """Take back all but so many declarations, also one that was cut short."""
         if len(self.starts) <= declarations:

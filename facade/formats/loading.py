@@ -107,7 +107,7 @@ class _Reader:
     def __init__(self) -> None:
         self.model = Model()
         self._axes: list[Axis] = []
-        self._problem = self.model._problem
+        self._problem = self.model._draft
         self._nodes = Nodes(self._problem.table, self._rare_expression)
         self._node = self._nodes.node
         self._definitions = built_in_definitions()

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable, Iterator
 from itertools import count, islice
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 
@@ -19,25 +19,10 @@ from unanim.expressions.arrays.frames import shape_axes
 from unanim.expressions.base import Expr
 from unanim.expressions.choices import Choice, ChoiceArray, wrap
 from unanim.expressions.numbers import bounds_reach, check_range, integer, integer_array, plain
-from unanim.expressions.variables import BoolVar, IntVar, VariableTable
+from unanim.expressions.variables import VariableTable
 from unanim.support.sizes import MOST_AXES, cheap_shape, check_axes, check_size
 
 MOST_VARIABLES = 50_000_000
-
-
-def declare_integer(
-    table: VariableTable, lower: object, upper: object, values: object, name: str | None
-) -> IntVar:
-    first, last, holes = domain(lower, upper, values)
-    low, high = scalar_bounds(first, last)
-    id = table.declare([low], [high], checked_name(name), (), False)
-    if holes:
-        table.values[id] = holes
-    return cast(IntVar, table.variable(id))
-
-
-def declare_boolean(table: VariableTable, name: str | None) -> BoolVar:
-    return cast(BoolVar, table.variable(table.declare([0], [1], checked_name(name), (), True)))
 
 
 def declare(

@@ -4,6 +4,7 @@ import os
 import pickle
 import random
 import sys
+from collections import namedtuple
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
@@ -79,9 +80,12 @@ class Fault:
         return self._trace
 
 
+State = namedtuple("State", "model parts names")
+
+
 def said(model, made):
     parts = [repr(each) for each in made.values() if isinstance(each, cp.Schedule | cp.Fleet)]
-    return model.to_python(), str(model), parts
+    return State((model.to_python(), str(model)), parts, list(made))
 
 
 def answer(model):
@@ -108,18 +112,23 @@ def test_a_fault_at_any_line_leaves_the_model_as_it_was(story):
     for _ in range(-(-POINTS // 3)):
         model, made = cp.Model(), {}
         struck = draw.randrange(len(lengths))
-        error = draw.choice([KeyboardInterrupt, MemoryError])
+        error = draw.choice([KeyboardInterrupt, RuntimeError])
         for number, step in enumerate(story(model, made)):
             if number == struck:
                 with suppress(error):
                     Fault(draw.randint(1, lengths[number]), error).during(step)
-                # A fault on a call's last line finds its work done.
-                if said(model, made) == states[number + 1]:
+                now = said(model, made)
+                # A fault as a call returns finds its work done, and may lose what it gives.
+                before, after = states[number : number + 2]
+                if before.model != now.model == after.model and now.names != after.names:
+                    break
+                if now == after:
                     continue
-                assert said(model, made) == states[number]
+                assert now == before
             step()
-        assert said(model, made) == states[-1]
-        assert answer(model) == expected
+        else:
+            assert said(model, made) == states[-1]
+            assert answer(model) == expected
 
 
 @pytest.mark.parametrize("story", [schedule, fleet, roster])
