@@ -28,10 +28,13 @@ def colouring(plant: Plant) -> cp.Expr | None:
     last = first + max(planted) + plant.slack() * is_least
     colours = plant.integers(first, last, np.add(planted, first)).flat
     plant.add(colours[a] != colours[b] for a, b in edges)
-    for vertex in plant.some(colours, 0, 6) if plant.flip(0.3) else ():
+    for vertex in plant.some(colours, 0, 6) if plant.flip(0.15) else ():
         plant.add(cp.member(vertex, [plant.value(vertex), *plant.numbers(2, first, last)]))
     if plant.flip(0.2):
         plant.add(cp.all_different([*dict(zip(planted, colours, strict=True)).values()][:4]))
+    if plant.flip(0.3):
+        # The bare graph is then a relaxation, whose colourings may need other names.
+        plant.floor(cp.sum(plant.some(colours, 2, 3)), 0)
     if not is_least:
         return None
     if plant.flip(0.7):
