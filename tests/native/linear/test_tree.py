@@ -36,7 +36,7 @@ def check_end(incumbent, optimum):
 def test_tiny_steps_keep_true_bounds_and_reach_the_optimum(seed):
     problem, program, optimum = prepared(seed)
     incumbent = Incumbent(problem, Settings())
-    worker = BranchAndBound(program, True, counts_items=seed % 2 == 0)
+    worker = BranchAndBound(program, [], True, counts_items=seed % 2 == 0)
     if seed % 7 < 3:
         worker.cuts_due = 0
     while not incumbent.is_proven():
@@ -54,7 +54,7 @@ def test_the_other_searches_stay_right_with_the_relaxation(seed, loop):
     learning = loop is ConflictDriven and max(map(abs, problem.objective_range())) < 2**36
     builder = Builder(problem, Settings(), learning)
     add_constraints(builder)
-    BranchAndBound(program, True, False).strengthen(builder, incumbent)
+    BranchAndBound(program, [], True, False).strengthen(builder, incumbent)
     finish(builder)
     search = (loop if learning else DepthFirst)(builder, incumbent.statistics)
     while (outcome := search.run(10_000)) != EXHAUSTED:
