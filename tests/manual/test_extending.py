@@ -108,3 +108,7 @@ def test_the_propagator_is_found_and_loses_no_solution(tmp_path):
     python(
         tmp_path, "-c", FIND_THE_MODULE + example("adding-a-propagator.md", 1) + COLOUR_PROGRESSIONS
     )
+
+
+def test_the_class_of_a_new_kind_is_found(tmp_path):
+    python(tmp_path, "-c", example("adding-a-propagator.md", 2))
