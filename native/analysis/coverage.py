@@ -11,12 +11,15 @@ FEW: Final = 8
 @final
 class SideConstraints:
     def __init__(self, problem: Problem, covered: list[object]) -> None:
-        known = {id(constraint) for constraint in covered}
+        """No constraint may stand in `covered` twice."""
         self.problem = side = problem.with_bounds(problem.lower, problem.upper)
         """They alone, with no objective."""
-        side.linears = [row for row in problem.linears if id(row) not in known]
-        side.clauses = [clause for clause in problem.clauses if id(clause) not in known]
-        side.rows = [row for row in problem.rows if id(row) not in known]
+        side.linears, side.clauses, side.rows = [], [], []
+        if len(covered) < problem.index.constraint_count:
+            known = {id(constraint) for constraint in covered}
+            side.linears = [row for row in problem.linears if id(row) not in known]
+            side.clauses = [clause for clause in problem.clauses if id(clause) not in known]
+            side.rows = [row for row in problem.rows if id(row) not in known]
         side.objective = {}
         side.advice = []
         self.count = side.index.constraint_count

@@ -8,7 +8,7 @@ from unanim.native.analysis.costs import Costs, sole_definition
 from unanim.native.loading.builder import engine_variable
 from unanim.native.lp.program import MAX_MAGNITUDE, LinearProgram
 from unanim.native.problem import EQUAL, Linear, Problem
-from unanim.native.rows.linear import Terms, linear_of_clause
+from unanim.native.rows.linear import linear_of_clause
 
 LONG: Final = 4
 """The fewest terms of a row that is more than a precedence or the definition of a difference."""
@@ -43,26 +43,29 @@ def program_of(
         lower = problem.lower[variable]
         program.add_column(engine_variable(variable), lower, problem.upper[variable], 0)
     definition, costs = sole_definition(problem.objective, rows) or (None, None)
-    if costs is None or not _is_modest(problem, list(costs.terms.items()), costs.constant):
+    if costs is None or not _is_modest(program, _as_row(costs)):
         definition, costs = None, Costs(problem.objective)
-    if not _is_modest(problem, list(costs.terms.items()), costs.constant):
+    if not _is_modest(program, _as_row(costs)):
         return None
     program.constant = costs.constant
     for variable, cost in costs.terms.items():
         program.costs[variable] = cost
     for row in rows + [linear_of_clause(clause) for clause in clauses if _may_fail(clause)]:
-        terms = row.terms()
-        if row is not definition and _is_modest(problem, terms, row.bound):
-            for variable, coefficient in terms:
-                program.add_entry(variable, coefficient)
+        if row is not definition and _is_modest(program, row):
+            for term in range(len(row.variables)):
+                program.add_entry(row.variables[term], row.coefficients[term])
             program.end_row(row.bound, row.relation == EQUAL)
     return program
 
 
-def _is_modest(problem: Problem, terms: Terms, bound: int) -> bool:
-    magnitude = abs(float(bound))
-    for variable, coefficient in terms:
-        magnitude += abs(float(coefficient)) * float(max(problem.magnitude(variable), 1))
+def _as_row(costs: Costs) -> Linear:
+    return Linear(list(costs.terms), list(costs.terms.values()), EQUAL, costs.constant)
+
+
+def _is_modest(program: LinearProgram, row: Linear) -> bool:
+    magnitude = abs(float(row.bound))
+    for term in range(len(row.variables)):
+        magnitude += abs(float(row.coefficients[term])) * program.reach(row.variables[term])
     return magnitude <= MAX_MAGNITUDE
 
 

@@ -126,7 +126,7 @@ class Colouring(Specialist):
 
     def strengthen(self, builder: Builder, incumbent: Incumbent) -> None:
         shape = self.shape
-        is_symmetric = shape.has_interchangeable_colours() and not builder.settings.hint
+        is_symmetric = shape.has_interchangeable_colours and not builder.settings.hint
         self.guide(builder, shape.variables, shape.first_value, is_symmetric)
 
     def guide(self, builder: Builder, names: list[int], first: int, is_symmetric: bool) -> None:

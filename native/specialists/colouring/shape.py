@@ -59,17 +59,28 @@ class Shape:
         if self.ceiling != NONE:
             self.least_rest -= self.weight * problem.lower[self.ceiling]
         self.covered = covered + [row for row in ceiling.rows if row.bound == -self.headroom]
-        self.maximum = ceiling.maximum
-        if self.maximum is not None and self._is_over_all_vertices(self.maximum):
-            self.covered.append(self.maximum)
+        maximum = ceiling.maximum
+        if maximum is not None and self._is_over_all_vertices(maximum):
+            self.covered.append(maximum)
         self.side = SideConstraints(problem, self.covered)
-        touched = self.side.variables().union(problem.objective)
+        touched = self.side.variables()
         self.exposed = [
             vertex
             for variable, vertex in vertex_of.items()
-            if variable in touched or problem.domain_size(variable) < self.colours
+            if variable in touched
+            or variable in problem.objective
+            or problem.domain_size(variable) < self.colours
         ]
         """The vertices at which something beside the edges tells colours apart."""
+        # A ceiling that is the maximum falls as colours are renamed, so nothing may hold it up.
+        is_held_up = maximum is not None and (
+            problem.lower[self.ceiling] > self.first_value + self.headroom
+            or self.ceiling in problem.values
+            or self.ceiling in touched
+            or len(ceiling.rows) > 0
+        )
+        self.has_interchangeable_colours = not (self.exposed or is_held_up)
+        """Whether renaming colours, so that the lowest are used, keeps a solution as good."""
 
     def _is_over_all_vertices(self, row: Maximum) -> bool:
         return self.vertex_of.keys() <= set(row.variables) and set(row.offsets) == {self.headroom}
@@ -90,25 +101,12 @@ class Shape:
         """Whether so few vertices are exposed that the graph alone says most of what is hard."""
         return len(self.exposed) <= min(MAX_EXPOSED, len(self.variables) // 2)
 
-    def has_interchangeable_colours(self) -> bool:
-        """Whether renaming colours, so that the lowest are used, keeps a solution as good."""
-        problem = self.problem
-        if self.exposed:
-            return False
-        # A ceiling that is the maximum falls with the renaming, so nothing else may hold it up.
-        return self.maximum is None or (
-            problem.lower[self.ceiling] <= self.first_value + self.headroom
-            and self.ceiling not in problem.values
-            and problem.index.occurrences().count(self.ceiling) == 1
-        )
-
 
 def find_shape(problem: Problem, settings: Settings) -> Shape | None:
     """It leaves out the edges at variables that are not below the ceiling."""
     edges = [row for row in problem.index.differences(NOT_EQUAL) if row.bound == 0]
-    cliques = [row for row in problem.index.rows_of(AllDifferent) if row.is_unshifted()]
     # All-differents alone, with nothing to minimise, are puzzles that search does best.
-    if len(edges) < MIN_EDGES and not (cliques and problem.objective):
+    if len(edges) < MIN_EDGES and not (problem.objective and problem.index.rows_of(AllDifferent)):
         return None
     ceiling = _highest_ceiling(problem)
     if problem.objective and not ceiling.headrooms:
@@ -119,7 +117,7 @@ def find_shape(problem: Problem, settings: Settings) -> Shape | None:
         if _may_colour(problem, ceiling, edge.variables):
             ends += edge.variables
             covered.append(edge)
-    for clique in cliques:
+    for clique in [row for row in problem.index.rows_of(AllDifferent) if row.is_unshifted()]:
         members = clique.variables
         if len(ends) + len(members) ** 2 > 2 * MAX_CLIQUE_EDGES:
             settings.log(f"colouring does not run: there are over {MAX_CLIQUE_EDGES:,} edges")

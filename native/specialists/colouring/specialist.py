@@ -21,7 +21,7 @@ def find_colouring(problem: Problem, settings: Settings) -> list[Specialist]:
         settings.log(f"colouring does not run: vertices times colours exceed {MAX_TABLE:,}")
         return []
     colouring = Colouring(shape, width, settings)
-    if not shape.is_bare() or shape.has_interchangeable_colours():
+    if not shape.is_bare() or shape.has_interchangeable_colours:
         return [colouring]
     loops = [False, True] if settings.learning is None else [settings.learning]
     return [colouring, *[GraphColouring(colouring, learning) for learning in loops]]

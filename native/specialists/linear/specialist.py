@@ -72,9 +72,9 @@ def _lone_equation(problem: Problem) -> list[Linear] | None:
 def _is_complete(problem: Problem) -> bool:
     """Whether nearly all of the problem is linear as it stands."""
     plain = problem.index.plain()
-    side = SideConstraints(problem, [*plain, *problem.clauses])
     if not problem.rows:
-        return side.count <= 2 + len(plain) // 4
+        return len(problem.linears) - len(plain) <= 2 + len(plain) // 4
+    side = SideConstraints(problem, [*plain, *problem.clauses])
     # A few short rows that define costs are enough to leave the relaxation loose.
     results = [row.result for row in problem.index.rows_of(Function)]
     return side.are_few and problem.objective.keys().isdisjoint(results)
