@@ -89,6 +89,8 @@ class FlatModel:
         self.upper: list[int] = []
         # The sorted values of each variable whose domain has holes.
         self.values: dict[int, list[int]] = {}
+        self.arrays: list[tuple[list[int], list[int]]] = []
+        """The shape of each declared array, and its variables in row-major order."""
         self.linears = Linears()
         self.clauses = Clauses()
         self.rows: list[Row] = []

@@ -20,6 +20,7 @@ def problem_of(flat: FlatModel) -> Problem:
     problem = Problem(flat.lower, flat.upper)
     problem.declared = flat.declared
     problem.values = flat.values
+    problem.arrays = flat.arrays
     rows = flat.linears
     problem.add_linear_table(
         rows.starts, rows.variables, rows.coefficients, rows.relations, rows.bounds, rows.guards

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable
-from math import gcd
+from math import gcd, prod
 from typing import Final, final
 
 from unanim.errors import UnsupportedError
@@ -35,6 +35,11 @@ class Builder:
         self.upper = self.flat.upper = table.upper[:]
         # The lists of values are shared with the model, so they are replaced and never changed.
         self.flat.values = dict(table.values)
+        for number in range(len(table.starts)):
+            shape: tuple[int, ...] = table.declarations[number][1]
+            if shape:
+                start = table.starts[number]
+                self.flat.arrays.append((list(shape), list(range(start, start + prod(shape)))))
         self.source = NO_SOURCE
         self._pause = pause
         self._work = 0

@@ -176,6 +176,10 @@ def _renumbered(whole: Problem, part: Problem, variables: list[int]) -> Componen
     for advice in whole.advice:
         if advised := component.select(advice.variables):
             part.advice.append(Advice(advised, advice.variable_order, advice.value_order))
+    # Mapping the arrays takes the time of the whole, so only large parts get them.
+    if 8 * len(variables) >= len(whole.lower):
+        for shape, cells in whole.arrays:
+            part.arrays.append((shape, [places.get(cell, -1) for cell in cells]))
     part.is_advice_binding = whole.is_advice_binding
     part.restarts = whole.restarts
     return component

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Final
 
+from unanim.native.local.specialist import find_local_search
 from unanim.native.problem import Problem
 from unanim.native.settings import Settings
 from unanim.native.specialists.booleans.specialists import find_boolean_searches
@@ -12,15 +13,13 @@ from unanim.native.specialists.covers.specialist import find_exact_cover
 from unanim.native.specialists.covers.worker import find_belief_search
 from unanim.native.specialists.fleets.specialist import find_routes
 from unanim.native.specialists.linear.specialist import find_linear
-from unanim.native.specialists.permutations.min_conflicts import find_min_conflicts
-from unanim.native.specialists.repair.specialist import find_repair
 from unanim.native.specialists.scheduling.specialist import find_scheduler
 from unanim.native.workers.worker import Specialist
 
 Finder = Callable[[Problem, Settings], list[Specialist]]
 
 FINDERS: Final[list[Finder]] = [
-    find_min_conflicts,
+    find_local_search,
     find_colouring,
     find_routes,
     find_scheduler,
@@ -28,7 +27,6 @@ FINDERS: Final[list[Finder]] = [
     find_counting,
     find_exact_cover,
     find_boolean_searches,
-    find_repair,
     find_belief_search,
 ]
 """Of specialists that are due at the same time, the earlier goes first."""

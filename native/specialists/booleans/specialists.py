@@ -1,4 +1,4 @@
-"""The Boolean searches as workers."""
+"""Block search as a worker."""
 
 from typing import Final, final
 
@@ -14,7 +14,6 @@ from unanim.native.specialists.booleans.blocks.tree import Tree
 from unanim.native.specialists.booleans.exchange import Exchange
 from unanim.native.specialists.booleans.program import UNLIMITED, BooleanProgram
 from unanim.native.specialists.booleans.reading.drafting import is_mostly_linear
-from unanim.native.specialists.booleans.weighting import Weighting
 from unanim.native.support.buffers import filled
 from unanim.native.support.randomness import Random
 from unanim.native.workers.incumbent import Incumbent
@@ -30,7 +29,7 @@ FIRST_DIVE: Final = 1 << 33
 BLOCK_PATIENCE: Final = 1 << 30
 SMALL_BLOCK: Final = 48
 """Blocks of fewer columns on average, too many for one tree, are rarely a model's structure."""
-WEIGHTING_PATIENCE: Final = 1 << 23
+SMALL_BLOCK_PATIENCE: Final = 1 << 23
 
 
 def find_boolean_searches(problem: Problem, settings: Settings) -> list[Specialist]:
@@ -40,50 +39,7 @@ def find_boolean_searches(problem: Problem, settings: Settings) -> list[Speciali
     if entries > MAX_ENTRIES:
         settings.log(f"block search does not run: there are over {MAX_ENTRIES:,} coefficients")
         return []
-    exchange = Exchange()
-    return [BlockSearch(exchange), WeightingSearch(exchange)]
-
-
-@final
-class WeightingSearch(Specialist):
-    """Starts again from the best solution whenever another search has found that."""
-
-    def __init__(self, exchange: Exchange) -> None:
-        super().__init__("weighting", LOCAL, WEIGHTING_PATIENCE)
-        self.exchange = exchange
-        self.search: Weighting | None = None
-        self.best: i64 = UNLIMITED
-        self.fewest_broken: i64 = UNLIMITED
-
-    def step(self, incumbent: Incumbent, work: i64) -> None:
-        exchange = self.exchange
-        program = exchange.program(incumbent)
-        if program is None or program.width() == 0:
-            self.is_retired = True
-            return
-        search = self.search
-        before = i64(0) if search is None else search.work
-        if search is None or (
-            exchange.objective < self.best and before > 100 * len(program.columns)
-        ):
-            is_known = exchange.objective < UNLIMITED
-            values = exchange.values[:] if is_known else filled(program.width(), 0)
-            search = Weighting(program, values, Random(incumbent.settings.seed + int(self.spent)))
-            self.search = search
-            self.best = exchange.objective
-            before = 0
-        while search.work < before + work:
-            if search.run(exchange.objective, before + work - search.work):
-                exchange.propose(search.values, search.objective)
-                search.work += program.width() >> 2
-                self.best = search.objective
-                self.note_progress()
-        if exchange.objective == UNLIMITED and search.broken.size < self.fewest_broken:
-            self.fewest_broken = search.broken.size
-            self.note_progress()
-        self.spent += search.work - before
-        self.patience = WEIGHTING_PATIENCE + 500 * len(program.columns)
-        exchange.offer_best(incumbent, search.work - before)
+    return [BlockSearch(Exchange())]
 
 
 @final
@@ -125,7 +81,7 @@ class BlockSearch(Specialist):
             self.note_progress()
         if self._has_tiny_blocks():
             self.role = LOCAL
-            self.patience = WEIGHTING_PATIENCE
+            self.patience = SMALL_BLOCK_PATIENCE
         self.exchange.offer_best(incumbent, self.spent - before)
 
     def _has_tiny_blocks(self) -> bool:

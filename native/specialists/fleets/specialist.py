@@ -125,7 +125,7 @@ class FleetSpecialist(Specialist):
     def _is_all_relaxed(self) -> bool:
         """Whether the relaxation seems to know all that matters, so that learning adds nothing."""
         fleet = self.fleet
-        has_more = len(fleet.clocks) + len(self.search.appraisal.formulas) > 0
+        has_more = len(fleet.clocks) > 0 or self.search.appraisal.side is not None
         is_mixed = any(min(load.capacities) < load.largest for load in fleet.loads)
         return not (has_more or is_mixed or self.search.is_checked or 1 in fleet.vehicles.barred)
 

@@ -12,6 +12,7 @@ from tests.native.booleans.cases import engine_problem, random_model
 from unanim.benchmarks import peers
 from unanim.models import rostering
 from unanim.native.settings import Settings
+from unanim.native.solving.optimiser import Optimiser
 from unanim.native.specialists.booleans.blocks.decomposition import Decomposition
 from unanim.native.specialists.booleans.blocks.diagrams.ordering import in_narrow_orders
 from unanim.native.specialists.booleans.blocks.neighbourhoods import Neighbourhoods
@@ -20,7 +21,6 @@ from unanim.native.specialists.booleans.blocks.tree import Tree
 from unanim.native.specialists.booleans.program import UNLIMITED, BooleanProgram, Limit
 from unanim.native.specialists.booleans.reading.translation import Translation
 from unanim.native.specialists.booleans.specialists import find_boolean_searches
-from unanim.native.specialists.booleans.weighting import Weighting
 from unanim.native.support.randomness import Random
 from unanim.native.workers.incumbent import Incumbent
 
@@ -80,11 +80,6 @@ def test_programs_match_brute_force(seed):
     best = min(map(price, product((0, 1), repeat=10)))
     tree = solved(program, Split(program, [vec[i64](block) for block in BLOCKS]))
     assert tree.cutoff == best
-    search, found = Weighting(program, vec[i64]([0] * 10), Random(seed)), UNLIMITED
-    while found > best and search.run(found, 1 << 19):
-        assert search.objective == price(list(search.values)) < found
-        found = search.objective
-    assert found == best
     if best < UNLIMITED:
         values = tree.solution
         assert price(list(values)) == best
@@ -130,12 +125,11 @@ def test_a_roster_splits_by_nurse_with_one_link_for_each_cover():
 
 
 def test_neighbourhoods_lower_the_objective_by_what_they_say():
-    _, program, split = roster_program(nurses=4, days=14, shifts=2)
-    search = Weighting(program, vec[i64]([0] * program.width()), Random(0))
-    assert search.run(UNLIMITED, 1 << 24)
-    values, neighbourhoods = search.values, Neighbourhoods(program, split, Settings())
+    problem, program, split = roster_program(nurses=4, days=14, shifts=2)
+    values = Translation(problem, Settings()).columns_of(Optimiser(problem, Settings()).improve())
+    before, neighbourhoods = program.objective(values), Neighbourhoods(program, split, Settings())
     gain = sum(neighbourhoods.improve(values) for _ in range(3))
-    assert program.objective(values) == search.objective - gain < search.objective
+    assert program.objective(values) == before - gain < before
 
 
 def test_the_specialists_alone_prove_a_roster():
@@ -143,7 +137,7 @@ def test_the_specialists_alone_prove_a_roster():
     model = ward.build().model
     problem = engine_problem(model)
     incumbent, workers = Incumbent(problem, Settings()), find_boolean_searches(problem, Settings())
-    while not workers[0].is_retired:
+    while not incumbent.is_proven():
         for worker in workers:
             worker.step(incumbent, 1 << 14)
     assert incumbent.is_proven()

@@ -45,8 +45,8 @@ class Annealing:
         settings.checkpoint()
         self.plan = Plan(fleet, self.prices)
         self.moves = Moves(fleet, self.plan, self.random)
-        self.appraisal = Appraisal(fleet)
-        self.is_steered = len(self.appraisal.costly) > 0
+        self.appraisal = Appraisal(fleet, settings)
+        self.is_steered = self.appraisal.has_costs
         """Whether the appraisal has had any say so far."""
         self.worth = float(self.prices.worth) / float(fleet.arcs.unit)
         self.score = NO_SCORE

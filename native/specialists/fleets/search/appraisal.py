@@ -3,17 +3,18 @@
 import math
 from typing import final
 
-from librt.vecs import vec
+from librt.vecs import append, vec
 from mypy_extensions import i64
 
 from unanim.native.kernel.literals import NONE
 from unanim.native.loading.builder import engine_variable
+from unanim.native.local.evaluation.graph import Graph
+from unanim.native.local.reading.restriction import may_break
+from unanim.native.settings import Settings
 from unanim.native.specialists.fleets.reading.dimensions import NOTHING, UNBOUND, Dimension
 from unanim.native.specialists.fleets.reading.fleet import Fleet
-from unanim.native.specialists.fleets.search.derivation import Derivation
-from unanim.native.specialists.fleets.search.formulas import Formula, weighted_sum
 from unanim.native.specialists.fleets.search.plan import Plan
-from unanim.native.support.buffers import filled
+from unanim.native.specialists.fleets.search.side import side_evaluator
 
 
 @final
@@ -47,10 +48,9 @@ class Appraisal:
     the objective that follow from those. It only guides the search: the engine has the last word.
     """
 
-    def __init__(self, fleet: Fleet) -> None:
+    def __init__(self, fleet: Fleet, settings: Settings) -> None:
         problem = fleet.circuit.problem
-        derivation = Derivation(fleet)
-        others = {item: w for item, w in fleet.circuit.others.items() if derivation.known[item]}
+        side = self.side = side_evaluator(fleet, settings)
         self.successors = vec[i64](fleet.circuit.successors)
         self.lower = vec[i64](problem.lower)
         self.upper = vec[i64](problem.upper)
@@ -59,48 +59,49 @@ class Appraisal:
         )
         """The value of a variable that no route reaches."""
         self.values = self.idle[:]
-        self.costly = vec[i64](list(others))
-        self.costs = vec[i64](list(others.values()))
-        self.least_rest: i64 = problem.sum_range(list(others), list(others.values()))[0]
-        needed = set(others) | derivation.may_overflow
-        formulas: list[Formula] = []
-        for formula in reversed(derivation.formulas):
-            if formula.output < 0 or formula.output in needed:
-                formulas.append(formula)
-                needed.update(formula.inputs)
-        formulas.reverse()
-        self.formulas = vec[Formula](formulas)
-        tracks = [Track(dimension, fleet) for dimension in fleet.dimensions]
-        self.tracks = vec[Track](
-            [
-                each
-                for each in tracks
-                if each.is_checked or not needed.isdisjoint(list(each.variables))
-            ]
-        )
-        self.is_checked = filled(len(formulas), 0)
-        for number in range(len(formulas)):
-            output = formulas[number].output
-            self.is_checked[number] = i64(output < 0 or output in derivation.may_overflow)
-        self.failed = filled(len(formulas), 0)
+        self.tracks = vec[Track]()
+        self.needed = vec[i64]()
+        """The variables that the side constraints and costs follow from."""
+        self.has_costs = False
+        self.least_rest: i64 = 0
+        self.checks: set[int] = set()
+        """The rows of the evaluator that may be broken, and are trusted."""
+        if side is not None:
+            self._read(side.graph)
+        needed = set(self.needed)
+        for dimension in fleet.dimensions:
+            track = Track(dimension, fleet)
+            if track.is_checked or not needed.isdisjoint(dimension.variables):
+                self.tracks = append(self.tracks, track)
         self.violation = 0.0
         self.rest = 0.0
         """How far the objective's terms that are no legs are above their least."""
 
+    def _read(self, graph: Graph) -> None:
+        for variable in range(graph.size):
+            cost = graph.costs[variable]
+            self.has_costs = self.has_costs or cost != 0
+            self.least_rest += min(cost * graph.lower[variable], cost * graph.upper[variable])
+            if graph.is_needed[variable] and graph.is_decision(variable):
+                self.needed = append(self.needed, variable)
+        self.checks = {row for row in range(len(graph.nodes)) if may_break(graph, row)}
+
     def has_checks(self) -> bool:
-        return 1 in self.is_checked
+        return len(self.checks) > 0
 
     def drop_failed_checks(self) -> None:
-        for number in range(0 if 1 in self.failed else len(self.tracks)):
-            self.tracks[number].is_checked = False
-        for number in range(len(self.formulas)):
-            self.is_checked[number] &= 1 - self.failed[number]
+        side = self.side
+        failed = set() if side is None else set(side.broken.items[: side.broken.size])
+        if self.checks.isdisjoint(failed):
+            for track in self.tracks:
+                track.is_checked = False
+        self.checks -= failed
 
     def run(self, plan: Plan) -> None:
-        if len(self.formulas) + len(self.costly) + len(self.tracks) == 0:
-            return
-        values = self.values
+        side = self.side
         self.violation = 0.0
+        if side is None and len(self.tracks) == 0:
+            return
         for node in range(plan.size):
             self._assign(self.successors[node], plan.following[node])
         for number in range(len(self.tracks)):
@@ -108,16 +109,20 @@ class Appraisal:
             if self.tracks[number].is_checked:
                 self._check(self.tracks[number], plan)
         plan.work += plan.size * (2 + 5 * len(self.tracks))
-        for number in range(len(self.formulas)):
-            formula = self.formulas[number]
-            excess = formula.value(values)
-            if formula.output >= 0:
-                excess = self._assign(formula.output, excess)
-            self.failed[number] = i64(excess > 0)
-            if excess > 0 and self.is_checked[number]:
-                self._note_violation(excess)
-            plan.work += formula.cost
-        self.rest = float(weighted_sum(self.costly, self.costs, values) - self.least_rest)
+        if side is None:
+            return
+        before = side.work
+        for variable in self.needed:
+            if self.values[variable] != side.shown[variable]:
+                side.assign(variable, self.values[variable])
+        side.settle()
+        side.keep()
+        plan.work += side.work - before + 2 * len(self.needed)
+        for place in range(side.broken.size):
+            row = side.broken.items[place]
+            if row in self.checks:
+                self._note_violation(side.violation(row) - side.nodes[row].step)
+        self.rest = float(side.objective - self.least_rest)
 
     def _note_violation(self, excess: i64) -> None:
         self.violation += 1.0 + 0.25 * math.log(float(excess))
@@ -137,11 +142,8 @@ class Appraisal:
                 if found != value:
                     self._note_violation(abs(found - value))
 
-    def _assign(self, variable: i64, value: i64) -> i64:
-        """Give it the nearest value within its bounds, and say how far off that is."""
-        nearest = max(self.lower[variable], min(value, self.upper[variable]))
-        self.values[variable] = nearest
-        return abs(value - nearest)
+    def _assign(self, variable: i64, value: i64) -> None:
+        self.values[variable] = max(self.lower[variable], min(value, self.upper[variable]))
 
     def _trace(self, track: Track, plan: Plan) -> None:
         for node in range(plan.size):

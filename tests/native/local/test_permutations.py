@@ -30,7 +30,7 @@ def test_it_honours_domains_and_sums():
     assert result.stats["nodes"] == 0
 
 
-def test_search_takes_over_from_rules_that_it_cannot_see():
+def test_it_honours_disjunctions():
     built = queens.make(24).build()
     columns = built.outputs["columns"]
     built.model.add((columns[0] == 3) | (columns[0] == 4), (columns[1] == 9) | (columns[2] == 9))
@@ -44,3 +44,16 @@ def test_an_impossible_permutation_is_still_refuted():
     order = model.int_vars(0, 29, 30)
     model.add(cp.all_different(order), order[0] + order[1] == 0)
     assert model.solve(backend="native").status == "infeasible"
+
+
+def test_products_tables_and_automata_leave_it_in_charge():
+    built = queens.make(300).build()
+    columns, model = built.outputs["columns"], built.model
+    model.add(columns[0] * columns[1] >= 20_000)
+    model.add(
+        cp.table(columns[2:4], [(first, (7 * first + 3) % 300) for first in range(0, 300, 5)])
+    )
+    model.add(cp.regular(columns[10:14] % 2, [(0, 0, 1), (1, 1, 0)], 0, [0]))
+    result = model.solve(backend="native")
+    assert_peaceful(result[columns])
+    assert result.stats["nodes"] == 0

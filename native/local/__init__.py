@@ -1,0 +1,1 @@
+"""Local search for any model, on one incremental evaluator."""

@@ -1,0 +1,1 @@
+"""The graph from decisions to derived values and violations, and its evaluator."""

@@ -1,0 +1,1 @@
+"""Changes to the decisions that keep the structure of a model."""

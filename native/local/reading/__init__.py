@@ -1,0 +1,1 @@
+"""Turns a problem into a graph."""

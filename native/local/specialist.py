@@ -1,0 +1,147 @@
+"""Local search as a worker."""
+
+from typing import Final, final
+
+from mypy_extensions import i64
+
+from unanim.native.loading.load import loading_work
+from unanim.native.local.evaluation.evaluator import Evaluator
+from unanim.native.local.reading.reader import read_graph
+from unanim.native.local.search import LocalSearch
+from unanim.native.problem import Problem
+from unanim.native.rows.linear import NOT_EQUAL
+from unanim.native.rows.values import AllDifferent, Successors
+from unanim.native.settings import Settings
+from unanim.native.support.randomness import Random
+from unanim.native.workers.incumbent import Incumbent
+from unanim.native.workers.roles import LOCAL
+from unanim.native.workers.worker import Specialist
+
+WORK_SCALE: Final = 3
+"""A unit of the evaluator's work takes about as long as so many of the engine's."""
+PATIENCE: Final = 1 << 22
+LEAST_PERMUTATION: Final = 20
+OPENING_WORK_PER_PAIR: Final = 200
+"""On a permutation it works alone for about as long as a few dives of tree search would take."""
+WORK_PER_HANDING: Final = 400
+"""For each variable, between two solutions that it hands in within a run."""
+MAX_REFUSALS: Final = 20
+
+
+@final
+class LocalWorker(Specialist):
+    """Between runs it goes on from the incumbent, if another worker has found a better one."""
+
+    def __init__(self, problem: Problem, permuted: int) -> None:
+        super().__init__("local search", LOCAL, PATIENCE)
+        self.problem = problem
+        self.search: LocalSearch | None = None
+        self.opening_work: i64 = OPENING_WORK_PER_PAIR * permuted * permuted
+        self.is_opening = permuted > 0
+        self.followed = 0
+        """The number of the incumbent's last improvement that it knows."""
+        self.refusals = 0
+        """The same, of refused candidates."""
+        self.own_refusals: i64 = 0
+        self.next_handing: i64 = 0
+        self.fewest_broken: i64 = -1
+
+    def covered_rows(self) -> list[object]:
+        return [*self.problem.rows, *self.problem.linears, *self.problem.clauses]
+
+    def step(self, incumbent: Incumbent, work: i64) -> None:
+        search = self.search
+        if search is None:
+            self._begin(incumbent)
+            return
+        before = search.evaluator.work
+        if search.construction is None and search.is_between_runs():
+            self._follow(search, incumbent)
+        search.run(1 + work // WORK_SCALE)
+        self._report(search, incumbent)
+        self.spent += WORK_SCALE * (search.evaluator.work - before)
+        self.patience = PATIENCE + WORK_SCALE * search.length
+        if incumbent.solution is not None or search.evaluator.work > self.opening_work:
+            self.is_opening = False
+
+    def _begin(self, incumbent: Incumbent) -> None:
+        settings = incumbent.settings
+        graph = read_graph(self.problem, settings)
+        self.spent += loading_work(self.problem)
+        if graph is None:
+            self.is_retired = True
+            return
+        solution = incumbent.solution
+        start = settings.hint if solution is None else dict(enumerate(solution))
+        search = self.search = LocalSearch(Evaluator(graph, settings), Random(settings.seed), start)
+        if solution is None and settings.hint:
+            search.stay_near(settings.hint)
+        self.followed = incumbent.improvements
+        self.spent += WORK_SCALE * search.evaluator.work
+        self.opening_work += search.evaluator.work
+        self.is_retired = len(search.context.families.decisions) == 0
+
+    def _follow(self, search: LocalSearch, incumbent: Incumbent) -> None:
+        """Without a solution, it repairs what a specialist found but a side constraint forbids."""
+        solution = incumbent.solution
+        if solution is None:
+            is_stuck = self.idle() > self.patience or self.refusals == 0
+            if self.refusals < incumbent.refusals and is_stuck and not incumbent.settings.hint:
+                self.refusals = incumbent.refusals
+                search.move_to(incumbent.refused)
+        elif self.followed < incumbent.improvements:
+            self.followed = incumbent.improvements
+            if incumbent.objective < search.record.objective:
+                search.move_to(dict(enumerate(solution)))
+
+    def _report(self, search: LocalSearch, incumbent: Incumbent) -> None:
+        record = search.record
+        is_due = self.spent >= self.next_handing or search.is_between_runs()
+        if search.construction is not None:
+            self.note_progress()
+        elif record.broken == 0 and record.objective < incumbent.objective and is_due:
+            self.next_handing = self.spent + WORK_PER_HANDING * search.evaluator.graph.size
+            self._hand_in(search, incumbent)
+        elif incumbent.solution is None and not 0 <= self.fewest_broken <= record.broken:
+            self.fewest_broken = record.broken
+            incumbent.nearest = record.values()
+            self.note_progress()
+
+    def _hand_in(self, search: LocalSearch, incumbent: Incumbent) -> None:
+        values = search.record.values()
+        if search.evaluator.graph.left_out == 0:
+            incumbent.accept(values)
+        elif not incumbent.offer(dict(enumerate(values[: self.problem.declared]))):
+            self.own_refusals += 1
+            self.is_retired = self.own_refusals >= MAX_REFUSALS
+            self.refusals = incumbent.refusals
+            search.shake()
+
+
+def find_local_search(problem: Problem, settings: Settings) -> list[Specialist]:
+    return [LocalWorker(problem, _permuted(problem))]
+
+
+def _permuted(problem: Problem) -> int:
+    """The size of a permutation that holds most of the model, or 0.
+
+    Swaps solve a loose one in linear time, where a single dive of tree search takes quadratic.
+    A tour has better openings.
+    """
+    if problem.index.rows_of(Successors):
+        return 0
+    least = max(LEAST_PERMUTATION, problem.declared // 2)
+    for row in problem.index.rows_of(AllDifferent):
+        if len(row.variables) >= least and row.is_unshifted():
+            first, last = problem.value_range(row.variables, row.offsets)
+            if last - first + 1 == len(row.variables):
+                return len(row.variables)
+    if 2 * len(problem.linears) < least * (least - 1):
+        return 0
+    pairs = [row for row in problem.index.differences(NOT_EQUAL) if row.bound == 0]
+    if not pairs:
+        return 0
+    middle = pairs[len(pairs) // 2].variables[0]
+    size = problem.upper[middle] - problem.lower[middle] + 1
+    is_clique = size * (size - 1) <= 2 * len(pairs) < size * (size + 8)
+    return size if size >= least and is_clique else 0

@@ -1,1 +1,0 @@
-"""Large, loosely constrained permutations."""
