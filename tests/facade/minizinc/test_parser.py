@@ -44,7 +44,8 @@ BEST = "x = 3;\nb = true;\ngrid = array2d(0..1, 3..4, [3, 4, 0, 3]);\nnone = arr
     [
         SAMPLE.encode(),
         b"\xef\xbb\xbf" + SAMPLE.replace("\n", "\r\n").encode(),
-        b"% caf\xe9\n" + SAMPLE.replace(", ", " ,\t").replace(";\n", " ;\n\n").encode().rstrip(),
+        b"% caf\xc3\xa9\n"
+        + SAMPLE.replace(", ", " ,\t").replace(";\n", " ;\n\n").encode().rstrip(),
     ],
     ids=["plain", "windows", "spaced"],
 )
