@@ -7,6 +7,7 @@ from unanim.backend import Backend
 from unanim.catalogue.context import Context
 from unanim.catalogue.definition import GlobalConstraint, GlobalFunction
 from unanim.catalogue.element import element
+from unanim.catalogue.elements import elements, lookups
 from unanim.catalogue.graphs import circuit, routes, subcircuit
 from unanim.catalogue.logic import all, any, constant, if_then_else, implies, sum
 from unanim.catalogue.order.channels import channel, inverse
@@ -131,6 +132,7 @@ __all__ = [
     "decreasing",
     "either",
     "element",
+    "elements",
     "exactly",
     "exp",
     "fail",
@@ -143,6 +145,7 @@ __all__ = [
     "lex_less",
     "load",
     "log",
+    "lookups",
     "max",
     "mdd",
     "member",

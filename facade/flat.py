@@ -80,6 +80,25 @@ class SearchAdvice:
 
 
 @final
+class Guide:
+    """Describes as one structure what some of the constraints say. It requires nothing itself.
+
+    `sources` has the ranges of those constraints, and `data` speaks only of `variables`.
+    """
+
+    def __init__(
+        self, kind: str, variables: list[int], data: dict[str, Any], sources: list[tuple[int, int]]
+    ) -> None:
+        self.kind = kind
+        self.variables = variables
+        self.data = data
+        self.sources = sources
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Guide, (self.kind, self.variables, self.data, self.sources)
+
+
+@final
 class FlatModel:
     """A lowered model. The first `declared` variables are the user's; the rest are auxiliary."""
 
@@ -97,6 +116,8 @@ class FlatModel:
         self.objective: Objective | None = None
         # With real variables, their `RealTables`, which then also hold the objective.
         self.reals: Any = None
+        self.guides: list[Guide] = []
+        self.source_count = 0
         self.advice: list[SearchAdvice] = []
         self.suggestions: list[SearchAdvice] = []
         """Advice that a back end may mix with its own search, or ignore."""

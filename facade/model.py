@@ -358,7 +358,7 @@ class Model:
         other = Model()
         other._owns_variables = False
         problem = other._draft = self._problem.copy()
-        problem.constraints, problem.origins = [], []
+        problem.constraints, problem.origins, problem.guides = [], [], {}
         problem.doubt_optimum()
         other.adopt(constraints)
         if not objective:

@@ -1,8 +1,11 @@
-"""Supply all customers from a depot, by vehicles of one capacity, over the least distance."""
+"""Supply all customers from depots at the least cost, within capacities and any time windows."""
 
+import math
 from dataclasses import dataclass
+from decimal import Decimal
+from fractions import Fraction
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import numpy as np
 
@@ -10,85 +13,91 @@ import unanim as cp
 from unanim.models.base import metrics
 from unanim.models.base.checks import Integers, check_range, seeded
 from unanim.models.base.instance import Built, Instance
-from unanim.models.formats import cvrplib
+from unanim.models.formats import cvrplib, solomon
+from unanim.models.formats.fleets import MAX_CUSTOMERS, FleetData, VehicleType
 from unanim.models.formats.text import Text
 from unanim.models.pictures.drawing import listing
-from unanim.routing.maps import Points, paint_routes
+from unanim.routing.maps import paint_routes
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-MAX_NODES = 3_000
-"""Customers and vehicles together; the model grows with the square of this."""
 LARGEST_DEMAND = 30
 
 
 @dataclass(frozen=True, eq=False)
-class Deliveries(Instance):
-    distances: Integers
-    demands: Integers
-    capacity: int
-    vehicles: int | None = None
-    """The most that may be used; None for as many as are of use."""
-    depot: int = 0
-    points: Points | None = None
-    max_distance: int | None = None
-    """Of one route."""
-    max_duration: int | None = None
-    """Of one route: its distance, and the service time at each customer."""
-    service_time: int = 0
-
-    def __post_init__(self) -> None:
-        check_range("vehicles", self.fleet_size, 1, MAX_NODES)
-        nodes = len(self.demands) - 1 + self.fleet_size
-        if nodes > MAX_NODES:
-            raise cp.ModelError(
-                f"there may be {MAX_NODES:,} customers and vehicles together, not {nodes:,}"
-            )
-
-    @property
-    def fleet_size(self) -> int:
-        return max(len(self.demands) - 1, 1) if self.vehicles is None else self.vehicles
-
+class Deliveries(FleetData, Instance):
     def build(self) -> Built:
         model = cp.Model()
-        fleet = cp.Fleet(model, self.distances, self.fleet_size, depot=self.depot)
-        fleet.carry(self.demands, self.capacity)
-        if self.max_distance is not None:
-            fleet.keep_times(0, self.max_distance, name="length")
-        if self.max_duration is not None:
-            fleet.keep_times(0, self.max_duration, service=self.service_time, name="duration")
-        model.minimize(fleet.distance)
+        kinds = [kind for kind in self.fleet_types for _ in range(kind.vehicles)]
+        _, capacities, homes, fees, rates, reloads, _ = zip(*kinds, strict=True)
+        unused_depots = {self.depot, *self.other_depots}.difference(homes)
+        prizes = np.zeros_like(self.demands) if self.prizes is None else self.prizes
+        fleet = cp.Fleet(
+            model,
+            self.distances,
+            len(kinds),
+            depot=list(homes),
+            optional=[prize > 0 or at in unused_depots for at, prize in enumerate(prizes)],
+            reloads=[len(self.customers) * may_reload for may_reload in reloads],
+            max_distance=math.inf if self.max_distance is None else self.max_distance,
+        )
+        fleet.carry(self.demands, capacities)
+        self._keep_times(fleet)
+        fleet.allow({depot: [] for depot in unused_depots} | self._allowed(kinds))
+        cost = fleet.cost(fixed=fees, distance=rates)
+        if prizes.any():
+            cost += cp.sum(~fleet.visited * prizes)
+        model.minimize(cost if self.scale == 1 else cost * Fraction(1, self.scale))
 
-        def routes(result: cp.Result) -> list[Integers]:
-            return [np.array(route) for route in fleet.routes(result) if route]
+        def routes(result: cp.Result) -> dict[str, Integers]:
+            used = [(np.array(r), k) for r, k in zip(fleet.routes(result), kinds, strict=True) if r]
+            return {self._name(number, *each): each[0] for number, each in enumerate(used, 1)}
 
         return Built(
             model,
             {"successors": fleet.successors},
             lambda result: self.draw(routes(result)),
-            lambda result: {"routes": [route.tolist() for route in routes(result)]},
+            lambda result: {"routes": [route.tolist() for route in routes(result).values()]},
             lambda result, axes: self.paint(routes(result), axes),
         )
 
-    def draw(self, routes: list[Integers]) -> str:
-        lines = [listing(name, route + 1, " > ") for name, route in self._named(routes).items()]
+    def _keep_times(self, fleet: cp.Fleet) -> None:
+        limit: Any = math.inf if self.max_duration is None else self.max_duration
+        releases = None if self.releases is None or not self.releases.any() else self.releases
+        if self.windows is not None or releases is not None:
+            opens, closes = (0, math.inf) if self.windows is None else self.windows.T
+            fleet.keep_times(
+                opens, closes, service=self.service_time, release=releases, max_duration=limit
+            )
+        elif self.max_duration is not None:
+            fleet.keep_times(0, limit, service=self.service_time, name="duration")
+
+    def _allowed(self, kinds: list[VehicleType]) -> dict[int, list[int]]:
+        if all(kind.allowed is None for kind in kinds):
+            return {}
+        sets = [set(self.customers if kind.allowed is None else kind.allowed) for kind in kinds]
+        return {at: [v for v, own in enumerate(sets) if at in own] for at in self.customers}
+
+    def draw(self, routes: dict[str, Integers]) -> str:
+        lines = [listing(name, route + 1, " > ") for name, route in routes.items()]
         return "\n".join([self._distance(routes), *lines])
 
-    def paint(self, routes: list[Integers], axes: "Axes") -> None:
-        walks = {name: route.tolist() for name, route in self._named(routes).items()}
+    def paint(self, routes: dict[str, Integers], axes: "Axes") -> None:
+        walks = {name: route.tolist() for name, route in routes.items()}
         labels = range(1, len(self.demands) + 1)
-        paint_routes(axes, walks, labels, self.distances, self.points, [self.depot])
+        depots = [self.depot, *self.other_depots]
+        paint_routes(axes, walks, labels, self.distances, self.points, depots)
         axes.set_title(self._distance(routes))
 
-    def _named(self, routes: list[Integers]) -> dict[str, Integers]:
-        return {
-            f"route {number}, load {self.demands[route].sum()}/{self.capacity}": route
-            for number, route in enumerate(routes, 1)
-        }
+    def _name(self, number: int, route: Integers, kind: VehicleType) -> str:
+        trips = np.split(route, np.flatnonzero(route == kind.depot)[1:-1])
+        loads = "+".join(str(self.demands[trip].sum()) for trip in trips)
+        return f"route {number}, load {loads}/{kind.capacity}"
 
-    def _distance(self, routes: list[Integers]) -> str:
-        return f"distance {sum(self.distances[route[:-1], route[1:]].sum() for route in routes)}"
+    def _distance(self, routes: dict[str, Integers]) -> str:
+        steps = sum(int(self.distances[route[:-1], route[1:]].sum()) for route in routes.values())
+        return f"distance {Decimal(steps) / self.scale}"
 
 
 def make(
@@ -99,7 +108,7 @@ def make(
     ] = None,
     seed: Annotated[int, "picks the places and demands"] = 0,
 ) -> Deliveries:
-    check_range("customers", customers, 1, MAX_NODES - 1)
+    check_range("customers", customers, 1, MAX_CUSTOMERS)
     check_range("capacity", capacity, LARGEST_DEMAND)
     random = seeded(seed)
     points = random.rand(customers + 1, 2) * 1000
@@ -116,6 +125,12 @@ def make(
 def read(
     path: str | Path,
     vehicles: Annotated[int | None, "the most that may be used; else as the file says"] = None,
+    rounding: Annotated[str | None, "round, dimacs or none; else that of the file's set"] = None,
 ) -> Deliveries:
-    found = cvrplib.parse(Text.read(path))
-    return Deliveries(*(found if vehicles is None else found._replace(vehicles=vehicles)))
+    text = Text.read(path)
+    parse = solomon.parse if solomon.is_solomon(text) else cvrplib.parse
+    found = parse(text, rounding)
+    if vehicles is not None and found.types:
+        raise cp.ModelError(f"{path} lists its vehicles, so `vehicles` does not apply")
+    fields: dict[str, Any] = vars(found)
+    return Deliveries(**fields if vehicles is None else {**fields, "vehicles": vehicles})

@@ -15,7 +15,7 @@ from unanim.solving.textbook_options import is_textbook
 class NativeBackend(Backend):
     """Its option `learning` forces one of the two search loops, and `eager` starts every worker."""
 
-    kinds = frozenset(posting_functions()) - {"custom"}
+    kinds = frozenset(posting_functions()) - {"custom", "routes"}
     offers_cores = True
 
     def version(self) -> str:

@@ -4,8 +4,9 @@ from itertools import pairwise
 
 from unanim.backend import Request
 from unanim.errors import ModelError
-from unanim.flat import FlatModel
+from unanim.flat import FlatModel, Guide
 from unanim.native.problem import Advice, Problem
+from unanim.native.rows.base import Row
 from unanim.native.rows.kinds import make_row
 from unanim.native.settings import Settings
 from unanim.solving.textbook_options import TEXTBOOK_OPTIONS
@@ -28,6 +29,7 @@ def problem_of(flat: FlatModel) -> Problem:
     literals = flat.clauses.literals
     problem.clauses = [literals[start:end] for start, end in pairwise(flat.clauses.starts)]
     problem.rows = [make_row(row.kind, row.arguments) for row in flat.rows]
+    problem.rows += [_guide_row(guide, flat, problem) for guide in flat.guides]
     if flat.objective is not None:
         terms = zip(flat.objective.variables, flat.objective.coefficients, strict=True)
         problem.objective = dict(terms)
@@ -38,6 +40,27 @@ def problem_of(flat: FlatModel) -> Problem:
     problem.is_advice_binding = bool(flat.advice)
     problem.restarts = flat.restarts or problem.restarts
     return problem
+
+
+def _guide_row(guide: Guide, flat: FlatModel, problem: Problem) -> Row:
+    """Rows lose their sources here, so it gets the variables that other constraints speak of."""
+    own = {source for first, end in guide.sources for source in range(first, end)}
+    silent = set(range(flat.source_count)) - own
+    outside: set[int] = set()
+    for source, linear in zip(flat.linears.sources, problem.linears, strict=True):
+        if source not in own:
+            outside.update(linear.scope())
+    for source, clause in zip(flat.clauses.sources, problem.clauses, strict=True):
+        if source not in own:
+            outside.update(max(literal, ~literal) for literal in clause)
+    for flat_row, row in zip(flat.rows, problem.rows, strict=True):
+        if flat_row.source not in own:
+            outside.update(row.scope())
+    silent -= {*flat.linears.sources, *flat.clauses.sources, *(row.source for row in flat.rows)}
+    # A constraint that has left no row may have narrowed a domain.
+    data = guide.data | {"ids": guide.variables, "is_narrowed": bool(silent)}
+    arguments = {"variables": guide.variables, "outside": sorted(outside), "data": data}
+    return make_row(guide.kind, arguments)
 
 
 def settings_of(request: Request) -> Settings:

@@ -6,17 +6,20 @@ from unanim.benchmarks import plans
 from unanim.benchmarks.peers.minizinc.files import run_files
 from unanim.benchmarks.peers.minizinc.solver import MiniZincPeer
 from unanim.benchmarks.peers.protocol import Job, Outcome, Peer
+from unanim.benchmarks.plans.deliveries import Orders
 from unanim.benchmarks.sources.minizinc import MiniZincFile
 from unanim.errors import ModelError, UnsupportedError
 from unanim.models import Instance
 
 __all__ = ["NAMES", "PROBLEMS", "Outcome", "load", "run"]
 
-NAMES = ("peer:cpsat", "peer:gecode", "peer:chuffed", "peer:pyjobshop")
+NAMES = ("peer:cpsat", "peer:gecode", "peer:chuffed", "peer:pyjobshop", "peer:pyvrp")
 PROBLEMS = ("colouring", "golomb", "jobshop", "knapsack", "queens", "rcpsp", "sudoku", "tsp")
 ONLY_FOR = {"peer:cpsat": ("cvrp", "rostering")}
-SIDE_RULES = ("fixed_edges", "max_distance", "max_duration", "perturbation")
-"""Fields of instances that no peer models."""
+FLEET_RULES = ("max_distance", "max_duration", "windows", "releases", "prizes", "types")
+"""Fields of instances that only PyVRP models."""
+SIDE_RULES = ("fixed_edges", "perturbation")
+"""Those that no peer models."""
 
 
 def load(peer: str) -> str:
@@ -43,14 +46,16 @@ def run(
         files = [instance.path, *filter(None, [instance.data])]
         return run_files(solver, job, files, instance.free_search)
     is_plan = peer == "peer:cpsat" and problem.startswith(plans.PREFIX)
+    is_plan = is_plan and not isinstance(instance, Orders)
     if (
         not is_plan
         and problem not in PROBLEMS + ONLY_FOR.get(peer, ())
-        and peer != "peer:pyjobshop"
+        and peer not in ("peer:pyjobshop", "peer:pyvrp")
     ):
         raise UnsupportedError(f"{peer} has no model of {problem}")
-    for rule in SIDE_RULES:
-        if getattr(instance, rule, None) not in (None, ()):
+    for rule in SIDE_RULES + (FLEET_RULES if problem == "cvrp" and peer != "peer:pyvrp" else ()):
+        stated = getattr(instance, rule, None)
+        if stated is not None and not (isinstance(stated, tuple) and not stated):
             raise UnsupportedError(f"{peer} has no model of {problem} with {rule}")
     return solver.run(job)
 
@@ -67,4 +72,8 @@ def _peer(name: str) -> Peer:
         from unanim.benchmarks.peers.pyjobshop import PyJobShopPeer
 
         return PyJobShopPeer()
+    if name == "peer:pyvrp":
+        from unanim.benchmarks.peers.pyvrp import PyVrpPeer
+
+        return PyVrpPeer()
     return MiniZincPeer(name.removeprefix("peer:"))

@@ -71,7 +71,9 @@ class _Explainer:
         if core is None:
             self._status = Status.FEASIBLE
             return
-        self._accept(core)
+        # One that is false by itself, such as a fleet's for an impossible stop, says the most.
+        plain = [at for at, each in enumerate(self._members) if each.expression.upper == 0]
+        self._accept(plain[:1] or core)
         self._narrow(0.5, [rule.positions for rule in self._rules()], [])
         if first != Outcome():
             self._shortage = self._find_shortage(at for r in self._rules() for at in r.positions)

@@ -8,6 +8,7 @@ from functools import cache
 from pathlib import Path, PurePath
 from typing import Any
 
+from unanim.catalogue.elements import Table
 from unanim.errors import ModelError
 from unanim.expressions.arrays.axes import LabelledShape
 from unanim.expressions.base import Expr
@@ -160,6 +161,8 @@ def _nested(item: Any, numbers: Numbers) -> Any:
 
 def _call(call: Application, numbers: Numbers) -> tuple[Any, ...]:
     def written(given: object) -> object:
+        if isinstance(given, Table):
+            return given.tolist()
         return {"of": _nested(given, numbers)} if isinstance(given, (Expr, list)) else given
 
     if not call.definition.is_built_in:

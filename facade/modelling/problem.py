@@ -21,7 +21,7 @@ from unanim.expressions.nodes import require_owner
 from unanim.expressions.numbers import integer
 from unanim.expressions.traversal import record, replay
 from unanim.expressions.variables import RealVar, VariableTable
-from unanim.flat import SearchAdvice
+from unanim.flat import Guide, SearchAdvice
 from unanim.goals.levels import Goals, Level, Sense, folded
 from unanim.reals.assignments import values_by_type
 from unanim.support.sizes import check_size
@@ -86,6 +86,7 @@ class Problem:
         self.hint: dict[int, int] = {}
         self.guess: Guess | None = None
         self.aggregates: Aggregates = {}
+        self.guides: Mapping[int, Guide] = {}
 
     def copy(self) -> Problem:
         """Unaffected by later changes, except that it shares the variables."""
@@ -95,6 +96,7 @@ class Problem:
         other.suggestions, other.restarts = self.suggestions[:], self.restarts
         other.distinct_on, other.hint, other.guess = self.distinct_on, self.hint, self.guess
         other.goals, other.aggregates = self.goals, self.aggregates
+        other.guides = self.guides
         return other
 
     def levels(self) -> list[Level]:

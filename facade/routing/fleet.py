@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable
+import math
+from collections.abc import Hashable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -11,15 +13,22 @@ import numpy as np
 from unanim.catalogue import logic
 from unanim.errors import ModelError
 from unanim.expressions.arrays import Array
-from unanim.expressions.base import BoolExpr
+from unanim.expressions.base import BoolExpr, Expr
 from unanim.model import Model
 from unanim.modelling.structures import Transaction
 from unanim.plotting import picture
+from unanim.routing import stops
 from unanim.routing.circuit import NO_VEHICLE, Circuit
+from unanim.routing.description import guide, ids
+from unanim.routing.loads import Loads, add_loads
 from unanim.routing.maps import paint_routes
-from unanim.routing.measures import Loads, Times, add_loads, add_times
 from unanim.routing.nodes import Nodes
-from unanim.routing.tables import MAX_NODES, places_of, vehicles_of
+from unanim.routing.reach import too_long
+from unanim.routing.sheets import COLUMNS, Measure, Sheets
+from unanim.routing.tables import places_of, vehicles_of
+from unanim.routing.times import TimeRules, Times, Timing
+from unanim.routing.units import Precision, price
+from unanim.support.timeline import Timeline
 
 if TYPE_CHECKING:
     from pathlib import Path
@@ -30,28 +39,33 @@ if TYPE_CHECKING:
 
     from unanim.result import Result
 
-COLUMNS = ("vehicle", "stop", "place", "distance")
-
 
 class Fleet:
     """Vehicles that leave their depots, and between them visit each other place once.
 
     `distances` is a square matrix, or a DataFrame whose labels name the places; `inf` means that
-    there is no road. `vehicles` is a number or a list of names. A vehicle ends at `end`, by default
-    its `depot`, or at its last customer unless it `returns`; both may differ by vehicle.
-    `optional` is True, or says for each place whether it may be skipped.
+    there is no road. `vehicles` is a number, a list of names, or a count for each type. A vehicle
+    ends at `end`, by default its `depot`, or at its last customer unless it `returns`. On the way
+    it may call at its depot `reloads` times. `optional` is True, or says for each place whether it
+    may be skipped. With a `precision`, distances need not be whole; with a `start` and a `step`,
+    times may be timestamps and durations.
     """
 
     def __init__(
         self,
         model: Model,
         distances: Any,
-        vehicles: int | Iterable[Hashable] = 1,
+        vehicles: Any = 1,
         *,
         depot: Any = None,
         end: Any = None,
         returns: bool = True,
         optional: Any = False,
+        reloads: Any = 0,
+        max_distance: Any = math.inf,
+        precision: Any = None,
+        start: Any = None,
+        step: Any = None,
         name: str = "",
     ) -> None:
         if not isinstance(model, Model):
@@ -59,20 +73,52 @@ class Fleet:
         self.model = model
         self._places = places_of(distances)
         self._vehicles = vehicles_of(vehicles)
-        self._distances, is_barred = self._places.matrix(distances, "the distance table")
+        self._unit, self._timeline = Precision(precision), Timeline(start, step)
+        self._roads = self._places.matrix(distances, "the distance table", self._unit.nearest)
         nodes = self._nodes = self._lay_out(depot, end, returns, optional)
-        self._measures: dict[str, Loads | Times] = {}
+        self._reloads = self._vehicles.numbers(reloads, "`reloads`")
+        farthest = self._vehicles.limits(max_distance, "`max_distance`", 1, read=self._unit.down)
+        self._measures: dict[str, Measure] = {}
+        self._pairs: stops.Pairs = []
+        self._ranks: list[Expr] = []
+        self._lengths: list[Expr] = []
         with Transaction(model._draft):
             circuit = self._circuit = Circuit(model, self._places, self._vehicles, nodes, name)
-            circuit.bar(is_barred)
-            self.successors = circuit.successors
-            """The next node of each customer, then of each vehicle; a skipped one is its own."""
-            self.visited = circuit.by_place(circuit.visits, True)
-            ways = zip(nodes.starts, nodes.ends, strict=True)
-            self.used = self._vehicles.array([circuit.next[start] != end for start, end in ways])
-            self.vehicle = circuit.by_place(circuit.assign_vehicles(), NO_VEHICLE)
-            """For each place, the position of its vehicle; -1 for a depot or a skipped place."""
-            self.distance = logic.sum(circuit.legs(self._distances))
+            self._lay_routes(farthest)
+        self._describe()
+        self.successors = circuit.successors
+        """The next node of each customer, then of each vehicle; a skipped one is its own."""
+        self.visited = circuit.by_place(circuit.visits, True)
+        self.used = self._vehicles.array(circuit.used)
+        self.vehicle = circuit.by_place(circuit.vehicle, NO_VEHICLE)
+        """For each place, the position of its vehicle; -1 for a depot or a skipped place."""
+        self.reload_after = circuit.by_place(
+            circuit.reloads or [False] * len(circuit.visits), False
+        )
+        """For each place, whether its vehicle goes on to reload."""
+        self.distance: Expr = self._unit.in_units(logic.sum(self._legs))
+
+    def _lay_routes(self, farthest: list[int | None]) -> None:
+        circuit, lengths = self._circuit, self._roads.lengths
+        is_reloading = any(self._reloads) and len(self._nodes.customers) > 0
+        if is_reloading:
+            circuit.note_feature()
+        circuit.assign_vehicles()
+        if is_reloading:
+            circuit.allow_reloads(self._reloads)
+        circuit.bar(self._roads.is_barred)
+        legs = self._legs = circuit.journeys(lengths)
+        if is_reloading:
+            bounds = [leg.lower for leg in legs], [leg.upper for leg in legs]
+            self._legs = circuit.leg_variables(*bounds, "leg")
+            circuit.post_by_node("routes", [a == b for a, b in zip(self._legs, legs, strict=True)])
+        if any(limit is not None for limit in farthest):
+            pairs = zip(self._measured(), farthest, strict=True)
+            circuit.post_by_vehicle(
+                "max distance", [None if b is None else a <= b for a, b in pairs]
+            )
+            stays = [0] * len(lengths)
+            circuit.rule_out(too_long(self._nodes, lengths, stays, farthest, "`max_distance`"))
 
     @property
     def places(self) -> list[Hashable]:
@@ -83,9 +129,16 @@ class Fleet:
         """The places that are no depots."""
         return [self._places.labels[place] for place in self._nodes.customers]
 
+    @property
+    def vehicles(self) -> list[Hashable]:
+        return list(self._vehicles.labels)
+
     def visited_by(self, vehicle: Hashable) -> Array:
-        """For each place, whether it is a customer of this vehicle."""
-        return self.vehicle == self._vehicles.position(vehicle)
+        """For each place, whether it is a customer of this vehicle, or of one of this type."""
+        positions = self._vehicles.positions(vehicle)
+        if len(positions) == 1:
+            return self.vehicle == positions[0]
+        return (self.vehicle >= min(positions, default=1)) & (self.vehicle <= max(positions or [0]))
 
     def goes(self, origin: Hashable, destination: Hashable) -> BoolExpr:
         """Whether some vehicle goes straight from one place to the other."""
@@ -95,45 +148,171 @@ class Fleet:
         heads = [at for at, place in enumerate(nodes.customers) if place == second]
         ends = zip(nodes.ends, nodes.destinations or [], strict=False)
         heads += [node for node, place in ends if place == second]
-        return logic.any(
-            self._circuit.next[tail] == head
+        circuit, count = self._circuit, len(nodes.customers)
+        ways = [
+            circuit.next[tail] == head
             for tail in tails
             for head in heads
-            if tail != head and min(tail, head) < len(nodes.customers)
-        )
+            if tail != head and min(tail, head) < count
+        ]
+        return logic.any(self._with_reloads(ways, first, second) if circuit.reloads else ways)
 
-    def carry(self, demands: Any, capacity: Any, name: str = "load") -> Loads:
-        """The demands of a route's customers fit the capacity, which may differ by vehicle."""
+    def _with_reloads(self, ways: list[BoolExpr], first: int, second: int) -> list[BoolExpr]:
+        circuit, nodes = self._circuit, self._nodes
+        tail, head = nodes.of_place.get(first), nodes.of_place.get(second)
+
+        def reloads_at(node: int, depot: int) -> Any:
+            is_home = circuit.of_vehicle(node, [int(home == depot) for home in nodes.homes])
+            return circuit.reloads[node] & (is_home == 1)
+
+        if tail is not None and head is not None:
+            return [way & ~circuit.reloads[tail] for way in ways]
+        if tail is not None:
+            return [*ways, reloads_at(tail, second)]
+        others = [node for node in nodes.of_place.values() if head not in (None, node)]
+        return ways + [reloads_at(node, first) & (circuit.next[node] == head) for node in others]
+
+    def route_distances(self) -> Array:
+        """For each vehicle. The first call adds variables, so it must come before the solve."""
+        with self._changing(self._lengths):
+            return self._unit.in_units(self._vehicles.array(self._measured()))  # type: ignore[no-any-return]
+
+    def _measured(self) -> list[Expr]:
+        if not self._lengths:
+            legs = self._legs
+            least, most = sum(min(leg.lower, 0) for leg in legs), sum(leg.upper for leg in legs)
+            self._lengths += self._circuit.add_up("distance", legs, max(most, 0), least)[1].flat
+        return self._lengths
+
+    def cost(self, *, fixed: Any = 0, distance: Any = 0, time: Any = 0) -> Any:
+        """What the vehicles cost: if used, for each unit of distance, and for each step of time.
+
+        The time is the duration in the first call of `keep_times`.
+        """
+        fees = self._prices(fixed, "the fixed cost")
+        rates = self._prices(distance, "the cost of distance")
+        wages = self._prices(time, "the cost of time")
+        clocks = [each for each, _ in self._measures.values() if isinstance(each, Times)]
+        if any(wages) and not clocks:
+            raise ModelError("a cost of time needs `keep_times` first")
+        terms = list(zip(fees, self.used.flat, strict=True))
+        # The common part goes on the total, which has bounds of its own.
+        terms.append((min(rates), self.distance))
+        if min(rates) < max(rates):
+            extras = [rate - min(rates) for rate in rates]
+            terms += zip(extras, self.route_distances().flat, strict=True)
+        if any(wages):
+            terms += zip(wages, clocks[0].duration.flat, strict=True)
+        return logic.sum(price * amount for price, amount in terms if price)
+
+    def _prices(self, given: Any, what: str) -> list[Any]:
+        values = zip(self._vehicles.labels, self._vehicles.each(given, what), strict=True)
+        return [price(value, f"{what} of vehicle {label!r}") for label, value in values]
+
+    def carry(
+        self,
+        demands: Any,
+        capacity: Any,
+        name: str = "load",
+        *,
+        deliveries: Any = 0,
+        precision: Any = None,
+    ) -> Loads:
+        """What is on board never exceeds the capacity, which may differ by vehicle.
+
+        A place's demand comes on board there or, if negative, goes off; no more can go off than has
+        come on. `deliveries` are loaded at the depot. A reload empties the vehicle.
+        """
         self._check_name(name)
-        with Transaction(self.model._draft, self._measures):
-            loads = self._measures[name] = add_loads(self._circuit, demands, capacity, name)
-        return loads
+        unit = Precision(precision)
+        with self._changing(self._measures):
+            made = add_loads(self._circuit, demands, capacity, deliveries, unit, name)
+            self._measures[name] = made
+        return made[0]
 
     def keep_times(
         self,
-        earliest: Any,
-        latest: Any,
+        earliest: Any = 0,
+        latest: Any = math.inf,
         *,
         travel: Any = None,
         service: Any = 0,
+        windows: Any = None,
+        due: Any = None,
+        release: Any = None,
+        shift: Any = None,
+        max_duration: Any = math.inf,
+        reload_time: Any = 0,
+        break_time: Any = 0,
+        break_window: Any = None,
+        max_without_break: Any = 0,
         name: str = "time",
     ) -> Times:
         """Each service starts within its place's window; a vehicle that is early waits.
 
         A depot's window bounds the departures and the finishes there. `travel` has the times from
-        place to place; by default they are the distances.
+        place to place, perhaps for each vehicle or type; by default they are the distances.
         """
         self._check_name(name)
-        table = (
-            self._places.matrix(travel, "the travel table")
-            if travel is not None
-            else (self._distances, np.zeros(0, dtype=bool))
+        if travel is None and self._unit.step is not None:
+            raise ModelError("distances with a `precision` are no whole times: give `travel=`")
+        rules = TimeRules(
+            *(earliest, latest, travel, service, windows, due, release, shift, max_duration),
+            *(reload_time, break_time, break_window, max_without_break),
         )
-        with Transaction(self.model._draft, self._measures):
-            times = self._measures[name] = add_times(
-                self._circuit, earliest, latest, table, service, name
-            )
-        return times
+        timing = Timing(self._circuit, self._timeline, rules, self._roads, name)
+        with self._changing(self._measures):
+            made = self._measures[name] = timing.post()
+        return made[0]
+
+    def pair(self, pairs: Any) -> None:
+        """For each (pickup, delivery): one vehicle visits both in that order, with no reload
+        between them, or both are skipped.
+        """
+        added = stops.read_pairs(self._circuit, pairs, self._pairs)
+        with self._changing(self._pairs, self._ranks):
+            if added and not self._ranks:
+                self._circuit.note_feature()
+                self._ranks += stops.add_ranks(self._circuit)
+            stops.post_pairs(self._circuit, added, self._ranks)
+            self._pairs += added
+
+    def allow(self, vehicles: Any) -> None:
+        """For some places, the only vehicles or types that may visit them."""
+        with self._changing():
+            stops.post_allowed(self._circuit, vehicles)
+
+    def freeze(self, routes: Any) -> None:
+        """These vehicles begin their routes with these stops."""
+        values = list(stops.decisions(self._circuit, routes, False))
+        with self._changing():
+            self._circuit.post("frozen", [variable == value for variable, value in values])
+
+    def hint(self, routes: Any) -> None:
+        """Start each solve from these lists of stops, which may lack customers or break rules."""
+        values = stops.decisions(self._circuit, routes, True)
+        draft, own = self.model._draft, {*ids(self._circuit.next), *ids(self._circuit.reloads)}
+        others = {id: value for id, value in draft.hint.items() if id not in own}
+        draft.hint = others | {variable.id: value for variable, value in values}
+
+    @contextmanager
+    def _changing(self, *growing: Any) -> Iterator[None]:
+        with Transaction(self.model._draft, self._circuit.own_rules, *growing):
+            yield
+        self._describe()
+
+    def _describe(self) -> None:
+        circuit, draft, places = self._circuit, self.model._draft, self._nodes.customers
+        described = guide(
+            circuit,
+            self._roads,
+            [data for _, data in self._measures.values()],
+            max_reloads=self._reloads,
+            pairs=[(places[pickup], places[delivery]) for pickup, delivery in self._pairs],
+            leg_ids=ids(self._legs) if min(ids(self._legs)) >= 0 else [],
+            length_ids=ids(self._lengths),
+        )
+        draft.guides = {**draft.guides, circuit.next[0].id: described}
 
     def routes(self, result: Result) -> list[list[Hashable]]:
         """Each vehicle's places, from its depot to its end; none for one that stays at home."""
@@ -141,24 +320,8 @@ class Fleet:
 
     def to_frame(self, result: Result) -> pd.DataFrame:
         """A row for each stop of each vehicle, with the distance, loads and times so far."""
-        import pandas as pd
-
-        columns: dict[str, list[Any]] = {name: [] for name in (*COLUMNS, *self._measures)}
-        readings = {name: each.readings(result) for name, each in self._measures.items()}
-        for vehicle, route in enumerate(self._routes(result)):
-            if route:
-                columns["vehicle"] += [self._vehicles.labels[vehicle]] * len(route)
-                columns["stop"] += range(len(route))
-                columns["place"] += [self._places.labels[place] for place in route]
-                columns["distance"] += [
-                    0,
-                    *self._distances[route[:-1], route[1:]].cumsum().tolist(),
-                ]
-                for name, (first, middle, last) in readings.items():
-                    columns[name] += [first[vehicle], *[middle[place] for place in route[1:]]]
-                    if self._nodes.destinations:
-                        columns[name][-1] = last[vehicle]
-        return pd.DataFrame(columns).set_index(["vehicle", "stop"])
+        sheets = Sheets(self._circuit, result, self._routes(result))
+        return sheets.frame(self._roads, self._unit, self._timeline, self._measures)
 
     def plot(
         self,
@@ -181,14 +344,15 @@ class Fleet:
         noun = "" if self._vehicles.is_labelled else "vehicle "
         named = zip(self._vehicles.labels, self._routes(result), strict=True)
         routes = {f"{noun}{label}": route for label, route in named if route}
-        paint_routes(axes, routes, self.places, self._distances, points, self._nodes.depots())
-        axes.set_title(f"distance {result[self.distance]}")
+        paint_routes(axes, routes, self.places, self._roads.lengths, points, self._nodes.depots())
+        axes.set_title(f"distance {float(result[self.distance]):.12g}")
 
     def __repr__(self) -> str:
         return f"<Fleet of {len(self._vehicles)} vehicles, {len(self._nodes.customers)} customers>"
 
     def _routes(self, result: Result) -> list[list[int]]:
-        return self._nodes.routes(result[self.successors].tolist())
+        reloads = result[self._circuit.reloads] if self._circuit.reloads else []
+        return self._nodes.routes(result[self.successors].tolist(), reloads)
 
     def _lay_out(self, depot: Any, end: Any, returns: bool, optional: Any) -> Nodes:
         if depot is None and self._places.is_labelled:
@@ -205,8 +369,6 @@ class Fleet:
                     f"`optional` is True or False, for all places or for each, not {flag!r:.80}"
                 )
         customers = [place for place in range(len(flags)) if place not in at_depots]
-        if len(customers) + len(homes) > MAX_NODES:
-            raise ModelError(f"a fleet has at most {MAX_NODES:,} customers and vehicles together")
         is_optional = [bool(flags[place]) for place in customers]
         return Nodes(customers, is_optional, homes, destinations if returns else None)
 

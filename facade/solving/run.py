@@ -160,6 +160,9 @@ class Run:
         lowering.flat.advice = problem.advice[:]
         lowering.flat.suggestions = problem.suggestions[:]
         lowering.flat.restarts = problem.restarts
+        if goal == Goal.SOLVE:
+            lowering.flat.guides = list(problem.guides.values())
+            lowering.flat.source_count = len(problem.constraints)
         lowering.close()
         return lowering
 

@@ -1,7 +1,7 @@
 """Rows on the values that a list of variables takes."""
 
 from collections.abc import Callable, Sequence
-from typing import ClassVar, final
+from typing import Any, ClassVar, final
 
 from unanim.native.rows.base import DATA, LITERALS, VARIABLES, Row
 
@@ -131,6 +131,59 @@ class Circuit(Successors):
 @final
 class Subcircuit(Successors):
     kind: ClassVar = "subcircuit"
+
+
+@final
+class Routes(Row):
+    """Always holds. It describes a fleet whose rules other rows state; see docs/flat-model.md.
+
+    `outside` has the variables of the rows that are not the fleet's own.
+    """
+
+    kind: ClassVar = "routes"
+    roles: ClassVar = {"variables": VARIABLES, "outside": VARIABLES, "data": DATA}
+
+    def __init__(self, variables: list[int], outside: list[int], data: dict[str, Any]) -> None:
+        self.variables = variables
+        self.outside = outside
+        self.data = data
+
+
+@final
+class Elements(Row):
+    kind: ClassVar = "elements"
+    roles: ClassVar = {"variables": VARIABLES, "indices": VARIABLES, "results": VARIABLES}
+
+    def __init__(self, variables: list[int], indices: list[int], results: list[int]) -> None:
+        self.variables = variables
+        self.indices = indices
+        self.results = results
+
+
+@final
+class Lookups(Row):
+    kind: ClassVar = "lookups"
+    roles: ClassVar = {
+        "table": DATA,
+        "rows": DATA,
+        "columns": DATA,
+        "indices": VARIABLES,
+        "results": VARIABLES,
+    }
+
+    def __init__(
+        self,
+        table: Any,
+        rows: list[int],
+        columns: list[int],
+        indices: list[int],
+        results: list[int],
+    ) -> None:
+        self.table = table
+        self.rows = rows
+        self.columns = columns
+        self.indices = indices
+        self.results = results
 
 
 @final

@@ -8,6 +8,7 @@ import os
 import random
 from math import prod
 
+import numpy as np
 import pytest
 
 from tests.backends.flat_oracle import MEANINGS, brute_force, cost, domains
@@ -177,6 +178,17 @@ class RandomRows(Builder):
             case "lookup":
                 values = numbers(-2, 3, count + 1)
                 return {"index": pick(0, count), "values": values, "result": pick(-2, 3)}
+            case "elements":
+                indices, results = picks(0, count - 1, 2), picks(-1, 2, 2)
+                return {"variables": picks(-1, 2, count), "indices": indices, "results": results}
+            case "lookups":
+                return {
+                    "table": np.reshape(numbers(-1, 2, 6), (2, 3)),
+                    "rows": numbers(0, 1, 2),
+                    "columns": numbers(0, 2, several),
+                    "indices": picks(0, several - 1, 2),
+                    "results": picks(-1, 2, 2),
+                }
             case "all_different":
                 strength = choice(["auto", "value", "bounds", "domain"])
                 return {"variables": picks(-1, 3, count), "offsets": offsets, "strength": strength}

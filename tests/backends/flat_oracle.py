@@ -7,7 +7,7 @@ from unanim.flat import AT_MOST, EQUAL, NOT_EQUAL, UNGUARDED
 
 RELATIONS = {AT_MOST: operator.le, EQUAL: operator.eq, NOT_EQUAL: operator.ne}
 DATA = {"offsets", "values", "strength", "ignored", "strict", "rows", "sizes"}
-DATA |= {"transitions", "start", "accepting"}
+DATA |= {"transitions", "start", "accepting", "table", "columns"}
 LITERALS = {"literals", "present"}
 
 
@@ -96,6 +96,12 @@ MEANINGS = {
         for number, load in enumerate(loads)
     ),
 }
+ONLY_NATIVE = {
+    "elements": lambda variables, indices, results: [variables[i] for i in indices] == results,
+    "lookups": lambda table, rows, columns, indices, results: (
+        [table[row, columns[i]] for row, i in zip(rows, indices, strict=True)] == results
+    ),
+}
 
 
 def truth(literal, values):
@@ -111,7 +117,7 @@ def row_holds(row, values):
         return values[argument] if isinstance(argument, int) else [values[v] for v in argument]
 
     arguments = {name: value_of(name, argument) for name, argument in row.arguments.items()}
-    return MEANINGS[row.kind](**arguments)
+    return (MEANINGS.get(row.kind) or ONLY_NATIVE[row.kind])(**arguments)
 
 
 def holds(flat, values):

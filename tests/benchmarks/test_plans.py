@@ -32,6 +32,9 @@ SMALL = {
 }
 
 
+WITH_CPSAT = sorted(set(plans.names()) - {"deliveries"})
+
+
 def instance(name, parameters):
     (data,) = plans.find(name).instances(parameters)
     return data
@@ -57,7 +60,7 @@ def on_the_peer(name, data, values=None, weights=None):
 
 
 @pytest.mark.parametrize("seed", [1, 2])
-@pytest.mark.parametrize("name", plans.names())
+@pytest.mark.parametrize("name", WITH_CPSAT)
 def test_a_plan_and_its_peer_have_the_same_optimum(name, seed):
     data = instance(name, {**TINY[name], "seed": seed})
     ours, theirs = data.build().model.solve(), peers.run("peer:cpsat", f"plan:{name}", data)
@@ -65,7 +68,7 @@ def test_a_plan_and_its_peer_have_the_same_optimum(name, seed):
     assert theirs.status == "optimal"
 
 
-@pytest.mark.parametrize("name", plans.names())
+@pytest.mark.parametrize("name", WITH_CPSAT)
 def test_a_plan_and_its_peer_accept_and_price_each_others_solutions(name):
     data = instance(name, SMALL[name])
     built = data.build()
@@ -79,6 +82,15 @@ def test_a_plan_and_its_peer_accept_and_price_each_others_solutions(name):
         cost = built.model.solve(assume=fixed).objective
         assert cost > 0
         assert on_the_peer(name, data, list(map(int, values))) == cost
+
+
+def test_deliveries_cost_what_pyvrp_finds():
+    pytest.importorskip("pyvrp")
+    data = instance("deliveries", {"stops": 30, "breaks": 0, "seed": 2})
+    theirs = peers.run("peer:pyvrp", "plan:deliveries", data, time_limit=1).objective
+    assert data.build().model.solve("native", time_limit=1).objective == pytest.approx(theirs, 0.05)
+    with pytest.raises(cp.UnsupportedError, match="no model of plan:deliveries"):
+        peers.run("peer:cpsat", "plan:deliveries", data)
 
 
 def test_an_unfinished_peer_is_charged_only_its_true_cost():

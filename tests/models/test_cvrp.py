@@ -93,7 +93,7 @@ def test_the_number_of_vehicles(tmp_path, old, new, parameters, vehicles):
         ("CVRP", "TSP", "line 3: the type 'TSP' is not supported"),
         ("CAPACITY : 10\n", "", "ends without CAPACITY"),
         ("CAPACITY", "VEHICLES_MAX_RELOADS : 2\nCAPACITY", "line 6: VEHICLES_MAX_RELOADS is not"),
-        ("DEPOT_SECTION", "TIME_WINDOW_SECTION\n1 0 9\nDEPOT_SECTION", "is not supported"),
+        ("DEPOT_SECTION", "BACKHAUL_SECTION\n1 9\nDEPOT_SECTION", "is not supported"),
         ("3 4\n", "", "expected 4 cities, found 3"),
         ("3 4\n", "3 -4\n", "line 15: a demand must be from 0"),
         ("2 0\n3 4", "2 1\n3 4", "line 14: the depot must have no demand"),

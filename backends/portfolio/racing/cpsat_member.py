@@ -11,7 +11,7 @@ from unanim.backend import Backend, Finished, Found, Progress, Request, Source
 from unanim.backends.cpsat import CpSatBackend
 from unanim.backends.portfolio.job import Job, without_advice
 from unanim.backends.portfolio.racing.standing import Solution, Update
-from unanim.errors import BackendError, UnanimError
+from unanim.errors import BackendError, UnanimError, UnsupportedError
 from unanim.flat import AT_MOST, NO_SOURCE, UNGUARDED, FlatModel
 from unanim.parallel.isolation.process import Lost, Process
 
@@ -39,6 +39,9 @@ class CpSatMember:
         self._source = source
         self._workers = workers
         backend, flat, self._offset = _Unloaded(), job.flat, 0
+        if any(guide.data.get("is_compact") for guide in flat.guides):
+            # Spelling it out would hold up the search for seconds, and CP-SAT would find nothing.
+            raise UnsupportedError("the fleet is too large for it")
         if not all(backend.accepts(row, flat) for row in flat.rows):
             flat, self._offset = source.lowered_for(backend)
         self._flat = without_advice(flat)

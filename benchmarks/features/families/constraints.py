@@ -98,6 +98,13 @@ _add("circuit", 6, _nodes, squared="values")
 _add("subcircuit", 6, _nodes, squared="values")
 _add("routes", 5, _nodes, squared="values")
 _add("inverse", 6, lambda m, n, t: list(m.integers(0, n - 1, (2, n))), squared="values")
+_add("elements", 20, lambda m, n, t: list(m.integers(0, n - 1, (3, n))), squared="values")
+_add(
+    "lookups",
+    20,
+    lambda m, n, t: [t.numbers(0, 9, n, n), range(n), range(n), *m.integers(0, n - 1, (2, n))],
+    squared="values",
+)
 _add("cost_regular", 20, _costly_word)
 _add("regular", 30, lambda m, n, t: [m.integers(0, 2, n), NO_TWO_ONES, 0, [0, 1]])
 _add("mdd", 20, _diagram, unit="words")

@@ -261,6 +261,24 @@ def circuit(draw: Draw) -> cp.BoolExpr:
 
 
 @constraint
+def elements(draw: Draw) -> cp.BoolExpr:
+    length, count = draw.length(3, 1), draw.length(2)
+    return cp.elements(
+        draw.integers(length, 0, 2), draw.integers(count, -1, length), draw.integers(count, 0, 2)
+    )
+
+
+@constraint
+def lookups(draw: Draw) -> cp.BoolExpr:
+    count = draw.length(2)
+    table = [draw.constants(2, -1, 2) for _ in range(2)]
+    rows, columns = draw.constants(count, 0, 1), draw.constants(3, 0, 1)
+    return cp.lookups(
+        table, rows, columns, draw.integers(count, -1, 3), draw.integers(count, -1, 2)
+    )
+
+
+@constraint
 def inverse(draw: Draw) -> cp.BoolExpr:
     length = draw.length(3)
     both = draw.integers(2 * length, 0, length - 1)

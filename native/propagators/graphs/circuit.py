@@ -157,5 +157,9 @@ def post_circuit(builder: Builder, successors: list[int]) -> None:
     add_tour(builder, builder.variables(successors), False)
 
 
+def post_routes(builder: Builder, variables: list[int], outside: list[int], data: object) -> None:
+    """It only describes other rows."""
+
+
 def post_subcircuit(builder: Builder, successors: list[int]) -> None:
     add_tour(builder, builder.variables(successors), True)

@@ -6,10 +6,18 @@ from mypy_extensions import i64
 
 from unanim.native.loading.builder import Builder
 from unanim.native.problem import Problem
+from unanim.native.rows.values import Routes
 from unanim.native.settings import Settings
 from unanim.native.specialists.fleets.bounds.channelling import EdgeChannel, UsedEdgeBrancher
 from unanim.native.specialists.fleets.bounds.graph import RouteGraph
 from unanim.native.specialists.fleets.bounds.relaxing import relax_fleet
+from unanim.native.specialists.fleets.declared.annealing import (
+    OPENING_RUNS,
+    PROVABLE_CUSTOMERS,
+    PROVABLE_PATIENCE,
+    RouteSearch,
+)
+from unanim.native.specialists.fleets.declared.reading import FleetReader
 from unanim.native.specialists.fleets.reading.fleet import Fleet, find_fleets
 from unanim.native.specialists.fleets.search.annealing import Annealing
 from unanim.native.specialists.tours.bounds.relaxation import Relaxation
@@ -23,11 +31,7 @@ from unanim.native.workers.worker import Specialist
 MAX_RELAXED_CUSTOMERS: Final = 400
 MAX_ENGINE_EDGES: Final = 50_000
 MAX_RELAXING_WORK: Final = 1 << 28
-OPENING_RUNS: Final = 2
 NODE_PATIENCE: Final = 3
-PROVABLE_CUSTOMERS: Final = 50.0
-"""Beyond about this many, local search is worth more than the search for a proof."""
-PROVABLE_PATIENCE: Final = 2e7
 
 
 def _patience(fleet: Fleet) -> i64:
@@ -39,15 +43,16 @@ def _patience(fleet: Fleet) -> i64:
 @final
 class FleetSpecialist(Specialist):
     """Opens with short runs of local search and the relaxation. After that, local search goes on
-    beside the engines.
+    beside the engines. If a `leader` searches the same routes, it has only the relaxation.
     """
 
-    def __init__(self, fleet: Fleet, settings: Settings) -> None:
+    def __init__(self, fleet: Fleet, settings: Settings, leader: RouteSearch | None = None) -> None:
         super().__init__("fleet", EXPERT, _patience(fleet))
         self.is_opening = True
         self.fleet = fleet
         self.settings = settings
-        self.search = Annealing(fleet, settings)
+        self.leader = leader
+        self.search = Annealing(fleet, settings) if leader is None else None
         self.graph: RouteGraph | None = None
         if len(fleet.vehicles.customers) <= MAX_RELAXED_CUSTOMERS:
             self.graph = RouteGraph(fleet, settings)
@@ -66,6 +71,9 @@ class FleetSpecialist(Specialist):
     def covered_rows(self) -> list[object]:
         return self.fleet.covered_rows()
 
+    def is_ready(self, incumbent: Incumbent) -> bool:
+        return self.leader is None or self.leader.runs >= OPENING_RUNS or self.leader.is_retired
+
     def step(self, incumbent: Incumbent, work: i64) -> None:
         search = self.search
         end = self.relaxing_work + work
@@ -73,6 +81,15 @@ class FleetSpecialist(Specialist):
             # Without costs, all that the relaxation could show is that there is no solution.
             self.graph = None
             self.is_relaxing = False
+        if search is None:
+            while self.is_relaxing and self.relaxing_work < end:
+                self._relax(incumbent)
+            self.spent = self.relaxing_work
+            self.is_opening = False
+            self.is_retired = not self.is_relaxing
+            if self.leader is not None:
+                self.is_opening = self.leader.is_accompanied = self.is_relaxing
+            return
         # A large relaxation is slow, so it leaves local search half of the time.
         is_due = search.runs >= OPENING_RUNS and self.relaxing_work < search.spent
         if self.is_relaxing and is_due:
@@ -125,13 +142,42 @@ class FleetSpecialist(Specialist):
     def _is_all_relaxed(self) -> bool:
         """Whether the relaxation seems to know all that matters, so that learning adds nothing."""
         fleet = self.fleet
-        has_more = len(fleet.clocks) > 0 or self.search.appraisal.side is not None
+        search = self.search
+        has_more = len(fleet.clocks) > 0
+        if search is not None:
+            has_more = has_more or search.appraisal.side is not None or search.is_checked
+        elif self.leader is not None:
+            has_more = has_more or not self.leader.is_all_in_arcs()
         is_mixed = any(min(load.capacities) < load.largest for load in fleet.loads)
-        return not (has_more or is_mixed or self.search.is_checked or 1 in fleet.vehicles.barred)
+        return not (has_more or is_mixed or 1 in fleet.vehicles.barred)
 
 
 def find_routes(problem: Problem, settings: Settings) -> list[Specialist]:
-    """The specialists for all circuits: fleets, and plain tours."""
-    fleets = [FleetSpecialist(fleet, settings) for fleet in find_fleets(problem, settings)]
-    taken = [each.fleet.circuit.successors for each in fleets if not each.leaves_bounds_to_tour]
-    return [*fleets, *find_tours(problem, settings, taken)]
+    """The specialists for all circuits: declared fleets, recognised ones, and plain tours."""
+    searches = _declared_searches(problem, settings)
+    taken = [list(each.fleet.successors) for each in searches if each.fleet.is_compact]
+    fleets: list[FleetSpecialist] = []
+    for fleet in find_fleets(problem, settings, taken):
+        leader: RouteSearch | None = None
+        for search in searches:
+            # The search for recognised fleets keeps budgets and mates in its insertions.
+            is_enough = not (search.fleet.is_plain and search.side.is_active)
+            if is_enough and list(search.fleet.successors) == fleet.circuit.successors:
+                leader = search
+        fleets.append(FleetSpecialist(fleet, settings, leader))
+    taken += [each.fleet.circuit.successors for each in fleets if not each.leaves_bounds_to_tour]
+    return [*searches, *fleets, *find_tours(problem, settings, taken)]
+
+
+def _declared_searches(problem: Problem, settings: Settings) -> list[RouteSearch]:
+    searches: list[RouteSearch] = []
+    for row in problem.index.rows_of(Routes):
+        data = row.data
+        is_tour = len(data["homes"]) == 1 and data["is_plain"] and not data["is_compact"]
+        if data["customers"] and not is_tour:
+            reader = FleetReader(problem, row, settings)
+            if reader.read():
+                searches.append(RouteSearch(reader))
+            else:
+                settings.log("the search for routes does not run: a number is too large")
+    return searches

@@ -274,7 +274,7 @@ def test_a_repair_eases_a_limit_rather_than_make_it_undefined():
 def test_a_fleet_is_explained_by_the_numbers_of_its_places():
     roads = np.array([[0, 10, 20, 30], [10, 0, 12, 22], [20, 12, 0, 11], [30, 22, 11, 0]], float)
     m = cp.Model()
-    cp.Fleet(m, roads, 2).keep_times(0, [200, 200, 200, 5])
+    m.add(cp.Fleet(m, roads, 2).keep_times(0, 200).start[3] <= 5)
     text = str(m.explain(repairs=False))
     assert "time[3] <= 5" in text
     assert "[2] <= 5" not in text

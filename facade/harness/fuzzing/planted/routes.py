@@ -2,6 +2,7 @@
 
 import math
 from itertools import pairwise
+from typing import Any, cast
 
 import unanim as cp
 from unanim.harness.fuzzing.planted.plant import Plant, shape
@@ -90,6 +91,58 @@ def fleet(plant: Plant) -> cp.Expr:
     plant.decisions += [fleet.vehicle[place] for place in places] + fleet.successors.flat
     plant.complete(planted)
     return cost + 20 * fleet.used.sum() if plant.flip(0.2) else cost
+
+
+@shape
+def mixed_fleet(plant: Plant) -> cp.Expr:
+    """Vehicle types with their costs, and reloads, pairs, breaks, gaps, due times and own rules."""
+    count, types = 1 + plant.size(3, 7), {"van": plant.number(1, 2), "lorry": 1}
+    costs, places = _distances(plant, count), range(1, count)
+    owners = {at: plant.number(0, types["van"]) for at in places}
+    routes = [
+        _nearest_first(costs, [0, *(at for at in places if owners[at] == vehicle)])
+        for vehicle in range(types["van"] + 1)
+    ]
+    reloads, longest = plant.number(0, 1), max(routes, key=len)
+    arrivals, closing = _arrivals(plant, costs, routes, 0)
+    settings: dict[str, Any] = {"reloads": reloads, "name": plant.name("fleet")}
+    settings["optional"] = [plant.flip(0.2) for _ in range(count)]
+    settings["max_distance"] = plant.pick(closing, math.inf)
+    fleet = cp.Fleet(plant.model, costs, types, **settings)
+    changes, drops = [0] * count, [0, *plant.numbers(count - 1, 0, 6)]
+    if len(longest) > 2 and plant.flip():
+        changes[longest[1]], changes[longest[2]] = 3, -3
+        fleet.pair([longest[1:3]] * plant.flip(0.8))
+    heaviest = max(sum(drops[at] for at in route) for route in routes) + max(changes)
+    fleet.carry(changes, {"van": heaviest, "lorry": heaviest + 4}, deliveries=drops)
+    late = closing + plant.number(2, 9)
+    rules: dict[str, Any] = {
+        "windows": {at: [(0, 1), (time, time + 9)] for at, time in arrivals.items() if at % 2},
+        "due": {at: plant.number(0, closing) for at in places},
+        "release": {longest[1]: 0},
+        "max_duration": closing,
+    }
+    rules = {name: rule for name, rule in rules.items() if plant.flip(0.4)}
+    if plant.flip(0.4):
+        rules |= {"break_time": 2, "max_without_break": closing}
+    times = fleet.keep_times(0, late, reload_time=reloads, **rules)
+    names, last = fleet.vehicles, longest[-1]
+    fleet.allow({last: names[owners[last]]} if plant.flip(0.3) else {})
+    fleet.freeze({names[owners[last]]: longest[:2]} if plant.flip(0.3) else {})
+    for other in [at for at in places if owners[at] != owners[last]][: plant.flip(0.4)]:
+        plant.add(fleet.vehicle[other] != fleet.vehicle[last])
+    if plant.flip(0.3):
+        plant.add(times.finish - times.departure <= closing)
+    wage = plant.number(0, 1)
+    cost = fleet.cost(fixed={"van": 9, "lorry": 20}, distance={"van": 1, "lorry": 2}, time=wage)
+    cost += times.lateness.sum() + cp.sum(plant.number(5, 60) * ~fleet.visited[at] for at in places)
+    planted = [fleet.goes(a, b) for route in routes for a, b in pairwise(route)]
+    planted += [fleet.vehicle[at] == owners[at] for at in places]
+    planted += [times.start[at] == arrivals[at] for at in places]
+    planted += [*(times.departure == 0).flat, *(times.finish == closing).flat]
+    plant.decisions += fleet.successors.flat
+    plant.complete(planted)
+    return cast("cp.Expr", cost + plant.pick(0, 0, times.duration.max()))
 
 
 @shape

@@ -92,11 +92,15 @@ class Fleet:
         return budgets
 
 
-def find_fleets(problem: Problem, settings: Settings) -> list[Fleet]:
+def find_fleets(
+    problem: Problem, settings: Settings, ignored: list[list[int]] | None = None
+) -> list[Fleet]:
     """A circuit with a dimension is a fleet, and so is a lone one with optional visits whose
     arcs make up the whole objective.
     """
-    rows = problem.index.rows_of(Successors)
+    rows = [
+        row for row in problem.index.rows_of(Successors) if row.successors not in (ignored or [])
+    ]
     fleets: list[Fleet] = []
     # Only an element or a guarded row can carry a value on to a successor.
     may_have_dimensions = len(rows) > 0 and (

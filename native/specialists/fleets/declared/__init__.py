@@ -1,0 +1,1 @@
+"""The search for a fleet that the model has declared, with its vehicles, loads and times."""

@@ -1,0 +1,263 @@
+"""Simulated annealing over the plans of a declared fleet, and its offers to the incumbent."""
+
+import math
+from typing import Final, final
+
+from mypy_extensions import i64
+
+from unanim.native.specialists.fleets.declared.moves import Moves
+from unanim.native.specialists.fleets.declared.plan import Penalty, Plan
+from unanim.native.specialists.fleets.declared.reading import FleetReader
+from unanim.native.specialists.fleets.declared.side import SideRules
+from unanim.native.specialists.fleets.declared.values import Values, read_record
+from unanim.native.support.buffers import Stack
+from unanim.native.support.randomness import Random
+from unanim.native.workers.incumbent import Incumbent
+from unanim.native.workers.roles import EXPERT
+from unanim.native.workers.worker import Specialist
+
+NO_SCORE: Final = 1e300
+TINY: Final = 1e-9
+FILLED_AT_ONCE: Final = 200
+FIRST_MOVES_PER_CUSTOMER: Final = 20
+OPENING_RUNS: Final = 2
+SAMPLES: Final = 101
+HEATS: Final = [0.25, 1.0]
+"""The first temperatures of the runs in turn, as parts of the typical loss of a move."""
+COLD: Final = 0.012
+MOVE_WORK: Final = 60
+OFFER_WORK_PER_PLACE: Final = 4000
+WORK_PER_OFFER_WORK: Final = 10
+PROVABLE_CUSTOMERS: Final = 50.0
+"""Beyond about this many, local search is worth more than the search for a proof."""
+PROVABLE_PATIENCE: Final = 2e7
+
+
+@final
+class RouteSearch(Specialist):
+    """Each run cools from the best plan, and is twice as long as the one before.
+
+    A plan may break rules, at penalties that rise while it does. Its *score* is its cost with the
+    rest of the objective.
+    """
+
+    def __init__(self, reader: FleetReader) -> None:
+        fleet = reader.fleet
+        provable = PROVABLE_CUSTOMERS if fleet.is_plain else PROVABLE_CUSTOMERS / 3.0
+        scale = min(float(len(fleet.customers)) / provable, 20.0)
+        super().__init__("routes", EXPERT, int(PROVABLE_PATIENCE * scale**5))
+        self.is_opening = True
+        self.is_accompanied = False
+        """Whether a relaxation is making its opening, which leaves it half of the time."""
+        self.row = reader.row
+        self.fleet = fleet
+        self.random = Random(reader.settings.seed)
+        self.plan = Plan(fleet)
+        self.moves = Moves(self.plan, self.random)
+        self.side = SideRules(reader, self.plan)
+        self.values = Values(fleet)
+        self.rule_penalty = Penalty(self.plan.load_penalty.dear)
+        self.filled: i64 = 0
+        """How many customers the first plan has dealt with."""
+        self.score = NO_SCORE
+        self.violation = 0.0
+        """Of the user's own rules, by the current plan."""
+        self.best = Stack()
+        self.best_score = NO_SCORE
+        self.accepted_score = NO_SCORE
+        self.is_offered = True
+        self.followed = 0
+        """The number of the last improvement of the incumbent that it knows."""
+        self.runs: i64 = 0
+        self.moves_left: i64 = FIRST_MOVES_PER_CUSTOMER * len(fleet.customers)
+        self.temperature = 0.0
+        self.cooling = 1.0
+        self.heats = list(HEATS)
+        self.cold = COLD
+        self.losses: list[float] = []
+        self.offer_due: i64 = 0
+        self.doubt_due: i64 = 0
+        self.is_retired = not self._are_frozen_stops_sound()
+
+    def covered_rows(self) -> list[object]:
+        return [self.row]
+
+    def is_all_in_arcs(self) -> bool:
+        """Whether lengths of arcs and plain loads are all that the vehicles have."""
+        fleet = self.fleet
+        is_simple = fleet.is_plain and len(fleet.lengths) + len(fleet.clocks) == 0
+        return is_simple and not self.side.is_active
+
+    def step(self, incumbent: Incumbent, work: i64) -> None:
+        plan = self.plan
+        end = self.spent + work
+        runs = self.runs
+        if self.filled < len(self.fleet.customers):
+            self._fill(incumbent)
+            end = 0
+        else:
+            self._follow(incumbent)
+        while self.spent < end and self.runs == runs:
+            self._move()
+            self.spent += plan.work + MOVE_WORK
+            plan.work = 0
+        self.spent += plan.work
+        plan.work = 0
+        if not self.is_offered and (self.spent >= self.offer_due or self.runs > runs):
+            self._offer_best(incumbent)
+        if self.violation > 0.0 and self.spent >= self.doubt_due:
+            self._offer_without_times(incumbent)
+        self.is_opening = self.runs < OPENING_RUNS or self.is_accompanied
+
+    def _fill(self, incumbent: Incumbent) -> None:
+        plan = self.plan
+        if self.filled == 0:
+            self.side.begin()
+            plan.read(read_record(self.fleet, incumbent.settings.hint))
+        first = self.filled
+        self.filled = min(first + FILLED_AT_ONCE, len(self.fleet.customers))
+        self.moves.fill(first, self.filled)
+        self._take_move()
+        if self.filled == len(self.fleet.customers):
+            self._note_if_best()
+            # Penalties keep no customer out, so one that is missing may go on no vehicle.
+            self.is_retired = plan.missing > 0
+
+    def _are_frozen_stops_sound(self) -> bool:
+        """Not if one stands twice, or is a delivery whose pickup does not come before it."""
+        fleet = self.fleet
+        owners: dict[int, int] = {}
+        for kind in fleet.types:
+            for place in kind.frozen:
+                mate = fleet.mates[place]
+                is_early = mate >= 0 and fleet.is_pickup[mate] and owners.get(mate) != kind.number
+                if fleet.node_of[place] >= 0 and (place in owners or is_early):
+                    return False
+                owners[place] = kind.number
+            if len(kind.frozen) > 0 and len(kind.vehicles) > 1:
+                return False
+        return True
+
+    def _take_move(self) -> None:
+        plan = self.plan
+        plan.add_up(1)
+        plan.faults += self.side.follow()
+        self.score = plan.cost + self.side.cost
+        self.violation = self.side.violation + float(plan.faults)
+        self.side.keep()
+        plan.keep()
+
+    def _move(self) -> None:
+        plan = self.plan
+        side = self.side
+        weight = self.rule_penalty.weight
+        fines = plan.fines() + weight * self.violation
+        cost = plan.cost
+        limit = self.score + fines - self.temperature * math.log(1.0 - self.random.fraction())
+        self.moves.make()
+        plan.add_up(1)
+        has_costs = side.has_costs
+        is_hopeful = has_costs or plan.cost + side.cost + plan.fines() <= limit
+        is_sampling = len(self.losses) < SAMPLES
+        faults = side.follow() if is_hopeful else i64(0)
+        score = plan.cost + side.cost
+        violation = side.violation + float(plan.faults + faults)
+        if is_sampling and abs(score - self.score) > TINY:
+            self._sample(abs(score - self.score))
+        if is_hopeful and violation > 0.0:
+            self.moves.is_steered = True
+        is_record = violation == 0.0 and score < self.best_score - TINY and plan.is_feasible()
+        if is_hopeful and (is_record or score + plan.fines() + weight * violation <= limit):
+            plan.faults += faults
+            self.score = score
+            self.violation = violation
+            side.keep()
+            plan.keep()
+            self._note_if_best()
+        else:
+            plan.add_up(-1)
+            plan.cost = cost
+            side.undo()
+            plan.undo()
+        plan.adapt()
+        self.rule_penalty.adapt(self.violation > 0.0)
+        self.temperature *= self.cooling
+        self.moves_left -= 1
+        if self.moves_left <= 0:
+            self._start_run()
+
+    def _note_if_best(self) -> None:
+        if (
+            self.violation == 0.0
+            and self.score < self.best_score - TINY
+            and self.plan.is_feasible()
+        ):
+            self.plan.write(self.best)
+            self.best_score = self.score
+            self.is_offered = False
+
+    def _sample(self, loss: float) -> None:
+        self.losses.append(loss)
+        if len(self.losses) == SAMPLES:
+            heat = self.heats[self.runs % len(self.heats)]
+            self.temperature = heat * sorted(self.losses)[SAMPLES // 2]
+            self.cooling = math.pow(self.cold / heat, 1.0 / float(max(self.moves_left, 1)))
+
+    def _start_run(self) -> None:
+        self.runs += 1
+        self.moves_left = FIRST_MOVES_PER_CUSTOMER * len(self.fleet.customers) << min(self.runs, 20)
+        if self.best_score < NO_SCORE:
+            self._take(self.best)
+        # Moves from a good plan lose less than those from the first.
+        self.losses = []
+        self.temperature = 0.0
+
+    def _take(self, record: Stack) -> None:
+        self.plan.read(record)
+        self._take_move()
+
+    def _follow(self, incumbent: Incumbent) -> None:
+        """Go on from a solution that another worker has found, if it is better than ours."""
+        solution = incumbent.solution
+        if solution is None or self.followed == incumbent.improvements:
+            return
+        self.followed = incumbent.improvements
+        current = Stack()
+        self.plan.write(current)
+        self._take(read_record(self.fleet, {item: solution[item] for item in self.row.variables}))
+        self.accepted_score = self.score
+        if self.score < self.best_score - TINY:
+            self.plan.write(self.best)
+            self.best_score = self.score
+            self.is_offered = True
+        else:
+            self._take(current)
+
+    def _offer_best(self, incumbent: Incumbent) -> None:
+        self.is_offered = True
+        if self._offer(incumbent, self.best, True) or self._offer(incumbent, self.best, False):
+            self.accepted_score = self.best_score
+        elif self.side.is_active or self.best_score <= self.accepted_score - 1.0:
+            # Some rule that the evaluator lacks forbids it, so the next best plan is worth a try.
+            self.best_score = self.accepted_score
+            self.moves.is_steered = True
+
+    def _offer_without_times(self, incumbent: Incumbent) -> None:
+        """The engine may find times that keep the user's rules, or values for other variables."""
+        if self.plan.is_feasible() and self.score < self.best_score - TINY:
+            current = Stack()
+            self.plan.write(current)
+            if self._offer(incumbent, current, False):
+                self.followed = 0
+            self.doubt_due = self.offer_due + self.spent // 8
+
+    def _offer(self, incumbent: Incumbent, record: Stack, with_times: bool) -> bool:
+        count = len(incumbent.problem.lower)
+        found = self.values.of_record(record, with_times)
+        values = {variable: value for variable, value in found.items() if variable < count}
+        is_accepted = incumbent.offer(values)
+        work: i64 = incumbent.completion.last_work + OFFER_WORK_PER_PLACE * self.fleet.size
+        self.offer_due = self.spent + WORK_PER_OFFER_WORK * work
+        if is_accepted:
+            self.followed = incumbent.improvements
+        return is_accepted

@@ -1,0 +1,306 @@
+"""Finds the cheapest place for a customer or a pair, in constant time for each position."""
+
+from typing import Final, final
+
+from mypy_extensions import i64
+
+from unanim.native.kernel.literals import NONE
+from unanim.native.specialists.fleets.declared.fleet import NEVER
+from unanim.native.specialists.fleets.declared.plan import Plan
+from unanim.native.specialists.fleets.declared.route import ON_BOARD, STRIDE, Route
+from unanim.native.specialists.fleets.declared.timetable import Segment, Timetable, joined, stop
+from unanim.native.specialists.tours.graph import Shortlists
+from unanim.native.support.buffers import filled, floats
+from unanim.native.support.randomness import Random
+
+NO_PRICE: Final = 1e300
+BLINK: Final = 100
+"""One position in so many is overlooked."""
+NEIGHBOURS: Final = 64
+NEAR: Final = 32
+"""With more than `FEW_ROUTES`, it mostly looks only at the routes of so many neighbours."""
+FEW_ROUTES: Final = 16
+RARELY: Final = 16
+
+
+@final
+class Insertion:
+    """Prices come from sums over segments. Where those only estimate, each position that seems the
+    best so far is tried out on a copy of its route.
+    """
+
+    def __init__(self, plan: Plan, random: Random) -> None:
+        fleet = plan.fleet
+        self.plan = plan
+        self.fleet = fleet
+        self.random = random
+        self.is_intricate = fleet.is_intricate()
+        self.neighbours = Shortlists(fleet.size, min(NEIGHBOURS, len(fleet.customers)))
+        """For each customer, itself and then the nearest ones."""
+        self.trial = Route(fleet)
+        self.seen = filled(len(plan.routes), 0)
+        self.search: i64 = 0
+        self.is_erratic = False
+        """Whether to overlook much, as constraints that insertion does not know may ask."""
+        self.delivery_prices = floats(2 * fleet.size + 2, 0.0)
+        # The best so far: `first` goes in after one position, and `second`, if any, after another.
+        self.price = NO_PRICE
+        self.vehicle: i64 = NONE
+        self.first: i64 = NONE
+        self.after_first: i64 = 0
+        self.second: i64 = NONE
+        self.after_second: i64 = 0
+
+    def find_neighbours(self, place: i64) -> None:
+        distances = self.fleet.distances
+        row = place * self.fleet.size
+        for other in self.fleet.customers:
+            apart = min(distances.outbound[row + other], distances.inbound[row + other])
+            self.neighbours.offer(place, other, -NEVER if other == place else apart)
+        self.plan.work += 2 * len(self.fleet.customers)
+
+    def insert(self, place: i64, limit: float, wants_empty: bool) -> None:
+        """With its delivery, if it is a pickup, unless that costs `limit` or more."""
+        plan = self.plan
+        fleet = self.fleet
+        self.price = limit
+        self.vehicle = NONE
+        self.search += 1
+        mate = fleet.mates[place]
+        if mate != NONE and not fleet.is_pickup[place]:
+            self._follow_pickup(place, plan.routes[plan.vehicle_of[mate]])
+        elif wants_empty:
+            self._try_idle(self.random.below(len(fleet.types)), place)
+        if self.vehicle == NONE and (mate == NONE or fleet.is_pickup[place]):
+            self._try_routes(place, limit)
+        if self.vehicle != NONE:
+            route = plan.open(self.vehicle)
+            _put(route, self.first, self.after_first, self.second, self.after_second)
+            plan.vehicle_of[place] = self.vehicle
+            if mate != NONE:
+                plan.vehicle_of[mate] = self.vehicle
+            plan.update(route)
+
+    def _try_routes(self, place: i64, limit: float) -> None:
+        plan = self.plan
+        random = self.random
+        is_near = plan.used.size > FEW_ROUTES and random.below(RARELY) > 0
+        width = self.neighbours.width
+        for at in range(place * width, place * width + (min(NEAR, width) if is_near else i64(0))):
+            vehicle = plan.vehicle_of[self.neighbours.items[at]]
+            if vehicle != NONE and self.seen[vehicle] != self.search:
+                self._try_used(vehicle, place)
+        plan.work += NEAR
+        if not is_near or (self.vehicle == NONE and limit == NO_PRICE):
+            self._try_other_routes(place)
+        best = self.vehicle
+        for number in range(len(self.fleet.types)):
+            self._try_idle(number, place)
+        if is_near and self.vehicle != best:
+            self._try_other_routes(place)
+        if self.vehicle == NONE and self.is_erratic:
+            self.is_erratic = False
+            self.search += 1
+            self._try_other_routes(place)
+            self.is_erratic = True
+
+    def _try_other_routes(self, place: i64) -> None:
+        used = self.plan.used
+        for number in range(used.size):
+            if self.seen[used.items[number]] != self.search:
+                self._try_used(used.items[number], place)
+
+    def _try_used(self, vehicle: i64, place: i64) -> None:
+        self.seen[vehicle] = self.search
+        if not (self.is_erratic and self.random.below(4) == 0):
+            self._try_route(self.plan.routes[vehicle], place)
+
+    def _try_idle(self, number: i64, place: i64) -> None:
+        kind = self.fleet.types[number]
+        if kind.fixed_cost < self.price:
+            vehicle = self.plan.idle_vehicle(kind, self.random)
+            if vehicle != NONE:
+                self._try_route(self.plan.routes[vehicle], place)
+
+    def _try_route(self, route: Route, place: i64) -> None:
+        kind = route.kind
+        self.plan.work += 6
+        if kind.is_closed or kind.bars(place):
+            return
+        base = kind.fixed_cost if route.last == 1 else 0.0
+        for profile in route.profiles:
+            load = profile.load
+            if load.is_total:
+                peak = profile.peak + load.changes[place] + load.deliveries[place]
+                overload = peak - max(profile.peak, profile.capacity)
+                if overload > 0:
+                    base += self.plan.load_penalty.weight * float(overload)
+        if base >= self.price:
+            return
+        if self.fleet.is_pickup[place]:
+            self._try_pair(route, place, base)
+            return
+        self._try_positions(route, place, base)
+        if route.reloads < kind.max_reloads and route.last > 1:
+            self._try_with_reload(route, place)
+
+    def _longest_detour(self, route: Route, base: float) -> i64:
+        room = (self.price - base) / route.kind.rate
+        return i64(int(room)) + 1 if -1e15 < room < 1e15 else i64(NEVER)
+
+    def _try_positions(self, route: Route, place: i64, base: float) -> None:
+        fleet = self.fleet
+        stops = route.stops
+        legs = route.legs
+        inbound = fleet.distances.inbound
+        outbound = fleet.distances.outbound
+        row = place * fleet.size
+        longest = self._longest_detour(route, base)
+        for position in range(len(route.kind.frozen), route.last):
+            detour = inbound[row + stops[position]] + outbound[row + stops[position + 1]]
+            detour -= legs[position]
+            if detour < longest:
+                price = base + self._distance_price(route, detour)
+                price += self._load_price(route, place, position)
+                if price < self.price:
+                    price += self._time_price(route, place, NONE, position)
+                if price < self.price:
+                    self._consider(route, price, place, position, NONE, position)
+                    longest = self._longest_detour(route, base)
+        self.plan.work += route.last
+
+    def _try_with_reload(self, route: Route, place: i64) -> None:
+        """A reload goes just before or just after the customer."""
+        home = route.kind.home
+        node_of = self.fleet.node_of
+        base = -self.plan.load_penalty.weight * float(route.overload)
+        for position in range(len(route.kind.frozen), route.last):
+            if node_of[route.stops[position]] != NONE:
+                self._try_both(route, base, home, place, position)
+            if node_of[route.stops[position + 1]] != NONE:
+                self._try_both(route, base, place, home, position)
+
+    def _try_both(self, route: Route, base: float, first: i64, second: i64, position: i64) -> None:
+        size = self.fleet.size
+        distances = self.fleet.distances
+        detour = distances.inbound[first * size + route.stops[position]] - route.legs[position]
+        detour += distances.outbound[first * size + second]
+        detour += distances.outbound[second * size + route.stops[position + 1]]
+        price = base + self._distance_price(route, detour)
+        self.plan.work += 3
+        if price < self.price:
+            price += self._time_price(route, first, second, position)
+        if price < self.price:
+            self._consider(route, price, first, position, second, position)
+
+    def _try_pair(self, route: Route, pickup: i64, base: float) -> None:
+        """Apart, the two are estimated to cost as much together as each alone."""
+        fleet = self.fleet
+        delivery = fleet.mates[pickup]
+        if route.kind.bars(delivery):
+            return
+        first = len(route.kind.frozen)
+        prices = self.delivery_prices
+        for position in range(first, route.last):
+            prices[position] = self._price_alone(route, delivery, position, base)
+        for position in range(first, route.last):
+            fine = self._pair_fine(route, pickup, position)
+            self._try_both(route, base + fine, pickup, delivery, position)
+            price = base + self._price_alone(route, pickup, position, base + fine)
+            later = position + 1
+            while price + fine < self.price and fleet.node_of[route.stops[later]] != NONE:
+                fine = max(fine, self._pair_fine(route, pickup, later))
+                if price + fine + prices[later] < self.price:
+                    self._consider(route, 0.0, pickup, position, delivery, later)
+                later += 1
+            self.plan.work += 2 * (later - position)
+
+    def _price_alone(self, route: Route, place: i64, position: i64, base: float) -> float:
+        distances = self.fleet.distances
+        row = place * self.fleet.size
+        detour = distances.inbound[row + route.stops[position]] - route.legs[position]
+        detour += distances.outbound[row + route.stops[position + 1]]
+        price = self._distance_price(route, detour)
+        if base + price < self.price:
+            price += self._time_price(route, place, NONE, position)
+        return price
+
+    def _pair_fine(self, route: Route, pickup: i64, position: i64) -> float:
+        """For carrying its goods on from that position."""
+        overload: i64 = 0
+        for profile in route.profiles:
+            if not profile.load.is_total:
+                level = profile.cells[STRIDE * position + ON_BOARD] + profile.load.changes[pickup]
+                overload += max(level - max(profile.capacity, profile.peak), 0)
+        return self.plan.load_penalty.weight * float(overload)
+
+    def _follow_pickup(self, delivery: i64, route: Route) -> None:
+        """For a delivery whose pickup is frozen."""
+        for position in range(len(route.kind.frozen), route.last):
+            self._consider(route, 0.0, delivery, position, NONE, position)
+
+    def _distance_price(self, route: Route, detour: i64) -> float:
+        kind = route.kind
+        price = kind.rate * float(detour)
+        if route.distance + detour > kind.farthest:
+            overreach = route.distance + detour - max(route.distance, kind.farthest)
+            price += self.plan.reach_penalty.weight * float(overreach)
+        return price
+
+    def _load_price(self, route: Route, place: i64, position: i64) -> float:
+        overload: i64 = 0
+        for profile in route.profiles:
+            if not profile.load.is_total:
+                overload += profile.added_by(place, position)
+        return self.plan.load_penalty.weight * float(overload)
+
+    def _time_price(self, route: Route, first: i64, second: i64, position: i64) -> float:
+        size = self.fleet.size
+        price = 0.0
+        for timetable in route.timetables:
+            travel = timetable.shift.travel
+            leg = travel.inbound[first * size + route.stops[position]]
+            whole = joined(timetable.prefix(position), leg, self._stop(timetable, first))
+            last = first
+            if second != NONE:
+                leg = travel.outbound[first * size + second]
+                whole = joined(whole, leg, self._stop(timetable, second))
+                last = second
+            leg = travel.outbound[last * size + route.stops[position + 1]]
+            whole = joined(whole, leg, timetable.suffix(position + 1))
+            excess = timetable.excess_of(whole) - timetable.plain_excess
+            price += self.plan.time_penalty.weight * float(excess)
+            price += timetable.cost_of(whole) - timetable.plain_cost
+        self.plan.work += 2 + 8 * len(route.timetables)
+        return price
+
+    def _stop(self, timetable: Timetable, place: i64) -> Segment:
+        clock = timetable.shift.clock
+        if self.fleet.node_of[place] == NONE:
+            return stop(clock.reload_time, -NEVER, timetable.shift.last_reload)
+        return stop(clock.service[place], clock.opens[place], clock.closes[place])
+
+    def _consider(
+        self, route: Route, price: float, first: i64, after: i64, second: i64, after_second: i64
+    ) -> None:
+        if self.vehicle != NONE and self.random.below(3 if self.is_erratic else BLINK) == 0:
+            return
+        if self.is_intricate or second != NONE or self.fleet.mates[first] != NONE:
+            trial = self.trial
+            trial.copy(route, route.vehicle)
+            _put(trial, first, after, second, after_second)
+            self.plan.work += trial.measure()
+            price = self.plan.price(trial) - self.plan.price(route)
+        if price < self.price:
+            self.price = price
+            self.vehicle = route.vehicle
+            self.first = first
+            self.after_first = after
+            self.second = second
+            self.after_second = after_second
+
+
+def _put(route: Route, first: i64, after_first: i64, second: i64, after_second: i64) -> None:
+    if second != NONE:
+        route.insert(second, after_second)
+    route.insert(first, after_first)

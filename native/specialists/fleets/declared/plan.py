@@ -1,0 +1,203 @@
+"""All routes, which a move changes and can change back, and the penalties that price them."""
+
+from typing import Final, final
+
+from librt.vecs import append, vec
+from mypy_extensions import i64
+
+from unanim.native.kernel.literals import NONE
+from unanim.native.specialists.fleets.declared.fleet import DeclaredFleet, VehicleType
+from unanim.native.specialists.fleets.declared.route import Route
+from unanim.native.support.buffers import Members, Stack, filled
+from unanim.native.support.randomness import Random
+
+RISE: Final = 1.003
+FALL: Final = 0.999
+"""With these factors for each move, a rule is broken a quarter of the time."""
+RANGE: Final = 1e7
+
+
+@final
+class Penalty:
+    """The price of breaking one kind of rule by one unit. It rises while the plan does."""
+
+    def __init__(self, dear: float) -> None:
+        self.weight = dear
+        self.dear = dear
+
+    def adapt(self, is_broken: bool) -> None:
+        weight = self.weight * (RISE if is_broken else FALL)
+        if self.dear / RANGE < weight < self.dear * RANGE:
+            self.weight = weight
+
+
+@final
+class Plan:
+    """The first change to a route in a move goes to a copy, so that undoing it is a swap."""
+
+    def __init__(self, fleet: DeclaredFleet) -> None:
+        count = len(fleet.type_of)
+        self.fleet = fleet
+        self.routes = vec[Route]([Route(fleet) for _vehicle in range(count)])
+        self.vehicle_of = filled(fleet.size, NONE)
+        self.used = Members(count)
+        self.idle = vec[Members]([Members(len(kind.vehicles)) for kind in fleet.types])
+        """For each type, the ranks among its vehicles of those without stops."""
+        self.ranks = filled(count, 0)
+        self.changed = Stack()
+        """The vehicles whose routes the move has changed."""
+        self.earlier = vec[Route]()
+        """Their routes before it, and then spare ones."""
+        self.is_changed = vec[bool]([False] * count)
+        self.cost = 0.0
+        """Less the prizes of the customers that are visited."""
+        self.overload: i64 = 0
+        self.overtime: i64 = 0
+        self.overreach: i64 = 0
+        self.faults: i64 = 0
+        self.missing: i64 = len([place for place in fleet.customers if fleet.is_required[place]])
+        dear = _dear(fleet)
+        self.load_penalty = Penalty(dear)
+        self.time_penalty = Penalty(dear)
+        self.reach_penalty = Penalty(dear)
+        self.work: i64 = 0
+        for kind in fleet.types:
+            for rank in range(len(kind.vehicles)):
+                route = self.routes[kind.vehicles[rank]]
+                self.ranks[kind.vehicles[rank]] = rank
+                route.clear(kind.vehicles[rank])
+                route.measure()
+                self._note_use(route)
+
+    def price(self, route: Route) -> float:
+        return route.cost + self._fine(route.overload, route.overtime, route.overreach)
+
+    def fines(self) -> float:
+        return self._fine(self.overload, self.overtime, self.overreach)
+
+    def _fine(self, overload: i64, overtime: i64, overreach: i64) -> float:
+        fine = self.load_penalty.weight * float(overload)
+        fine += self.time_penalty.weight * float(overtime)
+        return fine + self.reach_penalty.weight * float(overreach)
+
+    def is_feasible(self) -> bool:
+        return self.overload + self.overtime + self.overreach + self.missing == 0
+
+    def adapt(self) -> None:
+        self.load_penalty.adapt(self.overload > 0)
+        self.time_penalty.adapt(self.overtime > 0)
+        self.reach_penalty.adapt(self.overreach > 0)
+
+    def idle_vehicle(self, kind: VehicleType, random: Random) -> i64:
+        idle = self.idle[kind.number]
+        if idle.size == 0 or kind.is_closed:
+            return NONE
+        return kind.vehicles[idle.items[random.below(idle.size)]]
+
+    def open(self, vehicle: i64) -> Route:
+        """The route, to be changed and then given to `update`."""
+        route = self.routes[vehicle]
+        if self.is_changed[vehicle]:
+            return route
+        self.is_changed[vehicle] = True
+        number = self.changed.size
+        self.changed.push(vehicle)
+        if number == len(self.earlier):
+            self.earlier = append(self.earlier, Route(self.fleet))
+        copy = self.earlier[number]
+        copy.copy(route, vehicle)
+        self.earlier[number] = route
+        self.routes[vehicle] = copy
+        return copy
+
+    def update(self, route: Route) -> None:
+        self.work += route.measure()
+        self._note_use(route)
+
+    def claim(self, route: Route) -> None:
+        """As `update`, for a route that has taken over stops."""
+        self._assign(route, route.vehicle)
+        self.update(route)
+
+    def _assign(self, route: Route, vehicle: i64) -> None:
+        for position in range(1, route.last):
+            self.vehicle_of[route.stops[position]] = vehicle
+
+    def _note_use(self, route: Route) -> None:
+        self.used.set(route.vehicle, route.last > 1)
+        self.idle[route.kind.number].set(self.ranks[route.vehicle], route.last == 1)
+
+    def add_up(self, sign: i64) -> None:
+        """Bring the totals up to date at the end of a move or, with -1, take that back."""
+        for number in range(self.changed.size):
+            self._book(self.routes[self.changed.items[number]], sign)
+            self._book(self.earlier[number], -sign)
+
+    def _book(self, route: Route, sign: i64) -> None:
+        fleet = self.fleet
+        cost = route.cost
+        for position in range(1, route.last):
+            place = route.stops[position]
+            cost -= fleet.prizes[place]
+            self.missing -= sign * i64(fleet.is_required[place] and fleet.node_of[place] != NONE)
+        self.cost += float(sign) * cost
+        self.overload += sign * route.overload
+        self.overtime += sign * route.overtime
+        self.overreach += sign * route.overreach
+        self.work += route.last
+
+    def keep(self) -> None:
+        while self.changed.size > 0:
+            self.is_changed[self.changed.pop()] = False
+
+    def undo(self) -> None:
+        """Take back a move, apart from the totals."""
+        for number in range(self.changed.size):
+            self._assign(self.routes[self.changed.items[number]], NONE)
+        for number in range(self.changed.size):
+            vehicle = self.changed.items[number]
+            route = self.earlier[number]
+            self.earlier[number] = self.routes[vehicle]
+            self.routes[vehicle] = route
+            self._assign(route, vehicle)
+            self._note_use(route)
+        self.keep()
+
+    def write(self, record: Stack) -> None:
+        """For each vehicle in use: the vehicle, the number of its stops, and those."""
+        record.clear()
+        for number in range(self.used.size):
+            route = self.routes[self.used.items[number]]
+            record.push_pair(route.vehicle, route.last - 1)
+            for position in range(1, route.last):
+                record.push(route.stops[position])
+        self.work += record.size
+
+    def read(self, record: Stack) -> None:
+        """Take the routes that `write` gave, as a move."""
+        while self.used.size > 0:
+            route = self.open(self.used.items[0])
+            self._assign(route, NONE)
+            route.clear(route.vehicle)
+            self.update(route)
+        at: i64 = 0
+        while at < record.size:
+            route = self.open(record.items[at])
+            for offset in range(record.items[at + 1]):
+                route.append(record.items[at + 2 + offset])
+            self.claim(route)
+            at += 2 + record.items[at + 1]
+
+
+def _dear(fleet: DeclaredFleet) -> float:
+    """More than serving any one customer costs."""
+    dear = 1.0
+    for kind in fleet.types:
+        cost = abs(kind.fixed_cost) + 2.0 * kind.rate * float(fleet.distances.longest)
+        for shift in kind.shifts:
+            span = min(shift.last_finish - shift.first_departure, 8 * shift.travel.longest)
+            cost += (shift.duration_cost + shift.finish_cost) * float(span)
+        dear = max(dear, cost)
+    for prize in fleet.prizes:
+        dear = max(dear, prize)
+    return dear

@@ -1,0 +1,174 @@
+"""From routes to the values of the fleet's variables, and back."""
+
+from typing import final
+
+from librt.vecs import vec
+from mypy_extensions import i64
+
+from unanim.native.kernel.literals import NONE
+from unanim.native.specialists.fleets.declared.fleet import DeclaredFleet, Load
+from unanim.native.specialists.fleets.declared.route import Route
+from unanim.native.specialists.fleets.declared.timetable import Timetable
+from unanim.native.support.buffers import Stack
+
+
+@final
+class Values:
+    """Gathers pairs of a variable and its value in `pairs`."""
+
+    def __init__(self, fleet: DeclaredFleet) -> None:
+        self.fleet = fleet
+        self.pairs = Stack()
+        self.with_times = True
+
+    def _set(self, variables: vec[i64], at: i64, value: i64) -> None:
+        if at < len(variables) and variables[at] != NONE:
+            self.pairs.push_pair(variables[at], value)
+
+    def add_skipped(self, place: i64) -> None:
+        fleet = self.fleet
+        node = fleet.node_of[place]
+        self._set(fleet.successors, node, node)
+        self._set(fleet.vehicle_variables, node, -1)
+        self._set(fleet.reloads, node, 0)
+        self._set(fleet.legs, node, 0)
+        for load in fleet.loads:
+            self._set(load.collected, node, 0)
+            self._set(load.undelivered, node, 0)
+        for clock in fleet.clocks:
+            if self.with_times:
+                windows = clock.windows[place]
+                self._set(clock.starts, node, windows[0] if len(windows) else clock.opens[place])
+                self._set(clock.lateness, place, 0)
+                self._set(clock.rests, node, 0)
+
+    def add_route(self, route: Route) -> None:
+        fleet = self.fleet
+        stops = route.stops
+        tail = len(fleet.customers) + route.vehicle
+        leg: i64 = 0
+        for position in range(1, route.last + 1):
+            head = fleet.node_of[stops[position]]
+            leg += route.legs[position - 1]
+            if position == route.last:
+                head = fleet.end_nodes[route.vehicle]
+            elif head == NONE:
+                continue
+            else:
+                self._set(fleet.vehicle_variables, head, route.vehicle)
+                is_last = position + 1 == route.last
+                reloads = fleet.node_of[stops[position + 1]] == NONE and not is_last
+                self._set(fleet.reloads, head, i64(reloads))
+            self._set(fleet.successors, tail, head)
+            self._set(fleet.legs, tail, leg)
+            tail = head
+            leg = 0
+        self._set(fleet.lengths, route.vehicle, route.distance)
+        for load in fleet.loads:
+            self._add_load(route, load)
+        for number in range(len(route.timetables) if self.with_times else i64(0)):
+            self._add_times(route, route.timetables[number])
+
+    def _add_load(self, route: Route, load: Load) -> None:
+        node_of = self.fleet.node_of
+        amount: i64 = 0
+        for position in range(1, route.last):
+            place = route.stops[position]
+            if node_of[place] != NONE:
+                self._set(load.collected, node_of[place], amount)
+            amount = i64(0) if node_of[place] == NONE else amount + load.changes[place]
+        self._set(load.totals, route.vehicle, amount)
+        amount = 0
+        for position in range(route.last - 1 if len(load.undelivered) > 0 else i64(0), 0, -1):
+            place = route.stops[position]
+            amount = i64(0) if node_of[place] == NONE else amount + load.deliveries[place]
+            if node_of[place] != NONE:
+                self._set(load.undelivered, node_of[place], amount)
+
+    def _add_times(self, route: Route, timetable: Timetable) -> None:
+        clock = timetable.shift.clock
+        timetable.schedule(route.stops)
+        for position in range(1, route.last):
+            place = route.stops[position]
+            node = self.fleet.node_of[place]
+            if node != NONE:
+                start = timetable.start(position)
+                self._set(clock.starts, node, start)
+                self._set(clock.lateness, place, max(start - clock.dues[place], 0))
+                self._set(clock.rests, node, i64(position == timetable.break_after))
+        departure = timetable.start(0)
+        finish = timetable.start(route.last)
+        self._set(clock.departures, route.vehicle, departure)
+        self._set(clock.finishes, route.vehicle, finish)
+        self._set(clock.durations, route.vehicle, finish - departure if route.last > 1 else i64(0))
+
+    def of_record(self, record: Stack, with_times: bool) -> dict[int, int]:
+        """For the routes that `Plan.write` gave."""
+        fleet = self.fleet
+        self.pairs.clear()
+        self.with_times = with_times
+        route = Route(fleet)
+        skipped = set(fleet.customers)
+        firsts: dict[int, int] = {}
+        at: i64 = 0
+        while at < record.size:
+            firsts[record.items[at]] = at + 2
+            at += 2 + record.items[at + 1]
+        for vehicle in range(len(fleet.type_of)):
+            route.clear(vehicle)
+            first: i64 = firsts.get(vehicle, 0)
+            for offset in range(record.items[first - 1] if first > 0 else i64(0)):
+                route.append(record.items[first + offset])
+                skipped.discard(record.items[first + offset])
+            route.measure()
+            self.add_route(route)
+        for place in skipped:
+            self.add_skipped(place)
+        self.with_times = True
+        items = self.pairs.items
+        return {items[pair]: items[pair + 1] for pair in range(0, self.pairs.size, 2)}
+
+
+def read_record(fleet: DeclaredFleet, values: dict[int, int]) -> Stack:
+    """The routes that some values begin, as `Plan.write` gives them.
+
+    Frozen stops come first, whatever the values say, and a pair is kept only whole and in order.
+    """
+    record = Stack()
+    count = len(fleet.customers)
+    taken = {place for kind in fleet.types for place in kind.frozen}
+    for vehicle in range(len(fleet.type_of)):
+        kind = fleet.type_of[vehicle]
+        stops: list[int] = []
+        node = values.get(fleet.successors[count + vehicle], count)
+        seen: set[int] = set()
+        while 0 <= node < count and node not in seen and not kind.is_closed:
+            seen.add(node)
+            place: int = fleet.customers[node]
+            if place not in taken:
+                taken.add(place)
+                stops.append(place)
+            is_beyond = len(stops) > 0 or (len(kind.frozen) > 0 and place == kind.frozen[-1])
+            if is_beyond and len(fleet.reloads) > 0 and values.get(fleet.reloads[node]) == 1:
+                stops.append(kind.home)
+            node = values.get(fleet.successors[node], count)
+        stops = _mended(fleet, list(kind.frozen), stops)
+        if stops:
+            record.push_pair(vehicle, len(stops))
+            for each in stops:
+                record.push(each)
+    return record
+
+
+def _mended(fleet: DeclaredFleet, frozen: list[int], others: list[int]) -> list[int]:
+    order = {place: rank for rank, place in enumerate(frozen + others)}
+    stops = frozen[:]
+    for place in others:
+        mate: int = fleet.mates[place]
+        if mate != NONE:
+            is_kept = mate in order and (order[place] < order[mate]) == fleet.is_pickup[place]
+        else:
+            is_kept = fleet.node_of[place] != NONE or (len(stops) > 0 and stops[-1] != place)
+        if is_kept:
+            stops.append(place)
+    return stops[:-1] if stops and fleet.node_of[stops[-1]] == NONE else stops
