@@ -171,11 +171,13 @@ class Circuit:
         """
         places = self.nodes.customers
         pairs = list(zip(matrices, self.nodes.homes, strict=True))
+        if len({(id(matrix), home) for matrix, home in pairs}) == 1:
+            pairs = pairs[:1]
         there = np.array([matrix[places, home] for matrix, home in pairs]).T.tolist()
         back = np.array([matrix[home, places] for matrix, home in pairs]).T.tolist()
         inbound = list(map(self.of_vehicle, range(len(places)), back))
         outbound = list(map(self.of_vehicle, range(len(places)), there))
-        return outbound, self.arrivals(inbound, [0] * len(pairs))
+        return outbound, self.arrivals(inbound, [0] * len(matrices))
 
     def of_vehicle(self, node: int, values: list[int]) -> Any:
         """The value of a customer's vehicle; for a skipped one, that of the first."""

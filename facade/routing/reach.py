@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -17,12 +17,11 @@ def too_long(
     stated = [limit for limit in limits if limit is not None]
     if len(stated) < len(limits) or matrix.min() < 0:
         return {}
-    ways = _shortest(matrix, nodes.homes) + stays + _shortest(matrix.T, nodes.destinations)
-    return {
-        node: f"the shortest round trip exceeds {what}"
-        for node, place in enumerate(nodes.customers)
-        if ways[place] > max(stated)
-    }
+    for there, back in _ways(nodes, matrix):
+        far = np.flatnonzero((there + stays + back)[nodes.customers] > max(stated)).tolist()
+        if not far:
+            break
+    return dict.fromkeys(far, f"the shortest round trip exceeds {what}")
 
 
 def too_late(
@@ -36,23 +35,33 @@ def too_late(
     ending = max(shift[1] for shift in shifts)
     if nodes.destinations:
         ending = min(ending, max(windows[end][1] for end in nodes.destinations))
-    arrivals = (leaving + _shortest(matrix, nodes.homes)).tolist()
-    returns = _shortest(matrix.T, nodes.destinations).tolist()
-    causes = {}
-    for node, place in enumerate(nodes.customers):
-        opens, closes = windows[place]
-        if arrivals[place] > closes:
-            causes[node] = "no vehicle can arrive before the window closes"
-        elif max(opens, arrivals[place]) + stays[place] + returns[place] > ending:
-            causes[node] = "no vehicle can end its route in time after the visit"
+    for there, back in _ways(nodes, matrix):
+        arrivals, returns = (leaving + there).tolist(), back.tolist()
+        causes = {}
+        for node, place in enumerate(nodes.customers):
+            opens, closes = windows[place]
+            if arrivals[place] > closes:
+                causes[node] = "no vehicle can arrive before the window closes"
+            elif max(opens, arrivals[place]) + stays[place] + returns[place] > ending:
+                causes[node] = "no vehicle can end its route in time after the visit"
+        if not causes:
+            break
     return causes
 
 
-def _shortest(matrix: Integers, origins: Sequence[int] | None) -> Integers:
-    """From the nearest origin to each place, by Dijkstra's algorithm; zeros without origins."""
-    if origins is None:
-        return np.zeros(len(matrix), dtype=np.int64)
-    lengths: Integers = matrix[sorted(set(origins))].min(axis=0)
+def _ways(nodes: Nodes, matrix: Integers) -> Iterator[tuple[Integers, Integers]]:
+    """To and from each place: first the direct ways, which mostly suffice, then the shortest."""
+    there = matrix[sorted(set(nodes.homes))].min(axis=0)
+    back = np.zeros_like(there)
+    if nodes.destinations:
+        back = matrix.T[sorted(set(nodes.destinations))].min(axis=0)
+    yield there, back
+    yield _shortest(matrix, there), _shortest(matrix.T, back) if nodes.destinations else back
+
+
+def _shortest(matrix: Integers, direct: Integers) -> Integers:
+    """By Dijkstra's algorithm."""
+    lengths = direct.copy()
     is_settled = np.zeros(len(matrix), dtype=bool)
     for _ in range(len(matrix)):
         nearest = np.where(is_settled, np.iinfo(np.int64).max, lengths).argmin()

@@ -46,7 +46,9 @@ class Precision:
         if self.step is None:
             return table
         try:
-            return np.rint(table.astype(float) / float(self.step))
+            steps = table.astype(float)
+            steps /= float(self.step)
+            return np.rint(steps, out=steps)
         except (TypeError, ValueError):
             return table
 
