@@ -1,4 +1,7 @@
-"""Simulated annealing, in which hard rows may be broken at a price that adapts."""
+"""Simulated annealing, in which hard rows may be broken at a price that adapts.
+
+The constants were chosen on the ward, the exams and the call centre of the `plans` suite.
+"""
 
 import math
 from typing import Final, final
@@ -8,15 +11,33 @@ from mypy_extensions import i64
 from unanim.native.local.moves.base import Context
 from unanim.native.local.moves.mix import AIMS, AT_VIOLATION, Mix, Wheel
 from unanim.native.local.record import Record
-from unanim.native.local.tune import tuned
 from unanim.native.support.buffers import floats
 
+HOT: Final = 0.4
+"""The first temperature of a run, as a part of the median loss."""
+COLD: Final = 0.25
+"""The last, as a part of the least losses that are common."""
+RARE: Final = 0.02
 PERIODS: Final = 1000
-"""So often in a run, the temperature and the weights are set anew."""
+"""So often in a run, the temperature and the prices are set anew."""
 LEAST_PERIOD: Final = 4000
+BROKEN_PER_DECISION: Final = 0.01
+"""The price of all rows falls while fewer are broken; a tenth of this left twice the cost."""
+CLOSING: Final = 0.8
+"""From this part of a run on, the price rises while any row is broken."""
+PRICE_STEP: Final = 1.02
+LEAST_PRICE: Final = 2.0
+"""In temperatures."""
+WEIGHT_GROWTH: Final = 0.1
+WEIGHT_FADING: Final = 0.97
+"""With the growth, a row gains weight if it is broken in more than a third of the periods."""
+DRIFT_GAIN: Final = 0.015
+"""What any kept move earns its kind, in temperatures, as moves along a plateau matter too."""
 BINS_PER_DOUBLING: Final = 4
 BINS: Final = 64 * BINS_PER_DOUBLING
-UNITS_PER_LOG: Final = BINS_PER_DOUBLING / math.log(2.0)
+BINS_PER_LOG: Final = BINS_PER_DOUBLING / math.log(2.0)
+LOSS_FADING: Final = 0.99
+UNBREAKABLE: Final = 1e18
 
 
 @final
@@ -32,31 +53,20 @@ class Annealing:
         self.hot = 0.0
         self.cold = 0.0
         self.temperature = 0.0
-        self.pressure = 0.0
-        """The price, in units of the objective, of a row of weight 1 that misses by a step."""
+        self.price = 0.0
+        """That of a row of weight 1 that misses by a step, in units of the objective."""
         self.started: i64 = 0
         self.length: i64 = 1
         self.period_end: i64 = 0
         self.moves: i64 = 0
-        self.kept: i64 = 0
-        self.feasible_moves: i64 = 0
-        self.period_moves: i64 = 0
-        self.flat_gain = tuned("FLAT", 0.05)
-        self.growth = tuned("GROWTH", 0.1)
-        self.decay = tuned("DECAY", 0.01)
-        self.allowed = tuned("ALLOWED", 0.001)
-        self.pace = tuned("PACE", 1.02)
-        self.tail = tuned("TAIL", 0.9)
-        self.floor = tuned("PFLOOR", 2.0)
-        self.cap = tuned("CAP", 1e9)
 
-    def start(self, length: i64, hot: float, cold: float) -> None:
-        """A run of so much work; at the temperature 0 it is a descent that breaks nothing."""
+    def start(self, length: i64, is_descent: bool) -> None:
+        """A run of so much work. A descent takes no loss and breaks nothing."""
         self.started = self.period_end = self.evaluator.work
         self.length = length
-        self.hot = hot
-        self.cold = cold
-        self.pressure = 10.0 * max(hot, self.loss_at(0.5)) if hot > 0.0 else 1e18
+        self.cold = COLD * self.loss_at(RARE)
+        self.hot = 0.0 if is_descent else max(HOT * self.loss_at(0.5), self.cold)
+        self.price = UNBREAKABLE if is_descent else 10.0 * self.loss_at(0.5)
         self.evaluator.reset_weights()
 
     def is_done(self) -> bool:
@@ -73,7 +83,7 @@ class Annealing:
         for place in range(i64(BINS)):
             left -= self.losses[place]
             if left < 0.0:
-                return math.exp(float(place) / UNITS_PER_LOG)
+                return math.exp(float(place) / BINS_PER_LOG)
         return 1.0
 
     def run(self, end: i64) -> None:
@@ -88,28 +98,24 @@ class Annealing:
     def _step(self) -> None:
         context = self.context
         evaluator = self.evaluator
-        is_broken = evaluator.broken.size > 0
-        aim = self.aims.draw(context.random, AIMS if is_broken else AT_VIOLATION)
+        aim = self.aims.draw(context.random, AIMS if evaluator.broken.size > 0 else AT_VIOLATION)
         allowance = -self.temperature * math.log(1.0 - context.random.fraction())
         context.tolerance = allowance * context.objective_weight
         self.moves += 1
-        self.period_moves += 1
-        self.feasible_moves += i64(not is_broken)
         gain = 0.0
         if self.mix.make(aim):
             loss = context.loss()
             change = evaluator.objective - evaluator.kept_objective
             if change > 0 and evaluator.rise <= 0.0 and self.moves & 3 == 0:
-                self.losses[int(math.log(float(change)) * UNITS_PER_LOG + 0.5)] += 1.0
+                self.losses[int(math.log(float(change)) * BINS_PER_LOG + 0.5)] += 1.0
             if loss > context.tolerance:
                 evaluator.undo()
             else:
-                self.kept += 1
-                if evaluator.broken_count <= evaluator.broken.size and change < 0:
-                    gain = min(-float(change), self.cap * self.temperature + 1.0)
+                gain = DRIFT_GAIN * self.temperature
                 if evaluator.broken_count < evaluator.broken.size:
-                    gain += self.temperature * self.flat_gain
-                gain += self.temperature * self.flat_gain
+                    gain *= 2.0
+                if evaluator.broken_count <= evaluator.broken.size and change < 0:
+                    gain -= float(change)
                 evaluator.keep()
                 self.record.note()
         self.aims.note(aim, gain, self.mix.note(gain))
@@ -117,20 +123,20 @@ class Annealing:
     def _adapt(self) -> None:
         evaluator = self.evaluator
         broken = evaluator.broken
-        self.period_end = evaluator.work + max(self.length // PERIODS, i64(LEAST_PERIOD))
+        least_period = min(1 + (self.length >> 3), i64(LEAST_PERIOD))
+        self.period_end = evaluator.work + max(self.length // PERIODS, least_period)
         progress = min(float(evaluator.work - self.started) / float(self.length), 1.0)
         self.temperature = 0.0
         for place in range(i64(BINS)):
-            self.losses[place] *= 0.99
+            self.losses[place] *= LOSS_FADING
         if self.hot > 0.0:
             self.temperature = self.hot * math.pow(self.cold / self.hot, progress)
-            allowed = self.allowed * float(len(self.context.families.decisions))
-            is_late = progress > self.tail
-            is_loose = float(broken.size) > (0.0 if is_late else allowed)
-            self.pressure *= self.pace if is_loose else 1.0 / self.pace
-            self.pressure = max(self.pressure, self.floor * self.temperature)
-            evaluator.fade_weights(1.0 - self.decay)
+            allowed = BROKEN_PER_DECISION * float(len(self.context.families.decisions))
+            is_loose = float(broken.size) > (0.0 if progress > CLOSING else allowed)
+            self.price *= PRICE_STEP if is_loose else 1.0 / PRICE_STEP
+            self.price = max(self.price, LEAST_PRICE * self.temperature)
+            evaluator.fade_weights(WEIGHT_FADING)
             for place in range(broken.size):
                 row = broken.items[place]
-                evaluator.add_weight(row, self.growth * evaluator.weights[row])
-        self.context.objective_weight = 1.0 / self.pressure
+                evaluator.add_weight(row, WEIGHT_GROWTH * evaluator.weights[row])
+        self.context.objective_weight = 1.0 / self.price

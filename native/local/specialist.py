@@ -11,8 +11,7 @@ from unanim.native.local.search import LocalSearch
 from unanim.native.problem import Problem
 from unanim.native.rows.linear import NOT_EQUAL
 from unanim.native.rows.values import AllDifferent, Successors
-from unanim.native.settings import Settings
-from unanim.native.support.randomness import Random
+from unanim.native.settings import SLICE, Settings
 from unanim.native.workers.incumbent import Incumbent
 from unanim.native.workers.roles import LOCAL
 from unanim.native.workers.worker import Specialist
@@ -23,6 +22,9 @@ PATIENCE: Final = 1 << 22
 LEAST_PERMUTATION: Final = 20
 OPENING_WORK_PER_PAIR: Final = 200
 """On a permutation it works alone for about as long as a few dives of tree search would take."""
+HINT_RUNS: Final = 2
+"""It mends a hint alone for the work of so many first runs, and beside the others for longer."""
+REPAIR_PER_OPENING: Final = 16
 WORK_PER_HANDING: Final = 400
 """For each variable, between two solutions that it hands in within a run."""
 MAX_REFUSALS: Final = 20
@@ -32,12 +34,14 @@ MAX_REFUSALS: Final = 20
 class LocalWorker(Specialist):
     """Between runs it goes on from the incumbent, if another worker has found a better one."""
 
-    def __init__(self, problem: Problem, permuted: int) -> None:
+    def __init__(self, problem: Problem, permuted: int, is_hinted: bool = False) -> None:
         super().__init__("local search", LOCAL, PATIENCE)
         self.problem = problem
         self.search: LocalSearch | None = None
         self.opening_work: i64 = OPENING_WORK_PER_PAIR * permuted * permuted
-        self.is_opening = permuted > 0
+        self.is_opening = permuted > 0 or is_hinted
+        self.is_repairing = False
+        """Whether it has yet to mend a hint, and so leaves the solutions of others alone."""
         self.followed = 0
         """The number of the incumbent's last improvement that it knows."""
         self.refusals = 0
@@ -46,23 +50,39 @@ class LocalWorker(Specialist):
         self.next_handing: i64 = 0
         self.fewest_broken: i64 = -1
 
+    def is_ready(self, incumbent: Incumbent) -> bool:
+        """A hint that is a solution needs no opening."""
+        if self.search is None and incumbent.solution is not None:
+            self.is_opening = False
+        return True
+
     def covered_rows(self) -> list[object]:
         return [*self.problem.rows, *self.problem.linears, *self.problem.clauses]
 
     def step(self, incumbent: Incumbent, work: i64) -> None:
+        """An opening goes on to its end, as the first turns of some rivals are long."""
+        self._take_turn(incumbent, work)
+        while self.is_opening and not (self.is_retired or incumbent.settings.is_eager):
+            incumbent.settings.checkpoint()
+            self._take_turn(incumbent, SLICE)
+
+    def _take_turn(self, incumbent: Incumbent, work: i64) -> None:
         search = self.search
         if search is None:
             self._begin(incumbent)
             return
         before = search.evaluator.work
-        if search.construction is None and search.is_between_runs():
+        if search.is_between_runs() and not (self.is_repairing and search.runs == 0):
             self._follow(search, incumbent)
         search.run(1 + work // WORK_SCALE)
         self._report(search, incumbent)
         self.spent += WORK_SCALE * (search.evaluator.work - before)
-        self.patience = PATIENCE + WORK_SCALE * search.length
-        if incumbent.solution is not None or search.evaluator.work > self.opening_work:
+        # A run shows its gain only at its end, and may be as long as all before it.
+        self.patience = PATIENCE + WORK_SCALE * search.first_length + self.progress_at
+        if search.record.broken == 0 or search.evaluator.work > self.opening_work:
             self.is_opening = False
+        if search.evaluator.work > REPAIR_PER_OPENING * self.opening_work:
+            self.is_repairing = False
 
     def _begin(self, incumbent: Incumbent) -> None:
         settings = incumbent.settings
@@ -72,13 +92,16 @@ class LocalWorker(Specialist):
             self.is_retired = True
             return
         solution = incumbent.solution
-        start = settings.hint if solution is None else dict(enumerate(solution))
-        search = self.search = LocalSearch(Evaluator(graph, settings), Random(settings.seed), start)
-        if solution is None and settings.hint:
-            search.stay_near(settings.hint)
-        self.followed = incumbent.improvements
-        self.spent += WORK_SCALE * search.evaluator.work
-        self.opening_work += search.evaluator.work
+        self.is_repairing = len(settings.hint) > 0 and incumbent.found_by != "hint"
+        start = (
+            settings.hint if solution is None or self.is_repairing else dict(enumerate(solution))
+        )
+        evaluator = Evaluator(graph, settings)
+        search = self.search = LocalSearch(evaluator, settings, start, self.is_repairing)
+        self.spent += WORK_SCALE * evaluator.work
+        self.opening_work += evaluator.work + (
+            HINT_RUNS * search.first_length if self.is_repairing else i64(0)
+        )
         self.is_retired = len(search.context.families.decisions) == 0
 
     def _follow(self, search: LocalSearch, incumbent: Incumbent) -> None:
@@ -100,7 +123,8 @@ class LocalWorker(Specialist):
         if search.construction is not None:
             self.note_progress()
         elif record.broken == 0 and record.objective < incumbent.objective and is_due:
-            self.next_handing = self.spent + WORK_PER_HANDING * search.evaluator.graph.size
+            pause = WORK_PER_HANDING * search.evaluator.graph.size
+            self.next_handing = self.spent + incumbent.settings.delay(pause)
             self._hand_in(search, incumbent)
         elif incumbent.solution is None and not 0 <= self.fewest_broken <= record.broken:
             self.fewest_broken = record.broken
@@ -119,7 +143,7 @@ class LocalWorker(Specialist):
 
 
 def find_local_search(problem: Problem, settings: Settings) -> list[Specialist]:
-    return [LocalWorker(problem, _permuted(problem))]
+    return [LocalWorker(problem, _permuted(problem), len(settings.hint) > 0)]
 
 
 def _permuted(problem: Problem) -> int:

@@ -35,6 +35,7 @@ class ComponentSolver:
         elif self.has_untried_hint:
             self.has_untried_hint = False
             self.adopt(self.settings.hint, "hint")
+            effort.follow_hint()
         else:
             self.settings.checkpoint()
             effort.take_turn()

@@ -15,7 +15,14 @@ from unanim.native.loading.load import loading_work
 from unanim.native.settings import IMPROVING, PROVING, SLICE
 from unanim.native.support.randomness import Random
 from unanim.native.workers.incumbent import Incumbent
-from unanim.native.workers.roles import CORES, DEPTH_FIRST, EXPERT, LEARNING, STRONG_DEPTH_FIRST
+from unanim.native.workers.roles import (
+    CORES,
+    DEPTH_FIRST,
+    EXPERT,
+    LEARNING,
+    LOCAL,
+    STRONG_DEPTH_FIRST,
+)
 from unanim.native.workers.worker import Worker
 
 HEAD_START: Final = 1 << 21
@@ -86,11 +93,13 @@ class Effort:
             provers = [worker for worker in workers if not worker.role.is_heuristic()]
             if provers:
                 self.favourite = provers[random.below(len(provers))]
-        elif self.settings.hint:
-            # Only learning search follows a hint, so it goes ahead even of the openings.
-            for account in self.accounts:
-                if account.worker.role is LEARNING:
-                    account.due = -2.0 * self.loading - HEAD_START
+
+    def follow_hint(self) -> None:
+        """Learning follows a hint, and local search mends one, so they go ahead of the openings."""
+        for account in [] if self.settings.is_eager else self.accounts:
+            is_mending = account.worker.role is LOCAL and self.incumbent.solution is None
+            if is_mending or account.worker.role is LEARNING:
+                account.due = -2.0 * self.loading - HEAD_START
 
     def take_turn(self) -> bool:
         """False if no worker can take one."""
@@ -169,6 +178,9 @@ class Effort:
         if worker.role is LEARNING and not self.has_depth_first:
             return self.loading
         wait = self.loading + worker.role.delay * (HEAD_START + 2.0 * self.loading)
+        if worker.role is LOCAL and self.incumbent.problem.objective:
+            # With an objective, no single descent ends the job, however large the model is.
+            wait = 2.0 * self.loading + worker.role.delay * HEAD_START
         if worker.role is CORES and self._is_tight():
             return wait / CORES.floor
         return wait / min(self._earned_share(account), 1.0)

@@ -30,9 +30,11 @@ STRONG_DEPTH_FIRST: Final = Role(0.0, 8.0, 8.0)
 """Depth-first search with reasoning that learning lacks, such as the bound of a tour."""
 EXACT: Final = Role(1.0, 24.0, 0.25)
 """A complete method that covers the model, or nearly, and so can finish the job alone."""
+BLOCKS: Final = Role(4.0, EXACT.peak, EXACT.floor)
+"""An exact method whose set-up takes some thirty loads in one turn; local search goes first."""
 EXPERT: Final = Role(0.0, 64.0, 0.12, 0.4)
 """A heuristic for the model's own kind. Its floor is what a job shop's proof can spare."""
-LOCAL: Final = Role(2.0, 8.0, 0.03, 1.0)
+LOCAL: Final = Role(2.0, 16.0, 0.03, 1.0)
 """A local search for any model. One descent of the tree is cheaper than reading the model."""
 NEIGHBOURHOODS: Final = Role(5.0, 4.0, 0.03, 1.0)
 """It loads an engine of its own, which pays only if learning does not soon finish."""

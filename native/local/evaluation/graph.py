@@ -156,6 +156,13 @@ class Graph:
     def is_decision(self, variable: i64) -> bool:
         return self.definitions[variable] == NONE and self.is_open(variable)
 
+    def is_value_test(self, row: i64) -> bool:
+        """Whether the row's output says that one variable has one value."""
+        node = self.nodes[row]
+        is_short = self.starts[row + 1] - self.starts[row] == 2
+        is_unit = is_short and abs(number_of(self.terms[self.starts[row]])) == 1
+        return is_unit and node.kind == TEST and node.least == node.most
+
     def allows(self, variable: i64, value: i64) -> bool:
         if value < self.lower[variable] or value > self.upper[variable]:
             return False
@@ -175,13 +182,15 @@ class Graph:
             for variable, value in values.items()
             if self.is_decision(variable)
         }
+        for variable, value in values.items():
+            row = self.definitions[variable]
+            if row != NONE and value == int(self.nodes[row].coefficient > 0):
+                term = self.terms[self.starts[row]]
+                if self.is_value_test(row) and self.is_decision(index_of(term)):
+                    named = self.nearest(index_of(term), self.nodes[row].most * number_of(term))
+                    found.setdefault(index_of(term), named)
         for variable, members in self.groups.items():
-            chosen: i64 = NONE
-            is_all_given = True
-            for value in range(len(members)):
-                if members[value] != NONE and values.get(members[value]) == 1:
-                    chosen = value
-                is_all_given = is_all_given and (members[value] == NONE or members[value] in values)
-            if chosen != NONE or (is_all_given and self.allows(variable, len(members))):
-                found[variable] = len(members) if chosen == NONE else chosen
+            is_given = all(member == NONE or member in values for member in members)
+            if variable not in found and is_given and self.allows(variable, len(members)):
+                found[variable] = len(members)
         return found

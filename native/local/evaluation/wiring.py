@@ -12,7 +12,6 @@ from unanim.native.local.evaluation.graph import (
     ANCHOR,
     EXCLUDE,
     MAX_COEFFICIENT,
-    TEST,
     Graph,
     index_of,
     number_of,
@@ -96,7 +95,7 @@ class Wiring:
     def _count(self, row: i64, sums: Buckets, rivals: Buckets, watchers: Buckets) -> None:
         graph = self.graph
         node = graph.nodes[row]
-        if node.kind == ANCHOR or (node.kind == TEST and self._take_as_flag(row)):
+        if node.kind == ANCHOR or (graph.is_value_test(row) and self._take_as_flag(row)):
             self.wires[row] = FLAGGED
             return
         if node.kind == EXCLUDE and self._is_disequality(row):
@@ -120,13 +119,10 @@ class Wiring:
         return abs(coefficient) == 1 and number_of(graph.terms[start + 1]) == -coefficient
 
     def _take_as_flag(self, row: i64) -> bool:
-        """Whether the row tests one variable for a value, and is the first to."""
+        """Not if another row has been taken for the same value."""
         graph = self.graph
         node = graph.nodes[row]
         term = graph.terms[graph.starts[row]]
-        is_short = graph.starts[row + 1] - graph.starts[row] == 2
-        if node.least != node.most or not is_short or abs(number_of(term)) != 1:
-            return False
         variable = index_of(term)
         offset = node.most * number_of(term) - graph.lower[variable]
         span = graph.upper[variable] - graph.lower[variable] + 1

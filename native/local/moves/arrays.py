@@ -104,6 +104,33 @@ class Swap(AxisMove):
 
 
 @final
+class LayerSwap(AxisMove):
+    """Two cells exchange their values in all arrays of this shape, as with a start and a length."""
+
+    def make(self, variable: i64, value: i64) -> None:
+        own = self.context.families.cell_of[variable]
+        cell = self.partner(variable, value)
+        if cell != NONE:
+            for cells in self.family.layers:
+                self.context.exchange(cells[own], cells[cell])
+
+
+@final
+class LayerChange(Move):
+    """The variable changes, and so does its cell in another array of this shape."""
+
+    def make(self, variable: i64, value: i64) -> None:
+        context = self.context
+        layers = self.family.layers
+        other = layers[self.random.below(len(layers))][context.families.cell_of[variable]]
+        if other != NONE and other != variable and context.graph.is_open(other):
+            opposite = self.evaluator.values[other] + self.evaluator.values[variable] - value
+            is_opposite = self.random.below(2) == 0 and context.graph.allows(other, opposite)
+            context.take(other, opposite if is_opposite else context.blame.other_value(other))
+        context.take(variable, value)
+
+
+@final
 class Transfer(AxisMove):
     """What one decision gains, another on its line loses."""
 

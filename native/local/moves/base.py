@@ -49,6 +49,16 @@ class Context:
         evaluator.assign(second, own)
         return True
 
+    def take(self, variable: i64, value: i64) -> None:
+        """Assign a value; in a permutation, the decision that had it gets the old one."""
+        holder = self.holder(variable, value) if self.families.is_permuted[variable] else i64(NONE)
+        if holder != NONE:
+            if self.evaluator.values[holder] != value:
+                # It has moved already, and the new holder is not known.
+                return
+            self.offer(holder, self.evaluator.values[variable])
+        self.evaluator.assign(variable, value)
+
     def offer(self, variable: i64, value: i64) -> None:
         """Assign a value if the cell has a decision, and its domain has the value."""
         if variable != NONE and self.graph.allows(variable, value):
@@ -58,6 +68,13 @@ class Context:
         """A decision that had this value before the move, in a tally with the variable; or NONE."""
         base = self.families.holder_bases[variable]
         found = i64(NONE) if base == NONE else self.blame.holder_of(base + value)
+        if base == NONE and self.families.is_permuted[variable]:
+            # Pairwise disequalities have no tally, and a move reads as many of them anyway.
+            members = self.families.families[self.families.family_of[variable]].members
+            self.evaluator.work += len(members) >> 2
+            for member in members:
+                if self.evaluator.values[member] == value:
+                    found = member
         return found if found != NONE and self.graph.is_decision(found) else i64(NONE)
 
 

@@ -43,7 +43,7 @@ class Chain(Move):
         for link in range(self.links):
             logged = evaluator.log_size
             self.moved.push(variable)
-            evaluator.assign(variable, value)
+            context.take(variable, value)
             if context.loss() <= context.tolerance and (link > 0 or not self.is_kempe):
                 return
             if link == self.links - 1 or not self._trace_harm(logged):

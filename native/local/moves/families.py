@@ -16,6 +16,7 @@ from unanim.native.support.buffers import filled, integers
 NAMING: Final = FLAGGED | TALLIED | RIVALLED
 MAX_NAMES: Final = 1 << 20
 MAX_AMOUNTS: Final = 8
+MAX_LAYERS: Final = 4
 MAX_ARRAYS: Final = 24
 """Each family learns its own mix of moves, which takes many moves."""
 
@@ -34,6 +35,8 @@ class Family:
         self.is_counted = False
         """Whether their values are amounts in sums, rather than mere names."""
         self.is_circuit = False
+        self.layers = vec[vec[i64]]()
+        """The cells of all families of its shape, which often describe the same things."""
 
     def coordinate(self, cell: i64, axis: i64) -> i64:
         return cell // self.strides[axis] % self.shape[axis]
@@ -66,6 +69,10 @@ class Families:
                 self.families[known].is_circuit = True
                 self.families[known].cells = integers(successors)
         self._add_arrays()
+        for family in self.families:
+            for other in self.families:
+                if list(other.shape) == list(family.shape) and len(family.layers) < MAX_LAYERS:
+                    family.layers = append(family.layers, other.cells)
         rest: dict[int, list[int]] = {}
         for variable in range(size):
             if self._is_unplaced(variable):

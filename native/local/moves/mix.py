@@ -14,6 +14,8 @@ from unanim.native.local.moves.arrays import (
     Change,
     Displace,
     Fill,
+    LayerChange,
+    LayerSwap,
     Reverse,
     Rotate,
     Swap,
@@ -23,7 +25,6 @@ from unanim.native.local.moves.base import Context, Move
 from unanim.native.local.moves.circuits import Relocate, TwoOpt
 from unanim.native.local.moves.compounds import MOST_RUINED, Chain, Rebuild
 from unanim.native.local.moves.families import Family
-from unanim.native.local.tune import tuned
 from unanim.native.support.buffers import Members, floats
 from unanim.native.support.randomness import Random
 
@@ -35,6 +36,11 @@ AT_VIOLATION: Final = 2
 AIMS: Final = 3
 
 MOVE_WORK: Final = 25
+STAY: Final = 8
+MEMORY: Final = 0.95
+"""So much of an arm's record outlasts a period."""
+EXPLORATION: Final = 0.12
+"""The part of the work that all arms share evenly."""
 FIRST_GAIN: Final = 1.0
 """The first arm, which is the simplest move, leads until another gains."""
 FIRST_PERIOD: Final = 16
@@ -57,9 +63,6 @@ class Wheel:
         """The sums of the arms' chances."""
         self.period: i64 = FIRST_PERIOD
         self.left: i64 = 0
-        self.memory = tuned("MEMORY", 0.95)
-        self.floor = tuned("FLOOR", 0.1)
-        self.power = tuned("POWER", 1.0)
 
     def draw(self, random: Random, arms: i64) -> i64:
         """One of the first so many arms."""
@@ -83,17 +86,15 @@ class Wheel:
         self.period = min(2 * self.period, i64(LAST_PERIOD))
         total = 1e-30
         for arm in range(arms):
-            total += (self.gains[arm] / self.efforts[arm]) ** self.power
+            total += self.gains[arm] / self.efforts[arm]
         limit = 0.0
         for arm in range(arms):
-            share = (
-                self.gains[arm] / self.efforts[arm]
-            ) ** self.power / total + self.floor / float(arms)
+            share = self.gains[arm] / self.efforts[arm] / total + EXPLORATION / float(arms)
             limit += share * self.turns[arm] / self.efforts[arm]
             self.limits[arm] = limit
-            self.gains[arm] *= self.memory
-            self.efforts[arm] = self.memory * self.efforts[arm] + 10.0
-            self.turns[arm] = self.memory * self.turns[arm] + 0.1
+            self.gains[arm] *= MEMORY
+            self.efforts[arm] = MEMORY * self.efforts[arm] + 10.0
+            self.turns[arm] = MEMORY * self.turns[arm] + 0.1
 
 
 @final
@@ -112,7 +113,6 @@ class Mix:
         self.turn: i64 = 0
         self.source: i64 = 0
         self.stay: i64 = 0
-        self.staying: i64 = int(tuned("STAY", 8))
         self.wheel: i64 = NONE
         self.arm: i64 = 0
         self.started: i64 = 0
@@ -144,12 +144,24 @@ class Mix:
                 blame.wish = 0
             value = blame.wished_value()
             context.is_aimed = blame.wish != 0
+        return self._make_at(aim, variable, value)
+
+    def make_towards(self, variable: i64, value: i64) -> bool:
+        """The same, for a move that is to give a decision this value."""
+        self.started = self.context.evaluator.work
+        self.context.evaluator.work += MOVE_WORK
+        self.context.is_aimed = True
+        return self._make_at(AT_COST, variable, value)
+
+    def _make_at(self, aim: i64, variable: i64, value: i64) -> bool:
+        context = self.context
+        evaluator = context.evaluator
         family = context.families.family_of[variable]
         if family == NONE:
             return False
         moves = self.moves[family]
         self.wheel = AIMS * family + aim
-        self.arm = self.wheels[self.wheel].draw(random, len(moves))
+        self.arm = self.wheels[self.wheel].draw(context.random, len(moves))
         moves[self.arm].make(variable, value)
         return evaluator.changed.size + evaluator.reshown.size > 0
 
@@ -162,7 +174,7 @@ class Mix:
             or sources.places[self.source] == NONE
         ):
             self.source = sources.items[self.context.random.below(sources.size)]
-            self.stay = self.staying
+            self.stay = STAY
         return self.source
 
     def note(self, gain: float) -> i64:
@@ -191,10 +203,14 @@ def moves_for(context: Context, family: Family) -> list[Move]:
                 Rebuild(context, family, NONE, 1),
                 Rebuild(context, family, NONE, MOST_RUINED),
             ]
+    if len(family.layers) > 1:
+        moves.append(LayerChange(context, family))
     axes = min(len(family.shape), i64(MAX_AXES)) if len(family.cells) > 1 else i64(0)
     for axis in range(len(family.shape) - axes, len(family.shape)):
         length = family.shape[axis]
         moves += [Swap(context, family, axis, length), Rotate(context, family, axis, SHORT)]
+        if len(family.layers) > 1:
+            moves.append(LayerSwap(context, family, axis, length))
         if length > 2 * NEARBY:
             moves.append(Swap(context, family, axis, NEARBY))
         if family.is_permuted:

@@ -218,8 +218,7 @@ class Reader:
             graph.define(index_of(term), row, number_of(term) or node.coefficient)
             node.level = self._level(row, depths)
             # The evaluator sets the flag of a value together with its variable.
-            is_flag = node.kind == TEST and graph.starts[row + 1] - graph.starts[row] == 2
-            depths[index_of(term)] = node.level - i64(is_flag and node.least == node.most)
+            depths[index_of(term)] = node.level - i64(graph.is_value_test(row))
         for variable in self.problem.values:
             ranks = graph.holes[variable]
             if ranks is not None and graph.definitions[variable] != NONE and not self.is_partial:

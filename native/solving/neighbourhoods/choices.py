@@ -7,7 +7,7 @@ from mypy_extensions import i64
 from unanim.native.loading.builder import Builder
 from unanim.native.problem import UNGUARDED, Problem
 from unanim.native.rows.functions import Function
-from unanim.native.solving.neighbourhoods.orders import KINDS, ConstraintGraph, Orders
+from unanim.native.solving.neighbourhoods.orders import BY_AXES, KINDS, ConstraintGraph, Orders
 from unanim.native.support.randomness import Random
 
 FIRST_SIZE: Final = 12.0
@@ -56,6 +56,7 @@ def choices_for(builder: Builder, random: Random) -> list[Choice]:
         Choice(orders, kind)
         for orders in [Orders(problem, graph, pool, random) for pool in pools]
         for kind in range(KINDS)
+        if kind != BY_AXES or orders.arrays
     ]
 
 

@@ -1,5 +1,6 @@
 """Orders of the decision variables, from those to free first to those to keep."""
 
+import math
 from bisect import bisect_right
 from typing import Final, final
 
@@ -17,9 +18,11 @@ BY_COST: Final = 2
 BY_POSITION: Final = 3
 BY_VALUE: Final = 4
 BY_VALUE_CLASS: Final = 5
-KINDS: Final = 6
+BY_AXES: Final = 6
+KINDS: Final = 7
 
 MAX_CENTRES: Final = 3
+MAX_ARRAYS: Final = 8
 
 
 @final
@@ -55,6 +58,13 @@ class Orders:
         self.variable_marks = filled(len(problem.lower), 0)
         self.scope_marks = filled(len(graph.scopes), 0)
         self.draws: i64 = 0
+        pool = set(variables)
+        self.arrays = [
+            (shape, cells)
+            for shape, cells in problem.arrays
+            if len(shape) > 1 and MAX_ARRAYS * len(pool.intersection(cells)) >= len(pool)
+        ]
+        """Those with axes to follow, and with a good part of the variables."""
         self.frontier = Stack()
         self.work: i64 = 0
         """That of the latest draw."""
@@ -74,6 +84,8 @@ class Orders:
         elif kind == BY_VALUE:
             centre = solution[self.order[0]]
             self._choose_least([abs(solution[variable] - centre) for variable in self.order], size)
+        elif kind == BY_AXES:
+            self._choose_box(size)
         elif kind != AT_RANDOM:
             centres = 1 + self.random.below(MAX_CENTRES)
             for number in range(1, centres + 1):
@@ -88,6 +100,36 @@ class Orders:
         else:
             centre = self._costly_variable(solution) if kind == BY_COST else i64(NONE)
             self._walk_from(self.variables[first] if centre == NONE else centre, size)
+
+    def _choose_box(self, size: i64) -> None:
+        """Some rows, or a stretch, on each axis of an array, such as three nurses in one week.
+
+        Arrays of one shape give the same cells.
+        """
+        random = self.random
+        shape = self.arrays[random.below(len(self.arrays))][0]
+        layers = [cells for other, cells in self.arrays if other == shape]
+        part = float(size) / float(len(self.variables))
+        counts = list(shape)
+        axes = vec[i64](range(len(shape)))
+        self._shuffle(axes)
+        for turn in range(len(axes)):
+            length = shape[axes[turn]]
+            own = part if turn == len(axes) - 1 else math.pow(part, random.below(3) / 2)
+            counts[axes[turn]] = max(1, min(round(own * length), length))
+            part *= length / counts[axes[turn]]
+        box = [0]
+        for length, count in zip(shape, counts, strict=True):
+            places = vec[i64](range(length))
+            first = random.below(length - count + 1)
+            if random.below(2) == 0:
+                self._shuffle(places)
+            box = [cell * length + place for cell in box for place in places[first : first + count]]
+        self.work += 10 * len(box) * len(layers)
+        for cell in box:
+            for cells in layers:
+                if cells[cell] != NONE and self.chosen < size:
+                    self._choose(cells[cell])
 
     def _shuffle(self, items: vec[i64]) -> None:
         for place in range(1, len(items)):

@@ -6,12 +6,50 @@ from librt.vecs import vec
 from mypy_extensions import i64
 
 from unanim.native.loading.load import loading_work
+from unanim.native.problem import Problem
+from unanim.native.settings import ITEMS_PER_CHECKPOINT, Settings
 from unanim.native.specialists.booleans.program import UNLIMITED, BooleanProgram
 from unanim.native.specialists.booleans.reading.translation import Translation, translate
 from unanim.native.workers.incumbent import Incumbent
 
+LEAST_ITEMS: Final = 1 << 21
+ITEMS_PER_TERM: Final = 28
+"""Rosters take 14 to 19. Models of integers that are compared in many rows take 50 to hundreds."""
 READING_COST: Final = 4
 """In loads of the problem."""
+
+
+class _TooLargeError(Exception):
+    pass
+
+
+@final
+class _Allowance:
+    """A checkpoint that ends a translation which has read too many items."""
+
+    def __init__(self, settings: Settings, items: int) -> None:
+        self.settings = settings
+        self.checkpoints = items // ITEMS_PER_CHECKPOINT
+
+    def check(self) -> None:
+        self.settings.checkpoint()
+        self.checkpoints -= 1
+        if self.checkpoints < 0:
+            raise _TooLargeError
+
+
+def _translate_unless_it_grows(problem: Problem, settings: Settings) -> Translation | None:
+    limited = settings.with_hint(settings.hint)
+    limited.checkpoint = _Allowance(
+        settings, LEAST_ITEMS + ITEMS_PER_TERM * problem.index.terms()
+    ).check
+    try:
+        return translate(problem, limited)
+    except _TooLargeError:
+        settings.log("block search does not run: as Booleans, the model grows too much")
+        return None
+    finally:
+        limited.checkpoint = settings.checkpoint
 
 
 @final
@@ -33,7 +71,9 @@ class Exchange:
     def program(self, incumbent: Incumbent) -> BooleanProgram | None:
         """None if the problem is no such program."""
         if self.translation is None:
-            self.translation = translate(incumbent.problem, incumbent.settings)
+            self.translation = _translate_unless_it_grows(incumbent.problem, incumbent.settings)
+            if self.translation is None:
+                return None
             self.exposed_columns = self.translation.exposed_columns()
             incumbent.offer_work += READING_COST * loading_work(incumbent.problem)
         program = self.translation.program

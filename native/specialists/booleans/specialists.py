@@ -17,7 +17,7 @@ from unanim.native.specialists.booleans.reading.drafting import is_mostly_linear
 from unanim.native.support.buffers import filled
 from unanim.native.support.randomness import Random
 from unanim.native.workers.incumbent import Incumbent
-from unanim.native.workers.roles import EXACT, LOCAL
+from unanim.native.workers.roles import BLOCKS, LOCAL
 from unanim.native.workers.worker import Specialist
 
 MIN_ROWS: Final = 8
@@ -49,7 +49,7 @@ class BlockSearch(Specialist):
     """
 
     def __init__(self, exchange: Exchange) -> None:
-        super().__init__("blocks", EXACT, BLOCK_PATIENCE)
+        super().__init__("blocks", BLOCKS, BLOCK_PATIENCE)
         self.exchange = exchange
         self.decomposition: Decomposition | None = None
         self.neighbourhoods: Neighbourhoods | None = None

@@ -109,3 +109,32 @@ def test_the_same_seed_gives_the_same_search():
     m.minimize(loads.max() - loads.min() + bins[0])
     runs = [searched(lowered(m), 12, seed=seed).solution for seed in (1, 1, 2)]
     assert runs[0] == runs[1] != runs[2]
+
+
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("given", [40, 30])
+def test_a_hint_is_mended_with_the_least_change(seed, given):
+    m = cp.Model()
+    work = m.bool_vars((40, 4))
+    m.add(work.sum(axis=1) == 1, work.sum(axis=0) == 10, ~work[0, 0])
+    hint = {work[one, shift]: one % 4 == shift for one in range(given) for shift in range(4)}
+    shifts = m.solve("native", hint=hint, seed=seed)[work].argmax(axis=1)
+    # The first must leave its shift. Unless some are free to go anywhere, another must take it.
+    assert sum(shifts[one] != one % 4 for one in range(given)) == (2 if given == 40 else 1)
+
+
+def test_a_hinted_schedule_is_mended_near_where_it_is():
+    m = cp.Model()
+    starts = m.int_vars(0, 2000, 60)
+    m.add(cp.no_overlap(starts, [10] * 60), starts[7] >= 400)
+    old = [20 * task for task in range(60)]
+    new = m.solve("native", hint={starts: old})[starts]
+    assert sum(new != old) == 1
+
+
+def test_a_hint_that_cannot_be_mended_leaves_the_nearest_attempt():
+    m = cp.Model()
+    colours = m.int_vars(0, 2, 4)
+    m.add(colours[first] != colours[second] for first in range(4) for second in range(first))
+    hint = {0: 0, 1: 0, 2: 0, 3: 0}
+    assert len(set(searched(lowered(m), 6, hint=hint).nearest[:4])) == 3
