@@ -13,6 +13,8 @@ from unanim.catalogue.logic import all, any, constant, if_then_else, implies, su
 from unanim.catalogue.order.channels import channel, inverse
 from unanim.catalogue.order.lexicographic import lex_chain, lex_less
 from unanim.catalogue.order.sorting import decreasing, increasing, sort, value_precedence
+from unanim.catalogue.resources.calendars import on_calendar, working_time
+from unanim.catalogue.resources.changeovers import changeovers
 from unanim.catalogue.resources.packing import bin_packing, knapsack, no_overlap_2d
 from unanim.catalogue.resources.reservoir import reservoir
 from unanim.catalogue.resources.scheduling import cumulative, no_overlap
@@ -53,6 +55,8 @@ if TYPE_CHECKING:
     from unanim.many import solve_many
     from unanim.minizinc.model import MiniZincModel, read_minizinc
     from unanim.routing.fleet import Fleet
+    from unanim.scheduling.calendars import Calendar
+    from unanim.scheduling.jobs import Job
     from unanim.scheduling.resources import Resource
     from unanim.scheduling.schedule import Schedule
     from unanim.scheduling.tasks import Mode, Task
@@ -64,7 +68,10 @@ else:
         **dict.fromkeys(("MiniZincModel", "read_minizinc"), "unanim.minizinc.model"),
         "load": "unanim.formats.loading",
         "Fleet": "unanim.routing.fleet",
-        **dict.fromkeys(("Mode", "Resource", "Schedule", "Task"), "unanim.scheduling.schedule"),
+        **dict.fromkeys(
+            ("Calendar", "Job", "Mode", "Resource", "Schedule", "Task"),
+            "unanim.scheduling.schedule",
+        ),
         "solve_many": "unanim.many",
     }
 
@@ -80,6 +87,7 @@ __all__ = [
     "BackendError",
     "BoolExpr",
     "BoolVar",
+    "Calendar",
     "ChoiceArray",
     "ChoiceVar",
     "Comparison",
@@ -91,6 +99,7 @@ __all__ = [
     "GlobalConstraint",
     "GlobalFunction",
     "IntVar",
+    "Job",
     "MiniZincModel",
     "Mode",
     "Model",
@@ -120,6 +129,7 @@ __all__ = [
     "backend_names",
     "bin_packing",
     "cardinality",
+    "changeovers",
     "channel",
     "circuit",
     "compare",
@@ -152,6 +162,7 @@ __all__ = [
     "min",
     "no_overlap",
     "no_overlap_2d",
+    "on_calendar",
     "one_value",
     "predicate",
     "propagator",
@@ -169,5 +180,6 @@ __all__ = [
     "sum",
     "table",
     "value_precedence",
+    "working_time",
     "xor",
 ]

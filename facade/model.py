@@ -335,6 +335,11 @@ class Model:
         return declared(self._draft.table)
 
     @property
+    def structures(self) -> list[Any]:
+        """Its schedules, in the order in which they were made."""
+        return self._structures[:]
+
+    @property
     def constraints(self) -> list[Constraint]:
         """Every constraint, in order. An array of linear comparisons is one."""
         problem = self._problem
@@ -418,7 +423,7 @@ class Model:
         """Write it as JSON for `cp.load`. Only a saved model is replaced without `overwrite`."""
         from unanim.formats.saving import save
 
-        save(self._problem, path, overwrite)
+        save(self._draft, self._structures, path, overwrite)
 
     def to_python(self, name: str = "model") -> str:
         """Statements that build this model under that name, given `import unanim as cp`."""

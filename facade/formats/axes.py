@@ -30,17 +30,17 @@ class AxisWriter:
         return [self._numbers[axis] for axis in axes]
 
     def _entry(self, axis: Axis) -> dict[str, Any]:
-        entry: dict[str, Any] = {"name": axis.name, "labels": self._encoded(axis.labels)}
+        entry: dict[str, Any] = {"name": axis.name, "labels": self.encoded(axis.labels)}
         if axis.borrowed:
             entry["borrowed"] = True
         if axis.columns:
-            columns = {name: self._encoded(tuple(column)) for name, column in axis.columns.items()}
+            columns = {name: self.encoded(tuple(column)) for name, column in axis.columns.items()}
             entry |= {"columns": columns, "keys": axis.keys, "stacked": axis.stacked}
         return entry
 
-    def _encoded(self, label: Any) -> object:
+    def encoded(self, label: Any) -> object:
         if type(label) is tuple:
-            return list(map(self._encoded, label))
+            return list(map(self.encoded, label))
         if is_blank(label):
             return None
         if type(label) in (str, int, bool) or (type(label) is float and math.isfinite(label)):
@@ -111,16 +111,16 @@ def _in_zone(moment: Any, zone: ZoneInfo) -> Any:
     return second if first.utcoffset() != second.utcoffset() == moment.utcoffset() else first
 
 
-def _decoded(entry: object) -> Any:
+def decoded(entry: object) -> Any:
     match entry:
         case list():
-            return tuple(map(_decoded, entry))
+            return tuple(map(decoded, entry))
         case {"zone": str(name), **moment}:
             try:
                 zone = ZoneInfo(name)
             except (ZoneInfoNotFoundError, OSError):
                 raise ModelError(f"this machine knows no time zone {name!r:.80}") from None
-            return _in_zone(_decoded(moment), zone)
+            return _in_zone(decoded(moment), zone)
         case {"Timestamp": str(text)}:
             import pandas
 
@@ -137,7 +137,7 @@ def read_axis(entry: object) -> Axis:
         return replace(read_axis(rest), borrowed=True)
     match entry:
         case {"name": str() | None as name, "labels": list(labels), **more} if not more:
-            return Axis(name, _decoded(labels)).checked()
+            return Axis(name, decoded(labels)).checked()
         case {
             "name": str() | None as name,
             "labels": list(labels),
@@ -145,11 +145,11 @@ def read_axis(entry: object) -> Axis:
             "keys": list(keys),
             "stacked": bool(stacked),
         }:
-            columns: dict[str, Labels] = {key: _decoded(column) for key, column in saved.items()}
+            columns: dict[str, Labels] = {key: decoded(column) for key, column in saved.items()}
             if {len(column) for column in columns.values()} == {len(labels)} and all(
                 key in columns for key in keys
             ):
-                return Axis(name, _decoded(labels), columns, tuple(keys), stacked).checked()
+                return Axis(name, decoded(labels), columns, tuple(keys), stacked).checked()
     raise ModelError(f"{entry!r:.120} is no axis")
 
 

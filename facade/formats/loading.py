@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import json
+import os
+from collections import defaultdict
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
 
+from unanim.aggregates import Aggregate
 from unanim.catalogue.definition import built_in_definitions
 from unanim.errors import ModelError
 from unanim.expressions.arrays import array
@@ -27,10 +30,11 @@ from unanim.expressions.relations import SYMBOLS
 from unanim.expressions.variables import LinearBlock, variable_sums
 from unanim.files import read_bytes
 from unanim.formats import reals
-from unanim.formats.axes import read_axis, read_frame
+from unanim.formats.axes import decoded, read_axis, read_frame
 from unanim.formats.entries import Nodes
 from unanim.formats.preferences import read_preference
 from unanim.formats.saving import FORMAT, VERSION
+from unanim.formats.schedules import ScheduleReader
 from unanim.model import Model
 from unanim.support.collector import without_collector
 
@@ -69,7 +73,7 @@ def load(path: str | Path) -> Model:
     reader = _Reader()
     sections = reader.sections()
     optional = ("axes", "preferences", "projection", "hint", "guess", "suggestions", "restarts")
-    document = {**{name: [] for name in optional}, **document}
+    document = {**{name: [] for name in (*optional, "schedules")}, **document}
     if document.keys() != sections.keys() or not all(type(s) is list for s in document.values()):
         raise ModelError(f"{path} is damaged: it must hold just the lists {', '.join(sections)}")
     for section, read in sections.items():
@@ -78,6 +82,8 @@ def load(path: str | Path) -> Model:
                 read(entry)
             except _DAMAGE as error:
                 raise ModelError(f"{path} is damaged at {section}[{place}]: {error}") from None
+    if reader.lacks_schedules():
+        raise ModelError(f"{path} is damaged: an expression belongs to a schedule that it lacks")
     return reader.model
 
 
@@ -111,6 +117,9 @@ class _Reader:
         self._nodes = Nodes(self._problem.table, self._rare_expression)
         self._node = self._nodes.node
         self._definitions = built_in_definitions()
+        self._tokens: dict[int, bytes] = defaultdict(lambda: os.urandom(8))
+        self._aggregates: dict[int, list[tuple[Any, ...]]] = defaultdict(list)
+        """The keys in use, by the number of their schedule."""
 
     def sections(self) -> dict[str, Callable[[Any], None]]:
         return {
@@ -126,7 +135,16 @@ class _Reader:
             "projection": lambda ids: self.model.project(list(map(self._node, ids))),
             "hint": self._hint,
             "guess": self._guess,
+            "schedules": self._schedule,
         }
+
+    def _schedule(self, entry: Any) -> None:
+        number = len(self.model.structures)
+        reader = ScheduleReader(self.model, self._node, self._tokens[number])
+        reader.read(_typed(entry, dict), self._aggregates.pop(number, ()))
+
+    def lacks_schedules(self) -> bool:
+        return bool(self._aggregates)
 
     def _declare(self, entry: object) -> None:
         model = self.model
@@ -202,6 +220,10 @@ class _Reader:
                 return Junction(word == "all", [as_boolean(node(member)) for member in members])
             case ["if", condition, then, otherwise]:
                 return Conditional(as_boolean(node(condition)), node(then), node(otherwise))
+            case ["latest", int(schedule), list(parts), int(most), value]:
+                key = decoded(parts)
+                self._aggregates[schedule].append(key)
+                return Aggregate((self._tokens[schedule], *key), 0, most).node(node(value))
             case ["call", str(name), list(arguments), dict(options)]:
                 return self._call(name, arguments, options)
         raise ModelError(f"{entry!r:.120} is no expression")

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import json
 import math
-from functools import cache
+from functools import cache, partial
 from pathlib import Path, PurePath
 from typing import Any
 
 from unanim.catalogue.elements import Table
+from unanim.aggregates import key_of
 from unanim.errors import ModelError
 from unanim.expressions.arrays.axes import LabelledShape
 from unanim.expressions.base import Expr
@@ -19,10 +20,11 @@ from unanim.expressions.variables import LinearBlock, VariableSum, VariableTable
 from unanim.files import write_whole
 from unanim.flat import SearchAdvice
 from unanim.formats import reals
-from unanim.formats.axes import AxisWriter
+from unanim.formats.axes import AxisWriter, is_moment
 from unanim.formats.entries import Numbers, numbered
 from unanim.formats.preferences import preference_entry
 from unanim.modelling.problem import Problem
+from unanim.modelling.structures import Structure, completed
 from unanim.support.collector import without_collector
 
 FORMAT = "unanim-model"
@@ -32,16 +34,26 @@ _HEADER = f'{{"format": "{FORMAT}"'
 
 
 @without_collector()
-def save(problem: Problem, path: str | Path, overwrite: bool) -> None:
+def save(draft: Problem, structures: list[Structure], path: str | Path, overwrite: bool) -> None:
+    """A schedule is saved as it was declared, and any other structure as what it adds."""
+    saved = dict(each._saved() for each in structures if hasattr(each, "_saved"))
+    problem = completed(draft, [each for each in structures if not hasattr(each, "_saved")])
+    tokens = {token: number for number, token in enumerate(saved)}
     table = problem.table
     roots: list[Expr] = [*problem.constraints]
+    json.dumps([*saved.values()], default=lambda x: roots.append(x) if isinstance(x, Expr) else 0)
     goals = problem.stated_goals()
     roots += [level.expression for level in goals.stated.values()]
     roots += [
         node for rule in goals.preferences for node in (*rule.members, *(rule.excesses or ()))
     ]
     numbers, expressions = numbered(
-        roots, len(table.lower), lambda node, numbers: json.dumps(_rare_entry(node, numbers))
+        roots,
+        len(table.lower),
+        lambda node, numbers: json.dumps(
+            _aggregate(node, numbers, tokens) or _rare_entry(node, numbers),
+            default=partial(_declared, numbers),
+        ),
     )
     number = numbers.__getitem__
     axes = AxisWriter()
@@ -68,7 +80,10 @@ def save(problem: Problem, path: str | Path, overwrite: bool) -> None:
         "suggestions": _phases(problem.suggestions),
         "restarts": [] if problem.restarts is None else [problem.restarts],
     }
-    version = 2 if problem.suggestions or problem.restarts or axes.has_zones else 1
+    if saved:
+        write = partial(_declared, numbers)
+        lines["schedules"] = [json.dumps(entry, default=write) for entry in saved.values()]
+    version = 2 if saved or problem.suggestions or problem.restarts or axes.has_zones else 1
     sections |= {name: entries for name, entries in extras.items() if entries}
     lines |= {name: list(map(json.dumps, entries)) for name, entries in sections.items()}
     text = f'{_HEADER}, "version": {version}'
@@ -135,6 +150,21 @@ def _plain(value: object) -> object:
         f"cannot save the named value {value!r:.80}: a saved model holds no code, so only strings, "
         "numbers, Booleans, None and tuples of those"
     )
+
+
+def _declared(numbers: Numbers, value: object) -> object:
+    """A name that a file cannot hold, such as a member of an enumeration, becomes its text."""
+    if isinstance(value, Expr):
+        return {"of": numbers[value]}
+    return AxisWriter().encoded(value) if is_moment(value) else str(value)
+
+
+def _aggregate(node: Expr, numbers: Numbers, tokens: dict[bytes, int]) -> object:
+    """None unless it is a schedule's total, which follows the tasks that are made later."""
+    key = key_of(node)
+    if not isinstance(key, tuple) or key[0] not in tokens:
+        return None
+    return ["latest", tokens[key[0]], key[1:], node.upper, numbers[node.operands()[0]]]
 
 
 def _rare_entry(node: Expr, numbers: Numbers) -> object:

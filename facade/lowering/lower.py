@@ -17,7 +17,7 @@ from unanim.lowering.logic import Logic, is_unary
 from unanim.lowering.slack import with_slacks
 
 # Scheduling searches set only the starts, and rely on lateness being a function of those.
-_TIMED: Final = ("no_overlap", "cumulative")
+_TIMED: Final = ("no_overlap", "cumulative", "setup_times")
 
 
 @final

@@ -1,65 +1,87 @@
-"""A machine's set-up times, by the kinds of task before and after."""
+"""A machine's set-up times or costs, by the kinds of task before and after."""
 
 from __future__ import annotations
 
 from collections.abc import Collection, Hashable, Iterator
+from contextlib import suppress
 from typing import Any
 
 from unanim.errors import ModelError
 from unanim.scheduling.checks import entries, label, natural
+from unanim.support.timeline import Timeline
 
 
 class Changeovers:
-    """Tasks of one kind need no set-up between them, unless the table says so."""
+    """Tasks of one kind need no set-up between them, unless the table says so.
 
-    def __init__(self, given: Any, owner: str) -> None:
-        self._owner = owner
+    A cell is checked when it is first needed, so that those of unused kinds may be empty.
+    """
+
+    def __init__(self, given: Any, owner: str, timeline: Timeline, unit: str = "time") -> None:
+        self._owner, self._timeline, self._unit = owner, timeline, unit
         self._table: dict[tuple[Hashable, Hashable], Any] = {}
-        self._uniform: int | None = None
+        self._greatest: dict[Hashable, int] | None = None
+        self.uniform: int | None = None
         if entries(given) is None:
-            self._uniform = natural(
-                given, f"the set-up time of {owner} (a number, dict or DataFrame)"
-            )
+            what = f"the set-up {unit} of {owner} (a number, dict or DataFrame)"
+            self.uniform = self._number(given, what)
             return
-        for old, new, time in _cells(given, owner):
+        for old, new, value in _cells(given, f"the set-up {unit}s of {owner}"):
             pair = label(old, "a kind"), label(new, "a kind")
             if pair in self._table:
-                raise ModelError(f"{owner} has two set-up times from {pair[0]!r} to {pair[1]!r}")
-            self._table[pair] = time
+                raise ModelError(f"{owner} has two set-up {unit}s from {pair[0]!r} to {pair[1]!r}")
+            self._table[pair] = value
 
-    def time(self, old: Hashable, new: Hashable) -> int:
-        if self._uniform is not None:
-            return 0 if old == new else self._uniform
+    def between(self, old: Hashable, new: Hashable) -> int:
+        if self.uniform is not None:
+            return 0 if old == new else self.uniform
         if (old, new) not in self._table:
             if old == new:
                 return 0
-            raise ModelError(f"{self._owner} has no set-up time from {old!r} to {new!r}")
-        return natural(
-            self._table[old, new], f"the set-up time of {self._owner} from {old!r} to {new!r}"
-        )
+            raise ModelError(f"{self._owner} has no set-up {self._unit} from {old!r} to {new!r}")
+        value = self._table[old, new]
+        if type(value) is not int or value < 0:
+            what = f"the set-up {self._unit} of {self._owner} from {old!r} to {new!r}"
+            value = self._table[old, new] = self._number(value, what)
+        return value
+
+    def cells(self) -> Iterator[tuple[Hashable, Hashable, int]]:
+        """Those that could be used."""
+        for old, new in self._table:
+            with suppress(ModelError):
+                yield old, new, self.between(old, new)
+
+    def greatest(self, kind: Hashable) -> int:
+        """The most that a task of this kind can need."""
+        if self._greatest is None:
+            self._greatest = {}
+            for _, new, value in self.cells():
+                self._greatest[new] = max(self._greatest.get(new, 0), value)
+        return self._greatest.get(kind, self.uniform or 0)
 
     def check(self, kind: Hashable, in_use: Collection[Hashable]) -> None:
-        """Raise unless there are times between this kind and all those in use."""
-        if kind not in in_use and self._uniform is None:
+        """Raise unless there are values between this kind and all those in use."""
+        if kind not in in_use and self.uniform is None:
             for other in (kind, *in_use):
-                self.time(other, kind)
-                self.time(kind, other)
+                self.between(other, kind)
+                self.between(kind, other)
 
     def matrix(self, kinds: Collection[Hashable]) -> list[list[int]]:
-        return [[self.time(old, new) for new in kinds] for old in kinds]
+        return [[self.between(old, new) for new in kinds] for old in kinds]
+
+    def _number(self, value: object, what: str) -> int:
+        return natural(self._timeline.length(value, what) if self._unit == "time" else value, what)
 
 
-def _cells(given: Any, owner: str) -> Iterator[tuple[Any, Any, Any]]:
+def _cells(given: Any, what: str) -> Iterator[tuple[Any, Any, Any]]:
     if hasattr(given, "columns"):
         for new, column in given.items():
-            yield from ((old, new, time) for old, time in column.items())
+            yield from ((old, new, value) for old, value in column.items())
         return
     for key, value in given.items():
         if (row := entries(value)) is not None:
-            yield from ((key, new, time) for new, time in row)
+            yield from ((key, new, cell) for new, cell in row)
         elif isinstance(key, tuple) and len(key) == 2:
             yield key[0], key[1], value
         else:
-            raise ModelError(
-                f"the set-up times of {owner} need a pair of kinds as each key, not {key!r:.80}"
-            )
+            raise ModelError(f"{what} need a pair of kinds as each key, not {key!r:.80}")

@@ -14,7 +14,7 @@ from unanim.expressions.numbers import integer, plain
 def label(value: object, what: str) -> Hashable:
     """A name, as the plain Python value that it stands for."""
     name = tuple(label(part, what) for part in value) if isinstance(value, tuple) else plain(value)
-    if not isinstance(name, Hashable) or isinstance(name, Expr) or _is_missing(name):
+    if not isinstance(name, Hashable) or isinstance(name, Expr) or is_missing(name):
         raise ModelError(f"{what} must be text, a number or a tuple of them, not {value!r:.80}")
     return name
 
@@ -24,7 +24,7 @@ def text_of(name: Hashable) -> str:
 
 
 def whole(value: object, what: str) -> int:
-    if _is_missing(value):
+    if is_missing(value):
         raise ModelError(f"{what} is missing ({value!r})")
     try:
         return integer(value)
@@ -53,6 +53,6 @@ def entries(value: Any) -> Iterable[tuple[Any, Any]] | None:
     return value.items() if hasattr(value, "items") else None
 
 
-def _is_missing(value: object) -> bool:
+def is_missing(value: object) -> bool:
     is_nan = isinstance(value, float) and value != value
     return is_nan or type(value).__name__ in ("NAType", "NaTType")

@@ -6,97 +6,111 @@ import math
 from collections import Counter
 from collections.abc import Collection, Hashable, Iterable
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import Any
 
-from unanim.catalogue.resources.scheduling import cumulative, no_overlap
-from unanim.catalogue.resources.setups import setup_times
 from unanim.catalogue.values.extrema import minimum
 from unanim.errors import ModelError
-from unanim.expressions.arguments import is_many
-from unanim.expressions.base import BoolExpr, Expr
-from unanim.expressions.nodes import as_expression
+from unanim.expressions.base import Expr
 from unanim.expressions.numbers import LIMIT, is_endless
+from unanim.scheduling.calendars import Calendar, Outage, gaps, read_outages
 from unanim.scheduling.changeovers import Changeovers
-from unanim.scheduling.checks import amount, label, natural, whole
-
-
-class Booking(NamedTuple):
-    start: int | Expr
-    duration: int | Expr
-    demand: int | Expr
-    present: bool | BoolExpr = True
-    kind: Hashable = None
-
-
-class Outage(NamedTuple):
-    start: int
-    end: int
-    units: int | None
-    """None for the whole resource."""
+from unanim.scheduling.checks import amount, entries, label, natural, whole
+from unanim.support.timeline import Timeline
 
 
 class Resource:
-    """Made by `Schedule.resource`. One of capacity 1 is a *machine*. It never changes."""
+    """Made by `Schedule.resource`. One of capacity 1 is a *machine*."""
 
     def __init__(
-        self, name: Hashable, capacity: object, setup: object, initial: object, unavailable: Any
+        self,
+        name: Hashable,
+        timeline: Timeline,
+        horizon: int,
+        *,
+        capacity: object,
+        calendar: object,
+        unavailable: Any,
+        setup: object,
+        setup_on: dict[Resource, int | Expr] | None,
+        setup_cost: object,
+        initial: object,
+        neighbours: bool,
     ) -> None:
         owner = f"resource {name!r}"
         self.name = name
+        lost = read_outages(unavailable, timeline, f"an unavailable period of {owner}")
+        if (levels := entries(capacity)) is not None:
+            capacity, dips = _varying(list(levels), timeline, horizon, f"the capacity of {owner}")
+            lost += dips
         self.capacity = (
             None if is_endless(capacity) else amount(capacity, f"the capacity of {owner}")
         )
-        """None if it is unlimited."""
+        """None if it is unlimited; its peak if it changes over time."""
         self.is_machine = isinstance(self.capacity, int) and self.capacity == 1
-        self.outages = _outages(unavailable, owner)
-        self.changeovers = None if setup is None else Changeovers(setup, owner)
+        self.has_calendar = calendar is not None
+        if calendar is not None:
+            closed = gaps(open_periods(calendar, timeline, horizon, owner), horizon)
+            lost += [Outage(start, end, None) for start, end in closed]
+        self.outages: list[Outage] = []
+        self.lose(lost)
+        self.setups = None if setup is None else Changeovers(setup, owner, timeline)
+        self.costs = (
+            None if setup_cost is None else Changeovers(setup_cost, owner, timeline, "cost")
+        )
+        self.setup_on = {} if setup_on is None and self.has_calendar and self.setups else setup_on
+        """What a set-up takes besides the machine; None if set-ups are only idle time."""
         self.initial = None if initial is None else label(initial, "a kind")
-        if self.changeovers is not None and not self.is_machine:
+        self.has_neighbours = bool(neighbours)
+        self._check_sequence(owner)
+
+    def _check_sequence(self, owner: str) -> None:
+        if (self.tables() or self.has_neighbours) and not self.is_machine:
+            what = "set-up times" if self.setups else "set-up costs or neighbours"
             raise ModelError(
-                f"{owner} has set-up times, so its capacity must be 1: make one resource for "
+                f"{owner} has {what}, so its capacity must be 1: make one resource for "
                 "each machine, and let the tasks choose among them"
             )
-        if self.initial is not None and self.changeovers is None:
+        if self.initial is not None and not self.tables():
             raise ModelError(f"{owner} has an `initial` kind, but no `setup` times")
+        if self.setup_on is not None and self.setups is None:
+            raise ModelError(f"{owner} has `setup_on`, but no `setup` times")
+        for helper in self.setup_on or ():
+            if helper.tables() or helper.has_neighbours:
+                raise ModelError(
+                    f"the set-ups of {owner} cannot take {helper.name!r}, which has set-ups or "
+                    "neighbours of its own"
+                )
+
+    def tables(self) -> list[Changeovers]:
+        return [table for table in (self.setups, self.costs) if table is not None]
+
+    def lose(self, outages: Iterable[Outage]) -> None:
+        self.outages = _disjoint([*self.outages, *outages])
+
+    def closures(self) -> list[tuple[int, int]]:
+        """The periods in which none of it is left."""
+        return [outage[:2] for outage in self.outages if self.is_closed_by(outage)]
+
+    def is_closed_by(self, outage: Outage) -> bool:
+        if outage.units is None:
+            return True
+        return isinstance(self.capacity, int) and outage.units >= self.capacity
 
     def check(
         self, task: Hashable, kind: Hashable, demand: int | Expr, in_use: Collection[Hashable]
     ) -> None:
         """Raise unless the task can be booked beside tasks of the kinds in use."""
-        if self.changeovers is None:
-            return
-        if not (isinstance(demand, int) and demand == 1):
+        is_whole = isinstance(demand, int) and demand == 1
+        if (self.tables() or self.has_neighbours) and not is_whole:
+            what = "set-up times" if self.setups else "set-up costs or neighbours"
             raise ModelError(
-                f"resource {self.name!r} has set-up times, so task {task!r} must take 1 of it"
+                f"resource {self.name!r} has {what}, so task {task!r} must take 1 of it"
             )
         try:
-            self.changeovers.check(kind, in_use)
+            for table in self.tables() if kind is not None else ():
+                table.check(kind, in_use)
         except ModelError as error:
             raise ModelError(f"task {task!r} is of kind {kind!r}, and {error}") from None
-
-    def constraint(self, bookings: list[Booking]) -> BoolExpr:
-        """That these bookings, of which there must be one, respect it."""
-        capacity = self.capacity
-        if capacity is None:
-            capacity = sum(as_expression(booking.demand).upper for booking in bookings)
-        last = max(as_expression(booking.start + booking.duration).upper for booking in bookings)
-        closed = [
-            Booking(start, end - start, units_lost(units, capacity))
-            for start, end, units in self.outages_until(last)
-        ]
-        first = [] if self.initial is None else [Booking(-1, 1, 1, kind=self.initial)]
-        starts, durations, demands, flags, _ = zip(*first, *bookings, *closed, strict=True)
-        present = None if all(flag is True for flag in flags) else flags
-        if self.changeovers is not None:
-            in_use = dict.fromkeys(booking.kind for booking in (*first, *bookings))
-            numbers = {kind: number for number, kind in enumerate(in_use)}
-            kinds = (*(numbers[each.kind] for each in (*first, *bookings)), *[None] * len(closed))
-            return setup_times(
-                starts, durations, self.changeovers.matrix(in_use), kinds, present=present
-            )
-        if self.is_machine and all(isinstance(each, int) and each == 1 for each in demands):
-            return no_overlap(starts, durations, present=present)
-        return cumulative(starts, durations, demands, capacity, present=present)
 
     def outages_until(self, time: int) -> list[Outage]:
         """An unlimited resource misses no units, but may still be closed."""
@@ -117,46 +131,61 @@ def units_lost(units: int | None, capacity: int | Expr) -> int | Expr:
     return min(units, capacity) if isinstance(capacity, int) else minimum(units, capacity)
 
 
-def _outages(periods: Any, owner: str) -> list[Outage]:
-    """Disjoint periods in order. Where the given ones overlap, their units add up."""
+def open_periods(
+    calendar: object, timeline: Timeline, horizon: int, owner: str
+) -> tuple[tuple[int, int], ...]:
+    if not isinstance(calendar, Calendar):
+        raise ModelError(f"the calendar of {owner} must be a cp.Calendar, not {calendar!r:.80}")
+    return calendar.periods(timeline, horizon)
+
+
+def closed_time(resources: Iterable[Resource]) -> list[tuple[int, int]]:
+    return [period for resource in resources for period in resource.closures()]
+
+
+def _varying(
+    levels: list[tuple[Any, Any]], timeline: Timeline, horizon: int, what: str
+) -> tuple[int, list[Outage]]:
+    """The peak of a capacity that is given by shift or from each time on, and what it lacks."""
+    changes: Counter[int] = Counter({0: 0, LIMIT: 0})
+    steps: dict[int, int] = {}
+    for key, value in levels:
+        units = natural(value, what)
+        if isinstance(key, Calendar):
+            for start, end in key.periods(timeline, horizon):
+                changes.update({start: units, end: -units})
+        elif (
+            time := whole(timeline.moment(key, f"a time in {what}"), f"a time in {what}")
+        ) in steps:
+            raise ModelError(f"{what} is given twice for {key}")
+        else:
+            steps[time] = units
+    for (_, old), (time, new) in pairwise([(0, 0), *sorted(steps.items())]):
+        changes[max(time, 0)] += new - old
+    level, stretches = 0, []
+    for start, end in pairwise(sorted(changes)):
+        level += changes[start]
+        stretches.append((start, end, level))
+    peak = max(level for _, _, level in stretches)
+    return peak, [Outage(start, end, peak - level) for start, end, level in stretches]
+
+
+def _disjoint(outages: list[Outage]) -> list[Outage]:
+    """In order. Where the given ones overlap, their units add up."""
     closures: Counter[int] = Counter()
     losses: Counter[int] = Counter()
-    for start, end, units in _periods(periods, f"an unavailable period of {owner}"):
+    for start, end, units in outages:
         changes = closures if units is None else losses
         # What is before time 0 concerns no task, and would meet the booking of the initial kind.
         changes[max(start, 0)] += 1 if units is None else units
         changes[max(end, 0)] -= 1 if units is None else units
-    outages: list[Outage] = []
+    found: list[Outage] = []
     closed = lost = 0
     for start, end in pairwise(sorted({*closures, *losses})):
         closed, lost = closed + closures[start], lost + losses[start]
         units = None if closed else lost
-        if outages and outages[-1][1:] == (start, units):
-            outages[-1] = outages[-1]._replace(end=end)
+        if found and found[-1][1:] == (start, units):
+            found[-1] = found[-1]._replace(end=end)
         elif units != 0:
-            outages.append(Outage(start, end, units))
-    return outages
-
-
-def _periods(periods: Any, what: str) -> list[Outage]:
-    if hasattr(periods, "columns"):
-        columns = {str(column).strip().lower(): column for column in periods.columns}
-        if not {"start", "end"} <= columns.keys():
-            raise ModelError(f"{what} needs the columns start and end, not {list(periods.columns)}")
-        wanted = [columns[name] for name in ("start", "end", "units") if name in columns]
-        periods = periods[wanted].itertuples(index=False)
-    found = []
-    for period in periods if isinstance(periods, Iterable) else [periods]:
-        parts = list(period) if is_many(period) else []
-        if len(parts) not in (2, 3):
-            raise ModelError(
-                f"{what} is (start, end) or (start, end, units), in a list; not {period!r:.80}"
-            )
-        start = -LIMIT if is_endless(parts[0], -1) else whole(parts[0], f"the start of {what}")
-        end = LIMIT if is_endless(parts[1]) else whole(parts[1], f"the end of {what}")
-        if end < start:
-            raise ModelError(f"{what} ends at {end}, before its start at {start}")
-        is_partial = len(parts) == 3 and not is_endless(parts[2])
-        units = natural(parts[2], f"the units of {what}") if is_partial else None
-        found.append(Outage(start, end, units))
+            found.append(Outage(start, end, units))
     return found

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from typing import Any, NamedTuple
 
 from unanim.catalogue import logic
 from unanim.errors import ModelError
@@ -11,16 +11,19 @@ from unanim.expressions.base import BoolExpr, Expr, Operand
 from unanim.expressions.nodes import as_boolean, as_expression, is_constant
 from unanim.expressions.numbers import is_endless
 from unanim.scheduling.checks import text_of
-from unanim.scheduling.resources import Booking, Resource
+from unanim.scheduling.lateness import Dated, Setting
+from unanim.scheduling.resources import Resource
+from unanim.scheduling.stock import Stock
 
-if TYPE_CHECKING:
-    from unanim.model import Model
+NOBODY = -1
+MAX_TASKS = 1 << 20
+"""The bound of a neighbour's number, until the model is read and all tasks are known."""
 
 
 class Mode(NamedTuple):
     """One way to do a task: for so long, `on` a resource, a list, or a dict of their demands."""
 
-    duration: Operand
+    duration: object
     on: object = ()
 
 
@@ -31,51 +34,143 @@ class CheckedMode(NamedTuple):
     demands: dict[Resource, int | Expr]
 
 
-class Task:
+class Details(NamedTuple):
+    """The checked arguments of a task that make none of its constraints at once."""
+
+    ways: dict[Hashable, CheckedMode]
+    kind: Hashable
+    job: Hashable
+    pauses: bool
+    needs_setup: bool
+    due: int | None
+    weight: int
+    takes: dict[Stock, int | Expr]
+    makes: dict[Stock, int | Expr]
+
+
+class Task(Dated):
     """Made by `Schedule.task`. While it is absent, its `start`, `duration` and `end` are all 0."""
 
     def __init__(
         self,
-        model: Model,
+        maker: Any,
+        setting: Setting,
         name: Hashable,
-        ways: dict[Hashable, CheckedMode],
-        horizon: int,
+        number: int,
         present: BoolExpr,
-        kind: Hashable,
-        job: Hashable,
+        details: Details,
     ) -> None:
-        text = text_of(name)
-        self.name = name
-        self.kind = kind
-        self.job = job
-        self.ways = ways
+        """`maker` has the `int_var` and `bool_var` of a model."""
+        super().__init__(setting, f"task {name!r}", details.due, details.weight)
+        self.name, self.number, self.details = name, number, details
+        self.kind, self.job, self.ways = details.kind, details.job, details.ways
         self.present = present
         self.is_optional = not (is_constant(present) and present.lower == 1)
-        self.start = model.int_var(0, horizon, name=f"start[{text}]")
-        self.modes: dict[Hashable, BoolExpr] = {
-            mode: present if len(ways) == 1 else model.bool_var(f"mode[{text}: {text_of(mode)}]")
-            for mode in ways
-        }
+        self.variables: list[Expr] = []
+        """Those that it has made, in order."""
+        self._maker = maker
+        self.start = self._int_var("start", 0, setting.horizon)
+        self.modes = {mode: self._flag(mode) for mode in self.ways}
         """For each mode, by name, whether the task is done that way."""
-        self._lengths = [way.duration for way in ways.values()]
-        self._length = self._length_if_present(model, f"duration[{text}]")
+        self._lengths = [way.duration for way in self.ways.values()]
+        self.work = self._work_if_present()
         """Equal to the duration while the task is present, and a constant if it can be."""
-        self.duration: Expr = self._length
-        if self.is_optional and is_constant(self._length):
-            self.duration = self._length.lower * present
+        self.duration: Expr = self.work
+        if self.is_optional and is_constant(self.work):
+            self.duration = self.work.lower * present
         self.end: Expr = self.start + self.duration
+        self.span = self.work
+        """From its start to its end, pauses included, while it is present."""
+        if details.pauses:
+            self.span = self._int_var("span", min(self.duration.lower, setting.horizon))
+            self.end = self._int_var("end", 0)
+        self.hold: tuple[Task, Expr] | None = None
+        """The task that it waits for on its machines, and how long it then has them."""
+        self._declare_sequence()
+        del self._maker
 
-    def _length_if_present(self, model: Model, name: str) -> Expr:
+    def _int_var(self, role: str, lower: int, upper: int | None = None, **values: Any) -> Expr:
+        bounds = () if values else (lower, self.setting.horizon if upper is None else upper)
+        name = f"{role}[{text_of(self.name)}]"
+        self.variables.append(self._maker.int_var(*bounds, name=name, **values))
+        return self.variables[-1]
+
+    def _flag(self, mode: Hashable) -> BoolExpr:
+        if len(self.ways) == 1:
+            return self.present
+        flag: BoolExpr = self._maker.bool_var(f"mode[{text_of(self.name)}: {text_of(mode)}]")
+        self.variables.append(flag)
+        return flag
+
+    def _work_if_present(self) -> Expr:
         constants = {length for length in self._lengths if isinstance(length, int)}
         if not all(isinstance(length, int) for length in self._lengths):
             lengths = [as_expression(length) for length in self._lengths]
             if len(lengths) == 1 and not self.is_optional:
                 return lengths[0]
             least = 0 if self.is_optional else min(length.lower for length in lengths)
-            return model.int_var(least, max(length.upper for length in lengths), name)
+            return self._int_var("duration", least, max(length.upper for length in lengths))
         if len(constants) == 1:
             return as_expression(constants.pop())
-        return model.int_var(values=constants | {0} if self.is_optional else constants, name=name)
+        return self._int_var(
+            "duration", 0, values=constants | {0} if self.is_optional else constants
+        )
+
+    def _declare_sequence(self) -> None:
+        """The variables that depend on its neighbours, if a machine of its asks for them."""
+        needs_setup = self.details.needs_setup
+        self.setters = self._machines("set-ups that take working time", needs_setup, "setup_on")
+        self.charges = self._machines("set-up costs", needs_setup, "costs")
+        self.orders = self._machines("neighbours", True, "has_neighbours")
+        self.setup_start = self.start
+        self.setup_work = self.setup_span = self.setup_cost = as_expression(0)
+        if self.setters:
+            tables = [machine.setups for machine in self.setters.values() if machine.setups]
+            self.setup_work = self._int_var("setup", 0, max(t.greatest(self.kind) for t in tables))
+            self.setup_span = self._int_var("setup span", 0)
+            self.setup_start = self._int_var("setup start", 0)
+        if self.charges:
+            tables = [machine.costs for machine in self.charges.values() if machine.costs]
+            most = max(table.greatest(self.kind) for table in tables)
+            self.setup_cost = self._int_var("setup cost", 0, most)
+        sides = ("previous", "next") if self.orders else ()
+        self._neighbours = [self._int_var(side, NOBODY, MAX_TASKS) for side in sides]
+
+    def _machines(self, what: str, is_wanted: bool, mark: str) -> dict[Hashable, Resource]:
+        """By mode, the one machine that has the attribute `mark`."""
+        found = {}
+        for mode, way in self.ways.items() if is_wanted else ():
+            machines = [each for each in way.demands if getattr(each, mark) not in (None, False)]
+            if len(machines) > 1:
+                raise ModelError(
+                    f"task {self.name!r} takes {machines[0].name!r} and {machines[1].name!r} at "
+                    f"once, but only one of them can have {what}"
+                )
+            if machines:
+                found[mode] = machines[0]
+        return found
+
+    @property
+    def previous(self) -> Expr:
+        """The `number` of the task before it on its machine; -1 if there is none."""
+        return self._neighbour(0)
+
+    @property
+    def next(self) -> Expr:
+        """The `number` of the task after it on its machine; -1 if there is none."""
+        return self._neighbour(1)
+
+    def follows(self, other: Task) -> BoolExpr:
+        """Whether it comes directly after the other on its machine."""
+        return self.previous == checked_task(other, "follows").number
+
+    def _neighbour(self, side: int) -> Expr:
+        if not self._neighbours:
+            raise ModelError(f"task {self.name!r} is on no machine made with `neighbours=True`")
+        return self._neighbours[side]
+
+    def ending(self) -> tuple[Expr, BoolExpr]:
+        return self.end, self.present
 
     def definitions(self) -> Iterator[BoolExpr]:
         """Constraints that leave one value for each variable that the schedule does not choose."""
@@ -83,37 +178,43 @@ class Task:
             yield logic.sum(self.modes.values()) == self.present
         if self.is_optional:
             yield self.present | (self.start == 0)
-        length = self._length
-        if is_constant(length) or length is self._lengths[0]:
+        yield from self._work_definitions()
+        if self.details.pauses:
+            yield from (self.start + self.span == self.end, self.span >= self.duration)
+            if self.is_optional:
+                yield self.present | (self.span == 0)
+        if self.setters:
+            yield self.setup_start + self.setup_span == self.start
+            yield self.setup_span >= self.setup_work
+            yield self._works_on(self.setters) | (self.setup_span == 0)
+        if self.charges:
+            yield self._works_on(self.charges) | (self.setup_cost == 0)
+        yield from (self._works_on(self.orders) | (each == NOBODY) for each in self._neighbours)
+
+    def _work_definitions(self) -> Iterator[BoolExpr]:
+        work = self.work
+        if is_constant(work) or work is self._lengths[0]:
             return
         choices = list(zip(self._lengths, self.modes.values(), strict=True))
         if self.is_optional:
             choices.append((0, ~self.present))
         if not all(isinstance(each, int) for each in self._lengths):
-            yield from (logic.implies(chosen, length == each) for each, chosen in choices)
+            yield from (logic.implies(chosen, work == each) for each, chosen in choices)
             return
         by_length: dict[int | Expr, list[BoolExpr]] = {}
         for each, chosen in choices:
             by_length.setdefault(each, []).append(chosen)
         for each, flags in by_length.items():
-            yield (length == each) == (flags[0] if len(flags) == 1 else logic.any(flags))
+            yield (work == each) == any_of(flags)
 
-    def bookings(self) -> Iterator[tuple[Resource, Booking]]:
-        """A resource that all modes use alike is booked once, and any other once for each mode."""
-        ways = list(self.ways.values())
-        shared = {
-            resource: demand
-            for resource, demand in ways[0].demands.items()
-            if all(_same(way.demands.get(resource), demand) for way in ways)
-        }
-        for resource, demand in shared.items():
-            present = self.present if self.is_optional else True
-            yield resource, Booking(self.start, self._length, demand, present, self.kind)
-        for way, chosen in zip(ways, self.modes.values(), strict=True):
-            length = way.duration if isinstance(way.duration, int) else self._length
-            for resource, demand in way.demands.items():
-                if resource not in shared:
-                    yield resource, Booking(self.start, length, demand, chosen, self.kind)
+    def _works_on(self, machines: dict[Hashable, Resource]) -> BoolExpr:
+        flag = as_boolean(self.in_modes(list(machines)))
+        return flag if self.work.lower > 0 else flag & (self.work > 0)
+
+    def in_modes(self, modes: list[Hashable]) -> bool | BoolExpr:
+        if len(modes) == len(self.modes):
+            return self.present if self.is_optional else True
+        return any_of([self.modes[mode] for mode in modes])
 
     def uses(self, resource: Resource | Hashable) -> BoolExpr:
         """Whether the task is present, in a mode that takes this resource (or one so named)."""
@@ -128,18 +229,17 @@ class Task:
                 f"task {self.name!r} can use no resource named {resource!r}, only {list(names)}; "
                 "to get False for one that it cannot use, pass the resource itself"
             )
-        return flags[0] if len(flags) == 1 else logic.any(flags)
+        return any_of(flags)
 
-    def before(self, other: Task, delay: Operand = 0, max_delay: Operand | None = None) -> BoolExpr:
+    def before(self, other: Task, delay: object = 0, max_delay: object = None) -> BoolExpr:
         """If both are present, the other starts from `delay` to `max_delay` after this one ends."""
-        if not isinstance(other, Task):
-            raise ModelError(
-                f"`before` takes a task, not {other!r:.80}; for a time, write `task.end <= time`"
-            )
-        end = self.start + self._length
-        rule = as_boolean(True) if is_endless(delay, -1) else end + delay <= other.start
+        checked_task(other, "before", "; for a time, write `task.end <= time`")
+        timeline = self.setting.timeline
+        least: Operand = timeline.length(delay, "a delay")
+        end = self.end if self.details.pauses else self.start + self.work
+        rule = as_boolean(True) if is_endless(least, -1) else end + least <= other.start
         if max_delay is not None and not is_endless(max_delay):
-            rule &= other.start <= end + max_delay
+            rule &= other.start <= end + timeline.length(max_delay, "a `max_delay`")
         excuses = [~task.present for task in (self, other) if task.is_optional]
         return logic.any([*excuses, rule]) if excuses else rule
 
@@ -147,7 +247,11 @@ class Task:
         return f"<Task {self.name!r}>"
 
 
-def _same(first: int | Expr | None, second: int | Expr) -> bool:
-    return first is second or (
-        isinstance(first, int) and isinstance(second, int) and first == second
-    )
+def checked_task(value: object, method: str, advice: str = "") -> Task:
+    if not isinstance(value, Task):
+        raise ModelError(f"`{method}` takes a task, not {value!r:.80}{advice}")
+    return value
+
+
+def any_of(flags: list[BoolExpr]) -> BoolExpr:
+    return flags[0] if len(flags) == 1 else logic.any(flags)

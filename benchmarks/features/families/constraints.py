@@ -125,6 +125,26 @@ _add(
     unit="tasks",
     squared="set-up times",
 )
+_add(
+    "changeovers",
+    3,
+    lambda m, n, t: [m.integers(0, n, n), m.integers(0, 2, n), t.numbers(1, 2, n, n)],
+    unit="tasks",
+    squared="pairs",
+)
+_add(
+    "on_calendar",
+    10,
+    lambda m, n, t: [m.integers(0, 20, n), m.integers(0, 20, n), 9, [(0, 8), (12, 20)]],
+    unit="tasks",
+)
+_add(
+    "working_time",
+    10,
+    lambda m, n, t: [m.integers(0, 3 * n, 1)[0], [(3 * k, 3 * k + 2) for k in range(n)]],
+    lambda n: n,
+    unit="periods",
+)
 _add("no_overlap_2d", 5, _boxes, unit="boxes", squared="pairs")
 _add(
     "reservoir",

@@ -10,7 +10,9 @@ from unanim.catalogue.context import Context
 from unanim.catalogue.definition import GlobalConstraint
 from unanim.catalogue.resources.scheduling import (
     Presence,
+    are_modest,
     cumulative,
+    presence_literals,
     presence_option,
     present_items,
     running_levels,
@@ -18,6 +20,7 @@ from unanim.catalogue.resources.scheduling import (
 from unanim.expressions.arguments import expressions, limit_on, one_each
 from unanim.expressions.arrays import side_by_side
 from unanim.expressions.base import BoolExpr, Expr, Operand
+from unanim.flat import Row
 
 MOST_PAIRED = 200
 # Beyond this, the long tasks could pass a solver's range of integers where the events do not.
@@ -57,6 +60,30 @@ class Reservoir(GlobalConstraint):
     ) -> bool:
         levels = running_levels((times[k], changes[k]) for k in present_items(len(times), present))
         return lower <= min(levels) and max(levels) <= upper
+
+    def row(
+        self,
+        context: Context,
+        times: list[Expr],
+        changes: list[Expr],
+        lower: Expr,
+        upper: Expr,
+        present: Presence = None,
+    ) -> Row | None:
+        is_constant = all(each.lower == each.upper for each in (*changes, lower, upper))
+        amounts = [change.lower for change in changes]
+        total = sum(map(abs, amounts))
+        can_hold = total > 0 and lower.lower <= 0 <= upper.lower
+        if not (is_constant and can_hold and are_modest(times, [total])):
+            return None
+        return context.row(
+            "reservoir",
+            times=context.variables(times),
+            changes=amounts,
+            present=presence_literals(context, present, len(times)),
+            least=max(lower.lower, -total),
+            most=min(upper.lower, total),
+        )
 
     def decompose(
         self,

@@ -19,6 +19,7 @@ from unanim.flat import Row
 
 Presence = list[BoolExpr] | None
 _ALWAYS = logic.constant(True)
+_MODEST = 1 << 34
 
 
 class Span(NamedTuple):
@@ -49,8 +50,14 @@ def presence_option(present: object, count: int) -> dict[str, Any]:
     return {"present": booleans(one_each(present, count, "presence flags"))}
 
 
-def _presence_literals(context: Context, present: Presence, count: int) -> list[int]:
+def presence_literals(context: Context, present: Presence, count: int) -> list[int]:
     return context.literals(present) if present else context.literals([_ALWAYS]) * count
+
+
+def are_modest(values: list[Expr], numbers: Iterable[int]) -> bool:
+    """Whether a propagator can add some of them up, and write the sum as a literal."""
+    ends = [bound for value in values for bound in (value.lower, value.upper)]
+    return max(map(abs, [*ends, *numbers]), default=0) <= _MODEST
 
 
 def non_negative(context: Context, values: list[Expr]) -> list[Expr]:
@@ -94,7 +101,7 @@ class NoOverlap(GlobalConstraint):
             "no_overlap",
             starts=context.variables(starts),
             durations=context.variables(durations),
-            present=_presence_literals(context, present, len(starts)),
+            present=presence_literals(context, present, len(starts)),
         )
 
     def decompose(
@@ -178,7 +185,7 @@ class Cumulative(GlobalConstraint):
             durations=context.variables(durations),
             demands=context.variables(demands),
             capacity=context.variable(capacity),
-            present=_presence_literals(context, present, len(starts)),
+            present=presence_literals(context, present, len(starts)),
         )
 
     def decompose(

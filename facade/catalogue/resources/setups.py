@@ -15,7 +15,10 @@ from unanim.catalogue.definition import GlobalConstraint
 from unanim.catalogue.resources.scheduling import (
     Presence,
     Span,
+    are_modest,
     no_overlap,
+    non_negative,
+    presence_literals,
     presence_option,
     spans_of,
 )
@@ -25,6 +28,7 @@ from unanim.expressions.arrays import array, has_labels, side_by_side, values_fo
 from unanim.expressions.arrays.pairing import square_in_order
 from unanim.expressions.base import BoolExpr, Expr
 from unanim.expressions.numbers import integer
+from unanim.flat import Row
 from unanim.support.sizes import check_size
 
 LONGEST_SETUP = 1 << 60
@@ -78,6 +82,37 @@ class SetupTimes(GlobalConstraint):
         )
         return no_overlap.check(starts, durations, present) and all(
             end + times[old][new] <= start for (_, end, old), (start, _, new) in pairwise(sequence)
+        )
+
+    def restricted(
+        self,
+        context: Context,
+        starts: list[Expr],
+        durations: list[Expr],
+        times: Times,
+        kinds: Kinds,
+        present: Presence = None,
+    ) -> tuple[object, ...]:
+        return starts, non_negative(context, durations), times, kinds
+
+    def row(
+        self,
+        context: Context,
+        starts: list[Expr],
+        durations: list[Expr],
+        times: Times,
+        kinds: Kinds,
+        present: Presence = None,
+    ) -> Row | None:
+        if len(starts) < 2 or not are_modest([*starts, *durations], map(max, times)):
+            return None
+        return context.row(
+            "setup_times",
+            starts=context.variables(starts),
+            durations=context.variables(durations),
+            present=presence_literals(context, present, len(starts)),
+            kinds=[-1 if kind is None else kind for kind in kinds],
+            table=times,
         )
 
     def decompose(

@@ -311,6 +311,49 @@ def setup_times(draw: Draw) -> cp.BoolExpr:
 
 
 @constraint
+def changeovers(draw: Draw) -> cp.BoolExpr:
+    tasks = draw.length(3)
+    width = draw.random.choice([1, 3])
+    table = [draw.constants(width, 0, 1) for _ in range(3)]
+    starts = draw.integers(tasks, -1, 3)
+    values = [draw.integer(0, 1) if draw.flip(0.7) else 0 for _ in range(tasks)]
+    return cp.changeovers(
+        starts,
+        values,
+        table,
+        draw.constants(tasks, 0, 2),
+        first=draw.constant(0, 1),
+        backward=draw.flip(0.3),
+        present=_presence(draw, tasks),
+    )
+
+
+def _periods(draw: Draw) -> list[tuple[int, int]]:
+    return [(time, time + 1) for time in range(-1, 5) if draw.flip(0.65)]
+
+
+@function
+def working_time(draw: Draw) -> cp.Expr:
+    return cp.working_time(draw.integer(-2, 5), _periods(draw))
+
+
+@constraint
+def on_calendar(draw: Draw) -> cp.BoolExpr:
+    tasks = draw.constant(1, 2) if draw.flip(0.95) else 0
+    times = draw.integers(2 * tasks, -1, 4)
+    pauses = draw.flip(0.7)
+    return cp.on_calendar(
+        times[:tasks],
+        times[tasks:],
+        _sizes(draw, tasks),
+        _periods(draw),
+        pauses=pauses,
+        waits=pauses and draw.flip(),
+        present=_presence(draw, tasks),
+    )
+
+
+@constraint
 def cumulative(draw: Draw) -> cp.BoolExpr:
     tasks = draw.length(4)
     durations, demands, present = _sizes(draw, tasks), _sizes(draw, tasks), _presence(draw, tasks)

@@ -49,6 +49,12 @@ no_overlap_2d([0, 0], [0, 0], 1, 1, present=[True, False]); reservoir([1, 3, 5],
 setup_times([0, 3], 1, [[0, 2], [9, 0]]); setup_times([0, 1], 1, [[0, 2], [2, 0]], [1, 1])
 setup_times([0, 1, 2], 1, [[0, 0, 9], [9, 0, 0], [9, 9, 0]])
 setup_times([0, 1], [1, 0], [[5]], [0, 0])
+changeovers([5, 1], [7, 0], [[0, 2], [7, 0]])
+changeovers([5, 1], [9, 3], [3, 4], first=9, backward=True)
+on_calendar([1], [6], [2], [(0, 2), (5, 9)]); on_calendar([3], [3], [0], [])
+working_time(6, [(0, 2), (5, 9)]) == 3
+on_calendar([1], [5], [1], [(0, 2), (5, 9)], waits=True)
+working_time(4, [(1, 3), (0, 2)]) == 3
 reservoir([1, 1], [5, -5], 0, 0); reservoir([1], [9], 0, 1, present=[False])
 circuit([]); circuit([0]); circuit([2, 0, 1]); subcircuit([0, 1]); subcircuit([0, 3, 2, 1])
 routes([0]); routes([0, 2, 0, 0]); routes([1, 1, 0], depot=1)
@@ -74,6 +80,9 @@ no_overlap([0, 1], 2); no_overlap([0], [-1]); cumulative([0, 1], 2, 2, 3); cumul
 no_overlap_2d([0, 1], [0, 1], 2, 2); no_overlap_2d([0], [0], 1, -1)
 setup_times([3, 0], 1, [[0, 2], [3, 0]]); setup_times([0, 1, 2], 1, [[2]], [0, None, 0])
 setup_times([0, 0], 1, [[0]], [0, None])
+changeovers([5, 1], [2, 0], [[0, 2], [7, 0]]); changeovers([1, 1], 0, [0, 0])
+on_calendar([1], [6], [2], [(0, 2), (5, 9)], pauses=False); on_calendar([4], [6], [1], [(5, 9)])
+on_calendar([1], [5], [1], [(0, 2), (5, 9)]); on_calendar([3], [4], [0], [])
 reservoir([2, 1], [1, -1], 0, 1); reservoir([1, 2], [1, 1], 0, 1); reservoir([0], [1], 1, 1)
 circuit([1, 0, 2]); circuit([1, 2, 1])
 subcircuit([1, 0, 3, 2]); subcircuit([1, 1]); subcircuit([-1])
