@@ -11,6 +11,7 @@ import unanim as cp
 from unanim.models.base.checks import MAX_ITEMS, Integers, check_range, seeded
 from unanim.models.base.instance import Built, Instance
 from unanim.models.formats import fjsplib
+from unanim.models.formats.shops import parsed
 from unanim.models.formats.text import Text
 from unanim.models.pictures.timetable import Timetable
 
@@ -88,4 +89,4 @@ def make(
 
 
 def read(path: str | Path) -> FlexibleShop:
-    return FlexibleShop(fjsplib.parse(Text.read(path)))
+    return FlexibleShop(parsed(Text.read(path), fjsplib.parse, "fjsp"))

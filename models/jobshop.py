@@ -9,7 +9,9 @@ import numpy as np
 import unanim as cp
 from unanim.models.base.checks import MAX_ITEMS, Integers, check_range, seeded
 from unanim.models.base.instance import Built, Instance
+from unanim.models.fjsp import FlexibleShop
 from unanim.models.formats import jsplib
+from unanim.models.formats.shops import parsed, refuse_other_formats
 from unanim.models.formats.text import Text
 from unanim.models.pictures.timetable import Timetable
 
@@ -57,5 +59,14 @@ def make(
     return JobShop(routes, random.randint(1, longest + 1, routes.shape, dtype=np.int64))
 
 
-def read(path: str | Path) -> JobShop:
-    return JobShop(*jsplib.parse(Text.read(path)))
+def read(path: str | Path) -> Instance | list[Instance]:
+    shops = [_shop(text) for text in jsplib.instances(Text.read(path))]
+    return shops if len(shops) > 1 else shops[0]
+
+
+def _shop(text: Text) -> Instance:
+    """Jobs of different lengths fit no array, and make a flexible shop without choices."""
+    if not jsplib.is_uneven(text):
+        return JobShop(*parsed(text, jsplib.parse, "jobshop"))
+    refuse_other_formats(text, "jobshop", f"{text.lines[0].source}: the jobs differ in length, and ")
+    return FlexibleShop(jsplib.parse_uneven(text))

@@ -10,6 +10,8 @@ import unanim as cp
 from unanim.models.base.checks import MAX_ENTRIES, MAX_ITEMS, Integers, check_range, seeded
 from unanim.models.base.instance import Built, Instance
 from unanim.models.formats import psplib
+from unanim.models.formats.projects import ProjectData, parse_patterson, parse_progen
+from unanim.models.formats.shops import parsed
 from unanim.models.formats.text import Text
 from unanim.models.pictures.drawing import table, timeline
 from unanim.scheduling.gantt import Bar, Chart, Lane, Load
@@ -59,6 +61,45 @@ class Project(Instance):
         return "\n".join([f"makespan {makespan}", *map(str.rstrip, lines)])
 
 
+@dataclass(frozen=True, eq=False)
+class GeneralProject(Instance):
+    """With a choice of modes, budgets or time lags."""
+
+    data: ProjectData
+
+    def build(self) -> Built:
+        data, model = self.data, cp.Model()
+        count, renewable = int(data.modes[-1, 0]) + 1, len(data.capacities)
+        longest = np.zeros(count, np.int64)
+        np.maximum.at(longest, data.modes[:, 0], data.modes[:, 1])
+        np.maximum.at(longest, data.lags[:, 0], data.lags[:, 2])
+        plan = cp.Schedule(model, int(longest.sum()))
+        resources = [plan.resource(f"R{k}", each) for k, each in enumerate(data.capacities, 1)]
+        modes: list[dict[int, cp.Mode]] = [{} for _ in range(count)]
+        for task, duration, *demands in data.modes[:, : 2 + renewable].tolist():
+            needs = dict(zip(resources, demands, strict=True))
+            modes[task][len(modes[task]) + 1] = cp.Mode(duration, needs)
+        tasks = [plan.task(number, modes=each) for number, each in enumerate(modes, 1)]
+        starts = cp.array([task.start for task in tasks])
+        chosen = cp.array([flag for task in tasks for flag in task.modes.values()])
+        model.add((tasks[a].before(tasks[b]) for a, b in data.precedences), name="precedences")
+        model.add((starts[a] + lag <= starts[b] for a, b, lag in data.lags.tolist()), name="lags")
+        for demands, budget in zip(data.modes[:, 2 + renewable :].T, data.budgets, strict=True):
+            model.add(chosen @ demands <= budget, name="budgets")
+        model.minimize(plan.makespan)
+
+        def done(result: cp.Result) -> Project:
+            rows = data.modes[result[chosen].astype(bool)].T
+            return Project(rows[1], rows[2 : 2 + renewable], data.capacities, data.precedences)
+
+        return Built(
+            model,
+            {"starts": starts, "chosen": chosen},
+            lambda result: done(result).draw(result[starts]),
+            paint=lambda result, axes: done(result).chart(result[starts]).paint(axes),
+        )
+
+
 def make(
     tasks: Annotated[int, "the number of tasks"] = 5,
     resources: Annotated[int, "the number of resources"] = 2,
@@ -75,5 +116,16 @@ def make(
     return Project(durations, demands, capacities, np.column_stack([before, after]))
 
 
-def read(path: str | Path) -> Project:
-    return Project(*psplib.parse(Text.read(path)))
+def read(path: str | Path) -> Project | GeneralProject:
+    data = parsed(Text.read(path), _parse, "rcpsp")
+    if len(data.modes) > data.modes[-1, 0] + 1 or len(data.budgets) or len(data.lags):
+        return GeneralProject(data)
+    columns = data.modes.T.copy()
+    return Project(columns[1], columns[2:], data.capacities, data.precedences)
+
+
+def _parse(text: Text) -> ProjectData:
+    if not text.lines[1:] or any(":" in line.text or "*" in line.text for line in text.lines):
+        return psplib.parse(text)
+    has_lags = any("[" in line.text for line in text.lines)
+    return parse_progen(text) if has_lags else parse_patterson(text)

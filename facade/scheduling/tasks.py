@@ -186,10 +186,11 @@ class Task(Dated):
         if self.setters:
             yield self.setup_start + self.setup_span == self.start
             yield self.setup_span >= self.setup_work
-            yield self._works_on(self.setters) | (self.setup_span == 0)
+            yield from self._unless_on(self.setters, self.setup_span == 0)
         if self.charges:
-            yield self._works_on(self.charges) | (self.setup_cost == 0)
-        yield from (self._works_on(self.orders) | (each == NOBODY) for each in self._neighbours)
+            yield from self._unless_on(self.charges, self.setup_cost == 0)
+        for each in self._neighbours:
+            yield from self._unless_on(self.orders, each == NOBODY)
 
     def _work_definitions(self) -> Iterator[BoolExpr]:
         work = self.work
@@ -207,9 +208,12 @@ class Task(Dated):
         for each, flags in by_length.items():
             yield (work == each) == any_of(flags)
 
-    def _works_on(self, machines: dict[Hashable, Resource]) -> BoolExpr:
-        flag = as_boolean(self.in_modes(list(machines)))
-        return flag if self.work.lower > 0 else flag & (self.work > 0)
+    def _unless_on(self, machines: dict[Hashable, Resource], rule: BoolExpr) -> Iterator[BoolExpr]:
+        """The rule holds unless the task has work to do on one of these machines."""
+        if (flag := self.in_modes(list(machines))) is not True:
+            yield rule | flag
+        if self.work.lower == 0:
+            yield rule | (self.work > 0)
 
     def in_modes(self, modes: list[Hashable]) -> bool | BoolExpr:
         if len(modes) == len(self.modes):

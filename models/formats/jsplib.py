@@ -1,7 +1,51 @@
 """Job-shop files in the OR-Library's layout, or in Taillard's."""
 
+from copy import copy
+
+import numpy as np
+
 from unanim.models.base.checks import MAX_ITEMS, Integers
+from unanim.models.formats.fjsplib import count_from_zero
 from unanim.models.formats.text import Column, Text, counted, table
+
+
+def instances(text: Text) -> list[Text]:
+    """The OR-Library has many in a file, each from a line `instance NAME` to a line of `+`."""
+    lines = text.lines
+    firsts = [k for k, line in enumerate(lines) if [w.lower() for w in line.words[:-1]] == ["instance"]]
+    parts = []
+    for first, after in zip(firsts, [*firsts[1:], len(lines)], strict=False):
+        parts.append(copy(text))
+        parts[-1].lines = [line for line in lines[first:after] if line.words[0][0] != "+"]
+    return parts or [text]
+
+
+def is_uneven(text: Text) -> bool:
+    """A last job that alone is short is taken for a file that was cut off."""
+    header, *body = text.after_title()
+    if len(header.words) != 2 or not body or not all(line.is_numeric for line in body):
+        return False
+    width = 2 * header.integer(header.words[1], "the number of machines", 1, MAX_ITEMS)
+    lengths = [len(line.words) for line in body]
+    is_odd_one = lengths[-1:] > [width] or any(length != width for length in lengths[:-1])
+    return is_odd_one and not any(length % 2 for length in lengths)
+
+
+def parse_uneven(text: Text) -> Integers:
+    """A row of job, step, machine and duration for each operation; all from 0."""
+    header, *body = text.after_title()
+    jobs, width = header.integers(header.words, "the number of jobs or machines", 1, MAX_ITEMS)
+    lines = counted(header, body, jobs, "jobs")
+    rows: list[list[int]] = []
+    for job, line in enumerate(lines):
+        columns = [Column("a machine", 0, width), Column("a duration")] * (len(line.words) // 2)
+        pairs = table([line], "pairs of machine and duration", columns).reshape(-1, 2).tolist()
+        rows += [[job, step, *pair] for step, pair in enumerate(pairs)]
+        if len(rows) > MAX_ITEMS:
+            raise line.error(f"there are more than {MAX_ITEMS:,} operations")
+    choices = np.array(rows, dtype=np.int64)
+    count_from_zero(choices, width, lines)
+    return choices
 
 
 def parse(text: Text) -> tuple[Integers, Integers]:

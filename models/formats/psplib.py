@@ -1,4 +1,4 @@
-"""Single-mode projects in PSPLIB's `.sm` format."""
+"""Projects in PSPLIB's formats: `.sm` with one mode for each job, and `.mm` with several."""
 
 import re
 from collections.abc import Sequence
@@ -7,6 +7,7 @@ from graphlib import CycleError, TopologicalSorter
 import numpy as np
 
 from unanim.models.base.checks import MAX_ENTRIES, MAX_ITEMS, Integers
+from unanim.models.formats.projects import ProjectData, rows_of
 from unanim.models.formats.text import Column, Line, Text, counted, is_number, quoted, table
 
 PRECEDENCES = "PRECEDENCE RELATIONS"
@@ -14,32 +15,50 @@ REQUESTS = "REQUESTS/DURATIONS"
 CAPACITIES = "RESOURCEAVAILABILITIES"
 PROJECT = "PROJECT INFORMATION"
 # The horizon only bounds the optimum; the others tell how the file was generated.
-_KNOWN_SETTINGS = ("jobs", "renewable", "horizon", "filewithbasedata", "initialvalue")
-_ONLY_VALUES = {"projects": 1, "nonrenewable": 0, "doublyconstrained": 0}
+_KNOWN_SETTINGS = ("jobs", "renewable", "nonrenewable", "horizon", "filewithbasedata", "initialvalue")
+_ONLY_VALUES = {"projects": 1, "doublyconstrained": 0}
 
 Section = tuple[Line, list[Line]]
 """A title line, and the rows of numbers under it."""
 
 
-def parse(text: Text) -> tuple[Integers, Integers, Integers, Integers]:
-    """Durations, demands (a row per resource), capacities, and (before, after) pairs from 0."""
+def parse(text: Text) -> ProjectData:
     tasks = _setting(text, "jobs", "the number of jobs", 1, MAX_ITEMS)
-    resources = _setting(text, "renewable", "the number of resources", 0, MAX_ENTRIES // tasks)
+    most = MAX_ENTRIES // tasks
+    renewable = _setting(text, "renewable", "the number of resources", 0, most)
+    has_budgets = any(_letters(line.text).startswith("nonrenewable") for line in text.lines)
+    resources = renewable + (has_budgets and _setting(text, "nonrenewable", "a count", 0, most))
     _refuse_other_problems(text)
     sections = _sections(text)
     _refuse_release_dates(sections)
-    precedences = _precedences(*sections[PRECEDENCES], tasks)
-
-    header, lines = sections[REQUESTS]
-    columns = [Column("a job", 1, tasks), Column("a mode"), Column("a duration")]
-    columns += [Column("a demand")] * resources
-    rows = table(lines, "job, mode, duration, a demand per renewable resource", columns)
-    _check_tasks(header, lines, rows[:, :2].tolist(), tasks)
-    requests = rows[rows[:, 0].argsort(), 2:].T.copy()
-
+    precedences, mode_counts = _precedences(*sections[PRECEDENCES], tasks)
+    modes = _modes(*sections[REQUESTS], mode_counts, resources)
     (line,) = counted(*sections[CAPACITIES], 1, "line of capacities")
-    capacities = [line.integer(word, "a capacity") for word in line.expect(resources, "capacities")]
-    return requests[0], requests[1:], np.array(capacities), precedences
+    words = line.expect(resources, "capacities")
+    limits = np.array([line.integer(word, "a capacity") for word in words], dtype=np.int64)
+    return ProjectData(modes, limits[:renewable], limits[renewable:], precedences, rows_of([], 3))
+
+
+def _modes(header: Line, lines: list[Line], counts: list[int], resources: int) -> Integers:
+    """Only the line of a job's first mode has the job's number."""
+    rows: list[list[int]] = []
+    firsts: list[Line] = []
+    task = left = 0
+    for line in lines:
+        if left == 0:
+            words = line.expect(3 + resources, "job, mode, duration, a demand per resource")
+            task = line.integer(words.pop(0), "a job", 1, len(counts))
+            left = counts[task - 1]
+            firsts.append(line)
+        else:
+            words = line.expect(2 + resources, f"the next mode of job {task}, duration, demands")
+        mode, left = counts[task - 1] - left + 1, left - 1
+        line.integer(words[0], f"this mode of job {task}", mode, mode)
+        demands = [line.integer(word, "a demand") for word in words[2:]]
+        rows.append([task - 1, line.integer(words[1], "a duration"), *demands])
+    _check_tasks(header, firsts, len(counts))
+    counted(header, lines, sum(counts), f"modes under line {header.number}")
+    return rows_of(sorted(rows, key=lambda row: row[0]), 2 + resources)
 
 
 def _refuse_other_problems(text: Text) -> None:
@@ -64,9 +83,10 @@ def _refuse_release_dates(sections: dict[str, Section]) -> None:
             raise line.error("a release date, `rel.date`, is not supported")
 
 
-def _precedences(header: Line, lines: list[Line], tasks: int) -> Integers:
+def _precedences(header: Line, lines: list[Line], tasks: int) -> tuple[Integers, list[int]]:
+    """Also the number of modes of each job."""
     rows = [_successor_row(line, tasks) for line in lines]
-    _check_tasks(header, lines, rows, tasks)
+    _check_tasks(header, lines, tasks)
     pairs = [(row[0], after) for row in sorted(rows) for after in row[2:]]
     try:
         if any(after <= task for task, after in pairs):
@@ -75,7 +95,7 @@ def _precedences(header: Line, lines: list[Line], tasks: int) -> Integers:
         cycle = error.args[1][::-1]
         line = lines[[row[0] for row in rows].index(cycle[0])]
         raise line.error(f"the precedences form a cycle: {' -> '.join(map(str, cycle))}") from None
-    return np.array(pairs, dtype=np.int64).reshape(-1, 2) - 1
+    return rows_of(pairs, 2) - 1, [row[1] for row in sorted(rows)]
 
 
 def _successor_row(line: Line, tasks: int) -> list[int]:
@@ -86,21 +106,19 @@ def _successor_row(line: Line, tasks: int) -> list[int]:
     count = line.integer(words[2], "the number of successors", 0, tasks)
     if len(words) != 3 + count:
         line.expect(3 + count, f"job, modes, count, {count} successors")
-    row = [line.integer(words[0], "a job", 1, tasks), line.integer(words[1], "a mode")]
+    row = [line.integer(words[0], "a job", 1, tasks), line.integer(words[1], "the modes", 1)]
     for word in words[3:]:
         row.append(line.integer(word, "a successor", 1, tasks))
     return row
 
 
-def _check_tasks(header: Line, lines: list[Line], rows: Sequence[list[int]], tasks: int) -> None:
-    """Each job has one line, whose row starts with the job and its mode."""
+def _check_tasks(header: Line, lines: list[Line], tasks: int) -> None:
+    """Each job has one of the lines, which starts with its number."""
     seen = set()
-    for line, row in zip(lines, rows, strict=True):
-        if row[1] != 1:
-            raise line.error("only single-mode projects are supported")
-        if row[0] in seen:
-            raise line.error(f"job {row[0]} is listed twice")
-        seen.add(row[0])
+    for line in lines:
+        if (task := line.integer(line.words[0], "a job")) in seen:
+            raise line.error(f"job {task} is listed twice")
+        seen.add(task)
     counted(header, lines, tasks, f"jobs under line {header.number}")
 
 

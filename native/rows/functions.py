@@ -52,6 +52,18 @@ class Absolute(Function):
         self.result = result
 
 
+@final
+class WorkingTime(Function):
+    kind: ClassVar = "working_time"
+    roles: ClassVar = {"time": VARIABLES, "opens": DATA, "closes": DATA, "result": VARIABLES}
+
+    def __init__(self, time: int, opens: list[int], closes: list[int], result: int) -> None:
+        self.time = time
+        self.opens = opens
+        self.closes = closes
+        self.result = result
+
+
 class Extremum(Function):
     roles: ClassVar = {"variables": VARIABLES, "offsets": DATA, "result": VARIABLES}
 

@@ -51,6 +51,120 @@ class Cumulative(TaskRow):
 
 
 @final
+class SetupTimes(TaskRow):
+    kind: ClassVar = "setup_times"
+    roles: ClassVar = {
+        "starts": VARIABLES,
+        "durations": VARIABLES,
+        "present": LITERALS,
+        "kinds": DATA,
+        "table": DATA,
+    }
+
+    def __init__(
+        self,
+        starts: list[int],
+        durations: list[int],
+        present: list[int],
+        kinds: list[int],
+        table: tuple[tuple[int, ...], ...],
+    ) -> None:
+        self.starts = starts
+        self.durations = durations
+        self.present = present
+        self.kinds = kinds
+        self.table = table
+
+
+@final
+class Changeovers(Row):
+    kind: ClassVar = "changeovers"
+    roles: ClassVar = {
+        "starts": VARIABLES,
+        "results": VARIABLES,
+        "present": LITERALS,
+        "kinds": DATA,
+        "table": DATA,
+        "first": DATA,
+        "backward": DATA,
+    }
+
+    def __init__(
+        self,
+        starts: list[int],
+        results: list[int],
+        present: list[int],
+        kinds: list[int],
+        table: tuple[tuple[int, ...], ...],
+        first: int,
+        backward: bool,
+    ) -> None:
+        self.starts = starts
+        self.results = results
+        self.present = present
+        self.kinds = kinds
+        self.table = table
+        self.first = first
+        self.backward = backward
+
+
+@final
+class Calendar(Row):
+    kind: ClassVar = "calendar"
+    roles: ClassVar = {
+        "starts": VARIABLES,
+        "ends": VARIABLES,
+        "works": VARIABLES,
+        "present": LITERALS,
+        "opens": DATA,
+        "closes": DATA,
+        "pauses": DATA,
+        "waits": DATA,
+    }
+
+    def __init__(
+        self,
+        starts: list[int],
+        ends: list[int],
+        works: list[int],
+        present: list[int],
+        opens: list[int],
+        closes: list[int],
+        pauses: bool,
+        waits: bool,
+    ) -> None:
+        self.starts = starts
+        self.ends = ends
+        self.works = works
+        self.present = present
+        self.opens = opens
+        self.closes = closes
+        self.pauses = pauses
+        self.waits = waits
+
+
+@final
+class Reservoir(Row):
+    kind: ClassVar = "reservoir"
+    roles: ClassVar = {
+        "times": VARIABLES,
+        "changes": DATA,
+        "present": LITERALS,
+        "least": DATA,
+        "most": DATA,
+    }
+
+    def __init__(
+        self, times: list[int], changes: list[int], present: list[int], least: int, most: int
+    ) -> None:
+        self.times = times
+        self.changes = changes
+        self.present = present
+        self.least = least
+        self.most = most
+
+
+@final
 class NoOverlap2d(Row):
     kind: ClassVar = "no_overlap_2d"
     roles: ClassVar = {"xs": VARIABLES, "ys": VARIABLES, "widths": VARIABLES, "heights": VARIABLES}

@@ -229,6 +229,34 @@ class RandomRows(Builder):
                 if kind == "cumulative":
                     tasks |= {"demands": self.sizes(count), "capacity": pick(0, 4)}
                 return tasks
+            case "setup_times":
+                count = min(several, 3)
+                tasks = {"starts": picks(-1, 5, count), "durations": self.sizes(count)}
+                table = tuple(tuple(choice([0, 0, 1, 3]) for _ in range(3)) for _ in range(3))
+                kinds = {"kinds": numbers(choice([-1, 0, 0]), 2, count), "table": table}
+                return tasks | {"present": self.presences(count)} | kinds
+            case "changeovers":
+                count, width = min(count, 3), choice([1, 3])
+                tasks = {"starts": picks(-1, 3, count), "results": picks(0, 2, count)}
+                table = tuple(tuple(numbers(0, 2, width)) for _ in range(3))
+                data = {"table": table, "first": choice([0, 1]), "backward": choice([False, True])}
+                kinds = {"present": self.presences(count), "kinds": numbers(0, 2, count)}
+                return tasks | kinds | data
+            case "calendar" | "working_time":
+                edges = sorted(self.random.sample(range(-1, 7), choice([0, 2, 4, 4, 6])))
+                periods = {"opens": edges[::2], "closes": edges[1::2]}
+                if kind == "working_time":
+                    return {"time": pick(-2, 7), **periods, "result": pick(-1, 4)}
+                count, pauses = choice([1, 1, 2]), choice([False, True, True])
+                tasks = {"starts": picks(-1, 4, count), "ends": picks(0, 6, count)}
+                tasks |= {"works": self.sizes(count), "present": self.presences(count)}
+                return (
+                    tasks | periods | {"pauses": pauses, "waits": pauses and choice([False, True])}
+                )
+            case "reservoir":
+                events = {"times": picks(-1, 3, several), "changes": numbers(-2, 2, several)}
+                limits = {"least": choice([-2, -1, 0]), "most": choice([0, 1, 2, 9])}
+                return events | {"present": self.presences(several)} | limits
             case "no_overlap_2d":
                 count = min(several, 3)
                 places = {"xs": picks(-1, 2, count), "ys": picks(-1, 2, count)}

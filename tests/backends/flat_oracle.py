@@ -1,13 +1,15 @@
 """The meaning of flat tables, written straight from docs/flat-model.md, and brute force over it."""
 
 import operator
-from itertools import combinations, product
+from itertools import combinations, pairwise, product
 
 from unanim.flat import AT_MOST, EQUAL, NOT_EQUAL, UNGUARDED
 
 RELATIONS = {AT_MOST: operator.le, EQUAL: operator.eq, NOT_EQUAL: operator.ne}
 DATA = {"offsets", "values", "strength", "ignored", "strict", "rows", "sizes"}
 DATA |= {"transitions", "start", "accepting", "table", "columns"}
+DATA |= {"opens", "closes", "pauses", "waits", "kinds", "first", "backward"}
+DATA |= {"changes", "least", "most"}
 LITERALS = {"literals", "present"}
 
 
@@ -64,6 +66,45 @@ def no_overlap_2d(xs, ys, widths, heights):
     return all(first.isdisjoint(second) for first, second in combinations(boxes, 2))
 
 
+def open_times(opens, closes):
+    return [time for period in zip(opens, closes, strict=True) for time in range(*period)]
+
+
+def calendar(starts, ends, works, present, opens, closes, pauses, waits):
+    def fits(start, end, work):
+        if work == 0:
+            return start == end
+        worked = [time for time in open_times(opens, closes) if start <= time < end]
+        is_exact = len(worked) == work and worked[0] == start and (waits or worked[-1] == end - 1)
+        return is_exact and (pauses or end - start == work)
+
+    return all(fits(*task) for *task, on in zip(starts, ends, works, present, strict=True) if on)
+
+
+def setup_times(starts, durations, present, kinds, table):
+    tasks = zip(starts, durations, kinds, present, strict=True)
+    order = sorted(
+        (start, start + time, k) for start, time, k, on in tasks if on and time and k >= 0
+    )
+    return cumulative(starts, durations, [1] * len(starts), 1, present) and all(
+        end + table[old][new] <= start for (_, end, old), (start, _, new) in pairwise(order)
+    )
+
+
+def changeovers(starts, results, present, kinds, table, first, backward):
+    tasks = zip(starts, kinds, results, present, strict=True)
+    order = sorted((task for *task, on in tasks if on), reverse=backward)
+    wanted = [table[old[1]][new[1] % len(table[0])] for old, new in pairwise(order)]
+    found = [task[2] for task in order]
+    return distinct([task[0] for task in order]) and found == [first, *wanted][: len(order)]
+
+
+def reservoir(times, changes, present, least, most):
+    events = list(zip(times, changes, present, strict=True))
+    levels = [sum(change for at, change, on in events if on and at <= time) for time in times]
+    return all(least <= level <= most for level in levels)
+
+
 MEANINGS = {
     "product": lambda left, right, result: result == left * right,
     "quotient": lambda dividend, divisor, result: result == dividend // divisor,
@@ -90,6 +131,13 @@ MEANINGS = {
         starts, durations, [1] * len(starts), 1, present
     ),
     "cumulative": cumulative,
+    "setup_times": setup_times,
+    "changeovers": changeovers,
+    "calendar": calendar,
+    "working_time": lambda time, opens, closes, result: (
+        result == sum(each < time for each in open_times(opens, closes))
+    ),
+    "reservoir": reservoir,
     "no_overlap_2d": no_overlap_2d,
     "bin_packing": lambda bins, sizes, loads: all(
         load == sum(size for size, place in zip(sizes, bins, strict=True) if place == number)

@@ -27,7 +27,8 @@ def assert_keeps_contract(flat):
         if "index" in arguments:
             length = len(arguments.get("variables") or arguments["values"])
             assert 0 <= lower[arguments["index"]] <= upper[arguments["index"]] < length
-        for nodes in (arguments.get(name, []) for name in ("successors", "forward", "backward")):
+        names = ("forward", "backward") if row.kind == "inverse" else ("successors",)
+        for nodes in (arguments.get(name, []) for name in names):
             assert all(lower[node] >= 0 and upper[node] < len(nodes) for node in nodes)
         for name in ("durations", "demands"):
             assert all(lower[size] >= 0 for size in arguments.get(name, []))

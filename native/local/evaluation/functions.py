@@ -8,6 +8,7 @@ from mypy_extensions import i64
 from unanim.native.kernel.literals import NONE
 from unanim.native.local.evaluation.containers import Lists, Ranks
 from unanim.native.support.buffers import filled, integers
+from unanim.native.support.periods import Periods
 from unanim.native.support.randomness import Random
 
 LIMIT: Final = 1 << 59
@@ -85,6 +86,23 @@ class Absolute(Function):
     def culprit(self, values: vec[i64], need: i64, random: Random) -> i64:
         operand = values[self.inputs[0]]
         self.wish = need if operand > 0 or (operand == 0 and random.below(2) == 0) else -need
+        return self.inputs[0]
+
+
+@final
+class OpenTime(Function):
+    """How much of some periods lies before its input."""
+
+    def __init__(self, time: int, periods: Periods) -> None:
+        super().__init__([time])
+        self.periods = periods
+        self.direction = 1
+
+    def value(self, values: vec[i64]) -> i64:
+        return self.periods.units_before(values[self.inputs[0]])
+
+    def culprit(self, values: vec[i64], need: i64, random: Random) -> i64:
+        self.wish = need
         return self.inputs[0]
 
 

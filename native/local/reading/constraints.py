@@ -5,7 +5,7 @@ from typing import Final, final
 from mypy_extensions import i64
 
 from unanim.native.kernel.literals import NONE
-from unanim.native.local.evaluation import functions
+from unanim.native.local.evaluation import functions, timetables
 from unanim.native.local.evaluation.cycles import Subtours
 from unanim.native.local.evaluation.functions import LIMIT
 from unanim.native.local.evaluation.graph import CHECK, FREE, Node, Tally
@@ -32,9 +32,20 @@ from unanim.native.rows.functions import (
     Lookup,
     Product,
     Quotient,
+    WorkingTime,
 )
-from unanim.native.rows.resources import BinPacking, Cumulative, NoOverlap2d, TaskRow
+from unanim.native.rows.resources import (
+    BinPacking,
+    Calendar,
+    Changeovers,
+    Cumulative,
+    NoOverlap2d,
+    Reservoir,
+    SetupTimes,
+    TaskRow,
+)
 from unanim.native.settings import Settings
+from unanim.native.support.periods import Periods
 
 SPARE_VALUES: Final = 256
 VALUES_PER_MEMBER: Final = 8
@@ -94,6 +105,14 @@ class ConstraintReader:
             writer.add_check(
                 functions.Lex([item for pair in pairs for item in pair], row.strict), 1
             )
+        elif isinstance(row, Calendar):
+            periods = Periods(row.opens, row.closes)
+            for task in range(len(row.starts)):
+                writer.add_check(timetables.OffCalendar(row, task, periods), 1)
+        elif isinstance(row, Changeovers):
+            writer.add_check(timetables.WrongChangeovers(row), 1)
+        elif isinstance(row, Reservoir):
+            writer.add_check(timetables.LevelExcess(row), max([1, *map(abs, row.changes)]))
         elif isinstance(row, kinds.Custom):
             writer.add_check(Refusal(row.variables, row.prune), 1)
         else:
@@ -124,6 +143,9 @@ class ConstraintReader:
             writer.add_extremum(row.variables, row.offsets, row.sign(), row.result)
         elif isinstance(row, Element):
             writer.add_element(row.index, row.variables, row.result)
+        elif isinstance(row, WorkingTime):
+            periods = Periods(row.opens, row.closes)
+            writer.add_result(functions.OpenTime(row.time, periods), row.result)
         elif isinstance(row, Lookup):
             writer.add_result(functions.Lookup(row.index, row.values), row.result)
         else:
@@ -226,6 +248,8 @@ class ConstraintReader:
         if len(row.starts) * length * demand > LIMIT:
             return False
         self.writer.add_check(Overload(inputs, row.present, capacity), self._usual(row.durations))
+        if isinstance(row, SetupTimes):
+            self.writer.add_check(timetables.ShortSetups(row), self._usual(row.durations))
         return True
 
     def _boxes(self, row: NoOverlap2d) -> bool:

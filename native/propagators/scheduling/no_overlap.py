@@ -66,19 +66,19 @@ def _excuses(tasks: Tasks, task: i64) -> list[int]:
 def _always_precedes(tasks: Tasks, first: i64, second: i64) -> bool:
     domains = tasks.domains
     end = domains.upper(tasks.starts[first]) + domains.upper(tasks.durations[first])
-    return end <= domains.lower(tasks.starts[second])
+    return end + tasks.gap(first, second) <= domains.lower(tasks.starts[second])
 
 
 def _add_order(builder: Builder, guard: i64, tasks: Tasks, first: i64, second: i64) -> None:
     tasks.note_order(first, second, guard)
     task = vec[i64]([tasks.starts[first], tasks.durations[first]])
-    add_precedence(builder, guard, task, tasks.starts[second])
+    add_precedence(builder, guard, task, tasks.starts[second], tasks.gap(first, second))
 
 
-def add_precedence(builder: Builder, guard: i64, task: vec[i64], later: i64) -> None:
-    """Under the guard, a task, given as its start and duration, ends by `later`."""
+def add_precedence(builder: Builder, guard: i64, task: vec[i64], later: i64, gap: i64 = 0) -> None:
+    """Under the guard, a task, given as its start and duration, ends `gap` before `later`."""
     # Asked first, as the difference can fix a duration that is also a start.
     is_flexible = not builder.domains.is_fixed(task[1])
-    builder.add_difference(guard, task[0], builder.domains.lower(task[1]), later)
+    builder.add_difference(guard, task[0], builder.domains.lower(task[1]) + gap, later)
     if is_flexible:
-        builder.add_sum_at_most(guard, [task[0], task[1], later], [1, 1, -1], 0)
+        builder.add_sum_at_most(guard, [task[0], task[1], later], [1, 1, -1], -gap)

@@ -27,6 +27,10 @@ class Tasks:
         self.presences = vec[i64]()
         self.orders = vec[i64]()
         """Empty, or for each pair a literal that implies that both take place in that order."""
+        self.gaps = vec[i64]()
+        """Empty, or for each pair the least time from the end of one to the start of the other."""
+        self.numbers: list[int] = []
+        """The place of each in its row."""
 
     def add(self, start: i64, duration: i64, demand: i64, presence: i64) -> None:
         domains = self.domains
@@ -44,6 +48,9 @@ class Tasks:
         self.durations = append(self.durations, duration)
         self.demands = append(self.demands, demand)
         self.presences = append(self.presences, presence)
+
+    def gap(self, first: i64, second: i64) -> i64:
+        return self.gaps[first * self.size + second] if len(self.gaps) > 0 else i64(0)
 
     def takes_place(self, task: i64) -> bool:
         domains = self.domains
@@ -90,4 +97,6 @@ def read_tasks(
             demands[task],
             builder.literal(present[task]),
         )
+        if tasks.size > len(tasks.numbers):
+            tasks.numbers.append(task)
     return tasks

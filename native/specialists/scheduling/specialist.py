@@ -7,19 +7,21 @@ from mypy_extensions import i64
 from unanim.native.kernel.literals import NONE
 from unanim.native.loading.builder import Builder
 from unanim.native.loading.load import allows_learning
-from unanim.native.problem import NOT_EQUAL, Problem
+from unanim.native.problem import EQUAL, NOT_EQUAL, Problem
 from unanim.native.rows.functions import Maximum
-from unanim.native.rows.resources import TaskRow
+from unanim.native.rows.resources import Calendar, Changeovers, Reservoir, SetupTimes, TaskRow
 from unanim.native.settings import SLICE, Settings
 from unanim.native.specialists.scheduling.bounds.balance import Balance
 from unanim.native.specialists.scheduling.bounds.loads import Loads
 from unanim.native.specialists.scheduling.bounds.preemption import least_finish
+from unanim.native.specialists.scheduling.choices.setups import MAX_TABLED_WAYS
 from unanim.native.specialists.scheduling.choices.shop import Shop, find_shop, may_have_choices
 from unanim.native.specialists.scheduling.clashes import Clashes
 from unanim.native.specialists.scheduling.graph import NEVER
 from unanim.native.specialists.scheduling.heuristics.evolution import Evolution, Schedule
 from unanim.native.specialists.scheduling.heuristics.modes import only_modes
 from unanim.native.specialists.scheduling.heuristics.serial import Packing, SerialScheduler
+from unanim.native.specialists.scheduling.lists.specialist import ListScheduler
 from unanim.native.specialists.scheduling.network import TemporalNetwork
 from unanim.native.specialists.scheduling.resources import (
     Order,
@@ -49,6 +51,10 @@ PATIENCE: Final = 60
 
 MAX_PATIENCE: Final = 1 << 25
 BALANCE_PATIENCE: Final = 1 << 27
+MAX_GOAL_TERMS: Final = 2
+"""An objective of more terms is no makespan, and list scheduling leads."""
+MAX_TASKS_BESIDE_LISTS: Final = 300
+"""With more, reading the shop a second time would hold up the first schedule."""
 
 
 @final
@@ -69,6 +75,8 @@ class Scheduler(Specialist):
         super().__init__("scheduling", EXPERT, 0)
         self.is_opening = True
         self.learning = True
+        self.searches = True
+        """Otherwise it only bounds."""
         self.problem = problem
         self.settings = settings
         self.disjunctions = disjunctions
@@ -153,6 +161,8 @@ class Scheduler(Specialist):
                 self.loads = Loads(shop, network, self.goal_bound)
                 self.goal_bound = self._within_reach(self.loads.bound)
         self._raise_bound(incumbent)
+        if not self.searches:
+            return
         self.settings.pace(network.size)
         modes = shop.layout() if shop else only_modes(network)
         self.settings.pace(network.size)
@@ -279,16 +289,48 @@ def find_scheduler(problem: Problem, settings: Settings) -> list[Specialist]:
         return []
     disjunctions = find_disjunctions(problem)
     may_choose = may_have_choices(problem)
-    if not (rows or disjunctions or may_choose):
+    is_beyond = _has_rows_for_lists(problem)
+    if not (rows or disjunctions or may_choose or is_beyond):
         return []
     if not allows_learning(problem):
         settings.log("scheduling does not run: a variable's magnitude is past 2^37")
         return []
+    tasks = len({start for row in rows for start in row.starts})
+    leads = is_beyond or (tasks > 0 and len(problem.costs or problem.objective) > MAX_GOAL_TERMS)
+    found: list[Specialist] = []
+    if leads or _has_maximum_delays(problem):
+        found.append(ListScheduler(problem, settings, tasks, leads))
+    if leads and tasks > MAX_TASKS_BESIDE_LISTS:
+        found[0].learning = True
+        return found
     shop = find_shop(problem, settings) if may_choose else None
     if not (rows or disjunctions or shop):
-        return []
+        return found
     resources = [resource_of(problem, row) for row in rows]
     scheduler = Scheduler(problem, settings, resources, disjunctions, shop)
     if not scheduler.starts:
-        return []
-    return [scheduler, Balancer(scheduler)] if shop else [scheduler]
+        return found
+    scheduler.is_opening = not leads or len(disjunctions) > 0
+    scheduler.searches = not is_beyond
+    return [scheduler, Balancer(scheduler), *found] if shop else [scheduler, *found]
+
+
+def _has_rows_for_lists(problem: Problem) -> bool:
+    """Whether there are resources that only list scheduling knows."""
+    for row in problem.rows:
+        if isinstance(row, Calendar | Changeovers | Reservoir):
+            return True
+        if isinstance(row, SetupTimes) and len(row.starts) > MAX_TABLED_WAYS:
+            return True
+    return False
+
+
+def _has_maximum_delays(problem: Problem) -> bool:
+    """Whether a row keeps one start from being too long after another."""
+    starts = {start for row in problem.index.rows_of(TaskRow) for start in row.starts}
+    for row in problem.index.plain():
+        if len(row.variables) <= 3 and sum([each in starts for each in row.variables]) == 2:
+            others = [weight for each, weight in row.terms() if each not in starts]
+            if row.relation == EQUAL or row.bound > 0 or min(others, default=0) < 0:
+                return True
+    return False

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from itertools import combinations, pairwise
+from typing import Any
 
 import unanim as cp
 from unanim.harness.fuzzing.planted.plant import Plant, shape
@@ -91,6 +92,56 @@ def shop(plant: Plant) -> cp.Expr:
     plant.complete(planted)
     cost = plan.makespan if plant.flip(0.6) else _time_cost(plant, ends)
     return cost + cp.sum(extras) if has_optional or plant.flip(0.15) else cost
+
+
+@shape
+def factory(plant: Plant) -> cp.Expr:
+    """A shop on shifts, with pauses and due dates, and perhaps setters, stock or blocking."""
+    has_setups, has_stock, has_waits = plant.flip(0.6), plant.flip(0.5), plant.flip(0.3)
+    data = Shop(plant, plant.flip(0.5), has_setups)
+    shift, night = plant.number(3, 3 + data.horizon), plant.pick(0, 1, 7)
+
+    def clock(time: int) -> int:
+        return time + night * (time // shift)
+
+    plan, prefix = cp.Schedule(plant.model, clock(data.horizon) + 1), plant.name("factory")
+    hours = cp.Calendar([(0, shift)], every=shift + night)
+    extras: dict[str, Any] = {"calendar": hours, "neighbours": plant.flip(0.1)}
+    if has_setups:
+        extras["setup"] = {a: dict(enumerate(row)) for a, row in enumerate(data.setups)}
+        extras["setup_cost"] = plant.pick(None, 3)
+        busy = _peak([(each.start - 6, each.start, 1) for each in data.operations])
+        extras["setup_on"] = plant.pick(None, plan.resource(f"{prefix}setters", busy))
+    machines = [plan.resource(f"{prefix}m{number}", **extras) for number in data.machines]
+    arrivals = [(clock(plant.number(0, job[0].start)), 2) for job in data.jobs]
+    steel = plan.stock(f"{prefix}steel", deliveries=arrivals)
+    parts = plan.stock(f"{prefix}parts", capacity=len(data.jobs))
+    planted = []
+    for number, job in enumerate(data.jobs):
+        tasks: list[cp.Task] = []
+        for step, operation in enumerate(job):
+            is_last = step == len(job) - 1
+            task = plan.task(
+                f"{prefix}j{number}s{step}",
+                modes={machines[each]: time for each, time in operation.durations.items()},
+                kind=operation.kind,
+                job=number,
+                pauses=operation.start // shift < (operation.end - 1) // shift or plant.flip(),
+                takes={steel: 2 * (step == 0), parts: is_last and step > 0} if has_stock else {},
+                makes={parts: step == 0} if has_stock else {},
+            )
+            start = clock(operation.start)
+            planted += [task.start == start, task.uses(machines[operation.machine])]
+            plant.decisions += [task.start, task.uses(plant.pick(*machines))]
+            if has_waits and step > 0 and job[step - 1].end == operation.start:
+                plan.block(tasks[-1], task)
+                plant.add(tasks[-1].before(task, max_delay=night + plant.slack()))
+            tasks.append(task)
+        plant.add(plan.chain(tasks))
+        plan.job(number, due=plant.number(0, clock(job[-1].end)), weight=plant.number(1, 4))
+    plant.complete(planted)
+    late = plan.tardiness(plant.pick(None, hours))
+    return plan.setup_cost + plant.pick(plan.makespan, late, late, late + plan.earliness())
 
 
 @shape

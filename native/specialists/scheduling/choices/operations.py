@@ -14,10 +14,11 @@ ITEMS_PER_WAY: Final = 32
 
 @final
 class Holding:
-    def __init__(self, resource: int, duration: int, demand: int) -> None:
+    def __init__(self, resource: int, duration: int, demand: int, kind: int) -> None:
         self.resource = resource
         self.duration = duration
         self.demand = demand
+        self.kind = kind
 
 
 @final
@@ -41,7 +42,7 @@ class Way:
             else:
                 duration = case.lower(request.duration)
             if duration > 0 and demand > 0:
-                self.holdings.append(Holding(request.resource, duration, demand))
+                self.holdings.append(Holding(request.resource, duration, demand, request.kind))
                 self.duration = max(self.duration, duration)
         self.machine = NOTHING
         """The machine among its resources whose order and set-ups are followed."""

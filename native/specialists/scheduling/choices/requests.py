@@ -7,9 +7,10 @@ from mypy_extensions import i64
 
 from unanim.native.analysis.graph import CliqueCover, Graph
 from unanim.native.problem import Problem
-from unanim.native.rows.resources import Cumulative, NoOverlap2d, TaskRow
+from unanim.native.rows.resources import Cumulative, NoOverlap2d, SetupTimes, TaskRow
 from unanim.native.specialists.scheduling.choices.links import Conditionals, Link
 from unanim.native.specialists.scheduling.resources import CLIQUE_WORK, capacity_of
+from unanim.native.support.changeovers import KindTable
 from unanim.native.support.union_find import UnionFind
 
 NOTHING: Final = -1
@@ -36,6 +37,7 @@ class Request:
         self.links: list[Link] = []
         self.demand = NOTHING
         """A variable, or `NOTHING` for one unit."""
+        self.kind = NOTHING
 
 
 @final
@@ -46,6 +48,8 @@ class Requests:
         self.capacities: list[int] = []
         self.doubtful: set[int] = set()
         """The resources that are only a guess, and so must give no bound."""
+        self.setups: dict[int, KindTable] = {}
+        """For each machine whose row has set-up times."""
         for row in problem.rows:
             if isinstance(row, TaskRow):
                 self._read_resource(row)
@@ -62,6 +66,8 @@ class Requests:
         problem = self.problem
         present = row.present
         resource = self._new_resource(capacity_of(problem, row))
+        if isinstance(row, SetupTimes):
+            self.setups[resource] = KindTable(row.table)
         for task in range(len(present)):
             selector = max(present[task], ~present[task])
             value = 1 if present[task] >= 0 else 0
@@ -69,6 +75,7 @@ class Requests:
                 request = Request(resource, row.starts[task], self._if_open(selector), value)
                 request.duration = row.durations[task]
                 request.demand = row.demands[task] if isinstance(row, Cumulative) else NOTHING
+                request.kind = row.kinds[task] if isinstance(row, SetupTimes) else NOTHING
                 self.all.append(request)
 
     def _if_open(self, selector: int) -> int:

@@ -5,14 +5,18 @@ from typing import Final, final
 from librt.vecs import vec
 from mypy_extensions import i64
 
+from unanim.native.propagators.scheduling.no_overlap import MAX_PAIRED_TASKS
 from unanim.native.specialists.scheduling.choices.cases import Case
 from unanim.native.specialists.scheduling.choices.links import Conditionals, Link
 from unanim.native.specialists.scheduling.choices.operations import Operation, Operations, Way
 from unanim.native.specialists.scheduling.choices.requests import NOTHING
 from unanim.native.specialists.scheduling.precedences import MAX_GAP
 from unanim.native.support.buffers import filled
+from unanim.native.support.changeovers import KindTable, least_gaps
 
 MAX_WAYS: Final = 4096
+MAX_TABLED_WAYS: Final = 512
+"""The set-ups of a row with more tasks are left to list scheduling, which needs no square table."""
 
 
 @final
@@ -48,6 +52,10 @@ def find_machines(operations: Operations) -> dict[int, Machine]:
     for first, second in conditionals.pairs:
         paired += [operations.anchored(first), operations.anchored(second)]
     machines = _assign_machines(operations, paired)
+    for resource, table in operations.requests.setups.items():
+        if resource in machines:
+            _note_table(machines[resource], resource, table)
+            operations.settings.checkpoint()
     unexplained: list[Link] = []
     for single in conditionals.singles:
         link = operations.anchored(single)
@@ -64,6 +72,31 @@ def find_machines(operations: Operations) -> dict[int, Machine]:
         if (link.after, link.before) in directions:
             _note_setups(link, None, operations, machines)
     return machines
+
+
+def _note_table(machine: Machine, resource: int, table: KindTable) -> None:
+    """A set-up is sure only as far as no task of any kind could shorten it by coming between."""
+    holdings = [
+        next(each for each in way.holdings if each.resource == resource) for way in machine.ways
+    ]
+    kinds = [holding.kind for holding in holdings]
+    size = len(kinds)
+    if size > MAX_TABLED_WAYS:
+        return
+    is_small = table.width <= MAX_PAIRED_TASKS
+    others = list(range(table.width)) if is_small else []
+    least = (
+        least_gaps(table, kinds + others, [1] * (size + len(others)))[0] if is_small else vec[i64]()
+    )
+    for before in machine.ways:
+        spare = before.duration - holdings[before.slot].duration
+        for after in machine.ways:
+            if before is not after and min(kinds[before.slot], kinds[after.slot]) != NOTHING:
+                setup = table.between(kinds[before.slot], kinds[after.slot])
+                machine.note(before, after, int(setup) - spare, False)
+                if is_small:
+                    gap = least[before.slot * (size + len(others)) + after.slot]
+                    machine.note(before, after, int(gap) - spare, True)
 
 
 def _is_precedence(link: Link, source: Operation, target: Operation | None) -> bool:
@@ -100,6 +133,8 @@ def _assign_machines(operations: Operations, links: list[Link]) -> dict[int, Mac
             starts = users[resource]
             linked = sum([len(targets[start] & starts) for start in starts if start in targets])
             densities[resource] = linked / (len(starts) * len(starts))
+    for resource in machines:
+        densities[resource] += float(resource in operations.requests.setups)
     for operation in everything:
         for way in operation.ways:
             held = [holding.resource for holding in way.holdings if holding.resource in machines]

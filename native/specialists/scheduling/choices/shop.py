@@ -7,7 +7,7 @@ from mypy_extensions import i64
 
 from unanim.native.analysis.costs import sole_definition
 from unanim.native.problem import AT_MOST, EQUAL, UNGUARDED, Linear, Problem
-from unanim.native.rows.resources import Cumulative, NoOverlap2d, TaskRow
+from unanim.native.rows.resources import Cumulative, NoOverlap2d, SetupTimes, TaskRow
 from unanim.native.settings import Settings
 from unanim.native.specialists.scheduling.choices.couplings import Couplings
 from unanim.native.specialists.scheduling.choices.links import Conditionals, Link
@@ -59,13 +59,13 @@ def _has_guarded_order(problem: Problem) -> bool:
 
 
 def _has_open_task(problem: Problem) -> bool:
-    """Whether a task's presence, duration, demand or lane may be a choice."""
+    """Whether a task's presence, duration, demand or lane may be a choice, or it has set-ups."""
     for row in problem.index.rows_of(TaskRow):
         demands = row.demands if isinstance(row, Cumulative) else []
         for variable in row.durations + demands + row.variables_in("present"):
             if problem.lower[variable] < problem.upper[variable]:
                 return True
-    return len(problem.index.rows_of(NoOverlap2d)) > 0
+    return len(problem.index.rows_of(NoOverlap2d)) + len(problem.index.rows_of(SetupTimes)) > 0
 
 
 @final

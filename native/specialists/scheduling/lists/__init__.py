@@ -1,0 +1,1 @@
+"""Searches over lists of activities, for any objective and all declared kinds of resource."""

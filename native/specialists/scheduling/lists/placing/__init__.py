@@ -1,0 +1,1 @@
+"""Turns a list of activities into a schedule."""

@@ -1,0 +1,1 @@
+"""Reads a problem as activities, their options and the arcs between them."""

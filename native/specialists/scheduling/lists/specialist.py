@@ -1,0 +1,108 @@
+"""List scheduling as a worker."""
+
+from typing import Final, final
+
+from mypy_extensions import i64
+
+from unanim.native.problem import Problem
+from unanim.native.settings import Settings
+from unanim.native.specialists.scheduling.lists.activities import POINTS, START
+from unanim.native.specialists.scheduling.lists.appraisal import appraisal_of
+from unanim.native.specialists.scheduling.lists.reading.plant import is_placed, read_plant
+from unanim.native.specialists.scheduling.lists.search import ListSearch, Outcome
+from unanim.native.workers.incumbent import Incumbent
+from unanim.native.workers.roles import EXPERT, LOCAL
+from unanim.native.workers.worker import Specialist
+
+WORK_PER_VARIABLE: Final = 400
+"""What reading the problem takes."""
+PATIENCE: Final = 4000
+"""Work, per squared task."""
+MAX_PATIENCE: Final = 1 << 31
+OPENING: Final = 16
+"""It works alone until it has gained nothing for this part of its patience."""
+WORK_PER_CHECK: Final = 12
+"""It searches for so many times the work of checking a schedule before it offers the next."""
+
+
+@final
+class ListScheduler(Specialist):
+    """If it `leads`, no other heuristic knows all the resources or the objective."""
+
+    def __init__(self, problem: Problem, settings: Settings, tasks: int, leads: bool) -> None:
+        patience = min(PATIENCE * tasks * tasks, MAX_PATIENCE)
+        super().__init__(
+            "list scheduling", EXPERT if leads else LOCAL, patience if leads else patience >> 4
+        )
+        self.problem = problem
+        self.settings = settings
+        self.is_opening = leads
+        self.search: ListSearch | None = None
+        self.seen: Outcome | None = None
+        self.offered: Outcome | None = None
+        self.offer_due: i64 = 0
+        self.improvements = 0
+        self.is_trusted = True
+        """Whether the engine took its last schedule as it was."""
+
+    def covered_rows(self) -> list[object]:
+        return [row for row in self.problem.rows if is_placed(row)]
+
+    def step(self, incumbent: Incumbent, work: i64) -> None:
+        search = self.search or self._read()
+        if search is None:
+            self.is_retired = True
+            return
+        before = search.work() if self.search is not None else i64(0)
+        if self.search is None and self.settings.hint:
+            search.adopt(self.settings.hint)
+        self.search = search
+        if incumbent.solution is not None and incumbent.improvements > self.improvements:
+            search.adopt(dict(enumerate(incumbent.solution)))
+            self.spent += 20 * len(incumbent.solution)
+        search.run(work)
+        self.spent += search.work() - before
+        best = search.best
+        if best is not self.seen and self.is_trusted:
+            self.note_progress()
+        self.seen = best
+        if best is not None and best is not self.offered and self.spent >= self.offer_due:
+            self.offered = best
+            is_last_hope = incumbent.solution is None and not search.is_dispatching()
+            if best.violation == 0.0 or is_last_hope:
+                self._offer(incumbent, search, best)
+        self.improvements = incumbent.improvements
+        is_gaining = self.idle() < self.patience // OPENING and self.is_trusted
+        is_feasible = best is not None and best.violation == 0.0
+        self.is_opening = self.is_opening and (
+            search.is_dispatching() or (is_gaining and is_feasible)
+        )
+
+    def _read(self) -> ListSearch | None:
+        self.spent += WORK_PER_VARIABLE * len(self.problem.lower)
+        found = read_plant(self.problem, self.settings)
+        appraisal = None if found is None else appraisal_of(found[0], found[1], self.settings)
+        if found is None or appraisal is None:
+            self.settings.log("list scheduling does not run: it cannot read the tasks")
+            return None
+        search = ListSearch(found[0], appraisal, self.settings)
+        return search if search.can_move() else None
+
+    def _offer(self, incumbent: Incumbent, search: ListSearch, outcome: Outcome) -> None:
+        """If other constraints rule out its times, keep only its options and its order."""
+        options: dict[int, int] = {}
+        starts: dict[int, int] = {}
+        for activity in search.serial.activities:
+            values = activity.options[outcome.chosen[activity.number]].values
+            for at in range(0, len(values), 2):
+                options[values[at]] = values[at + 1]
+            starts[activity.start] = outcome.times[POINTS * activity.number + START]
+        graph = search.appraisal.graph
+        is_priced = all(graph.costs[variable] != 0 for variable in self.problem.objective)
+        if is_priced and outcome.objective >= incumbent.objective:
+            return
+        before = incumbent.offer_work
+        self.is_trusted = outcome.violation == 0.0 and incumbent.offer(options | starts)
+        if not self.is_trusted:
+            incumbent.offer(options, sorted(starts, key=starts.__getitem__))
+        self.offer_due = self.spent + WORK_PER_CHECK * (incumbent.offer_work - before)

@@ -1,0 +1,90 @@
+import pytest
+
+import unanim as cp
+from unanim.models import fjsp, jobshop, rcpsp
+
+FLEXIBLE = "2 2\n2 2 0 3 1 5 1 1 4\n1 2 0 4 1 6\n"
+UNEVEN = "2 3\n0 3 1 4\n1 5 2 1 0 2\n"
+EVEN = "2 2\n0 3 1 4\n1 5 0 2\n"
+MULTI_MODE = """\
+jobs (incl. supersource/sink ):  3
+  - renewable                 :  1   R
+  - nonrenewable              :  1   N
+PRECEDENCE RELATIONS:
+jobnr.    #modes  #successors   successors
+   1        1          1           2
+   2        2          1           3
+   3        1          0
+REQUESTS/DURATIONS:
+jobnr. mode duration  R 1  N 1
+  1      1     0       0    0
+  2      1     2       2    9
+         2     5       1    3
+  3      1     0       0    0
+RESOURCEAVAILABILITIES:
+  R 1  N 1
+    2    6
+"""
+PATTERSON = "4 1\n\n3\n\n0 0 2 2 3\n4 2 1 4\n3 2 1\n4\n0 0 0\n"
+LAGS = """\
+2 1 0 0
+0 1 2 1 2 [0] [0]
+1 1 2 2 3 [6] [4]
+2 1 2 1 3 [-7] [3]
+3 1 0
+0 1 0 0
+1 1 4 1
+2 1 3 1
+3 1 0 0
+2
+"""
+
+
+def read(problem, text, folder):
+    (folder / "shop.txt").write_text(text)
+    return problem.read(folder / "shop.txt")
+
+
+@pytest.mark.parametrize(
+    ("problem", "text", "makespan"),
+    [
+        (fjsp, FLEXIBLE, 7),
+        (jobshop, UNEVEN, 9),
+        (rcpsp, MULTI_MODE, 5),
+        (rcpsp, MULTI_MODE.replace("2    6", "2    9"), 2),
+        (rcpsp, PATTERSON, 7),
+        (rcpsp, LAGS, 9),
+        (rcpsp, LAGS.replace("[-7]", "[-5]"), None),
+    ],
+)
+def test_the_usual_layouts_give_their_optima(tmp_path, problem, text, makespan):
+    built = read(problem, text, tmp_path).build()
+    result = built.model.solve()
+    assert result.objective == makespan
+    assert makespan is None or f"makespan {makespan}" in built.display(result)
+
+
+def test_a_file_may_hold_several_job_shops(tmp_path):
+    parts = [f" instance {k}\n +++\n A 2x2 shop\n{text} +++\n" for k, text in enumerate([EVEN, UNEVEN])]
+    shops = read(jobshop, "This file has 2 shops.\n" + "".join(parts) + "+++ EOF +++\n", tmp_path)
+    assert [shop.build().model.solve().objective for shop in shops] == [9, 9]
+
+
+@pytest.mark.parametrize(
+    ("problem", "text", "message"),
+    [
+        (jobshop, FLEXIBLE, "reads as a flexible job shop, so give it to `fjsp`"),
+        (jobshop, "2 2\n2 1 1 3 1 2 4 \n1 1 1 4\n", "reads as a flexible job shop"),
+        (jobshop, MULTI_MODE, "reads as a PSPLIB project"),
+        (fjsp, LAGS, "reads as a ProGen/max project"),
+        (fjsp, PATTERSON, "Patterson"),
+        (rcpsp, EVEN, "reads as a job shop"),
+        (jobshop, EVEN.removesuffix(" 0 2\n"), "line 3: expected 4 values"),
+        (fjsp, FLEXIBLE.replace("1 6", "2 6"), "line 3: machine 2 does not exist"),
+        (rcpsp, MULTI_MODE.replace("         2     5       1    3\n", ""), "next mode of job 2"),
+        (rcpsp, LAGS.replace(" [4]", ""), "line 3: "),
+    ],
+)
+def test_a_wrong_file_is_named(tmp_path, problem, text, message):
+    with pytest.raises(cp.ModelError, match=message):
+        read(problem, text, tmp_path)
