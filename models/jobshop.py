@@ -68,5 +68,7 @@ def _shop(text: Text) -> Instance:
     """Jobs of different lengths fit no array, and make a flexible shop without choices."""
     if not jsplib.is_uneven(text):
         return JobShop(*parsed(text, jsplib.parse, "jobshop"))
-    refuse_other_formats(text, "jobshop", f"{text.lines[0].source}: the jobs differ in length, and ")
+    refuse_other_formats(
+        text, "jobshop", f"{text.lines[0].source}: the jobs differ in length, and "
+    )
     return FlexibleShop(jsplib.parse_uneven(text))

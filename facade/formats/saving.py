@@ -8,8 +8,8 @@ from functools import cache, partial
 from pathlib import Path, PurePath
 from typing import Any
 
-from unanim.catalogue.elements import Table
 from unanim.aggregates import key_of
+from unanim.catalogue.elements import Table
 from unanim.errors import ModelError
 from unanim.expressions.arrays.axes import LabelledShape
 from unanim.expressions.base import Expr

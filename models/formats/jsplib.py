@@ -12,7 +12,9 @@ from unanim.models.formats.text import Column, Text, counted, table
 def instances(text: Text) -> list[Text]:
     """The OR-Library has many in a file, each from a line `instance NAME` to a line of `+`."""
     lines = text.lines
-    firsts = [k for k, line in enumerate(lines) if [w.lower() for w in line.words[:-1]] == ["instance"]]
+    firsts = [
+        k for k, line in enumerate(lines) if [w.lower() for w in line.words[:-1]] == ["instance"]
+    ]
     parts = []
     for first, after in zip(firsts, [*firsts[1:], len(lines)], strict=False):
         parts.append(copy(text))

@@ -1,4 +1,4 @@
-"""Projects as plain data, and the two layouts that have only numbers: Patterson's and ProGen/max."""
+"""Projects as plain data, and the layouts that have only numbers: Patterson's and ProGen/max."""
 
 from typing import NamedTuple
 
@@ -42,7 +42,9 @@ def parse_patterson(text: Text) -> ProjectData:
         pairs += [(task, after - 1) for after in numbers.take(count, "a successor", 1, tasks)]
     numbers.finish()
     none = rows_of([], 3)
-    return ProjectData(rows_of(modes, 2 + resources), capacities, none[:, 0], rows_of(pairs, 2), none)
+    return ProjectData(
+        rows_of(modes, 2 + resources), capacities, none[:, 0], rows_of(pairs, 2), none
+    )
 
 
 def parse_progen(text: Text) -> ProjectData:

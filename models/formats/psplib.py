@@ -1,21 +1,27 @@
 """Projects in PSPLIB's formats: `.sm` with one mode for each job, and `.mm` with several."""
 
 import re
-from collections.abc import Sequence
 from graphlib import CycleError, TopologicalSorter
 
 import numpy as np
 
 from unanim.models.base.checks import MAX_ENTRIES, MAX_ITEMS, Integers
 from unanim.models.formats.projects import ProjectData, rows_of
-from unanim.models.formats.text import Column, Line, Text, counted, is_number, quoted, table
+from unanim.models.formats.text import Line, Text, counted, is_number, quoted
 
 PRECEDENCES = "PRECEDENCE RELATIONS"
 REQUESTS = "REQUESTS/DURATIONS"
 CAPACITIES = "RESOURCEAVAILABILITIES"
 PROJECT = "PROJECT INFORMATION"
 # The horizon only bounds the optimum; the others tell how the file was generated.
-_KNOWN_SETTINGS = ("jobs", "renewable", "nonrenewable", "horizon", "filewithbasedata", "initialvalue")
+_KNOWN_SETTINGS = (
+    "jobs",
+    "renewable",
+    "nonrenewable",
+    "horizon",
+    "filewithbasedata",
+    "initialvalue",
+)
 _ONLY_VALUES = {"projects": 1, "doublyconstrained": 0}
 
 Section = tuple[Line, list[Line]]

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import TypeVar
 
-from unanim.errors import ModelError
+from unanim import ModelError
 from unanim.models.formats import fjsplib, jsplib, projects, psplib
 from unanim.models.formats.text import Text
 
@@ -33,4 +33,6 @@ def refuse_other_formats(text: Text, problem: str, preface: str) -> None:
         except ModelError:
             continue
         if is_other:
-            raise ModelError(f"{preface}the file reads as {title}, so give it to `{other}`") from None
+            raise ModelError(
+                f"{preface}the file reads as {title}, so give it to `{other}`"
+            ) from None

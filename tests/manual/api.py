@@ -26,9 +26,13 @@ INTERNAL = {
     "Checker": {"complaint"},
     "Definition": {"is_built_in"},
     "Loads": {"readings"},
-    "Resource": {"book", "check", "constraint", "units_lost"},
+    "Calendar": {"periods"},
+    "Dated": {"ending", "present_lateness"},
+    "Job": {"asked", "is_declared", "latest_end"},
+    "Resource": {"check", "closures", "is_closed_by", "lose", "outages_until", "setup_on", "tables"},
+    "Stock": {"constraint"},
     "Rule": {"positions"},
-    "Task": {"bookings", "definitions"},
+    "Task": {"definitions", "hold", "in_modes", "span", "variables", "work"},
     "Times": {"readings"},
     "Trace": {"board", "names", "problem"},
     "Expr": {"as_constraint", "operands", "recipe"},
@@ -40,7 +44,7 @@ UNDESCRIBED = {
     "Resource": {"capacity", "name"},
     "Task": {"duration", "end", "job", "kind", "name", "present", "start"},
 }
-MADE_BY_USERS = {"Backend", "Fleet", "Mode", "Model", "Schedule"}
+MADE_BY_USERS = {"Backend", "Calendar", "Fleet", "Mode", "Model", "Schedule"}
 NOT_FOLLOWED = {"Indexer", "Place", "Row", "SearchAdvice"}
 
 

@@ -65,7 +65,9 @@ def test_the_usual_layouts_give_their_optima(tmp_path, problem, text, makespan):
 
 
 def test_a_file_may_hold_several_job_shops(tmp_path):
-    parts = [f" instance {k}\n +++\n A 2x2 shop\n{text} +++\n" for k, text in enumerate([EVEN, UNEVEN])]
+    parts = [
+        f" instance {k}\n +++\n A 2x2 shop\n{text} +++\n" for k, text in enumerate([EVEN, UNEVEN])
+    ]
     shops = read(jobshop, "This file has 2 shops.\n" + "".join(parts) + "+++ EOF +++\n", tmp_path)
     assert [shop.build().model.solve().objective for shop in shops] == [9, 9]
 
