@@ -62,15 +62,19 @@ class Task(Dated):
     ) -> None:
         """`maker` has the `int_var` and `bool_var` of a model."""
         super().__init__(setting, f"task {name!r}", details.due, details.weight)
-        self.name, self.number, self.details = name, number, details
-        self.kind, self.job, self.ways = details.kind, details.job, details.ways
+        self.name = name
+        self.number = number
+        """Its place among the schedule's tasks, from 0."""
+        self.kind = details.kind
+        self.job = details.job
+        self.details, self.ways = details, details.ways
         self.present = present
         self.is_optional = not (is_constant(present) and present.lower == 1)
         self.variables: list[Expr] = []
         """Those that it has made, in order."""
         self._maker = maker
         self.start = self._int_var("start", 0, setting.horizon)
-        self.modes = {mode: self._flag(mode) for mode in self.ways}
+        self.modes: dict[Hashable, BoolExpr] = {mode: self._flag(mode) for mode in self.ways}
         """For each mode, by name, whether the task is done that way."""
         self._lengths = [way.duration for way in self.ways.values()]
         self.work = self._work_if_present()
