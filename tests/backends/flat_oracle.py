@@ -8,7 +8,7 @@ from unanim.flat import AT_MOST, EQUAL, NOT_EQUAL, UNGUARDED
 RELATIONS = {AT_MOST: operator.le, EQUAL: operator.eq, NOT_EQUAL: operator.ne}
 DATA = {"offsets", "values", "strength", "ignored", "strict", "rows", "sizes"}
 DATA |= {"transitions", "start", "accepting", "table", "columns"}
-DATA |= {"opens", "closes", "pauses", "waits", "kinds", "first", "backward"}
+DATA |= {"opens", "closes", "pauses", "waits", "kinds", "first"}
 DATA |= {"changes", "least", "most"}
 LITERALS = {"literals", "present"}
 
@@ -158,7 +158,7 @@ def truth(literal, values):
 
 def row_holds(row, values):
     def value_of(name, argument):
-        if name in DATA:
+        if name in DATA or isinstance(argument, bool):
             return argument
         if name in LITERALS:
             return [truth(literal, values) for literal in argument]

@@ -12,7 +12,7 @@ from unanim.benchmarks.peers import preparation
 from unanim.models import colouring, golomb, jobshop, magic_square, queens, rcpsp, sudoku, tsp
 
 
-@pytest.fixture(params=[name for name in peers.NAMES if name != "peer:pyjobshop"])
+@pytest.fixture(params=["peer:cpsat", "peer:gecode", "peer:chuffed"])
 def peer(request):
     try:
         peers.load(request.param)
