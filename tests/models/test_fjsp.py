@@ -71,7 +71,7 @@ def test_files_are_read_as_people_save_them(tmp_path, text):
     [
         (" 2 6\n", " 2\n", "line 3: the data ends without a duration"),
         (" 2 6\n", " 2 6 7\n", "line 3: more data"),
-        ("2 1 4", "2 0 4", "line 2: a machine must be from 1 to 3"),
+        ("2 1 4", "2 0 4", "line 2: machine 3 does not exist, as the 3 count from 0"),
         ("4 3 2", "4 1 2", "line 2: operation 1 lists machine 1 twice"),
         ("2 5", "2 5.5", "line 2: a duration must be a whole number"),
         ("2 3 1.5", "3 3 1.5", "line 3: expected 3 jobs, found 2"),
