@@ -11,6 +11,7 @@ from unanim.harness.shrinking.trials import Trials
 from unanim.harness.solvers import BackendSolver, choose_solvers
 from unanim.harness.verdict import Answer, Fault, RunStatus, Sense, Solution, find_faults
 from unanim.model import Model
+from unanim.modelling.problem import DEFINITIONS
 from unanim.reals.values import shown
 from unanim.result import Status
 
@@ -67,7 +68,9 @@ class Explaining(Watched):
         explanation = model.explain(repairs=False, **arguments)
         if explanation.status is not Status.INFEASIBLE:
             return Attempt(Answer(RunStatus.UNKNOWN))
-        conflict = model.subset([], objective=False)
+        # A conflict takes what defines the tasks for granted, and does not list it.
+        given = [each for each in model.constraints if each.name == DEFINITIONS]
+        conflict = model.subset(given, objective=False)
         conflict.add(member.expression for member in explanation.conflict)
         if conflict.solve(**arguments):
             raise BackendError("the conflict that it gives has a solution")

@@ -123,3 +123,15 @@ def test_a_hint_follows_its_variable_into_a_smaller_model():
 def test_an_unknown_kind_of_model_is_refused():
     with pytest.raises(cp.ModelError, match=r"no 'fleets' models: choose from .*fleet,"):
         Checks([], 0, LIMITS, ["fleets"])
+
+
+def test_a_conflict_is_checked_with_the_definitions_of_its_tasks():
+    model = cp.Model()
+    plan = cp.Schedule(model, 20)
+    plan.resource("saw")
+    plan.resource("laser")
+    task = plan.task("cut", modes={"saw": 4, "laser": 6})
+    model.add(task.duration == 4, task.modes["laser"])
+    assert len(model.explain("native", repairs=False).conflict) == 2
+    (solver,) = map(Explaining.of, choose_solvers(["native"]))
+    assert examine(solver, model, LIMITS).status == "infeasible"
