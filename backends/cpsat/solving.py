@@ -107,11 +107,14 @@ def _search(proto: Proto, parameters: Any, reported: Sequence[int], progress: Pr
 def _attempt_first(
     proto: Proto, attempt: Any, parameters: Any, reported: Sequence[int], progress: Progress
 ) -> Events:
+    """Without presolve CP-SAT can refute a feasible model, so only the full search may refute."""
+    has_solution = False
     with closing(_search(proto, attempt, reported, progress)) as events:
         for event in events:
             if isinstance(event, Found):
+                has_solution = has_solution or bool(event.solutions)
                 yield event
-            elif event.exhausted:
+            elif event.exhausted and has_solution:
                 yield event
                 return
     yield from _search(proto, parameters, reported, progress)

@@ -218,3 +218,10 @@ def test_demands_that_share_a_crew_keep_all_solutions(cpsat, crew):
     first, second, size = model.int_var(1, 4), model.int_var(1, 4), model.int_var(2, crew)
     model.add(cp.cumulative([first, second, 0], [first, 1, 9], [2, size, crew - size], crew))
     assert model.count(backend=cpsat) == len(oracle.brute_force(model))
+
+
+def test_the_dive_refutes_nothing(cpsat):
+    model = cp.Model()
+    x, y = model.int_var(-1, 3), model.int_var(0, 1)
+    model.add(cp.subcircuit([0, x, x, 0]) >= 0, 2 * cp.element((0, 1), x) > y)
+    assert model.solve(cpsat)[x] == 1
