@@ -51,8 +51,6 @@ class PeerSolver(Solver):
             replace(self, problem="queens").attempt(tiny, settings)
 
     def attempt(self, case: Instance, settings: RunSettings) -> Attempt:
-        if settings.workers > 1 and self.name != "peer:cpsat":
-            raise UnsupportedError("the MiniZinc peers run on one worker only")
         outcome = peers.run(
             self.name,
             self.problem,

@@ -1,7 +1,6 @@
 """Schedule jobs whose operations each have a choice of machines, to finish all soonest."""
 
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -13,7 +12,7 @@ from unanim.models.base.instance import Built, Instance
 from unanim.models.formats import fjsplib
 from unanim.models.formats.shops import parsed
 from unanim.models.formats.text import Text
-from unanim.models.pictures.timetable import Timetable
+from unanim.models.pictures.timetable import presented_shop
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,33 +36,7 @@ class FlexibleShop(Instance):
             model.add(plan.chain(tasks), name="job order")
             ends.append(tasks[-1].end)
         model.minimize(cp.max(ends))
-
-        tasks = list(plan.tasks.values())
-        read = partial(_timetable, tasks)
-        return Built(
-            model,
-            {
-                "starts": cp.array([task.start for task in tasks]),
-                "chosen": cp.array([flag for task in tasks for flag in task.modes.values()]),
-            },
-            lambda result: read(result).draw(),
-            lambda result: _values(read(result)),
-            lambda result, axes: read(result).paint(axes),
-        )
-
-
-def _timetable(tasks: list[cp.Task], result: cp.Result) -> Timetable:
-    rows = [
-        (task.job, machine, result[task.start], result[task.end])
-        for task in tasks
-        for machine, is_chosen in task.modes.items()
-        if result[is_chosen]
-    ]
-    return Timetable(*np.array(rows).T)
-
-
-def _values(timetable: Timetable) -> dict[str, list[int]]:
-    return {"starts": timetable.starts.tolist(), "machines": timetable.machines.tolist()}
+        return presented_shop(plan)
 
 
 def make(

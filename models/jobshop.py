@@ -23,6 +23,12 @@ class JobShop(Instance):
     machines: Integers
     durations: Integers
 
+    @property
+    def choices(self) -> Integers:
+        """As a flexible shop has them."""
+        columns = (*np.indices(self.machines.shape), self.machines, self.durations)
+        return np.column_stack([column.ravel() for column in columns])
+
     def build(self) -> Built:
         model = cp.Model()
         starts = model.int_vars(0, int(self.durations.sum()), self.durations.shape, name="starts")
@@ -59,12 +65,12 @@ def make(
     return JobShop(routes, random.randint(1, longest + 1, routes.shape, dtype=np.int64))
 
 
-def read(path: str | Path) -> Instance | list[Instance]:
+def read(path: str | Path) -> JobShop | FlexibleShop | list[JobShop | FlexibleShop]:
     shops = [_shop(text) for text in jsplib.instances(Text.read(path))]
     return shops if len(shops) > 1 else shops[0]
 
 
-def _shop(text: Text) -> Instance:
+def _shop(text: Text) -> JobShop | FlexibleShop:
     """Jobs of different lengths fit no array, and make a flexible shop without choices."""
     if not jsplib.is_uneven(text):
         return JobShop(*parsed(text, jsplib.parse, "jobshop"))

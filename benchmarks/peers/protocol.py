@@ -1,16 +1,20 @@
 """What a peer is asked, and what it answers."""
 
 import time
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Protocol
+from typing import Protocol, TypeVar
 
 from unanim.errors import UnsupportedError
 from unanim.harness.results.improvements import Improvements
 from unanim.models import Instance
 
+Formulation = TypeVar("Formulation")
+
 
 @dataclass(frozen=True)
 class Job:
+    peer: str
     problem: str
     instance: Instance
     count: bool
@@ -24,6 +28,23 @@ class Job:
 
     def remaining(self) -> float | None:
         return None if self.time_limit is None else max(0.0, self.time_limit - self.elapsed())
+
+    def formulation(self, known: Mapping[type, Formulation]) -> Formulation:
+        """The one for this type of instance."""
+        if type(self.instance) not in known:
+            raise UnsupportedError(f"{self.peer} has no model of {self.problem} in this form")
+        return known[type(self.instance)]
+
+    def refuse_rules(self, *fields: str) -> None:
+        """Raise if the instance has any of these fields set, which the peer would ignore."""
+        for rule in fields:
+            stated = getattr(self.instance, rule, None)
+            if stated is not None and not (isinstance(stated, tuple) and not stated):
+                raise UnsupportedError(f"{self.peer} has no model of {self.problem} with {rule}")
+
+    def refuse_workers(self) -> None:
+        if self.workers > 1:
+            raise UnsupportedError(f"{self.peer} runs on one worker only")
 
     def refuse_counting(self) -> None:
         """For a model with an objective, whose bounds and symmetry breaking drop solutions."""

@@ -1,9 +1,7 @@
 """Runs shops through PyJobShop, on CP-SAT, with the settings that its users get."""
 
 import math
-from collections.abc import Callable
 from importlib import metadata
-from typing import Any
 
 import numpy as np
 
@@ -19,21 +17,6 @@ except ImportError as error:
     raise BackendError("peer:pyjobshop needs PyJobShop: pip install pyjobshop") from error
 
 
-def _flexible_choices(shop: FlexibleShop) -> Integers:
-    return shop.choices
-
-
-def _fixed_choices(shop: JobShop) -> Integers:
-    columns = (*np.indices(shop.machines.shape), shop.machines, shop.durations)
-    return np.column_stack([column.ravel() for column in columns])
-
-
-CHOICES: dict[str, Callable[[Any], Integers]] = {
-    "fjsp": _flexible_choices,
-    "jobshop": _fixed_choices,
-}
-
-
 class PyJobShopPeer:
     version = f"PyJobShop {metadata.version('pyjobshop')}, CP-SAT {metadata.version('ortools')}"
 
@@ -42,10 +25,11 @@ class PyJobShopPeer:
         _shop(np.array([[0, 0, 0, 1], [0, 0, 1, 2]])).solve(display=False, num_workers=1)
 
     def run(self, job: Job) -> Outcome:
-        if job.problem not in CHOICES:
-            raise UnsupportedError(f"peer:pyjobshop has no model of {job.problem}")
+        if not isinstance(job.instance, JobShop | FlexibleShop):
+            raise UnsupportedError(f"{job.peer} has no model of {job.problem}")
         job.refuse_counting()
-        model = _shop(CHOICES[job.problem](job.instance))
+        job.refuse_workers()
+        model = _shop(job.instance.choices)
         build_s = job.elapsed()
         remaining = job.remaining()
         result = model.solve(

@@ -8,7 +8,7 @@ import importlib
 import pkgutil
 
 from unanim.errors import ModelError
-from unanim.models.base.registry import Problem
+from unanim.models.base.registry import Problem, problem_of
 
 PREFIX = "plan:"
 
@@ -17,14 +17,9 @@ def names() -> list[str]:
     return sorted(module.name.replace("_", "-") for module in pkgutil.iter_modules(__path__))
 
 
-def module_name(model: str) -> str:
+def find(model: str) -> Problem:
     """From a name such as `plan:call-centre`."""
     name = model.lower().removeprefix(PREFIX).replace("_", "-")
     if name not in names():
         raise ModelError(f"no plan is named {name!r}; there are {', '.join(names())}")
-    return name.replace("-", "_")
-
-
-def find(model: str) -> Problem:
-    module = importlib.import_module(f"{__name__}.{module_name(model)}")
-    return Problem(model, (module.__doc__ or "").partition("\n")[0], module.make, None)
+    return problem_of(model, importlib.import_module(f"{__name__}.{name.replace('-', '_')}"))

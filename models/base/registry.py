@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from numbers import Integral
 from pathlib import Path
-from types import NoneType
+from types import ModuleType, NoneType
 from typing import Annotated, Literal
 
 from unanim import ModelError
@@ -105,9 +105,12 @@ def find(name: str) -> Problem:
     wanted = name.lower().replace("_", "-")
     if wanted not in names():
         raise ModelError(f"no ready-made problem is named {name!r}; there are {', '.join(names())}")
-    module = importlib.import_module(f"{PACKAGE}.{wanted.replace('-', '_')}")
+    return problem_of(wanted, importlib.import_module(f"{PACKAGE}.{wanted.replace('-', '_')}"))
+
+
+def problem_of(name: str, module: ModuleType) -> Problem:
     summary = (module.__doc__ or "").partition("\n")[0]
-    return Problem(wanted, summary, module.make, getattr(module, "read", None))
+    return Problem(name, summary, module.make, getattr(module, "read", None))
 
 
 def _parameters(source: Source) -> list[Parameter]:

@@ -1,25 +1,40 @@
 """Job-shop files in the OR-Library's layout, or in Taillard's."""
 
+import re
 from copy import copy
 
 import numpy as np
 
 from unanim.models.base.checks import MAX_ITEMS, Integers
 from unanim.models.formats.fjsplib import count_from_zero
-from unanim.models.formats.text import Column, Text, counted, table
+from unanim.models.formats.text import Column, Line, Text, counted, table
+
+_NAME = re.compile(r"\W*instance\W+\w\S*\W*$", re.IGNORECASE)
+_SIZES = re.compile(r"\W*(nb|number)\W+of\W+jobs", re.IGNORECASE)
 
 
 def instances(text: Text) -> list[Text]:
-    """The OR-Library has many in a file, each from a line `instance NAME` to a line of `+`."""
+    """In the OR-Library each of many follows `instance NAME`; in Taillard's, its list of sizes."""
     lines = text.lines
-    firsts = [
-        k for k, line in enumerate(lines) if [w.lower() for w in line.words[:-1]] == ["instance"]
-    ]
+    firsts = [k for k, line in enumerate(lines) if _NAME.match(line.text)]
+    firsts = firsts or [k for k, line in enumerate(lines) if _SIZES.match(line.text)]
     parts = []
     for first, after in zip(firsts, [*firsts[1:], len(lines)], strict=False):
         parts.append(copy(text))
         parts[-1].lines = [line for line in lines[first:after] if line.words[0][0] != "+"]
     return parts or [text]
+
+
+def sizes(header: Line) -> tuple[int, int]:
+    jobs = header.integer(header.words[0], "the number of jobs", 1, MAX_ITEMS)
+    return jobs, header.integer(header.words[1], "the number of machines", 1, MAX_ITEMS // jobs)
+
+
+def block_title(line: Line) -> str:
+    """The last word of a line such as `processing times :`."""
+    return "".join(
+        line.text.lower().replace(":", " ").replace('"', " ").strip(" \t,;").split()[-1:]
+    )
 
 
 def is_uneven(text: Text) -> bool:
@@ -53,14 +68,13 @@ def parse_uneven(text: Text) -> Integers:
 def parse(text: Text) -> tuple[Integers, Integers]:
     """The machine (from 0) and the duration of each operation, with one row per job."""
     header, *body = text.after_title()
-    in_blocks = bool(body) and body[0].words[0].lower() == "times"
-    sizes = header.expect(*((6, "sizes, seeds, bounds") if in_blocks else (2, "jobs, machines")))
-    jobs = header.integer(sizes[0], "the number of jobs", 1, MAX_ITEMS)
-    width = header.integer(sizes[1], "the number of machines", 1, MAX_ITEMS // jobs)
+    in_blocks = bool(body) and block_title(body[0]) == "times"
+    header.expect(*((6, "sizes, seeds, bounds") if in_blocks else (2, "jobs, machines")))
+    jobs, width = sizes(header)
 
     machine, duration = Column("a machine", 0, width), Column("a duration")
     if in_blocks:
-        rows = [line for line in body if line.words[0].lower() not in ("times", "machines")]
+        rows = [line for line in body if block_title(line) not in ("times", "machines")]
         lines = counted(header, rows, 2 * jobs, "lines of times and machines")
         durations = table(lines[:jobs], "one per machine", [duration] * width)
         machines = table(lines[jobs:], "one per machine", [machine] * width)

@@ -1,10 +1,11 @@
 """Tells apart the formats of shops and projects, so that a file for another problem is named."""
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import TypeVar
 
 from unanim import ModelError
-from unanim.models.formats import fjsplib, jsplib, projects, psplib
+from unanim.models.formats import durations, fjsplib, jsplib, projects, psplib
 from unanim.models.formats.text import Text
 
 Parsed = TypeVar("Parsed")
@@ -15,6 +16,8 @@ FORMATS: list[tuple[Callable[[Text], object], str, str]] = [
     (projects.parse_patterson, "a project in Patterson's format", "rcpsp"),
     (fjsplib.parse, "a flexible job shop", "fjsp"),
     (jsplib.parse, "a job shop", "jobshop"),
+    (durations.parse_open_shop, "a table of durations", "openshop` or `flowshop"),
+    (durations.parse_flow_shop, "a flow shop", "flowshop"),
 ]
 
 
@@ -26,10 +29,14 @@ def parsed(text: Text, parse: Callable[[Text], Parsed], problem: str) -> Parsed:
         raise
 
 
+def parsed_each(path: str | Path, parse: Callable[[Text], Parsed], problem: str) -> list[Parsed]:
+    return [parsed(text, parse, problem) for text in jsplib.instances(Text.read(path))]
+
+
 def refuse_other_formats(text: Text, problem: str, preface: str) -> None:
     for parse, title, other in FORMATS:
         try:
-            is_other = other != problem and parse(text) is not None
+            is_other = problem not in other.split("` or `") and parse(text) is not None
         except ModelError:
             continue
         if is_other:

@@ -7,7 +7,9 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+import unanim as cp
 from unanim.models.base.checks import Integers
+from unanim.models.base.instance import Built
 from unanim.models.pictures.drawing import listing, timeline
 from unanim.scheduling.gantt import Bar, Chart, Lane
 
@@ -45,6 +47,33 @@ class Timetable(NamedTuple):
             for machine, uses in _grouped(self.machines)
         ]
         Chart(lanes).paint(axes)
+
+
+def presented_shop(plan: cp.Schedule, shape: tuple[int, ...] | None = None) -> Built:
+    """Of tasks whose modes are numbered machines. Starts of a given shape are the only output."""
+    tasks = list(plan.tasks.values())
+    starts = cp.array([task.start for task in tasks])
+    chosen = cp.array([flag for task in tasks for flag in task.modes.values()])
+
+    def timetable(result: cp.Result) -> Timetable:
+        rows = [
+            (task.job, machine, result[task.start], result[task.end])
+            for task in tasks
+            for machine, is_chosen in task.modes.items()
+            if result[is_chosen]
+        ]
+        return Timetable(*np.array(rows).T)
+
+    def values(result: cp.Result) -> dict[str, list[int]]:
+        return {"starts": result[starts].tolist(), "machines": timetable(result).machines.tolist()}
+
+    return Built(
+        plan.model,
+        {"starts": starts.reshape(shape)} if shape else {"starts": starts, "chosen": chosen},
+        lambda result: timetable(result).draw(),
+        None if shape else values,
+        lambda result, axes: timetable(result).paint(axes),
+    )
 
 
 def _grouped(keys: Integers) -> list[tuple[int, Integers]]:

@@ -5,7 +5,6 @@ import pytest
 
 from tests.support import require_backend
 from unanim import models
-from unanim.benchmarks import peers
 from unanim.benchmarks.answers import Known, file_key, read_published
 from unanim.benchmarks.plan import Selection, make_plan
 from unanim.benchmarks.runner import Benchmark
@@ -16,6 +15,7 @@ from unanim.harness.results.files import read_results
 
 # Each machine has 5 units of work, and the two jobs can swap machines at time 3.
 SHOP = "2 2\n0 3 1 2\n1 3 0 2\n"
+CLASSIC = ("colouring", "golomb", "jobshop", "knapsack", "queens", "rcpsp", "sudoku", "tsp")
 SUITE = """
 backends = ["native"]
 time_limit = 30
@@ -122,7 +122,7 @@ def test_a_missing_solver_is_skipped_unless_it_was_asked_for():
 def test_the_shipped_suites_make_plans():
     native = Selection(backends=["native"])
     quick = make_plan(read_suite("quick"), None, native)
-    assert {job.model for job in quick.jobs} == set(peers.PROBLEMS)
+    assert {job.model for job in quick.jobs} == set(CLASSIC)
     classic = make_plan(read_suite("classic"), Path(), native)
     assert {job.settings.time_limit for job in classic.jobs} == {60}
     assert [job.instance for job in classic.jobs if job.model == "jobshop"] == ["small"]
@@ -132,7 +132,7 @@ def test_the_shipped_suites_make_plans():
 
 
 def test_the_peers_sense_is_that_of_our_models():
-    senses = {name: models.find(name).instances()[0].build().model.sense for name in peers.PROBLEMS}
+    senses = {name: models.find(name).instances()[0].build().model.sense for name in CLASSIC}
     assert {name for name in senses if senses[name] == "maximize"} == MAXIMISED
 
 

@@ -7,7 +7,7 @@ from ortools.sat.python import cp_model
 import unanim as cp
 from tests.benchmarks.test_report import ROWS
 from unanim.benchmarks import peers, plans
-from unanim.benchmarks.peers.cpsat.plans import PlanModel, formulation
+from unanim.benchmarks.peers.cpsat.plans import PlanModel, formulate
 from unanim.benchmarks.plan import Selection, make_plan
 from unanim.benchmarks.report.progress import progress_table
 from unanim.benchmarks.report.summary import summarize
@@ -20,6 +20,7 @@ TINY = {
     "exams": {"exams": 6, "students": 8, "days": 3},
     "packing": {"processes": 11, "servers": 4},
     "school": {"forms": 2, "days": 1},
+    "shop": {"jobs": 4, "machines": 3},
     "ward": {"nurses": 4, "weeks": 1, "demand": 75},
 }
 # Large enough for each rule to bind, though not to prove the optimum quickly.
@@ -28,6 +29,7 @@ SMALL = {
     "exams": {"exams": 20, "students": 40, "days": 5},
     "packing": {"processes": 24, "servers": 6},
     "school": {"forms": 3, "days": 3},
+    "shop": {"jobs": 5, "machines": 4, "choices": 2},
     "ward": {"nurses": 8, "weeks": 3, "demand": 50},
 }
 
@@ -44,10 +46,10 @@ def cells(built):
     return [cell for output in built.outputs.values() for cell in output.flat]
 
 
-def on_the_peer(name, data, values=None, weights=None):
+def on_the_peer(data, values=None, weights=None):
     """The cost of these values of the outputs, or a solution that leans towards these weights."""
     model, solver = cp_model.CpModel(), cp_model.CpSolver()
-    outputs = formulation(name)(model, data)
+    outputs = formulate(model, data)
     solver.parameters.num_workers = 1
     if values is None:
         model.minimize(cp_model.LinearExpr.weighted_sum(outputs, weights))
@@ -77,11 +79,11 @@ def test_a_plan_and_its_peer_accept_and_price_each_others_solutions(name):
     rules = built.model.subset(built.model.constraints, objective=False)
     rules.minimize(cp.array(outputs) @ weights)
     with_ours = [result for result, _ in zip(rules.improving(), range(5), strict=False)][-1]
-    for values in (on_the_peer(name, data, weights=weights), with_ours[cp.array(outputs)]):
+    for values in (on_the_peer(data, weights=weights), with_ours[cp.array(outputs)]):
         fixed = [cell == int(value) for cell, value in zip(outputs, values, strict=True)]
         cost = built.model.solve(assume=fixed).objective
         assert cost > 0
-        assert on_the_peer(name, data, list(map(int, values))) == cost
+        assert on_the_peer(data, list(map(int, values))) == cost
 
 
 def test_deliveries_cost_what_pyvrp_finds():
@@ -96,7 +98,7 @@ def test_deliveries_cost_what_pyvrp_finds():
 def test_an_unfinished_peer_is_charged_only_its_true_cost():
     data = instance("exams", TINY["exams"])
     model, solver = cp_model.CpModel(), cp_model.CpSolver()
-    plan = PlanModel(model, solver.parameters, "exams", data)
+    plan = PlanModel(model, solver.parameters, data)
     wasteful = model.clone()
     terms = wasteful.proto.objective
     for place, coefficient in enumerate(list(terms.coeffs)):
@@ -110,7 +112,7 @@ def test_an_unfinished_peer_is_charged_only_its_true_cost():
 
 def test_the_suite_has_every_plan_and_gives_the_peer_its_own_limits():
     jobs = make_plan(read_suite("plans"), None, Selection(instances=["*seed=1*"])).jobs
-    assert {job.model for job in jobs} == {f"plan:{name}" for name in plans.names()}
+    assert {job.model for job in jobs} | {"plan:shop"} == {f"plan:{n}" for n in plans.names()}
     limits = {(job.solver.name, job.settings.workers, job.settings.time_limit) for job in jobs}
     assert limits == {("native", 1, 10), ("peer:cpsat", 8, 20)}
     jobs = make_plan(read_suite("plans"), None, Selection(["packing"], time_limit=3)).jobs

@@ -1,6 +1,6 @@
 """CP-SAT models. Each fills a model and its settings, and returns how to read the solution."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from itertools import combinations
 from math import isqrt
 from typing import Any
@@ -13,7 +13,6 @@ from ortools.sat.python.cp_model import (
     SELECT_MEDIAN_VALUE,
     SELECT_MIN_VALUE,
     CpModel,
-    CpSolver,
     IntervalVar,
     IntVar,
     LinearExpr,
@@ -21,35 +20,27 @@ from ortools.sat.python.cp_model import (
 from ortools.sat.python.cp_model_helper import SatParameters
 
 from unanim.benchmarks.peers import preparation
+from unanim.benchmarks.peers.cpsat.reading import Reader, choices_of, values_of
 from unanim.benchmarks.peers.cpsat.rostering import rostering
 from unanim.benchmarks.peers.cpsat.routes import cvrp
+from unanim.benchmarks.peers.cpsat.shops import flow_shop, general_project, open_shop
 from unanim.models.colouring import Colouring
+from unanim.models.cvrp import Deliveries
+from unanim.models.flowshop import FlowShop
 from unanim.models.golomb import Golomb
 from unanim.models.jobshop import JobShop
 from unanim.models.knapsack import Knapsack
+from unanim.models.openshop import OpenShop
 from unanim.models.queens import Queens
-from unanim.models.rcpsp import Project
+from unanim.models.rcpsp import GeneralProject, Project
+from unanim.models.rostering import Ward
 from unanim.models.sudoku import Sudoku
 from unanim.models.tsp import Tour
-
-Reader = Callable[[CpSolver], list[int]]
 
 MAX_ORDERED_TASKS = 30
 """The most tasks on a machine for which a Boolean per pair pays."""
 MAX_SYMMETRY_VERTICES = 40
 """How many vertices take part in breaking colour symmetry, whose clauses grow in length."""
-
-
-def _values(variables: Iterable[IntVar | int]) -> Reader:
-    return lambda solver: [solver.value(variable) for variable in variables]
-
-
-def _choices(options: Iterable[Mapping[int, IntVar]]) -> Reader:
-    """Reads, from each mapping of values to Booleans, the value whose Boolean is true."""
-    return lambda solver: [
-        next(value for value, chosen in option.items() if solver.boolean_value(chosen))
-        for option in options
-    ]
 
 
 def _search_at_once(settings: SatParameters, linearization: int = 0) -> None:
@@ -72,14 +63,14 @@ def queens(model: CpModel, settings: SatParameters, instance: Queens) -> Reader:
         middle_first = [columns[row] for row in sorted(range(n), key=lambda row: abs(2 * row - n))]
         model.add_decision_strategy(middle_first, CHOOSE_MIN_DOMAIN_SIZE, SELECT_MEDIAN_VALUE)
         settings.search_branching = FIXED_SEARCH
-        return _values(columns)
+        return values_of(columns)
     board = np.array([model.new_bool_var("") for _ in range(n * n)]).reshape(n, n)
     for line in (*board, *board.T):
         model.add_exactly_one(line.tolist())
     for offset in range(2 - n, n - 1):
         model.add_at_most_one(board.diagonal(offset).tolist())
         model.add_at_most_one(board[::-1].diagonal(offset).tolist())
-    return _choices(dict(enumerate(row)) for row in board)
+    return choices_of(dict(enumerate(row)) for row in board)
 
 
 def sudoku(model: CpModel, settings: SatParameters, instance: Sudoku) -> Reader:
@@ -114,7 +105,7 @@ def sudoku(model: CpModel, settings: SatParameters, instance: Sudoku) -> Reader:
     for unit_places in places:
         for options in unit_places.values():
             model.add_exactly_one(options)
-    return _choices(cells)
+    return choices_of(cells)
 
 
 def golomb(model: CpModel, settings: SatParameters, instance: Golomb) -> Reader:
@@ -133,7 +124,7 @@ def golomb(model: CpModel, settings: SatParameters, instance: Golomb) -> Reader:
     model.minimize(marks[-1])
     model.add_decision_strategy(marks, CHOOSE_FIRST, SELECT_MIN_VALUE)
     settings.linearization_level = 0
-    return _values(marks)
+    return values_of(marks)
 
 
 def _schedule(
@@ -174,7 +165,7 @@ def jobshop(model: CpModel, settings: SatParameters, shop: JobShop) -> Reader:
     settings.use_sat_inprocessing = False
     settings.cp_model_probing_level = 0
     settings.linearization_level = 0
-    return _values(starts)
+    return values_of(starts)
 
 
 def rcpsp(model: CpModel, settings: SatParameters, project: Project) -> Reader:
@@ -185,7 +176,7 @@ def rcpsp(model: CpModel, settings: SatParameters, project: Project) -> Reader:
             [intervals[task] for task in users.tolist()], demands[users].tolist(), capacity
         )
     settings.linearization_level = 0
-    return _values(starts)
+    return values_of(starts)
 
 
 def colouring(model: CpModel, settings: SatParameters, graph: Colouring) -> Reader:
@@ -221,7 +212,7 @@ def colouring(model: CpModel, settings: SatParameters, graph: Colouring) -> Read
     for is_used in used:
         model.add_hint(is_used, True)
     _search_at_once(settings)
-    return _choices(dict(enumerate(options)) for options in has)
+    return choices_of(dict(enumerate(options)) for options in has)
 
 
 def knapsack(model: CpModel, settings: SatParameters, instance: Knapsack) -> Reader:
@@ -230,7 +221,7 @@ def knapsack(model: CpModel, settings: SatParameters, instance: Knapsack) -> Rea
         model.add(LinearExpr.weighted_sum(taken, weights.tolist()) <= capacity)
     model.maximize(LinearExpr.weighted_sum(taken, instance.profits.tolist()))
     _search_at_once(settings, linearization=1)
-    return _values(taken)
+    return values_of(taken)
 
 
 def tsp(model: CpModel, settings: SatParameters, tour: Tour) -> Reader:
@@ -252,21 +243,26 @@ def tsp(model: CpModel, settings: SatParameters, tour: Tour) -> Reader:
     settings.hint_conflict_limit = 0
     settings.use_optimization_hints = False
     _search_at_once(settings, linearization=2)
-    return _choices(exits)
+    return choices_of(exits)
 
 
-FORMULATIONS: dict[str, Callable[[CpModel, SatParameters, Any], Reader]] = {
-    formulation.__name__: formulation
-    for formulation in (
-        colouring,
-        cvrp,
-        golomb,
-        jobshop,
-        knapsack,
-        queens,
-        rcpsp,
-        rostering,
-        sudoku,
-        tsp,
-    )
+FORMULATIONS: dict[type, Callable[[CpModel, SatParameters, Any], Reader]] = {
+    Colouring: colouring,
+    Deliveries: cvrp,
+    FlowShop: flow_shop,
+    GeneralProject: general_project,
+    Golomb: golomb,
+    JobShop: jobshop,
+    Knapsack: knapsack,
+    OpenShop: open_shop,
+    Project: rcpsp,
+    Queens: queens,
+    Sudoku: sudoku,
+    Tour: tsp,
+    Ward: rostering,
 }
+UNMODELLED = {
+    Deliveries: ("max_distance", "max_duration", "windows", "releases", "prizes", "types"),
+    Tour: ("fixed_edges",),
+}
+"""Fields of instances."""

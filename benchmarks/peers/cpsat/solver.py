@@ -11,8 +11,8 @@ try:
 except ImportError as error:
     raise BackendError("peer:cpsat needs OR-Tools: pip install ortools") from error
 
-from unanim.benchmarks.peers.cpsat.models import FORMULATIONS
-from unanim.benchmarks.peers.cpsat.plans import PlanModel
+from unanim.benchmarks.peers.cpsat.models import FORMULATIONS, UNMODELLED
+from unanim.benchmarks.peers.cpsat.plans import PlanModel, is_modelled
 
 
 class _Counter(cp_model.CpSolverSolutionCallback):
@@ -45,10 +45,9 @@ class CpSatPeer:
         settings.num_workers = 1 if job.count else job.workers
         settings.random_seed = job.seed % 2**31
         settings.enumerate_all_solutions = job.count
-        if job.problem in FORMULATIONS:
-            outputs = FORMULATIONS[job.problem](model, settings, job.instance)
-        else:
-            outputs = PlanModel(model, settings, job.problem, job.instance)
+        job.refuse_rules(*UNMODELLED.get(type(job.instance), ()))
+        formulate = PlanModel if is_modelled(job.instance) else job.formulation(FORMULATIONS)
+        outputs = formulate(model, settings, job.instance)
         optimising = model.has_objective()
         if optimising:
             job.refuse_counting()

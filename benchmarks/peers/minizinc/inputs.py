@@ -130,7 +130,14 @@ def tsp(tour: Tour, counting: bool) -> Input:
     return Input({"distance": tour.distances})
 
 
-INPUTS: dict[str, Callable[[Any, bool], Input]] = {
-    prepare.__name__: prepare
-    for prepare in (colouring, golomb, jobshop, knapsack, queens, rcpsp, sudoku, tsp)
+INPUTS: dict[type, Callable[[Any, bool], Input]] = {
+    Colouring: colouring,
+    Golomb: golomb,
+    JobShop: jobshop,
+    Knapsack: knapsack,
+    Project: rcpsp,
+    Queens: queens,
+    Sudoku: sudoku,
+    Tour: tsp,
 }
+"""Each function has the name of its model's file."""

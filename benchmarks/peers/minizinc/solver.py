@@ -12,8 +12,10 @@ import subprocess
 import tempfile
 from pathlib import Path
 
+from unanim.benchmarks.peers.minizinc.files import run_file
 from unanim.benchmarks.peers.minizinc.inputs import INPUTS, Input
 from unanim.benchmarks.peers.protocol import Job, Outcome, status_of
+from unanim.benchmarks.sources.minizinc import MiniZincFile
 from unanim.errors import BackendError
 
 GRACE_SECONDS = 1.0
@@ -29,44 +31,47 @@ solve :: search {} objective;
 
 
 class MiniZincPeer:
-    def __init__(self, solver: str) -> None:
+    solver: str
+
+    def __init__(self) -> None:
+        solver = self.solver
         if shutil.which("minizinc") is None:
             raise BackendError(f"peer:{solver} needs MiniZinc: apt install minizinc flatzinc")
         known = json.loads(_output(["minizinc", "--solvers-json"], None))
         matches = [entry for entry in known if entry["id"].endswith(f".{solver}")]
         if not matches:
             raise BackendError(f"MiniZinc has no solver {solver}; its own bundle includes one")
-        self._solver = solver
-        self.id = matches[0]["id"]
+        self._id = matches[0]["id"]
         self._executable = matches[0]["extraInfo"].get("executable", matches[0]["executable"])
         self.version = f"{matches[0]['name']} {matches[0]['version']}"
 
     def run(self, job: Job) -> Outcome:
-        given = INPUTS[job.problem](job.instance, job.count)
+        job.refuse_workers()
+        if isinstance(job.instance, MiniZincFile):
+            return run_file(job, job.instance, self._id, _seed(job))
+        prepare = job.formulation(INPUTS)
+        job.refuse_rules("fixed_edges")
+        given = prepare(job.instance, job.count)
         if given.optimising:
             job.refuse_counting()
         with tempfile.TemporaryDirectory(prefix="unanim-peer-") as folder:
-            flat = self._compile(job, given, Path(folder))
+            flat = self._compile(job, prepare.__name__, given, Path(folder))
             build_s = job.elapsed()
             printed = self._solve(job, given, flat)
         return _outcome(job, given, printed, build_s)
 
-    def seed(self, job: Job) -> int:
-        """Chuffed takes a seed of 0 to mean the clock."""
-        return job.seed % (2**31 - 1) + 1
-
-    def _compile(self, job: Job, given: Input, folder: Path) -> Path:
-        model = Path(__file__).parent / self._solver / f"{job.problem}.mzn"
+    def _compile(self, job: Job, name: str, given: Input, folder: Path) -> Path:
+        model = Path(__file__).parent / self.solver / f"{name}.mzn"
         goal, data, flat = folder / "goal.mzn", folder / "data.json", folder / "model.fzn"
         goal.write_text(OPTIMISE.format(given.goal) if given.optimising else SATISFY)
         data.write_text(json.dumps(given.data, default=lambda array: array.tolist()))
-        command = ["minizinc", "--solver", self.id, "--compile", "--no-output-ozn"]
+        command = ["minizinc", "--solver", self._id, "--compile", "--no-output-ozn"]
         _output([*command, "--fzn", *map(str, (flat, model, goal, data))], job.remaining())
         return flat
 
     def _solve(self, job: Job, given: Input, flat: Path) -> str:
-        command = [self._executable, "-r", str(self.seed(job))]
-        command += given.flags.get(self._solver, ())
+        command = [self._executable, "-r", str(_seed(job))]
+        command += given.flags.get(self.solver, ())
         if job.count or given.optimising:
             command.append("-a")
         remaining = job.remaining()
@@ -78,6 +83,19 @@ class MiniZincPeer:
         return _output(command, remaining + GRACE_SECONDS)
 
 
+class GecodePeer(MiniZincPeer):
+    solver = "gecode"
+
+
+class ChuffedPeer(MiniZincPeer):
+    solver = "chuffed"
+
+
+def _seed(job: Job) -> int:
+    """Chuffed takes a seed of 0 to mean the clock."""
+    return job.seed % (2**31 - 1) + 1
+
+
 def _output(command: list[str], timeout: float | None) -> str:
     """What the program printed before it ended or was stopped."""
     try:
@@ -85,7 +103,7 @@ def _output(command: list[str], timeout: float | None) -> str:
     except subprocess.TimeoutExpired as expired:
         return (expired.stdout or b"").decode()
     if done.returncode:
-        cause = (done.stderr or done.stdout).decode(errors="replace").strip()[-500:]
+        cause = (done.stderr or done.stdout).decode().strip()[-500:]
         raise BackendError(f"{Path(command[0]).name} failed: {cause}")
     return done.stdout.decode()
 

@@ -3,34 +3,38 @@
 Each module has `formulate(model, data)`, which returns the plan's outputs, flattened.
 """
 
-import importlib
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Sequence
+from importlib import import_module
+from importlib.util import find_spec
 
 from ortools.sat.python.cp_model import OPTIMAL, CpModel, CpSolver, LinearExprT
 from ortools.sat.python.cp_model_helper import SatParameters
 
-from unanim.benchmarks.plans import module_name
+from unanim.benchmarks import plans
+from unanim.benchmarks.peers.cpsat.shops import presolve_briefly
 
 PRICING_SECONDS = 2.0
 
 
-def formulation(plan: str) -> Callable[[CpModel, Any], Sequence[LinearExprT]]:
-    module = importlib.import_module(f"{__name__}.{module_name(plan)}")
-    formulate: Callable[[CpModel, Any], Sequence[LinearExprT]] = module.formulate
-    return formulate
+def is_modelled(data: object) -> bool:
+    """Whether it is the data of a plan that has a module here."""
+    package, _, plan = type(data).__module__.rpartition(".")
+    return package == plans.__name__ and find_spec(f"{__name__}.{plan}") is not None
+
+
+def formulate(model: CpModel, data: object) -> Sequence[LinearExprT]:
+    module = import_module(f"{__name__}.{type(data).__module__.rpartition('.')[2]}")
+    outputs: Sequence[LinearExprT] = module.formulate(model, data)
+    return outputs
 
 
 class PlanModel:
     """Called with a solver, it gives the values of the outputs."""
 
-    def __init__(self, model: CpModel, settings: SatParameters, plan: str, data: object) -> None:
+    def __init__(self, model: CpModel, settings: SatParameters, data: object) -> None:
         self._model = model
-        self._outputs = formulation(plan)(model, data)
-        # At these sizes a full presolve takes seconds that the search makes better use of.
-        settings.cp_model_probing_level = 0
-        settings.symmetry_level = 0
-        settings.max_presolve_iterations = 1
+        self._outputs = formulate(model, data)
+        presolve_briefly(settings)
 
     def __call__(self, solver: CpSolver) -> list[int]:
         return [solver.value(output) for output in self._outputs]
