@@ -51,6 +51,7 @@ class Colouring(Instance):
             {"colour": colour},
             lambda result: self.draw(result[colour]),
             paint=lambda result, axes: self.paint(result[colour], axes),
+            names={"colour": self.labels} if self.labels else None,
         )
 
     def paint(self, colour: Integers, axes: "Axes") -> None:

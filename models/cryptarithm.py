@@ -65,6 +65,7 @@ class Cryptarithm(Instance):
             {"digits": digits},
             lambda result: self.draw(found(result)),
             paint=lambda result, axes: self.paint(found(result), axes),
+            names={"digits": letters},
         )
 
     def paint(self, digits: Mapping[str, str], axes: "Axes") -> None:

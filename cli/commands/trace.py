@@ -43,7 +43,6 @@ def trace(
     Without a file to write, it prints the tree.
     """
     from unanim.benchmarks.sources.finding import load_instances
-    from unanim.models.colouring import Colouring
     from unanim.teaching.tracing import is_trace_file, write_trace
 
     for path in filter(None, (html, svg)):
@@ -52,9 +51,8 @@ def trace(
     if others:
         warn(f"tracing only the first of {len(others) + 1} instances")
     built = instance.build()
-    labels = instance.labels if isinstance(instance, Colouring) else ()
     recorded = built.model.trace(
-        names={built.outputs["colour"]: labels} if labels else None,
+        names={built.outputs[output]: names for output, names in (built.names or {}).items()},
         inference=inference,
         variables=variables,
         values=values,

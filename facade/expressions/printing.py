@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, TypeAlias
 
 from unanim.expressions.base import Expr
@@ -36,10 +36,11 @@ _DESCRIPTION_LENGTH = 2000
 _LONGEST_CHAIN = 30
 
 
-def describe(node: Expr) -> str:
-    """The text of an expression, cut short if it is very long."""
+def describe(node: Expr, names: Sequence[str] = ()) -> str:
+    """The text of an expression, cut short if it is very long. `names` replace those declared."""
     text = ""
-    for piece in _Printer(lambda id: label(node.owner, id), {}, node.owner).text(node):
+    printer = _Printer(lambda id: names[id] if names else label(node.owner, id), {}, node.owner)
+    for piece in printer.text(node):
         text += piece
         if len(text) > _DESCRIPTION_LENGTH:
             text = text[:_DESCRIPTION_LENGTH] + " ..."

@@ -87,6 +87,11 @@ def value_text(table: VariableTable, id: int, value: int) -> str:
     return str(getattr(name, "name", name))
 
 
+def number_text(value: Any) -> str:
+    """An objective with decimals is a fraction."""
+    return str(int(value)) if value == int(value) else f"{float(value):.12g}"
+
+
 def listing(table: VariableTable, id: int, values: Sequence[int]) -> str:
     if not values:
         return "nothing"

@@ -9,6 +9,7 @@ from itertools import product
 from unanim.evaluator import NONE_FOUND, Evaluator
 from unanim.flat import NO_SOURCE
 from unanim.modelling.problem import Problem
+from unanim.teaching.domains import number_text
 from unanim.teaching.network import Part
 from unanim.teaching.removals import LEARNED, Reason, RemovalLog
 
@@ -18,8 +19,10 @@ _MOST_TRIED = 1024
 class Reasons:
     """Of several constraints on one pair of variables, it picks one that is enough, if it can."""
 
-    def __init__(self, problem: Problem, parts: list[Part]) -> None:
+    def __init__(self, problem: Problem, parts: list[Part], names: Sequence[str] = ()) -> None:
         self._problem = problem
+        self._names = names
+        self._bound = ""
         self._parts = parts
         self._known: dict[int, Reason] = {}
         self._members: dict[int, list[tuple[Evaluator, Reason]]] = {}
@@ -32,11 +35,18 @@ class Reasons:
             self._known[number] = self._reason(self._parts[number])
         return self._known[number]
 
+    def demand_better(self, best: object) -> None:
+        """From now on the objective, which is the last part, must beat this value."""
+        self._bound = f"{'>' if self._problem.sense == 'maximize' else '<'} {number_text(best)}"
+        self._known.pop(len(self._parts) - 1, None)
+
     def _reason(self, part: Part) -> Reason:
         if part.source == NO_SOURCE:
-            return Reason(self._problem.objective, note="the bound on the objective ")
+            note = "the bound on the objective: " if self._bound else "the objective "
+            return Reason(self._problem.objective, (), note, self._bound, self._names)
         sources = dict.fromkeys(each.source for each in part.members or [part])
-        return Reason(part.expression, tuple(map(self._problem.constraint, sources)))
+        constraints = tuple(map(self._problem.constraint, sources))
+        return Reason(part.expression, constraints, names=self._names)
 
     def charge(self, log: RemovalLog, id: int, first: int, last: int, number: int) -> None:
         """Record that a part has removed these values."""

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 
-from unanim.modelling.problem import Problem
+from unanim.modelling.problem import Checker, Problem
+from unanim.teaching.bounds import ObjectiveBounds
 from unanim.teaching.domains import value_text
 from unanim.teaching.network import ConstraintNetwork
 from unanim.teaching.reasons import Reasons
@@ -36,6 +37,10 @@ class Step:
     jump: int | None = None
     """The step that search jumps back to from here, if it skips any."""
     notes: list[str] = field(default_factory=list)
+    objective: Any = None
+    """Its value, if the step is a solution."""
+    bound: Any = None
+    """In a search for the best: a value that no solution below this step can beat."""
 
     def __str__(self) -> str:
         return "start" if self.kind == "start" else f"{self.variable} {self.change}"
@@ -44,8 +49,10 @@ class Step:
 class Recorder:
     """An observer of the engine's textbook search. Once it is cut short, it ignores events."""
 
-    def __init__(self, problem: Problem, names: list[str], limit: int) -> None:
+    def __init__(self, problem: Problem, names: list[str], limit: int, optimises: bool) -> None:
         self._problem = problem
+        self._checker = Checker(problem)
+        self._bounds = ObjectiveBounds(problem) if optimises else None
         self._table = problem.table
         self._names = names
         self._limit = limit
@@ -56,7 +63,7 @@ class Recorder:
         """For each level, its latest step and the domains after that."""
 
     def begin(self, network: ConstraintNetwork) -> None:
-        self._reasons = Reasons(self._problem, network.parts)
+        self._reasons = Reasons(self._problem, network.parts, self._names)
         self._open(0, Step("start", None), network.domains)
 
     def _open(self, level: int, step: Step, domains: Sequence[Sequence[int]]) -> RemovalLog:
@@ -70,6 +77,7 @@ class Recorder:
         self, kind: Literal["decision", "clause"], level: int, id: int, relation: str, value: int
     ) -> None:
         parent, before = self._path[level - 1 if kind == "decision" else level]
+        self._bound(self.steps[parent], before)
         change = f"{_SIGNS[relation]} {value_text(self._table, id, value)}"
         log = self._open(level, Step(kind, parent, self._names[id], change, id), before.domains)
         reason = DECIDED if kind == "decision" else LEARNED
@@ -80,6 +88,10 @@ class Recorder:
             log.remove(id, first, value - 1, reason)
         if relation in ("==", "<="):
             log.remove(id, value + 1, last, reason)
+
+    def _bound(self, step: Step, log: RemovalLog) -> None:
+        if self._bounds is not None and step.bound is None and all(log.domains):
+            step.bound = self._bounds.within(log.domains)
 
     def is_listening(self) -> bool:
         self.is_cut_short |= len(self.steps) >= self._limit
@@ -102,12 +114,18 @@ class Recorder:
     def failed(self, constraint: int) -> None:
         if self.is_cut_short:
             return
+        self._bound(self.steps[-1], self._path[-1][1])
         self.steps[-1].outcome = "failure"
         self.steps[-1].conflict = self._reasons.for_failure(self._path[-1][1], constraint)
 
     def solved(self) -> None:
-        if not self.is_cut_short:
-            self.steps[-1].outcome = "solution"
+        if self.is_cut_short:
+            return
+        step, domains = self.steps[-1], self._path[-1][1].domains
+        step.outcome = "solution"
+        step.objective = self._checker.objective([values[0] for values in domains])
+        if self._bounds is not None:
+            self._reasons.demand_better(step.objective)
 
     def jumped(self, level: int, dead_end: int, culprits: list[int]) -> None:
         if self.is_cut_short:

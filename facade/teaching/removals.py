@@ -9,6 +9,7 @@ from pathlib import PurePath
 from typing import Any
 
 from unanim.expressions.base import Expr
+from unanim.expressions.printing import describe
 from unanim.expressions.variables import VariableTable
 from unanim.modelling.problem import Constraint
 from unanim.support.text import escaped
@@ -24,13 +25,18 @@ class Reason:
     constraints: tuple[Constraint, ...] = ()
     """One, unless it took several on the same two variables."""
     note: str = ""
+    bound: str = ""
+    """If the expression is the objective: what it must be to beat the best so far, as in `< 7`."""
+    names: Sequence[str] = ()
+    """Those of the variables, if not as declared."""
 
     @property
     def constraint(self) -> Constraint | None:
         return self.constraints[0] if self.constraints else None
 
     def __str__(self) -> str:
-        text = f"{self.note}{'' if self.expression is None else self.expression}"
+        expression = "" if self.expression is None else describe(self.expression, self.names)
+        text = f"{self.note}{expression} {self.bound}".rstrip()
         origins = "; ".join(dict.fromkeys(map(_origin, self.constraints)))
         return f"{text}  ({escaped(origins)})" if origins else text
 
@@ -66,7 +72,8 @@ class Removal:
 
     def __repr__(self) -> str:
         lost = listing(self.table, self.id, self.codes)
-        return f"{escaped(f'{self.table.label(self.id)} loses {lost}')}: {self.reason}"
+        name = self.reason.names[self.id] if self.reason.names else self.table.label(self.id)
+        return f"{escaped(f'{name} loses {lost}')}: {self.reason}"
 
 
 class RemovalLog:

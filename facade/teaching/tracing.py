@@ -16,7 +16,7 @@ from unanim.result import Result
 from unanim.solving.run import Run, count_limit
 from unanim.solving.textbook_options import DEFAULT_LIMIT, OBSERVER, chosen
 from unanim.support.text import escaped
-from unanim.teaching.domains import Domains
+from unanim.teaching.domains import Domains, number_text
 from unanim.teaching.network import require_integers
 from unanim.teaching.recording import Recorder, Step
 from unanim.teaching.removals import RemovalLog
@@ -46,6 +46,11 @@ class Trace:
     problem: Problem
     names: list[str]
     board: Mapping[str, Any] | None
+    all_solutions: bool
+
+    @property
+    def is_infeasible(self) -> bool:
+        return self.is_finished and not self.solution_count and self.problem.guess is None
 
     def domains(self, step: int = -1) -> Domains:
         """What is left after the step of that number."""
@@ -61,15 +66,30 @@ class Trace:
         return Domains(table, log.domains.__getitem__)
 
     def summary(self) -> list[str]:
-        """The counts of the search, and whatever the steps leave out."""
+        """The counts of the search, what it shows, and whatever the steps leave out."""
         counts = {"solution": self.solution_count} | {
             name: self.stats[f"{name}s"] for name in ("node", "failure", "backjump", "propagation")
         }
-        lines = [", ".join(f"{n:,} {name}{'s' * (n != 1)}" for name, n in counts.items())]
+        tally = ", ".join(f"{n:,} {name}{'s' * (n != 1)}" for name, n in counts.items())
+        return [tally, *self._findings(), *self._warnings()]
+
+    def _findings(self) -> list[str]:
+        lines = []
+        if self.is_infeasible:
+            lines.append("There is no solution.")
+        elif self.result and self.problem.objective is not None and not self.all_solutions:
+            best = "optimum" if self.result.status == "optimal" else "best objective found"
+            lines.append(f"The {best} is {number_text(self.result.objective)}.")
+        if self.is_finished and not self.stats["nodes"]:
+            lines.append("Propagation was enough: no value had to be tried.")
+        return lines
+
+    def _warnings(self) -> list[str]:
+        lines = []
         if self.is_cut_short:
             lines.append(
-                f"Recording stopped after {len(self.steps):,} steps; the search went on, and the "
-                "counts include the rest. A higher limit records more."
+                f"Recording stopped after {len(self.steps):,} steps of the tree; the search went "
+                "on, and the counts include the rest. A higher limit records more."
             )
         if not self.is_finished:
             lines.append("The search was stopped at its time limit.")
@@ -79,12 +99,22 @@ class Trace:
 
     def to_html(self) -> str:
         """The viewer, as one page that needs no other file."""
-        search = search_data(self.problem.table, self.names, self.steps, self.board)
-        return page(self.title, self.options, self.summary(), self.to_svg(), search)
+        search = search_data(self.problem, self.names, self.steps, not self.all_solutions)
+        search |= {"board": self.board, "ending": self._ending()}
+        texts = self.summary()[0], self._findings(), self._warnings()
+        return page(self.title, self.options, *texts, self.to_svg(), search)
+
+    def _ending(self) -> str:
+        """What to say after the last step."""
+        if self.is_cut_short:
+            return "The record ends here, but the search went on."
+        if not self.is_finished:
+            return "The time limit stopped the search here."
+        return " ".join(["The search is over.", *self._findings()])
 
     def to_svg(self) -> str:
         """The search tree alone."""
-        return tree_svg(self.steps)
+        return tree_svg(self.steps, self.is_infeasible, self.is_cut_short or not self.is_finished)
 
     def save(self, path: str | Path, *, overwrite: bool = False) -> None:
         """Write the viewer or, to a `.svg` file, the tree. Only a trace is replaced unasked."""
@@ -103,6 +133,8 @@ class Trace:
         for step in self.steps:
             depths.append(0 if step.parent is None else depths[step.parent] + 1)
             ending = ": solution" if step.outcome == "solution" else ""
+            if step.objective is not None:
+                ending += f" with objective {number_text(step.objective)}"
             if step.conflict is not None:
                 ending = f": fails {replace(step.conflict, constraints=())}"
             indent = "  " * depths[-1]
@@ -148,7 +180,8 @@ def trace(
         )
     shown = _names(problem, names or {})
     picture = board_for(problem, board)
-    recorder = Recorder(problem, shown, count_limit(limit, 1))
+    optimises = problem.objective is not None and not all_solutions
+    recorder = Recorder(problem, shown, count_limit(limit, 1), optimises)
     settings = {**options, **choices, OBSERVER: recorder}
     run = Run(problem, "native", time_limit, hint=hint, options=settings)
     count, last = 0, None
@@ -177,6 +210,7 @@ def trace(
         problem,
         shown,
         picture,
+        all_solutions,
     )
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -30,6 +30,8 @@ class Built:
     """Gives a solution's values for JSON, if those of `outputs` will not do."""
     paint: Callable[[Result, Axes], object] | None = None
     """Draws a result that has a solution on matplotlib's axes."""
+    names: Mapping[str, Sequence[str]] | None = None
+    """What `unanim trace` calls the variables of some of the outputs, such as a sum's letters."""
 
     def plot(
         self,

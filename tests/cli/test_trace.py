@@ -23,6 +23,14 @@ def test_it_prints_the_tree_and_names_the_states(unanim):
     assert " 0 failures" in done.stdout
 
 
+def test_reasons_use_the_names_that_are_shown(unanim):
+    lines = unanim("trace colouring colours=2").stdout.splitlines()
+    assert lines[1] == "  WA = 0: fails NT != SA" and lines[-1] == "There is no solution."
+    assert "E = 4: fails D != R" in unanim("trace cryptarithm").stdout
+    unanim("trace cryptarithm --html a.html")
+    assert "digits[" not in Path("a.html").read_text(encoding="utf-8")
+
+
 def test_it_says_when_recording_stops(unanim):
     assert (
         "Recording stopped after 3 steps" in unanim("trace queens --limit 3 --html q.html").stdout

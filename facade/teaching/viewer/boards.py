@@ -39,10 +39,10 @@ def board_for(problem: Problem, kind: str) -> Board | None:
     return board
 
 
-def _arrays(problem: Problem) -> list[tuple[list[int], tuple[int, ...]]]:
+def _arrays(problem: Problem) -> list[tuple[list[int], Any]]:
     table = problem.table
     return [
-        (list(range(start, start + prod(declaration[1]))), tuple(declaration[1]))
+        (list(range(start, start + prod(declaration[1]))), declaration[1])
         for start, declaration in zip(table.starts, table.declarations, strict=True)
     ]
 
@@ -79,11 +79,22 @@ def _grid(problem: Problem, is_asked: bool) -> Board | None:
     grids = [(ids, shape) for ids, shape in _arrays(problem) if len(shape) == 2 and ids]
     if not grids:
         return None
-    ids, (height, width) = max(grids, key=lambda grid: len(grid[0]))
+    ids, shape = max(grids, key=lambda grid: len(grid[0]))
+    height, width = shape
     table, box = problem.table, isqrt(width)
     span = max(table.upper[id] for id in ids) - min(table.lower[id] for id in ids) + 1
     is_sudoku = height == width == box * box == span
-    return {"kind": "grid", "cells": ids, "width": width, "box": box if is_sudoku else 0}
+    axes = (
+        [axis.labels for axis in shape.axes] if hasattr(shape, "axes") else list(map(range, shape))
+    )
+    rows, columns = ([str(label) for label in labels] for labels in axes)
+    return {
+        "kind": "grid",
+        "cells": ids,
+        "rows": rows,
+        "columns": columns,
+        "box": box if is_sudoku else 0,
+    }
 
 
 def _graph(problem: Problem, is_asked: bool) -> Board | None:

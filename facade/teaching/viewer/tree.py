@@ -3,6 +3,7 @@
 from html import escape
 
 from unanim.support.text import escaped
+from unanim.teaching.domains import number_text
 from unanim.teaching.recording import Step
 
 SIGNATURE = "unanim trace"
@@ -24,19 +25,32 @@ _STYLE = """
 .tree .failure rect { fill: #fde3e0; stroke: #c5362b; rx: 2px; }
 .tree .solution rect { fill: #1f7a43; stroke: #1f7a43; }
 .tree .solution text { fill: #fff; font-weight: bold; }
+.tree .infeasible rect { fill: #c5362b; stroke: #c5362b; }
+.tree .infeasible text { fill: #fff; font-weight: bold; }
+.tree .cut rect { fill: #fff3d1; stroke: #9a7414; stroke-dasharray: 4 2; }
 .tree .jump { stroke: #d2690a; stroke-width: 1.8px; stroke-dasharray: 5 3; fill: none;
   marker-end: url(#arrow); }
 """
 
 
-def tree_svg(steps: list[Step]) -> str:
-    """A decision shows its value, under the name of its variable."""
+def tree_svg(steps: list[Step], is_infeasible: bool, is_cut: bool) -> str:
+    """A decision shows its value, under the name of its variable, and a solution its objective."""
+    kinds = [f"step {step.kind} {step.outcome}" for step in steps]
+    last = len(steps) - 1
+    if is_cut:
+        steps = [*steps, Step("clause", last, "record", "ends")]
+        kinds.append("cut")
     children: list[list[int]] = [[] for _ in steps]
     for number, step in enumerate(steps):
         if step.parent is not None:
             children[step.parent].append(number)
     headings = [_heading(steps, below) for below in children]
     labels = [_label(step, "" if step.parent is None else headings[step.parent]) for step in steps]
+    if is_infeasible:
+        labels[0], kinds[0] = "start: no solution", f"{kinds[0]} infeasible"
+    for number, step in enumerate(steps):
+        if step.objective is not None:
+            headings[number] = _short(f"objective {number_text(step.objective)}")
     own = [max(_LETTER * len(label) + 12, _HEIGHT) for label in labels]
     least = [max(width, _LETTER * len(text)) for width, text in zip(own, headings, strict=True)]
     xs, ys, width = _layout(children, least)
@@ -44,27 +58,29 @@ def tree_svg(steps: list[Step]) -> str:
     edges, names, jumps, nodes = [], [], [], []
     for number, step in enumerate(steps):
         x, y, half = xs[number], ys[number], own[number] / 2
+        tag = f'data-step="{min(number, last)}"'
         if step.parent is not None:
             path = f"M{xs[step.parent]:.0f} {ys[step.parent] + 11}v22H{x:.0f}V{y - 11}"
-            edges.append(f'<path class="edge" data-step="{number}" d="{path}"/>')
+            edges.append(f'<path class="edge" {tag} d="{path}"/>')
         if headings[number]:
             names.append(
                 f'<rect x="{x - 3:.0f}" y="{y + 15}" width="6" height="14" fill="#fff"/>'
-                f'<text class="name" data-step="{children[number][0]}" x="{x:.0f}" y="{y + 22}">'
+                f'<text class="name" {tag} x="{x:.0f}" y="{y + 22}">'
                 f"{_text(headings[number])}</text>"
             )
         if step.jump is not None:
             end_x, end_y = xs[step.jump] + own[step.jump] / 2 + 3, ys[step.jump]
             bend = max(x + half, end_x) + 34
             path = f"M{x + half:.0f} {y}C{bend:.0f} {y} {bend:.0f} {end_y} {end_x:.0f} {end_y}"
-            jumps.append(f'<path class="jump" data-step="{number}" d="{path}"/>')
+            jumps.append(f'<path class="jump" {tag} d="{path}"/>')
         nodes.append(
-            f'<g class="step {step.kind} {step.outcome}" data-step="{number}">'
+            f'<g class="{kinds[number]}" {tag}>'
             f"<title>{_text(str(step))}</title>"
             f'<rect x="{x - half:.0f}" y="{y - 11}" width="{2 * half:.0f}" height="{_HEIGHT}" '
             f'rx="11"/><text x="{x:.0f}" y="{y}">{_text(labels[number])}</text></g>'
         )
-    size = round(width + 2 * _MARGIN + 14), max(ys) + _MARGIN + 4
+    height = max(y + 12 * bool(heading) for y, heading in zip(ys, headings, strict=True))
+    size = round(width + 2 * _MARGIN + 14), height + _MARGIN + 4
     return "\n".join(
         [
             f'<svg xmlns="http://www.w3.org/2000/svg" class="tree" data-generator="{SIGNATURE}" '

@@ -1,12 +1,15 @@
 import pickle
 from html import unescape
+from itertools import product
 
 import pytest
 
 import unanim as cp
 from tests.facade.teaching.cases import australia, binary_problem, queens
+from unanim.expressions.traversal import variable_ids
 from unanim.models import golomb, sudoku
 from unanim.models import queens as ready_queens
+from unanim.teaching.viewer.stages import stages
 
 
 def test_steps_hold_the_domains_and_the_reasons():
@@ -44,6 +47,7 @@ def test_recording_stops_at_the_limit_and_the_search_goes_on():
     assert len(trace.steps) == 20 and trace.is_cut_short and trace.is_finished
     assert trace.solution_count == 4 and trace.stats["nodes"] > 20
     assert "Recording stopped after 20 steps" in trace.to_html()
+    assert "record ends" in trace.to_svg()
     m, _ = queens(5)
     whole = m.trace(inference="none", on_failure="learn").steps
     for limit in range(1, len(whole)):
@@ -63,11 +67,58 @@ def test_recording_also_stops_within_a_step_that_removes_very_many_values(monkey
 def test_a_time_limit_is_reported():
     trace = queens(12)[0].trace(inference="generate", limit=5, time_limit=1)
     assert not trace.is_finished and "time limit" in trace.summary()[-1]
+    assert "no solution" not in trace.to_html()
 
 
 def test_optimising_ends_at_the_optimum():
     trace = golomb.make(4).build().model.trace(values="split")
     assert (trace.result.status, trace.result.objective) == ("optimal", 6)
+
+
+OBJECTIVES = {
+    "linear": lambda x: (x * [3, -2, 5, 1]).sum() + 4,
+    "decimal": lambda x: 0.25 * x[0] - 1.5 * x[3],
+    "peak": lambda x: cp.max(x) - x[0] * x[1],
+    "logic": lambda x: cp.if_then_else(x[0] > x[1], x[2], 7 - x[3]) + (x[2] == 1),
+    "lookup": lambda x: cp.element([5, 1, 9, 3, 2, 8], x[1]) + 6 // (x[2] + 1),
+}
+
+
+@pytest.mark.parametrize("name", OBJECTIVES)
+@pytest.mark.parametrize("sign", [1, -1])
+def test_no_values_that_are_left_beat_a_steps_bound(name, sign):
+    m = cp.Model()
+    x = m.int_vars(0, 3, 4)
+    objective = OBJECTIVES[name](x)
+    worth = {s.values: s[objective] for s in m.solutions()}
+    m.add(cp.all_different(x))
+    (m.minimize if sign > 0 else m.maximize)(objective)
+    trace = m.trace(inference="forward", on_failure="learn" if sign > 0 else "backtrack")
+    bounded = [k for k, step in enumerate(trace.steps) if step.bound is not None]
+    assert len({trace.steps[k].bound for k in bounded}) > 1
+    for k in bounded:
+        best = min(sign * worth[values] for values in product(*trace.domains(k)[x]))
+        assert sign * trace.steps[k].bound <= best
+        assert name not in ("linear", "decimal") or sign * trace.steps[k].bound == best
+    found = [step.objective for step in trace.steps if step.outcome == "solution"]
+    assert found[-1] == trace.result.objective
+
+
+def test_each_stage_of_propagation_follows_from_the_stages_before_it():
+    trace = queens(6)[0].trace(all_solutions=True)
+    variables = list(map(trace.problem.table.variable, range(6)))
+    for number, step in enumerate(trace.steps[1:], 1):
+        left = trace.domains(step.parent)[variables]
+        for source, removals in stages(step, lambda reason: variable_ids([reason.expression])):
+            assert all(left)
+            for removal in removals:
+                distance = abs(removal.id - source)
+                for value in removal.values:
+                    assert not distance or all(
+                        abs(value - v) in (0, distance) for v in left[source]
+                    )
+                    left[removal.id].remove(value)
+        assert left == trace.domains(number)[variables]
 
 
 def test_the_board_follows_the_structure():

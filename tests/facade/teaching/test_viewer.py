@@ -1,72 +1,25 @@
 """The viewer, in headless Chromium."""
 
-import os
-import shutil
-
-import pytest
-from selenium import webdriver
-from selenium.webdriver import ActionChains, ChromeService, Keys
+from selenium.webdriver import Keys
 
 import unanim as cp
 from tests.facade.teaching.cases import EASY_SUDOKU, australia, queens
-from unanim.models import sudoku
+from unanim.models import golomb, sudoku
 
 
-@pytest.fixture(scope="module")
-def browser():
-    program, driver = shutil.which("chromium"), shutil.which("chromedriver")
-    if not (program and driver):
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is missing")
-    options = webdriver.ChromeOptions()
-    options.binary_location = program
-    # Containers lack what Chromium's sandbox needs, and the only pages are our own.
-    for flag in ("headless=new", "no-sandbox", "disable-dev-shm-usage", "window-size=1280,860"):
-        options.add_argument(f"--{flag}")
-    with webdriver.Chrome(options, ChromeService(driver)) as opened:
-        yield opened
-
-
-class Page:
-    def __init__(self, browser):
-        self.browser = browser
-
-    def find(self, selector):
-        return self.browser.find_element("css selector", selector)
-
-    def texts(self, selector):
-        script = "return [...document.querySelectorAll(arguments[0])].map((e) => e.textContent)"
-        return self.browser.execute_script(script, selector)
-
-    def press(self, *keys):
-        ActionChains(self.browser).send_keys(*keys).perform()
-
-    def domains(self):
-        return self.browser.execute_script(
-            "return [...document.querySelectorAll('#domains tr')].map("
-            "(row) => [...row.querySelectorAll('.left')].map((chip) => chip.textContent))"
-        )
-
-
-@pytest.fixture
-def view(browser, tmp_path):
-    def open_page(content):
-        (tmp_path / "page.html").write_text(content, encoding="utf-8")
-        browser.get((tmp_path / "page.html").as_uri())
-        return Page(browser)
-
-    yield open_page
-    assert browser.get_log("browser") == []
-    assert browser.execute_script("return performance.getEntriesByType('resource')") == []
+def domains(page):
+    return page.each("#domains tr", "[...e.querySelectorAll('.left')].map((v) => v.textContent)")
 
 
 def test_each_step_shows_its_domains_forward_and_back(view):
-    m, q = queens(4)
-    trace = m.trace(inference="forward", on_failure="learn")
+    m, q = queens(6)
+    trace = m.trace(on_failure="learn")
     page = view(trace.to_html())
+    page.find("#staged").click()
     numbers = range(len(trace.steps))
     for key, order in ((Keys.ARROW_RIGHT, numbers), (Keys.ARROW_LEFT, reversed(numbers))):
         for number in order:
-            assert page.domains() == [list(map(str, own)) for own in trace.domains(number)[q]]
+            assert domains(page) == [list(map(str, own)) for own in trace.domains(number)[q]]
             page.press(key)
 
 
@@ -77,10 +30,10 @@ def test_buttons_keys_and_the_tree_move_between_steps(view):
     assert page.find("#heading").text == "Step 1: Try q[0] = 0"
     assert page.texts("#domains .now") == list("010203")
     assert "q[3] loses 3 q[0] != q[3] - 3 (diagonals" in " ".join(page.find("#events").text.split())
-    ActionChains(page.browser).move_to_element(page.find("#domains .now")).perform()
+    page.point_at("#domains .now")
     assert page.find("#why").text.startswith("q[1] lost 0 at step 1: q[0] != q[1]")
     page.find("#solution").click()
-    assert page.domains() == [["1"], ["3"], ["0"], ["2"]] and len(page.texts("#board .queen")) == 4
+    assert domains(page) == [["1"], ["3"], ["0"], ["2"]] and len(page.texts("#board .queen")) == 4
     page.press(Keys.ARROW_UP)
     assert page.find("#heading").text == "Step 7: Try q[2] = 0"
     page.find('#tree .step[data-step="2"]').click()
@@ -91,9 +44,18 @@ def test_buttons_keys_and_the_tree_move_between_steps(view):
     assert page.find("#heading").text == "Step 0: Start"
 
 
-def test_a_sudoku_has_a_grid(view):
-    built = sudoku.make(EASY_SUDOKU)[0].build()
-    page = view(built.model.trace().to_html())
+def test_a_sudoku_is_solved_step_by_step_without_search(view):
+    page = view(sudoku.make(EASY_SUDOKU)[0].build().model.trace().to_html())
+    assert page.find("#findings").text.startswith("Propagation was enough")
+    assert page.texts("#board .value") == [cell for cell in EASY_SUDOKU if cell in "123456789"]
+    assert page.texts("#board .row") == page.texts("#board .column") == list("012345678")
+    assert "given" in page.find("#key").text
+    page.press(Keys.ARROW_RIGHT)
+    assert page.find("#heading").text == "Step 1: Propagate from grid[0, 2] = 3"
+    assert set(page.texts("#board .now")) == {"3"}
+    page.press(Keys.END)
+    assert 32 < int(page.find("#position").text.split()[-1]) <= 81
+    assert "Propagation was enough" in page.find("#events .ending").text
     assert "".join(page.texts("#board .value"))[:18] == "483921657967345821"
     assert len(page.texts("#board .frame")) == 9
 
@@ -108,9 +70,85 @@ def test_a_colouring_has_a_graph(view):
     assert len(page.texts("#board .link")) == 9
 
 
-def test_a_short_recording_says_so(view):
+def test_a_colour_stands_for_one_value(view):
+    def colours(*domains):
+        m = cp.Model()
+        x = [m.choice_var(values) for values in domains]
+        m.add(x[0] != x[1])
+        page = view(m.trace().to_html())
+        page.press(Keys.END)
+        key = page.each(
+            "#key .swatch", "[e.parentNode.textContent, getComputedStyle(e).background]"
+        )
+        fills = page.each(".tint", "getComputedStyle(e).fill")
+        return [next(value for value, shown in key if shown.startswith(fill)) for fill in fills]
+
+    assert colours(["a", "b"], ["b", "c"], ["c", "d"], ["b"]) == ["a", "b", "c", "b"]
+    assert colours(["gray"], ["grey"], ["white"]) == ["gray", "grey", "white"]
+    assert len(colours(*([f"v{k}"] for k in range(14)))) == 12
+
+
+def test_boards_have_coordinates_and_a_key(view):
+    page = view(queens(4)[0].trace().to_html())
+    assert page.texts("#board .row") == ["q[0]", "q[1]", "q[2]", "q[3]"]
+    assert page.texts("#board .column") == list("0123") and "♛tried" in page.texts("#key span")
+    m = cp.Model()
+    m.bool_vars({"nurse": ["Ann", "Bo"], "day": ["Monday", "Tuesday"]}, name="works")
+    page = view(m.trace().to_html())
+    assert page.texts("#board .coordinate") == ["Ann", "Bo", "Monday", "Tuesday"]
+
+
+def test_an_explanation_and_a_scroll_position_end_with_their_step(view):
+    page = view(queens(12)[0].trace(inference="forward", limit=4).to_html())
+    page.press(Keys.ARROW_RIGHT)
+    page.point_at("#domains .now")
+    assert "at step 1" in page.find("#why").text
+    assert page.each("#events", "(e.scrollTop = 99, e.scrollTop)") == [99]
+    page.press(Keys.ARROW_RIGHT)
+    assert page.find("#why").text.startswith("Point at")
+    assert page.each("#events", "[e.scrollTop, e.scrollHeight > e.clientHeight]") == [[0, True]]
+
+
+def test_optimising_shows_the_objective_and_the_bound(view):
+    page = view(golomb.make(4).build().model.trace().to_html())
+    assert page.texts("#goal span") == ["Best so far: none", "Minimise marks[3]"]
+    page.press("s")
+    assert page.find("#events .solution").text == "A solution, with objective 7."
+    page.press(Keys.ARROW_DOWN)
+    assert page.texts("#goal span")[:2] == ["Best so far: 7", "Bound here: at least 8"]
+    assert page.find("#events .failure").text.endswith("objective: marks[3] < 7")
+    page.press(Keys.END)
+    assert page.find("#events .ending").text == "The search is over. The optimum is 6."
+    assert {"objective 7", "objective 6"} < set(page.texts("#tree .name"))
+
+
+def test_infeasibility_is_marked(view):
+    page = view(queens(3)[0].trace(inference="forward").to_html())
+    assert page.texts("#tree .infeasible text") == ["start: no solution"]
+    page.press(Keys.END)
+    assert page.find("#events .ending").text == "The search is over. There is no solution."
+
+
+def test_the_end_of_a_short_record_is_marked(view):
     page = view(queens(8)[0].trace(limit=5).to_html())
     assert "Recording stopped after 5 steps" in page.find("#warnings").text
+    assert not page.texts("#events .ending")
+    page.find("#tree .cut").click()
+    assert page.find("#events .ending").text == "The record ends here, but the search went on."
+
+
+def test_a_wide_tree_folds_to_its_path_even_in_a_narrow_window(view):
+    trace = queens(7)[0].trace(inference="none", all_solutions=True, limit=600)
+    page = view(trace.to_html(), width=400)
+    page.press("s")
+    assert not page.overflows("html, #tree, #levels")
+    chosen = page.each("#levels .path", "e.firstChild.textContent")
+    assert chosen == ["start", *"0246135"]
+    assert page.texts("#levels th")[1:] == [f"q[{row}]" for row in range(7)]
+    page.find("#levels tr:nth-child(2) button:nth-child(2)").click()
+    assert page.find("#heading").text.endswith("Try q[0] = 1")
+    page.find("#fold").click()
+    assert page.overflows("#tree")
 
 
 def test_names_stay_text_and_large_numbers_exact(view):
@@ -121,7 +159,7 @@ def test_names_stay_text_and_large_numbers_exact(view):
     page = view(m.trace(title=name).to_html())
     page.press(Keys.END)
     assert page.browser.title == name and not page.texts("img")
-    assert page.domains() == [[name], [str(2**60 + 3)]]
+    assert domains(page) == [[name], [str(2**60 + 3)]]
 
 
 def test_it_works_in_a_notebooks_frame(view):

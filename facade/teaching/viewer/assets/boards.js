@@ -1,8 +1,9 @@
 // Each board draws the domains of a step into an SVG element, and gives its view box.
 
 const CELL = 48;
-const PALETTE = ["#e5534b", "#46a758", "#3e7be8", "#f0c030", "#a05fd6", "#2bb5b8", "#f08c3a",
-  "#e57fb9", "#8d6e4f", "#a6c63a", "#5a5fc7", "#8b95a1"];
+const COORDINATE = 17;
+const PALETTE = ["#e5484d", "#3fae5a", "#3e7be8", "#ffdd2e", "#9b3fc4", "#5fe0ee", "#f7902b",
+  "#fbb9d8", "#8a5a2b", "#c4f06a", "#1d2a6e", "#a3a9b1"];
 
 function shape(parent, tag, attributes, text) {
   const node = document.createElementNS("http://www.w3.org/2000/svg", tag);
@@ -15,20 +16,42 @@ function shape(parent, tag, attributes, text) {
 function write(svg, x, y, size, kind, text, why) {
   const node = shape(svg, "text", { x, y, "font-size": size, class: kind }, text);
   if (why) node.dataset.why = why;
+  return node;
+}
+
+// Names the rows and columns, and gives the view box of the board with those names.
+function writeCoordinates(svg, rows, columns) {
+  const room = (texts) => 10 + 11 * Math.max(...texts.map((text) => shortened(text).length));
+  rows.forEach((text, row) => {
+    write(svg, -8, (row + 0.5) * CELL, COORDINATE, "coordinate row", shortened(text));
+  });
+  const isUpright = room(columns) > CELL + 10;
+  columns.forEach((text, column) => {
+    const x = (column + 0.5) * CELL;
+    const kind = `coordinate column ${isUpright ? "upright" : ""}`;
+    const node = write(svg, x, isUpright ? -8 : -14, COORDINATE, kind, shortened(text));
+    if (isUpright) node.setAttribute("transform", `rotate(-90 ${x} -8)`);
+  });
+  const [left, top] = [room(rows), isUpright ? room(columns) : 26];
+  return [-left, -top, left + columns.length * CELL, top + rows.length * CELL];
+}
+
+function shortened(text) {
+  return text.length > 14 ? `…${text.slice(-13)}` : text;
 }
 
 function emphasis(domain, step) {
   if (domain.size === 0) return "empty";
-  return domain.variable === step.variable ? "current" : "";
+  return domain.variable === step.source ? "current" : "";
 }
 
 function inkFor(domain, step) {
-  if (step.outcome === "failure" && step.culprits.includes(domain.variable)) return "failed";
+  if (step.culprits.includes(domain.variable)) return "failed";
   return domain.isDecided ? "decided" : "";
 }
 
 function drawQueens(svg, domains, number) {
-  const step = data.steps[number];
+  const step = steps[number];
   const side = data.board.cells.length;
   data.board.cells.forEach((variable, row) => {
     const domain = domains[variable];
@@ -51,13 +74,15 @@ function drawQueens(svg, domains, number) {
     const frame = { x: 0, y: row * CELL, width: side * CELL, height: CELL, class: `frame ${kind}` };
     if (kind) shape(svg, "rect", frame);
   });
-  return [side * CELL, side * CELL];
+  const rows = data.board.cells.map((variable) => data.variables[variable].name);
+  const columns = count(side).map((place) => valueText(data.board.cells[0], place));
+  return writeCoordinates(svg, rows, columns);
 }
 
 function drawGrid(svg, domains, number) {
-  const step = data.steps[number];
-  const { cells, width, box } = data.board;
-  const height = cells.length / width;
+  const step = steps[number];
+  const { cells, rows, columns, box } = data.board;
+  const width = columns.length;
   cells.forEach((variable, place) => {
     const [x, y] = [(place % width) * CELL, Math.floor(place / width) * CELL];
     const domain = domains[variable];
@@ -67,7 +92,8 @@ function drawGrid(svg, domains, number) {
     const middle = [x + CELL / 2, y + CELL / 2];
     if (domain.only !== null) {
       const text = isBoolean ? "×●"[domain.only] : valueText(variable, domain.only);
-      const ink = inkFor(domain, step) || (text === "×" ? "gone" : "");
+      const isNew = domain.runs.some((run) => run.step === number);
+      const ink = inkFor(domain, step) || (isNew ? "forced" : text === "×" ? "gone" : "");
       write(svg, ...middle, Math.min(30, 70 / text.length), `value ${ink}`, text);
     } else if (size > 25) {
       write(svg, ...middle, 10, "gone", `${domain.size} left`);
@@ -79,7 +105,7 @@ function drawGrid(svg, domains, number) {
     const [x, y] = [(place % box) * box * CELL, Math.floor(place / box) * box * CELL];
     shape(svg, "rect", { x, y, width: box * CELL, height: box * CELL, class: "frame" });
   }
-  return [width * CELL, height * CELL];
+  return writeCoordinates(svg, rows, columns);
 }
 
 function drawCandidates(svg, x, y, domain, number) {
@@ -98,10 +124,28 @@ function drawCandidates(svg, x, y, domain, number) {
   }
 }
 
+// One colour for each value, whichever variable has it. Values beyond the palette get none.
+function valueColours() {
+  const all = data.variables.flatMap(({ size }, variable) =>
+    count(Math.min(size, PALETTE.length + 1)).map((place) => valueText(variable, place)));
+  const values = [...new Set(all)];
+  if (values.every((text) => /^-?\d+$/.test(text))) values.sort((a, b) => a - b);
+  // Values that name colours keep them, unless one would then look like another or like none.
+  const pen = document.createElement("canvas").getContext("2d");
+  const named = values.map((text) => {
+    pen.fillStyle = "white";
+    if (/^[a-z]+$/i.test(text)) pen.fillStyle = text;
+    return pen.fillStyle;
+  });
+  const keepsNames = new Set(["#ffffff", ...named]).size > values.length;
+  const colours = keepsNames ? values : PALETTE;
+  return new Map(values.slice(0, PALETTE.length).map((text, place) => [text, colours[place]]));
+}
+
+const COLOURS = data.board?.kind === "graph" ? valueColours() : null;
+
 function colourOf(variable, place) {
-  const text = valueText(variable, place);
-  if (/^[a-z]+$/i.test(text) && CSS.supports("color", text)) return text;
-  return PALETTE[place % PALETTE.length];
+  return COLOURS.get(valueText(variable, place));
 }
 
 // The members of a single array go by their subscripts.
@@ -112,11 +156,11 @@ function vertexNames() {
 }
 
 function drawGraph(svg, domains, number) {
-  const step = data.steps[number];
+  const step = steps[number];
   const radius = 24;
   const names = vertexNames();
-  const side = 150 * Math.sqrt(domains.length);
-  const points = data.board.points.map(([x, y]) => [60 + x * side * 1.3, 30 + y * side * 0.85]);
+  const side = 110 * Math.sqrt(domains.length);
+  const points = data.board.points.map(([x, y]) => [60 + x * side * 1.5, 30 + y * side * 0.9]);
   for (const pair of data.board.edges) {
     const [[x1, y1], [x2, y2]] = pair.map((end) => points[end]);
     const failed = step.culprits.length === 2 && pair.every((end) => step.culprits.includes(end));
@@ -125,22 +169,25 @@ function drawGraph(svg, domains, number) {
   domains.forEach((domain, variable) => {
     const [cx, cy] = points[variable];
     const circle = { cx, cy, r: radius };
-    shape(svg, "circle", { ...circle, fill: "#fff", class: `vertex ${emphasis(domain, step)}` });
-    if (domain.only !== null) {
+    shape(svg, "circle", { ...circle, fill: "#fff" });
+    if (domain.only !== null && colourOf(variable, domain.only)) {
       shape(svg, "circle", { ...circle, fill: colourOf(variable, domain.only), class: "tint" });
     }
+    shape(svg, "circle", { ...circle, fill: "none", class: `vertex ${emphasis(domain, step)}` });
     const { size } = data.variables[variable];
-    const name = names[variable];
-    write(svg, cx, cy, 16, name.length > 4 ? "label" : "", name);
+    write(svg, cx, cy, 17, "label", shortened(names[variable]));
     if (domain.only !== null) {
       write(svg, cx, cy + radius + 12, 14, "label", valueText(variable, domain.only));
-    } else if (size <= PALETTE.length) {
+    } else if (size > PALETTE.length || !count(size).every((place) => colourOf(variable, place))) {
+      write(svg, cx, cy + radius + 12, 14, "label gone", `${domain.size} left`);
+    } else {
       for (const place of count(size)) {
-        drawSwatch(svg, cx + (place - size / 2) * 15, cy + radius + 5, domain, place, number);
+        const [column, row] = [(place % 4) - Math.min(size, 4) / 2, Math.floor(place / 4)];
+        drawSwatch(svg, cx + column * 15, cy + radius + 5 + row * 15, domain, place, number);
       }
     }
   });
-  return [side * 1.3 + 120, side * 0.85 + 80];
+  return [0, 0, side * 1.5 + 120, side * 0.9 + 105];
 }
 
 function drawSwatch(svg, x, y, domain, place, number) {
@@ -154,3 +201,19 @@ function drawSwatch(svg, x, y, domain, place, number) {
 }
 
 const BOARDS = { queens: drawQueens, grid: drawGrid, graph: drawGraph };
+
+// The entries of the board's key: a class, a sample and its meaning.
+function boardKey() {
+  const crosses = [["now", "×", "just removed"], ["gone", "×", "removed earlier"]];
+  const { kind, cells } = data.board;
+  if (kind === "graph") return [...crosses, ["failed", "━", "broken constraint"]];
+  const isBoolean = data.variables[cells[0]].isBoolean;
+  const sample = kind === "queens" ? "♛" : isBoolean ? "●" : shortened(valueText(cells[0], 0));
+  const values = [["decided", sample, "tried"], ["", sample, "the only value left"],
+    ["failed", sample, "in conflict"]];
+  if (kind === "queens") return [...values, ...crosses];
+  const own = isBoolean ? [["", "●", "true"], ["gone", "×", "false"]]
+    : [["declared", sample, "given"], ["candidate", sample, "possible"],
+      ["candidate now", sample, "just removed"]];
+  return [...values, ["forced", sample, "just became so"], ...own];
+}

@@ -1,8 +1,5 @@
 // The domains at a step. A value is named by its place in the declared domain.
 
-const data = JSON.parse(document.getElementById("data").textContent);
-const DECISION = 0;
-
 function valueText(variable, place) {
   const { labels, first } = data.variables[variable];
   return labels ? labels[place] : String(BigInt(first) + BigInt(place));
@@ -13,16 +10,6 @@ function runText(variable, first, last) {
     return count(last - first + 1).map((step) => valueText(variable, first + step)).join(", ");
   }
   return `${valueText(variable, first)}..${valueText(variable, last)}`;
-}
-
-function count(length) {
-  return Array.from({ length }, (_, place) => place);
-}
-
-function pathTo(number) {
-  const path = [];
-  for (; number !== null; number = data.steps[number].parent) path.push(number);
-  return path.reverse();
 }
 
 // Runs of places that cover the declared domain in order; a removed run has a step and a reason.
@@ -51,9 +38,9 @@ class Domain {
 function domainsAt(number) {
   const removed = data.variables.map(() => []);
   const decided = new Set();
-  for (const step of pathTo(number)) {
-    const { kind, variable, removals } = data.steps[step];
-    if (kind === "decision") decided.add(variable);
+  for (const step of stepsTo(number)) {
+    const { node, removals } = steps[step];
+    if (node.kind === "decision") decided.add(node.variable);
     for (const [loser, runs, reason] of removals) {
       for (const [first, last] of runs) removed[loser].push({ first, last, step, reason });
     }
@@ -63,6 +50,6 @@ function domainsAt(number) {
 
 function whyGone(variable, run, first = run.first, last = run.last) {
   const lost = `${data.variables[variable].name} lost ${runText(variable, first, last)}`;
-  const cause = run.reason === DECISION ? data.steps[run.step].text : data.reasons[run.reason];
+  const cause = run.reason === DECISION ? steps[run.step].node.text : data.reasons[run.reason];
   return `${lost} at step ${run.step}: ${cause}`;
 }
