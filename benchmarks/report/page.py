@@ -1,59 +1,62 @@
 """A report as one self-contained HTML page. Needs the `plot` extra."""
 
-import base64
 from collections.abc import Sequence
 from pathlib import Path
 
 import jinja2
 
-from unanim.benchmarks.report import plots, tables
+from unanim.benchmarks.report import plots, sections
+from unanim.benchmarks.report.outcomes import headline
+from unanim.benchmarks.report.progress import histories, is_settled
 from unanim.benchmarks.report.summary import FamilySummary
-from unanim.files import read_bytes, write_whole
+from unanim.benchmarks.report.tables import Best
 from unanim.harness.results.rows import Row
 
-SIGNATURE = '<meta name="generator" content="unanim report">'
+MOST_HISTORIES = 48
+"""Each of these plots takes some 50 ms to draw."""
 
 
-def write_page(
-    path: Path, title: str, rows: Sequence[Row], families: Sequence[FamilySummary], overwrite: bool
-) -> None:
-    """An earlier report is replaced, since it can be made again; any other file only on request."""
+def page(title: str, rows: Sequence[Row], families: Sequence[FamilySummary]) -> str:
     backends = list(dict.fromkeys(row.backend for row in rows))
-    reference = families[0].reference
-    contenders = [name for name in backends if name not in reference] or backends
+    contenders = list(dict.fromkeys(name for family in families for name in family.contenders))
+    if len(backends) == 2:
+        # The second scatter plot would only mirror the first.
+        del contenders[1:]
+    timed = sorted(filter(_is_worth_drawing, histories(rows)), key=_drawing_order)
 
-    def has_own_plot(family: FamilySummary) -> bool:
-        return len(families) > 1 and len(family.proven) > 2
+    def own_cactus(family: FamilySummary) -> plots.Plot | None:
+        is_telling = len(families) > 1 and len(family.proven) > 2
+        return plots.cactus([family], backends) if is_telling else None
 
     environment = jinja2.Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True)
-    environment.filters["image"] = _data_url
+    environment.tests["best"] = lambda cell: isinstance(cell, Best)
     template = Path(__file__).with_name("page.html").read_text(encoding="utf-8")
-    page = environment.from_string(template).render(
-        signature=SIGNATURE,
+    return environment.from_string(template).render(
         title=title,
-        runs=len(rows),
-        versions=sorted({(row.backend, row.backend_version, row.unanim_version) for row in rows}),
-        reference=", ".join(reference),
-        faults=tables.fault_table(rows),
-        scores=tables.score_table(families),
-        legend=tables.legend(families),
-        pairwise=tables.pairwise_table(families),
-        unproven=tables.unproven_table(families),
-        further=tables.further_tables(rows, families),
+        headline=headline(rows),
+        faults=sections.faults(rows),
+        sections=sections.sections(rows, families),
         cactus=plots.cactus(families, backends),
-        scatters={name: plots.scatter(families, name) for name in contenders},
-        families=[
-            (
-                family.title,
-                tables.instance_table(family),
-                plots.cactus([family], backends) if has_own_plot(family) else None,
-            )
-            for family in families
+        scatters={name: plot for name in contenders if (plot := plots.scatter(families, name))},
+        histories=[
+            (group[0], is_settled(group), plots.objectives(group, backends))
+            for group in timed[:MOST_HISTORIES]
         ],
+        undrawn=len(timed[MOST_HISTORIES:]),
+        lacks_histories=any(row.objective is not None and not row.improvements for row in rows),
+        answers=zip(sections.answers(families), map(own_cactus, families), strict=True),
+        answers_note=sections.INSTANCES,
+        versions=sections.versions(rows),
     )
-    ours = path.is_file() and SIGNATURE.encode() in read_bytes(path)
-    write_whole(path, page, overwrite=overwrite or ours)
 
 
-def _data_url(svg: str) -> str:
-    return "data:image/svg+xml;base64," + base64.b64encode(svg.encode()).decode()
+def _is_worth_drawing(group: Sequence[Row]) -> bool:
+    """Not if the only solution that anyone found is proven optimal."""
+    objectives = {point.objective for row in group for point in row.improvements}
+    return len(objectives) > 1 or not any(row.answer.conclusive for row in group)
+
+
+def _drawing_order(group: Sequence[Row]) -> tuple[bool, bool, float]:
+    """The instances that nobody proves come first; of those that all prove, the slowest."""
+    proofs = [row.total_s for row in group if row.answer.conclusive]
+    return bool(proofs), is_settled(group), -max(proofs, default=0)

@@ -11,12 +11,25 @@ from unanim.harness.results.rows import Row
 def pairwise_score(family: FamilySummary, backend: str, rival: str) -> float | None:
     """The back end's share of the points that the two win from each other."""
     own = theirs = 0.0
-    for runs in family.runs.values():
-        if backend in runs and rival in runs:
-            pairs = list(product(runs[backend].rows, runs[rival].rows))
-            own += statistics.fmean(points(ours, other) for ours, other in pairs)
-            theirs += statistics.fmean(points(other, ours) for ours, other in pairs)
+    for pairs in _meetings(family, backend, rival):
+        own += statistics.fmean(points(ours, other) for ours, other in pairs)
+        theirs += statistics.fmean(points(other, ours) for ours, other in pairs)
     return own / (own + theirs) if own + theirs else None
+
+
+def ties(family: FamilySummary, backend: str, rival: str) -> tuple[int, int]:
+    """On how many instances the two halve the point, and how many they both ran."""
+    meetings = _meetings(family, backend, rival)
+    return sum(all(points(*pair) == 0.5 for pair in pairs) for pairs in meetings), len(meetings)
+
+
+def _meetings(family: FamilySummary, backend: str, rival: str) -> list[list[tuple[Row, Row]]]:
+    """For each instance that both ran under the same limits, every pair of their runs."""
+    return [
+        list(product(runs[backend].rows, runs[rival].rows))
+        for runs in family.runs.values()
+        if backend in runs and rival in runs and runs[backend].limits == runs[rival].limits
+    ]
 
 
 def points(row: Row, rival: Row) -> float:

@@ -11,17 +11,22 @@ from unanim.harness.verdict import RunStatus
 MOMENTS = (1, 2, 5, 10, 30, 60, 300, 1800)
 
 
-def progress_table(rows: Sequence[Row]) -> Table:
-    """Unlike the other tables, it sets runs with different limits side by side."""
+def histories(rows: Sequence[Row]) -> list[list[Row]]:
+    """The sound runs of each instance on which any has recorded its improvements."""
     by_instance: dict[InstanceKey, list[Row]] = defaultdict(list)
     for row in rows:
         if row.agrees is not False and row.status is not RunStatus.UNSUPPORTED:
             by_instance[instance_key(row)].append(row)
-    groups = [
-        group
-        for group in by_instance.values()
-        if any(row.improvements for row in group) and not all(r.answer.conclusive for r in group)
-    ]
+    return [group for group in by_instance.values() if any(row.improvements for row in group)]
+
+
+def is_settled(group: Sequence[Row]) -> bool:
+    return all(row.answer.conclusive for row in group)
+
+
+def progress_table(rows: Sequence[Row]) -> Table:
+    """It sets all the runs of an instance side by side, whatever their limits."""
+    groups = [group for group in histories(rows) if not is_settled(group)]
     longest = max(
         (min(row.total_s, row.time_limit) for group in groups for row in group), default=0
     )
@@ -31,7 +36,7 @@ def progress_table(rows: Sequence[Row]) -> Table:
     lines = [
         [
             *(["", ""] if place else [row.family or row.model, row.instance]),
-            row.backend,
+            row.backend + f", seed {row.seed}" * any(row.seed != other.seed for other in group),
             f"{row.time_limit:g}",
             str(row.workers),
             figure(row.improvements[0].seconds, 2) if row.improvements else "",

@@ -1,11 +1,12 @@
-"""The figures of a report: solved, PAR-2, speed against the peers, memory and solution quality."""
+"""The figures of a report: solved, PAR-2, speed against rivals, memory and solution quality."""
 
 import math
 import statistics
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 from unanim.errors import ModelError
 from unanim.harness.results.rows import Question, Row
@@ -22,25 +23,48 @@ def solved(row: Row) -> bool:
     return row.answer.conclusive and row.agrees is not False and row.total_s <= row.time_limit
 
 
+class Limits(NamedTuple):
+    """Times are compared only between runs that have the same."""
+
+    seconds: float
+    workers: int
+
+    @staticmethod
+    def of(row: Row) -> "Limits":
+        return Limits(row.time_limit, row.workers)
+
+    def __str__(self) -> str:
+        seconds = f"{self.seconds:g} s" if self.seconds < math.inf else "no limit"
+        return f"{seconds}, {self.workers} workers" if self.workers > 1 else seconds
+
+
 @dataclass(frozen=True)
 class Runs:
     """One back end's runs of one instance: one for each seed or repeat."""
 
     rows: list[Row]
 
-    @cached_property
-    def _judged(self) -> list[tuple[Row, bool]]:
-        return [(row, solved(row)) for row in self.rows]
+    @property
+    def backend(self) -> str:
+        return self.rows[0].backend
+
+    @property
+    def limits(self) -> Limits:
+        return Limits.of(self.rows[0])
 
     @cached_property
+    def proof_times(self) -> list[float]:
+        return [row.total_s for row in self.rows if solved(row)]
+
+    @property
     def solved(self) -> float:
         """The share of the runs."""
-        return statistics.fmean(ok for _, ok in self._judged)
+        return len(self.proof_times) / len(self.rows)
 
     def seconds(self, penalty: int = 1) -> float:
         """The mean time, with `penalty` times the limit for each unsolved run."""
-        times = [row.total_s if ok else penalty * row.time_limit for row, ok in self._judged]
-        return max(statistics.fmean(times), CLOCK_SECONDS)
+        unsolved = [penalty * self.limits.seconds] * (len(self.rows) - len(self.proof_times))
+        return max(statistics.fmean(self.proof_times + unsolved), CLOCK_SECONDS)
 
     @property
     def competed(self) -> bool:
@@ -60,6 +84,28 @@ class Runs:
         middle = len(self.rows) // 2
         return sorted(found)[middle][1] if middle < len(found) else None
 
+    @property
+    def cost(self) -> float:
+        """The objective, such that lower is better and no solution is worst."""
+        if (objective := self.objective) is None:
+            return math.inf
+        return objective * next(row.sense.sign for row in self.rows if row.sense)
+
+
+def fastest(rivals: Sequence[Runs], limits: Limits) -> Runs | None:
+    return min((runs for runs in rivals if runs.limits == limits), key=Runs.seconds, default=None)
+
+
+class Race(NamedTuple):
+    """A back end's runs of an instance beside those of its fastest rival."""
+
+    own: Runs
+    rival: Runs
+
+    @property
+    def speedup(self) -> float:
+        return self.rival.seconds() / self.own.seconds()
+
 
 @dataclass(frozen=True)
 class Score:
@@ -70,114 +116,161 @@ class Score:
     solved: float
     par2_s: float
     speedup: float | None
-    """The geometric mean of (the reference's time / its own), over instances that anyone proves."""
+    """The geometric mean over its races; None if it proved nothing, and so has no times."""
+    races: int
+    faster: int
+    """In how many of those."""
     worst: float | None
     worst_instance: str | None
     peak_mb: float | None
     unproven: int
-    """The optimisation instances that nobody proves, and that the reference ran too."""
+    """The optimisation instances that nobody proves, and that a rival ran too."""
     as_good: int
-    """On how many of those it has a solution, and no other back end of the reference a better."""
+    """On how many of those it has a solution, and no rival a better."""
 
 
 @dataclass(frozen=True)
 class FamilySummary:
     name: str
-    time_limit: float
-    workers: int
+    limits: Limits | None
+    """None if they differ between back ends."""
     runs: dict[str, dict[str, Runs]]
     """By instance, then by back end."""
-    reference: Collection[str]
-    """On each instance, back ends are measured against the best of these."""
+    reference: tuple[str, ...]
+    """The rivals of the other back ends. Each of these has all the others as its rivals."""
 
     @property
     def title(self) -> str:
-        workers = f", {self.workers} workers" if self.workers > 1 else ""
-        return f"{self.name} ({self.time_limit:g} s{workers})"
+        return self.name if self.limits is None else f"{self.name} ({self.limits})"
 
-    @property
+    @cached_property
     def backends(self) -> list[str]:
         return list(dict.fromkeys(backend for runs in self.runs.values() for backend in runs))
+
+    @property
+    def contenders(self) -> list[str]:
+        """Those that the benchmark is about."""
+        return [name for name in self.backends if name not in self.reference] or self.backends
+
+    def label(self, backend: str) -> str:
+        """Its name, with its limits if the title lacks them."""
+        limits = {runs[backend].limits for runs in self.runs.values() if backend in runs}
+        return f"{backend} ({limits.pop()})" if not self.limits and len(limits) == 1 else backend
 
     @cached_property
     def proven(self) -> list[str]:
         return [name for name, runs in self.runs.items() if any(r.solved for r in runs.values())]
 
     @cached_property
-    def unproven(self) -> dict[str, int]:
-        """The optimisation instances that nobody proves, each with the sign of its sense."""
+    def unproven(self) -> list[str]:
+        """The optimisation instances that nobody proves."""
         proven = set(self.proven)
-        return {
-            name: row.sense.sign
+        return [
+            name
             for name, by_backend in self.runs.items()
-            for runs in by_backend.values()
-            for row in runs.rows
-            if name not in proven and row.sense is not None and row.question is Question.SOLVE
-        }
+            if name not in proven
+            and any(
+                row.sense is not None and row.question is Question.SOLVE
+                for runs in by_backend.values()
+                for row in runs.rows
+            )
+        ]
 
-    def against_reference(self, backend: str) -> dict[str, tuple[float, float]]:
-        """The reference's seconds and the back end's, on each instance that anyone proves."""
-        pairs = {}
+    def rivals(self, backend: str, instance: str) -> list[Runs]:
+        """Those that competed with it there."""
+        runs = self.runs[instance]
+        names = runs if backend in self.reference else self.reference
+        rivals = [runs[name] for name in names if name != backend and name in runs]
+        return [rival for rival in rivals if rival.competed and backend in runs]
+
+    def races(self, backend: str) -> dict[str, Race]:
+        """By instance, for each that the back end or a rival with the same limits proves."""
+        races = {}
         for name in self.proven:
-            runs = self.runs[name]
-            times = [
-                runs[peer].seconds()
-                for peer in self.reference
-                if peer in runs and runs[peer].competed
-            ]
+            rivals = self.rivals(backend, name)
+            if not rivals:
+                continue
+            own = self.runs[name][backend]
+            if (rival := fastest(rivals, own.limits)) is None:
+                continue
             # Without a time limit, a run that ends unsolved has no time to compare.
-            if times and backend in runs and max(min(times), runs[backend].seconds()) < math.inf:
-                pairs[name] = min(times), runs[backend].seconds()
-        return pairs
+            if (own.solved or rival.solved) and max(own.seconds(), rival.seconds()) < math.inf:
+                races[name] = Race(own, rival)
+        return races
 
     def score(self, backend: str) -> Score:
         own = [runs[backend] for runs in self.runs.values() if backend in runs]
-        pairs = self.against_reference(backend)
-        ratios = {name: theirs / ours for name, (theirs, ours) in pairs.items()}
-        measurable = [name for name, (_, ours) in pairs.items() if ours >= NOISE_SECONDS]
+        solved = sum(runs.solved for runs in own)
+        races = self.races(backend) if solved else {}
+        ratios = {name: race.speedup for name, race in races.items()}
+        measurable = [name for name, race in races.items() if race.own.seconds() >= NOISE_SECONDS]
         worst = min(measurable, key=ratios.__getitem__, default=None)
-        unproven = {
-            name: sign
-            for name, sign in self.unproven.items()
-            if backend in self.runs[name] and self.runs[name].keys() & set(self.reference)
-        }
+        costs = [
+            (self.runs[name][backend].cost, min(runs.cost for runs in rivals))
+            for name in self.unproven
+            if (rivals := self.rivals(backend, name))
+        ]
         return Score(
             backend=backend,
             instances=len(own),
-            solved=sum(runs.solved for runs in own),
+            solved=solved,
             par2_s=statistics.fmean(runs.seconds(penalty=2) for runs in own),
             speedup=statistics.geometric_mean(ratios.values()) if ratios else None,
+            races=len(races),
+            faster=sum(ratio > 1 for ratio in ratios.values()),
             worst=None if worst is None else ratios[worst],
             worst_instance=worst,
             peak_mb=max(
                 (row.peak_mb for runs in own for row in runs.rows if row.peak_mb), default=None
             ),
-            unproven=len(unproven),
-            as_good=sum(self._as_good(backend, name, sign) for name, sign in unproven.items()),
-        )
-
-    def _as_good(self, backend: str, instance: str, sign: int) -> bool:
-        runs = self.runs[instance]
-        own = runs[backend].objective
-        theirs = [runs[peer].objective for peer in self.reference if peer in runs]
-        return own is not None and all(
-            other is None or sign * (own - other) <= 0 for other in theirs
+            unproven=len(costs),
+            as_good=sum(ours < math.inf and ours <= theirs for ours, theirs in costs),
         )
 
 
 def summarize(rows: Sequence[Row], against: Sequence[str] = ()) -> list[FamilySummary]:
-    """The reference is `against`, or else the peers or, if there are none, all back ends."""
+    """A family's reference is `against`, or else the peers or, if it has none, its back ends."""
     backends = list(dict.fromkeys(row.backend for row in rows))
     for name in against:
         if name not in backends:
             raise ModelError(
                 f"the results have no back end {name!r}; they have {', '.join(backends)}"
             )
-    reference = against or [name for name in backends if name.startswith(PEER_PREFIX)] or backends
-    # Runs under different limits are different experiments.
-    families: dict[tuple[str, float, int], dict[str, dict[str, Runs]]] = defaultdict(dict)
+    peers = [name for name in backends if name.startswith(PEER_PREFIX)]
+    by_name: dict[str, dict[Limits, list[Row]]] = defaultdict(lambda: defaultdict(list))
     for row in rows:
         name = row.family or row.model + " (count)" * (row.question is Question.COUNT)
-        instances = families[name, row.time_limit, row.workers]
-        instances.setdefault(row.instance, {}).setdefault(row.backend, Runs([])).rows.append(row)
-    return [FamilySummary(*key, runs, reference) for key, runs in families.items()]
+        by_name[name][Limits.of(row)].append(row)
+    families = []
+    for name, by_limits in by_name.items():
+        for limits, group in _experiments(by_limits):
+            runs: dict[str, dict[str, Runs]] = defaultdict(dict)
+            for row in group:
+                runs[row.instance].setdefault(row.backend, Runs([])).rows.append(row)
+            has_peer = any(row.backend in peers for row in group)
+            reference = against or (peers if has_peer else backends)
+            families.append(FamilySummary(name, limits, dict(runs), tuple(reference)))
+    return families
+
+
+def _experiments(by_limits: dict[Limits, list[Row]]) -> list[tuple[Limits | None, list[Row]]]:
+    """Other limits make another experiment, unless each back end has limits of its own."""
+    rows = [row for group in by_limits.values() for row in group]
+    settings = {(row.backend, Limits.of(row)) for row in rows}
+    if len(by_limits) > 1 and len(settings) == len(dict(settings)):
+        return [(None, rows)]
+    return list(by_limits.items())
+
+
+def overall(families: Sequence[FamilySummary]) -> FamilySummary | None:
+    """All instances as one family, if there are several that have the same back ends as rivals."""
+    if len(families) < 2 or len({family.reference for family in families}) > 1:
+        return None
+    runs = {
+        f"{family.title} {instance}": by_backend
+        for family in families
+        for instance, by_backend in family.runs.items()
+    }
+    limits = {family.limits for family in families}
+    shared = limits.pop() if len(limits) == 1 else None
+    return FamilySummary("all families", shared, runs, families[0].reference)

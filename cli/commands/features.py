@@ -5,7 +5,7 @@ from pathlib import Path
 from unanim.benchmarks.features import runner, summary
 from unanim.benchmarks.features.feature import Feature
 from unanim.benchmarks.plan import Selection
-from unanim.benchmarks.report.tables import fault_table
+from unanim.benchmarks.report.outcomes import fault_table
 from unanim.cli.outcome import Exit, say, warn
 from unanim.files import check_writable
 from unanim.harness.display import progress_bar

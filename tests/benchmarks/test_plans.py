@@ -131,7 +131,7 @@ def test_runs_with_different_limits_are_shown_side_by_side():
         return replace(run, backend=backend, time_limit=limit, total_s=limit)
 
     rows = [row("a", 3, (0.5, 90), (1.5, 50)), row("b", 6, (4.0, 70), (5.5, 60))]
-    assert summarize(rows, against=["b"])[0].score("a").unproven == 0
+    assert summarize(rows, against=["b"])[0].score("a").as_good == 1
     table = progress_table(rows)
     assert [cells[2:] for cells in table.rows] == [
         ["a", "3", "1", "0.50", "90", "50", "", "50", "best"],

@@ -1,8 +1,6 @@
-import base64
 import re
 from dataclasses import replace
 from pathlib import Path
-from xml.etree import ElementTree
 
 import pytest
 
@@ -23,21 +21,18 @@ def test_bench_runs_a_part_of_a_suite_and_then_has_nothing_left(unanim):
     assert read_results("quick.csv").rows == rows
 
 
-def test_a_report_is_one_page_in_which_text_stays_text(unanim):
-    pytest.importorskip("matplotlib")
+def test_a_report_gives_its_tables_as_text_and_as_markdown(unanim):
     write_rows("out.csv", [replace(row, family=HOSTILE) for row in ROWS], overwrite=False)
-    finished = unanim("report out.csv")
-    assert finished.exit_code == 0
-    assert re.search(re.escape(HOSTILE) + r" \(60 s\) +native +3/5 +48.608 +1.86x", finished.stdout)
-    page = Path("out.html").read_text(encoding="utf-8")
-    assert "<script" not in page and "http" not in page.split("<body>")[0]
-    sources = [
-        source.removeprefix("data:image/svg+xml;base64,")
-        for source in re.findall(r'src="(.*?)"', page)
-    ]
-    texts = ["".join(ElementTree.fromstring(base64.b64decode(svg)).itertext()) for svg in sources]
-    assert "instances proven, of 5" in texts[0]
-    assert HOSTILE in texts[1]
+    for _ in range(2):
+        finished = unanim("report out.csv --markdown out.md --title Shops")
+        assert finished.exit_code == 0
+    assert re.search(
+        re.escape(HOSTILE) + r" \(60 s\) +native +3/5 +\*48.608 +1.86x", finished.stdout
+    )
+    assert finished.stdout.splitlines()[-1].startswith("15 runs: 6 confirmed, 9 unconfirmed")
+    tables = Path("out.md").read_text(encoding="utf-8")
+    assert "\n# Shops\n" in tables and "\n## Losses\n" in tables and not Path("out.html").exists()
+    assert unanim("report out.csv --markdown out.csv").exit_code == 2
 
 
 def test_a_report_replaces_only_an_earlier_report(unanim):
