@@ -20,21 +20,22 @@ STAGE = Path("build/stage")
 CACHE = Path("build/mypyc-cache")
 C_FOLDER = Path("build/c")
 COMPILING_COMMANDS = {"bdist_wheel", "build", "build_ext"}
-# Generated code is mostly checks and calls, on which these passes gain nothing that we could
-# measure. They take two fifths of the time. Out-of-order cores order instructions themselves.
-NEEDLESS_PASSES = """
+KERNEL = "unanim._kernel__mypyc"
+# These passes take two fifths of the compiler's time. They make the kernel 5-10% faster, but the
+# other groups only 1-2%, so those do without.
+COSTLY_PASSES = """
     code-hoisting crossjumping cse-follow-jumps dse expensive-optimizations gcse ipa-bit-cp ipa-cp
     ipa-icf ipa-ra ipa-sra ipa-vrp isolate-erroneous-paths-dereference lra-remat optimize-strlen
-    partial-inlining rerun-cse-after-loop schedule-fusion schedule-insns schedule-insns2
-    shrink-wrap-separate store-merging tree-pre tree-pta tree-reassoc tree-slsr tree-tail-merge
-    tree-vectorize
+    partial-inlining rerun-cse-after-loop schedule-fusion shrink-wrap-separate store-merging
+    tree-pre tree-pta tree-reassoc tree-slsr tree-tail-merge tree-vectorize
 """
 GCC_OPTIONS = [
     # Index checks make small accessors look too large to inline.
     "--param=max-inline-insns-auto=60",
     "--param=early-inlining-insns=30",
-    *(f"-fno-{name}" for name in NEEDLESS_PASSES.split()),
-    "-fira-region=one",
+    # Ordering instructions is slow, and out-of-order cores do it themselves.
+    "-fno-schedule-insns",
+    "-fno-schedule-insns2",
     # The compiler collects its garbage only above this many kilobytes.
     "--param=ggc-min-heapsize=1000000",
     # Looking for warnings in generated code takes a quarter of the time.
@@ -109,7 +110,9 @@ def compiled_modules() -> list[Extension]:
     )
     if "GCC" in platform.python_compiler():
         for extension in extensions:
-            extension.extra_compile_args = [*extension.extra_compile_args, *GCC_OPTIONS]
+            skipped = [] if extension.name == KERNEL else COSTLY_PASSES.split()
+            options = [*GCC_OPTIONS, *(f"-fno-{name}" for name in skipped)]
+            extension.extra_compile_args = [*extension.extra_compile_args, *options]
     # The largest start first, so that all cores finish at about the same time.
     return sorted(extensions, key=lambda each: -sum(Path(c).stat().st_size for c in each.sources))
 
