@@ -46,10 +46,6 @@ def key_of(node: Expr) -> Hashable:
     return None
 
 
-def mentions(root: Expr, key: Hashable) -> bool:
-    return key in map(key_of, bottom_up([root], 0))
-
-
 def updated(roots: Sequence[Node], aggregates: Aggregates) -> list[Node]:
     """With each aggregate at its present value. What holds none stays the same object."""
     if not aggregates:

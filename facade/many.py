@@ -16,8 +16,8 @@ from unanim.parallel.batches import in_order
 from unanim.parallel.executors import checked_executor
 from unanim.parallel.resources import default_workers
 from unanim.result import Result
-from unanim.solving.run import Settings, whole_number
 from unanim.solving.search import searcher
+from unanim.solving.settings import Settings, whole_number
 
 Maker = Callable[[], Model]
 

@@ -32,8 +32,10 @@ from unanim.modelling.summary import describe_problem
 from unanim.reals.assignments import values_by_type
 from unanim.result import Result
 from unanim.solving.closeness import earlier_values, unchanged
-from unanim.solving.run import Improvements, Run, Settings
+from unanim.solving.improvements import Improvements
+from unanim.solving.run import Run
 from unanim.solving.search import Runs, among_optima, pareto_front, searcher
+from unanim.solving.settings import Settings
 from unanim.solving.warm_start import WarmStart
 
 if TYPE_CHECKING:

@@ -10,7 +10,7 @@ from unanim.cli import options
 from unanim.cli.outcome import Exit, installed, say, say_json
 from unanim.harness.text import backend_and_options
 from unanim.registry import load_backend
-from unanim.solving.run import deadline_after
+from unanim.solving.settings import deadline_after
 
 
 def explain(

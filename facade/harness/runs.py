@@ -22,7 +22,7 @@ from unanim.model import Model
 from unanim.parallel.isolation.process import Lost
 from unanim.parallel.isolation.tree import own_peak_mb
 from unanim.parallel.isolation.worker import START_SECONDS, Hung, OutOfMemory, Worker
-from unanim.solving.run import whole_number
+from unanim.solving.settings import whole_number
 
 GRACE_SECONDS = 2.0
 MAX_NOTE_LENGTH = 500

@@ -3,14 +3,12 @@
 from __future__ import annotations
 
 import math
-import sys
-from collections.abc import Callable, Generator, Iterator, Mapping
+from collections.abc import Callable, Generator, Mapping
 from contextlib import closing, nullcontext
 from copy import copy
 from dataclasses import replace
-from numbers import Real
 from time import monotonic
-from typing import Any, Protocol, TypedDict
+from typing import Any
 
 from unanim.backend import Backend, Finished, Found, Goal, Progress, Request
 from unanim.display.log import improvement_line, open_log
@@ -23,7 +21,6 @@ from unanim.errors import (
     UnsupportedError,
 )
 from unanim.expressions.base import Expr
-from unanim.expressions.numbers import integer, is_endless
 from unanim.flat import FlatModel
 from unanim.lowering.lower import Lowering
 from unanim.modelling.problem import Checker, Problem
@@ -31,55 +28,11 @@ from unanim.parallel.executors import checked_executor
 from unanim.reals.scaling import scaled, unscaled
 from unanim.registry import load_backend, resolve_name
 from unanim.result import Result, Status
+from unanim.solving.improvements import Improvements
 from unanim.solving.real_goal import set_goal
+from unanim.solving.settings import Settings, count_limit, deadline_after, whole_number
 from unanim.solving.stopping import StopRules
 from unanim.support.clock import Clock
-
-
-class Settings(TypedDict, total=False):
-    """The keyword arguments that `solve`, `solutions`, `count` and `improving` share."""
-
-    time_limit: float | None
-    """Seconds, lowering included."""
-    gap: float | None
-    """Stop once the bound is within this share of the objective."""
-    absolute_gap: float | None
-    """Stop once the bound is within this distance of the objective."""
-    patience: float | None
-    """Stop after so many seconds without a better solution, once there is one."""
-    workers: int | None
-    """By default one, but for `auto` one for each core."""
-    executor: object
-    """A Dask client, its scheduler's address, or a `concurrent.futures.Executor`."""
-    seed: int
-    hint: Mapping[Any, Any] | Result | None
-    options: Mapping[str, object] | None
-    """Settings of the chosen back end."""
-    assume: object
-    """Constraints, or a dict of variables' values, that hold for this run only."""
-    progress: bool | None
-    """Whether a long `solve` shows its objective, bound and gap; by default, in a terminal."""
-    log: bool
-    """Whether to print what the solver recognises, and each improvement."""
-
-
-def deadline_after(time_limit: float | None) -> float | None:
-    if time_limit is None:
-        return None
-    if not isinstance(time_limit, Real) or not time_limit >= 0:
-        raise ModelError(f"time_limit must be a number of seconds, not {time_limit!r}")
-    return monotonic() + float(time_limit) if time_limit < math.inf else None
-
-
-def whole_number(value: object, name: str, least: int) -> int:
-    number = integer(value)
-    if number < least:
-        raise ModelError(f"{name} must be at least {least}, not {number}")
-    return number
-
-
-def count_limit(limit: object, least: int) -> int:
-    return sys.maxsize if is_endless(limit) else whole_number(limit, "limit", least)
 
 
 class Run:
@@ -436,26 +389,3 @@ class Run:
 
 def _at_least(counted: int | None) -> str:
     return f"; there are at least {counted:,} solutions" if counted else ""
-
-
-class Search(Protocol):
-    def result(self) -> Result: ...
-
-
-class Improvements(Iterator[Result]):
-    """Ever better solutions. Closing it, or dropping it, stops the solver."""
-
-    def __init__(self, run: Search, results: Generator[Result, None, None]) -> None:
-        self._run = run
-        self._results = results
-
-    def __next__(self) -> Result:
-        return next(self._results)
-
-    def close(self) -> None:
-        self._results.close()
-
-    @property
-    def result(self) -> Result:
-        """What `solve` would give now: after the last solution, it says if that is optimal."""
-        return self._run.result()

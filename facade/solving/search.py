@@ -17,7 +17,9 @@ from unanim.expressions.nodes import is_continuous
 from unanim.goals.levels import Level, level_of, values_of
 from unanim.modelling.problem import Problem
 from unanim.result import Result, Status
-from unanim.solving.run import Improvements, Run, Settings, deadline_after
+from unanim.solving.improvements import Improvements
+from unanim.solving.run import Run
+from unanim.solving.settings import Settings, deadline_after
 from unanim.solving.stopping import STOP_SETTINGS
 
 LEADING_SHARE = 0.75

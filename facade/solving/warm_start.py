@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from unanim.expressions.base import Expr
 from unanim.modelling.problem import Problem
 from unanim.result import Result
-from unanim.solving.run import Settings
+from unanim.solving.settings import Settings
 from unanim.solving.textbook_options import is_textbook
 
 

@@ -9,7 +9,7 @@ from typing import Any, Literal, Protocol, cast, get_args
 from unanim.errors import ModelError, UnsupportedError
 from unanim.modelling.problem import Problem
 from unanim.registry import load_backend
-from unanim.solving.run import deadline_after
+from unanim.solving.settings import deadline_after
 from unanim.support.clock import Clock
 from unanim.teaching.domains import Domains, encoded, id_of
 from unanim.teaching.network import ConstraintNetwork, network_of

@@ -13,7 +13,8 @@ from unanim.expressions.arguments import is_many
 from unanim.files import read_bytes, write_whole
 from unanim.modelling.problem import Problem
 from unanim.result import Result
-from unanim.solving.run import Run, count_limit
+from unanim.solving.run import Run
+from unanim.solving.settings import count_limit
 from unanim.solving.textbook_options import DEFAULT_LIMIT, OBSERVER, chosen
 from unanim.support.text import escaped
 from unanim.teaching.domains import Domains, number_text
