@@ -19,6 +19,7 @@ class Auxiliaries:
         self._enforcing: set[int] = set()
         self._disjunctions: dict[tuple[int, ...], int] = {}
         self._sums: dict[tuple[Any, ...], int] = {}
+        self._constants: dict[int, int] = {}
 
     def comparison(self, form: Form, comparison: int, exact: bool, wanted: int = FALSE) -> int:
         """A literal that implies `form comparison 0` and, if `exact`, is implied by it.
@@ -91,10 +92,19 @@ class Auxiliaries:
             return TRUE
         return ~self.disjunction([~literal for literal in literals])
 
+    def constant(self, value: int) -> int:
+        """A variable that is fixed to the value."""
+        variable = self._constants.get(value)
+        if variable is None:
+            variable = self._constants[value] = self._builder.new_variable(value, value)
+        return variable
+
     def variable(self, form: Form) -> int:
         """A variable that equals the form."""
         builder = self._builder
         builder.normalise(form)
+        if not form.variables:
+            return self.constant(form.constant)
         if len(form.variables) == 1 and form.coefficients[0] == 1 and form.constant == 0:
             return form.variables[0]
         form.sort()

@@ -106,6 +106,8 @@ class LoweringContext(Context):
             return value
         if isinstance(value, BoolExpr):
             return self.boolean(value)
+        if isinstance(value, VariableSum) and self._is_current_shift(value):
+            return value
         form = self._form(value)
         if len(form.variables) > _LONGEST_INLINE_SUM:
             form = form_of(self._lowerer.auxiliaries.variable(form))
@@ -116,6 +118,14 @@ class LoweringContext(Context):
             return IntVar(None, form.variables[0], lower, upper)
         form.sort()
         return VariableSum(None, form.variables, form.coefficients, form.constant, lower, upper)
+
+    def _is_current_shift(self, value: VariableSum) -> bool:
+        """Whether it is an open variable plus a constant, with the bounds that this has now."""
+        if len(value.ids) != 1 or value.coefficients[0] != 1 or value.constant == 0:
+            return False
+        builder, id = self._lowerer.builder, value.ids[0]
+        lower, upper = builder.lower[id] + value.constant, builder.upper[id] + value.constant
+        return value.lower == lower < upper == value.upper
 
     def boolean(self, value: BoolExpr) -> BoolExpr:
         self._lowerer.prepare(value)
@@ -143,7 +153,9 @@ class LoweringContext(Context):
 
     def variable(self, value: Expr) -> int:
         variable = value.id
-        if variable < 0:
+        if isinstance(value, Constant):
+            variable = self._lowerer.auxiliaries.constant(value.lower)
+        elif variable < 0:
             variable = self._lowerer.auxiliaries.variable(self._form(value))
         self._lowerer.in_rows.append(variable)
         return variable
@@ -156,7 +168,7 @@ class LoweringContext(Context):
         offsets = [0] * len(values)
         for position in range(len(values)):
             value = values[position]
-            if isinstance(value, VariableSum) and value.coefficients == [1]:
+            if isinstance(value, VariableSum) and len(value.ids) == 1 == value.coefficients[0]:
                 variables[position], offsets[position] = value.ids[0], value.constant
             elif value.id < 0:
                 variables[position] = self.variable(value)

@@ -25,7 +25,8 @@ def with_slacks(
     while stack:
         node, factor = stack.pop()
         is_new = node.nesting > 0 and node not in seen
-        seen.add(node)
+        if is_new:
+            seen.add(node)
         if is_new and isinstance(node, Sum):
             stack += [(term, factor) for term in reversed(node.terms)]
         elif is_new and isinstance(node, Addition):
@@ -46,8 +47,16 @@ def with_slacks(
 def _sides(node: Expr) -> list[Expr]:
     if not isinstance(node, FunctionCall) or not node.application.definition.is_built_in:
         return []
-    name, operands = node.application.definition.name, node.operands()
+    name = node.application.definition.name
     if name == "abs":
-        return [operands[0], -operands[0]]
-    varying = [operand for operand in operands if not is_constant(operand)]
-    return varying if name == "max" and len(varying) == 1 < len(operands) else []
+        [operand] = node.operands()
+        return [operand, -operand]
+    if name != "max":
+        return []
+    varying: list[Expr] = []
+    for operand in node.operands():
+        if not is_constant(operand):
+            if varying:
+                return []
+            varying.append(operand)
+    return varying if len(node.operands()) > 1 else []

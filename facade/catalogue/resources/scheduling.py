@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import accumulate, combinations
+from itertools import accumulate, combinations, compress
 from math import inf
 from operator import mul
 from typing import Any, NamedTuple
@@ -147,13 +146,10 @@ class Cumulative(GlobalConstraint):
         capacity: int,
         present: list[int] | None = None,
     ) -> bool:
-        peak = max(
-            running_levels(
-                event
-                for k in present_items(len(starts), present)
-                for event in ((starts[k], demands[k]), (starts[k] + durations[k], -demands[k]))
-            )
-        )
+        used = [k for k in present_items(len(starts), present) if demands[k]]
+        events = [(starts[k], demands[k]) for k in used]
+        events += [(starts[k] + durations[k], -demands[k]) for k in used]
+        peak = max(running_levels(events))
         return min([*durations, *demands, capacity]) >= 0 and peak <= capacity
 
     def restricted(
@@ -212,15 +208,15 @@ class Cumulative(GlobalConstraint):
 
 
 def present_items(count: int, present: list[int] | None) -> list[int]:
-    return [k for k in range(count) if present is None or present[k]]
+    return list(range(count) if present is None else compress(range(count), present))
 
 
 def running_levels(events: Iterable[tuple[int, int]]) -> list[int]:
     """The totals at first and after each time, given pairs of a time and a change."""
-    changes: Counter[int] = Counter()
+    changes: dict[int, int] = {}
     for time, change in events:
-        changes[time] += change
-    return list(accumulate((changes[time] for time in sorted(changes)), initial=0))
+        changes[time] = changes.get(time, 0) + change
+    return list(accumulate(map(changes.__getitem__, sorted(changes)), initial=0))
 
 
 no_overlap = NoOverlap()
