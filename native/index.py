@@ -65,6 +65,7 @@ class Index:
         self.clauses = clauses
         self.rows = rows
         self.constraint_count = len(linears) + len(clauses) + len(rows)
+        self._classes: set[type[Row]] = set()
         self._by_kind: dict[object, object] = {}
         self._occurrences: Occurrences | None = None
         self._plain: list[Linear] | None = None
@@ -76,7 +77,11 @@ class Index:
     def rows_of(self, kind: type[Kind]) -> list[Kind]:
         """The rows of a class and its subclasses, in the problem's order."""
         if kind not in self._by_kind:
-            self._by_kind[kind] = [row for row in self.rows if isinstance(row, kind)]
+            # A model has few classes, and most of those that are asked for are not among them.
+            self._classes = self._classes or {type(row) for row in self.rows}
+            classes = [each for each in self._classes if issubclass(each, kind)]
+            rows = self.rows if classes else []
+            self._by_kind[kind] = [row for row in rows if isinstance(row, kind)]
         return cast("list[Kind]", self._by_kind[kind])
 
     def occurrences(self) -> Occurrences:

@@ -168,8 +168,10 @@ class Problem:
         least = 0
         greatest = 0
         for place in range(len(variables)):
-            at_lower = times(coefficients[place], self.lower[variables[place]])
-            at_upper = times(coefficients[place], self.upper[variables[place]])
+            variable = variables[place]
+            coefficient = coefficients[place]
+            at_lower = times(coefficient, self.lower[variable])
+            at_upper = times(coefficient, self.upper[variable])
             least += min(at_lower, at_upper)
             greatest += max(at_lower, at_upper)
         return least, greatest

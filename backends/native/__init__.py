@@ -6,7 +6,7 @@ from unanim.backend import Backend, Events, Goal, Request, Session
 from unanim.backends.native.runs import enumerate_all, optimise, within_limits
 from unanim.backends.native.translation import problem_of, settings_of
 from unanim.errors import UnsupportedError
-from unanim.flat import FlatModel, Row
+from unanim.flat import FlatModel
 from unanim.native.loading.kinds import posting_functions
 from unanim.native.solving.optimiser import Optimiser
 from unanim.solving.textbook_options import is_textbook
@@ -15,16 +15,13 @@ from unanim.solving.textbook_options import is_textbook
 class NativeBackend(Backend):
     """Its option `learning` forces one of the two search loops, and `eager` starts every worker."""
 
-    kinds = frozenset(posting_functions()) - {"custom", "routes"}
+    kinds = frozenset(posting_functions()) - {"routes"}
     offers_cores = True
 
     def version(self) -> str:
         from importlib import metadata
 
         return f"unanim {metadata.version('unanim')}"
-
-    def accepts(self, row: Row, flat: FlatModel) -> bool:
-        return row.kind in self.kinds or row.kind == "custom"
 
     def narrow(self, *arguments: Any) -> None:
         from unanim.backends.native.textbook import narrow

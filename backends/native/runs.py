@@ -1,8 +1,8 @@
 """Drives the engine's searches, and turns what they find into events."""
 
 import math
-from collections.abc import Callable, Generator, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Generator
+from contextlib import suppress
 
 from unanim.backend import Events, Finished, Found, Goal, Progress, Request
 from unanim.backends.native.counters import Counts, counts_of, search_counts, stats_of
@@ -18,13 +18,20 @@ from unanim.support.collector import without_collector
 Exhaust = Callable[[int, Enumerator, Request], Generator[Found, None, Finished]]
 """Runs the enumerator of the component with that number to its end, or to the deadline."""
 
+QUIET_STEPS = 2
+"""These choose the workers and load an engine, and so can do without the collector. Later steps
+drop engines, which hold cycles."""
 
-@contextmanager
-def within_limits() -> Iterator[None]:
-    try:
-        yield
-    except LimitError as error:
-        raise UnsupportedError(f"native cannot solve this model: {error}") from None
+
+class within_limits:
+    """A context in which the engine's limits are told as the back end's."""
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, _: object, error: object, __: object) -> None:
+        if isinstance(error, LimitError):
+            raise UnsupportedError(f"native cannot solve this model: {error}") from None
 
 
 def optimise(optimiser: Optimiser, progress: Progress) -> Events:
@@ -32,7 +39,8 @@ def optimise(optimiser: Optimiser, progress: Progress) -> Events:
     progress.bound = optimiser.bound
     progress.stats = lambda: stats_of(counts_of(optimiser))
     with suppress(OutOfTimeError):
-        take_step(optimiser)
+        while optimiser.steps < QUIET_STEPS and optimiser.objective() is None:
+            take_step(optimiser)
         while (solution := optimiser.improve()) is not None:
             yield Found([solution[:declared]], optimiser.bound(), optimiser.found_by)
     bound = None if optimiser.is_infeasible() else optimiser.bound()
@@ -46,8 +54,7 @@ def nearest_attempt(optimiser: Optimiser) -> list[int] | None:
 
 
 def take_step(optimiser: Optimiser) -> None:
-    """Only the first can do without the collector: later ones drop engines, which hold cycles."""
-    if optimiser.is_started:
+    if optimiser.steps >= QUIET_STEPS:
         optimiser.step()
     else:
         with without_collector():

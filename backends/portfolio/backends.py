@@ -9,7 +9,7 @@ from unanim.backends.native.translation import settings_of
 from unanim.backends.portfolio.job import Job
 from unanim.backends.portfolio.racing.race import race
 from unanim.errors import BackendError
-from unanim.flat import FlatModel, Row
+from unanim.flat import FlatModel
 from unanim.parallel.resources import default_workers
 from unanim.solving.textbook_options import is_textbook
 from unanim.support.clock import Clock
@@ -29,9 +29,6 @@ class NativePortfolio(Backend):
 
     def version(self) -> str:
         return self._engine.version()
-
-    def accepts(self, row: Row, flat: FlatModel) -> bool:
-        return self._engine.accepts(row, flat)
 
     def narrow(self, *arguments: Any) -> None:
         self._engine.narrow(*arguments)

@@ -5,7 +5,7 @@ from typing import Final, final
 from mypy_extensions import i64
 
 from unanim.native.problem import UNGUARDED, Advice, Linear, Problem
-from unanim.native.support.buffers import filled
+from unanim.native.support.union_find import UnionFind
 
 SMALL: Final = 32
 """Search passes through so few variables sooner than a solver of their own is set up."""
@@ -43,38 +43,28 @@ class Component:
 
 
 @final
-class DisjointSets:
-    """Union-find over the variables that are not fixed. Each set is named by its least member."""
+class Links:
+    """The sets into which constraints tie the variables that are not fixed."""
 
     def __init__(self, problem: Problem) -> None:
+        self.problem = problem
         size = len(problem.lower)
-        self.parents = filled(size, -1)
+        self.sets = UnionFind(size)
         self.is_constrained = [False] * size
-        self.count: i64 = 0
-        for variable in range(size):
-            if problem.lower[variable] < problem.upper[variable]:
-                self.parents[variable] = variable
-                self.count += 1
+        self.count: i64 = len([item for item in range(size) if not problem.is_fixed(item)])
 
-    def find(self, variable: i64) -> i64:
+    def find(self, variable: int) -> i64:
         """-1 for a fixed variable."""
-        parents = self.parents
-        if parents[variable] < 0:
-            return -1
-        while parents[variable] != variable:
-            parents[variable] = parents[parents[variable]]
-            variable = parents[variable]
-        return variable
+        return i64(-1) if self.problem.is_fixed(variable) else self.sets.root(variable)
 
     def join(self, literals: list[int], first: i64 = -1) -> i64:
         """Unite the sets of these variables or literals, and the set `first`; gives their set."""
         for literal in literals:
-            other = self.find(max(literal, ~literal))
-            if other >= 0 and first >= 0 and other != first:
-                self.parents[max(first, other)] = min(first, other)
+            other = self.find(literal if literal >= 0 else ~literal)
+            if first < 0:
+                first = other
+            elif other >= 0 and self.sets.attach(other, first):
                 self.count -= 1
-            if other >= 0:
-                first = other if first < 0 else min(first, other)
         if first >= 0:
             self.is_constrained[first] = True
         return first
@@ -86,7 +76,7 @@ class DisjointSets:
 
 def components_of(problem: Problem, pools_small: bool) -> list[Component]:
     """With `pools_small`, those that are too small or too many to be worth it stay together."""
-    sets = DisjointSets(problem)
+    sets = Links(problem)
     for row in problem.rows:
         if sets.count > 1:
             sets.join(row.scope())
@@ -101,7 +91,7 @@ def components_of(problem: Problem, pools_small: bool) -> list[Component]:
     return [Component(problem)] if count == 1 else _separated(problem, sets, numbers, count)
 
 
-def _numbered(problem: Problem, sets: DisjointSets, pools_small: bool) -> dict[int, int]:
+def _numbered(problem: Problem, sets: Links, pools_small: bool) -> dict[int, int]:
     """The component of each set that has constraints, the largest first."""
     sizes: dict[int, int] = {}
     for variable in range(len(problem.lower)):
@@ -120,7 +110,7 @@ def _numbered(problem: Problem, sets: DisjointSets, pools_small: bool) -> dict[i
 
 
 def _separated(
-    problem: Problem, sets: DisjointSets, numbers: dict[int, int], count: int
+    problem: Problem, sets: Links, numbers: dict[int, int], count: int
 ) -> list[Component]:
     """The first takes what is fixed or in no constraint. Others get copies of their constants."""
     parts = [Problem([], []) for _ in range(count)]

@@ -23,6 +23,8 @@ from unanim.native.support.buffers import filled, integers
 def find_aliases(builder: Builder, may_drop: bool) -> None:
     """Set the builder's `aliases`. A Boolean that nothing else needs is dropped, if it may be."""
     problem = builder.problem
+    if not problem.linears:
+        return
     domains = builder.domains
     aliases = filled(len(problem.lower), NONE)
     named: list[int] = []

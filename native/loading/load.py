@@ -13,7 +13,7 @@ from unanim.native.loading.builder import Builder, greatest_common_divisor
 from unanim.native.loading.distinct import post_groups
 from unanim.native.loading.kinds import posting_functions
 from unanim.native.loading.small_rows import channel_equations, forbid_by_clauses
-from unanim.native.problem import AT_MOST, EQUAL, Linear, Problem
+from unanim.native.problem import AT_MOST, EQUAL, MAX_FACTOR, Linear, Problem
 from unanim.native.propagators.distinct.gaps import add_gap_groups
 from unanim.native.settings import Settings
 from unanim.native.support.buffers import integers
@@ -24,16 +24,28 @@ EARLY_PROPAGATION: Final = 1 << 22
 
 def check_ranges(problem: Problem) -> None:
     """Refuse a problem whose differences of bounds would not fit a machine word."""
+    widest = 0
     for variable in range(len(problem.lower)):
-        if problem.upper[variable] - problem.lower[variable] > MAX_SPAN:
-            raise LimitError("a variable spans all of -2**62..2**62; narrow it by at least 4")
+        widest = max(widest, problem.upper[variable] - problem.lower[variable])
+    if widest > MAX_SPAN:
+        raise LimitError("a variable spans all of -2**62..2**62; narrow it by at least 4")
     for row in problem.linears:
-        least, greatest = problem.sum_range(row.variables, row.coefficients)
-        if greatest - least > MAX_SPAN:
+        if _is_too_wide(problem, row.variables, row.coefficients, widest):
             raise LimitError("a sum spans all of -2**62..2**62; narrow it by at least 4")
-    least, greatest = problem.objective_range()
-    if greatest - least > MAX_SPAN:
+    if _is_too_wide(problem, list(problem.objective), list(problem.objective.values()), widest):
         raise LimitError("the objective spans all of -2**62..2**62; narrow it by at least 4")
+
+
+def _is_too_wide(
+    problem: Problem, variables: list[int], coefficients: list[int], widest: int
+) -> bool:
+    weight = 0
+    for coefficient in coefficients:
+        weight += abs(coefficient)
+    if max(weight, widest) < MAX_FACTOR:
+        return False
+    least, greatest = problem.sum_range(variables, coefficients)
+    return greatest - least > MAX_SPAN
 
 
 def allows_learning(problem: Problem) -> bool:

@@ -2,7 +2,7 @@
 
 import importlib
 from functools import cache
-from typing import Any
+from typing import Any, Final
 
 from mypy_extensions import mypyc_attr
 
@@ -18,8 +18,12 @@ class _Undeclared(Row):
             setattr(self, name, argument)
 
 
+_declared: Final[dict[str, type[Row]]] = {}
+
+
 def make_row(kind: str, arguments: dict[str, Any]) -> Row:
-    return _class_of(kind, tuple(arguments))(**arguments)
+    declared = _declared.get(kind) or _class_of(kind, tuple(arguments))
+    return declared(**arguments)
 
 
 @cache
@@ -30,6 +34,7 @@ def _class_of(kind: str, names: tuple[str, ...]) -> type[Row]:
     known: dict[str, int] = {}
     for declared in _subclasses(Row):
         if declared.kind == kind:
+            _declared[kind] = declared
             return declared
         known = declared.roles | known
     for name in names:

@@ -19,6 +19,9 @@ class AllDifferent(Row):
         self.offsets = offsets
         self.strength = strength
 
+    def scope(self) -> list[int]:
+        return list(self.variables)
+
     def is_unshifted(self) -> bool:
         """Whether it says that the variables themselves differ."""
         return len(set(self.offsets)) == 1

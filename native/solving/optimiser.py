@@ -33,7 +33,7 @@ class Optimiser:
         ]
         self.queue = [(False, 0, number) for number in range(len(self.solvers))]
         """The open components: first those without a solution, then those with the least work."""
-        self.is_started = False
+        self.steps = 0
         self.given_objective: int | None = None
         """That of the last solution that `improve` gave."""
         self.found_by = ""
@@ -50,7 +50,7 @@ class Optimiser:
 
     def step(self) -> None:
         """Do a few milliseconds of the search."""
-        self.is_started = True
+        self.steps += 1
         queue = self.queue
         work = 0
         while queue and work < SLICE:

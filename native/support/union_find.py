@@ -35,11 +35,16 @@ class UnionFind:
             return 0
         first = self.root(items[0])
         for item in items:
-            other = self.root(item)
-            if other != first:
-                self.parents[other] = first
-                self.sizes[first] += self.sizes[other]
+            self.attach(item, first)
         return self.sizes[first]
+
+    def attach(self, item: i64, root: i64) -> bool:
+        """Put the item's set under a root; False if it is there already."""
+        other = self.root(item)
+        if other != root:
+            self.parents[other] = root
+            self.sizes[root] += self.sizes[other]
+        return other != root
 
     def sets(self) -> list[list[int]]:
         """Each in rising order, and ordered by their least members."""

@@ -16,7 +16,9 @@ class OneLoop(NativeBackend):
 
 
 @pytest.mark.parametrize("learning", [None, False, True])
-@pytest.mark.parametrize("kind", ["linear", "clause", "mixed", *sorted(NativeBackend.kinds)])
+@pytest.mark.parametrize(
+    "kind", ["linear", "clause", "mixed", *sorted(NativeBackend.kinds - {"custom"})]
+)
 def test_agrees_with_brute_force(kind, learning):
     backend = OneLoop(learning)
     for seed, flat in accepted_cases(backend, kind, 60):

@@ -12,7 +12,9 @@ from unanim.native.settings import Settings
 from unanim.native.workers.completion import Completion
 
 
-@pytest.mark.parametrize("kind", ["linear", "clause", "mixed", *sorted(NativeBackend.kinds)])
+@pytest.mark.parametrize(
+    "kind", ["linear", "clause", "mixed", *sorted(NativeBackend.kinds - {"custom"})]
+)
 def test_each_verdict_is_right_and_the_model_is_not_loaded_again(kind):
     for seed, flat in accepted_cases(NativeBackend(), kind, 6):
         problem, draw = problem_of(flat), random.Random(seed)

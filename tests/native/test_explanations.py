@@ -7,7 +7,7 @@ from tests.native.audit import audit, audit_search
 from tests.native.audit_cases import dense_case, planted_case
 from unanim.backends.native import NativeBackend
 
-POSTED = sorted(NativeBackend.kinds)
+POSTED = sorted(NativeBackend.kinds - {"custom"})
 CASES = int(os.environ.get("UNANIM_AUDIT_CASES", "25"))
 
 

@@ -34,7 +34,7 @@ def test_neighbourhood_search_alone_sorts_out_an_assignment_with_a_declared_tota
     assert incumbent.objective == best
 
 
-@pytest.mark.parametrize("kind", sorted(NativeBackend.kinds))
+@pytest.mark.parametrize("kind", sorted(NativeBackend.kinds - {"custom"}))
 def test_a_walk_meets_only_solutions_and_leaves_nothing_learned_behind(kind):
     for seed in range(2):
         flat, planted = planted_case([kind], seed)

@@ -18,7 +18,9 @@ from unanim.native.solving import parts
 from unanim.native.solving.enumerator import FEW_SOLUTIONS, Enumerator
 from unanim.native.solving.prover import Prover
 
-KINDS = pytest.mark.parametrize("kind", ["linear", "clause", "mixed", *sorted(NativeBackend.kinds)])
+KINDS = pytest.mark.parametrize(
+    "kind", ["linear", "clause", "mixed", *sorted(NativeBackend.kinds - {"custom"})]
+)
 
 
 def in_pieces(problem, on, learning=False, longest=60):

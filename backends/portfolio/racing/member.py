@@ -92,7 +92,7 @@ class Member:
         return Update(self._name, found, bound, optimiser.found_by)
 
     def new_counts(self) -> Counts:
-        earlier, self._reported = self._reported, counts_of(self.optimiser)
+        earlier, self._reported = self._reported, Counts(counts_of(self.optimiser))
         if not earlier:
             return self._reported
         return Counts({key: total - earlier[key] for key, total in self._reported.items()})

@@ -12,6 +12,7 @@ from unanim.native.problem import AT_MOST, NOT_EQUAL, Linear, Problem
 from unanim.native.rows.functions import Maximum
 from unanim.native.rows.values import AllDifferent
 from unanim.native.settings import Settings
+from unanim.native.support.buffers import filled
 
 MIN_EDGES: Final = 8
 MAX_CLIQUE_EDGES: Final = 1 << 21
@@ -42,9 +43,12 @@ class Shape:
         self, problem: Problem, ends: list[int], covered: list[object], ceiling: Ceiling
     ) -> None:
         vertex_of: dict[int, int] = {}
+        vertices = filled(len(problem.lower), NONE)
         vertex_ends = vec[i64](capacity=len(ends))
         for variable in ends:
-            vertex_ends = append(vertex_ends, vertex_of.setdefault(variable, len(vertex_of)))
+            if vertices[variable] == NONE:
+                vertices[variable] = vertex_of[variable] = len(vertex_of)
+            vertex_ends = append(vertex_ends, vertices[variable])
         self.problem = problem
         self.vertex_of = vertex_of
         self.variables = list(vertex_of)
@@ -113,8 +117,9 @@ def find_shape(problem: Problem, settings: Settings) -> Shape | None:
         return None
     ends: list[int] = []
     covered: list[object] = []
+    is_vertex = [_is_vertex(problem, ceiling, variable) for variable in range(len(problem.lower))]
     for edge in edges:
-        if _may_colour(problem, ceiling, edge.variables):
+        if is_vertex[edge.variables[0]] and is_vertex[edge.variables[1]]:
             ends += edge.variables
             covered.append(edge)
     for clique in [row for row in problem.index.rows_of(AllDifferent) if row.is_unshifted()]:
@@ -122,7 +127,7 @@ def find_shape(problem: Problem, settings: Settings) -> Shape | None:
         if len(ends) + len(members) ** 2 > 2 * MAX_CLIQUE_EDGES:
             settings.log(f"colouring does not run: there are over {MAX_CLIQUE_EDGES:,} edges")
             return None
-        if _may_colour(problem, ceiling, members):
+        if all(is_vertex[member] for member in members):
             covered.append(clique)
             for place in range(len(members)):
                 for earlier in range(place):
@@ -130,12 +135,9 @@ def find_shape(problem: Problem, settings: Settings) -> Shape | None:
     return Shape(problem, ends, covered, ceiling) if len(ends) >= 2 * MIN_EDGES else None
 
 
-def _may_colour(problem: Problem, ceiling: Ceiling, variables: list[int]) -> bool:
-    for variable in variables:
-        is_below = ceiling.variable == NONE or variable in ceiling.headrooms
-        if not is_below or variable == ceiling.variable or problem.magnitude(variable) > MAX_VALUE:
-            return False
-    return True
+def _is_vertex(problem: Problem, ceiling: Ceiling, variable: int) -> bool:
+    is_below = ceiling.variable == NONE or variable in ceiling.headrooms
+    return is_below and variable != ceiling.variable and problem.magnitude(variable) <= MAX_VALUE
 
 
 def _highest_ceiling(problem: Problem) -> Ceiling:
