@@ -8,7 +8,6 @@ from unanim.backends.native.translation import problem_of, settings_of
 from unanim.errors import UnsupportedError
 from unanim.flat import FlatModel
 from unanim.native.loading.kinds import posting_functions
-from unanim.native.solving.optimiser import Optimiser
 from unanim.solving.textbook_options import is_textbook
 
 
@@ -51,9 +50,8 @@ class NativeBackend(Backend):
 
             yield from run(self, flat, request)
             return
-        problem, settings = problem_of(flat), settings_of(request)
         with within_limits():
             if request.goal is Goal.SOLVE:
-                yield from optimise(Optimiser(problem, settings), request.progress)
+                yield from optimise(flat, request)
             else:
-                yield from enumerate_all(problem, settings, request)
+                yield from enumerate_all(problem_of(flat), settings_of(request), request)

@@ -1,12 +1,14 @@
 """Drives the engine's searches, and turns what they find into events."""
 
 import math
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Iterable
 from contextlib import suppress
 
 from unanim.backend import Events, Finished, Found, Goal, Progress, Request
 from unanim.backends.native.counters import Counts, counts_of, search_counts, stats_of
+from unanim.backends.native.translation import problem_of, settings_of
 from unanim.errors import UnsupportedError
+from unanim.flat import FlatModel
 from unanim.native.errors import LimitError
 from unanim.native.problem import Problem
 from unanim.native.settings import Settings
@@ -34,18 +36,41 @@ class within_limits:
             raise UnsupportedError(f"native cannot solve this model: {error}") from None
 
 
-def optimise(optimiser: Optimiser, progress: Progress) -> Events:
-    declared = optimiser.problem.declared
+def optimise(flat: FlatModel, request: Request) -> Iterable[Found | Finished]:
+    """Most solves end in their first steps. Their engines are gone before the collector looks."""
+    with without_collector():
+        optimiser = Optimiser(problem_of(flat), settings_of(request))
+        with suppress(OutOfTimeError):
+            while optimiser.steps < QUIET_STEPS and optimiser.objective() is None:
+                optimiser.step()
+            if not optimiser.is_proven():
+                return _improvements(optimiser, request.progress)
+        events = _ending(optimiser)
+        del optimiser
+    return events
+
+
+def _improvements(optimiser: Optimiser, progress: Progress) -> Events:
     progress.bound = optimiser.bound
     progress.stats = lambda: stats_of(counts_of(optimiser))
     with suppress(OutOfTimeError):
-        while optimiser.steps < QUIET_STEPS and optimiser.objective() is None:
-            take_step(optimiser)
         while (solution := optimiser.improve()) is not None:
-            yield Found([solution[:declared]], optimiser.bound(), optimiser.found_by)
+            yield _found(optimiser, solution)
+    yield from _ending(optimiser)
+
+
+def _found(optimiser: Optimiser, solution: list[int]) -> Found:
+    return Found([solution[: optimiser.problem.declared]], optimiser.bound(), optimiser.found_by)
+
+
+def _ending(optimiser: Optimiser) -> list[Found | Finished]:
+    """Time may have run out in the very step that found a solution."""
     bound = None if optimiser.is_infeasible() else optimiser.bound()
     stats = stats_of(counts_of(optimiser))
-    yield Finished(optimiser.is_proven(), bound, stats=stats, nearest=nearest_attempt(optimiser))
+    end = Finished(optimiser.is_proven(), bound, stats=stats, nearest=nearest_attempt(optimiser))
+    if optimiser.objective() == optimiser.given_objective:
+        return [end]
+    return [_found(optimiser, optimiser.solution() or []), end]
 
 
 def nearest_attempt(optimiser: Optimiser) -> list[int] | None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from unanim.expressions.base import Expr
 from unanim.modelling.problem import Problem
@@ -11,8 +11,7 @@ from unanim.solving.settings import Settings
 from unanim.solving.textbook_options import is_textbook
 
 
-@dataclass(frozen=True, eq=False)
-class WarmStart:
+class WarmStart(NamedTuple):
     """The hint moves on only when the model has changed, so solving again gives the same result.
 
     It is replaced whole after a solve, so threads and interrupts never see it half updated.
