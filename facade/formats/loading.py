@@ -6,6 +6,7 @@ import json
 import os
 from collections import defaultdict
 from collections.abc import Callable
+from itertools import count
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -32,6 +33,7 @@ from unanim.files import read_bytes
 from unanim.formats import reals
 from unanim.formats.axes import decoded, read_axis, read_frame
 from unanim.formats.entries import Nodes
+from unanim.formats.fleets import FleetReader
 from unanim.formats.preferences import read_preference
 from unanim.formats.saving import FORMAT, VERSION
 from unanim.formats.schedules import ScheduleReader
@@ -47,7 +49,7 @@ _DAMAGE = (
     ValueError,
     LookupError,
     AttributeError,
-    OverflowError,
+    ArithmeticError,
     RecursionError,
 )
 
@@ -117,6 +119,8 @@ class _Reader:
         self._nodes = Nodes(self._problem.table, self._rare_expression)
         self._node = self._nodes.node
         self._definitions = built_in_definitions()
+        self._fleets = FleetReader(self.model)
+        self._schedules = count()
         self._tokens: dict[int, bytes] = defaultdict(lambda: os.urandom(8))
         self._aggregates: dict[int, list[tuple[Any, ...]]] = defaultdict(list)
         """The keys in use, by the number of their schedule."""
@@ -139,7 +143,7 @@ class _Reader:
         }
 
     def _schedule(self, entry: Any) -> None:
-        number = len(self.model.structures)
+        number = next(self._schedules)
         reader = ScheduleReader(self.model, self._node, self._tokens[number])
         reader.read(_typed(entry, dict), self._aggregates.pop(number, ()))
 
@@ -251,13 +255,16 @@ class _Reader:
 
     def _constraint(self, entry: Any) -> None:
         match entry:
+            case {"call": _}:
+                self._fleets.read(entry)
+                return
             case [number, name, file, line]:
                 node, place = as_boolean(self._node(number)), None
             case [number, name, file, line, [axes, int(cell), bool(rows)]]:
                 node, place = as_boolean(self._node(number)), Place(self._frame(axes), cell, rows)
-                count = len(node.bounds) if rows and isinstance(node, LinearBlock) else 1
-                if not 0 <= cell <= size_of(place.axes) - count:
-                    raise ModelError(f"its axes have no cell {cell + count - 1}")
+                cells = len(node.bounds) if rows and isinstance(node, LinearBlock) else 1
+                if not 0 <= cell <= size_of(place.axes) - cells:
+                    raise ModelError(f"its axes have no cell {cell + cells - 1}")
             case _:
                 raise ModelError(f"{entry!r:.120} is no constraint")
         if type(file) is not str or type(line) is not int or type(name) not in _NAME_TYPES:

@@ -35,12 +35,16 @@ _HEADER = f'{{"format": "{FORMAT}"'
 
 @without_collector()
 def save(draft: Problem, structures: list[Structure], path: str | Path, overwrite: bool) -> None:
-    """A schedule is saved as it was declared, and any other structure as what it adds."""
+    """A schedule or fleet is saved as it was declared, and any other structure as what it adds."""
     saved = dict(each._saved() for each in structures if hasattr(each, "_saved"))
     problem = completed(draft, [each for each in structures if not hasattr(each, "_saved")])
+    fleets = [each._calls for each in structures if hasattr(each, "_calls")]
+    calls = {
+        at: (k, call) for k, own in enumerate(fleets) for call in own for at in call.constraints
+    }
     tokens = {token: number for number, token in enumerate(saved)}
     table = problem.table
-    roots: list[Expr] = [*problem.constraints]
+    roots: list[Expr] = [node for at, node in enumerate(problem.constraints) if at not in calls]
     json.dumps([*saved.values()], default=lambda x: roots.append(x) if isinstance(x, Expr) else 0)
     goals = problem.stated_goals()
     roots += [level.expression for level in goals.stated.values()]
@@ -62,7 +66,7 @@ def save(draft: Problem, structures: list[Structure], path: str | Path, overwrit
             json.dumps(_declaration(table, place, axes)) for place in range(len(table.starts))
         ],
         "expressions": expressions,
-        "constraints": _constraints(problem, numbers, axes),
+        "constraints": _constraints(problem, numbers, axes, calls),
     }
     sections: dict[str, list[Any]] = {
         "objective": [
@@ -83,10 +87,10 @@ def save(draft: Problem, structures: list[Structure], path: str | Path, overwrit
     if saved:
         write = partial(_declared, numbers)
         lines["schedules"] = [json.dumps(entry, default=write) for entry in saved.values()]
-    version = 2 if saved or problem.suggestions or problem.restarts or axes.has_zones else 1
+    is_newer = saved or calls or problem.suggestions or problem.restarts or axes.has_zones
     sections |= {name: entries for name, entries in extras.items() if entries}
     lines |= {name: list(map(json.dumps, entries)) for name, entries in sections.items()}
-    text = f'{_HEADER}, "version": {version}'
+    text = f'{_HEADER}, "version": {2 if is_newer else 1}'
     for name, entries in lines.items():
         text += f',\n"{name}": [' + "\n " * bool(entries) + ",\n ".join(entries) + "]"
     write_whole(path, text + "}\n", overwrite=overwrite or _is_saved_model(Path(path)))
@@ -96,16 +100,25 @@ def _phases(search: list[SearchAdvice]) -> list[Any]:
     return [[each.variables, each.variable_order, each.value_order] for each in search]
 
 
-def _constraints(problem: Problem, numbers: Numbers, axes: AxisWriter) -> list[str]:
+def _constraints(
+    problem: Problem, numbers: Numbers, axes: AxisWriter, calls: dict[int, tuple[int, Any]]
+) -> list[str]:
+    """A call of a fleet stands in place of all the constraints that it added."""
+
     @cache
     def source(name: str | None, file: str, line: int) -> str:
         # The folders of the source file are the author's own business.
         return json.dumps([name, PurePath(file).name, line])[1:-1]
 
     lines = []
-    for node, (name, file, line, place) in zip(problem.constraints, problem.origins, strict=True):
-        cell = f", {json.dumps([axes.numbers(place.axes), *place[1:]])}" if place else ""
-        lines.append(f"[{numbers[node]}, {source(name, file, line)}{cell}]")
+    for at, (name, file, line, place) in enumerate(problem.origins):
+        if at not in calls:
+            cell = f", {json.dumps([axes.numbers(place.axes), *place[1:]])}" if place else ""
+            lines.append(f"[{numbers[problem.constraints[at]]}, {source(name, file, line)}{cell}]")
+        elif at == calls[at][1].constraints.start:
+            fleet, call = calls[at]
+            entry = {"fleet": fleet, "file": PurePath(file).name, "line": line, **call.entry()}
+            lines.append(json.dumps(entry, default=partial(_declared, numbers)))
     return lines
 
 

@@ -6,6 +6,7 @@ import math
 from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
 from functools import partial
+from itertools import compress
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -15,9 +16,10 @@ from unanim.errors import ModelError
 from unanim.expressions.arrays import Array
 from unanim.expressions.base import BoolExpr, Expr
 from unanim.model import Model
-from unanim.modelling.structures import Transaction
+from unanim.modelling.structures import Completion, Transaction
 from unanim.plotting import picture
 from unanim.routing import stops
+from unanim.routing.calls import Call, labels_data, timing_data
 from unanim.routing.circuit import NO_VEHICLE, Circuit
 from unanim.routing.description import guide, ids
 from unanim.routing.loads import Loads, add_loads
@@ -82,10 +84,14 @@ class Fleet:
         self._pairs: stops.Pairs = []
         self._ranks: list[Expr] = []
         self._lengths: list[Expr] = []
-        with Transaction(model._draft):
+        self._calls: list[Call] = []
+        """What a saved model repeats."""
+        with self._recording("Fleet") as data, Transaction(model._draft):
             circuit = self._circuit = Circuit(model, self._places, self._vehicles, nodes, name)
             self._lay_routes(farthest)
+            data |= self._layout_data() | {"max_distance": farthest, "name": name}
         self._describe()
+        model._structures.append(self)
         self.successors = circuit.successors
         """The next node of each customer, then of each vehicle; a skipped one is its own."""
         self.visited = circuit.by_place(circuit.visits, True)
@@ -97,6 +103,19 @@ class Fleet:
         )
         """For each place, whether its vehicle goes on to reload."""
         self.distance: Expr = self._unit.in_units(logic.sum(self._legs))
+
+    def _layout_data(self) -> dict[str, Any]:
+        nodes, timeline = self._nodes, self._timeline
+        return labels_data(self._places, self._vehicles) | {
+            "distances": self._roads,
+            "depot": nodes.homes,
+            "end": nodes.destinations,
+            "optional": list(compress(nodes.customers, nodes.is_optional)),
+            "reloads": self._reloads,
+            "precision": self._unit.text,
+            "start": timeline.start,
+            "step": None if timeline.step is None else timeline.step.isoformat(),
+        }
 
     def _lay_routes(self, farthest: list[int | None]) -> None:
         circuit, lengths = self._circuit, self._roads.lengths
@@ -132,6 +151,11 @@ class Fleet:
     @property
     def vehicles(self) -> list[Hashable]:
         return list(self._vehicles.labels)
+
+    @property
+    def measures(self) -> dict[str, Any]:
+        """What each call of `carry` and `keep_times` returned, by its name."""
+        return {name: measure for name, (measure, _) in self._measures.items()}
 
     def visited_by(self, vehicle: Hashable) -> Array:
         """For each place, whether it is a customer of this vehicle, or of one of this type."""
@@ -174,7 +198,7 @@ class Fleet:
 
     def route_distances(self) -> Array:
         """For each vehicle. The first call adds variables, so it must come before the solve."""
-        with self._changing(self._lengths):
+        with self._changing("route_distances", self._lengths):
             return self._unit.in_units(self._vehicles.array(self._measured()))  # type: ignore[no-any-return]
 
     def _measured(self) -> list[Expr]:
@@ -225,10 +249,12 @@ class Fleet:
         """
         self._check_name(name)
         unit = Precision(precision)
-        with self._changing(self._measures):
-            made = add_loads(self._circuit, demands, capacity, deliveries, unit, name)
-            self._measures[name] = made
-        return made[0]
+        with self._changing("carry", self._measures) as data:
+            loads, read = add_loads(self._circuit, demands, capacity, deliveries, unit, name)
+            self._measures[name] = loads, read
+            data.update(name=name, precision=unit.text, capacity=read.capacities)
+            data.update(demands=read.changes, deliveries=read.deliveries)
+        return loads
 
     def keep_times(
         self,
@@ -261,8 +287,9 @@ class Fleet:
             *(reload_time, break_time, break_window, max_without_break),
         )
         timing = Timing(self._circuit, self._timeline, rules, self._roads, name)
-        with self._changing(self._measures):
+        with self._changing("keep_times", self._measures) as data:
             made = self._measures[name] = timing.post()
+            data |= timing_data(timing, self._roads)
         return made[0]
 
     def pair(self, pairs: Any) -> None:
@@ -270,36 +297,52 @@ class Fleet:
         between them, or both are skipped.
         """
         added = stops.read_pairs(self._circuit, pairs, self._pairs)
-        with self._changing(self._pairs, self._ranks):
+        with self._changing("pair", self._pairs, self._ranks) as data:
             if added and not self._ranks:
                 self._circuit.note_feature()
                 self._ranks += stops.add_ranks(self._circuit)
             stops.post_pairs(self._circuit, added, self._ranks)
             self._pairs += added
+            data["pairs"] = [[self._nodes.customers[node] for node in pair] for pair in added]
 
     def allow(self, vehicles: Any) -> None:
         """For some places, the only vehicles or types that may visit them."""
-        with self._changing():
-            stops.post_allowed(self._circuit, vehicles)
+        with self._changing("allow") as data:
+            data["vehicles"] = stops.post_allowed(self._circuit, vehicles)
 
     def freeze(self, routes: Any) -> None:
         """These vehicles begin their routes with these stops."""
-        values = list(stops.decisions(self._circuit, routes, False))
-        with self._changing():
+        with self._changing("freeze") as data:
+            data["routes"] = stops.read_routes(self._circuit, routes)
+            values = stops.decisions(self._circuit, data["routes"], False)
             self._circuit.post("frozen", [variable == value for variable, value in values])
 
     def hint(self, routes: Any) -> None:
         """Start each solve from these lists of stops, which may lack customers or break rules."""
-        values = stops.decisions(self._circuit, routes, True)
+        values = stops.decisions(self._circuit, stops.read_routes(self._circuit, routes), True)
         draft, own = self.model._draft, {*ids(self._circuit.next), *ids(self._circuit.reloads)}
         others = {id: value for id, value in draft.hint.items() if id not in own}
         draft.hint = others | {variable.id: value for variable, value in values}
 
     @contextmanager
-    def _changing(self, *growing: Any) -> Iterator[None]:
-        with Transaction(self.model._draft, self._circuit.own_rules, *growing):
-            yield
+    def _changing(self, method: str, *growing: Any) -> Iterator[dict[str, Any]]:
+        undoing = Transaction(self.model._draft, self._circuit.own_rules, *growing)
+        with self._recording(method) as data, undoing:
+            yield data
         self._describe()
+
+    @contextmanager
+    def _recording(self, method: str) -> Iterator[dict[str, Any]]:
+        """The block fills in the data of its call."""
+        draft, data = self.model._draft, dict[str, Any]()
+        declarations, first = len(draft.table.starts), len(draft.constraints)
+        yield data
+        if added := range(first, len(draft.constraints)):
+            self._calls.append(Call(method, data, declarations, added))
+
+    def _completion(self) -> Completion:
+        """A fleet adds its constraints at once."""
+        return Completion((), {})
 
     def _describe(self) -> None:
         circuit, draft, places = self._circuit, self.model._draft, self._nodes.customers

@@ -56,10 +56,11 @@ def post_pairs(circuit: Circuit, pairs: Pairs, ranks: list[Expr]) -> None:
     circuit.post_by_customer("pair", rules)
 
 
-def post_allowed(circuit: Circuit, given: Any) -> None:
+def post_allowed(circuit: Circuit, given: Any) -> list[tuple[int, list[int]]]:
+    """Returns each place with its vehicles, as positions."""
     if not is_data(given) or is_pandas(given, "DataFrame"):
         raise ModelError("`allow` takes a dict or a Series from places to vehicles or types")
-    vehicles = circuit.vehicles
+    vehicles, read = circuit.vehicles, []
     for label, names in as_dict(given).items():
         node = circuit.customer(label)
         is_one = not is_many(names) or (isinstance(names, tuple) and names in vehicles.labels)
@@ -68,17 +69,20 @@ def post_allowed(circuit: Circuit, given: Any) -> None:
             circuit.rule_out({node: "no vehicle is allowed"})
         for other in sorted(set(range(len(vehicles))) - allowed) if allowed else ():
             circuit.post_by_customer("allowed vehicles", {node: circuit.vehicle[node] != other})
+        read.append((circuit.nodes.customers[node], sorted(allowed)))
+    return read
 
 
-def decisions(circuit: Circuit, routes: Any, are_whole: bool) -> Iterator[tuple[Expr, int]]:
+def decisions(
+    circuit: Circuit, routes: list[list[int]], are_whole: bool
+) -> Iterator[tuple[Expr, int]]:
     """The values of the successors and reloads along lists of stops.
 
     A list that is not whole ends its route only if its last place is the vehicle's end.
     """
     nodes, places = circuit.nodes, circuit.places
     seen: set[int] = set()
-    for vehicle, labels in _lists(circuit, routes):
-        stops = list(map(places.position, labels))
+    for vehicle, stops in enumerate(routes):
         home, walk = nodes.homes[vehicle], [nodes.starts[vehicle]]
         stops = stops[1:] if stops[:1] == [home] else stops
         is_ended = nodes.destinations is not None and stops[-1:] == [nodes.destinations[vehicle]]
@@ -103,7 +107,8 @@ def decisions(circuit: Circuit, routes: Any, are_whole: bool) -> Iterator[tuple[
             yield circuit.next[node], node
 
 
-def _lists(circuit: Circuit, routes: Any) -> Iterator[tuple[int, list[Any]]]:
+def read_routes(circuit: Circuit, routes: Any) -> list[list[int]]:
+    """For each vehicle, the positions of its places."""
     vehicles = circuit.vehicles
     if not (is_data(routes) or is_many(routes)):
         raise ModelError(f"routes are lists of stops, by vehicle, not {routes!r:.80}")
@@ -114,4 +119,4 @@ def _lists(circuit: Circuit, routes: Any) -> Iterator[tuple[int, list[Any]]]:
                 f"the route of {vehicles.labels[vehicle]!r} must be a list of stops, not "
                 f"{stops!r:.80}"
             )
-        yield vehicle, list(labels_in(stops))
+    return [list(map(circuit.places.position, labels_in(stops))) for stops in given]

@@ -35,6 +35,10 @@ class Precision:
             raise ModelError(f"`precision` must be a number above 0, as 0.1, not {step!r:.80}")
         self.step = None if step is None else Fraction(str(step))
 
+    @property
+    def text(self) -> str | None:
+        return None if self.step is None else str(self.step)
+
     def outwards(self, value: Any, what: str) -> Any:
         """Away from zero, so that no load is heavier than it is taken to be."""
         return self._rounded(value, lambda steps: math.copysign(math.ceil(abs(steps)), steps))
@@ -59,9 +63,11 @@ class Precision:
     def number(self, steps: Any) -> Any:
         return steps if self.step is None else float(steps * self.step)
 
-    def _rounded(self, value: Any, rounding: Callable[[float], float]) -> Any:
+    def _rounded(self, value: Any, rounding: Callable[[Any], float]) -> Any:
         if self.step is None or not isinstance(value, Real) or not math.isfinite(value):
             return value
+        if isinstance(value, Fraction):
+            return int(rounding(value / self.step))
         return int(rounding(round(float(value) / float(self.step), NOISE)))
 
 
