@@ -215,5 +215,5 @@ function boardKey() {
   const own = isBoolean ? [["", "●", "true"], ["gone", "×", "false"]]
     : [["declared", sample, "given"], ["candidate", sample, "possible"],
       ["candidate now", sample, "just removed"]];
-  return [...values, ["forced", sample, "just became so"], ...own];
+  return [...values, ["forced", sample, "just forced"], ...own];
 }
