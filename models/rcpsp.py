@@ -117,14 +117,14 @@ def make(
 
 
 def read(path: str | Path) -> Project | GeneralProject:
-    data = parsed(Text.read(path), _parse, "rcpsp")
+    data = parsed(Text.read(path), parse, "rcpsp")
     if len(data.modes) > data.modes[-1, 0] + 1 or len(data.budgets) or len(data.lags):
         return GeneralProject(data)
     columns = data.modes.T.copy()
     return Project(columns[1], columns[2:], data.capacities, data.precedences)
 
 
-def _parse(text: Text) -> ProjectData:
+def parse(text: Text) -> ProjectData:
     if not text.lines[1:] or any(":" in line.text or "*" in line.text for line in text.lines):
         return psplib.parse(text)
     has_lags = any("[" in line.text for line in text.lines)

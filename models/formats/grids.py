@@ -1,6 +1,7 @@
 """Sudoku puzzles, one to a line or drawn as grids."""
 
 import re
+from copy import copy
 from itertools import pairwise, takewhile
 from math import isqrt
 
@@ -18,6 +19,10 @@ _RULE = re.compile(r"(?!.*\w).*([-=*~] ?[-=*~]|[+`\u2500\u2501\u2550])")
 _PLAIN_ROW = re.compile(r"[0-9.]{9,}")
 _PLAIN_PUZZLE = re.compile(r"[0-9.]{81}")
 _LISTED_PUZZLE = re.compile(r"""(?<![^\s,;:"'])[0-9.]{81}(?![^\s,;:"'])""")
+_SIZES = re.compile(r"\s*(\d{1,8}|\d{1,3}[ \t]+\d{1,3}) *")
+_ASSIGNMENT = re.compile(r"""^\W*\w+["']?\s*[=:]\s*(?=[\[{])""")
+_EXPONENT_FORM = re.compile(r"\d\.\d0*E\+0[01]\b")
+_OTHER_LAYOUTS = {3: "row, column and value", 9**3: "the candidates of each cell"}
 _LETTER_ROW = re.compile(r"[0-9A-PX._*?-]*")
 _LETTER_ROW_WIDTHS = (16, 25, 16**2, 25**2)
 
@@ -26,11 +31,34 @@ Row = tuple[Line, list[str]]
 
 def parse(text: Text, box: int | None = None) -> Integers:
     """The puzzles as an array of grids, with 0 for a blank."""
+    header, *body = text.lines
+    if not (body and _is_header(header, body[0])):
+        return _grids(text, box)
+    rest = copy(text)
+    rest.lines, rest.all_lines = body, text.all_lines[text.all_lines.index(body[0]) :]
+    grids = _grids(rest, box)
+    count, side, _ = grids.shape
+    if not {count, side, isqrt(side)}.issuperset(map(int, header.words)):
+        raise header.error(
+            f"{quoted(header.text)} is neither the number of puzzles, {count:,}, nor their size"
+        )
+    return grids
+
+
+def _is_header(line: Line, following: Line) -> bool:
+    """Whether it alone comes before the puzzles, to give their number or size."""
+    if not _SIZES.fullmatch(line.text) or _is_small_number(following):
+        return False
+    return len(_cells(line)) < len(_cells(following))
+
+
+def _grids(text: Text, box: int | None) -> Integers:
     if box in (None, 3) and (puzzles := _listed(text.lines)):
         # This is how long lists come, and it takes a tenth of the time.
         digits = "".join(puzzles).replace(".", "0").encode()
         return (np.frombuffer(digits, np.uint8) - ord("0")).astype(np.int64).reshape(-1, 9, 9)
-    lines = text.all_lines
+    # SadMan's files go on with the state of a game.
+    lines = list(takewhile(lambda line: line.text.strip().lower() != "[state]", text.all_lines))
     if len(text.lines) > 2 and all(_is_small_number(line) for line in text.lines[:2]):
         # Lloyd and Amos's files start with the box size and a line of no meaning.
         header = text.lines[0]
@@ -71,6 +99,8 @@ def _puzzle_on(line: Line) -> str:
     unsolved = [word for word in words if "." in word or "0" in word]
     if len(unsolved) > 1:
         raise line.error(f"found {len(unsolved)} puzzles; give each a line of its own")
+    if unsolved and any(len(set(word[:9])) < 9 for word in words if word not in unsolved):
+        raise line.error("the grid beside the puzzle is no solution; jigsaw regions are not read")
     return "".join(unsolved)
 
 
@@ -104,7 +134,8 @@ def _cells(line: Line) -> list[str]:
         return list(line.text)
     if puzzle := _puzzle_on(line):
         return list(puzzle)
-    text = line.text.upper()
+    text = _ASSIGNMENT.sub("", line.text.upper())
+    text = _EXPONENT_FORM.sub(lambda number: str(round(float(number[0]))), text)
     framed = re.fullmatch(r"\s*\|(.*)\|\s*", text)
     parts = framed[1].split("|") if framed else re.split("[,;\t]", text)
     # A data frame with gaps is saved with its numbers as decimals.
@@ -130,7 +161,7 @@ def _is_title(line: Line, cells: list[str]) -> bool:
     joined = "".join(cells)
     if len(cells) in _LETTER_ROW_WIDTHS and _LETTER_ROW.fullmatch(joined):
         return False
-    has_word = re.search(r"[^\W\d_Xx]{3}", line.text) is not None
+    has_word = re.search(r"[^\W\d_Xx]{3}", _ASSIGNMENT.sub("", line.text)) is not None
     return has_word and len(re.findall(r"[\d.]", joined)) < 16
 
 
@@ -148,11 +179,33 @@ def _rows(lines: list[Line]) -> list[Row]:
         # Dashes or empty fields make a blank row only where they also mark other blanks.
         could_be_row = len(cells) == width and symbols.issuperset(cells)
         if could_be_row or (any(cells) and not _RULE.match(line.text)):
-            if rows and len(cells) != len(rows[0][1]):
-                first, expected = rows[0][0].number, len(rows[0][1])
-                raise line.error(f"found {len(cells)} cells, but line {first} has {expected}")
             rows.append((line, cells))
+    rows = _without_labels(rows)
+    for line, cells in rows:
+        if len(cells) != len(rows[0][1]):
+            first, expected = rows[0][0].number, len(rows[0][1])
+            raise line.error(f"found {len(cells)} cells, but line {first} has {expected}")
     return rows
+
+
+def _without_labels(rows: list[Row]) -> list[Row]:
+    """A single grid may have its columns numbered or lettered, and then its rows too."""
+    if len(rows) < 2 or len(rows[0][1]) != len(rows) - 1 or not _are_labels(rows[0][1]):
+        return rows
+    if not _are_labels([cells[0] for _, cells in rows[1:]]):
+        return rows[1:]
+    # A last empty field was taken for a separator at the end of the line.
+    return [
+        (line, cells[1:] + [""] * (len(cells) < len(rows) and line.text[-1] in ",;\t"))
+        for line, cells in rows[1:]
+    ]
+
+
+def _are_labels(cells: list[str]) -> bool:
+    places = range(len(cells))
+    letters = [chr(ord("A") + place) for place in places]
+    numbers = [[str(first + place) for place in places] for first in (0, 1)]
+    return _is_square(len(cells)) and cells in (letters, *numbers)
 
 
 def _values(rows: list[Row]) -> Integers:
@@ -179,6 +232,8 @@ def _values(rows: list[Row]) -> Integers:
 def _side(rows: list[Row], values: Integers) -> int:
     line, width = rows[0][0], len(rows[0][1])
     root = isqrt(width)
+    if width in _OTHER_LAYOUTS:
+        raise line.error(f"this seems to list {_OTHER_LAYOUTS[width]}; give the puzzle as a grid")
     if not _is_square(width) or (root if _is_square(root) else width) > MAX_BOX**2:
         raise line.error(
             f"found {width:,} cells, which is neither a row (4, 9, 16, ...) "

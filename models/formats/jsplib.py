@@ -32,9 +32,7 @@ def sizes(header: Line) -> tuple[int, int]:
 
 def block_title(line: Line) -> str:
     """The last word of a line such as `processing times :`."""
-    return "".join(
-        line.text.lower().replace(":", " ").replace('"', " ").strip(" \t,;").split()[-1:]
-    )
+    return "".join(re.findall(r"\w+", line.text.lower())[-1:])
 
 
 def is_uneven(text: Text) -> bool:

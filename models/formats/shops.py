@@ -16,7 +16,7 @@ FORMATS: list[tuple[Callable[[Text], object], str, str]] = [
     (projects.parse_patterson, "a project in Patterson's format", "rcpsp"),
     (fjsplib.parse, "a flexible job shop", "fjsp"),
     (jsplib.parse, "a job shop", "jobshop"),
-    (durations.parse_open_shop, "a table of durations", "openshop` or `flowshop"),
+    (durations.parse_open_shop, "an open shop", "openshop"),
     (durations.parse_flow_shop, "a flow shop", "flowshop"),
 ]
 
@@ -34,12 +34,19 @@ def parsed_each(path: str | Path, parse: Callable[[Text], Parsed], problem: str)
 
 
 def refuse_other_formats(text: Text, problem: str, preface: str) -> None:
-    for parse, title, other in FORMATS:
-        try:
-            is_other = problem not in other.split("` or `") and parse(text) is not None
-        except ModelError:
-            continue
-        if is_other:
-            raise ModelError(
-                f"{preface}the file reads as {title}, so give it to `{other}`"
-            ) from None
+    """A file may fit several, as a square table of durations does."""
+    fitting = {other: title for parse, title, other in FORMATS if _fits(text, parse)}
+    fitting.pop(problem, None)
+    if fitting:
+        titles, problems = " or ".join(fitting.values()), "` or `".join(fitting)
+        raise ModelError(
+            f"{preface}the file reads as {titles}, so give it to `{problems}`"
+        ) from None
+
+
+def _fits(text: Text, parse: Callable[[Text], object]) -> bool:
+    try:
+        parse(text)
+    except ModelError:
+        return False
+    return True

@@ -1,6 +1,7 @@
 import re
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from unanim import ModelError
@@ -54,6 +55,9 @@ def typed(blank=".", between="", bar="", rule=None, frame="{}"):
         f"```\n{typed()}```\n",
         "Grid 01\n" + typed("0"),
         f"{GRID}\n",
+        f'{{"board": {GRID}}}\n',
+        "board = [" + ",\n".join(map(str, GRID)) + "]\n",
+        "".join(" ".join(f"{cell:.18e}" for cell in row) + "\n" for row in GRID),
         typed("0", ",", frame="{{{}}},"),
         "/".join(ROWS) + "\n",
         f"Puzzle 1: {LINE}\n",
@@ -64,6 +68,22 @@ def typed(blank=".", between="", bar="", rule=None, frame="{}"):
 def test_grids_as_people_type_them(content):
     assert parse(content) == [GRID]
     assert parse(content + "\n" + content) == [GRID, GRID]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        *(f"{header}\n{typed('0', ' ')}" for header in ("1", "3", "9", "3 3", "9 9")),
+        f"1\n{LINE}",
+        f"[Puzzle]\n{typed()}[State]\n{typed().replace('.', '4', 1)}",
+        pd.DataFrame(GRID).to_csv(),
+        pd.DataFrame(GRID).to_csv(index=False),
+        pd.DataFrame(GRID).where(np.array(GRID) > 0).to_csv(),
+        pd.DataFrame(GRID, [*"ABCDEFGHI"], range(1, 10)).to_string(),
+    ],
+)
+def test_headers_and_labels_are_no_cells(content):
+    assert parse(content) == [GRID]
 
 
 def test_a_header_of_box_size_and_one_more_line():
@@ -117,6 +137,9 @@ def test_sixteen_lines_of_small_values_are_ambiguous():
         (f"{LINE} 1.5\n{LINE[1:]}", "line 2: found 80 cells, but line 1 has 81"),
         (f"{LINE},{LINE}", "line 1: found 2 puzzles"),
         (f"{LINE[1:]},{'123456789' * 9}", "line 1: found 161 cells"),
+        (f"5\n{LINE}\n{LINE}", "line 1: '5' is neither the number of puzzles, 2, nor"),
+        ("1 1 5\n1 2 3\n2 1 6", "line 1: this seems to list row, column and value"),
+        (f"{LINE} {'111222333' * 9}", "line 1: .* jigsaw regions are not read"),
         ("only words here", "ends without a puzzle"),
     ],
 )

@@ -6,6 +6,7 @@ from tests.models.formats.samples import COLOURING, JOBSHOP, KNAPSACK, RCPSP, SA
 from unanim import ModelError
 from unanim.models.formats import text as text_module
 
+PISINGER = "knapPI_1_3_10_1\nn 3\nc 10\nz 8\ntime 0.00\n1,5,4,0\n2,6,7,0\n3,8,9,1\n-----\n\n"
 SAVED_AS = {
     "plain": lambda text: text,
     "windows": lambda text: "\ufeff" + text.replace("\n", "\r\n"),
@@ -59,6 +60,12 @@ def test_a_damaged_word_raises_only_model_error(problem, tmp_path):
         ("knapsack", KNAPSACK + "0 0 1"),
         ("knapsack", "3 10.0\n5 4\n6 7\n8 9e0"),
         ("knapsack", "3 1 8\n5 6\n8 4 7 9\n10"),
+        ("knapsack", "\n3\n10\n\n5 4\n6 7\n8 9"),
+        ("knapsack", "3\n0 5 4\n1 6 7\n2 8 9\n10"),
+        ("knapsack", "3,10\nweight,value\n4,5\n7,6\n9,8"),
+        ("knapsack", "3 10\nProfit Weight\n5 4\n6 7\n8 9"),
+        ("knapsack", "1 3\n5 6 8\n10\n4 7 9\n8"),
+        ("knapsack", PISINGER),
         ("colouring", "p col 4 4\ne 1 2\ne 2 1\ne 2 3\ne 3 2"),
         ("colouring", "p edge 4 2\ne 1 2\ne 2 1\ne 2 3\ne 3 2"),
         ("colouring", "p edge 4 3\nn 1 1\ne 1 2\ne 4 4\nc remark\ne 2 3"),
@@ -82,6 +89,7 @@ def test_a_table_that_is_read_in_parts(tmp_path, monkeypatch):
 
 
 def test_a_file_of_several_knapsacks(tmp_path):
+    assert read("knapsack", PISINGER * 2, tmp_path) == [SAMPLES["knapsack"][1]] * 2
     assert read("knapsack", "2\n1 1 0 5 6 7\n2 2 0\n1 2\n3 4\n5 6\n7 8", tmp_path) == [
         {"profits": [5], "weights": [[6]], "capacities": [7]},
         {"profits": [1, 2], "weights": [[3, 4], [5, 6]], "capacities": [7, 8]},
@@ -105,6 +113,10 @@ def test_a_file_of_several_knapsacks(tmp_path):
         ("knapsack", "999999999999\n1 1 0 1 1 1", "line 2: the data ends without the number of"),
         ("knapsack", KNAPSACK + "7 7", "line 5: expected 3 items, found 4"),
         ("knapsack", KNAPSACK.replace("6 7", "6 7,5"), "line 3: expected 2 values"),
+        ("knapsack", "10 3\n5 4\n6 7\n8 9", "line 1: .* if the capacity comes first"),
+        ("knapsack", "weight,value\n2,5\n7,6\n9,8", "line 1: the items need a line `ITEMS CAP"),
+        ("knapsack", "3\n10\n5 4\n6 7", "line 4: expected 3 items, found 2"),
+        ("knapsack", PISINGER.replace("c 10", ""), "line 2: a line `c CAPACITY` must follow"),
         ("knapsack", "1 1 0\n5 6\n7 8", "line 3: more data than the header promises"),
         ("colouring", "p edge 9999999999 1", "line 1: the number of vertices must be from 1 to"),
         ("colouring", COLOURING.replace("e 2 3", "e 2 5"), "line 4: a vertex must be from 1 to 4"),

@@ -1,7 +1,9 @@
+import psplib
 import pytest
 
 import unanim as cp
-from unanim.models import fjsp, jobshop, rcpsp
+from unanim.models import fjsp, flowshop, jobshop, openshop, rcpsp
+from unanim.models.formats.text import Text
 
 FLEXIBLE = "2 2\n2 2 0 3 1 5 1 1 4\n1 2 0 4 1 6\n"
 UNEVEN = "2 3\n0 3 1 4\n1 5 2 1 0 2\n"
@@ -64,6 +66,43 @@ def test_the_usual_layouts_give_their_optima(tmp_path, problem, text, makespan):
     assert makespan is None or f"makespan {makespan}" in built.display(result)
 
 
+TIMES = [[3, 4, 1], [5, 2, 6]]
+SIZES = "number of jobs, number of machines, initial seed, upper bound and lower bound :\n"
+
+
+@pytest.mark.parametrize(
+    ("problem", "text"),
+    [
+        (flowshop, "instance a\n2 3\n3 5\n4 2\n1 6\n"),
+        (flowshop, "instance a\n+++\nA 2x3 shop\n2 3\n0 3 1 4 2 1\n0 5 1 2 2 6\n+++\n"),
+        (flowshop, f"{SIZES}2 3 99 14 13\nprocessing times :\n3 5\n4 2\n1 6\n"),
+        (openshop, "instance a\n2 3\n3 4 1\n5 2 6\n"),
+        (
+            openshop,
+            f"{SIZES}2 3 8 9 14 13\nprocessing times :\n4 1 3\n5 6 2\nmachines :\n2 3 1\n1 3 2\n",
+        ),
+        (jobshop, "Nb of jobs\n2 3 8 9 14 13\nTimes\n3 4 1\n5 2 6\nMachines\n1 3 2\n2 1 3\n"),
+    ],
+)
+def test_tables_of_durations(tmp_path, problem, text):
+    assert [shop.durations.tolist() for shop in read(problem, text * 2, tmp_path)] == [TIMES] * 2
+
+
+@pytest.mark.parametrize(("text", "layout"), [(PATTERSON, "patterson"), (LAGS, "rcpsp_max")])
+def test_psplib_reads_the_same_project(tmp_path, text, layout):
+    text = text.replace("3 2 1\n4", "3 2 1 4")
+    ours = rcpsp.parse(Text("sample", text))
+    (tmp_path / "project").write_text(text)
+    theirs = psplib.parse(tmp_path / "project", layout)
+    tasks = list(enumerate(theirs.activities))
+    modes = [[k, mode.duration, *mode.demands] for k, task in tasks for mode in task.modes]
+    arcs = [[k, after] for k, task in tasks for after in task.successors]
+    assert ours.modes.tolist() == modes
+    assert ours.capacities.tolist() == [each.capacity for each in theirs.resources]
+    assert ours.precedences.tolist() + ours.lags[:, :2].tolist() == arcs
+    assert ours.lags[:, 2].tolist() == [lag for _, task in tasks for lag in task.delays or []]
+
+
 def test_a_file_may_hold_several_job_shops(tmp_path):
     parts = [
         f" instance {k}\n +++\n A 2x2 shop\n{text} +++\n" for k, text in enumerate([EVEN, UNEVEN])
@@ -81,6 +120,11 @@ def test_a_file_may_hold_several_job_shops(tmp_path):
         (fjsp, LAGS, "reads as a ProGen/max project"),
         (fjsp, PATTERSON, "Patterson"),
         (rcpsp, EVEN, "reads as a job shop"),
+        (flowshop, EVEN, "line 3: in a flow shop, every job .* reads as a job shop"),
+        (openshop, EVEN, "reads as a job shop"),
+        (jobshop, "2 3\n3 5\n4 2\n1 6\n", "reads as a flow shop"),
+        (jobshop, "2 2\n3 5\n4 2\n", "give it to `openshop` or `flowshop`"),
+        (flowshop, "2 3\n3 4 1\n5 2 6\n", "give it to `openshop`"),
         (jobshop, EVEN.removesuffix(" 0 2\n"), "line 3: expected 4 values"),
         (fjsp, FLEXIBLE.replace("1 6", "2 6"), "line 3: machine 2 does not exist"),
         (rcpsp, MULTI_MODE.replace("         2     5       1    3\n", ""), "next mode of job 2"),
