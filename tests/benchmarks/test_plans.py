@@ -18,6 +18,7 @@ from unanim.harness.verdict import RunStatus, Sense
 TINY = {
     "call-centre": {"agents": 2, "days": 2},
     "exams": {"exams": 6, "students": 8, "days": 3},
+    "factory": {"orders": 3},
     "packing": {"processes": 11, "servers": 4},
     "school": {"forms": 2, "days": 1},
     "shop": {"jobs": 4, "machines": 3},
@@ -70,7 +71,7 @@ def test_a_plan_and_its_peer_have_the_same_optimum(name, seed):
     assert theirs.status == "optimal"
 
 
-@pytest.mark.parametrize("name", WITH_CPSAT)
+@pytest.mark.parametrize("name", SMALL)
 def test_a_plan_and_its_peer_accept_and_price_each_others_solutions(name):
     data = instance(name, SMALL[name])
     built = data.build()
@@ -84,6 +85,21 @@ def test_a_plan_and_its_peer_accept_and_price_each_others_solutions(name):
         cost = built.model.solve(assume=fixed).objective
         assert cost > 0
         assert on_the_peer(data, list(map(int, values))) == cost
+
+
+def test_the_factorys_peer_gives_schedules_in_working_minutes():
+    data = instance("factory", {"orders": 12})
+    built, model, solver = data.build(), cp_model.CpModel(), cp_model.CpSolver()
+    outputs = formulate(model, data)
+    solver.parameters.fix_variables_to_their_hinted_value = True
+    assert solver.solve(model) == cp_model.OPTIMAL
+    values = list(map(solver.value, outputs))
+    for at, step in enumerate(data.operations.drop_duplicates(["order", "step"]).step):
+        opens, length = (6 * 60, 16 * 60) if step < 3 else (7 * 60, 10 * 60)
+        day, minute = divmod(values[at], length)
+        values[at] = (day + day // 5 * 2) * 24 * 60 + opens + minute
+    fixed = [cell == value for cell, value in zip(cells(built), values, strict=True)]
+    assert built.model.solve(assume=fixed).objective == solver.objective_value > 0
 
 
 def test_deliveries_cost_what_pyvrp_finds():
