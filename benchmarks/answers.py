@@ -45,10 +45,14 @@ def file_key(path: Path) -> str:
     return unicodedata.normalize("NFC", str(path)).casefold()
 
 
+def is_answers_file(path: Path) -> bool:
+    return path.name.lower() == "answers.csv"
+
+
 def read_published(folder: Path) -> dict[str, Known]:
     """The bounds in the folder's `answers.csv`, if it has one, by `file_key`."""
-    path = folder / "answers.csv"
-    if not path.exists():
+    path = next(filter(is_answers_file, sorted(folder.iterdir())), None)
+    if path is None:
         return {}
     published: dict[str, Known] = {}
     for record in read_sheet(path, ["family", "file", "lower", "upper"]).records:

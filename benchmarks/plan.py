@@ -7,7 +7,7 @@ from glob import glob
 from pathlib import Path
 from typing import NamedTuple
 
-from unanim.benchmarks.answers import InstanceKey, Known, file_key, read_published
+from unanim.benchmarks.answers import InstanceKey, Known, file_key, is_answers_file, read_published
 from unanim.benchmarks.folders import problem_instances
 from unanim.benchmarks.solvers import make_solver
 from unanim.benchmarks.sources.finding import instance_name, load_instances
@@ -243,7 +243,7 @@ def _instances(family: Family, folder: Path) -> dict[str, Source]:
 
 def _files(family: Family, folder: Path) -> Iterator[Path]:
     for path in _matches(family.files, family.exclude, folder):
-        if path.is_file() and path != folder / "answers.csv":
+        if path.is_file() and not (path.parent == folder and is_answers_file(path)):
             yield path
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import unicodedata
 from collections.abc import Hashable
 from numbers import Real
 from typing import Any
@@ -23,6 +24,7 @@ def read_operations(
     """For each job its arguments, and those of each of its steps in order."""
     cells = _cells(table, columns)
     jobs: dict[Hashable, tuple[Arguments, dict[Hashable, Arguments]]] = {}
+    spellings: dict[object, object] = {}
     for place, row in zip(table.index, zip(*cells.values(), strict=True), strict=True):
         given = {role: cell for role, cell in zip(cells, row, strict=True) if not _is_empty(cell)}
         lacking = [role for role in NEEDED if role not in given]
@@ -31,6 +33,8 @@ def read_operations(
         if lacking:
             raise ModelError(f"row {place!r} of the operations has no {lacking[0]}")
         job, step, machine = (_name(given[role], role, place) for role in NEEDED[:3])
+        _spell_alike(spellings, job, (), place)
+        _spell_alike(spellings, step, (job,), place)
         of_job, steps = jobs.setdefault(job, ({}, {}))
         of_step = steps.setdefault(step, {"modes": {}})
         if machine in of_step["modes"]:
@@ -91,6 +95,19 @@ def _name(cell: object, role: str, place: object) -> Hashable:
     if isinstance(cell, float) and cell.is_integer():
         return int(cell)
     return label(cell, f"the {role} in row {place!r}")
+
+
+def _spell_alike(
+    spellings: dict[object, object], name: object, scope: tuple[object, ...], place: object
+) -> None:
+    """A slip in a name would make another job or step, and so change the routing unseen."""
+    if isinstance(name, str):
+        plain = unicodedata.normalize("NFKC", name).casefold().strip()
+        if (known := spellings.setdefault((*scope, plain), name)) != name:
+            raise ModelError(
+                f"row {place!r} of the operations has {name!a}, and an earlier one {known!a}: "
+                "spell them alike, or more differently"
+            )
 
 
 def _agree(target: Arguments, role: str, value: object, place: object, noun: str) -> None:

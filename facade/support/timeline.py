@@ -16,8 +16,10 @@ if TYPE_CHECKING:
 
 Time = TypeVar("Time")
 
-# Only year first: 03/04/2027 is in March for some and in April for others.
-_DATE = re.compile(r"\d{4}[-/.]\d\d?[-/.]\d\d?(\D.*)?")
+# Only year first or with the month's name: 03/04/2027 is in March for some and in April for others.
+_DATE = re.compile(
+    r"(\d{4}[-/.]\d\d?[-/.]\d\d?|(\d\d?[ -][A-Za-z]{3,9}|[A-Za-z]{3,9} \d\d?,?)[ -]\d{4})(\D.*)?"
+)
 _TIME_OF_DAY = re.compile(r"(\d\d?):(\d\d)(?::(\d\d))?")
 _TIME_TYPES = (str, dt.date, dt.time, dt.timedelta, np.datetime64, np.timedelta64)
 

@@ -21,7 +21,7 @@ _PLAIN_PUZZLE = re.compile(r"[0-9.]{81}")
 _LISTED_PUZZLE = re.compile(r"""(?<![^\s,;:"'])[0-9.]{81}(?![^\s,;:"'])""")
 _SIZES = re.compile(r"\s*(\d{1,8}|\d{1,3}[ \t]+\d{1,3}) *")
 _ASSIGNMENT = re.compile(r"""^\W*\w+["']?\s*[=:]\s*(?=[\[{])""")
-_EXPONENT_FORM = re.compile(r"\d\.\d0*E\+0[01]\b")
+_EXPONENT_FORM = re.compile(r"\d(\.\d0*)?E\+0[01]\b")
 _OTHER_LAYOUTS = {3: "row, column and value", 9**3: "the candidates of each cell"}
 _LETTER_ROW = re.compile(r"[0-9A-PX._*?-]*")
 _LETTER_ROW_WIDTHS = (16, 25, 16**2, 25**2)

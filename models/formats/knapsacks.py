@@ -78,7 +78,8 @@ def _one_row(header: Line, capacity: Line, body: list[Line]) -> Data:
     if len(body) == items + 1 and set(body[-1].words) <= {"0", "1"}:
         body.pop().expect(items, "a known selection, with 0 or 1 for each item")
     order = -1 if is_reversed else 1
-    rows = table(counted(header, body, items, "items"), "profit and weight", _ITEM[::order])
+    rows = table(body[:items], "profit and weight", _ITEM[::order])
+    counted(header, body, items, "items")
     return _data(rows[:, ::order], capacity)
 
 

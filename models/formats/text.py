@@ -19,7 +19,8 @@ LINES_AT_ONCE = 4_096
 PLAIN_DIGITS = 18
 
 _NOT_TEXT = "this is not UTF-8 text; unpack it or save it as UTF-8"
-_COMMENT = re.compile("#.*")
+_COMMENT = re.compile(r"#.*|^```\w*$", re.MULTILINE)
+"""Or the fence around a block that was copied from Markdown."""
 _WORD = re.compile(r'[^\s,;"]')
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}\.000")
 _NUMBER = re.compile(r"[-+]?(\d+(\.\d*)?|\.\d+)([eE][-+]?\d{1,3})?")

@@ -185,8 +185,9 @@ def test_a_selection_that_matches_nothing_is_a_mistake():
 
 
 def test_published_answers_as_a_spreadsheet_saves_them():
-    Path("answers.csv").write_bytes(b"Optima\r\nFile;Family;Upper;Lower\r\nA;TSP;1200;\r\n;;;\r\n")
+    Path("Answers.CSV").write_bytes(b"Optima\r\nFile;Family;Upper;Lower\r\nA;TSP;1200;\r\n;;;\r\n")
     assert read_published(Path()) == {file_key(Path("tsp/a")): Known(None, 1200)}
+    Path("Answers.CSV").unlink()
     publish(7, 6)
     with pytest.raises(ModelError, match="line 2: lower, 7, is above upper"):
         read_published(Path())

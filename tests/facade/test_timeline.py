@@ -19,6 +19,8 @@ BERLIN = Timeline(pd.Timestamp("2027-03-28", tz="Europe/Berlin"), dt.timedelta(h
         " 2027/1/4 6:30",
         "6:30",
         "390min",
+        "4 Jan 2027 06:30",
+        "January 4, 2027 6:30",
         dt.time(6, 30),
         dt.datetime(2027, 1, 4, 6, 30),
         np.datetime64("2027-01-04T06:30"),

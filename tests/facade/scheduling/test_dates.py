@@ -94,6 +94,7 @@ def test_tasks_come_from_a_table():
     [
         ("chair,20,booth", "chair,20,kiln", "'kiln', which is no resource"),
         ("laser,6h", "saw,6h", "row 2 repeats step 10 of job 'table' on 'saw'"),
+        ("chair,20", "Chair ,20", "has 'Chair ', and an earlier one 'chair'"),
         ("booth,5h", "booth,", "row 5 of the operations has no duration"),
         ("booth,5h", "booth,90min", "not a whole number of steps"),
         ("5h,2027-01-05", "5h,2027-01-06", "an earlier row of that job has"),

@@ -18,6 +18,7 @@ SAVED_AS = {
     "blank lines": lambda text: "\n" + text.replace("\n", " \n\n"),
     "blank rows": lambda text: text + ",,,\n",
     "no last newline": str.rstrip,
+    "fenced": lambda text: f"```text\n{text}```\n",
     "capitals": str.upper,
     "small letters": str.lower,
     "title": lambda text: "My problem of May 2024\n" + text,
