@@ -1,4 +1,6 @@
+import itertools
 import pickle
+import re
 from collections import Counter
 
 import pandas as pd
@@ -37,6 +39,19 @@ def test_a_task_between_two_others_saves_their_setup(each_backend):
     assert model.solve(backend=each_backend).objective == 8
     model.add(~tasks[1].present)
     assert model.solve(backend=each_backend).objective == 13
+
+
+def test_setups_reach_native_with_nothing_for_a_pair_of_tasks(capsys):
+    model = cp.Model()
+    plan = cp.Schedule(model, 30_000)
+    pairs = itertools.permutations(range(10), 2)
+    plan.resource("oven", setup={(a, b): 1 + (7 * a + b) % 29 for a, b in pairs})
+    for number in range(300):
+        plan.task(number, 1 + number % 19, on="oven", kind=number % 10)
+    model.minimize(plan.makespan)
+    assert next(model.improving("native", log=True))
+    (count,) = re.findall(r"([\d,]+) variables after lowering", "".join(capsys.readouterr()))
+    assert int(count.replace(",", "")) < 5 * 300
 
 
 def test_an_outage_may_begin_before_time_zero():
