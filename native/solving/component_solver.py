@@ -1,6 +1,6 @@
 """The workers of one independent component, and their turns."""
 
-from typing import final
+from typing import Final, final
 
 from unanim.native.analysis.costs import costs_of
 from unanim.native.analysis.merging import Merging
@@ -11,9 +11,12 @@ from unanim.native.solving.cores.worker import CoreWorker
 from unanim.native.solving.neighbourhoods.worker import NeighbourhoodWorker
 from unanim.native.solving.tree_workers import TreeWorker
 from unanim.native.specialists.registry import find_specialists
-from unanim.native.workers.effort import Effort
+from unanim.native.workers.effort import HEAD_START, Effort
 from unanim.native.workers.incumbent import Incumbent
 from unanim.native.workers.worker import Specialist, Worker
+
+PRESOLVE_DELAY: Final = 6 * HEAD_START
+LOADS_BEFORE_PRESOLVE: Final = 12
 
 
 @final
@@ -26,6 +29,8 @@ class ComponentSolver:
         self.incumbent.statistics = statistics
         self.effort: Effort | None = None
         self.has_untried_hint = len(self.settings.hint) > 0
+        self.may_presolve = True
+        self.is_presolved = False
 
     def step(self) -> None:
         """The first step only chooses the workers."""
@@ -36,9 +41,25 @@ class ComponentSolver:
             self.has_untried_hint = False
             self.adopt(self.settings.hint, "hint")
             effort.follow_hint()
+        elif self._is_presolve_due(effort):
+            from unanim.native.solving.presolving import move_to_presolved
+
+            self.is_presolved = move_to_presolved(effort)
+            self.may_presolve = False
         else:
             self.settings.checkpoint()
             effort.take_turn()
+
+    def _is_presolve_due(self, effort: Effort) -> bool:
+        """It serves the exact searches, so only their work counts."""
+        wait = self.settings.delay(PRESOLVE_DELAY + LOADS_BEFORE_PRESOLVE * int(effort.loading))
+        if effort.work < wait or not self.may_presolve:
+            return False
+        exact = [each.worker for each in effort.accounts if not each.worker.role.is_heuristic()]
+        if sum([int(worker.spent) for worker in exact]) < wait:
+            return False
+        self.may_presolve = allows_learning(self.problem)
+        return self.may_presolve
 
     def work(self) -> int:
         effort = self.effort

@@ -134,10 +134,10 @@ class Optimiser:
     def proof_pace(self) -> float:
         """The pace of a depth-first proof that other engines could share; 0 if there is none.
 
-        They would search the whole problem, and without what the specialists add.
+        They would search the whole problem, and without what presolve and the specialists add.
         """
         effort = self.solvers[0].effort
-        if effort is None or len(self.solvers) > 1:
+        if effort is None or len(self.solvers) > 1 or self.solvers[0].is_presolved:
             return 0.0
         for account in effort.accounts:
             if isinstance(account.worker, Specialist) and account.worker.strengthens():

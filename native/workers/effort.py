@@ -101,6 +101,18 @@ class Effort:
             if is_mending or account.worker.role is LEARNING:
                 account.due = -2.0 * self.loading - HEAD_START
 
+    def replace(self, worker: Worker) -> None:
+        """The worker takes over from the one of its name, if there is one, or else joins."""
+        for account in self.accounts:
+            if account.worker.name == worker.name:
+                self.favourite = worker if self.favourite is account.worker else self.favourite
+                account.due = (
+                    max(account.due, self.now) if account.worker.is_retired else account.due
+                )
+                account.worker = worker
+                return
+        self.accounts.append(Account(worker, self.now))
+
     def take_turn(self) -> bool:
         """False if no worker can take one."""
         account = self._next_account()

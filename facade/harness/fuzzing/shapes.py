@@ -72,4 +72,52 @@ def permutation(draw: Draw) -> cp.Expr:
     return cost
 
 
+def balance(draw: Draw) -> cp.Expr:
+    """A permutation with sums over most of it, and two indices that find the same item."""
+    items = draw.model.int_vars(1, 4, 4, name="item")
+    draw.adopt(items.flat)
+    draw.model.add(cp.all_different(items))
+    table = draw.constants(5, 0, 4)
+    terms = draw.random.choice([items, items * items, [cp.element(table, item) for item in items]])
+    draw.model.add(draw.compared(cp.array(terms) @ [1, 1, -1, draw.constant(-1, 0)]))
+    first, second = draw.variable(0, 3), draw.variable(0, 3)
+    wanted = draw.integer(1, 4)
+    draw.model.add(items[first] == wanted, items[second] == wanted + draw.flip(0.3))
+    cost: cp.Expr = first - 2 * second + items[0]
+    return cost
+
+
+def teams(draw: Draw) -> cp.Expr:
+    """Interchangeable teams, as values or as the columns of a matrix."""
+    people = draw.constant(3, 4)
+    if draw.flip():
+        team = draw.model.int_vars(0, 2, people + 1, name="team")
+        for a, b, c in itertools.combinations(team, 3):
+            if draw.flip(0.5):
+                draw.model.add((a != b) | (b != c) if draw.flip(0.7) else (a == b) | (a == c))
+        joins = cp.array([[member == number for number in range(3)] for member in team[:people]])
+    else:
+        joins = draw.model.bool_vars((people, 3), name="joins")
+        draw.model.add(joins.sum(axis=1) == 1)
+    loads = cp.array(draw.constants(people, 1, 3)) @ joins
+    draw.model.add(loads <= draw.constant(3, 6))
+    return cp.max(loads) if draw.flip() else cp.sum([load >= 1 for load in loads])
+
+
+def switches(draw: Draw) -> cp.Expr:
+    """An integer program with covers, conflicts and big-M rows."""
+    on = draw.model.bool_vars(draw.constant(4, 6), name="on")
+    for _ in range(draw.constant(2, 4)):
+        some = draw.random.sample(list(on), draw.constant(2, 4))
+        if draw.flip(0.3):
+            draw.model.add(~one | ~other for one, other in itertools.combinations(some, 2))
+        else:
+            draw.model.add(draw.relation()(cp.sum(some), 1))
+    first, second, big = draw.variable(0, 4), draw.variable(0, 4), draw.constant(4, 9)
+    draw.model.add(first + 2 <= second + big * on[0], second + 1 <= first + big * (1 - on[0]))
+    cost: cp.Expr = on @ draw.constants(len(on), draw.constant(-3, 1), 3) + first - second
+    return cost
+
+
 SHAPES: list[Callable[[Draw], cp.Expr]] = [schedule, tour, knapsack, colouring, permutation]
+SHAPES += [balance, teams, switches]

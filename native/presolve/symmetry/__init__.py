@@ -1,0 +1,1 @@
+"""Finds symmetries of variables and values, and breaks them."""
