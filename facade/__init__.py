@@ -49,6 +49,9 @@ ScalarOperators().install()
 install_array_methods()
 
 if TYPE_CHECKING:
+    from unanim.converting.cpmpy.conversion import from_cpmpy
+    from unanim.converting.cpmpy.xcsp3 import read_xcsp3
+    from unanim.converting.cpsat.conversion import from_ortools
     from unanim.explaining.explanation import Explanation
     from unanim.formats.loading import load
     from unanim.harness.comparison import Comparison, assert_agree, compare
@@ -63,6 +66,9 @@ if TYPE_CHECKING:
 else:
     # These are slow to import, and most programs never use them.
     _LATER = {
+        "from_cpmpy": "unanim.converting.cpmpy.conversion",
+        "from_ortools": "unanim.converting.cpsat.conversion",
+        "read_xcsp3": "unanim.converting.cpmpy.xcsp3",
         "Explanation": "unanim.explaining.explanation",
         **dict.fromkeys(("Comparison", "assert_agree", "compare"), "unanim.harness.comparison"),
         **dict.fromkeys(("MiniZincModel", "read_minizinc"), "unanim.minizinc.model"),
@@ -146,6 +152,8 @@ __all__ = [
     "exactly",
     "exp",
     "fail",
+    "from_cpmpy",
+    "from_ortools",
     "if_then_else",
     "implies",
     "increasing",
@@ -167,6 +175,7 @@ __all__ = [
     "predicate",
     "propagator",
     "read_minizinc",
+    "read_xcsp3",
     "regular",
     "reservoir",
     "routes",

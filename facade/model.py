@@ -12,6 +12,7 @@ from unanim.expressions.arguments import add_constraints
 from unanim.expressions.arrays import Array, ArrayLike
 from unanim.expressions.base import Expr, Operand
 from unanim.expressions.choices import ChoiceArray, ChoiceVar
+from unanim.expressions.foreign import translated
 from unanim.expressions.numbers import integer
 from unanim.expressions.variables import BoolVar, IntVar, RealVar, VariableTable
 from unanim.flat import SearchAdvice
@@ -389,6 +390,10 @@ class Model:
 
     def _folded(self) -> Model:
         return self._twin(self._problem.folded())
+
+    def translate(self, item: Any) -> Any:
+        """Ours for the variables or expressions of the library that this was converted from."""
+        return translated(self._draft.table, item)
 
     def checker(self) -> Checker:
         """Tests many assignments against the model as it is now, without any solver."""

@@ -17,6 +17,7 @@ from unanim.expressions.arrays import Array, array
 from unanim.expressions.arrays.frames import is_pandas, with_labels
 from unanim.expressions.base import BoolExpr, Expr, Fractional
 from unanim.expressions.choices import Choice, ChoiceArray, ChoiceVar, decoded
+from unanim.expressions.foreign import translated
 from unanim.expressions.nodes import RealExpr, any_real, as_number, common_owner
 from unanim.expressions.variables import VariableTable
 from unanim.goals.levels import Goals
@@ -177,9 +178,13 @@ class Result:
     def __getitem__(self, item: Mapping[Any, Any]) -> dict[Any, Any]: ...
     @overload
     def __getitem__(self, item: Sequence[Any]) -> list[Any]: ...
+    @overload
+    def __getitem__(self, item: object) -> Any: ...
     def __getitem__(self, item: Any) -> Any:
         """The value of an expression, or the values of an array, list or dict of them."""
         solution = self._solution()
+        if self._table.translator is not None:
+            item = translated(self._table, item, to_read=True)
         try:
             if isinstance(item, Expr):
                 value = self._evaluate([item], solution)[0]

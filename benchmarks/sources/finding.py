@@ -1,6 +1,7 @@
 """Finds what a MODEL argument names: a ready-made problem, a Python or MiniZinc file, or a saved
-model."""
+model of this library or another."""
 
+import inspect
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -35,9 +36,14 @@ def load_instances(
     if suffix in (".mzn", ".fzn", ".py", ".json"):
         return [_from_file(path, name, parameters, data, deadline)]
     if suffix or path.parent != folder:
+        from unanim.benchmarks.sources.foreign import is_foreign_file
+
+        if is_foreign_file(path):
+            return [_from_file(path, name, parameters, data, deadline)]
         raise ModelError(
             f"cannot use {source} as a model: give a ready-made problem's name, a .py, .mzn "
-            "or .fzn file or a saved .json model, and an instance file with --data"
+            "or .fzn file, a saved .json model, a CP-SAT .pb or .pb.txt or an XCSP3 .xml file, "
+            "and an instance file with --data"
         )
     find = plans.find if source.lower().startswith(plans.PREFIX) else models.find
     return find(source).instances(parameters, data)
@@ -51,6 +57,7 @@ def _from_file(
     deadline: float | None,
 ) -> Instance:
     from unanim.benchmarks.prebuilt import Prebuilt
+    from unanim.benchmarks.sources.foreign import Foreign, read_foreign_file
     from unanim.benchmarks.sources.minizinc import MiniZincFile
     from unanim.benchmarks.sources.scripts import UserFunction, arguments_for, run_script
 
@@ -59,12 +66,15 @@ def _from_file(
         return MiniZincFile(path, data, parameters, deadline=deadline)
     if not path.is_file():
         raise ModelError(f"there is no file {path}")
-    found = cp.load(path) if suffix == ".json" else run_script(path, name)
-    if not isinstance(found, cp.Model):
+    if suffix == ".py":
+        found = run_script(path, name, as_program=not (name or parameters or data))
+    else:
+        found = cp.load(path) if suffix == ".json" else read_foreign_file(path)
+    if inspect.isfunction(found):
         return UserFunction(path, found, arguments_for(path, found, parameters, data))
     if parameters or data:
         raise ModelError(
             f"{path} holds a finished model; only a function that returns a model can take "
             "parameters or a data file"
         )
-    return Prebuilt(found)
+    return Prebuilt(found) if isinstance(found, cp.Model) else Foreign(found)

@@ -12,6 +12,13 @@ from typing import Any
 
 import unanim as cp
 from unanim.benchmarks.prebuilt import presented
+from unanim.benchmarks.sources.foreign import (
+    Foreign,
+    Solving,
+    is_foreign_model,
+    library_of,
+    stopping_at_solve,
+)
 from unanim.errors import ModelError
 from unanim.harness.text import literal
 from unanim.models.base.instance import Built, Instance
@@ -27,30 +34,47 @@ class UserFunction(Instance):
     arguments: Mapping[str, object]
 
     def build(self) -> Built:
-        with _users_code(self.path):
-            returned = self.function(**self.arguments)
+        try:
+            with _users_code(self.path), stopping_at_solve(library_of(self.path)):
+                returned = self.function(**self.arguments)
+        except Solving as stop:
+            returned = stop.model
         for value in returned if isinstance(returned, tuple) else [returned]:
             if isinstance(value, Built):
                 return value
             if isinstance(value, cp.Model):
                 return presented(value)
+            if is_foreign_model(value):
+                return Foreign(value).build()
         raise ModelError(
             f"{self.path}: {self.function.__name__} must return a Model, "
             f"not {type(returned).__name__}"
         )
 
 
-def run_script(path: Path, name: str) -> Any:
+def run_script(path: Path, name: str, as_program: bool) -> Any:
+    """Its model, or the function that makes one.
+
+    A script for another library is stopped as it first solves a model, which is then the one. With
+    `as_program`, such a script runs as `__main__`, where most of them build their model.
+    """
     # Last on the path, so that the file's neighbours can be imported but hide no library.
     if (neighbours := str(path.resolve().parent)) not in sys.path:
         sys.path.append(neighbours)
-    with _users_code(path):
-        names = runpy.run_path(str(path), run_name=MODULE_NAME)
+    library = library_of(path)
+    module = "__main__" if library and as_program else MODULE_NAME
+    try:
+        with _users_code(path), stopping_at_solve(library if as_program else None):
+            names = runpy.run_path(str(path), run_name=module)
+    except Solving as stop:
+        return stop.model
     finished = [key for key, value in names.items() if isinstance(value, cp.Model)]
+    if library or name:
+        finished += [key for key, value in names.items() if is_foreign_model(value)]
     functions = [
         key
         for key, value in names.items()
-        if inspect.isfunction(value) and value.__module__ == MODULE_NAME and key[0] != "_"
+        if inspect.isfunction(value) and value.__module__ == module and key[0] != "_"
     ]
     offered = finished + functions
     if name and (name in finished or inspect.isfunction(names.get(name))):

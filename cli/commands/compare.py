@@ -37,10 +37,13 @@ def compare(
 ) -> Exit:
     """Solve a model on several back ends, and check that they agree.
 
-    By default, on all that are installed.
+    By default, on all that are installed. A model of CP-SAT or CPMpy also runs as it is, on its
+    own library.
     """
     from unanim.benchmarks.prebuilt import Prebuilt
     from unanim.benchmarks.sources.finding import instance_name, load_instances
+    from unanim.benchmarks.sources.foreign import Converted
+    from unanim.benchmarks.sources.originals import original_solver
     from unanim.harness.comparison import compare_models
     from unanim.harness.runs import RunSettings
     from unanim.harness.solvers import choose_solvers
@@ -55,14 +58,21 @@ def compare(
         solvers = choose_solvers(options.split(backends) or None)
     # Built once, so that a model with random parts is the same model for all.
     started = time.monotonic()
-    models = [instance.build().model for instance in instances]
+    builts = [instance.build() for instance in instances]
     build_s = time.monotonic() - started
+    ours = {solver.name for solver in solvers}
+    if isinstance(builts[0], Converted):
+        solvers.append(original_solver(builts[0].original))
+    models = [built.model for built in builts]
 
     labels = source, instance_name(values, data)
     comparison = compare_models(models, solvers, settings, labels, jobs, reproducers)
     if not isinstance(instances[0], Prebuilt):
         rows = [
-            replace(row, build_s=build_s, total_s=row.total_s + build_s) for row in comparison.rows
+            replace(row, build_s=build_s, total_s=row.total_s + build_s)
+            if row.backend in ours
+            else row
+            for row in comparison.rows
         ]
         comparison = replace(comparison, rows=rows)
     if as_json:

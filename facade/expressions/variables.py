@@ -30,12 +30,14 @@ class VariableTable:
         # A table that copies of a model share stays as it is; each of them extends its own heir.
         self.is_shared = False
         self.ancestors: list[VariableTable] = []
+        # The `Translator` of a model that was converted from another library.
+        self.translator: Any = None
         self._objects: list[Expr | None] = []
 
     def extended(self) -> VariableTable:
         """An heir: it has these very variables, and takes more without changing this table."""
         labels = (self.starts[:], self.declarations[:], dict(self.codes), dict(self.choices))
-        heritage = (False, [*self.ancestors, self])
+        heritage = (False, [*self.ancestors, self], self.translator)
         return _table(self.lower, self.upper, dict(self.values), labels, dict(self.reals), heritage)
 
     def declare(
@@ -129,7 +131,7 @@ class VariableTable:
 
     def __reduce__(self) -> tuple[Any, ...]:
         labels = (self.starts, self.declarations, self.codes, self.choices)
-        heritage = (self.is_shared, self.ancestors)
+        heritage = (self.is_shared, self.ancestors, self.translator)
         return _table, (self.lower, self.upper, self.values, labels, self.reals, heritage)
 
 
@@ -140,7 +142,7 @@ def _table(
     table.declare(lower, upper, None, (), False)
     table.values, table.reals = values, reals
     table.starts, table.declarations, table.codes, table.choices = labels
-    table.is_shared, table.ancestors = heritage
+    table.is_shared, table.ancestors, table.translator = heritage
     return table
 
 

@@ -82,6 +82,8 @@ class Solver(ABC):
     """Whatever answers cases: one of our back ends, or a hand-written peer."""
 
     name: str
+    takes_any_model = True
+    """If not, a fault that it takes part in cannot be shrunk."""
 
     @abstractmethod
     def load(self) -> str:

@@ -17,6 +17,7 @@ from unanim.expressions.arrays import array, has_labels, values_for
 from unanim.expressions.arrays.axes import Place, member_name
 from unanim.expressions.base import BoolExpr, Expr
 from unanim.expressions.choices import Choice, Symbols
+from unanim.expressions.foreign import translated
 from unanim.expressions.nodes import require_owner
 from unanim.expressions.numbers import integer
 from unanim.expressions.traversal import record, replay
@@ -164,7 +165,7 @@ class Problem:
         if isinstance(assumed, Mapping):
             values = self.assignment(assumed, "assume").items()
             assumed = [self.table.variable(id) == value for id, value in values]
-        other = self.copy()
+        other, assumed = self.copy(), translated(self.table, assumed)
         add_constraints(assumed, self.table, ASSUMED, other.constraints, other.origins)
         known = len(self.constraints)
         other.constraints[known:] = updated(other.constraints[known:], self.aggregates)
@@ -175,6 +176,7 @@ class Problem:
 
     def variable_ids(self, variables: object, role: str, reals: bool = False) -> list[int]:
         given = flat_items(variables if is_many(variables) else [variables])
+        given = translated(self.table, given)
         items = numbers([item.code if isinstance(item, Choice) else item for item in given])
         for item in items:
             require_owner(self.table, item.owner)
@@ -194,7 +196,7 @@ class Problem:
         by_id: dict[int, int] = {}
         for given, named in values.items():
             check_size(named)
-            symbols = Symbols(given)
+            symbols = Symbols(translated(self.table, given))
             key, value = symbols.cells, symbols.coded(named)
             ids = self.variable_ids(key, role, reals=True)
             if has_labels(key) or has_labels(value):

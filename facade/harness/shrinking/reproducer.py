@@ -66,6 +66,8 @@ def investigate(
     pair = [by_name[fault.solver]]
     if solution is None and fault.other not in (None, fault.solver):
         pair.append(by_name.get(fault.other or "", BruteForce()))
+    if not all(solver.takes_any_model for solver in pair):
+        return Finding(fault, model)
     smallest, source = Specimen(model, settings, fault, solution), None
     # Shrinking works on integer domains, so a model with real variables is written whole.
     if not model._problem.table.reals:

@@ -1,0 +1,1 @@
+"""Models of OR-Tools CP-SAT."""
