@@ -26,11 +26,14 @@ class Operation:
 class Shop:
     """Jobs of operations, and a schedule for them from random dispatching."""
 
-    def __init__(self, plant: Plant, is_flexible: bool, has_setups: bool) -> None:
-        self.machines = range(plant.size(2, 5))
+    def __init__(
+        self, plant: Plant, is_flexible: bool, has_setups: bool, is_small: bool = False
+    ) -> None:
+        self.machines = range(plant.size(2, 3 if is_small else 5))
         is_parallel = is_flexible and plant.flip(0.4)
         length = 1 if is_parallel else len(self.machines)
-        count = plant.size(2, 11 if is_parallel else 4 if is_flexible or has_setups else 8)
+        most = 11 if is_parallel else 4 if is_flexible or has_setups else 8
+        count = plant.size(2, min(most, 5 if is_parallel else 3) if is_small else most)
         self.setups = [plant.numbers(KINDS, 0, 6 * has_setups) for _ in range(KINDS)]
         for kind in range(KINDS):
             self.setups[kind][kind] = 0
@@ -98,7 +101,8 @@ def shop(plant: Plant) -> cp.Expr:
 def factory(plant: Plant) -> cp.Expr:
     """A shop on shifts, with pauses and due dates, and perhaps setters, stock or blocking."""
     has_setups, has_stock, has_waits = plant.flip(0.6), plant.flip(0.5), plant.flip(0.3)
-    data = Shop(plant, plant.flip(0.5), has_setups)
+    # With all these rules, only a small shop is solved within the limit, and so checked in full.
+    data = Shop(plant, plant.flip(0.5), has_setups, is_small=True)
     shift, night = plant.number(3, 3 + data.horizon), plant.pick(0, 1, 7)
 
     def clock(time: int) -> int:
