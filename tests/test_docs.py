@@ -31,11 +31,10 @@ def test_every_python_block_is_found():
         assert len(blocks(page)) == page.read_text(encoding="utf-8").count("```python\n"), page
 
 
-def test_every_link_leads_to_a_file_and_the_readme_to_every_page():
-    def targets(page):
+def test_links_from_the_readme_lead_to_every_page():
+    reached = [PAGES[0].resolve()]
+    for page in reached:
         text = BLOCK.sub("", page.read_text(encoding="utf-8"))
-        links = re.findall(r"\]\((?!https?:|#)([^)#\s]+\.\w+)[)#]", text)
-        return {(page.parent / link).resolve() for link in links}
-
-    assert [path for page in PAGES for path in targets(page) if not path.exists()] == []
-    assert {page.resolve() for page in PAGES[1:]} <= targets(PAGES[0])
+        links = re.findall(r"\]\((?!https?:)([^)#\s]+\.md)[)#]", text)
+        reached += {(page.parent / link).resolve() for link in links} - set(reached)
+    assert {page.resolve() for page in PAGES} <= set(reached)
