@@ -14,7 +14,8 @@ Source = Annotated[
     Argument(
         metavar="MODEL",
         help="A ready-made problem (see `unanim models`), FILE.py, FILE.py:NAME, a saved "
-        "FILE.json, FILE.mzn, FILE.fzn, CP-SAT's FILE.pb or FILE.pb.txt, or XCSP3's FILE.xml.",
+        "FILE.json, FILE.mzn, FILE.fzn, FILE.mps, FILE.lp, CP-SAT's FILE.pb or FILE.pb.txt, or "
+        "XCSP3's FILE.xml.",
     ),
 ]
 Parameters = Annotated[

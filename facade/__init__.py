@@ -54,6 +54,7 @@ if TYPE_CHECKING:
     from unanim.converting.cpsat.conversion import from_ortools
     from unanim.explaining.explanation import Explanation
     from unanim.formats.loading import load
+    from unanim.formats.programs import read_program, write_program
     from unanim.harness.comparison import Comparison, assert_agree, compare
     from unanim.many import solve_many
     from unanim.minizinc.model import MiniZincModel, read_minizinc
@@ -69,6 +70,7 @@ else:
         "from_cpmpy": "unanim.converting.cpmpy.conversion",
         "from_ortools": "unanim.converting.cpsat.conversion",
         "read_xcsp3": "unanim.converting.cpmpy.xcsp3",
+        **dict.fromkeys(("read_program", "write_program"), "unanim.formats.programs"),
         "Explanation": "unanim.explaining.explanation",
         **dict.fromkeys(("Comparison", "assert_agree", "compare"), "unanim.harness.comparison"),
         **dict.fromkeys(("MiniZincModel", "read_minizinc"), "unanim.minizinc.model"),
@@ -175,6 +177,7 @@ __all__ = [
     "predicate",
     "propagator",
     "read_minizinc",
+    "read_program",
     "read_xcsp3",
     "regular",
     "reservoir",
@@ -190,5 +193,6 @@ __all__ = [
     "table",
     "value_precedence",
     "working_time",
+    "write_program",
     "xor",
 ]

@@ -52,6 +52,7 @@ class Result:
     __slots__ = (
         "_aggregates",
         "_bound",
+        "_duals",
         "_goals",
         "_nearest",
         "_objective",
@@ -72,7 +73,9 @@ class Result:
         goals: Goals | None = None,
         aggregates: Aggregates | None = None,
         nearest: tuple[Problem, list[int]] | None = None,
+        duals: Any = None,
     ) -> None:
+        self._duals = duals
         self._nearest = nearest
         self._aggregates = aggregates or {}
         self._goals = goals
@@ -120,6 +123,31 @@ class Result:
         from unanim.goals.violations import violations
 
         return violations(self._goals.preferences if self._goals else [], self._solution())
+
+    @property
+    def duals(self) -> pd.DataFrame:
+        """A row for each comparison of a linear program, with its labels, dual value and slack."""
+        table: pd.DataFrame = self._prices().table()
+        return table
+
+    def dual(self, rule: str) -> Any:
+        """What the objective gains for each unit added to the right side of the rule so named."""
+        return self._prices().of_rule(rule)
+
+    def reduced_cost(self, variables: object) -> Any:
+        """What the objective gains for each unit by which a variable at a bound is forced up."""
+        return self._prices().reduced_costs(variables)
+
+    def _prices(self) -> Any:
+        if self._duals is None:
+            reason = f"the status is `{self._status}`"
+            if self._status is Status.OPTIMAL:
+                reason = "this has priorities" if self._table.reals else "this has only integers"
+            raise ModelError(
+                "dual values belong to the optimum that `solve` gives for one objective over "
+                f"real variables, and {reason}"
+            )
+        return self._duals
 
     @property
     def bound(self) -> float | None:
@@ -231,7 +259,14 @@ class Result:
     def __reduce__(self) -> tuple[Any, ...]:
         fields = (self._status, self._table, self._values, self._stats)
         figures = (self._objective, self._bound)
-        return Result, (*fields, *figures, self._goals, self._aggregates, self._nearest)
+        return Result, (
+            *fields,
+            *figures,
+            self._goals,
+            self._aggregates,
+            self._nearest,
+            self._duals,
+        )
 
     def _repr_html_(self) -> str:
         from unanim.display.notebook import result_html

@@ -8,10 +8,10 @@ from math import inf, isfinite
 from pathlib import Path
 from typing import Any
 
-from unanim.backend import Backend, Events, Finished, Found
+from unanim.backend import Backend, Events, Finished, Found, Request
 from unanim.backends.minizinc.gecode import GECODE
 from unanim.backends.minizinc.process import Call
-from unanim.backends.reals.adapters import Bounds, RealBackend
+from unanim.backends.reals.adapters import Bounds, StandIn
 from unanim.backends.reals.program import Program
 from unanim.errors import UnsupportedError
 from unanim.flat import UNGUARDED
@@ -23,7 +23,7 @@ _STEP = 1e-7
 _FARTHEST = 1e15
 
 
-class MiniZincReals(RealBackend):
+class MiniZincReals(StandIn):
     def __init__(self, parent: Backend, executable: Path, solver: Any) -> None:
         super().__init__(parent)
         self._executable, self._solver = executable, solver
@@ -31,7 +31,7 @@ class MiniZincReals(RealBackend):
             raise UnsupportedError(f"{self._solver.name} has no real variables")
 
     def search(
-        self, program: Program, lower: Bounds, upper: Bounds, clock: Clock, is_followed: bool
+        self, program: Program, lower: Bounds, upper: Bounds, clock: Clock, request: Request
     ) -> Events:
         box = program.narrowed(lower, upper)
         if box is None:

@@ -1,4 +1,4 @@
-"""The back ends `native` and `auto`, which put engines, and CP-SAT, side by side."""
+"""The back ends `native` and `auto`, which put engines, CP-SAT and HiGHS side by side."""
 
 from typing import Any
 
@@ -21,7 +21,7 @@ class NativePortfolio(Backend):
     kinds = NativeBackend.kinds
     offers_cores = True
     takes_executor = True
-    includes_cpsat = False
+    includes_outsiders = False
 
     def __init__(self, variant: str = "") -> None:
         super().__init__(variant)
@@ -44,21 +44,21 @@ class NativePortfolio(Backend):
 
     def run(self, flat: FlatModel, request: Request) -> Events:
         has_cores = request.workers > 1 or request.executor is not None
-        with_cpsat = self.includes_cpsat and "learning" not in request.options
+        with_outsiders = self.includes_outsiders and "learning" not in request.options
         if request.goal is Goal.SOLVE:
-            is_shared = has_cores or with_cpsat
+            is_shared = has_cores or with_outsiders
         else:
             # Advice decides the order of a listing.
             is_shared = has_cores and not (request.goal is Goal.ENUMERATE and flat.advice)
         if not is_shared or is_textbook(request.options) or _has_user_code(flat):
             return self._engine.run(flat, request)
-        return _shared(flat, request, with_cpsat)
+        return _shared(flat, request, with_outsiders)
 
 
 class AutoBackend(NativePortfolio):
-    """Native search first; for a model that takes longer, every core, and CP-SAT as well."""
+    """Native search first; for a model that takes longer, every core, and outside solvers."""
 
-    includes_cpsat = True
+    includes_outsiders = True
 
     def __init__(self, variant: str = "") -> None:
         super().__init__(variant)
@@ -74,13 +74,13 @@ def _has_user_code(flat: FlatModel) -> bool:
     return any(row.kind == "custom" for row in flat.rows)
 
 
-def _shared(flat: FlatModel, request: Request, with_cpsat: bool) -> Events:
+def _shared(flat: FlatModel, request: Request, with_outsiders: bool) -> Events:
     settings, clock = settings_of(request), Clock(request.deadline)
     chosen = settings.learning, settings.is_eager, request.seed
     job = Job(flat, *chosen, request.hint, request.distinct_on, clock)
     with within_limits():
         if request.goal is Goal.SOLVE:
-            yield from race(job, request, with_cpsat)
+            yield from race(job, request, with_outsiders)
         else:
             from unanim.backends.portfolio.splitting import split
 

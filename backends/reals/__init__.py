@@ -1,1 +1,1 @@
-"""The adapters for models with real variables, which `Backend.for_reals` gives."""
+"""Solves in floating point: models with real variables, and integer models that linearise."""

@@ -11,8 +11,9 @@ from scipy import optimize, sparse
 from scipy.sparse.linalg import lsqr
 from threadpoolctl import ThreadpoolController
 
-from unanim.backends.reals.matrix import Matrix, Relaxer, Vector
+from unanim.backends.reals.matrix import Matrix
 from unanim.backends.reals.program import Program
+from unanim.backends.reals.sparse import Vector
 from unanim.native.reals.relations import Box, Curve
 from unanim.support.clock import Clock
 from unanim.support.process_state import SharedSetting
@@ -29,9 +30,8 @@ _one_blas_thread = SharedSetting(partial(ThreadpoolController().limit, limits=1,
 
 
 class Descent:
-    def __init__(self, program: Program, relaxer: Relaxer, clock: Clock) -> None:
+    def __init__(self, program: Program, clock: Clock) -> None:
         self._program = program
-        self._relaxer = relaxer
         self._clock = clock
 
     def points(self, start: Vector, lower: Vector, upper: Vector) -> Iterator[Vector]:
@@ -44,7 +44,7 @@ class Descent:
         if box is None:
             return
         curves = [curve for curve in program.curves if box.holds(curve.guard)]
-        system = _System(self._relaxer.within(lower, upper)[0], curves, box, self._clock)
+        system = _System(program.relaxer.within(lower, upper)[0], curves, box, self._clock)
         start = start.clip(box.lower, box.upper)
         repaired = system.repaired(start)
         if repaired is not None:
@@ -58,6 +58,7 @@ class Descent:
 class _System:
     def __init__(self, matrix: Matrix, curves: list[Curve], box: Box, clock: Clock) -> None:
         self._matrix = matrix
+        self._rows = matrix.rows.for_scipy(len(matrix.cost))
         self._curves = curves
         self._clock = clock
         self._lower = np.maximum(matrix.lower, box.lower)
@@ -95,15 +96,15 @@ class _System:
         for steps_left in range(_NEWTON_STEPS, -1, -1):
             residuals, entries = self._curved(point)
             slopes = sparse.csr_array((entries, self._places), (len(residuals), len(point)))
-            sums = matrix.rows @ point
+            sums = self._rows @ point
             allowed = sums.clip(matrix.least, matrix.most)
-            sizes = np.concatenate([abs(slopes) @ abs(point), abs(matrix.rows) @ abs(point)])
+            sizes = np.concatenate([abs(slopes) @ abs(point), abs(self._rows) @ abs(point)])
             error = (abs(np.concatenate([residuals, sums - allowed])) / (1 + sizes)).max(initial=0)
             if not np.isfinite(error) or error <= _PRECISION or not steps_left or not free.any():
                 break
             targets = np.where(sums != allowed, allowed, targets)
             tight = np.flatnonzero(np.isfinite(targets))
-            rows = sparse.vstack([slopes, matrix.rows[tight]], format="csr")[:, free]
+            rows = sparse.vstack([slopes, self._rows[tight]], format="csr")[:, free]
             gaps = np.concatenate([-residuals, (targets - sums)[tight]])
             moved = point.copy()
             moved[free] += _least_step(rows, gaps)
@@ -123,7 +124,7 @@ class _System:
             point[free] = values
             return point
 
-        rows, fixed = matrix.rows[:, free], matrix.rows @ np.where(free, 0.0, start)
+        rows, fixed = self._rows[:, free], self._rows @ np.where(free, 0.0, start)
         used = np.diff(rows.indptr) > 0
         dense, least, most = (
             rows[used].toarray(),

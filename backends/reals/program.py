@@ -1,4 +1,4 @@
-"""A flat model with real variables, as guarded linear rows and smooth functions over floats."""
+"""A flat model as guarded linear rows and smooth functions over floats."""
 
 from __future__ import annotations
 
@@ -7,10 +7,10 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import pairwise
 from math import inf
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from unanim.errors import UnsupportedError
-from unanim.flat import AT_MOST, EQUAL, UNGUARDED, FlatModel, Row
+from unanim.flat import AT_MOST, EQUAL, NO_SOURCE, UNGUARDED, FlatModel, Objective, Row
 from unanim.lowering.real_tables import Function, Number, RealTables
 from unanim.native.reals.intervals import down, up
 from unanim.native.reals.network import RelationNetwork
@@ -18,15 +18,24 @@ from unanim.native.reals.relations import Box, Curve, Exponential, Power, Produc
 from unanim.support.clock import Clock
 from unanim.support.tables import clause_rows, domain, linear_rows, truth, variable_of
 
+if TYPE_CHECKING:
+    from unanim.backends.reals.matrix import Relaxer
+
 MOST_VALUES = 1000
 """The largest domain that gets a Boolean for each value."""
+_MOST_UNLISTED_TESTS = 2
+"""A variable that is compared with no more values than this needs no Boolean for each value."""
 _WIDEST_FACTOR = 2**20
-_LARGEST_INTEGER = 2**53
+LARGEST_INTEGER = 2**53
 
 
 def tables_of(flat: FlatModel) -> RealTables:
-    tables: RealTables = flat.reals
-    return tables
+    """Without real variables, they hold only the objective."""
+    if flat.reals is not None:
+        tables: RealTables = flat.reals
+        return tables
+    objective = flat.objective or Objective([], [])
+    return RealTables({}, cost=dict(zip(objective.variables, objective.coefficients, strict=True)))
 
 
 def is_listable(flat: FlatModel, variable: int) -> bool:
@@ -40,8 +49,10 @@ class Program:
         self._flat = flat
         tables = tables_of(flat)
         self.declared = flat.declared
+        self.is_integer = flat.reals is None
+        _check_integers(flat.lower, flat.upper, flat.linears.coefficients, flat.linears.bounds)
         self.appraise, self.curved = tables.appraise, tables.curved
-        self.lower, self.upper = _floats(flat.lower), _floats(flat.upper)
+        self.lower, self.upper = list(map(float, flat.lower)), list(map(float, flat.upper))
         self.whole = [True] * len(flat.lower)
         for variable, (low, high) in tables.bounds.items():
             self.lower[variable], self.upper[variable] = float(low), float(high)
@@ -49,20 +60,38 @@ class Program:
         self.cost = {variable: float(weight) for variable, weight in tables.cost.items()}
         self.offset = float(tables.offset)
         self.sums: list[Sum] = []
+        self.sources: list[int] = []
+        """Of each sum."""
         self.functions: list[Function] = []
         self._flags: dict[int, dict[int, int]] = {}
         for row in clock.paced(tables.rows):
             self._add(row.terms.items(), row.lower, row.upper, row.guard)
+            self._attribute(row.source)
         for function in clock.paced(tables.functions):
             self._function(function)
         for variable, values in clock.paced(flat.values.items()):
             self._keep_within(variable, values)
-        for linear in clock.paced(linear_rows(flat)):
-            self._linear(*linear)
-        for literals in clock.paced(clause_rows(flat)):
-            self._clause(literals)
+        self._list_tested_variables(clock)
+        self._attribute(NO_SOURCE)
         for other in clock.paced(flat.rows):
             self._row(other)
+            self._attribute(other.source)
+        for linear, source in zip(
+            clock.paced(linear_rows(flat)), flat.linears.sources, strict=True
+        ):
+            self._linear(*linear)
+            self._attribute(source)
+        for clause, source in zip(
+            clock.paced(clause_rows(flat)), flat.clauses.sources, strict=True
+        ):
+            self._clause(clause)
+            self._attribute(source)
+
+    @cached_property
+    def relaxer(self) -> Relaxer:
+        from unanim.backends.reals.matrix import Relaxer
+
+        return Relaxer(self.sums, (self.lower, self.upper), self.whole, self.cost)
 
     @cached_property
     def curves(self) -> list[Curve]:
@@ -99,6 +128,10 @@ class Program:
             round(value) if whole else float(min(max(value, low), high)) + 0.0
             for value, low, high, whole in cells
         ]
+
+    def _attribute(self, source: int) -> None:
+        """The sums that were added last came from that constraint."""
+        self.sources += [source] * (len(self.sums) - len(self.sources))
 
     def _variable(self, lower: float, upper: float, whole: bool = True) -> int:
         self.lower.append(lower)
@@ -141,6 +174,14 @@ class Program:
                 self._apart([(variable, 1)], below, above, UNGUARDED)
 
     def _apart(self, terms: list[tuple[int, int]], below: int, above: int, guard: int) -> None:
+        lower, upper = self._flat.lower, self._flat.upper
+        ends = [sorted([weight * lower[v], weight * upper[v]]) for v, weight in terms]
+        if sum(low for low, _ in ends) > below:
+            self._add(terms, above, inf, guard)
+            return
+        if sum(high for _, high in ends) < above:
+            self._add(terms, -inf, below, guard)
+            return
         first = self._variable(0.0, 1.0)
         second = ~first if guard == UNGUARDED else self._variable(0.0, 1.0)
         if guard != UNGUARDED:
@@ -148,21 +189,29 @@ class Program:
         self._add(terms, -inf, below, first)
         self._add(terms, above, inf, second)
 
+    def _list_tested_variables(self, clock: Clock) -> None:
+        table, tested = self._flat.linears, defaultdict(set)
+        for row, (first, end) in clock.paced(enumerate(pairwise(table.starts)), 4096):
+            if end - first == 1 and table.relations[row] != AT_MOST:
+                tested[table.variables[first]].add(table.bounds[row])
+        for variable, values in clock.paced(tested.items()):
+            if len(values) > _MOST_UNLISTED_TESTS and is_listable(self._flat, variable):
+                self._flags_of(variable)
+
     def _linear(
         self, variables: list[int], weights: list[int], relation: int, bound: int, guard: int
     ) -> None:
-        _floats([bound, *weights])
-        terms = list(zip(variables, weights, strict=True))
-        if relation != AT_MOST and weights in ([1], [-1]) and is_listable(self._flat, variables[0]):
-            flag = self._flags_of(variables[0]).get(bound * weights[0])
+        if relation != AT_MOST and weights in ([1], [-1]) and variables[0] in self._flags:
+            flag = self._flags[variables[0]].get(bound * weights[0])
             if relation == EQUAL:
                 self._clause([~guard] if flag is None else [~guard, flag])
             elif flag is not None:
                 self._clause([~guard, ~flag])
         elif relation in (AT_MOST, EQUAL):
-            self._add(terms, bound if relation == EQUAL else -inf, bound, guard)
+            limits = float(bound) if relation == EQUAL else -inf, float(bound)
+            self.sums.append(Sum(variables, list(map(float, weights)), limits, guard))
         else:
-            self._apart(terms, bound - 1, bound + 1, guard)
+            self._apart(list(zip(variables, weights, strict=True)), bound - 1, bound + 1, guard)
 
     def _row(self, row: Row) -> None:
         given = row.arguments
@@ -196,7 +245,7 @@ class Program:
         steps = [2**place for place in range(int(width).bit_length())]
         bits = [self._variable(0.0, 1.0) for _ in steps]
         ends = min(self.lower[other], 0.0), max(self.upper[other], 0.0)
-        shares = [self._variable(*ends, whole=False) for _ in steps]
+        shares = [self._variable(*ends, whole=self.is_integer) for _ in steps]
         self._add([(factor, -1), *zip(bits, steps, strict=True)], -least, -least)
         self._add([(function.result, -1), (other, least), *zip(shares, steps, strict=True)], 0, 0)
         for bit, share in zip(bits, shares, strict=True):
@@ -204,10 +253,9 @@ class Program:
             self._add([(share, 1)], 0, 0, ~bit)
 
 
-def _floats(integers: list[int]) -> list[float]:
-    if max(map(abs, integers), default=0) > _LARGEST_INTEGER:
-        raise UnsupportedError("beside real variables, integers must lie within ±2**53")
-    return list(map(float, integers))
+def _check_integers(*lists: list[int]) -> None:
+    if any(max(map(abs, integers), default=0) > LARGEST_INTEGER for integers in lists):
+        raise UnsupportedError("a solver in floating point holds integers only within ±2**53")
 
 
 def _curve(function: Function) -> Curve:

@@ -8,14 +8,18 @@ is then computed safely (Neumaier and Shcherbina, 2004).
 from __future__ import annotations
 
 from math import inf
+from time import monotonic
 from typing import Any
 
 import numpy as np
-from scipy import optimize, sparse
 
 from unanim.backends.reals.descent import Descent
-from unanim.backends.reals.matrix import Matrix, Vector, stacked
+from unanim.backends.reals.highs import Highs
+from unanim.backends.reals.matrix import Matrix, one_sided, stacked
 from unanim.backends.reals.program import Program
+from unanim.backends.reals.runner import outcomes
+from unanim.backends.reals.sparse import Rows, Vector
+from unanim.backends.reals.tasks import Task
 from unanim.backends.reals.tree import Exploration, Part, Tree, halves
 from unanim.errors import UnsupportedError
 from unanim.flat import UNGUARDED
@@ -29,6 +33,7 @@ _PENALTY = 1e7
 _NEGLIGIBLE = 1e-9
 _FARTHEST = 1e15
 _LONGEST_RELAXATION_SECONDS = 0.7
+_SOLVER = Highs({"presolve": "off"})
 
 
 class Splitting(Tree):
@@ -36,7 +41,7 @@ class Splitting(Tree):
 
     def __init__(self, program: Program, clock: Clock) -> None:
         super().__init__(program, clock)
-        self._descent = Descent(program, self.relaxer, clock)
+        self._descent = Descent(program, clock)
         self._explored = 0
         self._next_descent = 0
         self._widths: Vector | None = None
@@ -89,36 +94,36 @@ class Splitting(Tree):
             for weights, low, high in curve.lines(box, self.best_point)
             if low <= high
         ]
-        matrix = self.relaxer.within(lower, upper)[0].extended(*stacked(lines, len(lower)))
-        limits = np.concatenate([matrix.most, -matrix.least])
-        sides = np.flatnonzero(abs(limits) < _FARTHEST)
-        rows = sparse.vstack([matrix.rows, -matrix.rows], format="csr")[sides]
-        multipliers, point = self._proposal(matrix, rows, limits[sides])
-        if _safe_bound(matrix, np.zeros(len(lower)), rows, limits[sides], multipliers) > 0:
+        matrix = self.relaxer.within(lower, upper)[0].extended(*stacked(lines))
+        sides, most, _ = one_sided(matrix.rows, _near(matrix.least, -inf), _near(matrix.most, inf))
+        multipliers, point = self._proposal(matrix, sides, most)
+        rows = sides.for_scipy(len(lower))
+        if _safe_bound(matrix, np.zeros(len(lower)), rows, most, multipliers) > 0:
             self.bound = inf
         elif self.program.cost:
             for each in (multipliers, np.zeros(len(sides))):
-                least = _safe_bound(matrix, matrix.cost, rows, limits[sides], each)
+                least = _safe_bound(matrix, matrix.cost, rows, most, each)
                 self.bound = max(self.bound, down(least + down(self.program.offset)))
         return point
 
-    def _proposal(self, matrix: Matrix, rows: Any, most: Vector) -> tuple[Vector, Vector]:
+    def _proposal(self, matrix: Matrix, rows: Rows, most: Vector) -> tuple[Vector, Vector]:
         """Multipliers for the rows, and a point."""
-        bounds = np.column_stack([[*matrix.lower, 0], [*matrix.upper, inf]])
-        bounds = np.where(abs(bounds) < _FARTHEST, bounds, [-inf, inf])
-        seconds = min(max(self.clock.remaining(), 1e-3), _LONGEST_RELAXATION_SECONDS)
-        found = optimize.linprog(
-            [*matrix.cost, _PENALTY],
-            sparse.hstack([rows, -np.ones((len(most), 1))]),
+        count, width = len(rows), len(matrix.cost)
+        elastic = Matrix(
+            rows + Rows(np.arange(count + 1), np.full(count, width), np.full(count, -1.0)),
+            np.full(count, -inf),
             most,
-            bounds=bounds,
-            options={"time_limit": seconds, "presolve": False},
+            np.append(_near(matrix.lower, -inf), 0),
+            np.append(_near(matrix.upper, inf), inf),
+            np.zeros(width + 1, bool),
+            np.append(matrix.cost, _PENALTY),
         )
-        if found.status:
-            return np.zeros(len(most)), _middle(matrix.lower, matrix.upper)
-        return np.maximum(-found.ineqlin.marginals, 0), found.x[:-1].clip(
-            matrix.lower, matrix.upper
-        )
+        deadline = min(self.clock.deadline, monotonic() + _LONGEST_RELAXATION_SECONDS)
+        (found,) = outcomes(_SOLVER, Task(elastic), deadline, False)
+        if found.point is None or found.duals is None:
+            return np.zeros(count), _middle(matrix.lower, matrix.upper)
+        point = found.point[:-1].clip(matrix.lower, matrix.upper)
+        return np.maximum(-found.duals[:count], 0), point
 
     def _integer_parts(self, point: Vector, lower: Vector, upper: Vector) -> list[Part]:
         strays = np.where(self.whole & (lower < upper), abs(point - point.round()), 0.0)
@@ -162,6 +167,10 @@ class Splitting(Tree):
             return halves(variable, cut, lower, upper)
         parts = [(variable, cut, upper[variable]), (variable, lower[variable], cut)]
         return parts if point[variable] <= cut else parts[::-1]
+
+
+def _near(limits: Vector, otherwise: float) -> Vector:
+    return np.where(abs(limits) < _FARTHEST, limits, otherwise)
 
 
 def _middle(lower: Vector, upper: Vector) -> Vector:

@@ -12,8 +12,8 @@ from typing import TypeAlias
 import numpy as np
 
 from unanim.backend import Events, Finished, Found
-from unanim.backends.reals.matrix import Relaxer, Vector
 from unanim.backends.reals.program import Program
+from unanim.backends.reals.sparse import Vector
 from unanim.expressions.nodes import TOLERANCE
 from unanim.support.clock import Clock, OutOfTimeError
 
@@ -31,11 +31,12 @@ class UnboundedError(Exception):
 
 class Tree(ABC):
     method: str
+    doubt = "the coefficients span too wide a range for a proof in floating point"
 
     def __init__(self, program: Program, clock: Clock) -> None:
         self.program = program
         self.clock = clock
-        self.relaxer = Relaxer(program)
+        self.relaxer = program.relaxer
         self.whole = self.relaxer.hard.whole
         self.best = inf
         self.best_point: list[float] = []
@@ -125,7 +126,10 @@ class Tree(ABC):
         is_proven = self.is_trusted and not is_unbounded and least >= self.cutoff
         has_bound = self.is_trusted and not is_unbounded and -inf < least < self.cutoff
         stats: dict[str, int | str] = {"method": self.method, "nodes": self.branchings}
-        yield Finished(is_proven, least if has_bound else None, stats=stats, unbounded=is_unbounded)
+        if not self.is_trusted:
+            stats["unproven"] = self.doubt
+        bound = least if has_bound else self.best if is_proven and self.best < inf else None
+        yield Finished(is_proven, bound, stats=stats, unbounded=is_unbounded)
 
 
 def halves(variable: int, value: float, lower: Vector, upper: Vector) -> list[Part]:

@@ -11,6 +11,7 @@ __all__ = ["NAMES", "Outcome", "load", "run"]
 
 _CLASSES = {
     "peer:cpsat": "cpsat.solver:CpSatPeer",
+    "peer:highs": "highs:HighsPeer",
     "peer:gecode": "minizinc.solver:GecodePeer",
     "peer:chuffed": "minizinc.solver:ChuffedPeer",
     "peer:pyjobshop": "pyjobshop:PyJobShopPeer",

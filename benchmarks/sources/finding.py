@@ -7,7 +7,7 @@ from pathlib import Path
 
 import unanim as cp
 from unanim import models
-from unanim.benchmarks import plans
+from unanim.benchmarks import plans, programs
 from unanim.errors import ModelError
 from unanim.models.base.instance import Instance
 
@@ -37,15 +37,17 @@ def load_instances(
         return [_from_file(path, name, parameters, data, deadline)]
     if suffix or path.parent != folder:
         from unanim.benchmarks.sources.foreign import is_foreign_file
+        from unanim.formats.programs import format_of
 
-        if is_foreign_file(path):
+        if is_foreign_file(path) or format_of(path):
             return [_from_file(path, name, parameters, data, deadline)]
         raise ModelError(
             f"cannot use {source} as a model: give a ready-made problem's name, a .py, .mzn "
-            "or .fzn file, a saved .json model, a CP-SAT .pb or .pb.txt or an XCSP3 .xml file, "
-            "and an instance file with --data"
+            "or .fzn file, a saved .json model, an .mps or .lp file, a CP-SAT .pb or .pb.txt or an "
+            "XCSP3 .xml file, and an instance file with --data"
         )
-    find = plans.find if source.lower().startswith(plans.PREFIX) else models.find
+    generated = {plans.PREFIX: plans.find, programs.PREFIX: programs.find}
+    find = generated.get("".join(source.lower().partition(":")[:2]), models.find)
     return find(source).instances(parameters, data)
 
 
@@ -60,6 +62,7 @@ def _from_file(
     from unanim.benchmarks.sources.foreign import Foreign, read_foreign_file
     from unanim.benchmarks.sources.minizinc import MiniZincFile
     from unanim.benchmarks.sources.scripts import UserFunction, arguments_for, run_script
+    from unanim.formats.programs import format_of
 
     suffix = path.suffix.lower()
     if suffix in (".mzn", ".fzn"):
@@ -68,6 +71,8 @@ def _from_file(
         raise ModelError(f"there is no file {path}")
     if suffix == ".py":
         found = run_script(path, name, as_program=not (name or parameters or data))
+    elif format_of(path):
+        found = cp.read_program(path)
     else:
         found = cp.load(path) if suffix == ".json" else read_foreign_file(path)
     if inspect.isfunction(found):

@@ -26,19 +26,25 @@ def export(
     ] = None,
     overwrite: options.Overwrite = False,
 ) -> Exit:
-    """Write a model as a standalone MiniZinc file."""
+    """Write a model as a standalone MiniZinc file, or as an MPS or LP file.
+
+    An output named .mps or .lp, perhaps with .gz, gets that format.
+    """
     from unanim.benchmarks.sources.finding import load_instances
+    from unanim.formats.programs import format_of, write_program
 
     if output:
         check_writable(output, overwrite=overwrite)
     instances = load_instances(source, options.model_parameters(parameters), data)
     if len(instances) > 1:
         raise ModelError(f"this gives {len(instances)} instances, and a file holds one model")
-    text = instances[0].build().model.to_minizinc()
-    if output:
-        write_whole(output, text, overwrite=overwrite)
+    model = instances[0].build().model
+    if output is None:
+        sys.stdout.write(model.to_minizinc())
+    elif format_of(output):
+        write_program(model, output, overwrite=overwrite)
     else:
-        sys.stdout.write(text)
+        write_whole(output, model.to_minizinc(), overwrite=overwrite)
     return Exit.ANSWER
 
 

@@ -4,17 +4,17 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Iterator
+from fractions import Fraction
 from typing import Any, Literal, NamedTuple
 
 from unanim.aggregates import Aggregates, updated
 from unanim.errors import ModelError, RangeError, UnsupportedError
-from unanim.evaluator import Evaluator
 from unanim.expressions.arguments import is_many
 from unanim.expressions.base import BoolExpr, Expr, Operand
 from unanim.expressions.nodes import as_number, is_continuous
 from unanim.goals.limits import may_be_undefined
 from unanim.goals.preferences import Preference
-from unanim.reals.scaling import scaled
+from unanim.reals.rounding import whole_objective
 
 Sense = Literal["minimize", "maximize"]
 
@@ -27,11 +27,18 @@ class Level(NamedTuple):
     def sign(self) -> int:
         return -1 if self.sense == "maximize" else 1
 
+    def ranked(self) -> Expr:
+        """What ranks solutions: the expression, with any computed floats in it rounded."""
+        if is_continuous(self.expression):
+            return self.expression
+        whole, scale, error = whole_objective(self.expression)
+        return self.expression if error is None else whole * Fraction(1, scale)
+
     def reaches(self, value: Operand) -> BoolExpr:
-        return self.expression >= value if self.sense == "maximize" else self.expression <= value
+        return self.ranked() >= value if self.sense == "maximize" else self.ranked() <= value
 
     def beats(self, value: Operand) -> BoolExpr:
-        return self.expression > value if self.sense == "maximize" else self.expression < value
+        return self.ranked() > value if self.sense == "maximize" else self.ranked() < value
 
 
 def level_of(sense: Sense, objective: object) -> Level:
@@ -44,15 +51,10 @@ def level_of(sense: Sense, objective: object) -> Level:
 
 
 def _scalable(expression: Expr) -> Expr:
-    """So that decimals which cannot be scaled exactly are refused on the line that gave them."""
+    """So that what cannot be scaled to integers is refused on the line that gave them."""
     if not is_continuous(expression):
-        scaled(expression)
+        whole_objective(expression)
     return expression
-
-
-def values_of(levels: list[Level], solution: list[int]) -> list[Any]:
-    """Exact, also where there are decimals."""
-    return Evaluator([level.expression for level in levels]).values(solution)
 
 
 def folded(levels: list[Level]) -> Level:
@@ -61,10 +63,10 @@ def folded(levels: list[Level]) -> Level:
         raise UnsupportedError(
             "priorities over real variables cannot be weighed into one objective"
         )
-    sense, total = levels[0].sense, scaled(levels[0].expression)[0]
+    sense, total = levels[0].sense, whole_objective(levels[0].expression).expression
     try:
         for level in levels[1:]:
-            whole = scaled(level.expression)[0]
+            whole = whole_objective(level.expression).expression
             rest = whole - whole.lower if level.sense == sense else whole.upper - whole
             total = (rest.upper + 1) * total + rest
     except RangeError:

@@ -81,7 +81,7 @@ class BackendSolver(Solver):
                 result.objective,
                 result.bound,
                 solutions=_projected([result.values] if result else [], settings),
-                approximate=bool(model._problem.table.reals),
+                approximate=model._problem.is_approximate(),
             )
         times = result.stats["translate_s"], result.stats["solve_s"]
         return Attempt(answer, None, *times, improvements=timeline.ending_in(answer.objective))

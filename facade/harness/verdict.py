@@ -82,7 +82,7 @@ class Answer:
     """Whether the solver claims that `solutions` holds them all."""
     note: str = ""
     approximate: bool = False
-    """Whether real variables make its figures hold only within a tolerance."""
+    """Whether real variables or computed costs make its figures hold only within a tolerance."""
 
     @staticmethod
     def counted(count: int) -> "Answer":

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any, NamedTuple, TypeAlias
 
-from unanim.flat import UNGUARDED
+from unanim.flat import NO_SOURCE, UNGUARDED
 
 Number: TypeAlias = int | Fraction | float
 """Exact, unless it is infinite."""
@@ -23,6 +23,7 @@ class RealRow(NamedTuple):
     lower: Number
     upper: Number
     guard: int = UNGUARDED
+    source: int = NO_SOURCE
 
 
 class Function(NamedTuple):

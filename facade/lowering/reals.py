@@ -338,7 +338,7 @@ class RealLowering:
             if lower > TOLERANCE or upper < -TOLERANCE:
                 self._builder.add_clause([~guard])
         elif guard != TRUE or len(terms) > 1 or not self._fold(terms, lower, upper):
-            self.tables.rows.append(RealRow(terms, lower, upper, guard))
+            self.tables.rows.append(RealRow(terms, lower, upper, guard, self._builder.source))
             if guard != TRUE:
                 self._logic.in_rows.append(guard)
 

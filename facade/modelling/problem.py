@@ -25,6 +25,7 @@ from unanim.expressions.variables import RealVar, VariableTable
 from unanim.flat import Guide, SearchAdvice
 from unanim.goals.levels import Goals, Level, Sense, folded
 from unanim.reals.assignments import values_by_type
+from unanim.reals.rounding import has_computed_costs
 from unanim.support.sizes import check_size
 from unanim.support.text import escaped
 
@@ -107,6 +108,10 @@ class Problem:
         return (
             [Level(self.sense, self.objective)] if self.sense and self.objective is not None else []
         )
+
+    def is_approximate(self) -> bool:
+        """Whether its optimum is proven only within a tolerance."""
+        return bool(self.table.reals) or has_computed_costs(self.objective)
 
     def stated_goals(self) -> Goals:
         return self.goals or Goals(dict(enumerate(self.levels())))

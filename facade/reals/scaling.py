@@ -37,6 +37,10 @@ _LARGEST_EXPONENT = LIMIT.bit_length()
 _MIRRORED = {LE: GE, GE: LE, LT: GT, GT: LT}
 
 
+class RoundedFloatError(ModelError):
+    """A float has more digits than anyone would write, so it is not the number that was meant."""
+
+
 def scaled(expression: Expr) -> tuple[Expr, int]:
     """An integer expression and a positive integer whose quotient is exactly this expression."""
     if not isinstance(expression, RealExpr):
@@ -96,7 +100,9 @@ def _rounded_error(value: float | Ratio) -> ModelError:
         advice = f"write `Fraction({near.numerator}, {near.denominator})`, or divide the expression"
     else:
         advice = "choose its digits, as in `round(value, 6)` or `array.round(6)`"
-    return ModelError(f"{value!r} is a rounded float, which cannot be scaled exactly: {advice}")
+    return RoundedFloatError(
+        f"{value!r} is a rounded float, which cannot be scaled exactly: {advice}"
+    )
 
 
 def _too_fine(expression: Expr) -> RangeError:

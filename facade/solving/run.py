@@ -20,12 +20,15 @@ from unanim.errors import (
     TimeLimitError,
     UnsupportedError,
 )
+from unanim.evaluator import Evaluator
 from unanim.expressions.base import Expr
+from unanim.expressions.nodes import TOLERANCE
 from unanim.flat import FlatModel
 from unanim.lowering.lower import Lowering
 from unanim.modelling.problem import Checker, Problem
 from unanim.parallel.executors import checked_executor
-from unanim.reals.scaling import scaled, unscaled
+from unanim.reals.rounding import WholeObjective, whole_objective
+from unanim.reals.scaling import unscaled
 from unanim.registry import load_backend, resolve_name
 from unanim.result import Result, Status
 from unanim.solving.improvements import Improvements
@@ -82,7 +85,8 @@ class Run:
             self._name = resolve_name(backend)
             self._backend = load_backend(self._name)
         if problem.table.reals:
-            self._backend, self._hint = self._backend.for_reals(), {}
+            self._backend = self._backend.for_reals()
+            self._hint = {id: at for id, at in self._hint.items() if id not in problem.table.reals}
         workers = self._backend.default_workers() if workers is None else workers
         self._workers = whole_number(workers, "workers", 1)
         self._executor = checked_executor(executor, self._backend, self._name)
@@ -93,6 +97,8 @@ class Run:
         self._flat_bound: float | None = None
         self._objective_constant, self._scale = 0, 1
         self._constant_objective = False
+        self._rounded: WholeObjective | None = None
+        """The objective that the back end has, if computed floats in it had to be rounded."""
         self._best: list[int] | None = None
         self._checked: list[int] | None = None
         """The latest solution that passed, so that its result need not check it again."""
@@ -120,12 +126,15 @@ class Run:
         return lowering
 
     def _lower_objective(self, lowering: Lowering, objective: Expr, goal: Goal) -> None:
-        whole, scale = scaled(objective)
+        whole, scale, rounding = form = whole_objective(objective)
         try:
             if goal == Goal.SOLVE:
                 self._scale = scale
                 self._objective_constant = lowering.minimise(whole, self._sign)
                 self._constant_objective = lowering.flat.objective is None
+                if rounding is not None and self._rounded is None:
+                    self._rounded = form
+                    self.stop_rules.settle_for(TOLERANCE / 2)
             else:
                 lowering.require_defined(whole)
         except (UnsupportedError, RangeError) as error:
@@ -139,8 +148,11 @@ class Run:
 
     def cost_of(self, solution: list[int]) -> int:
         self._check([solution])
-        objective = self._checker.objective(solution) or 0
-        return self._sign * int(objective * self._scale) - self._objective_constant
+        if self._rounded is None:
+            whole = (self._checker.objective(solution) or 0) * self._scale
+        else:
+            (whole,) = Evaluator([self._rounded.expression]).values(solution)
+        return self._sign * int(whole) - self._objective_constant
 
     def _batches(
         self, lowering: Lowering, goal: Goal, distinct_on: list[int]
@@ -236,7 +248,9 @@ class Run:
         if flat_bound is None or self._problem.objective is None:
             return None
         bound = self._sign * (flat_bound + self._objective_constant)
-        return unscaled(bound, self._scale, self._problem.objective)
+        error = self._rounded and self._rounded.error
+        bound = unscaled(bound, self._scale, self._problem.objective)
+        return bound - self._sign * error if error else bound
 
     def _latest_bound(self) -> float | None:
         # Real variables are solved through other models, whose bounds say nothing of this one.
@@ -260,9 +274,18 @@ class Run:
         self._check([best])
         objective, status = self._checker.objective(best), Status.FEASIBLE
         proven = self._exhausted() or self._constant_objective or bound == objective
+        if self._rounded is not None:
+            bound = self._bound(self.cost_of(best)) if proven else bound
+            slack = TOLERANCE * max(abs(objective), 1 if proven else 0)
+            proven = bound is not None and abs(objective - bound) <= slack
         if objective is not None and proven:
             bound, status, stats = objective, Status.OPTIMAL, {**stats, "stopped": None}
-        return Result._of(self._problem, status, best, stats, objective, bound)
+        result = Result._of(self._problem, status, best, stats, objective, bound)
+        if status is Status.OPTIMAL and self._problem.table.reals:
+            from unanim.solving.duals import Duals
+
+            result._duals = Duals(self._problem.copy(), best)
+        return result
 
     def _unproven(self, stats: dict[str, Any]) -> Result:
         if (best := self._best) is None:

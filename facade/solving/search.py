@@ -11,10 +11,11 @@ from unanim.aggregates import updated
 from unanim.backend import Backend
 from unanim.catalogue import logic
 from unanim.errors import ModelError, TimeLimitError, UnsupportedError
+from unanim.evaluator import Evaluator
 from unanim.expressions.arguments import flat_items
 from unanim.expressions.base import BoolExpr
 from unanim.expressions.nodes import is_continuous
-from unanim.goals.levels import Level, level_of, values_of
+from unanim.goals.levels import Level, level_of
 from unanim.modelling.problem import Problem
 from unanim.result import Result, Status
 from unanim.solving.improvements import Improvements
@@ -62,6 +63,7 @@ class Ranking:
         self._runs = runs
         self._extra = extra
         self._levels = runs.problem.levels()
+        self._ranks = Evaluator([level.ranked() for level in self._levels])
         self._best: Result | None = None
         self.values: list[Any] = []
         self._proven = 0
@@ -129,7 +131,7 @@ class Ranking:
         )
 
     def _take(self, result: Result) -> bool:
-        values = values_of(self._levels, list(result.values))
+        values = self._ranks.values(list(result.values))
         if self._best is not None and self._costs(values) >= self._costs(self.values):
             return False
         # A level that a stop rule has ended starts afresh if one before it gains.
@@ -166,7 +168,9 @@ class Ranking:
             return Result(status, problem.table, None, stats, None, bound, nearest=nearest)
         status = Status.OPTIMAL if self._proven == len(self._levels) else Status.FEASIBLE
         solution = list(best.values)
-        return Result._of(problem, status, solution, stats, self.values[0], bound)
+        (objective,) = Evaluator([self._levels[0].expression]).values(solution)
+        bound = objective if self._proven else bound
+        return Result._of(problem, status, solution, stats, objective, bound)
 
     def _why_stopped(self, stats: dict[str, Any]) -> str | None:
         """What ended the first level that is unproven."""

@@ -37,6 +37,7 @@ class StopRules:
         self._patience = _limit(patience, "patience", "a number of seconds")
         self.needs_bound = gap is not None or absolute_gap is not None
         self.are_set = self.needs_bound or patience is not None
+        self._precision: float | None = None
         self.reason: str | None = None
         """The setting that ended the run, once one has."""
         self._cost: Any = None
@@ -47,6 +48,10 @@ class StopRules:
     def refuse(self, question: str) -> None:
         if self.are_set:
             raise ModelError(f"gap, absolute_gap and patience are for `solve`, not for {question}")
+
+    def settle_for(self, precision: float) -> None:
+        """A gap so small counts as a proof."""
+        self._precision, self.needs_bound, self.are_set = precision, True, True
 
     def start(self, deadline: float | None, least_cost: Callable[[], Any]) -> float | None:
         """The deadline for the back end. `least_cost` gives the latest bound, if there is one."""
@@ -73,6 +78,8 @@ class StopRules:
         if self.needs_bound and (bound := self._least_cost()) is not None:
             cost = exact(self._cost)
             bound = min(exact(bound), cost)
+            if self._precision is not None and relative_gap(cost, bound) <= self._precision:
+                return "precision"
             if self._gap is not None and relative_gap(cost, bound) <= self._gap:
                 return "gap"
             if self._absolute_gap is not None and cost - bound <= self._absolute_gap:

@@ -1,5 +1,6 @@
 """Flat models with known answers, large enough to keep a solver busy."""
 
+import random
 from itertools import combinations, pairwise
 
 from tests.backends.flat_cases import Builder
@@ -44,6 +45,17 @@ def endless_without_propagation():
     builder = Builder()
     all_different(builder, variables := builder.variables(0, 39, 30))
     builder.minimize(dict.fromkeys(variables, 1))
+    return builder.flat
+
+
+def endless_sums():
+    """The same for a linear relaxation: five sums of Booleans, each to be made just half."""
+    builder, draw = Builder(), random.Random(0).randrange
+    taken, misses = builder.variables(0, 1, 40), builder.variables(0, 4000, 5)
+    for miss in misses:
+        weights = {variable: draw(1, 100) for variable in taken}
+        builder.linear({**weights, miss: 1}, EQUAL, sum(weights.values()) // 2)
+    builder.minimize(dict.fromkeys(misses, 1))
     return builder.flat
 
 

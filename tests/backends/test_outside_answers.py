@@ -22,7 +22,7 @@ from unanim.backend import Goal
 from unanim.errors import ModelError, UnsupportedError
 from unanim.flat import AT_MOST, EQUAL, NOT_EQUAL, FlatModel, SearchAdvice
 
-CASES = {"cpsat": 20, "constraint": 40, "minizinc": 3}
+CASES = {"cpsat": 20, "highs": 8, "constraint": 40, "minizinc": 3}
 
 
 @pytest.mark.parametrize(
@@ -31,7 +31,8 @@ CASES = {"cpsat": 20, "constraint": 40, "minizinc": 3}
         (name, kind)
         for name, backend_class in OUTSIDE.items()
         for kind in KINDS
-        if kind in {*backend_class.kinds, "linear", "clause", "mixed"}
+        if kind in {*backend_class.kinds, "linear", "clause", "product"}
+        or (kind == "mixed" and backend_class.kinds)
     ],
 )
 def test_random_rows_agree_with_brute_force(name, kind):
@@ -71,7 +72,7 @@ def test_shortest_golomb_ruler_is_proved(outside):
     assert (found[-1][-1], finished.bound, finished.exhausted) == (17, 17, True)
 
 
-def test_tour_with_arc_costs(outside):
+def test_tour_with_arc_costs(with_globals):
     distances = [[(7 * a + 3) * (5 * b + 2) % 23 - 4 for b in range(6)] for a in range(6)]
     builder = Builder()
     successors, legs = builder.variables(0, 5, 6), builder.variables(-4, 14, 6)
@@ -82,7 +83,7 @@ def test_tour_with_arc_costs(outside):
     tours = [zip((0, *rest), (*rest, 0), strict=True) for rest in permutations(range(1, 6))]
     lengths = [[distances[a][b] for a, b in tour] for tour in tours]
     shortest = min(sum(length) for length in lengths if max(length) <= 14)
-    found, finished = run(outside, builder.flat)
+    found, finished = run(with_globals, builder.flat)
     assert sum(found[-1][6:]) == finished.bound == shortest
 
 
@@ -194,13 +195,13 @@ def test_remainder_over_a_huge_domain(propagating):
 
 
 @pytest.mark.parametrize("scale", [2**28, 2**31 - 9, 2**40, 2**59, 2**62 - 9, 2**70])
-def test_large_numbers_are_right_or_refused(outside, scale):
+def test_large_numbers_are_right_or_refused(with_globals, scale):
     builder = Builder()
     x, y = builder.variable(scale, scale + 9), builder.variable(-3, 3)
     builder.linear({x: 1, y: -2}, EQUAL, scale + 4)
     builder.minimize({x: -1})
     try:
-        check_solve(outside, builder.flat, brute_force(builder.flat))
+        check_solve(with_globals, builder.flat, brute_force(builder.flat))
     except UnsupportedError as error:
         assert scale > 2**28
         assert "too large" in str(error) or "only within" in str(error)

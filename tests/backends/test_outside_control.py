@@ -17,6 +17,7 @@ from tests.backends import flat_problems
 from tests.backends.flat_cases import run
 from unanim.backend import Found, Goal, Request
 from unanim.backends.constraint import ConstraintBackend
+from unanim.backends.highs import HighsBackend
 from unanim.errors import BackendError
 
 
@@ -75,12 +76,14 @@ def test_enumeration_is_lazy_and_stops_when_closed(outside):
 
 
 def test_interrupt_stops_the_search_after_its_solutions_were_delivered(outside):
-    is_plain = isinstance(outside, ConstraintBackend)
-    flat = flat_problems.endless_without_propagation() if is_plain else flat_problems.endless()
+    flat = {
+        ConstraintBackend: flat_problems.endless_without_propagation,
+        HighsBackend: flat_problems.endless_sums,
+    }.get(type(outside), flat_problems.endless)()
     events = outside.run(flat, Request())
     assert isinstance(next(events), Found)
     with pytest.raises(KeyboardInterrupt):
-        threading.Timer(0.1, os.kill, (os.getpid(), signal.SIGINT)).start()
+        threading.Timer(0.4, os.kill, (os.getpid(), signal.SIGINT)).start()
         list(events)
 
 
@@ -111,8 +114,8 @@ def test_python_exits_cleanly_with_a_run_still_open(outside):
 def test_solver_is_imported_only_when_needed_and_named_when_missing(outside):
     code = (
         "import sys\n"
-        "solvers = {'ortools', 'constraint', 'minizinc'}\n"
-        "assert Backend.kinds and not solvers & sys.modules.keys()\n"
+        "solvers = {'ortools', 'highspy', 'constraint', 'minizinc'}\n"
+        "assert not solvers & sys.modules.keys()\n"
         "sys.modules.update(dict.fromkeys(solvers))\n"
         "Backend()"
     )

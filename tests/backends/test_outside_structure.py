@@ -62,8 +62,8 @@ def schedule(builder, choices):
 
 
 @pytest.mark.parametrize("shape", [colouring, knapsack, assignment, schedule])
-def test_optimum_agrees_with_brute_force(outside, shape):
-    for seed in range(6 if isinstance(outside, MiniZincBackend) else 30):
+def test_optimum_agrees_with_brute_force(with_globals, shape):
+    for seed in range(6 if isinstance(with_globals, MiniZincBackend) else 30):
         builder = Builder()
         shape(builder, random.Random(seed))
-        check_solve(outside, builder.flat, brute_force(builder.flat))
+        check_solve(with_globals, builder.flat, brute_force(builder.flat))

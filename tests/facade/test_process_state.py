@@ -6,7 +6,6 @@ import os
 import random
 import signal
 import sys
-import threading
 import warnings
 from concurrent.futures import ThreadPoolExecutor
 
@@ -76,34 +75,6 @@ def test_threads_change_no_setting_and_raise_no_warning(job):
         with ThreadPoolExecutor(4) as pool:
             list(pool.map(lambda _: job(), range(12)))
         assert settings() == before
-
-
-def test_a_filter_that_is_added_during_a_solve_stays(monkeypatch):
-    from scipy import optimize
-
-    def milp(*arguments, original=optimize.milp, **options):
-        adding = threading.Thread(target=warnings.filterwarnings, args=("error", "the user's"))
-        adding.start()
-        adding.join()
-        return original(*arguments, **options)
-
-    monkeypatch.setattr(optimize, "milp", milp)
-    mixed_program()
-    assert warnings.filters[0][1].pattern == "the user's"
-
-
-def test_highs_gets_the_tolerance_that_scipy_does_not_know(monkeypatch):
-    from scipy.optimize import _milp
-
-    passed = []
-
-    def wrapper(*arguments, original=_milp._highs_wrapper):
-        passed.append(arguments[-1]["mip_feasibility_tolerance"])
-        return original(*arguments)
-
-    monkeypatch.setattr(_milp, "_highs_wrapper", wrapper)
-    mixed_program()
-    assert set(passed) == {1e-7}
 
 
 def test_a_pause_of_the_collector_may_end_while_another_begins(monkeypatch):

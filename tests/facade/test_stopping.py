@@ -132,21 +132,26 @@ def test_a_gap_stops_every_back_end_that_has_bounds(backend, workers, real):
 @pytest.mark.parametrize("name", ["highs", "scip"])
 def test_a_long_run_over_reals_tells_its_solutions_as_they_come(name):
     import numpy as np
-    from scipy import sparse
 
-    from unanim.backends.reals import following, solvers
+    from unanim.backends.reals.highs import Highs
     from unanim.backends.reals.matrix import Matrix
-    from unanim.backends.reals.outcomes import End
+    from unanim.backends.reals.or_tools import or_tools
+    from unanim.backends.reals.runner import outcomes
+    from unanim.backends.reals.sparse import Rows
+    from unanim.backends.reals.tasks import End, Task
 
     weights = np.random.default_rng(0).integers(1, 100, (3, 14)).astype(float)
+    rows = Rows.of_lengths([14] * 3, [*range(14)] * 3, weights.ravel())
     limits = np.full(3, -np.inf), weights.sum(1) / 2
     box = np.zeros(14), np.ones(14), np.ones(14, bool)
-    matrix = Matrix(sparse.csr_array(weights), *limits, *box, -weights.mean(0) - 7)
-    *running, last = following.followed(getattr(following, name), matrix, NEVER)
-    best = solvers.highs(matrix, NEVER).point @ matrix.cost
-    costs = [each.point @ matrix.cost for each in running if each.point is not None]
+    cost = -weights.mean(0) - 7
+    solver = Highs({}) if name == "highs" else or_tools
+    *running, last = outcomes(solver, Task(Matrix(rows, *limits, *box, cost)), np.inf, True)
+    points = np.indices([2] * 14).reshape(14, -1).T
+    best = (points[(points @ weights.T <= limits[1]).all(1)] @ cost).min()
+    costs = [each.point @ cost for each in running if each.point is not None]
     assert len(costs) > 1 and costs == sorted(costs, reverse=True)
-    assert last.end is End.OPTIMAL and last.point @ matrix.cost == pytest.approx(best)
+    assert last.end is End.OPTIMAL and last.point @ cost == pytest.approx(best)
     assert all(each.bound <= best + 1e-6 for each in running)
 
 

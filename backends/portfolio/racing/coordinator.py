@@ -1,12 +1,12 @@
 """Gives the cores to a portfolio's members, once the opening has not been enough."""
 
 from collections.abc import Iterator
+from contextlib import ExitStack
 from functools import partial
-from importlib.util import find_spec
 from time import monotonic
 
 from unanim.backend import Request
-from unanim.backends.native.counters import Counts, add_worker
+from unanim.backends.native.counters import Counts
 from unanim.backends.portfolio.bundles import take_bundle
 from unanim.backends.portfolio.job import Job
 from unanim.backends.portfolio.pacing import (
@@ -14,10 +14,14 @@ from unanim.backends.portfolio.pacing import (
     QUEUED_TASKS,
     task_seconds,
 )
-from unanim.backends.portfolio.racing.cpsat_member import NAME, CpSatMember
+from unanim.backends.portfolio.racing.cpsat_member import CpSatMember
+from unanim.backends.portfolio.racing.gains import Gains
+from unanim.backends.portfolio.racing.highs_member import HighsMember
+from unanim.backends.portfolio.racing.linearity import is_mostly_linear
 from unanim.backends.portfolio.racing.member import Member, Report, Turn
+from unanim.backends.portfolio.racing.seat import SHIFT_SECONDS, Seat
 from unanim.backends.portfolio.racing.standing import Standing, Update
-from unanim.errors import BackendError, TimeLimitError, UnsupportedError
+from unanim.errors import BackendError
 from unanim.native.solving.parts import Part
 from unanim.native.workers.portfolio import outside_cores, outside_share, shares_proof
 from unanim.parallel.isolation.process import Lost
@@ -25,10 +29,6 @@ from unanim.parallel.opening import open_pool
 from unanim.parallel.pool import Pool
 from unanim.support.clock import OutOfTimeError
 
-SHIFT_SECONDS = 0.2
-"""On a core that it shares, CP-SAT runs for about so long at a time."""
-LEAST_USEFUL_SECONDS = 0.7
-"""With less time left, CP-SAT would do little more than start."""
 OWN_TURN_SECONDS = 0.02
 SEARCH_EVERY = 8
 """While the members share a proof, one turn in so many still looks for better solutions."""
@@ -38,7 +38,7 @@ class Coordinator:
     """The calling process is a member too, unless it has a cluster to keep busy."""
 
     def __init__(
-        self, job: Job, request: Request, own: Member, standing: Standing, invites_cpsat: bool
+        self, job: Job, request: Request, own: Member, standing: Standing, invites_outsiders: bool
     ) -> None:
         self.counts = Counts()
         self.notes: dict[str, object] = {}
@@ -47,19 +47,21 @@ class Coordinator:
         self._log = request.log or (lambda _: None)
         self._standing = standing
         self._executor = request.executor
-        self._source = request.source if invites_cpsat and find_spec("ortools") else None
         self._helpers = job.affordable(request.workers - 1)
         """The cores beside the caller's."""
-        if not job.affordable(1):
-            self._source = None
         self._pool: Pool[Turn, Report] | None = None
         self._has_lost_pool = False
-        self._cpsat: CpSatMember | None = None
-        self._cpsat_cores = 0
-        self._cpsat_credit = 0.0
-        """The seconds that CP-SAT has been granted."""
-        self._last_look = monotonic()
         self._has_expert = own.optimiser.has_expert()
+        source = request.source if invites_outsiders and job.affordable(1) else None
+        context = standing, self.counts, self._log, self._note_loss
+        self._cpsat = Seat(CpSatMember, job, source, *context)
+        is_linear = source is not None and is_mostly_linear(job.flat)
+        self._highs = Seat(HighsMember, job, source if is_linear else None, *context)
+        self._has_trial = job.flat.objective is not None and not self._has_expert
+        self._highs.credit = 2 * SHIFT_SECONDS * self._has_trial
+        self._gains = Gains(self._has_trial, job.clock.remaining())
+        self._last_progress = standing.last_progress
+        """That of the members other than HiGHS."""
         self._pace = own.optimiser.proof_pace()
         self._remote_paces: dict[str, float] = {}
         self._bundles: list[list[Part]] | None = None
@@ -70,11 +72,20 @@ class Coordinator:
 
     def updates(self) -> Iterator[Update]:
         """The caller enters each one in the standing before it asks for the next."""
+        for update in self._updates():
+            is_highs = update.member == self._highs.name
+            self._gains.note(update, self._standing, is_highs)
+            before = self._standing.last_progress
+            yield update
+            if not is_highs and self._standing.last_progress > before:
+                self._last_progress = self._standing.last_progress
+
+    def _updates(self) -> Iterator[Update]:
         standing = self._standing
         while not standing.is_settled():
             self._job.clock.check()
-            self._direct_cpsat()
-            taken = self._cpsat_cores if self._cpsat and self._cpsat.is_running else 0
+            self._direct_outsiders()
+            taken = self._cpsat.cores_taken + self._highs.cores_taken
             is_remote = self._executor is not None and not self._has_lost_pool
             wait = 0.0
             self._feed_pool(max(self._helpers - taken, 0))
@@ -83,16 +94,17 @@ class Coordinator:
             else:
                 yield self._take(*self._own_turn())
             yield from self._hear_pool(wait if is_remote else 0.0)
-            yield from self._hear_cpsat(0.0 if is_remote else wait)
+            for seat in (self._highs, self._cpsat):
+                yield from seat.hear(wait if seat.cores_taken and not is_remote else 0.0)
             if self._bundles == [] and not self._proving:
                 yield Update("native, in subproblems", None, standing.cost)
 
     def close(self) -> None:
-        try:
+        with ExitStack() as stack:
+            for seat in (self._highs, self._cpsat):
+                stack.callback(self._dismiss, seat)
             if self._pool is not None:
                 self._pool.close()
-        finally:
-            self._dismiss_cpsat()
 
     def _own_turn(self) -> tuple[Turn, Report]:
         # Alone with its search, it reports each solution as it comes.
@@ -171,56 +183,29 @@ class Coordinator:
         self._pool, self._has_lost_pool = None, True
         self._note_loss("a native member", loss)
 
-    def _cpsat_share(self) -> float:
+    def _direct_outsiders(self) -> None:
+        """HiGHS has its share first. CP-SAT's is of the cores that are then left."""
+        cores, highs = self._helpers + 1, self._highs
+        has_expert = self._has_expert or self._suits_splitting()
+        holds_best = self._standing.found_by == self._cpsat.name
+        stalled = monotonic() - self._last_progress
         if self._executor is not None:
-            return 1.0
-        standing, has_expert = self._standing, self._has_expert or self._suits_splitting()
-        stalled = monotonic() - standing.last_progress
-        return outside_share(self._helpers + 1, has_expert, standing.found_by == NAME, stalled)
-
-    def _direct_cpsat(self) -> None:
-        if self._source is None:
+            highs.direct(1.0)
+            self._cpsat.direct(1.0, max(1, outside_cores(cores, self._has_expert)))
             return
-        share, now, cpsat = self._cpsat_share(), monotonic(), self._cpsat
-        self._cpsat_credit += share * (now - self._last_look)
-        self._last_look = now
-        credit = self._cpsat_credit - (cpsat.seconds if cpsat else 0.0)
-        is_due = share == 1 or credit > (0 if cpsat and cpsat.is_running else SHIFT_SECONDS)
-        try:
-            if cpsat is None and is_due and self._job.clock.remaining() > LEAST_USEFUL_SECONDS:
-                self._cpsat_cores = max(1, outside_cores(self._helpers + 1, self._has_expert))
-                self._log(f"CP-SAT joins, on {self._cpsat_cores} of the cores")
-                cpsat = self._cpsat = CpSatMember(self._job, self._source, self._cpsat_cores)
-            if cpsat is not None and is_due:
-                cpsat.run(self._standing.best)
-            elif cpsat is not None:
-                cpsat.suspend()
-        except TimeLimitError:
-            self._dismiss_cpsat()
-        except (UnsupportedError, OSError) as error:
-            self._note_loss(NAME, Lost(f"declined: {error}"))
-            self._dismiss_cpsat()
+        if highs.is_open:
+            share = self._gains.share(cores, highs.cores_taken > 0)
+            if not self._has_trial and self._standing.found_by != highs.name:
+                share = min(share, outside_share(cores, has_expert, False, stalled))
+            highs.direct(share)
+        left = cores - highs.cores_taken
+        share = outside_share(max(left, 1), has_expert, holds_best, stalled)
+        self._cpsat.direct(share, max(1, outside_cores(left, self._has_expert)), must_wait=not left)
 
-    def _hear_cpsat(self, wait: float) -> Iterator[Update]:
-        standing = self._standing
-        try:
-            while self._cpsat is not None and (update := self._cpsat.hear(wait)) is not None:
-                wait = 0.0
-                is_better = update.solution is not None and update.solution.cost < standing.cost
-                add_worker(self.counts, NAME, 0.0, is_better, update.bound > standing.bound)
-                if self._cpsat.is_finished:
-                    self._dismiss_cpsat()
-                yield update
-        except Lost as loss:
-            self._note_loss(NAME, loss)
-            self._dismiss_cpsat()
-
-    def _dismiss_cpsat(self) -> None:
-        if self._cpsat is not None:
-            self._cpsat.close()
-            self.notes["cpsat_s"] = self._cpsat.seconds
-            add_worker(self.counts, NAME, self._cpsat.seconds, 0, 0)
-        self._cpsat = self._source = None
+    def _dismiss(self, seat: Seat) -> None:
+        seat.dismiss()
+        if seat.seconds is not None:
+            self.notes[f"{seat.name}_s"] = seat.seconds
 
     def _note_loss(self, member: str, loss: Lost) -> None:
         earlier = f"{self.notes['lost']}; " if "lost" in self.notes else ""

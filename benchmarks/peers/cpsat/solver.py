@@ -3,6 +3,7 @@
 from importlib import metadata
 
 from unanim.benchmarks.peers.protocol import Job, Outcome, status_of
+from unanim.benchmarks.programs.program import Program
 from unanim.errors import BackendError
 from unanim.harness.results.improvements import Improvement
 
@@ -11,6 +12,7 @@ try:
 except ImportError as error:
     raise BackendError("peer:cpsat needs OR-Tools: pip install ortools") from error
 
+from unanim.benchmarks.peers.cpsat import programs
 from unanim.benchmarks.peers.cpsat.models import FORMULATIONS, UNMODELLED
 from unanim.benchmarks.peers.cpsat.plans import PlanModel, is_modelled
 
@@ -46,7 +48,8 @@ class CpSatPeer:
         settings.random_seed = job.seed % 2**31
         settings.enumerate_all_solutions = job.count
         job.refuse_rules(*UNMODELLED.get(type(job.instance), ()))
-        formulate = PlanModel if is_modelled(job.instance) else job.formulation(FORMULATIONS)
+        known = {**FORMULATIONS, Program: programs.formulate}
+        formulate = PlanModel if is_modelled(job.instance) else job.formulation(known)
         outputs = formulate(model, settings, job.instance)
         optimising = model.has_objective()
         if optimising:

@@ -49,7 +49,7 @@ class Watched(BackendSolver):
             result.objective,
             result.bound,
             solutions=frozenset([result.values] if result else []),
-            approximate=bool(model._problem.table.reals),
+            approximate=model._problem.is_approximate(),
         )
         if bounds and answer.sense is not None:
             sign = answer.sense.sign

@@ -2,9 +2,12 @@
 
 import os
 import pickle
-from typing import IO
+from collections.abc import Callable, Iterator
+from typing import IO, Any
 
 HEADER_BYTES = 8
+
+_jobs: IO[bytes]
 
 
 def send(stream: IO[bytes], payload: bytes) -> None:
@@ -22,14 +25,21 @@ def receive(stream: IO[bytes]) -> bytes | None:
 
 def serve() -> None:
     """Run each job, a generator function, and send back all that it yields."""
-    jobs = os.fdopen(os.dup(0), "rb")
+    global _jobs
+    _jobs = os.fdopen(os.dup(0), "rb")
     replies = os.fdopen(os.dup(1), "wb")
     # Whatever a solver reads or prints must not touch the two channels.
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
-    while (job := receive(jobs)) is not None:
-        for message in pickle.loads(job)():
+    for job in later_jobs():
+        for message in job():
             send(replies, pickle.dumps(message))
+
+
+def later_jobs() -> Iterator[Callable[[], Any]]:
+    """A job that is the last of its process may read these itself, as news from the parent."""
+    while (job := receive(_jobs)) is not None:
+        yield pickle.loads(job)
 
 
 def clean_up_after(worker: int) -> None:

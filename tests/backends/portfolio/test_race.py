@@ -9,7 +9,7 @@ import pytest
 import unanim as cp
 from tests.backends.portfolio.cases import idle_the_callers_search, packing, ready_made
 from tests.processes import descendants, is_alive, wait_until, workers
-from unanim.backends.portfolio.racing import coordinator, cpsat_member
+from unanim.backends.portfolio.racing import coordinator, cpsat_member, gains
 from unanim.backends.portfolio.racing.standing import Solution, Standing, Update
 
 GOLOMB = {6: 17, 7: 25}
@@ -100,8 +100,8 @@ def test_a_crashed_member_does_not_lose_the_solve(monkeypatch):
     idle_the_callers_search(monkeypatch)
     start = cpsat_member.CpSatMember._start
 
-    def start_and_kill(member, best):
-        start(member, best)
+    def start_and_kill(member, *arguments):
+        start(member, *arguments)
         wait_until(workers)[0].kill()
 
     monkeypatch.setattr(cpsat_member.CpSatMember, "_start", start_and_kill)
@@ -160,3 +160,43 @@ def test_cpsat_agrees_on_a_scaled_and_shifted_maximum(monkeypatch):
     result = model.solve(workers=2)
     assert (result.status, result.objective, result.bound) == ("optimal", -24.75, -24.75)
     assert result.stats["found_by"] == "cpsat"
+
+
+def knapsack(scale=1):
+    """Its optimum is 30, or -30 as a flat cost."""
+    model = cp.Model()
+    x = model.int_vars(0, 9, 4)
+    model.add(x @ [3 * scale, 5 * scale, 7 * scale, 9 * scale + 1] <= 22 * scale)
+    model.maximize(x @ [4, 7, 9, 11])
+    return model
+
+
+@pytest.mark.parametrize("workers", [1, 2])
+def test_highs_answers_a_linear_model(monkeypatch, workers):
+    idle_the_callers_search(monkeypatch)
+    monkeypatch.setattr(cpsat_member.CpSatMember, "library", "nonesuch")
+    result = knapsack().solve(workers=workers)
+    assert (result.status, result.objective) == ("optimal", 30)
+    assert (result.stats["found_by"], result.stats["proved_by"]) == ("highs", "highs")
+
+
+def test_highs_proves_nothing_beyond_its_range(monkeypatch):
+    idle_the_callers_search(monkeypatch)
+    result = knapsack(10**7).solve(workers=1)
+    assert (result.status, result.objective) == ("optimal", 30)
+    assert (result.stats["found_by"], result.stats["proved_by"]) == ("highs", "cpsat")
+
+
+def test_highs_is_given_the_time_while_it_closes_the_gap(monkeypatch):
+    now = 0.0
+    monkeypatch.setattr(gains, "monotonic", lambda: now)
+    shares, standing = gains.Gains(False, math.inf), Standing()
+    standing.enter(Update("native", Solution([], 1000), 0))
+    assert shares.share(1, False) == pytest.approx(1 / 3)
+    shares.note(Update("highs", None, 900), standing, True)
+    assert shares.share(1, True) > 0.9
+    for now in range(1, 100):
+        latest = shares.share(1, now % 3 == 0)
+    assert latest == pytest.approx(1 / 3, abs=0.02)
+    shares.note(Update("native", Solution([], 500)), standing, False)
+    assert shares.share(1, False) < 0.05

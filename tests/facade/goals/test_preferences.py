@@ -138,8 +138,8 @@ def test_decimal_weights_are_exact(each_backend):
     m.prefer([x, x], np.array([0.1, 0.2], np.float32))
     m.prefer(~x, Decimal("0.3"))
     assert [each.objective for each in m.solutions(optimal=True, backend=each_backend)] == [0.3] * 2
-    with pytest.raises(cp.ModelError, match="rounded float"):
-        m.prefer(x, 1 / 3)
+    m.prefer(x, 1 / 3)
+    assert m.solve(each_backend)[x]
 
 
 def copies(model, folder):

@@ -151,7 +151,7 @@ def test_a_limit_may_have_any_precision():
     ("code", "advice"),
     [
         ("1 / 3 * x <= 2", "Fraction(1, 3)"),
-        ("m.minimize(x * (0.1 + 0.2))", "write 0.3"),
+        ("x * (0.1 + 0.2) <= y", "write 0.3"),
         ("x >= 1.1 * 100", "write 110.0"),
         ("math.pi * x == y", "round(value, 6)"),
         ("1e-15 * x + 1e6 * y <= 1", "fewer digits"),

@@ -114,7 +114,7 @@ def test_a_deep_expression_needs_no_recursion():
         ("cp.all_different([x, 1])", "only an integer"),
         ("m.branch(x)", "`x` is real"),
         ("x + cp.Model().real_var()", "another model"),
-        ("m.solve(options={'learning': True})", "do not apply to real variables"),
+        ("m.solve(options={'learning': True})", "only the highs back end takes options"),
     ],
 )
 def test_mistakes_are_named(code, message):
