@@ -143,7 +143,7 @@ def _label_time(axes: Axes, timeline: Timeline, first: int, last: int, makespan:
     labels = formatter.format_ticks(days)
     shown = [k for k, step in enumerate(steps) if first - 0.01 <= step <= last + 0.01]
     axes.set_xticks([steps[k] for k in shown], [labels[k] for k in shown])
-    axes.set(xlabel=formatter.get_offset(), title=f"ends {finish:%a %Y-%m-%d %H:%M}")
+    axes.set(xlabel=f"from {begin:%a %Y-%m-%d %H:%M}", title=f"ends {finish:%a %Y-%m-%d %H:%M}")
 
 
 def _pieces(start: int, end: int, pauses: Sequence[tuple[int, int]]) -> list[tuple[int, int]]:

@@ -150,6 +150,7 @@ def chart_of(
         group = task.job if jobs else _stated_kind(task)
         bar = _bar(task, run, None if group is None else text_of(group))
         _add_loads(loads, task, run, result)
+        _add_setting_up(lanes, task, run, bar.group)
         places: list[object] = [resource for resource in run.demands if resource in lanes]
         if resources is None and task.job is not None:
             places = [jobs[task.job]]
@@ -175,6 +176,18 @@ def _bar(task: Task, run: Run, group: str | None) -> Bar:
         closed = merged(closed_time(run.demands))
         pauses[:0] = [each for each in closed if run.setup_start < each[0] < run.end]
     return Bar(run.start, run.release, text_of(task.name), group, 0, pauses)
+
+
+def _add_setting_up(lanes: dict[object, Lane], task: Task, run: Run, group: str | None) -> None:
+    """A setter of capacity 1 has a lane, in which each set-up is a bar."""
+    if run.mode in task.setters and run.setup_start < run.start:
+        machine = task.setters[run.mode]
+        helpers = list(machine.setup_on or ())
+        closed = merged(closed_time([machine, *helpers]))
+        pauses = [each for each in closed if run.setup_start < each[0] < run.start]
+        for helper in helpers:
+            if helper in lanes:
+                lanes[helper].bars.append(Bar(run.setup_start, run.start, "", group, 0, pauses))
 
 
 def _add_loads(loads: dict[Resource, Load], task: Task, run: Run, result: Result) -> None:

@@ -160,7 +160,7 @@ def test_the_chart_shows_dates_pauses_and_due_dates():
     (axes,) = plan.plot(
         result, lanes=["booth"], period=("2027-01-04 12:00", "2027-01-05 14:00")
     ).axes
-    assert axes.get_xlim() == (12, 38)
+    assert (axes.get_xlim(), axes.get_xlabel()) == ((12, 38), "from Mon 2027-01-04 12:00")
     assert [each.get_text() for each in axes.get_yticklabels()] == ["booth"]
     ticks = {each.get_text(): each.get_position()[0] for each in axes.get_xticklabels()}
     assert (ticks["Tue 05"], ticks["06:00"]) == pytest.approx((24, 30))

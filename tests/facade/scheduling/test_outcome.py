@@ -47,6 +47,18 @@ def test_the_chart_shows_outages_setups_and_present_tasks(solved, tmp_path):
     assert (tmp_path / "plan.svg").read_text().startswith("<?xml")
 
 
+def test_a_setters_lane_shows_its_set_ups():
+    model = cp.Model()
+    plan = cp.Schedule(model, 20)
+    plan.resource("setter", unavailable=[(1, 4)])
+    plan.resource("mill", setup=3, setup_on="setter", initial="pine")
+    plan.task("cut", 2, on="mill", kind="oak")
+    model.minimize(plan.makespan)
+    (axes,) = plan.plot(model.solve(backend="native"), lanes=["setter"]).axes
+    spans = [tuple(path.get_extents().intervalx) for path in axes.collections[-1].get_paths()]
+    assert spans == [(0, 6), (0, 1), (4, 6)]
+
+
 def test_there_is_nothing_to_show_without_a_solution():
     model = cp.Model()
     plan = cp.Schedule(model, 3)
