@@ -339,7 +339,7 @@ class Model:
 
     @property
     def structures(self) -> list[Any]:
-        """Its schedules, in the order in which they were made."""
+        """Its schedules and fleets, in the order in which they were made."""
         return self._structures[:]
 
     @property

@@ -1,4 +1,4 @@
-"""Writes a model as JSON; docs/saving.md describes the format."""
+"""Writes a model as JSON; docs/contributing/saved-format.md has the format."""
 
 from __future__ import annotations
 

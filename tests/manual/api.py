@@ -5,6 +5,7 @@ It reads the source, because compiled classes keep no docstrings.
 
 import ast
 import inspect
+import math
 from enum import Enum
 from functools import cache
 from importlib import import_module
@@ -16,8 +17,7 @@ PAGE = Path(__file__).parents[2] / "docs" / "api.md"
 HEAD = """# API reference
 
 Every name in `unanim`, and the classes that its functions return. `import unanim as cp` is assumed.
-`**settings` are [those of solving](modelling.md#solving). `python -m tests.manual.api` writes this
-page from the source.
+`**settings` are [those of solving](solving.md#settings). This page is generated from the source.
 """
 # Public to the rest of the package, but not to users.
 INTERNAL = {
@@ -80,11 +80,23 @@ def returned(body, name):
     return next(node for node in body if getattr(node, "name", "") == name).returns
 
 
-def call(name, function, is_method):
+def plain_default(default, module):
+    """A default that is a named constant is shown by its value."""
+    if not isinstance(default, ast.Name | ast.Attribute):
+        return default
+    value = eval(ast.unparse(default), vars(import_module(module)))
+    if value == math.inf:
+        return default
+    return ast.Constant(value if isinstance(value, int | float | tuple) else ...)
+
+
+def call(name, function, is_method, module):
     arguments = ast.parse(f"def _({ast.unparse(function.args)}): ...").body[0].args
     for node in ast.walk(arguments):
         if isinstance(node, ast.arg):
             node.annotation = None
+    for defaults in (arguments.defaults, arguments.kw_defaults):
+        defaults[:] = [plain_default(default, module) for default in defaults]
     if is_method and (positional := arguments.posonlyargs or arguments.args):
         del positional[0]
     return f"{name}({ast.unparse(arguments)})"
@@ -130,7 +142,9 @@ def members(cls):
                     own |= attributes(node.body, True, UNDESCRIBED.get(base.__name__, ()))
                 is_read = decorated(node, "property", "cached_property")
                 is_method = not decorated(node, "staticmethod")
-                written = node.name if is_read else call(node.name, node, is_method)
+                written = (
+                    node.name if is_read else call(node.name, node, is_method, base.__module__)
+                )
                 own[node.name] = written, returned(body, node.name), summary(node)
         found |= {name: (*row, base.__module__) for name, row in own.items()}
     hidden = {name for base in cls.__mro__ for name in INTERNAL.get(base.__name__, ())}
@@ -163,10 +177,14 @@ def function_row(name, thing):
         owner = next(base for base in type(thing).__mro__ if "__call__" in vars(base))
         node = [n for n in definition(owner).body if getattr(n, "name", "") == "__call__"][-1]
         kind = "`BoolExpr`" if isinstance(thing, cp.GlobalConstraint) else "`Expr`"
-        return [f"`{call(name, node, True)}`", kind, summary(definition(type(thing)))]
+        return [
+            f"`{call(name, node, True, owner.__module__)}`",
+            kind,
+            summary(definition(type(thing))),
+        ]
     node = definition(thing)
     return [
-        f"`{call(name, node, False)}`",
+        f"`{call(name, node, False, thing.__module__)}`",
         result(returned(tree(thing.__module__).body, node.name)),
         summary(node),
     ]
@@ -182,7 +200,9 @@ def class_section(cls):
     plain = ", ".join(row[0] for row in cells if not row[2])
     if cls.__name__ in MADE_BY_USERS:
         makers = [n for n in node.body if getattr(n, "name", "") == "__init__"]
-        rows[:0] = [[f"`{call(title, maker, True)}`", "", "A new one."] for maker in makers]
+        rows[:0] = [
+            [f"`{call(title, maker, True, cls.__module__)}`", "", "A new one."] for maker in makers
+        ]
     if issubclass(cls, Enum):
         parts.append(", ".join(f"`{member.value}`" for member in cls))
     elif rows:

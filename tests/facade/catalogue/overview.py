@@ -1,4 +1,4 @@
-"""Generates the table of docs/constraints.md: `python -m tests.facade.catalogue.overview`."""
+"""Generates the tables of docs/constraints.md: `python -m tests.facade.catalogue.overview`."""
 
 import inspect
 import re
@@ -14,14 +14,22 @@ from unanim.registry import load_backend
 
 PAGE = Path(__file__).parents[3] / "docs" / "constraints.md"
 GENERATED = re.compile(r"(?<=<!-- generated -->\n).*(?=<!-- end -->)", re.DOTALL)
-OPERATORS = {"product": "*", "quotient": "//", "remainder": "%", "power": "**", "absolute": "abs"}
+# By the package or module under `catalogue` that defines the entry.
+TOPICS = {
+    "Values and counts": ["values"],
+    "Indexing": ["element", "elements"],
+    "Order": ["order"],
+    "Tables and sequences": ["sequences"],
+    "Tasks and packing": ["resources"],
+    "Tours": ["graphs"],
+}
 BUILT_ON = {"mdd": "regular", "predicate": "table"}
 FLAT_SEEDS = range(0, 180, 3)
 
 
 def row_kinds(entry):
     """The kinds of row that its own definition offers, and those in its samples' flat models."""
-    definition = type(built_in_definitions()[(OPERATORS | BUILT_ON).get(entry, entry)])
+    definition = type(built_in_definitions()[BUILT_ON.get(entry, entry)])
     offered, row = [], definition.row
 
     def spy(*arguments, **options):
@@ -34,37 +42,33 @@ def row_kinds(entry):
     return {each.kind for each in offered if each}, seen - {"product"}
 
 
-def handling(own, seen, taken):
+def handling(entry):
+    own, seen = row_kinds(entry)
     if not own:
-        return "via " + ", ".join(sorted(seen & taken)) if seen & taken else "decomposed"
-    if own <= taken or not own & taken:
-        return "whole" if own <= taken else "decomposed"
-    return "whole as " + ", ".join(sorted(own & taken))
+        return "via " + ", ".join(sorted(seen)) if seen else ""
+    taken = {name: own & load_backend(name).kinds for name in BACKENDS}
+    return ", ".join(name + "\\*" * (kinds != own) for name, kinds in taken.items() if kinds)
 
 
-def describe(entry):
-    if entry in OPERATORS:
-        return "abs(a)" if entry == "absolute" else f"a {OPERATORS[entry]} b", "As in Python."
+def line(entry):
     function = getattr(cp, entry)
-    signature = inspect.signature(function)
-    bare = [each.replace(annotation=each.empty) for each in signature.parameters.values()]
+    parameters = inspect.signature(function).parameters.values()
+    bare = inspect.Signature([each.replace(annotation=each.empty) for each in parameters])
     meaning = " ".join(inspect.getdoc(function).split())
-    return f"{entry}{inspect.Signature(bare)}", meaning
+    return f"| `{entry}{bare}` | {meaning} | {handling(entry)} |\n"
 
 
-def table():
-    taken = [load_backend(name).kinds | {"product"} for name in BACKENDS]
-    lines = [["Call", "Meaning", *BACKENDS], ["---"] * (2 + len(BACKENDS))]
-    public = SAMPLERS.keys() & set(cp.__all__) - {"all", "any", "if_then_else"}
-    for entry in [*sorted(public), *OPERATORS]:
-        call, meaning = describe(entry)
-        own, seen = row_kinds(entry)
-        lines.append([f"`{call}`", meaning, *(handling(own, seen, kinds) for kinds in taken)])
-    return "".join(f"| {' | '.join(line)} |\n" for line in lines)
+def tables():
+    head = "| Call | Meaning | Taken whole by |\n|---|---|---|\n"
+    texts = {topic: f"## {topic}\n\n{head}" for topic in TOPICS}
+    topics = {home: topic for topic, homes in TOPICS.items() for home in homes}
+    for entry in sorted(SAMPLERS.keys() & set(cp.__all__) - {"all", "any", "if_then_else"}):
+        texts[topics[getattr(cp, entry).__module__.split(".")[2]]] += line(entry)
+    return "\n".join(texts.values())
 
 
 def fresh_page():
-    return GENERATED.sub(lambda _: table(), PAGE.read_text(encoding="utf-8"))
+    return GENERATED.sub(lambda _: tables(), PAGE.read_text(encoding="utf-8"))
 
 
 if __name__ == "__main__":
