@@ -199,10 +199,14 @@ def class_section(cls):
     rows = [row for row in cells if row[2]]
     plain = ", ".join(row[0] for row in cells if not row[2])
     if cls.__name__ in MADE_BY_USERS:
-        makers = [n for n in node.body if getattr(n, "name", "") == "__init__"]
-        rows[:0] = [
-            [f"`{call(title, maker, True, cls.__module__)}`", "", "A new one."] for maker in makers
+        own = [base for base in cls.__mro__ if base.__module__.startswith("unanim")]
+        makers = [
+            call(title, maker, True, base.__module__)
+            for base in own
+            for maker in definition(base).body
+            if getattr(maker, "name", "") == "__init__"
         ]
+        rows[:0] = [[f"`{maker}`", "", "A new one."] for maker in makers[:1]]
     if issubclass(cls, Enum):
         parts.append(", ".join(f"`{member.value}`" for member in cls))
     elif rows:

@@ -5,7 +5,7 @@ import re
 import pytest
 
 import unanim as cp
-from tests.test_docs import PAGES
+from tests.test_docs import PAGES, ROOT
 
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
@@ -16,6 +16,13 @@ def test_the_names_exist(page):
     assert set(re.findall(r"`cp\.(\w+)", text)) <= set(cp.__all__)
     methods = {*dir(cp.Model), *dir(cp.MiniZincModel)}
     assert set(re.findall(r"`m\.(\w+)\(", text)) <= methods
+
+
+@each_page
+def test_the_source_paths_exist(page):
+    folders = "facade|native|backends|models|benchmarks|cli|tests"
+    for path in re.findall(rf"`((?:{folders})/[\w./]*)`", page.read_text(encoding="utf-8")):
+        assert (ROOT / path).exists(), path
 
 
 def anchors(page):
