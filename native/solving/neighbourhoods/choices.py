@@ -7,13 +7,25 @@ from mypy_extensions import i64
 from unanim.native.loading.builder import Builder
 from unanim.native.problem import UNGUARDED, Problem
 from unanim.native.rows.functions import Function
-from unanim.native.solving.neighbourhoods.orders import BY_AXES, KINDS, ConstraintGraph, Orders
+from unanim.native.solving.neighbourhoods.orders import (
+    AT_RANDOM,
+    BY_AXES,
+    BY_JOB,
+    BY_MACHINE,
+    BY_VALUE,
+    KINDS,
+    ConstraintGraph,
+    Orders,
+)
+from unanim.native.solving.neighbourhoods.sequences import TaskSet
 from unanim.native.support.randomness import Random
 
 FIRST_SIZE: Final = 12.0
 GROWTH: Final = 1.12
 SHRINK: Final = 2
 LEAST_REWARD: Final = 0.04
+TASK_VOTES: Final = 3
+"""The kinds that free whole tasks are listed so many times, as they suit a schedule best."""
 
 
 @final
@@ -35,8 +47,8 @@ class Choice:
         self.reward += 0.1 * ((1.0 if has_improved else LEAST_REWARD) - self.reward)
 
 
-def choices_for(builder: Builder, random: Random) -> list[Choice]:
-    """Over the first advice, all advice, and all variables that no others visibly define."""
+def choices_for(builder: Builder, tasks: TaskSet, random: Random) -> list[Choice]:
+    """Over the first advice, all advice, all variables that no others visibly define, and tasks."""
     problem = builder.problem
     advised = [variable for advice in problem.advice for variable in advice.variables]
     defined = _defined(problem)
@@ -52,12 +64,18 @@ def choices_for(builder: Builder, random: Random) -> list[Choice]:
         if len(pool) > 1 and pool not in pools:
             pools.append(pool)
     graph = ConstraintGraph(problem)
-    return [
+    choices = [
         Choice(orders, kind)
         for orders in [Orders(problem, graph, pool, random) for pool in pools]
         for kind in range(KINDS)
         if kind != BY_AXES or orders.arrays
     ]
+    if len(tasks.choices) > 1:
+        orders = Orders(problem, graph, list(tasks.choices), random)
+        orders.tasks = tasks
+        kinds = [BY_VALUE, BY_VALUE, AT_RANDOM, BY_MACHINE] + [BY_JOB] * (len(tasks.jobs) > 1)
+        choices += [Choice(orders, kind) for kind in kinds] * TASK_VOTES
+    return choices
 
 
 def _defined(problem: Problem) -> set[int]:

@@ -9,10 +9,10 @@ from unanim.native.kernel.engine import CONSISTENT, PAUSED
 from unanim.native.kernel.literals import NONE, TRUE
 from unanim.native.kernel.reasons import NO_REASON
 from unanim.native.loading.builder import Builder, engine_variable
-from unanim.native.rows.resources import TaskRow
 from unanim.native.settings import SLICE
 from unanim.native.solving.neighbourhoods.orders import Orders
-from unanim.native.solving.neighbourhoods.sequences import kept_precedences
+from unanim.native.solving.neighbourhoods.sequences import TaskSet
+from unanim.native.support.buffers import integers
 from unanim.native.support.randomness import Random
 
 MAX_REFUSALS: Final = 20
@@ -42,9 +42,8 @@ class Fixing:
             if variable not in builder.dropped:
                 self.terms = append(self.terms, engine_variable(variable) ^ int(cost < 0))
                 self.weights = append(self.weights, float(abs(cost)))
-        self.resources = builder.problem.index.rows_of(TaskRow)
-        self.starts = {start for resource in self.resources for start in resource.starts}
-        self.is_start = vec[bool]([v in self.starts for v in range(len(builder.problem.lower))])
+        tasks = self.tasks = TaskSet(builder.problem)
+        self.is_start = vec[bool]([v in tasks.choices for v in range(len(builder.problem.lower))])
 
     def keep(self, orders: Orders, size: i64, solution: list[int], limit: i64) -> bool:
         """Free the first `size` of the order; False if propagation alone leaves nothing."""
@@ -55,8 +54,12 @@ class Fixing:
         builder.engine.begin_excursion()
         if not (domains.set_upper(builder.objective, limit, NO_REASON) and self.settle()):
             return False
-        self._keep_values(orders.order, size, solution)
-        return len(self.starts) == 0 or self._keep_sequences(orders, size, solution)
+        if orders.tasks is None:
+            self._keep_values(orders.order, size, solution)
+        else:
+            kept = [each for start in orders.order[size:] for each in self.tasks.choices[start]]
+            self._keep_values(integers(kept), 0, solution)
+        return len(self.tasks.choices) == 0 or self._keep_sequences(orders, size, solution)
 
     def _keep_values(self, order: vec[i64], first: i64, solution: list[int]) -> None:
         """In batches, which give what single steps would, but wake each propagator only once."""
@@ -129,11 +132,11 @@ class Fixing:
         return False
 
     def _keep_sequences(self, orders: Orders, size: i64, solution: list[int]) -> bool:
-        kept = {start for start in self.starts if orders.places[start] >= size}
+        kept = {start for start in self.tasks.choices if orders.places[start] >= size}
         differences = self.builder.engine.differences
-        for resource in self.resources:
+        for resource in self.tasks.resources:
             self.domains.work += 200 * len(resource.starts)
-            for before, delay, after in kept_precedences(resource, solution, kept):
+            for before, delay, after in self.tasks.precedences(resource, solution, kept):
                 source = engine_variable(before)
                 if not differences.add(TRUE, source, delay, engine_variable(after)):
                     return False

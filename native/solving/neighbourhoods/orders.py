@@ -9,6 +9,7 @@ from mypy_extensions import i64
 
 from unanim.native.kernel.literals import NONE
 from unanim.native.problem import Problem
+from unanim.native.solving.neighbourhoods.sequences import TaskSet
 from unanim.native.support.buffers import Stack, filled, padded_lists
 from unanim.native.support.randomness import Random
 
@@ -20,6 +21,9 @@ BY_VALUE: Final = 4
 BY_VALUE_CLASS: Final = 5
 BY_AXES: Final = 6
 KINDS: Final = 7
+# Kinds for the starts of tasks, among which `BY_VALUE` is a window of time.
+BY_JOB: Final = 7
+BY_MACHINE: Final = 8
 
 MAX_CENTRES: Final = 3
 MAX_ARRAYS: Final = 8
@@ -65,6 +69,8 @@ class Orders:
             if len(shape) > 1 and MAX_ARRAYS * len(pool.intersection(cells)) >= len(pool)
         ]
         """Those with axes to follow, and with a good part of the variables."""
+        self.tasks: TaskSet | None = None
+        """If the variables are its starts, other variables follow their tasks or are free."""
         self.frontier = Stack()
         self.work: i64 = 0
         """That of the latest draw."""
@@ -86,6 +92,8 @@ class Orders:
             self._choose_least([abs(solution[variable] - centre) for variable in self.order], size)
         elif kind == BY_AXES:
             self._choose_box(size)
+        elif self.tasks is not None and kind >= BY_JOB:
+            self._choose_groups(self.tasks.jobs if kind == BY_JOB else self.tasks.machines, size)
         elif kind != AT_RANDOM:
             centres = 1 + self.random.below(MAX_CENTRES)
             for number in range(1, centres + 1):
@@ -100,6 +108,14 @@ class Orders:
         else:
             centre = self._costly_variable(solution) if kind == BY_COST else i64(NONE)
             self._walk_from(self.variables[first] if centre == NONE else centre, size)
+
+    def _choose_groups(self, groups: list[list[int]], size: i64) -> None:
+        for _group in groups:
+            for variable in groups[self.random.below(len(groups))]:
+                self.work += 4
+                if self.chosen == size:
+                    return
+                self._choose(variable)
 
     def _choose_box(self, size: i64) -> None:
         """Some rows, or a stretch, on each axis of an array, such as three nurses in one week.

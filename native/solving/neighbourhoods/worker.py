@@ -42,7 +42,7 @@ class Walk:
         self.search = ConflictDriven(builder, Statistics())
         self.random = Random(settings.seed + 1)
         self.fixing = Fixing(builder, self.random)
-        self.choices = choices_for(builder, self.random)
+        self.choices = choices_for(builder, self.fixing.tasks, self.random)
         self.solution: list[int] = []
         self.objective = 0
         self.improvements = 0

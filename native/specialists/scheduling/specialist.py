@@ -2,20 +2,26 @@
 
 from typing import Final, final
 
+from librt.vecs import vec
 from mypy_extensions import i64
 
 from unanim.native.kernel.literals import NONE
 from unanim.native.loading.builder import Builder
 from unanim.native.loading.load import allows_learning
-from unanim.native.problem import EQUAL, NOT_EQUAL, Problem
+from unanim.native.problem import NOT_EQUAL, Problem
 from unanim.native.rows.functions import Maximum
-from unanim.native.rows.resources import Calendar, Changeovers, Reservoir, SetupTimes, TaskRow
+from unanim.native.rows.resources import TaskRow
 from unanim.native.settings import SLICE, Settings
 from unanim.native.specialists.scheduling.bounds.balance import Balance
 from unanim.native.specialists.scheduling.bounds.loads import Loads
 from unanim.native.specialists.scheduling.bounds.preemption import least_finish
-from unanim.native.specialists.scheduling.choices.setups import MAX_TABLED_WAYS
-from unanim.native.specialists.scheduling.choices.shop import Shop, find_shop, may_have_choices
+from unanim.native.specialists.scheduling.bounds.sums import least_rise, pools_of
+from unanim.native.specialists.scheduling.choices.shop import (
+    Shop,
+    find_shop,
+    has_open_task,
+    may_have_choices,
+)
 from unanim.native.specialists.scheduling.clashes import Clashes
 from unanim.native.specialists.scheduling.graph import NEVER
 from unanim.native.specialists.scheduling.heuristics.evolution import Evolution, Schedule
@@ -30,6 +36,7 @@ from unanim.native.specialists.scheduling.resources import (
     gather_cliques,
     resource_of,
 )
+from unanim.native.specialists.scheduling.shapes import has_rows_for_lists, suits_orders
 from unanim.native.specialists.scheduling.strengthening import (
     add_loads,
     defer_times,
@@ -38,6 +45,7 @@ from unanim.native.specialists.scheduling.strengthening import (
     strengthen_cliques,
     tighten_disjunctions,
 )
+from unanim.native.specialists.scheduling.time_table_edges import add_time_table_edges
 from unanim.native.workers.incumbent import Incumbent
 from unanim.native.workers.roles import BOUNDING, EXPERT
 from unanim.native.workers.worker import Specialist
@@ -55,6 +63,8 @@ MAX_GOAL_TERMS: Final = 2
 """An objective of more terms is no makespan, and list scheduling leads."""
 MAX_TASKS_BESIDE_LISTS: Final = 300
 """With more, reading the shop a second time would hold up the first schedule."""
+BOUNDS_DELAY: Final = 30_000
+"""The work, per variable, after which it is read all the same."""
 
 
 @final
@@ -161,6 +171,9 @@ class Scheduler(Specialist):
                 self.loads = Loads(shop, network, self.goal_bound)
                 self.goal_bound = self._within_reach(self.loads.bound)
         self._raise_bound(incumbent)
+        if len(network.weights) > 1:
+            rise = least_rise(network, pools_of(self.resources, shop))
+            incumbent.raise_bound(self._objective_at(network.releases) + rise)
         if not self.searches:
             return
         self.settings.pace(network.size)
@@ -202,10 +215,15 @@ class Scheduler(Specialist):
 
     def _raise_bound(self, incumbent: Incumbent) -> None:
         network = self.network
-        problem = self.problem
         earliest = network.releases[:]
         if network.goal != NONE:
             earliest[network.goal] = self.goal_bound
+        incumbent.raise_bound(self._objective_at(earliest))
+
+    def _objective_at(self, earliest: vec[i64]) -> int:
+        """The least that it can be if no node starts sooner."""
+        network = self.network
+        problem = self.problem
         bound = 0
         for variable, coefficient in problem.objective.items():
             node = network.nodes[variable]
@@ -215,7 +233,7 @@ class Scheduler(Specialist):
                 bound += coefficient * problem.lower[variable]
             else:
                 bound += coefficient * (int(earliest[node]) + network.offsets[variable])
-        incumbent.raise_bound(bound)
+        return bound
 
     def _check_deadlines(self, incumbent: Incumbent) -> None:
         if least_finish(self.network, self.network.backward.releases) > 0:
@@ -238,6 +256,8 @@ class Scheduler(Specialist):
         tighten_disjunctions(builder, self.disjunctions)
         strengthen_cliques(builder, self.cliques, self.disjunctions)
         shared = [resource for resource in self.resources if not resource.is_machine()]
+        for resource in shared:
+            add_time_table_edges(builder, resource)
         if shared:
             separate_clashing_tasks(builder, Clashes(self.network, shared))
         if self.shop is not None:
@@ -281,6 +301,34 @@ class Balancer(Specialist):
         self.is_retired = balance.is_finished
 
 
+@final
+class LateBounds(Specialist):
+    """Reads a large shop for its bounds only once the search has had a fair start."""
+
+    def __init__(self, lists: ListScheduler) -> None:
+        super().__init__("scheduling", EXPERT, 0)
+        self.is_opening = True
+        self.lists = lists
+        self.scheduler: Scheduler | None = None
+
+    def is_ready(self, incumbent: Incumbent) -> bool:
+        lists = self.lists
+        return lists.is_retired or lists.spent > BOUNDS_DELAY * len(lists.problem.lower)
+
+    def step(self, incumbent: Incumbent, work: i64) -> None:
+        """If list scheduling cannot read the tasks, the search for a makespan stands in."""
+        problem = self.lists.problem
+        if self.scheduler is None:
+            self.scheduler = _scheduler_of(problem, self.lists.settings, [], has_open_task(problem))
+        scheduler = self.scheduler
+        if scheduler is not None:
+            scheduler.searches = self.lists.is_retired and not has_rows_for_lists(problem)
+            scheduler.step(incumbent, work)
+            self.spent = scheduler.spent
+            self.is_opening = scheduler.is_opening
+        self.is_retired = scheduler is None or scheduler.is_retired
+
+
 def find_scheduler(problem: Problem, settings: Settings) -> list[Specialist]:
     rows = problem.index.rows_of(TaskRow)
     if len(problem.lower) > MAX_NODES:
@@ -289,7 +337,7 @@ def find_scheduler(problem: Problem, settings: Settings) -> list[Specialist]:
         return []
     disjunctions = find_disjunctions(problem)
     may_choose = may_have_choices(problem)
-    is_beyond = _has_rows_for_lists(problem)
+    is_beyond = has_rows_for_lists(problem)
     if not (rows or disjunctions or may_choose or is_beyond):
         return []
     if not allows_learning(problem):
@@ -297,40 +345,25 @@ def find_scheduler(problem: Problem, settings: Settings) -> list[Specialist]:
         return []
     tasks = len({start for row in rows for start in row.starts})
     leads = is_beyond or (tasks > 0 and len(problem.costs or problem.objective) > MAX_GOAL_TERMS)
-    found: list[Specialist] = []
-    if leads or _has_maximum_delays(problem):
-        found.append(ListScheduler(problem, settings, tasks, leads))
-    if leads and tasks > MAX_TASKS_BESIDE_LISTS:
-        found[0].learning = True
+    is_large = tasks > MAX_TASKS_BESIDE_LISTS
+    lists = ListScheduler(problem, settings, tasks, leads or (is_large and suits_orders(problem)))
+    if lists.is_needed and is_large:
+        lists.learning = True
+        return [lists, LateBounds(lists)]
+    found: list[Specialist] = [lists] if leads or rows else []
+    scheduler = _scheduler_of(problem, settings, disjunctions, may_choose)
+    if scheduler is None:
         return found
+    scheduler.searches = not is_beyond and (not leads or len(disjunctions) > 0)
+    return [scheduler, Balancer(scheduler), *found] if scheduler.shop else [scheduler, *found]
+
+
+def _scheduler_of(
+    problem: Problem, settings: Settings, disjunctions: list[tuple[Order, Order]], may_choose: bool
+) -> Scheduler | None:
+    resources = [resource_of(problem, row) for row in problem.index.rows_of(TaskRow)]
     shop = find_shop(problem, settings) if may_choose else None
-    if not (rows or disjunctions or shop):
-        return found
-    resources = [resource_of(problem, row) for row in rows]
+    if not (resources or disjunctions or shop):
+        return None
     scheduler = Scheduler(problem, settings, resources, disjunctions, shop)
-    if not scheduler.starts:
-        return found
-    scheduler.is_opening = not leads or len(disjunctions) > 0
-    scheduler.searches = not is_beyond
-    return [scheduler, Balancer(scheduler), *found] if shop else [scheduler, *found]
-
-
-def _has_rows_for_lists(problem: Problem) -> bool:
-    """Whether there are resources that only list scheduling knows."""
-    for row in problem.rows:
-        if isinstance(row, Calendar | Changeovers | Reservoir):
-            return True
-        if isinstance(row, SetupTimes) and len(row.starts) > MAX_TABLED_WAYS:
-            return True
-    return False
-
-
-def _has_maximum_delays(problem: Problem) -> bool:
-    """Whether a row keeps one start from being too long after another."""
-    starts = {start for row in problem.index.rows_of(TaskRow) for start in row.starts}
-    for row in problem.index.plain():
-        if len(row.variables) <= 3 and sum([each in starts for each in row.variables]) == 2:
-            others = [weight for each, weight in row.terms() if each not in starts]
-            if row.relation == EQUAL or row.bound > 0 or min(others, default=0) < 0:
-                return True
-    return False
+    return scheduler if scheduler.starts else None

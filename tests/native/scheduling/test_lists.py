@@ -32,4 +32,4 @@ def test_it_finds_schedules_and_mostly_the_best(features):
             values = dict(zip(model.variables, incumbent.solution, strict=False))
             cost = model.solve(assume=[each == value for each, value in values.items()]).objective
             optimal += cost == min(map(factory.cost, schedules))
-    assert solved >= 0.75 * cases > 0 and optimal >= 0.6 * cases, (cases, solved, optimal)
+    assert solved >= 0.8 * cases > 0 and optimal >= 0.6 * cases, (cases, solved, optimal)

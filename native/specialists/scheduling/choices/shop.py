@@ -22,7 +22,7 @@ from unanim.native.specialists.scheduling.resources import Resource, order_of
 
 def may_have_choices(problem: Problem) -> bool:
     """A quick test, which every problem with a shop passes."""
-    return _has_open_task(problem) or _has_guarded_order(problem)
+    return has_open_task(problem) or _has_guarded_order(problem)
 
 
 def find_shop(problem: Problem, settings: Settings) -> "Shop | None":
@@ -30,7 +30,7 @@ def find_shop(problem: Problem, settings: Settings) -> "Shop | None":
     requests = Requests(problem)
     settings.checkpoint()
     conditionals = Conditionals(problem, {request.start for request in requests.all})
-    if not (conditionals.pairs or conditionals.singles or _has_open_task(problem)):
+    if not (conditionals.pairs or conditionals.singles or has_open_task(problem)):
         return None
     settings.checkpoint()
     requests.add_disjunctions(conditionals)
@@ -58,7 +58,7 @@ def _has_guarded_order(problem: Problem) -> bool:
     return False
 
 
-def _has_open_task(problem: Problem) -> bool:
+def has_open_task(problem: Problem) -> bool:
     """Whether a task's presence, duration, demand or lane may be a choice, or it has set-ups."""
     for row in problem.index.rows_of(TaskRow):
         demands = row.demands if isinstance(row, Cumulative) else []

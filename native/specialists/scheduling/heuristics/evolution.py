@@ -7,6 +7,7 @@ from mypy_extensions import i64
 
 from unanim.native.kernel.literals import NONE
 from unanim.native.specialists.scheduling.graph import NEVER
+from unanim.native.specialists.scheduling.heuristics.budgets import Economy
 from unanim.native.specialists.scheduling.heuristics.dispatch import dispatch
 from unanim.native.specialists.scheduling.heuristics.serial import KEY_SCALE, SerialScheduler
 from unanim.native.specialists.scheduling.heuristics.tabu import TabuSearch
@@ -27,6 +28,7 @@ MAX_PATIENCE: Final = 12_000
 
 NOISE_DURATIONS: Final = 8
 MAX_SHIFTS: Final = 6
+MAX_LIGHTENED: Final = 2
 MAX_WINDOW_BITS: Final = 8
 VIOLATION_WEIGHT: Final = 1 << 20
 VARIATIONS_PER_CROSSING: Final = 3
@@ -41,6 +43,8 @@ class Schedule:
         self.lateness = lateness
         """The total time by which it misses deadlines, with a penalty for clashing modes."""
         self.cost = cost
+        self.spans = vec[i64]()
+        """With coupled modes, how long each node could last; 0 if it is critical."""
 
     def beats(self, other: "Schedule") -> bool:
         if self.lateness != other.lateness:
@@ -65,14 +69,18 @@ class Evolution:
         self.random = Random(seed)
         self.is_about_makespan = network.is_about_makespan() and len(modes.costs) == 0
         self.tabu: TabuSearch | None = None
-        if self.is_about_makespan and modes.is_shop:
-            self.tabu = TabuSearch(modes, self.random)
+        """It is made once the first schedule has missed the bound."""
+        self.uses_tabu = self.is_about_makespan and modes.is_shop
+        self.economy = (
+            Economy(modes, self.random) if modes.is_coupled and len(modes.choosers) > 0 else None
+        )
+        self.is_budgeted = (
+            self.is_about_makespan and len(modes.excesses) > 0 and len(modes.choosers) > 0
+        )
         self.costly_nodes = integers(list(network.weights))
         self.weights = vec[float]([float(weight) for weight in network.weights.values()])
         self.population: list[Schedule] = []
-        self.capacity: i64 = (
-            i64(FIRST_POPULATION) if self.tabu is None else i64(FIRST_TABU_POPULATION)
-        )
+        self.capacity = i64(FIRST_TABU_POPULATION) if self.uses_tabu else i64(FIRST_POPULATION)
         self.father: i64 = NONE
         self.children: i64 = 0
         self.stalled: i64 = 0
@@ -81,20 +89,22 @@ class Evolution:
 
     def work(self) -> i64:
         tabu = self.tabu
-        return self.own_work + self.scheduler.work + (i64(0) if tabu is None else tabu.work)
+        economy = self.economy
+        work = self.own_work + (i64(0) if economy is None else economy.work)
+        return work + self.scheduler.work + (i64(0) if tabu is None else tabu.work)
 
     def run(self, work: i64, bound: i64) -> None:
         """Stops early once the goal, if there is one, meets `bound` within all deadlines."""
         until = self.work() + work
-        tabu = self.tabu
         while self.work() < until and not self.is_finished(bound):
-            if tabu is None:
+            tabu = self.tabu
+            if not self.uses_tabu:
                 self._admit(self._next_child())
-            elif not tabu.is_running():
+            elif tabu is None or not tabu.is_running():
                 child = self._next_child()
                 self._note(child)
-                patience = FIRST_PATIENCE + PATIENCE_PER_CHILD * self.children
-                tabu.begin(child.starts, min(patience, MAX_PATIENCE))
+                if not self.is_finished(bound):
+                    self._begin_tabu(child)
             else:
                 is_on_time = tabu.run(tabu.work + until - self.work())
                 if is_on_time:
@@ -102,6 +112,15 @@ class Evolution:
                 elif not tabu.is_running():
                     self.modes.restore(tabu.best_modes)
                     self._admit(self._judged(tabu.best))
+
+    def _begin_tabu(self, child: Schedule) -> None:
+        tabu = self.tabu
+        if tabu is None:
+            tabu = self.tabu = TabuSearch(self.modes, self.random)
+            self._demand_better(self.best or child)
+        tabu.begin(
+            child.starts, min(FIRST_PATIENCE + PATIENCE_PER_CHILD * self.children, MAX_PATIENCE)
+        )
 
     def is_finished(self, bound: i64) -> bool:
         best = self.best
@@ -126,6 +145,7 @@ class Evolution:
 
     def _next_child(self) -> Schedule:
         scheduler = self.scheduler
+        economy = self.economy
         count = len(self.population)
         self.own_work += 8 * self.network.size
         if count < self.capacity:
@@ -134,7 +154,9 @@ class Evolution:
                 self._prioritise_by_cost()
             else:
                 self._prioritise()
-            if self.is_flexible:
+            if economy is not None and self.is_budgeted:
+                economy.start_afresh()
+            elif self.is_flexible:
                 self._dispatch()
         else:
             self.father = self.random.below(count)
@@ -142,25 +164,36 @@ class Evolution:
             rival = self._other_than(self.father)
             mother = rival if rival.beats(mother) else mother
             father = self.population[self.father]
-            is_varied = self.is_flexible if self.tabu is None else self.modes.has_setups
-            odds = i64(VARIATIONS_PER_CROSSING) if self.tabu is None else i64(1)
+            is_varied = self.modes.has_setups if self.uses_tabu else self.is_flexible
+            odds = i64(1) if self.uses_tabu or self.is_budgeted else i64(VARIATIONS_PER_CROSSING)
             if is_varied and self.random.below(odds + 1) > 0:
                 self.modes.restore(father.modes)
                 self.own_work += vary(self.modes, father.starts, scheduler.keys, self.random)
-            elif self.tabu is not None:
+            elif self.uses_tabu:
                 self._blend(father, mother)
             else:
                 self._cross(father, mother)
+            if economy is not None and len(father.spans) > 0:
+                economy.follow(father.spans)
+                for _step in range(self.random.below(MAX_LIGHTENED + 1)):
+                    economy.lighten()
         if self.suggestion:
             for mode in self.suggestion:
                 self.modes.choose(mode)
             self.suggestion = []
-        self.own_work += self.modes.repair(self.random)
+        if economy is not None:
+            economy.repair()
         self.children += 1
         scheduler.schedule()
-        if self.is_about_makespan and (self.tabu is None or self.father == NONE):
+        if self.is_about_makespan and (not self.uses_tabu or self.father == NONE):
             scheduler.justify()
-        return self._judged(scheduler.starts)
+        child = self._judged(scheduler.starts)
+        if self.is_budgeted:
+            child.spans = scheduler.late_starts[:]
+            for node in range(self.network.size):
+                slack = child.spans[node] - child.starts[node]
+                child.spans[node] = (self.network.durations[node] + slack) * i64(slack > 0)
+        return child
 
     def _other_than(self, member: i64) -> Schedule:
         count = len(self.population)

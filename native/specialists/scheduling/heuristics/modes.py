@@ -181,14 +181,16 @@ class Modes:
 
     def mutate(self, random: Random) -> None:
         """Give a random node another mode, and change those that then clash with it."""
-        mode = self._other_mode(self.choosers[random.below(len(self.choosers))], random)
+        mode = self.any_other(random)
         self.choose(mode)
         if self.is_coupled:
             for rival in self.clashes[mode]:
                 if self.current[self.nodes[rival]] == rival:
                     self._make_way(self.nodes[rival], mode, random)
 
-    def _other_mode(self, node: i64, random: Random) -> i64:
+    def any_other(self, random: Random) -> i64:
+        """A mode that is not current."""
+        node = self.choosers[random.below(len(self.choosers))]
         first = self.firsts[node]
         count = self.firsts[node + 1] - first
         return first + (self.current[node] - first + 1 + random.below(count - 1)) % count
@@ -202,19 +204,6 @@ class Modes:
             if kept not in self.clashes[mode]:
                 self.choose(mode)
                 return
-
-    def repair(self, random: Random) -> i64:
-        """Try random changes, and keep those that lessen the violation. Return the work."""
-        steps: i64 = 0
-        while self.violation > 0 and steps < 4 * len(self.choosers):
-            steps += 1
-            node = self.choosers[random.below(len(self.choosers))]
-            old = self.current[node]
-            violation = self.violation
-            self.choose(self._other_mode(node, random))
-            if self.violation >= violation:
-                self.choose(old)
-        return 30 * steps
 
 
 def only_modes(network: TemporalNetwork) -> Modes:

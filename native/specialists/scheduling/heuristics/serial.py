@@ -79,6 +79,8 @@ class SerialScheduler:
         self.keys = filled(network.size, 0)
         self.order = indices(network.size)
         self.starts = filled(network.size, 0)
+        self.late_starts = filled(network.size, 0)
+        """Those of the last backward pass."""
         self.mirrored_releases = filled(network.size, 0)
         self.pinned = vec[i64]([node for node in self.order if network.pinned[node]])
         # Segment `k` lasts from `times[k]` to `times[k + 1]`; `free` has its words.
@@ -103,6 +105,8 @@ class SerialScheduler:
             releases[goal] = max(releases[goal], -self.starts[goal] - network.durations[goal])
         self._turn_round()
         self._pass(network.backward, releases)
+        for node in range(network.size if self.modes.is_coupled else i64(0)):
+            self.late_starts[node] = -self.starts[node] - network.durations[node]
         self._turn_round()
         self.schedule()
 

@@ -6,6 +6,7 @@ from librt.vecs import vec
 from mypy_extensions import i64
 
 from unanim.native.kernel.literals import NONE
+from unanim.native.specialists.scheduling.lists.reading.circuits import SetupCircuit
 from unanim.native.support.buffers import filled
 from unanim.native.support.changeovers import KindTable
 from unanim.native.support.periods import FAR, Periods
@@ -81,6 +82,19 @@ class Arc:
         self.target_point = target_slot % POINTS
         self.source_lags = source_lags
         self.target_lags = target_lags
+        self.source_clock: Periods | None = None
+        self.target_clock: Periods | None = None
+        """With these, each end counts in its own working time."""
+        self.clock_lag: i64 = 0
+
+    def earliest(self, time: i64, source_option: i64, target_option: i64) -> i64:
+        """That of the target's slot, if the source's is at this time."""
+        time += self.source_lags[source_option]
+        source_clock = self.source_clock
+        target_clock = self.target_clock
+        if source_clock is not None and target_clock is not None:
+            time = target_clock.units_before(source_clock.time_of(time) + self.clock_lag)
+        return time + self.target_lags[target_option]
 
 
 @final
@@ -130,12 +144,25 @@ class Sequence:
 
 
 @final
+class Goal:
+    """A term of the objective: the latest of some times, or else a floor."""
+
+    def __init__(self, weight: float, floor: int) -> None:
+        self.weight = weight
+        self.floor = floor
+        self.ends: list[tuple[int, list[int]]] = []
+        """Each is a slot, with an offset for each option of its activity."""
+
+
+@final
 class Plant:
     def __init__(self) -> None:
         self.activities = vec[Activity]()
         self.resources = vec[Resource]()
         self.uses = vec[Use]()
         self.sequences: list[Sequence] = []
+        self.goals: list[Goal] = []
+        self.circuits: list[SetupCircuit] = []
         self.slots: dict[int, int] = {}
         """The slot that each variable of a time stands for."""
         self.setups: dict[int, int] = {}

@@ -9,6 +9,7 @@ from mypy_extensions import i64
 from unanim.native.kernel.literals import NONE
 from unanim.native.specialists.scheduling.lists.activities import (
     END,
+    INACTIVE,
     POINTS,
     START,
     Activity,
@@ -64,6 +65,13 @@ class Precedence:
                 if ranks[number] < ranks[arc.target] and not activities[arc.target].is_pinned:
                     head = self.heads[number] + usual_lag(plant, arc)
                     self.heads[arc.target] = max(self.heads[arc.target], min(head, 1 << 40))
+        self.has_cycles = any(len(each.releases) > 0 for each in activities) or any(
+            ranks[arc.target] < ranks[arc.source] or INACTIVE >> 1 < usual_lag(plant, arc) < 0
+            for each in activities
+            for arc in each.outgoing
+            if not (each.is_pinned or activities[arc.target].is_pinned)
+        )
+        """Whether there is blocking or a maximum delay, so that many orders have no schedule."""
         self.job_of = filled(size, NONE)
         self.job_count: i64 = 0
         for number in self.base:

@@ -83,10 +83,10 @@ class Rules:
         for place, number in enumerate(sorted(range(size), key=lambda each: int(latest[each]))):
             if job_of[number] != NONE:
                 keys[number] = float(ranks[job_of[number]] * size + place)
-        return self._listed(keys)
+        return self.listed(keys)
 
     def by_latest_starts(self) -> Recipe:
-        return self._listed([float(latest) for latest in self.urgency.latest])
+        return self.listed([float(latest) for latest in self.urgency.latest])
 
     def following(self, values: dict[int, int]) -> Recipe:
         """As near as it can be to a hint or a solution."""
@@ -94,7 +94,7 @@ class Rules:
         keys = [
             float(values.get(each.start, urgency.latest[each.number])) for each in self.activities
         ]
-        recipe = self._listed(keys)
+        recipe = self.listed(keys)
         for activity in self.activities:
             number = activity.number
             matching = [each.place for each in activity.options if _agrees(each, values)]
@@ -104,7 +104,7 @@ class Rules:
                 recipe.waits[number] = values[activity.start]
         return recipe
 
-    def _listed(self, keys: list[float]) -> Recipe:
+    def listed(self, keys: list[float]) -> Recipe:
         """Each activity waits for its ideal time."""
         recipe = Recipe(len(keys))
         recipe.order = self.precedence.sorted(keys, self.has_stock)

@@ -1,8 +1,8 @@
-"""Simulated annealing on recipes, in rounds that move either whole jobs or single activities."""
+"""Dispatch rules, and the steps of simulated annealing on recipes."""
 
-import math
 from typing import Final, final
 
+from librt.vecs import vec
 from mypy_extensions import i64
 
 from unanim.native.settings import Settings
@@ -11,20 +11,13 @@ from unanim.native.specialists.scheduling.lists.appraisal import Appraisal
 from unanim.native.specialists.scheduling.lists.moves import Moves
 from unanim.native.specialists.scheduling.lists.placing.serial import Recipe, Serial
 from unanim.native.specialists.scheduling.lists.precedence import Precedence
-from unanim.native.specialists.scheduling.lists.rules import RULE_COUNT, Rules
+from unanim.native.specialists.scheduling.lists.rules import REACH, RULE_COUNT, Rules
+from unanim.native.specialists.scheduling.lists.thermostat import Thermostat
 from unanim.native.specialists.scheduling.lists.urgency import Urgency
-from unanim.native.support.buffers import floats
 from unanim.native.support.periods import FAR
 from unanim.native.support.randomness import Random
 
-FIRST_RATE: Final = 0.08
-LAST_RATE: Final = 0.003
-"""The share of the rises in cost that a round accepts falls from the first to the last."""
-GROWTH: Final = 2.0
-IDLE_GROWTH: Final = 1.4
-FIRST_MOVES: Final = 300
-ADAPTATION: Final = 0.3
-"""How fast the temperature follows the wanted share of accepted rises."""
+MENDING_RATE: Final = 0.05
 THRIFTS: Final = [2, 4, 8, 16]
 VARIANTS: Final = len(THRIFTS) + 4
 
@@ -40,6 +33,9 @@ class Outcome:
         self.violation = violation
         self.objective = objective
 
+    def starts(self) -> vec[i64]:
+        return vec[i64]([self.times[slot] for slot in range(START, len(self.times), POINTS)])
+
     def is_beaten_by(self, violation: float, objective: i64) -> bool:
         return violation < self.violation or (
             violation == self.violation and objective < self.objective
@@ -48,10 +44,7 @@ class Outcome:
 
 @final
 class ListSearch:
-    """Dispatch rules come first. Then each round cools from the best recipe of its sort.
-
-    A sort of round that finds a new best schedule gets twice the moves next time.
-    """
+    """Its moves are of whole jobs or of single activities. It keeps the best schedule."""
 
     def __init__(self, plant: Plant, appraisal: Appraisal, settings: Settings) -> None:
         self.settings = settings
@@ -67,15 +60,9 @@ class ListSearch:
         self.length = 1.0
         self.best: Outcome | None = None
         self.best_of_jobs: Outcome | None = None
-        self.round_start: Outcome | None = None
         self.moves_jobs = False
-        self.lengths = floats(2, float(FIRST_MOVES))
-        """The moves in the next round, for activities and for jobs."""
-        self.left: i64 = 0
-        self.rate = 0.0
-        self.cooling = 1.0
-        self.temperatures = floats(4, 0.0)
-        """For each sort of round: that of the objective, and that of the violation."""
+        self.mending = Thermostat(self.random, MENDING_RATE, MENDING_RATE)
+        """That of the violation, while there is one."""
         self.violation = 0.0
         self.objective: i64 = 0
         self.stale: i64 = 0
@@ -92,33 +79,31 @@ class ListSearch:
     def can_move(self) -> bool:
         return self.moves.free < self.moves.size
 
-    def run(self, work: i64) -> None:
-        """It stops early at its first schedule."""
-        limit = self.work() + work
-        is_first = self.best is None
-        while self.work() < limit and not (is_first and self.best is not None):
-            if self.is_dispatching():
-                self._dispatch()
-            elif self.left == 0:
-                self._start_round()
-            else:
-                self._try_move()
-
     def adopt(self, values: dict[int, int]) -> None:
         """Go on from a hint or another worker's solution, if that gives a better recipe."""
-        best = self.best
         kept = self.moves.recipe
-        for reach in [i64(0), kept.reach or i64(self.moves.size)]:
+        for reach in [i64(0), i64(REACH)]:
             recipe = self.rules.following(values)
-            recipe.reach = min(reach, recipe.reach)
+            recipe.reach = reach
             self._start_from(recipe, False)
-        if self.best is not best:
-            self.left = 0
-            self.moves_jobs = True
-        elif self.left > 0:
+        if self.precedence.has_cycles:
+            activities = self.serial.activities
+            starts = vec[i64]([values.get(each.start, -FAR >> 1) for each in activities])
+            self.repeat(starts, self.serial.chosen)
+        if not self.is_dispatching():
             self._start_from(kept, self.moves_jobs)
 
-    def _dispatch(self) -> None:
+    def repeat(self, starts: vec[i64], chosen: vec[i64]) -> None:
+        """Judge a schedule from elsewhere. What it breaks here makes activities start later."""
+        size = self.moves.size
+        recipe = self.rules.listed([float(starts[number]) for number in range(size)])
+        recipe.options = chosen[:size]
+        recipe.reach = 0
+        for number in range(size if self.precedence.has_cycles else i64(0)):
+            recipe.waits[number] = max(recipe.waits[number], starts[number])
+        self._start_from(recipe, False)
+
+    def dispatch(self) -> None:
         rules = self.rules
         variant = self.tried - RULE_COUNT
         known = self.best_of_jobs
@@ -150,39 +135,30 @@ class ListSearch:
         self._appraise()
         self._keep(lists_jobs, False)
 
-    def _start_round(self) -> None:
+    def begin(self, moves_jobs: bool) -> None:
+        """Go on from the best recipe that suits this sort of move."""
         best = self.best
-        assert best is not None
-        if self.round_start is not None:
-            self.lengths[i64(self.moves_jobs)] *= (
-                GROWTH if best is not self.round_start else IDLE_GROWTH
-            )
-        self.round_start = best
         of_jobs = self.best_of_jobs
-        self.moves_jobs = not self.moves_jobs and self.precedence.job_count > 1
-        if self.moves_jobs and of_jobs is not None:
+        assert best is not None and of_jobs is not None
+        self.moves_jobs = moves_jobs
+        if moves_jobs:
             self._start_from(of_jobs.recipe.copy(), True)
-        else:
-            self._start_from(self._by_starts(best), False)
-            if self.violation > best.violation or self.objective > best.objective:
-                self._start_from(best.recipe.copy(), False)
-        self.left = i64(self.lengths[i64(self.moves_jobs)])
-        self.rate = FIRST_RATE
-        self.cooling = (LAST_RATE / self.rate) ** (1.0 / float(self.left))
+            return
+        self._start_from(self._by_starts(best, of_jobs.recipe.reach), False)
+        if self.violation > best.violation or self.objective > best.objective:
+            self._start_from(best.recipe.copy(), False)
 
-    def _by_starts(self, outcome: Outcome) -> Recipe:
-        recipe = outcome.recipe.copy()
-        times = outcome.times
-        keys = [float(times[POINTS * number + START]) for number in range(len(recipe.order))]
-        recipe.order = self.precedence.sorted(keys, self.rules.has_stock)
+    def _by_starts(self, outcome: Outcome, reach: i64) -> Recipe:
+        recipe = self.rules.listed([float(start) for start in outcome.starts()])
         recipe.options = outcome.chosen[:]
-        self.own_work += 100 * len(keys)
+        recipe.reach = reach
+        recipe.thrift = outcome.recipe.thrift
+        for number in self.moves.waiters:
+            recipe.waits[number] = outcome.recipe.waits[number]
         return recipe
 
-    def _try_move(self) -> None:
+    def try_move(self, thermostat: Thermostat) -> None:
         moves = self.moves
-        self.left -= 1
-        self.rate *= self.cooling
         self.own_work += 50
         if self.moves_jobs:
             moves.move_job()
@@ -196,10 +172,10 @@ class ListSearch:
         objective = self.objective
         self._appraise()
         if self.violation == violation:
-            is_kept = self._accepts(float(self.objective - objective), 0)
+            is_kept = thermostat.accepts(float(self.objective - objective))
         else:
             is_kept = self.violation < violation or (
-                violation > 0.0 and self._accepts(self.violation - violation, 1)
+                violation > 0.0 and self.mending.accepts(self.violation - violation)
             )
         if is_kept:
             self._keep(self.moves_jobs, not self.moves_jobs)
@@ -210,16 +186,9 @@ class ListSearch:
             self.appraisal.undo()
             moves.undo()
 
-    def _accepts(self, rise: float, measure: i64) -> bool:
-        """The temperature adapts so that about the wanted share of the rises is accepted."""
-        if rise <= 0.0:
-            return True
-        place = 2 * i64(self.moves_jobs) + measure
-        temperature = self.temperatures[place] or 0.05 * rise
-        is_accepted = rise < -temperature * math.log(1.0 - self.random.fraction())
-        change = ADAPTATION * (self.rate - float(is_accepted))
-        self.temperatures[place] = temperature * math.exp(change)
-        return is_accepted
+    def outcome(self) -> Outcome:
+        self.own_work += 3 * self.moves.size
+        return Outcome(self.moves.recipe, self.serial, self.violation, self.objective)
 
     def _appraise(self) -> None:
         serial = self.serial
@@ -239,8 +208,7 @@ class ListSearch:
             of_jobs is None or of_jobs.is_beaten_by(self.violation, self.objective)
         )
         if is_best or is_best_of_jobs:
-            outcome = Outcome(moves.recipe, self.serial, self.violation, self.objective)
-            self.own_work += 3 * moves.size
+            outcome = self.outcome()
             if is_best:
                 self.best = outcome
             if is_best_of_jobs:

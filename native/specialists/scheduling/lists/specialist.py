@@ -10,8 +10,10 @@ from unanim.native.specialists.scheduling.lists.activities import POINTS, START
 from unanim.native.specialists.scheduling.lists.appraisal import appraisal_of
 from unanim.native.specialists.scheduling.lists.reading.plant import is_placed, read_plant
 from unanim.native.specialists.scheduling.lists.search import ListSearch, Outcome
+from unanim.native.specialists.scheduling.rounds import Rounds
+from unanim.native.specialists.scheduling.shapes import suits_orders
 from unanim.native.workers.incumbent import Incumbent
-from unanim.native.workers.roles import EXPERT, LOCAL
+from unanim.native.workers.roles import EXPERT
 from unanim.native.workers.worker import Specialist
 
 WORK_PER_VARIABLE: Final = 400
@@ -27,17 +29,18 @@ WORK_PER_CHECK: Final = 12
 
 @final
 class ListScheduler(Specialist):
-    """If it `leads`, no other heuristic knows all the resources or the objective."""
+    """Unless it `is_needed` for certain, it first checks that the tasks suit it.
 
-    def __init__(self, problem: Problem, settings: Settings, tasks: int, leads: bool) -> None:
-        patience = min(PATIENCE * tasks * tasks, MAX_PATIENCE)
-        super().__init__(
-            "list scheduling", EXPERT if leads else LOCAL, patience if leads else patience >> 4
-        )
+    That check waits for the other openings, in which most easy shops are solved.
+    """
+
+    def __init__(self, problem: Problem, settings: Settings, tasks: int, is_needed: bool) -> None:
+        super().__init__("list scheduling", EXPERT, min(PATIENCE * tasks * tasks, MAX_PATIENCE))
         self.problem = problem
         self.settings = settings
-        self.is_opening = leads
-        self.search: ListSearch | None = None
+        self.is_needed = is_needed
+        self.is_opening = is_needed
+        self.rounds: Rounds | None = None
         self.seen: Outcome | None = None
         self.offered: Outcome | None = None
         self.offer_due: i64 = 0
@@ -46,22 +49,25 @@ class ListScheduler(Specialist):
         """Whether the engine took its last schedule as it was."""
 
     def covered_rows(self) -> list[object]:
-        return [row for row in self.problem.rows if is_placed(row)]
+        return [row for row in self.problem.rows if is_placed(row)] if self.is_needed else []
 
     def step(self, incumbent: Incumbent, work: i64) -> None:
-        search = self.search or self._read()
-        if search is None:
+        rounds = self.rounds or self._read()
+        if rounds is None:
             self.is_retired = True
             return
-        before = search.work() if self.search is not None else i64(0)
-        if self.search is None and self.settings.hint:
-            search.adopt(self.settings.hint)
-        self.search = search
+        search = rounds.lists
+        before = rounds.work() if self.rounds is not None else i64(0)
+        if self.rounds is None:
+            self.is_opening = True
+            if self.settings.hint:
+                search.adopt(self.settings.hint)
+        self.rounds = rounds
         if incumbent.solution is not None and incumbent.improvements > self.improvements:
             search.adopt(dict(enumerate(incumbent.solution)))
             self.spent += 20 * len(incumbent.solution)
-        search.run(work)
-        self.spent += search.work() - before
+        rounds.run(work)
+        self.spent += rounds.work() - before
         best = search.best
         if best is not self.seen and self.is_trusted:
             self.note_progress()
@@ -78,7 +84,9 @@ class ListScheduler(Specialist):
             search.is_dispatching() or (is_gaining and is_feasible)
         )
 
-    def _read(self) -> ListSearch | None:
+    def _read(self) -> Rounds | None:
+        if not (self.is_needed or suits_orders(self.problem)):
+            return None
         self.spent += WORK_PER_VARIABLE * len(self.problem.lower)
         found = read_plant(self.problem, self.settings)
         appraisal = None if found is None else appraisal_of(found[0], found[1], self.settings)
@@ -86,7 +94,7 @@ class ListScheduler(Specialist):
             self.settings.log("list scheduling does not run: it cannot read the tasks")
             return None
         search = ListSearch(found[0], appraisal, self.settings)
-        return search if search.can_move() else None
+        return Rounds(search) if search.can_move() else None
 
     def _offer(self, incumbent: Incumbent, search: ListSearch, outcome: Outcome) -> None:
         """If other constraints rule out its times, keep only its options and its order."""
@@ -97,6 +105,9 @@ class ListScheduler(Specialist):
             for at in range(0, len(values), 2):
                 options[values[at]] = values[at + 1]
             starts[activity.start] = outcome.times[POINTS * activity.number + START]
+        for circuit in search.precedence.plant.circuits:
+            present = [each for each in circuit.members if _holds(each.present, options)]
+            options |= circuit.values(sorted(present, key=lambda each: starts[each.start]))
         graph = search.appraisal.graph
         is_priced = all(graph.costs[variable] != 0 for variable in self.problem.objective)
         if is_priced and outcome.objective >= incumbent.objective:
@@ -106,3 +117,7 @@ class ListScheduler(Specialist):
         if not self.is_trusted:
             incumbent.offer(options, sorted(starts, key=starts.__getitem__))
         self.offer_due = self.spent + WORK_PER_CHECK * (incumbent.offer_work - before)
+
+
+def _holds(literal: int, values: dict[int, int]) -> bool:
+    return values.get(max(literal, ~literal), int(literal >= 0)) == int(literal >= 0)

@@ -169,9 +169,9 @@ class Serial:
         self.cause = NONE
         for arc in activity.incoming:
             if self.positions[arc.source] != NONE:
-                lag = arc.source_lags[self.chosen[arc.source]] + arc.target_lags[option.place]
-                time = self.times[arc.source_slot] + lag
-                if time > ready[arc.target_point] and lag > INACTIVE >> 1:
+                time = self.times[arc.source_slot]
+                time = arc.earliest(time, self.chosen[arc.source], option.place)
+                if time > ready[arc.target_point] and time > INACTIVE >> 1:
                     ready[arc.target_point] = time
                     self.cause = arc.source
         self.fitter.work += 4 * len(activity.incoming)
@@ -243,12 +243,10 @@ class Serial:
         number = activity.number
         for arc in activity.outgoing:
             if self.positions[arc.target] != NONE:
-                lag = (
-                    arc.source_lags[self.chosen[number]] + arc.target_lags[self.chosen[arc.target]]
-                )
-                excess = self.times[arc.source_slot] + lag - self.times[arc.target_slot]
-                is_broken = excess > 0 and lag > INACTIVE >> 1
-                if is_broken and self._push(arc.target, number, excess, may_push):
+                time = self.times[arc.source_slot]
+                time = arc.earliest(time, self.chosen[number], self.chosen[arc.target])
+                excess = time - self.times[arc.target_slot]
+                if excess > 0 and self._push(arc.target, number, excess, may_push):
                     return
         for use in activity.releases:
             booking = use.number

@@ -6,6 +6,7 @@ from librt.vecs import append
 
 from unanim.native.kernel.literals import NONE
 from unanim.native.problem import AT_MOST, EQUAL, Linear
+from unanim.native.rows.base import Row
 from unanim.native.specialists.scheduling.lists.activities import (
     BEGIN,
     END,
@@ -14,7 +15,8 @@ from unanim.native.specialists.scheduling.lists.activities import (
     START,
     Arc,
 )
-from unanim.native.specialists.scheduling.lists.reading.times import Form, Side, Times
+from unanim.native.specialists.scheduling.lists.reading.clocks import clocks_of
+from unanim.native.specialists.scheduling.lists.reading.times import MAX_LAG, Form, Side, Times
 from unanim.native.support.buffers import integers
 
 
@@ -29,6 +31,9 @@ class ArcReader:
         """The rows that placing the activities does not see to."""
         self.open_variables: list[int] = []
         """Likewise, the defined variables whose bounds it does not keep."""
+        self.covered: set[Row] = set()
+        """The rows that only serve to define an arc."""
+        self._clocks = clocks_of(self.problem)
         self._clauses: dict[int, list[list[int]]] = {}
 
     def read(self) -> None:
@@ -65,6 +70,8 @@ class ArcReader:
             return False
         guard = row.guard
         is_plain = self.problem.is_true(guard)
+        if is_plain and row.relation == AT_MOST and self._clocks and self._read_clocked(row):
+            return True
         conditions: list[list[int]] = [[]]
         if not is_plain and max(guard, ~guard) in self.tasks.owners:
             conditions = [[guard]]
@@ -77,6 +84,36 @@ class ArcReader:
                 terms = [(variable, sign * coefficient) for variable, coefficient in row.terms()]
                 is_covered = self._read_sum(terms, -sign * row.bound, needed) and is_covered
         return is_covered
+
+    def _read_clocked(self, row: Linear) -> bool:
+        """Read a precedence between two activities that each have a clock of their own."""
+        clocks = {
+            weight: self._clocks[each] for each, weight in row.terms() if each in self._clocks
+        }
+        terms = [term for term in row.terms() if term[0] not in self._clocks]
+        if set(clocks) != {1, -1} or len(terms) + 2 != len(row.variables):
+            return False
+        rest = self.times.form_of([*terms, (clocks[1].time, -1), (clocks[-1].time, 1)], -row.bound)
+        sides = [side for sign in [1, -1] for side in self.times.time_of([clocks[sign].time]) or []]
+        if rest is None or rest.terms or abs(rest.constant) > MAX_LAG or len(sides) != 2:
+            return False
+        source, target = sides
+        if NONE in (source.slot(1), target.slot(1)) or source.activity == target.activity:
+            return False
+        entering = integers([-offset for offset in target.offsets])
+        arc = Arc(source.slot(1), target.slot(1), integers(source.offsets), entering)
+        arc.source_clock = clocks[1].periods
+        arc.target_clock = clocks[-1].periods
+        arc.clock_lag = rest.constant
+        self._add(arc)
+        self.covered.update(clocks[1].rows + clocks[-1].rows)
+        return True
+
+    def _add(self, arc: Arc) -> None:
+        before = self.activities[arc.source]
+        after = self.activities[arc.target]
+        before.outgoing = append(before.outgoing, arc)
+        after.incoming = append(after.incoming, arc)
 
     def _read_sum(self, terms: list[tuple[int, int]], constant: int, needed: list[int]) -> bool:
         """The sum is at most 0 if all the needed literals are true."""
@@ -168,8 +205,5 @@ class ArcReader:
         arc = Arc(source.slot(1), target.slot(-1), lags[0], lags[1])
         is_forward = arc.target_point != END and max(source.offsets) + max(target.offsets) >= 0
         if is_exact or is_forward:
-            before = self.activities[source.activity]
-            after = self.activities[target.activity]
-            before.outgoing = append(before.outgoing, arc)
-            after.incoming = append(after.incoming, arc)
+            self._add(arc)
         return is_exact

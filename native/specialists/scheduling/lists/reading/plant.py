@@ -5,6 +5,7 @@ from unanim.native.rows.resources import Calendar, Changeovers, Reservoir, TaskR
 from unanim.native.settings import Settings
 from unanim.native.specialists.scheduling.lists.activities import Plant
 from unanim.native.specialists.scheduling.lists.reading.arcs import ArcReader
+from unanim.native.specialists.scheduling.lists.reading.goals import GoalReader
 from unanim.native.specialists.scheduling.lists.reading.tasks import Tasks
 from unanim.native.specialists.scheduling.lists.reading.times import Times
 from unanim.native.specialists.scheduling.lists.reading.uses import UseReader
@@ -28,14 +29,28 @@ def read_plant(problem: Problem, settings: Settings) -> tuple[Plant, Problem] | 
     UseReader(times).read()
     arcs = ArcReader(times)
     arcs.read()
+    GoalReader(times).read()
 
     rest = problem.with_bounds(tasks.problem.lower, tasks.problem.upper)
-    rest.rows = [row for row in problem.rows if not is_placed(row)]
-    rest.linears = [row for row in arcs.others if not _is_about_one_activity(tasks, row.scope())]
+    derived = {variable for circuit in tasks.plant.circuits for variable in circuit.derived}
+
+    def is_left(scope: list[int]) -> bool:
+        return derived.isdisjoint(scope) and not _is_about_one_activity(tasks, scope)
+
+    rest.rows = [
+        row
+        for row in problem.rows
+        if not (is_placed(row) or row in arcs.covered) and derived.isdisjoint(row.scope())
+    ]
+    rest.linears = [row for row in arcs.others if is_left(row.scope())]
+    rest.clauses = [each for each in problem.clauses if is_left([max(it, ~it) for it in each])]
+    # What was only about the circuits is seen to, and must not count as broken.
+    loose = {
+        each for row in arcs.others if not derived.isdisjoint(row.scope()) for each in row.scope()
+    }
+    loose = {each for each in loose if each >= problem.declared and not times.is_known(each)}
     rest.clauses = [
-        clause
-        for clause in problem.clauses
-        if not _is_about_one_activity(tasks, [max(literal, ~literal) for literal in clause])
+        each for each in rest.clauses if loose.isdisjoint([max(it, ~it) for it in each])
     ]
     mentioned = {*problem.objective, *arcs.open_variables}
     for scope in rest.index.occurrences().scopes:

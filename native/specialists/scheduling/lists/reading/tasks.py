@@ -17,6 +17,7 @@ from unanim.native.specialists.scheduling.lists.activities import (
     Option,
     Plant,
 )
+from unanim.native.specialists.scheduling.lists.reading.circuits import setup_circuits
 
 
 @final
@@ -69,6 +70,10 @@ class Tasks:
                         slots.setdefault(other, POINTS * activity + point)
                     if calendar.waits and not self.problem.is_fixed(calendar.works[task]):
                         self.plant.setups[calendar.works[task]] = activity
+        self.plant.circuits = setup_circuits(self.problem)
+        for circuit in self.plant.circuits:
+            for member in circuit.members:
+                slots.setdefault(member.begin, POINTS * self.add(member.start) + BEGIN)
         # What these take of a resource lasts as long as their times say, whatever their option.
         stretchy = {slot // POINTS for slot in slots.values() if slot % POINTS != START}
         for row in index.rows_of(TaskRow):

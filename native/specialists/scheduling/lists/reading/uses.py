@@ -24,6 +24,7 @@ from unanim.native.specialists.scheduling.lists.activities import (
     Sequence,
     Use,
 )
+from unanim.native.specialists.scheduling.lists.reading.circuits import SetupCircuit
 from unanim.native.specialists.scheduling.lists.reading.times import Side, Times
 from unanim.native.specialists.scheduling.resources import capacity_of
 from unanim.native.support.changeovers import KindTable
@@ -46,6 +47,8 @@ class UseReader:
             self._read_resource(row)
         for sequence in index.rows_of(Changeovers):
             self._read_sequence(sequence)
+        for circuit in self.plant.circuits:
+            self._read_circuit(circuit)
         for stock in index.rows_of(Reservoir):
             self._read_stock(stock, 1, stock.most)
             self._read_stock(stock, -1, -stock.least)
@@ -169,6 +172,8 @@ class UseReader:
             if sequence.activities[task] != NONE:
                 for option in self._options(sequence.activities[task], row.present[task]):
                     machine = self._set_up(option, row.kinds[task]) or machine
+        if machine is None and is_of_setups:
+            machine = self._lone_machine(row, sequence)
         if machine is None:
             plant.sequences.append(sequence)
             return
@@ -176,6 +181,41 @@ class UseReader:
         machine.has_working_setups = True
         machine.first_kind = first_kind
         machine.first_setup = row.first
+
+    def _lone_machine(self, row: Changeovers, sequence: Sequence) -> Resource | None:
+        """A machine with one task has no row against overlaps, but its set-up still counts."""
+        tasks = [task for task in range(len(row.starts)) if sequence.activities[task] != NONE]
+        if len(tasks) != 1:
+            return None
+        machine = self._add_resource(1)
+        machine.is_machine = True
+        plant = self.plant
+        activity = sequence.activities[tasks[0]]
+        for option in self._options(activity, row.present[tasks[0]]):
+            use = Use(len(plant.uses), activity, len(plant.resources) - 1, 1)
+            use.is_machine = True
+            use.first_point = BEGIN
+            use.last_point = END
+            plant.uses = append(plant.uses, use)
+            option.uses = append(option.uses, use)
+            self._set_up(option, row.kinds[tasks[0]])
+        return machine
+
+    def _read_circuit(self, circuit: SetupCircuit) -> None:
+        """Its machine is the one that its members hold from their starts."""
+        always = Periods([-(FAR >> 2)], [FAR >> 1])
+        table = KindTable(circuit.table())
+        for member in circuit.members:
+            for option in self._options(self.tasks.activity_of(member.start), member.present):
+                held = [use for use in option.uses if use.is_machine and use.first_point == START]
+                if held:
+                    held[0].first_point = BEGIN
+                    option.setup_periods = always
+                    machine = self._set_up(option, member.node)
+                    if machine is not None:
+                        machine.setups = table
+                        machine.has_working_setups = True
+                        machine.first_kind = circuit.depot
 
     def _set_up(self, option: Option, kind: int) -> Resource | None:
         """The machine that an option holds from the start of its set-up to its end."""
