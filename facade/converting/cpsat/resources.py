@@ -9,12 +9,11 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Any
 
-from unanim.catalogue import logic
 from unanim.catalogue.resources.packing import no_overlap_2d
 from unanim.catalogue.resources.reservoir import reservoir
 from unanim.catalogue.resources.scheduling import cumulative, no_overlap
 from unanim.catalogue.values.extrema import maximum
-from unanim.converting.cpsat.reading import FALSE, TRUE, Reader, Task, conjunction
+from unanim.converting.cpsat.reading import FALSE, TRUE, Reader, Task
 from unanim.expressions.base import BoolExpr, Expr
 
 
@@ -63,24 +62,31 @@ def no_overlap_of(reader: Reader, proto: Any) -> BoolExpr:
 def no_overlap_2d_of(reader: Reader, proto: Any) -> BoolExpr:
     across = list(map(reader.task, proto.x_intervals[:]))
     upwards = list(map(reader.task, proto.y_intervals[:]))
-    boxes = list(zip(across, upwards, strict=True))
-    present = [_both(x.present, y.present) for x, y in boxes]
+    presence = _presence(_both(x.present, y.present) for x, y in zip(across, upwards, strict=True))
     (xs, widths), (ys, heights) = _columns(across), _columns(upwards)
-    parts = [no_overlap_2d.node(xs, ys, widths, heights, **_presence(present))]
-    for flat, box in enumerate(boxes):
-        if vanishing := [side.size == 0 for side in box if side.size.lower <= 0]:
-            clear = [
-                logic.any([~present[other], *_orders(box, boxes[other])])
-                for other in range(len(boxes))
-                if other != flat
-            ]
-            parts.append(logic.implies(present[flat] & logic.any(vanishing), logic.all(clear)))
-    return conjunction(parts)
+    apart = no_overlap_2d.node(xs, ys, widths, heights, **presence)
+    if all(size.lower > 0 for size in widths + heights):
+        return apart
+    (xs, widths), (ys, heights) = _thickened(xs, widths), _thickened(ys, heights)
+    return apart & no_overlap_2d.node(xs, ys, widths, heights, **presence)
 
 
-def _orders(box: tuple[Task, Task], other: tuple[Task, Task]) -> list[BoolExpr]:
-    pairs = [*zip(box, other, strict=True), *zip(other, box, strict=True)]
-    return [first.start + first.size <= second.start for first, second in pairs]
+def _thickened(starts: list[Expr], sizes: list[Expr]) -> tuple[list[Expr], list[Expr]]:
+    """Positive sizes on a finer grid, which overlap just where CP-SAT says that the given ones do.
+
+    Each unit begins with one cell for each interval that may have size 0. Such an interval takes
+    its own cell, and any other begins just after them.
+    """
+    cells = sum(size.lower == 0 for size in sizes)
+    fine_starts, fine_sizes, cell = [], [], 0
+    for start, size in zip(starts, sizes, strict=True):
+        begin, length = (cells + 1) * start + cells, (cells + 1) * size - cells
+        if size.lower == 0:
+            begin, length = begin - (cells - cell) * (size == 0), maximum(length, 1)
+            cell += 1
+        fine_starts.append(begin)
+        fine_sizes.append(length)
+    return fine_starts, fine_sizes
 
 
 def cumulative_of(reader: Reader, proto: Any) -> BoolExpr:
