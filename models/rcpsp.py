@@ -1,5 +1,6 @@
 """Schedule a project's tasks, under precedences and shared resources, to finish soonest."""
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
@@ -15,6 +16,8 @@ from unanim.models.formats.shops import parsed
 from unanim.models.formats.text import Text
 from unanim.models.pictures.drawing import table, timeline
 from unanim.scheduling.gantt import Bar, Chart, Lane, Load
+
+_PSPLIB_MARK = re.compile(r"\*|(jobs|relations).*:", re.IGNORECASE)
 
 
 @dataclass(frozen=True, eq=False)
@@ -125,7 +128,7 @@ def read(path: str | Path) -> Project | GeneralProject:
 
 
 def parse(text: Text) -> ProjectData:
-    if not text.lines[1:] or any(":" in line.text or "*" in line.text for line in text.lines):
+    if not text.lines[1:] or any(_PSPLIB_MARK.search(line.text) for line in text.lines):
         return psplib.parse(text)
     has_lags = any("[" in line.text for line in text.lines)
     return parse_progen(text) if has_lags else parse_patterson(text)

@@ -26,7 +26,7 @@ def parse_flow_shop(text: Text) -> Integers:
 def parse_open_shop(text: Text) -> Integers:
     """A line for each job, or Taillard's blocks of times and machines."""
     header, *body = text.after_title()
-    if len(header.words) == 6:
+    if len(header.words) == 6 or jsplib.has_bare_blocks(header, body):
         routes, durations = jsplib.parse(text)
         for job in np.flatnonzero((np.sort(routes) != np.arange(routes.shape[1])).any(axis=1))[:1]:
             raise body[job - len(routes)].error("a job must list each machine once")

@@ -2,6 +2,7 @@
 
 import re
 from copy import copy
+from dataclasses import replace
 
 import numpy as np
 
@@ -11,6 +12,8 @@ from unanim.models.formats.text import Column, Line, Text, counted, table
 
 _NAME = re.compile(r"\W*instance\W+\w\S*\W*$", re.IGNORECASE)
 _SIZES = re.compile(r"\W*(nb|number)\W+of\W+jobs", re.IGNORECASE)
+_END_OF_JOB = ["-1", "-1"]
+"""It closes each line in the files of Da Col and Teppan whose jobs differ in length."""
 
 
 def instances(text: Text) -> list[Text]:
@@ -35,10 +38,23 @@ def block_title(line: Line) -> str:
     return "".join(re.findall(r"\w+", line.text.lower())[-1:])
 
 
+def has_bare_blocks(header: Line, body: list[Line]) -> bool:
+    """Taillard's blocks with no titles. The routes tell them from jobs that take two lines."""
+    jobs, width = len(body) // 2, len(body[0].words) if body else 0
+    if header.words != [str(jobs), str(width)] or len(body) % 2 or width < 2:
+        return False
+    orders = [sorted(map(str, range(first, first + width))) for first in (0, 1)]
+    return all(sorted(line.words) in orders for line in body[jobs:])
+
+
 def is_uneven(text: Text) -> bool:
     """A last job that alone is short is taken for a file that was cut off."""
     header, *body = text.after_title()
     if len(header.words) != 2 or not body or not all(line.is_numeric for line in body):
+        return False
+    if any(line.words[-2:] == _END_OF_JOB for line in body):
+        return True
+    if has_bare_blocks(header, body):
         return False
     width = 2 * header.integer(header.words[1], "the number of machines", 1, MAX_ITEMS)
     lengths = [len(line.words) for line in body]
@@ -53,7 +69,12 @@ def parse_uneven(text: Text) -> Integers:
     lines = counted(header, body, jobs, "jobs")
     rows: list[list[int]] = []
     for job, line in enumerate(lines):
-        columns = [Column("a machine", 0, width), Column("a duration")] * (len(line.words) // 2)
+        if line.words[2:] and line.words[-2:] == _END_OF_JOB:
+            line = replace(line, text=" ".join(line.words[:-2]))
+        elif lines[0].words[-2:] == _END_OF_JOB:
+            raise line.error("expected operations and then `-1 -1`, as in the first job")
+        steps = (len(line.words) + 1) // 2
+        columns = [Column("a machine", 0, width), Column("a duration")] * steps
         pairs = table([line], "pairs of machine and duration", columns).reshape(-1, 2).tolist()
         rows += [[job, step, *pair] for step, pair in enumerate(pairs)]
         if len(rows) > MAX_ITEMS:
@@ -71,7 +92,7 @@ def parse(text: Text) -> tuple[Integers, Integers]:
     jobs, width = sizes(header)
 
     machine, duration = Column("a machine", 0, width), Column("a duration")
-    if in_blocks:
+    if in_blocks or has_bare_blocks(header, body):
         rows = [line for line in body if block_title(line) not in ("times", "machines")]
         lines = counted(header, rows, 2 * jobs, "lines of times and machines")
         durations = table(lines[:jobs], "one per machine", [duration] * width)

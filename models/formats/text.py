@@ -21,6 +21,8 @@ PLAIN_DIGITS = 18
 _NOT_TEXT = "this is not UTF-8 text; unpack it or save it as UTF-8"
 _COMMENT = re.compile(r"#.*|^```\w*$", re.MULTILINE)
 """Or the fence around a block that was copied from Markdown."""
+_FAILED_CELL = re.compile(r"^[^#\n]*(#(?:N/A|NAME\?|(?:DIV/0|NULL|NUM|REF|VALUE)!))", re.MULTILINE)
+"""What a spreadsheet saves for a formula that failed. As a comment, it would hide its line."""
 _WORD = re.compile(r'[^\s,;"]')
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}\.000")
 _NUMBER = re.compile(r"[-+]?(\d+(\.\d*)?|\.\d+)([eE][-+]?\d{1,3})?")
@@ -103,9 +105,13 @@ class Text:
     """A file's lines. Words are separated by white space, commas or semicolons."""
 
     def __init__(self, source: str, content: str) -> None:
+        def line_at(place: int) -> Line:
+            return Line(source, content.count("\n", 0, place) + 1, "")
+
         if "\0" in content:
-            line = Line(source, content.count("\n", 0, content.index("\0")) + 1, "")
-            raise line.error(_NOT_TEXT)
+            raise line_at(content.index("\0")).error(_NOT_TEXT)
+        if "#" in content and (failed := _FAILED_CELL.search(content)):
+            raise line_at(failed.start()).error(f"{failed[1]} is a spreadsheet's error, not a value")
         texts = enumerate(_COMMENT.sub("", content).split("\n"), 1)
         self.all_lines = [Line(source, number, text) for number, text in texts if text]
         """Those with nothing but separators too."""

@@ -2,12 +2,15 @@ import psplib
 import pytest
 
 import unanim as cp
+from tests.models.formats.test_readers import SAVED_AS
 from unanim.models import fjsp, flowshop, jobshop, openshop, rcpsp
 from unanim.models.formats.text import Text
 
 FLEXIBLE = "2 2\n2 2 0 3 1 5 1 1 4\n1 2 0 4 1 6\n"
 UNEVEN = "2 3\n0 3 1 4\n1 5 2 1 0 2\n"
 EVEN = "2 2\n0 3 1 4\n1 5 0 2\n"
+CLOSED = "2 3\n0 3 1 4 -1 -1\n1 5 2 1 0 2 -1 -1\n"
+BARE_BLOCKS = "2 2\n3 4\n5 2\n1 2\n2 1\n"
 MULTI_MODE = """\
 jobs (incl. supersource/sink ):  3
   - renewable                 :  1   R
@@ -43,7 +46,7 @@ LAGS = """\
 
 
 def read(problem, text, folder):
-    (folder / "shop.txt").write_text(text)
+    (folder / "shop.txt").write_bytes(text.encode())
     return problem.read(folder / "shop.txt")
 
 
@@ -52,6 +55,8 @@ def read(problem, text, folder):
     [
         (fjsp, FLEXIBLE, 7),
         (jobshop, UNEVEN, 9),
+        (jobshop, CLOSED, 9),
+        (jobshop, BARE_BLOCKS, 9),
         (rcpsp, MULTI_MODE, 5),
         (rcpsp, MULTI_MODE.replace("2    6", "2    9"), 2),
         (rcpsp, PATTERSON, 7),
@@ -66,6 +71,23 @@ def test_the_usual_layouts_give_their_optima(tmp_path, problem, text, makespan):
     assert makespan is None or f"makespan {makespan}" in built.display(result)
 
 
+@pytest.mark.parametrize("saved", SAVED_AS)
+@pytest.mark.parametrize(
+    ("problem", "text"),
+    [
+        (fjsp, FLEXIBLE),
+        (flowshop, "2 3\n3 5\n4 2\n1 6\n"),
+        (openshop, "2 3\n3 4 1\n5 2 6\n"),
+        *((jobshop, text) for text in (UNEVEN, CLOSED, BARE_BLOCKS)),
+        *((rcpsp, text) for text in (MULTI_MODE, PATTERSON, LAGS)),
+    ],
+    ids=["fjs", "flow", "open", "uneven", "closed", "blocks", "modes", "patterson", "lags"],
+)
+def test_files_as_people_save_them(tmp_path, problem, text, saved):
+    expected = repr(read(problem, text, tmp_path))
+    assert repr(read(problem, SAVED_AS[saved](text), tmp_path)) == expected
+
+
 TIMES = [[3, 4, 1], [5, 2, 6]]
 SIZES = "number of jobs, number of machines, initial seed, upper bound and lower bound :\n"
 
@@ -77,10 +99,12 @@ SIZES = "number of jobs, number of machines, initial seed, upper bound and lower
         (flowshop, "instance a\n+++\nA 2x3 shop\n2 3\n0 3 1 4 2 1\n0 5 1 2 2 6\n+++\n"),
         (flowshop, f"{SIZES}2 3 99 14 13\nprocessing times :\n3 5\n4 2\n1 6\n"),
         (openshop, "instance a\n2 3\n3 4 1\n5 2 6\n"),
+        (openshop, "instance a\n2 3\n4 1 3\n5 6 2\n2 3 1\n1 3 2\n"),
         (
             openshop,
             f"{SIZES}2 3 8 9 14 13\nprocessing times :\n4 1 3\n5 6 2\nmachines :\n2 3 1\n1 3 2\n",
         ),
+        (jobshop, "instance a\n2 3\n3 4 1\n5 2 6\n1 3 2\n2 1 3\n"),
         (jobshop, "Nb of jobs\n2 3 8 9 14 13\nTimes\n3 4 1\n5 2 6\nMachines\n1 3 2\n2 1 3\n"),
     ],
 )
@@ -126,6 +150,10 @@ def test_a_file_may_hold_several_job_shops(tmp_path):
         (jobshop, "2 2\n3 5\n4 2\n", "give it to `openshop` or `flowshop`"),
         (flowshop, "2 3\n3 4 1\n5 2 6\n", "give it to `openshop`"),
         (jobshop, EVEN.removesuffix(" 0 2\n"), "line 3: expected 4 values"),
+        (jobshop, CLOSED.removesuffix(" 0 2 -1 -1\n"), "line 3: expected operations and then"),
+        (jobshop, CLOSED.replace("0 3 1 4", "0"), "line 2: expected 2 values"),
+        (jobshop, "2 2\n0 3\n1 4\n1 5\n0 2\n", "line 4: expected 2 jobs, found 4"),
+        (jobshop, "2,2\n0,3,#N/A,4\n1,5,0,2\n", "line 2: #N/A is a spreadsheet's error"),
         (fjsp, FLEXIBLE.replace("1 6", "2 6"), "line 3: machine 2 does not exist"),
         (rcpsp, MULTI_MODE.replace("         2     5       1    3\n", ""), "next mode of job 2"),
         (rcpsp, LAGS.replace(" [4]", ""), "line 3: "),
