@@ -113,7 +113,7 @@ def _faithful_source(shrinker: Shrinker) -> str | None:
 def _write(specimen: Specimen, solvers: Sequence[Solver], source: str | None, folder: Path) -> Path:
     text = _script(specimen, solvers, source)
     # A name made from the content can only ever replace a file by its twin.
-    digest = hashlib.sha256(text.encode(errors="replace")).hexdigest()[:10]
+    digest = hashlib.sha256(text.encode(errors="backslashreplace")).hexdigest()[:10]
     path = folder / f"unanim_fault_{digest}.py"
     try:
         folder.mkdir(parents=True, exist_ok=True)

@@ -116,7 +116,7 @@ class Process:
         code = self._process.returncode or 0
         cause = signal.strsignal(-code) if code < 0 else f"exit code {code}"
         self._log.seek(max(0, self._log.seek(0, os.SEEK_END) - LOG_TAIL_BYTES))
-        lines = self._log.read().decode(errors="replace").strip().splitlines()
+        lines = self._log.read().decode(errors="backslashreplace").strip().splitlines()
         return Crashed(": ".join([f"crashed ({cause})", *lines[-1:]]))
 
     def _start(self, stack: ExitStack, own_session: bool, is_bare: bool, forks: bool) -> None:
