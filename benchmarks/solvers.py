@@ -16,8 +16,6 @@ from unanim.harness.solvers import BackendSolver
 from unanim.harness.verdict import Answer, RunStatus, Sense
 from unanim.models.base.instance import Instance
 
-MAXIMISED = {"knapsack"}
-
 
 class BuildingSolver(BackendSolver):
     """Builds the model too, on the clock."""
@@ -60,8 +58,7 @@ class PeerSolver(Solver):
             seed=settings.seed,
             workers=settings.workers,
         )
-        maximising = outcome.maximising or self.problem in MAXIMISED
-        sense = Sense.MAXIMIZE if maximising else Sense.MINIMIZE
+        sense = Sense.MAXIMIZE if outcome.maximising else Sense.MINIMIZE
         answer = Answer(
             RunStatus(outcome.status),
             None if outcome.objective is None and outcome.bound is None else sense,

@@ -65,7 +65,6 @@ class Outcome:
     solution: list[int] | None
     """The values of the ready-made model's output array, flattened; None when counting."""
     maximising: bool = False
-    """Given only for a MiniZinc file."""
     improvements: Improvements = ()
     """Empty if the peer tells only its last solution."""
 

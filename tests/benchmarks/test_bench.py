@@ -4,11 +4,9 @@ from pathlib import Path
 import pytest
 
 from tests.support import require_backend
-from unanim import models
 from unanim.benchmarks.answers import Known, file_key, read_published
 from unanim.benchmarks.plan import Selection, make_plan
 from unanim.benchmarks.runner import Benchmark
-from unanim.benchmarks.solvers import MAXIMISED
 from unanim.benchmarks.suite import read_suite
 from unanim.errors import ModelError
 from unanim.harness.results.files import read_results
@@ -129,11 +127,6 @@ def test_the_shipped_suites_make_plans():
     assert any(line.startswith("Skipping tsp") for line in classic.skipped)
     with pytest.raises(ModelError, match="--instances"):
         make_plan(read_suite("classic"), None, native)
-
-
-def test_the_peers_sense_is_that_of_our_models():
-    senses = {name: models.find(name).instances()[0].build().model.sense for name in CLASSIC}
-    assert {name for name in senses if senses[name] == "maximize"} == MAXIMISED
 
 
 def test_a_suite_as_windows_saves_it_reads_the_same():

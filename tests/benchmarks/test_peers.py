@@ -28,6 +28,7 @@ def assert_optimal(peer, problem, instance, optimum):
     outcome = peers.run(peer, problem, instance)
     assert (outcome.status, outcome.objective, outcome.bound) == ("optimal", optimum, optimum)
     assert checkers.CHECK[problem](instance, outcome.solution) == optimum
+    assert outcome.maximising == (instance.build().model.sense == "maximize")
 
 
 @pytest.mark.parametrize(("problem", "instance"), OPTIMISATIONS)

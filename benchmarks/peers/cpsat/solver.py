@@ -75,8 +75,16 @@ class CpSatPeer:
             build_s=build_s,
             solve_s=job.elapsed() - build_s,
             solution=outputs(solver) if found and not job.count else None,
+            maximising=optimising and _is_maximised(model),
             improvements=tuple(recorder.improvements),
         )
+
+
+def _is_maximised(model: cp_model.CpModel) -> bool:
+    """CP-SAT keeps a maximised integer objective as its negation."""
+    if model.proto.has_floating_point_objective():
+        return bool(model.proto.floating_point_objective.maximize)
+    return model.proto.objective.scaling_factor < 0
 
 
 def _figure(value: float) -> float:

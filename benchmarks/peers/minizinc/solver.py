@@ -126,4 +126,5 @@ def _outcome(job: Job, given: Input, printed: str, build_s: float) -> Outcome:
         build_s=build_s,
         solve_s=job.elapsed() - build_s,
         solution=solution,
+        maximising=given.goal == "maximize",
     )
