@@ -10,7 +10,7 @@ from typing import Any
 
 from unanim.benchmarks.sources.perturbed import PERTURBATIONS
 from unanim.errors import ModelError
-from unanim.files import read_bytes
+from unanim.files import read_text
 from unanim.harness.runs import RunSettings
 
 SHIPPED = Path(__file__).with_name("suites")
@@ -81,10 +81,10 @@ def read_suite(name: str) -> Suite:
     path = shipped.get(name.lower(), Path(name))
     if not path.exists():
         raise ModelError(f"{name!r} is neither a file nor one of the suites {', '.join(shipped)}")
-    content = read_bytes(path)
+    text = read_text(path)
     place = str(path)
     try:
-        table = _checked(tomllib.loads(content.decode("utf-8-sig")), [*DEFAULTS, "family"])
+        table = _checked(tomllib.loads(text), [*DEFAULTS, "family"])
         entries = _listed(table, "family", dict)
         if not entries:
             raise ModelError("there is no [[family]] table")
@@ -98,8 +98,6 @@ def read_suite(name: str) -> Suite:
                 raise ModelError(f"overrides names {strangers[0]!r}, which is not among `backends`")
             if families.setdefault(family.name, family) is not family:
                 raise ModelError(f"{family.name!r} is taken; give this family a name of its own")
-    except UnicodeDecodeError as error:
-        raise ModelError(f"{path} is not UTF-8 text") from error
     except (ModelError, tomllib.TOMLDecodeError) as error:
         raise ModelError(f"{place}: {error}") from error
     return Suite(path, list(families.values()))

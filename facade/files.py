@@ -1,7 +1,9 @@
 """Reads and writes users' files, with errors that name the file."""
 
 import os
+from collections import Counter
 from pathlib import Path
+from typing import Any
 
 from unanim.errors import ModelError
 
@@ -41,6 +43,29 @@ def read_bytes(path: str | Path) -> bytes:
         return Path(path).read_bytes()
     except OSError as error:
         raise ModelError(f"cannot read {path}: {error.strerror}") from error
+
+
+def read_text(path: str | Path) -> str:
+    return decoded(read_bytes(path), path).removeprefix("\ufeff")
+
+
+def decoded(content: bytes, source: object) -> str:
+    try:
+        return content.decode()
+    except UnicodeDecodeError as error:
+        line = content.count(b"\n", 0, error.start) + 1
+        near = content[max(error.start - 20, 0) : error.end + 20]
+        raise ModelError(
+            f"{source} is not UTF-8, at line {line} near {str(near)[1:]}; save the text as UTF-8"
+        ) from None
+
+
+def without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """The `object_pairs_hook` for users' JSON, in which a repeated key would hide a value."""
+    if len(found := dict(pairs)) < len(pairs):
+        [(key, _)] = Counter(key for key, _ in pairs).most_common(1)
+        raise ValueError(f"the key {key!r:.80} is given twice")
+    return found
 
 
 def _replace(target: Path, content: bytes) -> None:

@@ -29,7 +29,7 @@ from unanim.expressions.nodes import (
 )
 from unanim.expressions.relations import SYMBOLS
 from unanim.expressions.variables import LinearBlock, variable_sums
-from unanim.files import read_bytes
+from unanim.files import read_bytes, without_repeats
 from unanim.formats import reals
 from unanim.formats.axes import decoded, read_axis, read_frame
 from unanim.formats.entries import Nodes
@@ -59,7 +59,7 @@ def load(path: str | Path) -> Model:
     """The model that `Model.save` wrote; its variables are in `declared`."""
     content = read_bytes(path)
     try:
-        document = json.loads(content, object_pairs_hook=_without_repeats)
+        document = json.loads(content, object_pairs_hook=without_repeats)
     except (ValueError, RecursionError) as error:
         raise ModelError(f"{path} is no saved model, or is damaged: {error}") from None
     if not isinstance(document, dict) or document.pop("format", None) != FORMAT:
@@ -87,13 +87,6 @@ def load(path: str | Path) -> Model:
     if reader.lacks_schedules():
         raise ModelError(f"{path} is damaged: an expression belongs to a schedule that it lacks")
     return reader.model
-
-
-def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    fields = dict(pairs)
-    if len(fields) < len(pairs):
-        raise ValueError("an object has the same key twice")
-    return fields
 
 
 def _typed(value: object, expected: type[Item]) -> Item:

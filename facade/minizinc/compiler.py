@@ -13,13 +13,13 @@ from subprocess import TimeoutExpired
 from typing import Any, NamedTuple
 
 from unanim.errors import BackendError, ModelError
-from unanim.files import read_bytes
+from unanim.files import decoded, read_bytes
 from unanim.minizinc.configuration import FILE_NAME, LIBRARY, configuration
 from unanim.minizinc.data.files import json_object, translate
 from unanim.minizinc.data.literals import code_string
 from unanim.minizinc.data.types import Type, declared_types
 from unanim.minizinc.data.values import Encoder
-from unanim.minizinc.program import Workspace, decoded, find_driver
+from unanim.minizinc.program import Workspace, find_driver
 
 DATA_SUFFIXES = (".dzn", ".json", ".mzn")
 _LONGEST_MESSAGE = 2000

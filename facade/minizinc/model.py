@@ -16,14 +16,13 @@ from unanim.errors import ModelError, TimeLimitError
 from unanim.expressions.arrays import Array, array
 from unanim.expressions.base import Expr
 from unanim.expressions.nodes import as_expression, real_constant
-from unanim.files import read_bytes
+from unanim.files import read_text
 from unanim.minizinc.compiler import Flattened, flatten
 from unanim.minizinc.flatzinc.items import Output
 from unanim.minizinc.flatzinc.loader import load
 from unanim.minizinc.flatzinc.parser import parse
 from unanim.minizinc.flatzinc.solutions import Layout
 from unanim.minizinc.printer import Printer
-from unanim.minizinc.program import decoded
 from unanim.model import Model
 from unanim.result import Result
 from unanim.support.clock import Clock, OutOfTimeError
@@ -103,8 +102,7 @@ def _variables(output: Output) -> Expr | Array:
 
 def read_flatzinc(path: Path, pause: Callable[[], None] = lambda: None) -> MiniZincModel:
     """`pause` is called every few milliseconds, and may raise to stop the work."""
-    text = decoded(read_bytes(path), path).removeprefix("\ufeff")
-    return MiniZincModel(text, str(path), None, pause)
+    return MiniZincModel(read_text(path), str(path), None, pause)
 
 
 def read_minizinc(

@@ -11,8 +11,9 @@ from collections.abc import Iterable
 from typing import Any
 
 from unanim.errors import ModelError
+from unanim.files import decoded
 from unanim.minizinc.flatzinc.solutions import SEPARATOR
-from unanim.minizinc.program import Workspace, decoded, find_driver
+from unanim.minizinc.program import Workspace, find_driver
 
 _CHUNK_BYTES = 1 << 16
 _EMPTY_ELEMENT = re.compile(r"^(function string : '\w+@format'\([^:\n]*)\bbot\b", re.MULTILINE)

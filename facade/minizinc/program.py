@@ -16,7 +16,7 @@ from typing import Any
 
 import psutil
 
-from unanim.errors import BackendError, ModelError
+from unanim.errors import BackendError
 from unanim.support.process_state import ignoring_warnings
 
 TERMINATION_SECONDS = 0.05
@@ -44,18 +44,6 @@ def find_driver(user: str) -> Any:
             "install it with `apt install minizinc flatzinc` or from https://www.minizinc.org"
         )
     return driver
-
-
-def decoded(content: bytes, source: object) -> str:
-    """MiniZinc passes any bytes through, though its language is UTF-8."""
-    try:
-        return content.decode()
-    except UnicodeDecodeError as error:
-        line = content.count(b"\n", 0, error.start) + 1
-        near = content[max(error.start - 20, 0) : error.end + 20]
-        raise ModelError(
-            f"{source} is not UTF-8, at line {line} near {str(near)[1:]}; save the text as UTF-8"
-        ) from None
 
 
 class Workspace(ExitStack):

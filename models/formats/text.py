@@ -111,7 +111,9 @@ class Text:
         if "\0" in content:
             raise line_at(content.index("\0")).error(_NOT_TEXT)
         if "#" in content and (failed := _FAILED_CELL.search(content)):
-            raise line_at(failed.start()).error(f"{failed[1]} is a spreadsheet's error, not a value")
+            raise line_at(failed.start()).error(
+                f"{failed[1]} is a spreadsheet's error, not a value"
+            )
         texts = enumerate(_COMMENT.sub("", content).split("\n"), 1)
         self.all_lines = [Line(source, number, text) for number, text in texts if text]
         """Those with nothing but separators too."""

@@ -4,17 +4,15 @@ from __future__ import annotations
 
 import json
 import math
-from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from unanim.errors import ModelError
-from unanim.files import read_bytes
+from unanim.files import read_text, without_repeats
 from unanim.minizinc.data.literals import LARGEST_INTEGER, float_literal, identifier, json_string
 from unanim.minizinc.data.types import Type
 from unanim.minizinc.data.values import Encoder, enum_notation, may_define_enum, plain
-from unanim.minizinc.program import decoded
 
 # The standard library's own parameters, which MiniZinc leaves out of a model's types.
 _LIBRARY_PREFIX = "mzn_"
@@ -94,18 +92,11 @@ def _assignment(given: Given) -> str | None:
 
 
 def _read(path: Path) -> dict[str, Any]:
-    text = decoded(read_bytes(path), path).removeprefix("\ufeff")
+    text = read_text(path)
     try:
-        content = json.loads(text, object_pairs_hook=_without_repeats, strict=False)
+        content = json.loads(text, object_pairs_hook=without_repeats, strict=False)
     except (ValueError, RecursionError) as error:
         raise ModelError(f"cannot read {path} as JSON: {error}") from None
     if not isinstance(content, dict):
         raise ModelError(f"{path} must hold one JSON object, with a key for each parameter")
     return content
-
-
-def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    if len(found := dict(pairs)) < len(pairs):
-        [(key, _)] = Counter(key for key, _ in pairs).most_common(1)
-        raise ValueError(f"the key {key!r:.80} is given twice")
-    return found
