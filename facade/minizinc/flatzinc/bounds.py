@@ -8,8 +8,9 @@ from contextlib import suppress
 from math import inf
 from typing import Any
 
-from unanim.minizinc.flatzinc.float_bounds import FLOAT_RULES, Limits
+from unanim.minizinc.flatzinc.float_bounds import FLOAT_RULES
 from unanim.minizinc.flatzinc.items import Call, Items, Term
+from unanim.minizinc.flatzinc.limits import Limits, absolute, element, magnitude, maximum, minimum
 from unanim.modelling.problem import Guess
 
 _GUESSES = (10**7, 10**5, 10**4, 10**3, 10**2, 10)
@@ -42,10 +43,6 @@ def _linear(rule: Callable[..., Limits]) -> Callable[..., Limits]:
     return limits
 
 
-def _reach(term: Term) -> Any:
-    return max(-term.lower, term.upper)
-
-
 def _product(left: Term, right: Term, result: Term) -> Limits:
     corners = [
         a * b if a and b else 0
@@ -55,7 +52,7 @@ def _product(left: Term, right: Term, result: Term) -> Limits:
     yield result, 0 if left is right else min(corners), max(corners)
     for factor, other in ((left, right), (right, left)):
         if other is factor or result.lower > 0 or result.upper < 0 or not _may_be_zero(other):
-            yield factor, -_reach(result), _reach(result)
+            yield factor, -magnitude(result), magnitude(result)
 
 
 def _may_be_zero(term: Term) -> bool:
@@ -63,44 +60,24 @@ def _may_be_zero(term: Term) -> bool:
 
 
 def _quotient(dividend: Term, divisor: Term, result: Term) -> Limits:
-    yield result, 0 if min(dividend.lower, divisor.lower) >= 0 else -_reach(dividend), inf
-    yield result, -inf, _reach(dividend)
-    if 0 < _reach(divisor) < inf:
-        reach = (_reach(result) + 1) * _reach(divisor)
+    yield result, 0 if min(dividend.lower, divisor.lower) >= 0 else -magnitude(dividend), inf
+    yield result, -inf, magnitude(dividend)
+    if 0 < magnitude(divisor) < inf:
+        reach = (magnitude(result) + 1) * magnitude(divisor)
         yield dividend, -reach, reach
 
 
 def _remainder(dividend: Term, divisor: Term, result: Term) -> Limits:
-    yield result, max(min(dividend.lower, 0), -_reach(divisor)), inf
-    yield result, -inf, min(max(dividend.upper, 0), _reach(divisor))
+    yield result, max(min(dividend.lower, 0), -magnitude(divisor)), inf
+    yield result, -inf, min(max(dividend.upper, 0), magnitude(divisor))
 
 
 def _power(base: Term, exponent: Term, result: Term) -> Limits:
-    if exponent.upper <= _LARGEST_EXPONENT and _reach(base) < inf:
-        reach = max(_reach(base), 1) ** max(exponent.upper, 0)
+    if exponent.upper <= _LARGEST_EXPONENT and magnitude(base) < inf:
+        reach = max(magnitude(base), 1) ** max(exponent.upper, 0)
         yield result, -reach, reach
     if exponent.lower >= 1:
-        yield base, -_reach(result), _reach(result)
-
-
-def _absolute(operand: Term, result: Term) -> Limits:
-    yield result, 0, _reach(operand)
-    yield operand, -result.upper, result.upper
-
-
-def _maximum(result: Term, terms: list[Term]) -> Limits:
-    yield result, max(term.lower for term in terms), max(term.upper for term in terms)
-    yield from ((term, -inf, result.upper) for term in terms)
-
-
-def _minimum(result: Term, terms: list[Term]) -> Limits:
-    yield result, min(term.lower for term in terms), min(term.upper for term in terms)
-    yield from ((term, result.lower, inf) for term in terms)
-
-
-def _element(index: Term, terms: list[Term], result: Term) -> Limits:
-    yield index, 1, len(terms)
-    yield result, min(term.lower for term in terms), max(term.upper for term in terms)
+        yield base, -magnitude(result), magnitude(result)
 
 
 def _within(terms: list[Term], lower: Any, upper: Any) -> Limits:
@@ -142,15 +119,15 @@ _RULES: dict[str, Callable[..., Limits]] = {
     "int_mod": _remainder,
     "int_pow": _power,
     "int_pow_fixed": _power,
-    "int_abs": _absolute,
-    "int_max": lambda a, b, result: _maximum(result, [a, b]),
-    "int_min": lambda a, b, result: _minimum(result, [a, b]),
-    "array_int_maximum": _maximum,
-    "array_int_minimum": _minimum,
-    "array_int_element": _element,
-    "array_var_int_element": _element,
-    "array_bool_element": _element,
-    "array_var_bool_element": _element,
+    "int_abs": absolute,
+    "int_max": lambda a, b, result: maximum(result, [a, b]),
+    "int_min": lambda a, b, result: minimum(result, [a, b]),
+    "array_int_maximum": maximum,
+    "array_int_minimum": minimum,
+    "array_int_element": element,
+    "array_var_int_element": element,
+    "array_bool_element": element,
+    "array_var_bool_element": element,
     "unanim_circuit": lambda terms, first: _indices(terms, first, len(terms)),
     "unanim_subcircuit": lambda terms, first: _indices(terms, first, len(terms)),
     "unanim_inverse": _inverse,
@@ -267,7 +244,7 @@ def _guess_bounds(
     for reach in _GUESSES:
         _restore(known)
         guessed = _guess([objective] if spares_optimum and objective else terms, reach, inference)
-        if max(map(_reach, terms)) <= _WIDEST:
+        if max(map(magnitude, terms)) <= _WIDEST:
             break
     first = guessed[0]
     others = f", as were {len(guessed) - 1:,} more" if len(guessed) > 1 else ""

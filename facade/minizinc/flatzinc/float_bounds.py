@@ -7,15 +7,13 @@ is too wide loses nothing, as the constraint itself stays.
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from math import inf
 from typing import Any
 
 from unanim.expressions.nodes import RELATIVE_TOLERANCE, TOLERANCE
 from unanim.minizinc.flatzinc.items import Term
-
-Limits = Iterator[tuple[Term, Any, Any]]
-"""Terms with a lower and an upper bound, each of the term's own type or infinite."""
+from unanim.minizinc.flatzinc.limits import Limits, absolute, element, magnitude, maximum, minimum
 
 _SAFETY = 10
 # A wider integer is more than some back ends take, so a guess serves better.
@@ -65,10 +63,6 @@ def _linear(rule: Callable[[list[float], list[Term]], Limits]) -> Callable[..., 
     return limits
 
 
-def _reach(term: Term) -> Any:
-    return max(-term.lower, term.upper)
-
-
 def _clearance(term: Term) -> Any:
     """Its least distance from 0."""
     return max(term.lower - _margin(0), -term.upper - _margin(0), 0)
@@ -81,7 +75,7 @@ def _product(left: Term, right: Term, result: Term) -> Limits:
         for b in (right.lower - _margin(0), right.upper + _margin(0))
     ]
     yield from _between(result, 0 if left is right else min(corners), max(corners))
-    most = _reach(result) + _margin(_reach(result))
+    most = magnitude(result) + _margin(magnitude(result))
     if left is right:
         yield from _between(left, -math.sqrt(most), math.sqrt(most))
     for factor, other in ((left, right), (right, left)):
@@ -90,17 +84,12 @@ def _product(left: Term, right: Term, result: Term) -> Limits:
 
 
 def _quotient(dividend: Term, divisor: Term, result: Term) -> Limits:
-    if _reach(divisor) < inf:
-        most = (_reach(result) + _margin(_reach(result))) * (_reach(divisor) + _margin(0))
+    if magnitude(divisor) < inf:
+        most = (magnitude(result) + _margin(magnitude(result))) * (magnitude(divisor) + _margin(0))
         yield from _between(dividend, -most, most)
     if clearance := _clearance(divisor):
-        most = (_reach(dividend) + _margin(0)) / clearance
+        most = (magnitude(dividend) + _margin(0)) / clearance
         yield from _between(result, -most, most)
-
-
-def _absolute(operand: Term, result: Term) -> Limits:
-    yield from _between(result, 0, _reach(operand))
-    yield from _between(operand, -result.upper, result.upper)
 
 
 def _root(operand: Term, result: Term) -> Limits:
@@ -109,25 +98,8 @@ def _root(operand: Term, result: Term) -> Limits:
     yield from _between(result, 0, math.sqrt(operand.upper + _margin(operand.upper)))
 
 
-def _one_of(result: Term, terms: list[Term]) -> Limits:
-    return _between(result, min(term.lower for term in terms), max(term.upper for term in terms))
-
-
-def _maximum(result: Term, terms: list[Term]) -> Limits:
-    yield from _between(result, max(t.lower for t in terms), max(t.upper for t in terms))
-    for term in terms:
-        yield from _between(term, -inf, result.upper)
-
-
-def _minimum(result: Term, terms: list[Term]) -> Limits:
-    yield from _between(result, min(t.lower for t in terms), min(t.upper for t in terms))
-    for term in terms:
-        yield from _between(term, result.lower, inf)
-
-
-def _element(index: Term, terms: list[Term], result: Term) -> Limits:
-    yield index, 1, len(terms)
-    yield from _one_of(result, terms)
+def _widened(rule: Callable[..., Limits]) -> Callable[..., Limits]:
+    return lambda *arguments: (wide for limit in rule(*arguments) for wide in _between(*limit))
 
 
 FLOAT_RULES: dict[str, Callable[..., Limits]] = {
@@ -142,12 +114,12 @@ FLOAT_RULES: dict[str, Callable[..., Limits]] = {
     "float_in": lambda value, low, high: _between(value, low.lower, high.upper),
     "float_times": _product,
     "float_div": _quotient,
-    "float_abs": _absolute,
+    "float_abs": _widened(absolute),
     "float_sqrt": _root,
-    "float_max": lambda a, b, result: _maximum(result, [a, b]),
-    "float_min": lambda a, b, result: _minimum(result, [a, b]),
-    "array_float_maximum": _maximum,
-    "array_float_minimum": _minimum,
-    "array_float_element": _element,
-    "array_var_float_element": _element,
+    "float_max": _widened(lambda a, b, result: maximum(result, [a, b])),
+    "float_min": _widened(lambda a, b, result: minimum(result, [a, b])),
+    "array_float_maximum": _widened(maximum),
+    "array_float_minimum": _widened(minimum),
+    "array_float_element": _widened(element),
+    "array_var_float_element": _widened(element),
 }
