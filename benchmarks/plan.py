@@ -10,7 +10,7 @@ from typing import NamedTuple
 from unanim.benchmarks.answers import InstanceKey, Known, file_key, is_answers_file, read_published
 from unanim.benchmarks.folders import problem_instances
 from unanim.benchmarks.solvers import make_solver
-from unanim.benchmarks.sources.finding import instance_name, load_instances
+from unanim.benchmarks.sources.finding import load_instances
 from unanim.benchmarks.sources.fingerprints import backend_fingerprint, digest, instance_fingerprint
 from unanim.benchmarks.sources.minizinc import MiniZincFile
 from unanim.benchmarks.sources.perturbed import OWN, Perturbed, solve_for_reference
@@ -19,6 +19,7 @@ from unanim.errors import BackendError, ModelError
 from unanim.harness.results.rows import Question
 from unanim.harness.runs import Job
 from unanim.models.base.instance import Instance
+from unanim.models.base.registry import instance_name
 
 
 @dataclass(frozen=True)
@@ -91,7 +92,8 @@ class Plan:
 
 def make_plan(suite: Suite, folder: Path | None, selection: Selection) -> Plan:
     """`folder` holds the instance files; for a user's suite it defaults to the suite's own."""
-    families = [selection.apply(family) for family in _chosen(suite, selection.families)]
+    chosen = matching([family.name for family in suite.families], selection.families, "family")
+    families = [selection.apply(family) for family in suite.families if family.name in chosen]
     if folder is None and suite.shipped and any(f.files or f.folders for f in families):
         raise ModelError(
             f"{suite.path.stem} reads instance files; name their folder with --instances"
@@ -179,16 +181,12 @@ def _perturbed(family: Family, plain: Variant, skipped: list[str]) -> Iterator[V
             yield Variant(name, cases, fingerprint, known if len(cases) == 1 else None)
 
 
-def _chosen(suite: Suite, patterns: Sequence[str]) -> list[Family]:
-    names = [family.name for family in suite.families]
+def matching(names: list[str], patterns: Sequence[str], what: str) -> list[str]:
+    """The names that fit any of the globs, each of which must fit some. Without globs, all."""
     for pattern in patterns:
         if not any(fnmatch(name, pattern) for name in names):
-            raise ModelError(f"the suite has no family {pattern!r}; it has {', '.join(names)}")
-    return [
-        family
-        for family in suite.families
-        if any(fnmatch(family.name, pattern) for pattern in patterns or ["*"])
-    ]
+            raise ModelError(f"the suite has no {what} {pattern!r}; it has {', '.join(names)}")
+    return [name for name in names if any(fnmatch(name, pattern) for pattern in patterns or ["*"])]
 
 
 def _missing_solvers(families: list[Family], required: bool) -> dict[str, str]:

@@ -4,7 +4,6 @@ import gc
 import platform
 import tempfile
 from collections.abc import Iterator, Sequence
-from fnmatch import fnmatchcase
 from importlib import metadata
 from importlib.util import find_spec
 from pathlib import Path
@@ -30,7 +29,7 @@ from unanim.benchmarks.features.feature import (
     Trial,
     WrongResultError,
 )
-from unanim.benchmarks.plan import Selection
+from unanim.benchmarks.plan import Selection, matching
 from unanim.harness.results.rows import Question, Row
 from unanim.harness.verdict import Answer, RunStatus
 
@@ -52,18 +51,11 @@ ENOUGH_SECONDS = 0.08
 def choose(selection: Selection) -> dict[str, Family]:
     if selection.workers or selection.memory_limit_mb or len(selection.seeds) > 1:
         raise cp.ModelError("the features suite takes one seed, and no workers or memory limit")
-    families = _matching(list(FAMILIES), selection.families, "family")
+    families = matching(list(FAMILIES), selection.families, "family")
     names = [feature.name for family in families for feature in FAMILIES[family]]
-    wanted = _matching(names, selection.instances, "feature")
+    wanted = matching(names, selection.instances, "feature")
     chosen = {name: Family(f for f in FAMILIES[name] if f.name in wanted) for name in families}
     return {name: family for name, family in chosen.items() if family}
-
-
-def _matching(names: list[str], patterns: Sequence[str], what: str) -> list[str]:
-    for pattern in patterns:
-        if not any(fnmatchcase(name, pattern) for name in names):
-            raise cp.ModelError(f"the suite has no {what} {pattern!r}; it has {', '.join(names)}")
-    return [name for name in names if any(fnmatchcase(name, glob) for glob in patterns or ["*"])]
 
 
 def solvers(selection: Selection) -> tuple[list[str], list[str]]:
@@ -71,7 +63,7 @@ def solvers(selection: Selection) -> tuple[list[str], list[str]]:
     installed = {NO_BACKEND, *cp.available_backends()}
     if "cpsat" in installed:
         installed |= {BY_HAND, CPMPY} if find_spec("cpmpy") else {BY_HAND}
-    chosen = _matching(list(SOLVERS), selection.backends, "back end")
+    chosen = matching(list(SOLVERS), selection.backends, "back end")
     missing = [name for name in chosen if name not in installed]
     if missing and selection.backends:
         raise cp.BackendError(f"{missing[0]} is not installed")

@@ -12,11 +12,6 @@ from unanim.errors import ModelError
 from unanim.models.base.instance import Instance
 
 
-def instance_name(parameters: Mapping[str, object], data: Path | None) -> str:
-    labels = [f"{key}={parameters[key]}" for key in sorted(parameters)]
-    return " ".join([data.name, *labels] if data else labels).strip() or "default"
-
-
 def model_file(source: str, folder: Path) -> tuple[Path, str]:
     """The path, and the name after it in `FILE.py:NAME`."""
     file, _, name = source.rpartition(":")

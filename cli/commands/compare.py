@@ -41,13 +41,14 @@ def compare(
     own library.
     """
     from unanim.benchmarks.prebuilt import Prebuilt
-    from unanim.benchmarks.sources.finding import instance_name, load_instances
+    from unanim.benchmarks.sources.finding import load_instances
     from unanim.benchmarks.sources.foreign import Converted
     from unanim.benchmarks.sources.originals import original_solver
     from unanim.harness.comparison import compare_models
     from unanim.harness.runs import RunSettings
     from unanim.harness.solvers import choose_solvers
     from unanim.harness.verdict import Verdict
+    from unanim.models.base.registry import instance_name
 
     settings = RunSettings(count, time_limit, memory_limit, workers, seed)
     if csv:

@@ -64,13 +64,11 @@ class Problem:
     ) -> list[Instance]:
         """The named instances that these settings and this file give; never an empty list."""
         values = self._parse(settings or {}, with_file=data is not None)
-        labels = [f"{key}={value}" for key, value in sorted(values.items())]
         if data is None:
             found = self.make(**values)
         else:
             found = self._source(with_file=True)(data, **values)
-            labels.insert(0, Path(data).name)
-        label = " ".join(labels) or "default"
+        label = instance_name(values, data)
         cases = found if isinstance(found, list) else [found]
         for place, case in enumerate(cases, 1):
             # They are new, and `replace` would take longer than reading a list of sudokus.
@@ -92,6 +90,11 @@ class Problem:
                 offer = ", ".join(known) or "none"
                 raise ModelError(f"{self.name} has no parameter {key!r}{case}; it takes {offer}")
         return {key: known[key].parse(value) for key, value in settings.items()}
+
+
+def instance_name(parameters: Mapping[str, object], data: str | Path | None) -> str:
+    labels = [f"{key}={parameters[key]}" for key in sorted(parameters)]
+    return " ".join([Path(data).name, *labels] if data else labels).strip() or "default"
 
 
 def names() -> list[str]:
