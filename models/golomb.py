@@ -7,7 +7,7 @@ import numpy as np
 
 import unanim as cp
 from unanim.models.base.checks import Integers, check_range
-from unanim.models.base.instance import Built, Instance
+from unanim.models.base.instance import Built, Instance, presenting
 from unanim.models.pictures.drawing import WIDTH, listing
 from unanim.plotting import colour, resize
 
@@ -35,12 +35,7 @@ class Golomb(Instance):
         if self.marks > 2:
             model.add(marks[1] - marks[0] < marks[-1] - marks[-2], name="no mirror image")
         model.minimize(marks[-1])
-        return Built(
-            model,
-            {"marks": marks},
-            lambda result: draw(result[marks]),
-            paint=lambda result, axes: paint(result[marks], axes),
-        )
+        return presenting(model, draw, paint, marks=marks)
 
 
 def paint(marks: Integers, axes: "Axes") -> None:

@@ -8,7 +8,7 @@ import numpy as np
 
 import unanim as cp
 from unanim.models.base.checks import MAX_ENTRIES, MAX_ITEMS, Integers, check_range, seeded
-from unanim.models.base.instance import Built, Instance
+from unanim.models.base.instance import Built, Instance, presenting
 from unanim.models.formats import knapsacks
 from unanim.models.formats.text import Text
 from unanim.models.pictures.drawing import listing
@@ -32,12 +32,7 @@ class Knapsack(Instance):
         taken = model.bool_vars(len(self.profits), name="taken")
         model.add((taken * self.weights).sum(axis=1) <= self.capacities, name="capacities")
         model.maximize((taken * self.profits).sum())
-        return Built(
-            model,
-            {"taken": taken},
-            lambda result: self.draw(result[taken]),
-            paint=lambda result, axes: self.paint(result[taken], axes),
-        )
+        return presenting(model, self.draw, self.paint, taken=taken)
 
     def paint(self, taken: Integers, axes: "Axes") -> None:
         """Each item by its profit and its weight: with several capacities, its mean share."""

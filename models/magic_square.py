@@ -7,7 +7,7 @@ import numpy as np
 
 import unanim as cp
 from unanim.models.base.checks import Integers, check_range
-from unanim.models.base.instance import Built, Instance
+from unanim.models.base.instance import Built, Instance, presenting
 from unanim.models.pictures.drawing import table
 from unanim.models.pictures.painting import board, rule, write_cells
 
@@ -34,12 +34,7 @@ class MagicSquare(Instance):
         model.add(square.sum(axis=0) == total, square.sum(axis=1) == total, name="lines")
         for columns in (steps, steps[::-1]):
             model.add(square[steps, columns].sum() == total, name="diagonals")
-        return Built(
-            model,
-            {"square": square},
-            lambda result: "\n".join(table(result[square])),
-            paint=lambda result, axes: paint(result[square], axes),
-        )
+        return presenting(model, lambda cells: "\n".join(table(cells)), paint, square=square)
 
 
 def paint(square: Integers, axes: "Axes") -> None:

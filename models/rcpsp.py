@@ -9,7 +9,7 @@ import numpy as np
 
 import unanim as cp
 from unanim.models.base.checks import MAX_ENTRIES, MAX_ITEMS, Integers, check_range, seeded
-from unanim.models.base.instance import Built, Instance
+from unanim.models.base.instance import Built, Instance, presenting
 from unanim.models.formats import psplib
 from unanim.models.formats.projects import ProjectData, parse_patterson, parse_progen
 from unanim.models.formats.shops import parsed
@@ -38,11 +38,8 @@ class Project(Instance):
         for demands, capacity in zip(self.demands, self.capacities, strict=True):
             model.add(cp.cumulative(starts, self.durations, demands, capacity), name="resources")
         model.minimize(cp.max(ends))
-        return Built(
-            model,
-            {"starts": starts},
-            lambda result: self.draw(result[starts]),
-            paint=lambda result, axes: self.chart(result[starts]).paint(axes),
+        return presenting(
+            model, self.draw, lambda at, axes: self.chart(at).paint(axes), starts=starts
         )
 
     def chart(self, starts: Integers) -> Chart:

@@ -10,7 +10,7 @@ import numpy as np
 
 import unanim as cp
 from unanim.models.base.checks import MAX_ENTRIES, Integers, check_range, seeded
-from unanim.models.base.instance import Built, Instance
+from unanim.models.base.instance import Built, Instance, presenting
 from unanim.models.formats import grids
 from unanim.models.formats.text import Text
 from unanim.models.pictures.painting import board, rule, write_cells
@@ -40,12 +40,7 @@ class Sudoku(Instance):
         model.add(cp.all_different(grid, axis=1), name="rows")
         model.add(cp.all_different(grid, axis=0), name="columns")
         model.add(cp.all_different(boxes, axis=1), name="boxes")
-        return Built(
-            model,
-            {"grid": grid},
-            lambda result: draw(result[grid]),
-            paint=lambda result, axes: self.paint(result[grid], axes),
-        )
+        return presenting(model, draw, self.paint, grid=grid)
 
     def __reduce__(self) -> tuple[Any, ...]:
         # Long lists travel to workers, and NumPy's pickle of a small array is slow.

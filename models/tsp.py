@@ -9,7 +9,7 @@ import numpy as np
 import unanim as cp
 from unanim.models.base import metrics
 from unanim.models.base.checks import Integers, check_range, seeded
-from unanim.models.base.instance import Built, Instance
+from unanim.models.base.instance import Built, Instance, presenting
 from unanim.models.formats import tsplib
 from unanim.models.formats.text import Text
 from unanim.models.pictures.drawing import listing
@@ -40,12 +40,7 @@ class Tour(Instance):
             model.add(forth if self.is_directed else forth | back, name="fixed edges")
         legs = [cp.element(self.distances[city], successors[city]) for city in range(cities)]
         model.minimize(cp.sum(legs))
-        return Built(
-            model,
-            {"successors": successors},
-            lambda result: self.draw(result[successors]),
-            paint=lambda result, axes: self.paint(result[successors], axes),
-        )
+        return presenting(model, self.draw, self.paint, successors=successors)
 
     def draw(self, successors: Integers) -> str:
         route = _walk(successors)

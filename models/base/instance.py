@@ -53,6 +53,19 @@ class Built:
         return self.paint
 
 
+def presenting(
+    model: Model, draw: Callable[[Any], str], paint: Callable[[Any, Axes], object], **output: Any
+) -> Built:
+    """With one output, whose values are all that `draw` and `paint` need."""
+    (array,) = output.values()
+    return Built(
+        model,
+        output,
+        lambda result: draw(result[array]),
+        paint=lambda result, axes: paint(result[array], axes),
+    )
+
+
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Instance(ABC):
     """The data of one case of a problem. It holds no model, and can be pickled."""

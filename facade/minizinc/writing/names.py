@@ -11,6 +11,7 @@ from itertools import product
 from unanim.expressions.arrays.axes import axes_of, text
 from unanim.expressions.variables import VariableTable
 from unanim.minizinc.writing.floats import float_limits, float_type
+from unanim.support.text import escaped
 
 AUXILIARY = "aux_"
 
@@ -42,7 +43,7 @@ _RESERVED_STARTS = (
 
 def comment(text: object) -> str:
     """A comment that the text cannot end."""
-    return "% " + "".join(c if c.isprintable() else ascii(c)[1:-1] for c in str(text))
+    return f"% {escaped(str(text))}"
 
 
 def domain(lower: int, upper: int, values: list[int] | None) -> str:
