@@ -91,7 +91,13 @@ def run_script(path: Path, name: str, as_program: bool) -> Any:
 def arguments_for(
     path: Path, function: Callable[..., object], parameters: Mapping[str, object], data: Path | None
 ) -> dict[str, object]:
-    signature = inspect.signature(function)
+    if sys.version_info >= (3, 14):
+        from annotationlib import Format
+
+        # An annotation may now name what is imported only for type checkers.
+        signature = inspect.signature(function, annotation_format=Format.FORWARDREF)
+    else:
+        signature = inspect.signature(function)
     arguments = {
         key: _typed(value, signature.parameters.get(key)) for key, value in parameters.items()
     }

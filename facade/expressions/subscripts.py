@@ -11,11 +11,14 @@ from typing import NoReturn
 
 from unanim.errors import ModelError
 
-_SUBSCRIPT = opmap.get("BINARY_SUBSCR")
+# From Python 3.14 on, a subscript is the binary operator number 26.
+_SUBSCRIPT = bytes(
+    [opmap["BINARY_SUBSCR"]] if "BINARY_SUBSCR" in opmap else [opmap["BINARY_OP"], 26]
+)
 
 
 def refuse_subscript(caller: FrameType) -> None:
-    if caller.f_code.co_code[caller.f_lasti] == _SUBSCRIPT:
+    if caller.f_code.co_code.startswith(_SUBSCRIPT, caller.f_lasti):
         raise ModelError(
             "a NumPy array cannot be indexed by variables: write `cp.array(values)[i]` or "
             "cp.element(values, i) for `values[i]`"

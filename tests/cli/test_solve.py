@@ -59,6 +59,18 @@ def test_json_has_the_answer_on_every_back_end(unanim, each_backend):
     assert list(found["values"].values()) in ([[0, 1, 4, 6]], [[0, 2, 5, 6]])
 
 
+@pytest.mark.skipif(sys.version_info < (3, 14), reason="annotations are evaluated at once")
+def test_a_function_may_have_annotations_for_type_checkers_alone(unanim):
+    Path("typed.py").write_text(
+        "import unanim as cp\n"
+        "def build(n: Size = 1) -> Plan:\n"
+        "    model = cp.Model()\n"
+        "    model.maximize(model.int_var(0, n))\n"
+        "    return model\n"
+    )
+    assert answer(unanim, "typed.py n=3")["objective"] == 3
+
+
 def test_all_and_count(unanim):
     listed = answer(unanim, "queens n=4 --all")
     assert sorted(each["columns"] for each in listed["values"]) == [[1, 3, 0, 2], [2, 0, 3, 1]]
