@@ -163,7 +163,7 @@ def test_a_value_that_does_not_fit_is_refused(tmp_path, kind, value, message):
     ("content", "message"),
     [
         (b'{"n": 1, "n": 2}', "'n' is given twice"),
-        (b'{"n": 1,\n}', "d.json as JSON.*line 2"),
+        (b'{"n": 1,\n]', "d.json as JSON.*line 2"),
         (b"[1]", "one JSON object"),
         (b'{"n": 1,\n"by": "Zo\xeb"}', "d.json is not UTF-8.*line 2"),
         (b'{"n": 1, "limt": 2}', "limt is not in the model, whose limit has no value"),
