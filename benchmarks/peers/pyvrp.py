@@ -49,6 +49,7 @@ class PyVrpPeer:
 
 
 def _of_file(given: Deliveries) -> Any:
+    """Loads are scaled with the distances, as PyVRP's reader does and its penalties assume."""
     size, depots = len(given.demands), [given.depot, *given.other_depots]
     services = np.zeros(size, dtype=np.int64) + given.service_time
     if np.ndim(given.service_time) == 0:
@@ -63,7 +64,7 @@ def _of_file(given: Deliveries) -> Any:
     for place in given.customers:
         prize = 0 if given.prizes is None else int(given.prizes[place])
         release = 0 if given.releases is None else int(given.releases[place])
-        load = [int(given.demands[place])]
+        load = [int(given.demands[place]) * given.scale]
         settings: dict[str, Any] = {"release_time": release, "prize": prize, "required": prize == 0}
         clients.append(pyvrp.Client(place, load, **times(place), **settings))
     limits = {"shift_duration": given.max_duration, "max_distance": given.max_distance}
@@ -75,10 +76,9 @@ def _of_file(given: Deliveries) -> Any:
         day |= {name: limit for name, limit in limits.items() if limit is not None}
         day |= {"profile": profiles.index(kind.allowed), "reload_depots": [home] * kind.reloads}
         costs: dict[str, Any] = {"unit_distance_cost": kind.distance_cost}
+        capacity = [kind.capacity * given.scale]
         types.append(
-            pyvrp.VehicleType(
-                kind.vehicles, [kind.capacity], home, home, kind.fixed_cost, **day, **costs
-            )
+            pyvrp.VehicleType(kind.vehicles, capacity, home, home, kind.fixed_cost, **day, **costs)
         )
     matrices = [_restricted(given, allowed) for allowed in profiles]
     homes = [pyvrp.Depot(place, **times(place)) for place in depots]
