@@ -14,7 +14,7 @@ from unanim.errors import ModelError
 from unanim.expressions.arguments import expressions
 from unanim.expressions.arrays import array
 from unanim.expressions.base import BoolExpr, Expr
-from unanim.expressions.numbers import integer, integer_array
+from unanim.expressions.numbers import check_range, integer, integer_array
 from unanim.flat import Row
 
 ITEMS_PER_PIECE = 2
@@ -86,7 +86,7 @@ class Lookups(GlobalConstraint):
     def __call__(
         self, table: Any, rows: Any, columns: Any, indices: object, results: object
     ) -> BoolExpr:
-        cells = table.cells if isinstance(table, Table) else integer_array(np.asarray(table))
+        cells = table.cells if isinstance(table, Table) else _narrowed(np.asarray(table))
         places = [tuple(map(integer, each)) for each in (rows, columns)]
         if cells.ndim != 2 or not places[1]:
             raise ModelError("`lookups` needs a matrix, and at least one of its columns")
@@ -130,6 +130,14 @@ class Lookups(GlobalConstraint):
         context.reserve(len(columns) * len(indices) // ITEMS_PER_PIECE)
         for row, index, result in zip(rows, indices, results, strict=True):
             yield element(table.cells[row].take(columns), index) == result
+
+
+def _narrowed(table: Any) -> Any:
+    """A copy in the narrowest type that holds it, as a fleet's table may take hundreds of MB."""
+    cells = table if table.dtype == np.int64 else integer_array(table)
+    least, most = int(cells.min(initial=0)), int(cells.max(initial=0))
+    check_range(least, most)
+    return cells.astype(np.min_scalar_type(min(least, -most - 1)))
 
 
 def _paired(indices: object, results: object) -> tuple[list[Expr], list[Expr]]:

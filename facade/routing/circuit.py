@@ -150,7 +150,11 @@ class Circuit:
         if not self.is_compact:
             return [element(*each) for each in zip(arcs.by_node(), self.tails, strict=True)]
         table, rows, columns = arcs
-        results = self.leg_variables(table.min(axis=1)[rows], table.max(axis=1)[rows])
+        most = table.max(axis=1)
+        # A required customer is never its own successor, so its row's 0 is no bound.
+        required = np.flatnonzero(np.logical_not(self.nodes.is_optional))
+        table[required, required] = most[required]
+        results = self.leg_variables(table.min(axis=1)[rows], most[rows])
         self.post("routes", [lookups(table, rows, columns, self.tails, results)])
         return results
 

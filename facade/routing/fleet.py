@@ -179,7 +179,10 @@ class Fleet:
             for head in heads
             if tail != head and min(tail, head) < count
         ]
-        return logic.any(self._with_reloads(ways, first, second) if circuit.reloads else ways)
+        if circuit.reloads:
+            ways = self._with_reloads(ways, first, second)
+        # Requiring a lone way fixes the successor, which the search for routes heeds.
+        return ways[0] if len(ways) == 1 else logic.any(ways)
 
     def _with_reloads(self, ways: list[BoolExpr], first: int, second: int) -> list[BoolExpr]:
         circuit, nodes = self._circuit, self._nodes

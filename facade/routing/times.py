@@ -189,6 +189,9 @@ class Timing:
         elif self.releases:
             self._loading_times(departure.flat, first, last)
         circuit.post_by_node(name, rules)
+        if not circuit.reloads:
+            # This follows from the rest, but only for each choice of departures in turn.
+            circuit.post(name, [duration.sum() >= logic.sum(legs)])
         lateness = self._lateness(starts, last)
         self._rule_out(first, last + overtime)
 

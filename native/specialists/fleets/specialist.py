@@ -11,15 +11,10 @@ from unanim.native.settings import Settings
 from unanim.native.specialists.fleets.bounds.channelling import EdgeChannel, UsedEdgeBrancher
 from unanim.native.specialists.fleets.bounds.graph import RouteGraph
 from unanim.native.specialists.fleets.bounds.relaxing import relax_fleet
-from unanim.native.specialists.fleets.declared.annealing import (
-    OPENING_RUNS,
-    PROVABLE_CUSTOMERS,
-    PROVABLE_PATIENCE,
-    RouteSearch,
-)
-from unanim.native.specialists.fleets.declared.reading import FleetReader
+from unanim.native.specialists.fleets.reading.declared import FleetReader
 from unanim.native.specialists.fleets.reading.fleet import Fleet, find_fleets
-from unanim.native.specialists.fleets.search.annealing import Annealing
+from unanim.native.specialists.fleets.reading.recognised import side_problem, view_of
+from unanim.native.specialists.fleets.search.annealing import OPENING_RUNS, RouteSearch
 from unanim.native.specialists.tours.bounds.relaxation import Relaxation
 from unanim.native.specialists.tours.branching import EdgeBrancher
 from unanim.native.specialists.tours.propagators import TourBound
@@ -34,25 +29,16 @@ MAX_RELAXING_WORK: Final = 1 << 28
 NODE_PATIENCE: Final = 3
 
 
-def _patience(fleet: Fleet) -> i64:
-    vehicles = fleet.vehicles
-    provable = PROVABLE_CUSTOMERS * (2.5 if len(vehicles.starts) == 1 else 1.0)
-    return int(PROVABLE_PATIENCE * (float(len(vehicles.customers)) / provable) ** 5)
-
-
 @final
 class FleetSpecialist(Specialist):
-    """Opens with short runs of local search and the relaxation. After that, local search goes on
-    beside the engines. If a `leader` searches the same routes, it has only the relaxation.
-    """
+    """Solves the relaxation once the `search` has made its first runs."""
 
-    def __init__(self, fleet: Fleet, settings: Settings, leader: RouteSearch | None = None) -> None:
-        super().__init__("fleet", EXPERT, _patience(fleet))
+    def __init__(self, fleet: Fleet, search: RouteSearch, settings: Settings) -> None:
+        super().__init__("fleet", EXPERT, search.patience)
         self.is_opening = True
         self.fleet = fleet
         self.settings = settings
-        self.leader = leader
-        self.search = Annealing(fleet, settings) if leader is None else None
+        self.search = search
         self.graph: RouteGraph | None = None
         if len(fleet.vehicles.customers) <= MAX_RELAXED_CUSTOMERS:
             self.graph = RouteGraph(fleet, settings)
@@ -72,33 +58,19 @@ class FleetSpecialist(Specialist):
         return self.fleet.covered_rows()
 
     def is_ready(self, incumbent: Incumbent) -> bool:
-        return self.leader is None or self.leader.runs >= OPENING_RUNS or self.leader.is_retired
+        return self.search.runs >= OPENING_RUNS or self.search.is_retired
 
     def step(self, incumbent: Incumbent, work: i64) -> None:
-        search = self.search
-        end = self.relaxing_work + work
+        end = self.spent + work
         if not self.fleet.is_costed and incumbent.solution is not None:
             # Without costs, all that the relaxation could show is that there is no solution.
             self.graph = None
             self.is_relaxing = False
-        if search is None:
-            while self.is_relaxing and self.relaxing_work < end:
-                self._relax(incumbent)
-            self.spent = self.relaxing_work
-            self.is_opening = False
-            self.is_retired = not self.is_relaxing
-            if self.leader is not None:
-                self.is_opening = self.leader.is_accompanied = self.is_relaxing
-            return
-        # A large relaxation is slow, so it leaves local search half of the time.
-        is_due = search.runs >= OPENING_RUNS and self.relaxing_work < search.spent
-        if self.is_relaxing and is_due:
-            while self.is_relaxing and self.relaxing_work < end:
-                self._relax(incumbent)
-        else:
-            search.run(incumbent, work)
-        self.spent = search.spent + self.relaxing_work
-        self.is_opening = search.runs < OPENING_RUNS or self.is_relaxing
+        while self.is_relaxing and self.relaxing_work < end:
+            self._relax(incumbent)
+        self.spent = self.relaxing_work
+        self.is_opening = self.search.is_accompanied = self.is_relaxing
+        self.is_retired = not self.is_relaxing
 
     def _relax(self, incumbent: Incumbent) -> None:
         relaxation = self.relaxation
@@ -142,12 +114,7 @@ class FleetSpecialist(Specialist):
     def _is_all_relaxed(self) -> bool:
         """Whether the relaxation seems to know all that matters, so that learning adds nothing."""
         fleet = self.fleet
-        search = self.search
-        has_more = len(fleet.clocks) > 0
-        if search is not None:
-            has_more = has_more or search.appraisal.side is not None or search.is_checked
-        elif self.leader is not None:
-            has_more = has_more or not self.leader.is_all_in_arcs()
+        has_more = len(fleet.clocks) > 0 or not self.search.is_all_in_arcs()
         is_mixed = any(min(load.capacities) < load.largest for load in fleet.loads)
         return not (has_more or is_mixed or 1 in fleet.vehicles.barred)
 
@@ -158,13 +125,10 @@ def find_routes(problem: Problem, settings: Settings) -> list[Specialist]:
     taken = [list(each.fleet.successors) for each in searches if each.fleet.is_compact]
     fleets: list[FleetSpecialist] = []
     for fleet in find_fleets(problem, settings, taken):
-        leader: RouteSearch | None = None
-        for search in searches:
-            # The search for recognised fleets keeps budgets and mates in its insertions.
-            is_enough = not (search.fleet.is_plain and search.side.is_active)
-            if is_enough and list(search.fleet.successors) == fleet.circuit.successors:
-                leader = search
-        fleets.append(FleetSpecialist(fleet, settings, leader))
+        declared = [s for s in searches if list(s.fleet.successors) == fleet.circuit.successors]
+        if not declared:
+            searches.append(RouteSearch(view_of(fleet), side_problem(fleet), [], settings))
+        fleets.append(FleetSpecialist(fleet, (declared or searches)[-1], settings))
     taken += [each.fleet.circuit.successors for each in fleets if not each.leaves_bounds_to_tour]
     return [*searches, *fleets, *find_tours(problem, settings, taken)]
 
@@ -174,10 +138,11 @@ def _declared_searches(problem: Problem, settings: Settings) -> list[RouteSearch
     for row in problem.index.rows_of(Routes):
         data = row.data
         is_tour = len(data["homes"]) == 1 and data["is_plain"] and not data["is_compact"]
-        if data["customers"] and not is_tour:
+        has_more = data["loads"] or data["clocks"] or data["length_ids"] or any(data["is_optional"])
+        if data["customers"] and (has_more or not is_tour):
             reader = FleetReader(problem, row, settings)
             if reader.read():
-                searches.append(RouteSearch(reader))
+                searches.append(RouteSearch(reader.fleet, reader.side_problem(), [row], settings))
             else:
                 settings.log("the search for routes does not run: a number is too large")
     return searches

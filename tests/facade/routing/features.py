@@ -74,7 +74,7 @@ class RichCase:
         self.capacity = {t: draw.randint(tight, tight + 3) for t in TYPES}
         self.changes = by_place(0, 3)
         self.deliveries = by_place(0, 3 * self.has("deliveries"))
-        one, other, third = draw.sample(self.customers, 3)
+        one, other, third, *_ = 2 * draw.sample(self.customers, min(customers, 3))
         self.pairs = [(one, other)] * self.has("pairs")
         if self.has("pairs") or self.has("rising_and_falling"):
             self.changes[one], self.changes[other] = 3, -draw.randint(2, 3)
@@ -124,7 +124,7 @@ class RichCase:
         )
         fleet.pair(self.pairs)
         fleet.allow(self.allowed)
-        fleet.freeze({"van 1": self.frozen})
+        fleet.freeze({fleet.vehicles[0]: self.frozen})
         cost = fleet.cost(fixed=self.fixed, distance=self.rate, time=self.wage)
         model.minimize(cost + 2 * times.lateness.sum() + cp.sum(~fleet.visited * self.prizes))
         return model, fleet

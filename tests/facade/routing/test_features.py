@@ -12,6 +12,8 @@ SPOTS = [0, 10, 20, 30]
 NAMES = ["yard", "a", "b", "c"]
 LINE = np.abs(np.subtract.outer(SPOTS, SPOTS))
 TABLE = pd.DataFrame(LINE, NAMES, NAMES)
+ONE_VEHICLE = {"wages": RichCase(1, 2, ["wages"], 0), "breaks": RichCase(177, 3, ["breaks"], 0)}
+"""For python-constraint, which tries all times in turn where durations matter."""
 
 
 @pytest.fixture
@@ -22,9 +24,10 @@ def compact(monkeypatch):
 
 @pytest.mark.parametrize("feature", FEATURES)
 def test_each_feature_has_the_optimum_of_brute_force(each_backend, feature):
+    case = RichCase(FEATURES.index(feature), 3, [feature])
     if each_backend == "constraint":
-        pytest.skip("python-constraint takes minutes over the times")
-    assert_optimal(RichCase(FEATURES.index(feature), 3, [feature]), backend=each_backend)
+        case = ONE_VEHICLE.get(feature, case)
+    assert_optimal(case, backend=each_backend)
 
 
 @pytest.mark.parametrize("seed", range(40))
@@ -109,6 +112,35 @@ def test_each_route_has_its_distance_and_duration():
     model.minimize(times.duration.sum())
     result = model.solve()
     assert (result[lengths].tolist(), result[times.duration].tolist()) == ([40, 60, 0], [42, 61, 0])
+
+
+def test_the_shortest_longest_route_is_proven_without_trying_each_departure():
+    points = np.random.RandomState(1).randint(0, 100, (7, 2))
+    roads = np.rint(np.linalg.norm(points[:, None] - points, axis=2)).astype(int)
+    model = cp.Model()
+    times = cp.Fleet(model, roads, 3).keep_times(0, 1000)
+    model.minimize(cp.max(times.finish - times.departure))
+    result = model.solve("native", workers=1)
+    assert (result.status, result.objective) == ("optimal", 146)
+    assert result.stats["failures"] < 5000
+
+
+@pytest.mark.parametrize("nodes", [0, 500])
+@pytest.mark.parametrize(
+    "total",
+    [
+        lambda fleet, times: fleet.distance,
+        lambda fleet, times: fleet.route_distances() @ [1, 2, 3],
+        lambda fleet, times: fleet.cost(fixed=5, distance=[1, 2, 3], time=1),
+        lambda fleet, times: cp.sum(times.finish - times.departure),
+    ],
+)
+def test_a_sum_of_distances_has_no_negative_bound(monkeypatch, nodes, total):
+    monkeypatch.setattr(circuit, "MAX_BOUND_NODES", nodes)
+    model = cp.Model()
+    fleet = cp.Fleet(model, np.random.RandomState(0).randint(1, 50, (13, 13)), 3)
+    model.minimize(total(fleet, fleet.keep_times(0, 1000)))
+    assert next(model.improving("native", workers=1)).bound >= 0
 
 
 def test_a_hint_of_stops_is_the_first_solution():

@@ -10,7 +10,8 @@ from unanim.backends import native
 from unanim.native.settings import SLICE, Settings
 from unanim.native.solving.tree_workers import TreeWorker
 from unanim.native.specialists.fleets.reading.fleet import find_fleets
-from unanim.native.specialists.fleets.search.annealing import Annealing
+from unanim.native.specialists.fleets.reading.recognised import side_problem, view_of
+from unanim.native.specialists.fleets.search.annealing import RouteSearch
 from unanim.native.specialists.fleets.specialist import FleetSpecialist
 from unanim.native.workers.incumbent import Incumbent
 
@@ -41,6 +42,11 @@ def fleet_of(model):
     return fleet
 
 
+def search_of(fleet):
+    """As for a fleet that is written by hand."""
+    return RouteSearch(view_of(fleet), side_problem(fleet), [], Settings())
+
+
 def value_of(model, incumbent):
     if incumbent.solution is not None:
         checker, declared = model.checker(), incumbent.solution[: len(model.variables)]
@@ -57,7 +63,9 @@ def test_branch_and_cut_alone_loses_no_solution(seed, learning):
     model, _ = case.build()
     problem, settings = problem_of(model), Settings(learning)
     incumbent = Incumbent(problem, settings)
-    specialists = [FleetSpecialist(fleet, settings) for fleet in find_fleets(problem, settings)]
+    specialists = [
+        FleetSpecialist(f, search_of(f), settings) for f in find_fleets(problem, settings)
+    ]
     worker = TreeWorker(learning, specialists, incumbent.statistics)
     while not incumbent.is_proven():
         worker.step(incumbent, SLICE)
@@ -71,9 +79,9 @@ def test_local_search_alone_reaches_the_optimum(seed):
     model, _ = case.build()
     for fleet in find_fleets(problem_of(model), Settings()):
         incumbent = Incumbent(fleet.circuit.problem, Settings())
-        search = Annealing(fleet, Settings())
-        while search.runs < 6 and value_of(model, incumbent) != best:
-            search.run(incumbent, SLICE)
+        search = search_of(fleet)
+        while search.runs < 6 and not search.is_retired and value_of(model, incumbent) != best:
+            search.step(incumbent, SLICE)
         assert value_of(model, incumbent) == best
 
 
@@ -203,9 +211,8 @@ def test_pick_ups_and_deliveries_are_paired_from_the_first_plan_on():
     model.add(vehicle[1::2] == vehicle[2::2], start[1::2] <= start[2::2], vehicle[1] != vehicle[3])
     model.minimize(fleet.distance)
     found = fleet_of(model)
-    incumbent, search = Incumbent(found.circuit.problem, Settings()), Annealing(found, Settings())
-    search.run(incumbent, 1)
-    search.run(incumbent, 1)
+    incumbent, search = Incumbent(found.circuit.problem, Settings()), search_of(found)
+    search.step(incumbent, 1)
     assert value_of(model, incumbent) is not None
 
 
@@ -225,7 +232,10 @@ def test_a_limit_on_optional_visits_bounds_the_prizes(limit, seed):
     model.minimize(-(fleet.visited * prizes).sum())
     found = fleet_of(model)
     problem = found.circuit.problem
-    incumbent, bounder = Incumbent(problem, Settings()), FleetSpecialist(found, Settings())
+    incumbent, bounder = (
+        Incumbent(problem, Settings()),
+        FleetSpecialist(found, search_of(found), Settings()),
+    )
     worker = TreeWorker(False, [bounder], incumbent.statistics)
     while not incumbent.is_proven():
         worker.step(incumbent, SLICE)

@@ -1,1 +1,1 @@
-"""Finds a fleet in the rows of a problem."""
+"""Finds a fleet in the rows of a problem, or reads the one that the model has declared."""

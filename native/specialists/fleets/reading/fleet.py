@@ -7,7 +7,7 @@ from mypy_extensions import i64
 
 from unanim.native.kernel.domains import Domains
 from unanim.native.kernel.literals import NONE
-from unanim.native.problem import AT_MOST, Problem
+from unanim.native.problem import AT_MOST, Linear, Problem
 from unanim.native.rows.functions import Element
 from unanim.native.rows.values import Subcircuit, Successors
 from unanim.native.settings import Settings
@@ -27,9 +27,10 @@ MAX_BUDGETS: Final = 4
 class Budget:
     """The weights of all arcs of a solution add up to at most `limit`."""
 
-    def __init__(self, weights: vec[i64], limit: i64) -> None:
+    def __init__(self, weights: vec[i64], limit: i64, row: Linear | None = None) -> None:
         self.weights = weights
         self.limit = limit
+        self.row = row
 
 
 @final
@@ -58,9 +59,10 @@ class Fleet:
                 self.arcs.settle(node, vehicles.forced[node])
         self.loads: list[Load] = []
         self.clocks: list[Clock] = []
-        for dimension in dimensions:
-            if dimension not in vehicles.labels:
-                self._add_resource(Clock(dimension, circuit.problem, domains))
+        self.quantities = [Clock(dimension, circuit.problem, domains) for dimension in dimensions]
+        for quantity in self.quantities:
+            if quantity.dimension not in vehicles.labels:
+                self._add_resource(quantity)
         self.budgets = self._find_budgets()
 
     def covered_rows(self) -> list[object]:
@@ -88,7 +90,7 @@ class Fleet:
             if is_long and row.relation == AT_MOST:
                 terms = dict(row.terms())
                 if all(item in circuit.legs for item in terms) and circuit.is_modest(terms):
-                    budgets.append(Budget(circuit.matrix(terms), row.bound))
+                    budgets.append(Budget(circuit.matrix(terms), row.bound, row))
         return budgets
 
 

@@ -1,1 +1,1 @@
-"""Local search for routes."""
+"""Local search over the routes of a fleet, with its vehicles, loads and times."""

@@ -6,285 +6,305 @@ from librt.vecs import append, vec
 from mypy_extensions import i64
 
 from unanim.native.kernel.literals import NONE
-from unanim.native.specialists.fleets.reading.fleet import Fleet
-from unanim.native.specialists.fleets.reading.relations import Relations
+from unanim.native.specialists.fleets.search.exchanges import Exchanges
+from unanim.native.specialists.fleets.search.insertion import NO_PRICE, Insertion
 from unanim.native.specialists.fleets.search.plan import Plan
+from unanim.native.specialists.fleets.search.route import Route
+from unanim.native.specialists.fleets.view import FleetView
 from unanim.native.support.buffers import Stack, filled
 from unanim.native.support.randomness import Random
 from unanim.native.support.sorting import sort_by_key
 
 MEAN_REMOVED: Final = 10
 LONGEST_STRING: Final = 10
+MAX_SPARED: Final = 100
+"""These three follow the paper."""
 FEW_ROUTES: Final = 2
 """With no more routes than this, one may lose several strings."""
-MAX_RETRIED: Final = 24
-"""The most customers that were absent before a move, and that it tries to insert."""
-BLINK: Final = 64
-"""One position in so many is overlooked."""
-RARELY: Final = 32
-NO_PRICE: Final = 1 << 62
+MAX_RETRIED: Final = 16
+"""The most skipped customers that a move tries to insert."""
+# One move in so many does this.
+SWAPS_TAILS: Final = 10
+CHANGES_VEHICLE: Final = 10
+OPENS_ROUTE: Final = 32
+EMPTIES_ROUTE: Final = 64
+UPGRADES: Final = 2
 
 
 @final
 class Moves:
-    """Takes strings of customers out of neighbouring routes, and puts each back where it is
-    cheapest. Capacities and windows are kept; a customer that fits nowhere stays absent.
-    """
+    """Takes strings of customers out of neighbouring routes, and puts each back at least cost."""
 
-    def __init__(self, fleet: Fleet, plan: Plan, random: Random) -> None:
+    def __init__(self, plan: Plan, random: Random) -> None:
+        fleet = plan.fleet
         self.plan = plan
-        self.prices = plan.prices
+        self.fleet = fleet
         self.random = random
-        self.customers = fleet.vehicles.customers
-        self.barred = fleet.vehicles.barred
-        self.relations = Relations(fleet.circuit.problem, fleet.dimensions, fleet.vehicles)
-        self.is_related = filled(fleet.size, 0)
-        for node in self.customers:
-            self.is_related[node] = i64(self.relations.concern(node))
-        self.first_tail: i64 = NONE
-        self.has_options = fleet.has_options
+        self.insertion = Insertion(plan, random)
+        self.exchanges = Exchanges(plan, random)
         self.pool = Stack()
-        self.is_pooled = filled(fleet.size, 0)
-        self.route = Stack()
-        self.ruined_in = filled(len(plan.starts), 0)
+        self.is_pooled = vec[bool]([False] * fleet.size)
+        self.ruined_in = filled(len(plan.routes), 0)
         """The number of the last move that took a string from each route."""
         self.moves: i64 = 0
-        self.orders = _insertion_orders(fleet, plan)
+        self.orders = _insertion_orders(fleet)
         self.keys = filled(fleet.size, 0)
-        self.is_erratic = False
-        """Whether to overlook many places, as constraints that insertion ignores may ask."""
-        self.best_vehicle: i64 = NONE
-        self.best_tail: i64 = NONE
+        rates = {(kind.fixed_cost, kind.rate) for kind in fleet.types}
+        has_savings = fleet.has_options or len(fleet.reloads) > 0 or fleet.budget is not None
+        is_rewarded = fleet.types[0].fixed_cost < 0.0 or fleet.distances.has_negative
+        self.may_stop_early = len(rates) == 1 and not (has_savings or is_rewarded)
+        """Whether nothing that a move does after an insertion is likely to save much."""
+        self.is_steered = False
+        """Whether rules that insertion does not know have a say."""
 
-    def fill(self, count: i64) -> None:
-        """Try to insert the next few absent customers; this builds the first routes."""
-        for _customer in range(min(count, len(self.customers) - self.moves)):
-            self._add_to_pool(self.customers[self.moves])
-            self.moves += 1
-        self._recreate()
+    def fill(self, first: i64, end: i64) -> None:
+        """Insert those of these customers that are on no route; this builds the first plan."""
+        for node in range(first, end):
+            place = self.fleet.customers[node]
+            self.insertion.find_neighbours(place)
+            if self.plan.vehicle_of[place] == NONE:
+                self._add_to_pool(place)
+        self._recreate(False, NO_PRICE)
 
-    def make(self) -> None:
+    def evict(self, route: Route) -> None:
+        """Give all its customers to other vehicles."""
+        route = self.plan.open(route.vehicle)
+        for position in range(route.last - 1, 0, -1):
+            self._remove(route, position)
+        self.plan.update(route)
+        self.plan.reserves[route.kind.number] = self.plan.idle[route.kind.number].size
+        self.insertion.is_erratic = False
+        self._recreate(False, NO_PRICE)
+
+    def make(self, allowance: float) -> bool:
+        """False if it stopped half way, as the price would rise by more than the allowance."""
         plan = self.plan
+        fleet = self.fleet
         random = self.random
         self.moves += 1
-        seed = self.customers[random.below(len(self.customers))]
-        first = random.below(plan.absent.size + 1)
-        for place in range(plan.absent.size):
-            node = plan.absent.items[(first + place) % plan.absent.size]
-            if plan.is_required(node) and self.pool.size < MAX_RETRIED:
-                self._add_to_pool(node)
-        plan.work += 2 * plan.absent.size
-        if self.pool.size > 0 and random.below(2) == 0:
-            seed = self.pool.items[0]
+        self.insertion.is_erratic = self.is_steered and random.below(2) == 0
+        seed = self._seed()
+        if not fleet.has_pairs and random.below(SWAPS_TAILS) == 0:
+            self._swap_tails(seed)
         self._ruin(seed)
-        self._remove_mates()
-        plan.refresh()
-        self._recreate()
+        if fleet.relations.are_any and random.below(4) > 0:
+            self._remove_companions()
+        has_choice = len(fleet.types) > 1 or self.is_steered
+        if has_choice and plan.changed.size > 0 and random.below(CHANGES_VEHICLE) == 0:
+            vehicle = plan.changed.items[random.below(plan.changed.size)]
+            self.exchanges.change_vehicle(plan.routes[vehicle])
+        self.insertion.upgrades = len(fleet.types) > 1 and random.below(UPGRADES) == 0
+        for number in range(plan.changed.size):
+            allowance += plan.price(plan.earlier[number])
+            allowance -= plan.price(plan.routes[plan.changed.items[number]])
+        if not self._recreate(True, allowance if self.may_stop_early else NO_PRICE):
+            return False
+        for number in range(plan.changed.size):
+            route = plan.routes[plan.changed.items[number]]
+            if route.reloads > 0:
+                self.exchanges.drop_reloads(route)
+            if len(fleet.types) > 1 and route.last > 1 and not self.insertion.is_erratic:
+                self.exchanges.choose_vehicle(route)
+        return True
 
-    def _add_to_pool(self, node: i64) -> None:
-        if not self.is_pooled[node]:
-            self.is_pooled[node] = 1
-            self.pool.push(node)
+    def _seed(self) -> i64:
+        """Any customer, but more often one whose route breaks a rule."""
+        plan = self.plan
+        customers = self.fleet.customers
+        seed = customers[self.random.below(len(customers))]
+        if plan.is_feasible() or self.random.below(4) > 0:
+            return seed
+        first = self.random.below(plan.used.size)
+        plan.work += plan.used.size
+        for turn in range(plan.used.size):
+            route = plan.routes[plan.used.items[(first + turn) % plan.used.size]]
+            if route.overload + route.overtime + route.overreach > 0:
+                place = route.stops[1 + self.random.below(route.last - 1)]
+                return seed if self.fleet.node_of[place] == NONE else place
+        return seed
+
+    def _swap_tails(self, seed: i64) -> None:
+        """Let the seed be followed by a neighbour from another route."""
+        plan = self.plan
+        neighbours = self.insertion.neighbours
+        vehicle = plan.vehicle_of[seed]
+        for at in range(self.random.below(8), neighbours.width if vehicle != NONE else i64(0)):
+            other = neighbours.items[seed * neighbours.width + at]
+            if plan.vehicle_of[other] != NONE and plan.vehicle_of[other] != vehicle:
+                first = plan.routes[vehicle]
+                second = plan.routes[plan.vehicle_of[other]]
+                end = first.position_of(seed) + 1
+                self.exchanges.swap_tails(first, end, second, second.position_of(other))
+                return
+
+    def _add_to_pool(self, place: i64) -> None:
+        """A delivery goes in with its pickup, unless that is on a route."""
+        mate = self.fleet.mates[place]
+        if mate != NONE and self.fleet.is_pickup[mate] and self.plan.vehicle_of[mate] == NONE:
+            place = mate
+        if not self.is_pooled[place]:
+            self.is_pooled[place] = True
+            self.pool.push(place)
 
     def _ruin(self, seed: i64) -> None:
         plan = self.plan
         random = self.random
-        visited = len(self.customers) - plan.absent.size
-        longest = max(min(LONGEST_STRING, visited // max(plan.used, 1)), 1)
-        if self.is_erratic:
-            longest = 1 + random.below(longest)
+        longest = max(min(LONGEST_STRING, len(self.fleet.customers) // max(plan.used.size, 1)), 1)
         strings = 1 + random.below(max(4 * MEAN_REMOVED // (1 + longest) - 1, 1))
-        if self.is_erratic:
+        if self.insertion.is_erratic:
+            longest = 1 + random.below(longest)
             strings = 1 + random.below(3)
-        retries = random.below(MAX_RETRIED) + 1 if self.has_options else i64(0)
-        neighbours = self.prices.neighbours
-        for place in range(seed * neighbours.width, (seed + 1) * neighbours.width):
-            node = neighbours.items[place]
-            vehicle = plan.vehicle_of[node]
+        retries = 1 + random.below(MAX_RETRIED) if self.fleet.has_options else i64(0)
+        neighbours = self.insertion.neighbours
+        for at in range(seed * neighbours.width, (seed + 1) * neighbours.width):
+            place = neighbours.items[at]
+            vehicle = plan.vehicle_of[place]
             if vehicle == NONE:
-                if retries > 0 and not self.is_pooled[node]:
+                if retries > 0 and not self.is_pooled[place]:
                     retries -= 1
-                    self._add_to_pool(node)
+                    self._add_to_pool(place)
             elif strings > 0 and self._may_ruin(vehicle):
                 strings -= 1
                 self.ruined_in[vehicle] = self.moves
-                self._remove_string(node, vehicle, longest)
+                self._remove_string(plan.open(vehicle), place, longest)
+            elif strings == 0:
+                break
         plan.work += neighbours.width
 
-    def _remove_mates(self) -> None:
+    def _remove_companions(self) -> None:
         """Customers that must share a vehicle can only change it together."""
         plan = self.plan
-        for place in range(self.pool.size if self.random.below(4) > 0 else 0):
-            for mate in self.relations.mates[self.pool.items[place]]:
-                if plan.vehicle_of[mate] != NONE:
-                    plan.remove(mate)
-                self._add_to_pool(mate)
+        for number in range(self.pool.size):
+            for other in self.fleet.relations.companions[self.pool.items[number]]:
+                if plan.vehicle_of[other] != NONE and self.fleet.mates[other] == NONE:
+                    route = plan.open(plan.vehicle_of[other])
+                    if route.position_of(other) > len(route.kind.frozen):
+                        self._remove(route, route.position_of(other))
+                    route.drop_empty_trips()
+                    plan.update(route)
 
     def _may_ruin(self, vehicle: i64) -> bool:
         if self.ruined_in[vehicle] != self.moves:
             return True
-        return self.plan.used <= FEW_ROUTES and self.random.below(8) == 0
+        return self.plan.used.size <= FEW_ROUTES and self.random.below(8) == 0
 
-    def _remove_string(self, member: i64, vehicle: i64, longest: i64) -> None:
-        """Remove consecutive customers around `member`, perhaps sparing some in the middle."""
-        plan = self.plan
+    def _remove_string(self, route: Route, member: i64, longest: i64) -> None:
+        """Remove consecutive stops around `member`, perhaps sparing some in the middle."""
         random = self.random
-        route = self.route
-        count = plan.counts[vehicle]
-        route.clear()
-        at: i64 = 0
-        node = plan.starts[vehicle]
-        for place in range(count):
-            node = plan.following[node]
-            route.push(node)
-            if node == member:
-                at = place
-        length = 1 + random.below(min(longest, count))
-        if count <= 3 * LONGEST_STRING and random.below(2 * RARELY) == 0:
+        frozen = len(route.kind.frozen)
+        count = route.last - 1 - frozen
+        at = max(route.position_of(member) - 1 - frozen, 0)
+        length = 1 + random.below(min(longest, count)) if count > 0 else i64(0)
+        if count <= 3 * LONGEST_STRING and random.below(EMPTIES_ROUTE) == 0:
             length = count
         spared: i64 = 0
         if 1 < length < count and random.below(2) == 0:
-            spared = min(1 + random.below(100), count - length)
+            spared = min(1 + random.below(MAX_SPARED), count - length)
         earliest = max(at - length - spared + 1, 0)
         first = earliest + random.below(min(at, count - length - spared) - earliest + 1)
-        gap = 1 + random.below(length - 1)
-        for step in range(length):
-            node = route.items[first + step + (spared if step >= gap else i64(0))]
-            plan.remove(node)
-            self._add_to_pool(node)
-        plan.work += count
+        gap = 1 + random.below(max(length - 1, 0))
+        drops_reloads = random.below(8) == 0
+        for step in range(length - 1, -1, -1):
+            position = 1 + frozen + first + step + (spared if step >= gap else i64(0))
+            if self.fleet.node_of[route.stops[position]] != NONE or drops_reloads:
+                self._remove(route, position)
+        for position in range(route.last - 1 if self.fleet.has_pairs else i64(0), frozen, -1):
+            mate = self.fleet.mates[route.stops[position]]
+            if mate != NONE and self.plan.vehicle_of[mate] == NONE:
+                self._remove(route, position)
+        route.drop_empty_trips()
+        self.plan.update(route)
 
-    def _recreate(self) -> None:
+    def _remove(self, route: Route, position: i64) -> None:
+        place = route.stops[position]
+        route.remove(position)
+        if self.fleet.node_of[place] != NONE:
+            self.plan.vehicle_of[place] = NONE
+            self._add_to_pool(place)
+
+    def _recreate(self, may_gamble: bool, allowance: float) -> bool:
         plan = self.plan
+        fleet = self.fleet
         random = self.random
         pool = self.pool
         self._order_pool()
         # Optional customers may pay only together, so sometimes all go in, and the worst out again.
-        is_hopeful = self.has_options and random.below(3) == 0
-        opens_route = plan.used < len(plan.starts) and random.below(RARELY) == 0
-        for place in range(pool.size):
-            node = pool.items[place]
-            self.is_pooled[node] = 0
-            extra = self._cheapest_place(node, opens_route and place == 0)
-            is_wanted = is_hopeful or plan.is_required(node) or extra < plan.legs[node]
-            if extra != NO_PRICE and is_wanted:
-                plan.insert(node, self.best_vehicle, self.best_tail)
-                plan.refresh()
-        keeps_dear = self.is_erratic and random.below(2) == 0
-        for place in range(pool.size if is_hopeful and not keeps_dear else 0):
-            self._drop_if_dear(pool.items[place])
-        plan.refresh()
+        is_hopeful = may_gamble and fleet.has_options and random.below(4) == 0
+        is_whole = True
+        opens_route = may_gamble and random.below(OPENS_ROUTE) == 0
+        for number in range(pool.size):
+            place = pool.items[number]
+            mate = fleet.mates[place]
+            self.is_pooled[place] = False
+            is_waiting = mate != NONE and fleet.is_pickup[mate] and plan.vehicle_of[mate] == NONE
+            if plan.vehicle_of[place] != NONE or is_waiting or not is_whole:
+                continue
+            is_due = mate != NONE and plan.vehicle_of[mate] != NONE
+            limit = allowance
+            if not (fleet.is_required[place] or is_hopeful or is_due):
+                limit = self._prize(place)
+            self.insertion.insert(place, limit, opens_route and number == 0)
+            if self.insertion.upgrades and plan.vehicle_of[place] != NONE:
+                route = plan.routes[plan.vehicle_of[place]]
+                if route.overload > 0:
+                    self.exchanges.choose_vehicle(route)
+            if allowance < NO_PRICE:
+                allowance -= self.insertion.price
+                is_whole = plan.vehicle_of[place] != NONE
+        keeps_dear = self.insertion.is_erratic and random.below(2) == 0
+        for number in range(pool.size if is_hopeful and not keeps_dear else i64(0)):
+            self._drop_if_dear(pool.items[number])
         pool.clear()
+        return is_whole
+
+    def _prize(self, place: i64) -> float:
+        mate = self.fleet.mates[place]
+        return self.fleet.prizes[place] + (0.0 if mate == NONE else self.fleet.prizes[mate])
+
+    def _drop_if_dear(self, place: i64) -> None:
+        plan = self.plan
+        mate = self.fleet.mates[place]
+        is_delivery = mate != NONE and self.fleet.is_pickup[mate]
+        if plan.vehicle_of[place] == NONE or self.fleet.is_required[place] or is_delivery:
+            return
+        route = plan.routes[plan.vehicle_of[place]]
+        later = i64(NONE) if mate == NONE else route.position_of(mate)
+        if self.exchanges.drop_if_dear(route, route.position_of(place), later, self._prize(place)):
+            plan.vehicle_of[place] = NONE
+            if mate != NONE:
+                plan.vehicle_of[mate] = NONE
 
     def _order_pool(self) -> None:
         pool = self.pool
         keys = self.keys
         choice = self.random.below(3 * len(self.orders) // 2 + 1)
-        for place in range(pool.size):
-            node = pool.items[place]
+        for number in range(pool.size):
+            place = pool.items[number]
             is_sorted = choice < len(self.orders)
-            keys[node] = self.orders[choice][node] if is_sorted else self.random.below(1 << 20)
-            if not self.plan.is_required(node):
-                keys[node] += 1 << 61
-        for place in range(pool.size if self.random.below(4) > 0 else 0):
-            # A customer that goes in long before its mates may leave them no room.
-            node = pool.items[place]
-            for mate in self.relations.mates[node]:
-                keys[mate] = keys[node]
+            keys[place] = self.orders[choice][place] if is_sorted else self.random.below(1 << 20)
+            if not self.fleet.is_required[place]:
+                keys[place] += 1 << 61
+        for number in range(pool.size if self.fleet.relations.are_any else i64(0)):
+            # A customer that goes in long before its companions may leave them no room.
+            for other in self.fleet.relations.companions[pool.items[number]]:
+                keys[other] = keys[pool.items[number]]
         self.plan.work += sort_by_key(pool.items, pool.size, keys) + 3 * pool.size
 
-    def _drop_if_dear(self, node: i64) -> None:
-        plan = self.plan
-        if plan.vehicle_of[node] != NONE and not plan.is_required(node):
-            tail = plan.preceding[node]
-            without = self.prices.of(tail, plan.following[node]) + self.prices.of(node, node)
-            if without < plan.legs[tail] + plan.legs[node]:
-                plan.remove(node)
 
-    def _cheapest_place(self, node: i64, wants_empty: bool) -> i64:
-        """The extra price of the best place, which goes to `best_vehicle` and `best_tail`."""
-        plan = self.plan
-        random = self.random
-        following = plan.following
-        legs = plan.legs
-        leaving = self.prices.matrix
-        entering = self.prices.transposed
-        row = node * plan.size
-        vehicles = len(plan.starts)
-        is_optional = not plan.is_required(node)
-        blink: i64 = 3 if self.is_erratic else BLINK
-        best: i64 = NO_PRICE
-        work = 2 * vehicles
-        # Vehicles that tie take turns.
-        first = random.below(vehicles)
-        for turn in range(vehicles):
-            vehicle = first + turn - (vehicles if first + turn >= vehicles else i64(0))
-            count = plan.counts[vehicle]
-            if not plan.has_room(vehicle, node) or self.barred[node * vehicles + vehicle]:
-                continue
-            may_pass = self.is_erratic and (is_optional or turn + 1 < vehicles)
-            if (wants_empty and count > 0) or (may_pass and random.below(4) == 0):
-                continue
-            work += count
-            tail = plan.starts[vehicle]
-            places = count + 1
-            if self.is_related[node]:
-                places = self._related_places(node, vehicle)
-                tail = self.first_tail
-            for _step in range(places):
-                head = following[tail]
-                extra = entering[row + tail] + leaving[row + head] - legs[tail]
-                if extra < best:
-                    work += 3
-                    if (
-                        plan.is_timely(tail, node, head)
-                        and (not is_optional or plan.is_affordable(tail, node, head))
-                        and (best == NO_PRICE or random.below(blink) != 0)
-                    ):
-                        best = extra
-                        self.best_vehicle = vehicle
-                        self.best_tail = tail
-                tail = head
-        plan.work += work
-        return best
-
-    def _related_places(self, node: i64, vehicle: i64) -> i64:
-        """How many places of the route keep the customer's relations, from `first_tail` on."""
-        plan = self.plan
-        relations = self.relations
-        for mate in relations.mates[node]:
-            if plan.vehicle_of[mate] != NONE and plan.vehicle_of[mate] != vehicle:
-                return 0
-        for rival in relations.rivals[node]:
-            if plan.vehicle_of[rival] == vehicle:
-                return 0
-        tail = self.first_tail = plan.starts[vehicle]
-        places: i64 = 1
-        is_closed = False
-        plan.work += 2 * plan.counts[vehicle]
-        for _step in range(plan.counts[vehicle]):
-            tail = plan.following[tail]
-            is_closed = is_closed or tail in relations.later[node]
-            if tail in relations.earlier[node]:
-                self.first_tail = tail
-                places = 0
-            places += i64(not is_closed)
-        return places
-
-
-def _insertion_orders(fleet: Fleet, plan: Plan) -> vec[vec[i64]]:
+def _insertion_orders(fleet: FleetView) -> vec[vec[i64]]:
     """Keys that put first the customers that are far, near, large, hard to time or valuable."""
-    nodes = range(fleet.size)
-    near = [min([plan.prices.of(start, node) for start in plan.starts]) for node in nodes]
+    places = range(fleet.size)
+    homes = {kind.home * fleet.size for kind in fleet.types}
+    near = [min([fleet.distances.outbound[home + place] for home in homes]) for place in places]
     orders = [near, [-key for key in near], [-key for key in near]]
     for load in fleet.loads:
-        orders += [[-size for size in load.sizes]] * 3
+        orders += [[-abs(load.changes[place]) - load.deliveries[place] for place in places]] * 3
     for clock in fleet.clocks:
-        orders.append([clock.closes[node] - clock.opens[node] for node in nodes])
+        orders.append([clock.closes[place] - clock.opens[place] for place in places])
         orders.append(list(clock.opens))
         orders.append([-close for close in clock.closes])
     if fleet.has_options:
-        orders += [[-plan.prices.of(node, node) for node in nodes]] * 2
+        orders += [[-int(prize) for prize in fleet.prizes]] * 2
     keys = vec[vec[i64]]()
     for order in orders:
         keys = append(keys, vec[i64](order))

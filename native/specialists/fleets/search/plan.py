@@ -1,243 +1,249 @@
-"""Routes that can be changed a customer at a time, and changed back."""
+"""All routes, which a move changes and can change back, and the penalties that price them."""
 
 from typing import Final, final
 
-from librt.vecs import vec
+from librt.vecs import append, vec
 from mypy_extensions import i64
 
 from unanim.native.kernel.literals import NONE
-from unanim.native.specialists.fleets.reading.fleet import Budget, Fleet
-from unanim.native.specialists.fleets.reading.resources import Clock, Load
-from unanim.native.specialists.fleets.search.prices import Prices
-from unanim.native.support.buffers import Stack, filled
+from unanim.native.specialists.fleets.search.route import Route
+from unanim.native.specialists.fleets.view import FleetView, VehicleType
+from unanim.native.support.buffers import Members, Stack, filled
+from unanim.native.support.randomness import Random
 
-CHANGE_WORK: Final = 12
+RANGE: Final = 1e7
+MAX_STEP: Final = 0.01
+STREAK: Final = 500.0
+"""After so many moves on one side of a rule, the step has doubled."""
+RISE: Final = 0.003
+FALL: Final = 0.001
+"""With these steps, a rule is broken a quarter of the time."""
+LOAD_RISE: Final = 0.0005
+LOAD_FALL: Final = 0.002
+"""Full routes can trade customers only by way of overloads, so those are the usual state."""
 
 
 @final
-class Timetable:
-    """The earliest and the latest value of a clock at each node of the routes.
-
-    A depot that ends one route and starts another has the earliest of its start, and the latest of
-    its end.
+class Penalty:
+    """The price of breaking one kind of rule by one unit. With each move it rises by a part if the
+    plan breaks the rule, and otherwise falls; the longer that goes on, the faster.
     """
 
-    def __init__(self, clock: Clock) -> None:
-        self.clock = clock
-        self.earliest = clock.departures[:]
-        self.latest = clock.closes[:]
+    def __init__(self, dear: float, rise: float, fall: float) -> None:
+        self.weight = dear
+        self.last_kept = dear
+        self.dear = dear
+        self.rise = rise
+        self.fall = fall
+        self.streak: i64 = 0
+        self.is_broken = False
 
-    def admits(self, tail: i64, node: i64, head: i64) -> bool:
-        clock = self.clock
-        value = clock.arrival(tail, self.earliest[tail], node)
-        return value <= clock.deadline(node, head, self.latest[head])
+    def adapt(self, is_broken: bool, is_urgent: bool) -> None:
+        self.streak = self.streak + 1 if is_broken == self.is_broken else i64(0)
+        self.is_broken = is_broken
+        step = max(self.rise, RISE * float(is_urgent)) if is_broken else self.fall
+        step = min(step * (1.0 + float(self.streak) / STREAK), MAX_STEP)
+        weight = self.weight * (1.0 + step if is_broken else 1.0 - step)
+        if self.dear / RANGE < weight < self.dear * RANGE:
+            self.weight = weight
+        if not is_broken:
+            self.last_kept = self.weight
 
 
 @final
 class Plan:
-    """Linked lists of customers. One that is on no route is its own successor."""
+    """The first change to a route in a move goes to a copy, so that undoing it is a swap."""
 
-    def __init__(self, fleet: Fleet, prices: Prices) -> None:
-        vehicles = fleet.vehicles
-        size = fleet.size
-        self.size = size
-        self.prices = prices
-        self.starts = vehicles.starts
-        self.ends = vehicles.ends
-        self.is_depot = vehicles.is_depot
-        self.loads = vec[Load](fleet.loads)
-        self.budgets = vec[Budget](fleet.budgets)
-        self.timetables = vec[Timetable]([Timetable(clock) for clock in fleet.clocks])
-        self.following = vehicles.forced[:]
-        self.preceding = filled(size, NONE)
-        self.legs = filled(size, 0)
-        """The price of each node's arc."""
-        self.vehicle_of = filled(size, NONE)
-        self.counts = filled(len(self.starts), 0)
-        self.carried = filled(len(self.starts) * len(self.loads), 0)
-        """By vehicle and then load."""
-        self.spending = filled(len(self.budgets), 0)
-        self.is_late = filled(len(self.starts), 0)
-        self.absent = Stack()
-        self.absent_at = filled(size, NONE)
-        self.price: i64 = 0
+    def __init__(self, fleet: FleetView) -> None:
+        count = len(fleet.type_of)
+        self.fleet = fleet
+        self.routes = vec[Route]([Route(fleet) for _vehicle in range(count)])
+        self.vehicle_of = filled(fleet.size, NONE)
+        self.used = Members(count)
+        self.idle = vec[Members]([Members(len(kind.vehicles)) for kind in fleet.types])
+        """For each type, the ranks among its vehicles of those without stops."""
+        self.reserves = filled(len(fleet.types), 0)
+        """For each type, how many of them must stay idle."""
+        self.ranks = filled(count, 0)
+        self.changed = Stack()
+        """The vehicles whose routes the move has changed."""
+        self.earlier = vec[Route]()
+        """Their routes before it, and then spare ones."""
+        self.is_changed = vec[bool]([False] * count)
+        self.cost = 0.0
+        """Less the prizes of the customers that are visited."""
+        self.overload: i64 = 0
+        self.overtime: i64 = 0
+        self.overreach: i64 = 0
+        self.spendings = filled(count, 0)
+        self.overspent: i64 = -fleet.budget_limit
+        """Unlike the other totals, it is up to date within a move; it is negative within budget."""
         self.faults: i64 = 0
-        """Forbidden arcs and late routes, beside the customers that are wrongly absent."""
-        self.used: i64 = 0
-        self.journal = Stack()
-        """For each change: the customer, its vehicle, and what it followed if it was removed."""
-        self.stale = Stack()
-        self.is_stale = filled(len(self.starts), 0)
+        self.missing: i64 = len([place for place in fleet.customers if fleet.is_required[place]])
+        dear = _dear(fleet)
+        self.load_penalty = Penalty(dear, LOAD_RISE, LOAD_FALL)
+        self.time_penalty = Penalty(dear, RISE, FALL)
+        self.reach_penalty = Penalty(dear, RISE, FALL)
+        self.rule_penalty = Penalty(dear, RISE, FALL)
         self.work: i64 = 0
-        for node in range(size):
-            if self.following[node] != NONE:
-                self._spend(node, self.following[node], 1)
-        for node in vehicles.customers:
-            self._set_aside(node)
-        for vehicle in range(len(self.starts)):
-            self._join(self.starts[vehicle], self.ends[vehicle])
-            self._mark_stale(vehicle)
-        self.refresh()
+        for kind in fleet.types:
+            for rank in range(len(kind.vehicles)):
+                route = self.routes[kind.vehicles[rank]]
+                self.ranks[kind.vehicles[rank]] = rank
+                route.clear(kind.vehicles[rank])
+                route.measure()
+                self._note_use(route)
 
-    def is_required(self, node: i64) -> bool:
-        return self.prices.of(node, node) == self.prices.dear
+    def price(self, route: Route) -> float:
+        return route.cost + self._fine(route.overload, route.overtime, route.overreach)
 
-    def has_room(self, vehicle: i64, node: i64) -> bool:
-        for number in range(len(self.loads)):
-            load = self.loads[number]
-            carried = self.carried[vehicle * len(self.loads) + number]
-            if carried + load.sizes[node] > load.capacities[vehicle]:
-                return False
-        return True
+    def extra_price(self, route: Route, other: Route) -> float:
+        """If the other took the route's place."""
+        fine = self.spending_fine(other.spending - route.spending)
+        return self.price(other) - self.price(route) + fine
 
-    def is_timely(self, tail: i64, node: i64, head: i64) -> bool:
-        for number in range(len(self.timetables)):
-            if not self.timetables[number].admits(tail, node, head):
-                return False
-        return True
+    def spending_fine(self, extra: i64) -> float:
+        excess = max(self.overspent + extra, 0) - max(self.overspent, 0)
+        return self.reach_penalty.weight * float(excess)
 
-    def is_affordable(self, tail: i64, node: i64, head: i64) -> bool:
-        size = self.size
-        for number in range(len(self.budgets)):
-            weights = self.budgets[number].weights
-            extra = weights[tail * size + node] + weights[node * size + head]
-            extra -= weights[tail * size + head] + weights[node * size + node]
-            if extra > 0 and self.spending[number] + extra > self.budgets[number].limit:
-                return False
-        return True
+    def fines(self) -> float:
+        return self._fine(self.overload, self.overtime, self.overreach + max(self.overspent, 0))
 
-    def insert(self, node: i64, vehicle: i64, tail: i64) -> None:
-        self.journal.push_pair(node, vehicle)
-        self.journal.push(NONE)
-        self._link(node, vehicle, tail)
+    def _fine(self, overload: i64, overtime: i64, overreach: i64) -> float:
+        fine = self.load_penalty.weight * float(overload)
+        fine += self.time_penalty.weight * float(overtime)
+        return fine + self.reach_penalty.weight * float(overreach)
 
-    def remove(self, node: i64) -> None:
-        self.journal.push_pair(node, self.vehicle_of[node])
-        self.journal.push(self.preceding[node])
-        self._unlink(node)
+    def is_feasible(self) -> bool:
+        excess = self.overload + self.overtime + self.overreach
+        return excess + self.missing == 0 and self.overspent <= 0
 
-    def commit(self) -> None:
-        self.journal.clear()
+    def adapt(self, is_urgent: bool) -> None:
+        self.load_penalty.adapt(self.overload > 0, is_urgent)
+        self.time_penalty.adapt(self.overtime > 0, is_urgent)
+        self.reach_penalty.adapt(self.overreach > 0 or self.overspent > 0, is_urgent)
+
+    def relent(self) -> None:
+        """Free the reserves, and forget how the penalties have risen since the plan last held."""
+        self.reserves = filled(len(self.reserves), 0)
+        for penalty in (self.load_penalty, self.time_penalty, self.reach_penalty):
+            penalty.weight = penalty.last_kept
+
+    def has_idle(self, kind: VehicleType) -> bool:
+        return self.idle[kind.number].size > self.reserves[kind.number] and not kind.is_closed
+
+    def idle_vehicle(self, kind: VehicleType, random: Random) -> i64:
+        if not self.has_idle(kind):
+            return NONE
+        idle = self.idle[kind.number]
+        return kind.vehicles[idle.items[random.below(idle.size)]]
+
+    def open(self, vehicle: i64) -> Route:
+        """The route, to be changed and then given to `update`."""
+        route = self.routes[vehicle]
+        if self.is_changed[vehicle]:
+            return route
+        self.is_changed[vehicle] = True
+        number = self.changed.size
+        self.changed.push(vehicle)
+        if number == len(self.earlier):
+            self.earlier = append(self.earlier, Route(self.fleet))
+        copy = self.earlier[number]
+        copy.copy(route, vehicle)
+        self.earlier[number] = route
+        self.routes[vehicle] = copy
+        return copy
+
+    def update(self, route: Route) -> None:
+        self.work += route.measure()
+        self._note_use(route)
+
+    def claim(self, route: Route) -> None:
+        """As `update`, for a route that has taken over stops."""
+        self._assign(route, route.vehicle)
+        self.update(route)
+
+    def _assign(self, route: Route, vehicle: i64) -> None:
+        for position in range(1, route.last):
+            self.vehicle_of[route.stops[position]] = vehicle
+
+    def _note_use(self, route: Route) -> None:
+        self.overspent += route.spending - self.spendings[route.vehicle]
+        self.spendings[route.vehicle] = route.spending
+        self.used.set(route.vehicle, route.last > 1)
+        self.idle[route.kind.number].set(self.ranks[route.vehicle], route.last == 1)
+
+    def add_up(self, sign: i64) -> None:
+        """Bring the totals up to date at the end of a move or, with -1, take that back."""
+        for number in range(self.changed.size):
+            self._book(self.routes[self.changed.items[number]], sign)
+            self._book(self.earlier[number], -sign)
+
+    def _book(self, route: Route, sign: i64) -> None:
+        fleet = self.fleet
+        cost = route.cost
+        for position in range(1, route.last):
+            place = route.stops[position]
+            cost -= fleet.prizes[place]
+            self.missing -= sign * i64(fleet.is_required[place] and fleet.node_of[place] != NONE)
+        self.cost += float(sign) * cost
+        self.overload += sign * route.overload
+        self.overtime += sign * route.overtime
+        self.overreach += sign * route.overreach
+        self.work += route.last
+
+    def keep(self) -> None:
+        while self.changed.size > 0:
+            self.is_changed[self.changed.pop()] = False
 
     def undo(self) -> None:
-        """Return to the last `commit`."""
-        journal = self.journal
-        while journal.size > 0:
-            tail = journal.pop()
-            vehicle = journal.pop()
-            node = journal.pop()
-            if tail == NONE:
-                self._unlink(node)
-            else:
-                self._link(node, vehicle, tail)
-        self.refresh()
+        """Take back a move, apart from the totals."""
+        for number in range(self.changed.size):
+            self._assign(self.routes[self.changed.items[number]], NONE)
+        for number in range(self.changed.size):
+            vehicle = self.changed.items[number]
+            route = self.earlier[number]
+            self.earlier[number] = self.routes[vehicle]
+            self.routes[vehicle] = route
+            self._assign(route, vehicle)
+            self._note_use(route)
+        self.keep()
 
-    def adopt(self, successors: vec[i64]) -> None:
-        """Take the routes of a solution."""
-        for node in range(self.size):
-            if self.vehicle_of[node] != NONE:
-                self._unlink(node)
-        for vehicle in range(len(self.starts)):
-            tail = self.starts[vehicle]
-            while not self.is_depot[successors[tail]]:
-                self._link(successors[tail], vehicle, tail)
-                tail = successors[tail]
-        self.commit()
-        self.refresh()
+    def write(self, record: Stack) -> None:
+        """For each vehicle in use: the vehicle, the number of its stops, and those."""
+        record.clear()
+        for number in range(self.used.size):
+            route = self.routes[self.used.items[number]]
+            record.push_pair(route.vehicle, route.last - 1)
+            for position in range(1, route.last):
+                record.push(route.stops[position])
+        self.work += record.size
 
-    def refresh(self) -> None:
-        """Bring the timetables up to date."""
-        while self.stale.size > 0:
-            vehicle = self.stale.pop()
-            self.is_stale[vehicle] = 0
-            is_late: i64 = 0
-            for number in range(len(self.timetables)):
-                is_late |= i64(not self._retime(self.timetables[number], vehicle))
-            self.faults += is_late - self.is_late[vehicle]
-            self.is_late[vehicle] = is_late
+    def read(self, record: Stack) -> None:
+        """Take the routes that `write` gave, as a move."""
+        while self.used.size > 0:
+            route = self.open(self.used.items[0])
+            self._assign(route, NONE)
+            route.clear(route.vehicle)
+            self.update(route)
+        at: i64 = 0
+        while at < record.size:
+            route = self.open(record.items[at])
+            for offset in range(record.items[at + 1]):
+                route.append(record.items[at + 2 + offset])
+            self.claim(route)
+            at += 2 + record.items[at + 1]
 
-    def _retime(self, timetable: Timetable, vehicle: i64) -> bool:
-        clock = timetable.clock
-        following = self.following
-        preceding = self.preceding
-        count = self.counts[vehicle]
-        is_timely = True
-        node = self.starts[vehicle]
-        value = timetable.earliest[node]
-        for step in range(count + 1):
-            value = clock.arrival(node, value, following[node])
-            node = following[node]
-            is_timely = is_timely and value <= clock.closes[node]
-            if step < count:
-                timetable.earliest[node] = value
-        value = timetable.latest[node]
-        for _step in range(count):
-            value = clock.deadline(preceding[node], node, value)
-            node = preceding[node]
-            timetable.latest[node] = value
-        self.work += 3 * count
-        return is_timely
 
-    def _link(self, node: i64, vehicle: i64, tail: i64) -> None:
-        last = self.absent.pop()
-        if last != node:
-            self.absent.items[self.absent_at[node]] = last
-            self.absent_at[last] = self.absent_at[node]
-        head = self.following[tail]
-        self._part(node)
-        self._part(tail)
-        self._join(tail, node)
-        self._join(node, head)
-        self.vehicle_of[node] = vehicle
-        self._count(node, vehicle, 1)
-
-    def _unlink(self, node: i64) -> None:
-        tail = self.preceding[node]
-        self._part(node)
-        self._part(tail)
-        self._join(tail, self.following[node])
-        self._count(node, self.vehicle_of[node], -1)
-        self._set_aside(node)
-
-    def _set_aside(self, node: i64) -> None:
-        self.vehicle_of[node] = NONE
-        self.absent_at[node] = self.absent.size
-        self.absent.push(node)
-        self._join(node, node)
-
-    def _count(self, node: i64, vehicle: i64, sign: i64) -> None:
-        self.used -= i64(self.counts[vehicle] > 0)
-        self.counts[vehicle] += sign
-        self.used += i64(self.counts[vehicle] > 0)
-        for number in range(len(self.loads)):
-            self.carried[vehicle * len(self.loads) + number] += (
-                sign * self.loads[number].sizes[node]
-            )
-        self._mark_stale(vehicle)
-        self.work += CHANGE_WORK
-
-    def _mark_stale(self, vehicle: i64) -> None:
-        if len(self.timetables) > 0 and not self.is_stale[vehicle]:
-            self.is_stale[vehicle] = 1
-            self.stale.push(vehicle)
-
-    def _join(self, tail: i64, head: i64) -> None:
-        self.following[tail] = head
-        self.preceding[head] = tail
-        self.legs[tail] = self.prices.of(tail, head)
-        self._book(tail, 1)
-
-    def _part(self, tail: i64) -> None:
-        self._book(tail, -1)
-
-    def _book(self, tail: i64, sign: i64) -> None:
-        head = self.following[tail]
-        if self.legs[tail] != self.prices.dear:
-            self.price += sign * self.legs[tail]
-        elif tail != head:
-            self.faults += sign
-        self._spend(tail, head, sign)
-
-    def _spend(self, tail: i64, head: i64, sign: i64) -> None:
-        for number in range(len(self.budgets)):
-            self.spending[number] += sign * self.budgets[number].weights[tail * self.size + head]
+def _dear(fleet: FleetView) -> float:
+    """More than serving any one customer costs."""
+    dear = 1.0
+    for kind in fleet.types:
+        cost = abs(kind.fixed_cost) + 2.0 * kind.rate * float(fleet.distances.longest)
+        for shift in kind.shifts:
+            span = min(shift.last_finish - shift.first_departure, 8 * shift.travel.longest)
+            cost += (shift.duration_cost + shift.finish_cost) * float(span)
+        dear = max(dear, cost)
+    for prize in fleet.prizes:
+        dear = max(dear, prize)
+    return dear

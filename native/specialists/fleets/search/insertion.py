@@ -2,13 +2,14 @@
 
 from typing import Final, final
 
+from librt.vecs import vec
 from mypy_extensions import i64
 
 from unanim.native.kernel.literals import NONE
-from unanim.native.specialists.fleets.declared.fleet import NEVER
-from unanim.native.specialists.fleets.declared.plan import Plan
-from unanim.native.specialists.fleets.declared.route import ON_BOARD, STRIDE, Route
-from unanim.native.specialists.fleets.declared.timetable import Segment, Timetable, joined, stop
+from unanim.native.specialists.fleets.search.plan import Plan
+from unanim.native.specialists.fleets.search.route import ON_BOARD, STRIDE, Route
+from unanim.native.specialists.fleets.search.timetable import Segment, Timetable, joined, stop
+from unanim.native.specialists.fleets.view import NEVER, FleetView, VehicleType
 from unanim.native.specialists.tours.graph import Shortlists
 from unanim.native.support.buffers import filled, floats
 from unanim.native.support.randomness import Random
@@ -21,6 +22,7 @@ NEAR: Final = 32
 """With more than `FEW_ROUTES`, it mostly looks only at the routes of so many neighbours."""
 FEW_ROUTES: Final = 16
 RARELY: Final = 16
+MAX_UPGRADES: Final = 4
 
 
 @final
@@ -42,7 +44,12 @@ class Insertion:
         self.search: i64 = 0
         self.is_erratic = False
         """Whether to overlook much, as constraints that insertion does not know may ask."""
+        self.larger = vec[vec[VehicleType]]([_larger_types(fleet, kind) for kind in fleet.types])
+        self.upgrades = False
+        """Whether a customer that overloads a route may be priced on a larger vehicle."""
         self.delivery_prices = floats(2 * fleet.size + 2, 0.0)
+        self.tie_fine = 0.0
+        """For the relations that the customer would break on the route that is being tried."""
         # The best so far: `first` goes in after one position, and `second`, if any, after another.
         self.price = NO_PRICE
         self.vehicle: i64 = NONE
@@ -72,7 +79,7 @@ class Insertion:
         elif wants_empty:
             self._try_idle(self.random.below(len(fleet.types)), place)
         if self.vehicle == NONE and (mate == NONE or fleet.is_pickup[place]):
-            self._try_routes(place, limit)
+            self._try_routes(place)
         if self.vehicle != NONE:
             route = plan.open(self.vehicle)
             _put(route, self.first, self.after_first, self.second, self.after_second)
@@ -81,7 +88,7 @@ class Insertion:
                 plan.vehicle_of[mate] = self.vehicle
             plan.update(route)
 
-    def _try_routes(self, place: i64, limit: float) -> None:
+    def _try_routes(self, place: i64) -> None:
         plan = self.plan
         random = self.random
         is_near = plan.used.size > FEW_ROUTES and random.below(RARELY) > 0
@@ -91,7 +98,10 @@ class Insertion:
             if vehicle != NONE and self.seen[vehicle] != self.search:
                 self._try_used(vehicle, place)
         plan.work += NEAR
-        if not is_near or (self.vehicle == NONE and limit == NO_PRICE):
+        for other in self.fleet.relations.companions[place]:
+            if is_near and plan.vehicle_of[other] != NONE:
+                self._try_used(plan.vehicle_of[other], place)
+        if not is_near or self.price == NO_PRICE:
             self._try_other_routes(place)
         best = self.vehicle
         for number in range(len(self.fleet.types)):
@@ -128,13 +138,20 @@ class Insertion:
         if kind.is_closed or kind.bars(place):
             return
         base = kind.fixed_cost if route.last == 1 else 0.0
+        if self.fleet.relations.are_any:
+            self.tie_fine = self.plan.rule_penalty.weight * float(self._broken_ties(route, place))
+            base += self.tie_fine
+        fine = 0.0
         for profile in route.profiles:
             load = profile.load
             if load.is_total:
                 peak = profile.peak + load.changes[place] + load.deliveries[place]
                 overload = peak - max(profile.peak, profile.capacity)
                 if overload > 0:
-                    base += self.plan.load_penalty.weight * float(overload)
+                    fine += self.plan.load_penalty.weight * float(overload)
+        if fine > 0.0 and self.upgrades and base < self.price:
+            fine = self._upgrade_price(route, place, fine)
+        base += fine
         if base >= self.price:
             return
         if self.fleet.is_pickup[place]:
@@ -143,6 +160,67 @@ class Insertion:
         self._try_positions(route, place, base)
         if route.reloads < kind.max_reloads and route.last > 1:
             self._try_with_reload(route, place)
+
+    def _upgrade_price(self, route: Route, place: i64, limit: float) -> float:
+        """For an idle vehicle that has room for the route with the place; at most `limit`."""
+        kind = route.kind
+        for other in self.larger[kind.number]:
+            price = other.fixed_cost - kind.fixed_cost
+            price += (other.rate - kind.rate) * float(route.distance)
+            if price < limit and route.last > 1 and self.plan.has_idle(other):
+                fits = True
+                for number in range(len(route.profiles)):
+                    load = route.profiles[number].load
+                    size = load.changes[place] + load.deliveries[place]
+                    fits = fits and route.profiles[number].peak + size <= other.capacities[number]
+                limit = max(price, 0.0) if fits else limit
+        self.plan.work += 2 * len(self.larger[kind.number])
+        return limit
+
+    def _broken_ties(self, route: Route, place: i64) -> i64:
+        vehicle_of = self.plan.vehicle_of
+        broken: i64 = 0
+        for other in self.fleet.relations.companions[place]:
+            broken += i64(vehicle_of[other] != NONE and vehicle_of[other] != route.vehicle)
+        for other in self.fleet.relations.rivals[place]:
+            broken += i64(vehicle_of[other] == route.vehicle)
+        return broken
+
+    def _positions(self, route: Route, place: i64) -> tuple[i64, i64]:
+        """The range of those that the place may follow, in its order if that can be kept."""
+        first: i64 = len(route.kind.frozen)
+        end = route.last
+        if not self.fleet.relations.are_any:
+            return first, end
+        for other in self.fleet.relations.earlier[place]:
+            if self.plan.vehicle_of[other] == route.vehicle:
+                first = max(first, route.position_of(other))
+        for other in self.fleet.relations.later[place]:
+            if self.plan.vehicle_of[other] == route.vehicle:
+                end = min(end, route.position_of(other))
+        return first, max(end, first + 1)
+
+    def _timely(
+        self, route: Route, place: i64, first: i64, end: i64, room: float
+    ) -> tuple[i64, i64]:
+        """Narrows a range of positions to those where missed windows may cost less than `room`."""
+        timetable = route.timetables[0]
+        room /= self.plan.time_penalty.weight
+        if timetable.plain_excess > 0 or room > 1e15:
+            return first, end
+        clock, travel, stops = timetable.shift.clock, timetable.shift.travel, route.stops
+        row = place * self.fleet.size
+        done = clock.opens[place] + clock.service[place] - i64(int(room))
+        closes = clock.closes[place] + i64(int(room))
+        while first < end and done + travel.outbound[row + stops[first + 1]] > timetable.deadline(
+            first + 1
+        ):
+            first += 1
+        while (
+            first < end and timetable.ready(end - 1) + travel.inbound[row + stops[end - 1]] > closes
+        ):
+            end -= 1
+        return first, end
 
     def _longest_detour(self, route: Route, base: float) -> i64:
         room = (self.price - base) / route.kind.rate
@@ -156,12 +234,16 @@ class Insertion:
         outbound = fleet.distances.outbound
         row = place * fleet.size
         longest = self._longest_detour(route, base)
-        for position in range(len(route.kind.frozen), route.last):
+        first, end = self._positions(route, place)
+        if len(route.timetables) > 0 and route.last > 1:
+            first, end = self._timely(route, place, first, end, self.price - base)
+        for position in range(first, end):
             detour = inbound[row + stops[position]] + outbound[row + stops[position + 1]]
             detour -= legs[position]
             if detour < longest:
                 price = base + self._distance_price(route, detour)
                 price += self._load_price(route, place, position)
+                price += self._budget_price(route, place, position)
                 if price < self.price:
                     price += self._time_price(route, place, NONE, position)
                 if price < self.price:
@@ -247,6 +329,16 @@ class Insertion:
             price += self.plan.reach_penalty.weight * float(overreach)
         return price
 
+    def _budget_price(self, route: Route, place: i64, position: i64) -> float:
+        budget = self.fleet.budget
+        if budget is None:
+            return 0.0
+        size = self.fleet.size
+        tail, head = route.stops[position], route.stops[position + 1]
+        extra = budget.inbound[place * size + tail] + budget.outbound[place * size + head]
+        direct = budget.outbound[tail * size + head] if route.last > 1 else i64(0)
+        return self.plan.spending_fine(extra - direct)
+
     def _load_price(self, route: Route, place: i64, position: i64) -> float:
         overload: i64 = 0
         for profile in route.profiles:
@@ -290,7 +382,7 @@ class Insertion:
             trial.copy(route, route.vehicle)
             _put(trial, first, after, second, after_second)
             self.plan.work += trial.measure()
-            price = self.plan.price(trial) - self.plan.price(route)
+            price = self.plan.extra_price(route, trial) + self.tie_fine
         if price < self.price:
             self.price = price
             self.vehicle = route.vehicle
@@ -298,6 +390,18 @@ class Insertion:
             self.after_first = after
             self.second = second
             self.after_second = after_second
+
+
+def _larger_types(fleet: FleetView, kind: VehicleType) -> vec[VehicleType]:
+    """The next few that carry more from the same depot, and may go anywhere."""
+    larger = [
+        (sum(other.capacities), other.number)
+        for other in fleet.types
+        if other.home == kind.home
+        and len(other.barred) + len(other.frozen) + len(kind.frozen) == 0
+        and sum(other.capacities) > sum(kind.capacities)
+    ]
+    return vec[VehicleType]([fleet.types[number] for _, number in sorted(larger)[:MAX_UPGRADES]])
 
 
 def _put(route: Route, first: i64, after_first: i64, second: i64, after_second: i64) -> None:

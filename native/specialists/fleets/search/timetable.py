@@ -10,7 +10,7 @@ from librt.vecs import vec
 from mypy_extensions import i64
 
 from unanim.native.kernel.literals import NONE
-from unanim.native.specialists.fleets.declared.fleet import NEVER, Shift
+from unanim.native.specialists.fleets.view import NEVER, Shift
 from unanim.native.support.buffers import padded
 
 Segment = tuple[i64, i64, i64, i64]
@@ -84,11 +84,21 @@ class Timetable:
         """After `schedule`."""
         return self.cells[STRIDE * position + START]
 
+    def ready(self, position: i64) -> i64:
+        """The earliest time to leave it, on a route without time warp."""
+        return self.cells[STRIDE * position + PREFIX] + self.cells[STRIDE * position + PREFIX + 2]
+
+    def deadline(self, position: i64) -> i64:
+        """The latest time to reach it."""
+        return self.cells[STRIDE * position + SUFFIX + 3]
+
     def excess_of(self, route: Segment) -> i64:
         return route[1] + max(route[0] - self.shift.longest, 0)
 
     def cost_of(self, route: Segment) -> float:
         shift = self.shift
+        if shift.duration_cost == 0.0 and shift.finish_cost == 0.0:
+            return 0.0
         finish = route[2] + route[0] - route[1] - shift.first_finish
         return shift.duration_cost * float(route[0]) + shift.finish_cost * float(finish)
 

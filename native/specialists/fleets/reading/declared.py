@@ -8,12 +8,12 @@ from mypy_extensions import i64
 from unanim.native.kernel.literals import NONE
 from unanim.native.problem import AT_MOST, Linear, Problem
 from unanim.native.rows.functions import Lookup
-from unanim.native.rows.values import Routes
+from unanim.native.rows.values import Elements, Lookups, Routes, Successors
 from unanim.native.settings import Settings
-from unanim.native.specialists.fleets.declared.fleet import (
+from unanim.native.specialists.fleets.view import (
     NO_ROAD,
     Clock,
-    DeclaredFleet,
+    FleetView,
     Matrix,
     Shift,
     VehicleType,
@@ -40,7 +40,7 @@ class FleetReader:
         """Rows that have become parts of routes."""
         self.spans: dict[tuple[int, int], list[Linear]] = {}
         self.matrices: dict[int, Matrix] = {}
-        self.fleet = DeclaredFleet(self.data, self._matrix(self.data["distances"]))
+        self.fleet = FleetView(self.data, self._matrix(self.data["distances"]))
 
     def read(self) -> bool:
         """False if its numbers are too large."""
@@ -59,8 +59,75 @@ class FleetReader:
             self.spans.setdefault(ends, []).append(linear)
         self._read_customers()
         self._read_vehicles()
+        self._read_budget()
+        if fleet.is_narrowed:
+            self._bar_roads()
+        places = list(fleet.customers)
+        for starts in [list(clock.starts) for clock in fleet.clocks]:
+            fleet.relations.read(problem, dict(zip(places, starts, strict=True)), False)
+        vehicles = list(fleet.vehicle_variables)
+        fleet.relations.read(problem, dict(zip(places, vehicles, strict=False)), True)
         self.terms = {variable: cost for variable, cost in self.terms.items() if cost != 0}
         return True
+
+    def side_problem(self) -> Problem:
+        """The rows among the variables that the user's rules speak of, and the other costs."""
+        problem = self.problem
+        outside = self.outside | self.terms.keys()
+        # Lowering defines a Boolean only once, and perhaps among the fleet's own rows.
+        for test in problem.index.reifications():
+            if test.boolean in outside:
+                outside.update(test.row.variables)
+        side = problem.with_bounds(list(problem.lower), list(problem.upper))
+        linears = [row for row in problem.linears if outside.issuperset(row.scope())]
+        side.linears = [row for row in linears if row not in self.absorbed]
+        side.clauses = [
+            clause
+            for clause in problem.clauses
+            if all(max(literal, ~literal) in outside for literal in clause)
+        ]
+        side.rows = [
+            row
+            for row in problem.rows
+            if not isinstance(row, Routes | Successors | Elements | Lookups)
+            and row not in self.absorbed
+            and outside.issuperset(row.scope())
+        ]
+        side.objective = self.terms
+        side.advice = []
+        return side
+
+    def _bar_roads(self) -> None:
+        """Those between customers that the successors' domains exclude, unless reloads blur it."""
+        fleet = self.fleet
+        count = len(fleet.customers)
+        nodes = range(count if len(fleet.reloads) == 0 else 0)
+        narrowed = [
+            node for node in nodes if self.problem.domain_size(fleet.successors[node]) < count
+        ]
+        cells = fleet.distances.outbound[:] if narrowed else vec[i64]()
+        for node in narrowed:
+            row = fleet.customers[node] * fleet.size
+            heads = set(self.problem.domain(fleet.successors[node]))
+            barred = [fleet.customers[head] for head in range(count) if head not in heads]
+            for place in barred + (self.data["ends"] if max(heads) < count else []):
+                cells[row + place] = NO_ROAD
+            if len(heads) == 1 and max(heads) < count:
+                fleet.relations.join(fleet.customers[node], fleet.customers[max(heads)])
+        if narrowed:
+            fleet.distances = Matrix(cells, fleet.size)
+
+    def _read_budget(self) -> None:
+        """A limit on the sum of all legs."""
+        fleet = self.fleet
+        legs = set(fleet.legs)
+        for row in self.problem.index.plain():
+            is_sum = len(row.variables) == len(fleet.legs) and legs == set(row.variables)
+            if is_sum and row.relation == AT_MOST and set(row.coefficients) == {1}:
+                fleet.budget = fleet.distances
+                fleet.budget_limit = max(min(row.bound, NO_ROAD), -NO_ROAD)
+                self.absorbed.add(row)
+                return
 
     def _matrix(self, cells: Any) -> Matrix:
         if id(cells) not in self.matrices:
@@ -151,31 +218,18 @@ class FleetReader:
             limits = [farthest, reloads, capacities, frozen, is_closed, barred[vehicle]]
             key = repr([places, costs, shifts, limits])
             if key not in types:
-                kind = types[key] = VehicleType(len(types), places[0], places[1])
+                kind = types[key] = fleet.add_type(places[0], places[1], costs[1], barred[vehicle])
                 kind.fixed_cost = float(costs[0])
-                # Where distance is free it still breaks ties, as short routes leave room.
-                kind.rate = costs[1] or 0.5 / float((1 + fleet.distances.longest) * fleet.size)
                 kind.farthest = farthest
                 kind.max_reloads = reloads
                 kind.capacities = vec[i64](capacities)
                 kind.frozen = vec[i64](frozen)
                 kind.is_closed = is_closed
-                self._complete(kind, shifts, barred[vehicle])
-            types[key].vehicles = append(types[key].vehicles, vehicle)
-            fleet.type_of = append(fleet.type_of, types[key])
-        fleet.types = vec[VehicleType](list(types.values()))
-
-    def _complete(
-        self, kind: VehicleType, shifts: list[tuple[int, list[int], list[int]]], barred: list[int]
-    ) -> None:
-        for number, (profile, limits, costs) in enumerate(shifts):
-            travel = self._matrix(self.data["clocks"][number]["travel"][profile])
-            shift = Shift(self.fleet.clocks[number], travel, limits, costs)
-            kind.shifts = append(kind.shifts, shift)
-        if barred:
-            kind.barred = vec[bool]([False] * self.fleet.size)
-            for place in barred:
-                kind.barred[place] = True
+                for number, (profile, times, wages) in enumerate(shifts):
+                    travel = self._matrix(data["clocks"][number]["travel"][profile])
+                    shift = Shift(fleet.clocks[number], travel, times, wages)
+                    kind.shifts = append(kind.shifts, shift)
+            fleet.add_vehicle(types[key])
 
     def _barred(self, count: int) -> list[list[int]]:
         """For each vehicle, the places that the domains keep it from."""

@@ -6,9 +6,10 @@ from librt.vecs import vec
 from mypy_extensions import i64
 
 from unanim.native.kernel.literals import NONE
-from unanim.native.specialists.fleets.declared.fleet import DeclaredFleet, Load
-from unanim.native.specialists.fleets.declared.route import Route
-from unanim.native.specialists.fleets.declared.timetable import Timetable
+from unanim.native.specialists.fleets.reading.dimensions import UNBOUND
+from unanim.native.specialists.fleets.search.route import Route
+from unanim.native.specialists.fleets.search.timetable import Timetable
+from unanim.native.specialists.fleets.view import FleetView, Load, Track
 from unanim.native.support.buffers import Stack
 
 
@@ -16,7 +17,7 @@ from unanim.native.support.buffers import Stack
 class Values:
     """Gathers pairs of a variable and its value in `pairs`."""
 
-    def __init__(self, fleet: DeclaredFleet) -> None:
+    def __init__(self, fleet: FleetView) -> None:
         self.fleet = fleet
         self.pairs = Stack()
         self.with_times = True
@@ -28,7 +29,7 @@ class Values:
     def add_skipped(self, place: i64) -> None:
         fleet = self.fleet
         node = fleet.node_of[place]
-        self._set(fleet.successors, node, node)
+        self._set(fleet.successors, node, fleet.heads[place])
         self._set(fleet.vehicle_variables, node, -1)
         self._set(fleet.reloads, node, 0)
         self._set(fleet.legs, node, 0)
@@ -41,6 +42,9 @@ class Values:
                 self._set(clock.starts, node, windows[0] if len(windows) else clock.opens[place])
                 self._set(clock.lateness, place, 0)
                 self._set(clock.rests, node, 0)
+        for track in fleet.tracks:
+            if self.with_times:
+                self._set(track.variables, place, track.quantity.opens[place])
 
     def add_route(self, route: Route) -> None:
         fleet = self.fleet
@@ -50,8 +54,9 @@ class Values:
         for position in range(1, route.last + 1):
             head = fleet.node_of[stops[position]]
             leg += route.legs[position - 1]
+            value = fleet.heads[stops[position]]
             if position == route.last:
-                head = fleet.end_nodes[route.vehicle]
+                value = fleet.end_nodes[route.vehicle]
             elif head == NONE:
                 continue
             else:
@@ -59,15 +64,32 @@ class Values:
                 is_last = position + 1 == route.last
                 reloads = fleet.node_of[stops[position + 1]] == NONE and not is_last
                 self._set(fleet.reloads, head, i64(reloads))
-            self._set(fleet.successors, tail, head)
+            self._set(fleet.successors, tail, value)
             self._set(fleet.legs, tail, leg)
             tail = head
             leg = 0
         self._set(fleet.lengths, route.vehicle, route.distance)
         for load in fleet.loads:
             self._add_load(route, load)
-        for number in range(len(route.timetables) if self.with_times else i64(0)):
-            self._add_times(route, route.timetables[number])
+        for track in fleet.tracks:
+            if self.with_times:
+                self._add_track(route, track)
+        for timetable in route.timetables:
+            if self.with_times and len(fleet.tracks) == 0:
+                self._add_times(route, timetable)
+
+    def _add_track(self, route: Route, track: Track) -> None:
+        quantity = track.quantity
+        tail = track.starts[route.vehicle]
+        value = quantity.departures[tail]
+        end = self.fleet.end_nodes[route.vehicle]
+        for position in range(1, route.last + 1):
+            head = route.stops[position] if position < route.last else end
+            weight = quantity.weights[tail * quantity.size + head]
+            is_bound = track.is_exact and weight != UNBOUND
+            value = value + weight if is_bound else quantity.arrival(tail, value, head)
+            self._set(track.variables, head, value)
+            tail = head
 
     def _add_load(self, route: Route, load: Load) -> None:
         node_of = self.fleet.node_of
@@ -129,7 +151,7 @@ class Values:
         return {items[pair]: items[pair + 1] for pair in range(0, self.pairs.size, 2)}
 
 
-def read_record(fleet: DeclaredFleet, values: dict[int, int]) -> Stack:
+def read_record(fleet: FleetView, values: dict[int, int]) -> Stack:
     """The routes that some values begin, as `Plan.write` gives them.
 
     Frozen stops come first, whatever the values say, and a pair is kept only whole and in order.
@@ -137,12 +159,14 @@ def read_record(fleet: DeclaredFleet, values: dict[int, int]) -> Stack:
     record = Stack()
     count = len(fleet.customers)
     taken = {place for kind in fleet.types for place in kind.frozen}
+    nodes = {int(fleet.heads[fleet.customers[node]]): node for node in range(count)}
+    following = [nodes.get(values.get(each, NONE), NONE) for each in list(fleet.successors)]
     for vehicle in range(len(fleet.type_of)):
         kind = fleet.type_of[vehicle]
         stops: list[int] = []
-        node = values.get(fleet.successors[count + vehicle], count)
+        node = following[count + vehicle]
         seen: set[int] = set()
-        while 0 <= node < count and node not in seen and not kind.is_closed:
+        while node != NONE and node not in seen and not kind.is_closed:
             seen.add(node)
             place: int = fleet.customers[node]
             if place not in taken:
@@ -151,7 +175,7 @@ def read_record(fleet: DeclaredFleet, values: dict[int, int]) -> Stack:
             is_beyond = len(stops) > 0 or (len(kind.frozen) > 0 and place == kind.frozen[-1])
             if is_beyond and len(fleet.reloads) > 0 and values.get(fleet.reloads[node]) == 1:
                 stops.append(kind.home)
-            node = values.get(fleet.successors[node], count)
+            node = following[node]
         stops = _mended(fleet, list(kind.frozen), stops)
         if stops:
             record.push_pair(vehicle, len(stops))
@@ -160,7 +184,7 @@ def read_record(fleet: DeclaredFleet, values: dict[int, int]) -> Stack:
     return record
 
 
-def _mended(fleet: DeclaredFleet, frozen: list[int], others: list[int]) -> list[int]:
+def _mended(fleet: FleetView, frozen: list[int], others: list[int]) -> list[int]:
     order = {place: rank for rank, place in enumerate(frozen + others)}
     stops = frozen[:]
     for place in others:

@@ -5,9 +5,9 @@ from typing import Final, final
 from mypy_extensions import i64
 
 from unanim.native.kernel.literals import NONE
-from unanim.native.specialists.fleets.declared.fleet import VehicleType
-from unanim.native.specialists.fleets.declared.plan import Plan
-from unanim.native.specialists.fleets.declared.route import Route
+from unanim.native.specialists.fleets.search.plan import Plan
+from unanim.native.specialists.fleets.search.route import Route
+from unanim.native.specialists.fleets.view import VehicleType
 from unanim.native.support.randomness import Random
 
 MAX_TYPES_TRIED: Final = 8
@@ -45,7 +45,8 @@ class Exchanges:
         vehicle = self.plan.idle_vehicle(kind, self.random)
         if vehicle == NONE or self.random.below(4) == 0:
             vehicle = kind.vehicles[self.random.below(len(kind.vehicles))]
-        if vehicle != route.vehicle:
+        is_reserved = self.plan.reserves[kind.number] > 0 and self.plan.routes[vehicle].last == 1
+        if vehicle != route.vehicle and not is_reserved:
             self.swap_tails(route, 1, self.plan.routes[vehicle], 1)
 
     def choose_vehicle(self, route: Route) -> None:
@@ -118,7 +119,7 @@ class Exchanges:
         trial.remove(position)
         trial.drop_empty_trips()
         plan.work += trial.measure()
-        if plan.price(route) - plan.price(trial) <= prize:
+        if -plan.extra_price(route, trial) <= prize:
             return False
         route = plan.open(route.vehicle)
         route.copy(trial, route.vehicle)

@@ -1,11 +1,13 @@
-"""A declared fleet in the form that the search reads. Stops are named by their places."""
+"""A fleet in the form that the search reads. Stops are named by their places."""
 
 from typing import Any, Final, final
 
-from librt.vecs import vec
+from librt.vecs import append, vec
 from mypy_extensions import i64
 
 from unanim.native.kernel.literals import NONE
+from unanim.native.specialists.fleets.reading import resources
+from unanim.native.specialists.fleets.relations import Relations
 from unanim.native.support.buffers import filled, floats, integers
 
 NO_ROAD: Final = 1 << 36
@@ -22,7 +24,9 @@ class Matrix:
         self.inbound = cells if _is_symmetric(cells, size) else _transposed(cells, size)
         self.longest: i64 = 0
         """The greatest magnitude, apart from missing roads."""
+        self.has_negative = False
         for cell in cells:
+            self.has_negative = self.has_negative or cell < 0
             if cell != NO_ROAD:
                 self.longest = max(self.longest, max(cell, -cell))
 
@@ -47,7 +51,7 @@ def _transposed(cells: vec[i64], size: i64) -> vec[i64]:
 class Load:
     def __init__(self, data: dict[str, Any], has_reloads: bool) -> None:
         self.changes = integers([*data["changes"], 0])
-        self.deliveries = integers([*data["deliveries"], 0])
+        self.deliveries = integers([*(data["deliveries"] or [0] * len(data["changes"])), 0])
         is_mixed = any(data["changes"]) and any(data["deliveries"])
         self.is_total = not (has_reloads or is_mixed or min(data["changes"]) < 0)
         """Whether only the sum over a route matters."""
@@ -97,6 +101,17 @@ class Clock:
 
 
 @final
+class Track:
+    """A dimension of a recognised fleet, which gives its variables their least values."""
+
+    def __init__(self, quantity: resources.Clock, starts: vec[i64], is_exact: bool) -> None:
+        self.quantity = quantity
+        self.variables = vec[i64](quantity.dimension.variables)
+        self.starts = starts
+        self.is_exact = is_exact
+
+
+@final
 class Shift:
     """What one clock means for one type of vehicle."""
 
@@ -141,18 +156,22 @@ class VehicleType:
 
 
 @final
-class DeclaredFleet:
+class FleetView:
     def __init__(self, data: dict[str, Any], distances: Matrix) -> None:
         size: i64 = data["places"]
         self.size = size
         self.distances = distances
         self.is_plain: bool = data["is_plain"]
         self.is_compact: bool = data["is_compact"]
+        self.is_narrowed: bool = data["is_narrowed"]
+        """Whether a domain may lack a value that a route within its limits needs."""
         self.customers = vec[i64](data["customers"])
         self.node_of = filled(size, NONE)
         """`NONE` for a depot, which in the middle of a route stands for a reload."""
         for node in range(len(self.customers)):
             self.node_of[self.customers[node]] = node
+        self.heads = self.node_of[:]
+        """For each customer, the value of a successor that leads there."""
         self.end_nodes = vec[i64](data["end_nodes"])
         self.is_required = vec[bool]([True] * size)
         self.prizes = floats(size, 0.0)
@@ -175,6 +194,37 @@ class DeclaredFleet:
         self.clocks = vec[Clock]([Clock(each, size) for each in data["clocks"]])
         self.types = vec[VehicleType]()
         self.type_of = vec[VehicleType]()
+        self.relations = Relations(size)
+        self.budget: Matrix | None = None
+        """Over all routes, these add up to at most `budget_limit`."""
+        self.budget_limit: i64 = 0
+        self.tracks = vec[Track]()
+        self.constants: dict[int, int] = {}
+        """Values that no route changes."""
+
+    def add_type(self, home: i64, end: i64, rate: float, barred: list[int]) -> VehicleType:
+        kind = VehicleType(len(self.types), home, end)
+        self.types = append(self.types, kind)
+        # Where distance is free it still breaks ties, as short routes leave room.
+        kind.rate = rate or 0.5 / float((1 + self.distances.longest) * self.size)
+        kind.barred = vec[bool]([False] * (self.size if barred else i64(0)))
+        for place in barred:
+            kind.barred[place] = True
+        return kind
+
+    def add_vehicle(self, kind: VehicleType) -> None:
+        kind.vehicles = append(kind.vehicles, len(self.type_of))
+        self.type_of = append(self.type_of, kind)
+
+    def variable_lists(self) -> list[vec[i64]]:
+        """All to which routes give exact values; they may hold `NONE`."""
+        lists = [self.successors, self.vehicle_variables, self.reloads, self.legs, self.lengths]
+        for load in self.loads:
+            lists += [load.collected, load.undelivered, load.totals]
+        for clock in self.clocks:
+            lists += [clock.starts, clock.departures, clock.finishes, clock.durations]
+            lists += [clock.rests, clock.lateness]
+        return lists + [track.variables for track in list(self.tracks) if track.is_exact]
 
     def is_intricate(self) -> bool:
         """Whether an insertion must be tried out, as the sums over segments may misjudge it."""

@@ -6,8 +6,8 @@ from librt.vecs import vec
 from mypy_extensions import i64
 
 from unanim.native.kernel.literals import NONE
-from unanim.native.specialists.fleets.declared.fleet import NO_ROAD, DeclaredFleet, Load
-from unanim.native.specialists.fleets.declared.timetable import Timetable
+from unanim.native.specialists.fleets.search.timetable import Timetable
+from unanim.native.specialists.fleets.view import NO_ROAD, FleetView, Load
 from unanim.native.support.buffers import filled, padded
 
 # The words of a position in a profile. A depot counts with the trip that it starts.
@@ -84,7 +84,7 @@ class Profile:
 class Route:
     """`stops` has the depot at position 0, and the end at `last`. `measure` must follow changes."""
 
-    def __init__(self, fleet: DeclaredFleet) -> None:
+    def __init__(self, fleet: FleetView) -> None:
         self.fleet = fleet
         self.vehicle: i64 = 0
         self.kind = fleet.types[0]
@@ -94,6 +94,8 @@ class Route:
         self.profiles = vec[Profile]([Profile(load) for load in fleet.loads])
         self.timetables = vec[Timetable]([Timetable(shift) for shift in self.kind.shifts])
         self.distance: i64 = 0
+        self.spending: i64 = 0
+        """Of the fleet's budget."""
         self.reloads: i64 = 0
         self.cost = 0.0
         self.overload: i64 = 0
@@ -180,6 +182,11 @@ class Route:
             legs[position] = leg
             distance += leg
         self.distance = distance
+        budget = fleet.budget
+        self.spending = 0
+        if budget is not None and last > 1:
+            for position in range(last):
+                self.spending += budget.outbound[stops[position] * fleet.size + stops[position + 1]]
         self.cost = kind.fixed_cost + kind.rate * float(distance) if last > 1 else 0.0
         self.overreach = max(distance - kind.farthest, 0)
         if len(fleet.reloads) > 0 or len(kind.barred) > 0 or fleet.has_pairs:
