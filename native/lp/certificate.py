@@ -5,9 +5,10 @@ from typing import Final, final
 from librt.vecs import vec
 from mypy_extensions import i64
 
-from unanim.native.lp.program import LinearProgram
-from unanim.native.lp.simplex.dual import INFEASIBLE, Simplex
-from unanim.native.support.buffers import Stack, filled, floats
+from unanim.native.kernel.literals import NONE
+from unanim.native.lp.simplex.dual import INFEASIBLE
+from unanim.native.lp.solver import Solver
+from unanim.native.support.buffers import Stack, filled
 
 ROOM: Final = float(1 << 60)
 
@@ -21,30 +22,32 @@ class Certificate:
     as they can be without overflow in any sum of its terms.
     """
 
-    def __init__(self, program: LinearProgram) -> None:
-        self.program = program
-        self.magnitudes = floats(program.height(), 0.0)
-        for row in range(program.height()):
-            self.magnitudes[row] = program.row_magnitude(row) + 1.0
+    def __init__(self, solver: Solver) -> None:
+        self.solver = solver
+        program = self.program = solver.program
         self.objective_magnitude = program.objective_magnitude() + 1.0
         self.scale: i64 = 0
         self.multiples = Stack()
         """Pairs of a row and its multiple."""
+        self.places = Stack()
         self.coefficients = filled(program.width(), 0)
         self.bound: i64 = 0
 
-    def round_multipliers(self, simplex: Simplex, outcome: i64, objective_reach: float) -> None:
+    def round_multipliers(self, outcome: i64, objective_reach: float) -> None:
         """Choose `scale` and `multiples` after a solve. A proof of infeasibility has scale 0.
 
         `objective_reach` is at least the absolute value of any objective that will be put in.
         """
         is_ray = outcome == INFEASIBLE
-        rows = simplex.inverse_row.indices if is_ray else simplex.inverse.tight.items
-        count = simplex.inverse_row.size if is_ray else simplex.inverse.tight.size
+        solver = self.solver
         total = 0.0 if is_ray else self.objective_magnitude + objective_reach
-        for number in range(count):
-            row = rows[number]
-            total += abs(self._multiplier(simplex, row, is_ray)) * self.magnitudes[row]
+        places = self.places
+        places.clear()
+        for place in range(len(solver.rows)):
+            multiplier = self._multiplier(place, is_ray)
+            if multiplier != 0.0:
+                total += abs(multiplier) * solver.magnitudes[place]
+                places.push(place)
         self.multiples.clear()
         self.scale = 0
         # Written so that a total which is not a number fails too.
@@ -54,15 +57,21 @@ class Certificate:
         if not is_ray:
             self.scale = i64(int(factor))
             factor = float(self.scale)
-        for number in range(count):
-            multiple = i64(int(self._multiplier(simplex, rows[number], is_ray) * factor))
+        for number in range(places.size):
+            multiple = i64(int(self._multiplier(places.items[number], is_ray) * factor))
             if multiple != 0:
-                self.multiples.push(rows[number])
-                self.multiples.push(multiple)
+                self.multiples.push_pair(solver.rows[places.items[number]], multiple)
 
-    def _multiplier(self, simplex: Simplex, row: i64, is_ray: bool) -> float:
-        multiplier = simplex.ray_multiplier(row) if is_ray else simplex.multiplier(row)
-        return multiplier if multiplier > 0.0 or self.program.is_equation[row] else 0.0
+    def _multiplier(self, place: i64, is_ray: bool) -> float:
+        solver = self.solver
+        simplex = solver.simplex
+        multiplier = simplex.multiplier(place)
+        if is_ray:
+            multiplier = simplex.ray_sign * simplex.inverse_row.values[place]
+        if multiplier == 0.0 or solver.rows[place] == NONE:
+            return 0.0
+        is_valid = multiplier > 0.0 or self.program.is_equation[solver.rows[place]]
+        return multiplier * solver.scales[place] if is_valid else 0.0
 
     def add_up(self) -> i64:
         """Compute `coefficients` and `bound` from the multiples; return the work done."""
@@ -75,7 +84,7 @@ class Certificate:
         for column in range(len(costs)):
             coefficients[column] = scale * costs[column]
         bound = -scale * program.constant
-        work: i64 = len(costs)
+        work: i64 = len(costs) + len(self.solver.rows)
         for pair in range(0, self.multiples.size, 2):
             row = self.multiples.items[pair]
             multiple = self.multiples.items[pair + 1]

@@ -12,6 +12,10 @@ MAX_MAGNITUDE: Final = float(1 << 59)
 """No row and no objective of a program has a greater magnitude, so their sums cannot overflow."""
 
 
+def clamped(coefficient: i64, limit: i64) -> i64:
+    return max(min(coefficient, limit), -limit)
+
+
 @final
 class LinearProgram:
     """Minimise `constant + sum(cost * column)` under sparse rows `sum <= bound` or `== bound`."""
@@ -30,12 +34,23 @@ class LinearProgram:
         self.coefficients = vec[i64]()
         self.bounds = vec[i64]()
         self.is_equation = vec[bool]()
+        self.cuts: i64 = 0
+        """So many of the last rows are cuts, which the others imply."""
+        self.row_sources = vec[i64]()
+        self.column_sources = vec[i64]()
+        """With `row_sources`, the numbers in the program that this one was reduced from."""
 
     def width(self) -> i64:
         return len(self.variables)
 
     def height(self) -> i64:
         return len(self.bounds)
+
+    def first_cut(self) -> i64:
+        return self.height() - self.cuts
+
+    def length(self, row: i64) -> i64:
+        return self.starts[row + 1] - self.starts[row]
 
     def add_column(self, variable: i64, lower: i64, upper: i64, cost: i64) -> i64:
         self.variables = append(self.variables, variable)
@@ -71,34 +86,46 @@ class LinearProgram:
         return total
 
     def reduced(self, lower: vec[i64], upper: vec[i64], rows: vec[i64]) -> "LinearProgram":
-        """Some rows under narrower bounds, less fixed or unused columns and rows that must hold."""
+        """Some rows under narrower bounds, less fixed or unused columns and rows that must hold.
+
+        A coefficient is cut down to the most by which its inequality can fail (Savelsbergh 1994).
+        """
         other = LinearProgram()
         other.constant = self.constant
         renamed = filled(self.width(), NONE)
         for column in range(self.width()):
-            cost = self.costs[column]
             if lower[column] == upper[column]:
-                other.constant += cost * lower[column]
-            elif cost != 0:
-                variable = self.variables[column]
-                renamed[column] = other.add_column(variable, lower[column], upper[column], cost)
+                other.constant += self.costs[column] * lower[column]
+            elif self.costs[column] != 0:
+                renamed[column] = other._copy_column(self, column, lower[column], upper[column])
         for row in rows:
-            if self._must_hold(row, lower, upper):
+            excess = self._excess(row, lower, upper)
+            if excess <= 0:
                 continue
             bound = self.bounds[row]
             for entry in range(self.starts[row], self.starts[row + 1]):
                 column = self.columns[entry]
+                coefficient = self.coefficients[entry]
+                kept = coefficient if self.is_equation[row] else clamped(coefficient, excess)
                 if lower[column] == upper[column]:
-                    bound -= self.coefficients[entry] * lower[column]
+                    kept = 0
+                bound -= (coefficient - kept) * (upper if coefficient > 0 else lower)[column]
+                if kept == 0:
                     continue
                 if renamed[column] == NONE:
-                    variable = self.variables[column]
-                    renamed[column] = other.add_column(variable, lower[column], upper[column], 0)
-                other.add_entry(renamed[column], self.coefficients[entry])
+                    renamed[column] = other._copy_column(self, column, lower[column], upper[column])
+                other.add_entry(renamed[column], kept)
             other.end_row(bound, self.is_equation[row])
+            other.row_sources = append(other.row_sources, row)
+            other.cuts += i64(row >= self.first_cut())
         return other
 
-    def _must_hold(self, row: i64, lower: vec[i64], upper: vec[i64]) -> bool:
+    def _copy_column(self, source: "LinearProgram", column: i64, lower: i64, upper: i64) -> i64:
+        self.column_sources = append(self.column_sources, column)
+        return self.add_column(source.variables[column], lower, upper, source.costs[column])
+
+    def _excess(self, row: i64, lower: vec[i64], upper: vec[i64]) -> i64:
+        """The most by which a row can fail."""
         least: i64 = 0
         greatest: i64 = 0
         for entry in range(self.starts[row], self.starts[row + 1]):
@@ -107,7 +134,7 @@ class LinearProgram:
             least += min(at_lower, at_upper)
             greatest += max(at_lower, at_upper)
         bound = self.bounds[row]
-        return greatest <= bound and (least == bound or not self.is_equation[row])
+        return max(greatest - bound, bound - least) if self.is_equation[row] else greatest - bound
 
     def add_count(self) -> i64:
         """Add a column, so far without a variable, that counts the units of gain that are taken.

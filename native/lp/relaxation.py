@@ -13,21 +13,14 @@ from unanim.native.loading.builder import Builder
 from unanim.native.lp.allowance import Allowance
 from unanim.native.lp.certificate import Certificate
 from unanim.native.lp.program import LinearProgram
-from unanim.native.lp.simplex.dual import (
-    ABANDONED,
-    CUT_OFF,
-    INFINITE,
-    OPTIMAL,
-    UNSOLVED,
-    Simplex,
-)
+from unanim.native.lp.simplex.breakpoints import INFINITE
+from unanim.native.lp.simplex.dual import ABANDONED, CUT_OFF, OPTIMAL, UNSOLVED
+from unanim.native.lp.solver import WHOLE, Solver
 from unanim.native.support.buffers import Stack, filled
 from unanim.native.support.sorting import indices
 
-SOLVE_SLICE: Final = 1 << 21
+SOLVE_SLICE: Final = 1 << 20
 CUTOFF_MARGIN: Final = 0.02
-WHOLE: Final = 1e-6
-"""How far a value may be from a whole number or a bound, and still count as on it."""
 
 # The fields of a certificate in the trail's store; its multiples follow.
 SERIAL: Final = 0
@@ -49,7 +42,8 @@ class Relaxation(Propagator):
     their own, so this one may skip its turn, and does when its `Allowance` is spent.
     """
 
-    def __init__(self, builder: Builder, program: LinearProgram, credit: i64) -> None:
+    def __init__(self, builder: Builder, solver: Solver, credit: i64) -> None:
+        program = solver.program
         domains = builder.domains
         super().__init__(domains, LAST, 10)
         self.schedule = builder.engine.schedule
@@ -62,8 +56,8 @@ class Relaxation(Propagator):
         self.columns = filled(len(domains.roles), NONE)
         """For `variable >> 1`, its column."""
         self.program = program
-        self.simplex = Simplex(program)
-        self.certificate = Certificate(program)
+        self.solver = solver
+        self.certificate = Certificate(solver)
         self.lower = program.lower[:]
         self.upper = program.upper[:]
         """With `lower`, the bounds at the last run."""
@@ -78,6 +72,8 @@ class Relaxation(Propagator):
         """While explaining: triples of a signed variable, its bound and its coefficient."""
         self.narrowings: i64 = 0
         self.outcome: i64 = UNSOLVED
+        self.is_paused = False
+        """While set, it ignores all changes, which must be undone afterwards."""
         self._number_columns()
         builder.engine.add(self)
         builder.engine.watch_lower(self.objective ^ 1, self)
@@ -97,15 +93,21 @@ class Relaxation(Propagator):
         """The worst objective that is still of interest."""
         return float(self.objective_scale) * float(self.domains.upper(self.objective))
 
+    def solve_again(self) -> None:
+        """Call this when the rows have changed."""
+        self.schedule.add(self.number)
+
     def notify(self, tag: i64, gain: i64) -> bool:
         column = self.columns[tag >> 1]
         if column == NONE or not self.is_solved():
             return True
-        value = self.simplex.value(column)
+        value = self.solver.value(column)
         domains = self.domains
         return not float(domains.lower(tag)) - WHOLE <= value <= float(domains.upper(tag)) + WHOLE
 
     def propagate(self) -> bool:
+        if self.is_paused:
+            return True
         domains = self.domains
         self.runs += 1
         if self.outcome == ABANDONED or not self.allowance.begin_run():
@@ -117,35 +119,31 @@ class Relaxation(Propagator):
         roots = domains.root_lowers if domains.level > 0 else domains.lowers
         reach = max(-roots[self.objective], -roots[self.objective ^ 1])
         self.objective_reach = float(self.objective_scale) * (float(reach) + 1.0)
-        if domains.level == 0:
-            self._shrink()
+        if domains.level == 0 and 3 * domains.count_free(self.program.variables) < 2 * len(
+            self.lower
+        ):
+            self.reduce(True)
         holds = self._solve_and_infer(self.cutoff() + CUTOFF_MARGIN)
         if holds and self.outcome == CUT_OFF:
             holds = self._solve_and_infer(INFINITE)
         if holds and self.outcome == OPTIMAL:
             domains.set_cell(self.solved_cell, self.runs)
         elif holds and self.outcome == UNSOLVED:
-            self.schedule.add(self.number)
+            self.solve_again()
         has_pruned = not holds or self.narrowings > 0
         has_raised = domains.lower(self.objective) > least
         self.allowance.end_run(self.outcome != UNSOLVED, has_pruned, has_raised)
         return holds
 
-    def _shrink(self) -> None:
-        """At the root, start on a smaller program once half of the columns are fixed."""
-        program = self.program
-        fixed: i64 = 0
-        for variable in program.variables:
-            if self.domains.is_fixed(variable):
-                fixed += 1
-        if 2 * fixed <= program.width():
-            return
-        for variable in program.variables:
+    def reduce(self, keeps_cuts: bool) -> None:
+        """At the root, go on with what is left of the program."""
+        for variable in self.program.variables:
             self.columns[variable >> 1] = NONE
-        program = within_domains(program, self.domains, self.objective)
+        program = within_domains(self.program, self.domains, self.objective, keeps_cuts)
+        self.domains.work += 8 * len(self.program.columns)
         self.program = program
-        self.simplex = Simplex(program)
-        self.certificate = Certificate(program)
+        self.solver = Solver(program, self.solver)
+        self.certificate = Certificate(self.solver)
         self.lower = program.lower[:]
         self.upper = program.upper[:]
         self._number_columns()
@@ -154,9 +152,9 @@ class Relaxation(Propagator):
         domains = self.domains
         certificate = self.certificate
         self._read_bounds()
-        self.outcome = self.simplex.solve(cutoff, SOLVE_SLICE)
-        certificate.round_multipliers(self.simplex, self.outcome, self.objective_reach)
-        domains.work += self.simplex.take_work() + certificate.add_up() + 3 * len(self.lower)
+        self.outcome = self.solver.solve(cutoff, SOLVE_SLICE)
+        certificate.round_multipliers(self.outcome, self.objective_reach)
+        domains.work += self.solver.simplex.take_work() + certificate.add_up() + 3 * len(self.lower)
         self.serial += 1
         self.added_up = self.serial
         self.stored_at = NONE
@@ -187,7 +185,7 @@ class Relaxation(Propagator):
             if variable >> 1 != self.objective >> 1:
                 known_lower[column] = lower
                 known_upper[column] = upper
-                self.simplex.set_bounds(column, lower, upper)
+                self.solver.set_bounds(column, lower, upper)
 
     def _narrow(self, slack: i64) -> bool:
         coefficients = self.certificate.coefficients
@@ -285,7 +283,9 @@ class Relaxation(Propagator):
             premises.add_lower(risen[term], risen[term + 1])
 
 
-def within_domains(program: LinearProgram, domains: Domains, objective: i64) -> LinearProgram:
+def within_domains(
+    program: LinearProgram, domains: Domains, objective: i64, keeps_cuts: bool = True
+) -> LinearProgram:
     """What is left of a program under an engine's bounds, except for those of the objective."""
     lower = program.lower[:]
     upper = program.upper[:]
@@ -294,4 +294,6 @@ def within_domains(program: LinearProgram, domains: Domains, objective: i64) -> 
         if variable >> 1 != objective >> 1:
             lower[column] = domains.lower(variable)
             upper[column] = domains.upper(variable)
-    return program.reduced(lower, upper, indices(program.height()))
+    return program.reduced(
+        lower, upper, indices(program.height() if keeps_cuts else program.first_cut())
+    )

@@ -7,8 +7,9 @@ from mypy_extensions import i64
 from unanim.native.kernel.literals import NONE
 from unanim.native.support.buffers import Stack, filled, floats
 
-TIE: Final = 1e-12
-"""Reduced costs this close to zero count as equal, so the largest pivot among them is taken."""
+INFINITE: Final = 1e30
+SMALL_PIVOT: Final = 1e-4
+"""A step ends early, at a larger pivot, rather than take one that is this part of it."""
 
 
 @final
@@ -16,7 +17,8 @@ class Breakpoints:
     """The steps along a dual ray at which reduced costs change sign.
 
     The dual objective rises at a slope that drops at each of them. The best step is where the
-    slope runs out; it is found by weighted selection, in expected linear time.
+    slope runs out; it is found by weighted selection, in expected linear time. Of the steps within
+    the tolerance of that one, the one with the largest pivot is taken (Harris 1973).
     """
 
     def __init__(self, capacity: i64) -> None:
@@ -30,47 +32,59 @@ class Breakpoints:
         self.flipped = Stack()
         """The variables that the chosen step sends to their other bounds."""
 
-    def add(self, variable: i64, reduced_cost: float, pivot: float, span: float) -> None:
+    def add(self, variable: i64, step: float, pivot: float, drop: float) -> None:
         point = self.size
-        step = reduced_cost / pivot if reduced_cost > 0.0 else 0.0
         if point == 0 or step < self.nearest:
             self.nearest = step
         self.variables[point] = variable
         self.steps[point] = step
         self.pivots[point] = pivot
-        self.drops[point] = pivot * span
+        self.drops[point] = drop
         self.undecided[point] = point
         self.size = point + 1
 
-    def choose(self, slope: float) -> i64:
+    def choose(self, slope: float, tolerance: float) -> i64:
         """The variable that enters the basis; `NONE` if the slope never runs out."""
         self.flipped.clear()
-        best = self._best_step(slope)
+        chosen = self._stable_point(self._best_step(slope), tolerance)
+        if chosen == NONE:
+            return NONE
+        tied = self.undecided
+        ties: i64 = 0
+        for point in range(self.size):
+            distance = (self.steps[point] - self.steps[chosen]) * self.pivots[point]
+            if distance < -tolerance:
+                self.flipped.push(self.variables[point])
+                slope -= self.drops[point]
+            elif distance <= tolerance and point != chosen:
+                tied[ties] = point
+                ties += 1
+        for tie in range(ties):
+            point = tied[tie]
+            if slope > self.drops[chosen] and slope > self.drops[point]:
+                self.flipped.push(self.variables[point])
+                slope -= self.drops[point]
+        return self.variables[chosen]
+
+    def _stable_point(self, best: float, tolerance: float) -> i64:
         if best < 0.0:
             return NONE
         steps = self.steps
         pivots = self.pivots
-        tied = self.undecided
-        ties: i64 = 0
-        chosen: i64 = NONE
+        limit = INFINITE
         for point in range(self.size):
-            distance = (steps[point] - best) * pivots[point]
-            if distance < -TIE:
-                self.flipped.push(self.variables[point])
-                slope -= self.drops[point]
-            elif distance <= TIE:
-                tied[ties] = point
-                ties += 1
-                if chosen == NONE or pivots[point] > pivots[chosen]:
-                    chosen = point
-        if chosen == NONE:
-            return NONE
-        for tie in range(ties):
-            point = tied[tie]
-            if point != chosen and slope > self.drops[chosen] and slope > self.drops[point]:
-                self.flipped.push(self.variables[point])
-                slope -= self.drops[point]
-        return self.variables[chosen]
+            if best <= steps[point] < limit:
+                limit = min(limit, steps[point] + tolerance / pivots[point])
+        chosen: i64 = NONE
+        largest = 0.0
+        for point in range(self.size):
+            merit = pivots[point]
+            if (best - steps[point]) * merit > tolerance:
+                merit *= SMALL_PIVOT
+            if steps[point] <= limit and merit > largest:
+                largest = merit
+                chosen = point
+        return chosen
 
     def _best_step(self, slope: float) -> float:
         steps = self.steps

@@ -2,187 +2,280 @@
 
 from typing import Final, final
 
+from librt.vecs import append, vec
 from mypy_extensions import i64
 
 from unanim.native.kernel.literals import NONE
-from unanim.native.lp.program import LinearProgram
-from unanim.native.lp.simplex.breakpoints import Breakpoints
-from unanim.native.lp.simplex.inverse import Inverse
-from unanim.native.lp.simplex.matrix import Matrix
-from unanim.native.lp.simplex.sparse import SparseVector
-from unanim.native.support.buffers import filled, floats
-from unanim.native.support.randomness import Random
+from unanim.native.lp.simplex.breakpoints import INFINITE, Breakpoints
+from unanim.native.lp.simplex.factors import MAX_UPDATES, Factors
+from unanim.native.lp.simplex.sparse import Lines, SparseVector
+from unanim.native.support.buffers import Stack
 
 OPTIMAL: Final = 0
 CUT_OFF: Final = 1
 INFEASIBLE: Final = 2
 UNSOLVED: Final = 3
 ABANDONED: Final = 4
-"""The inverse would take too much memory, or the method does not converge."""
+"""The method does not converge. The next solve starts from the slacks."""
 
-INFINITE: Final = 1e30
 FEASIBILITY: Final = 1e-7
 LEAST_PIVOT: Final = 1e-8
+LEAST_WEIGHT: Final = 1e-4
 DRIFT: Final = 1e-6
-PERTURBATION: Final = 1e-4
-"""What a column's random extra cost, which prevents stalling, adds over its whole range."""
-PIVOTS_PER_ROW_BETWEEN_RESETS: Final = 500
-MAX_FRUITLESS_RESETS: Final = 3
+"""How far the pivot row and the pivot column may disagree before all is computed anew."""
+PIVOTS_PER_REFRESH: Final = 300
+MAX_PIVOTS_PER_ROW: Final = 200
 
 
 @final
 class Simplex:
-    """Steepest-edge pricing (Forrest and Goldfarb 1992) on an explicit inverse.
+    """Minimises a cost, with steepest-edge pricing (Forrest and Goldfarb 1992).
 
-    Its variables are the program's columns and then a slack for each row. All columns are
-    bounded, so any basis stays dual feasible when bounds change, and each solve starts from the
-    last. Rounding errors are shed by starting again from the slacks.
+    Each row has a slack variable, which is minus the sum of its terms. As all variables are
+    bounded, any basis is dual feasible, and each solve starts from the last whatever has changed.
+    The caller scales the rows, and perturbs the costs against stalling.
     """
 
-    def __init__(self, program: LinearProgram) -> None:
-        width = program.width()
-        height = program.height()
-        size = width + height
-        self.program = program
-        self.width = width
-        self.matrix = Matrix(program)
-        self.inverse = Inverse(height)
-        self.breakpoints = Breakpoints(size)
-        self.costs = floats(width, 0.0)
-        self.cost_unit = 1.0
-        self.lower = floats(size, 0.0)
-        self.upper = floats(size, 0.0)
-        self.values = floats(size, 0.0)
-        self.reduced_costs = floats(size, 0.0)
-        self.directions = floats(size, 0.0)
+    def __init__(self) -> None:
+        # These are indexed by variable.
+        self.columns = Lines()
+        self.costs = vec[float]()
+        self.lower = vec[float]()
+        self.upper = vec[float]()
+        self.values = vec[float]()
+        self.reduced_costs = vec[float]()
+        self.directions = vec[float]()
         """1 for a variable that can rise from its bound, -1 if it can fall, 0 if fixed or basic."""
-        self.basis = filled(height, 0)
-        self.places = filled(size, NONE)
-        """The place in `basis` of each basic variable."""
-        self.scaled_objective = 0.0
-
-        self.pending = SparseVector(height)
+        self.weights = vec[float]()
+        """For a basic variable, the squared length of its row of the inverse."""
+        self.positions = vec[i64]()
+        """In the factors; `NONE` outside the basis."""
+        self.is_suspect = vec[bool]()
+        self.suspects = Stack()
+        """The variables that may be outside their bounds."""
+        # These are indexed by row.
+        self.rows = Lines()
+        self.slacks = vec[i64]()
+        self.free_rows = Stack()
+        self.pending = SparseVector(0)
         """Changes of the rows' sums that the basic variables have yet to make up for."""
-        self.column = SparseVector(height)
-        self.inverse_row = SparseVector(height)
-        self.pivot_row = SparseVector(size)
+        self.inverse_row = SparseVector(0)
+
+        self.factors = Factors(0)
+        self.is_factorised = False
+        self.breakpoints = Breakpoints(0)
+        self.column = SparseVector(0)
+        self.overlaps = SparseVector(0)
+        self.pivot_row = SparseVector(0)
+        self.objective = 0.0
+        self.tolerance = 1e-9
+        """How far a reduced cost may be on the wrong side of zero."""
         self.ray_sign = 0.0
-        self.pivots_left: i64 = 0
-        self.fruitless_resets: i64 = 0
-        self.own_work: i64 = 8 * (size + len(program.columns))
+        """After `INFEASIBLE`, this times `inverse_row` gives a sum of rows that cannot hold."""
+        self.stale_pivots: i64 = 0
+        self.fruitless_pivots: i64 = 0
+        self.is_probing = False
+        self.work: i64 = 0
 
-        for column in range(width):
-            self.lower[column] = float(program.lower[column]) / self.matrix.units[column]
-            self.upper[column] = float(program.upper[column]) / self.matrix.units[column]
-        for row in range(height):
-            self.upper[width + row] = 0.0 if program.is_equation[row] else INFINITE
-        self._scale_costs()
-        self._reset()
+    def add_column(self, cost: float) -> i64:
+        """A variable that is fixed at 0. Give it its entries first, and then its bounds."""
+        self.columns.add_line()
+        self.costs = append(self.costs, cost)
+        self.lower = append(self.lower, 0.0)
+        self.upper = append(self.upper, 0.0)
+        self.values = append(self.values, 0.0)
+        self.reduced_costs = append(self.reduced_costs, cost)
+        self.directions = append(self.directions, 0.0)
+        self.weights = append(self.weights, 1.0)
+        self.positions = append(self.positions, NONE)
+        self.is_suspect = append(self.is_suspect, False)
+        self.tolerance = max(self.tolerance, 1e-14 * abs(cost))
+        self.work += 30
+        return len(self.costs) - 1
 
-    def _scale_costs(self) -> None:
-        program = self.program
-        random = Random(0)
-        for column in range(self.width):
-            span = max(float(program.upper[column] - program.lower[column]), 1.0)
-            extra = PERTURBATION * (0.5 + random.fraction()) / span
-            cost = float(program.costs[column])
-            cost = (cost + extra if cost >= 0.0 else cost - extra) * self.matrix.units[column]
-            self.costs[column] = cost
-            self.cost_unit = max(self.cost_unit, abs(cost))
-        for column in range(self.width):
-            self.costs[column] /= self.cost_unit
+    def add_row(self, least: float, greatest: float) -> i64:
+        """A row whose sum must lie between these limits. It may have a removed one's number."""
+        if self.free_rows.size == 0:
+            self.free_rows.push(len(self.slacks))
+            self.slacks = append(self.slacks, self.add_column(0.0))
+            self.rows.add_line()
+            self.pending.make_room(len(self.slacks))
+            self.columns.add(self.slacks[-1], len(self.slacks) - 1, 1.0)
+        row = self.free_rows.pop()
+        slack = self.slacks[row]
+        self.rows.add(row, slack, 1.0)
+        self.positions[slack] = 0
+        self.weights[slack] = 1.0
+        self.is_factorised = False
+        self.set_bounds(slack, -greatest, -least)
+        return row
 
-    def _reset(self) -> None:
-        program = self.program
-        self.inverse.reset()
-        self.fruitless_resets += 1
-        self.pending.clear()
-        self.scaled_objective = 0.0
-        self.pivots_left = PIVOTS_PER_ROW_BETWEEN_RESETS * (program.height() + 10)
-        for row in range(program.height()):
-            slack = self.width + row
-            self.basis[row] = slack
-            self.places[slack] = row
-            self.directions[slack] = 0.0
-            self.reduced_costs[slack] = 0.0
-            self.values[slack] = float(program.bounds[row]) * self.matrix.row_scales[row]
-        for column in range(self.width):
-            self.places[column] = NONE
-            self.values[column] = 0.0
-            self.reduced_costs[column] = self.costs[column]
-            self._rest(column, self.costs[column] < 0.0)
+    def add_entry(self, row: i64, variable: i64, value: float) -> None:
+        """The row or the column must be new. Entries that follow each other in a column add up."""
+        columns = self.columns
+        if columns.length(variable) > 0 and columns.indices[columns.ends[variable] - 1] == row:
+            columns.values[columns.ends[variable] - 1] += value
+        else:
+            columns.add(variable, row, value)
+        self.rows.add(row, variable, value)
+        self.work += 8
+        if self.values[variable] != 0.0:
+            self.pending.add(row, value * self.values[variable])
+        if self.positions[variable] != NONE:
+            self.weights[self.slacks[row]] += value * value * self.weights[variable]
+        else:
+            self.reduced_costs[variable] += value * self.multiplier(row)
+
+    def remove_row(self, row: i64) -> None:
+        """The row must not be tight."""
+        slack = self.slacks[row]
+        for entry in range(self.rows.starts[row], self.rows.ends[row]):
+            if self.rows.indices[entry] != slack:
+                self.columns.remove(self.rows.indices[entry], row)
+        self.work += 8 * self.rows.length(row)
+        self.rows.clear(row)
+        self.pending.add(row, -self.pending.values[row])
+        self.values[slack] = self.reduced_costs[slack] = 0.0
+        self.set_bounds(slack, -1.0, 1.0)
+        self.free_rows.push(row)
+        self.is_factorised = False
+
+    def set_bounds(self, variable: i64, lower: float, upper: float) -> None:
+        self.lower[variable] = lower
+        self.upper[variable] = upper
+        if self.positions[variable] != NONE:
+            self._suspect(variable)
+        elif abs(self.reduced_costs[variable]) > self.tolerance:
+            self._rest(variable, self.reduced_costs[variable] < 0.0)
+        else:
+            self._rest(variable, self.values[variable] >= upper)
+
+    def copy_state(self, variable: i64, other: "Simplex", counterpart: i64) -> None:
+        """Before the first solve, start a variable from where one of another program stands."""
+        self.positions[variable] = other.positions[counterpart]
+        self.weights[variable] = other.weights[counterpart]
+        self.stale_pivots = PIVOTS_PER_REFRESH
+
+    def is_tight(self, row: i64) -> bool:
+        return self.positions[self.slacks[row]] == NONE
+
+    def multiplier(self, row: i64) -> float:
+        """The weight of a row in the sum that bounds the objective; positive at its upper limit."""
+        return self.reduced_costs[self.slacks[row]] if self.is_tight(row) else 0.0
 
     def take_work(self) -> i64:
         """The work done since this was last asked."""
-        work = self.own_work + self.inverse.work
-        self.own_work = 0
-        self.inverse.work = 0
+        work = self.work + self.factors.work
+        self.work = self.factors.work = 0
         return work
 
-    def objective(self) -> float:
-        return self.scaled_objective * self.cost_unit + float(self.program.constant)
-
-    def value(self, column: i64) -> float:
-        return self.values[column] * self.matrix.units[column]
-
-    def multiplier(self, row: i64) -> float:
-        """The weight of a tight row in the sum that bounds the objective."""
-        return self.reduced_costs[self.width + row] * self.matrix.row_scales[row] * self.cost_unit
-
-    def ray_multiplier(self, row: i64) -> float:
-        """After `INFEASIBLE`, the weight of a row of `inverse_row` in a sum that cannot hold."""
-        return self.ray_sign * self.inverse_row.values[row] * self.matrix.row_scales[row]
-
-    def set_bounds(self, column: i64, lower: i64, upper: i64) -> None:
-        self.lower[column] = float(lower) / self.matrix.units[column]
-        self.upper[column] = float(upper) / self.matrix.units[column]
-        if self.places[column] == NONE:
-            self._rest(column, self.reduced_costs[column] < 0.0)
-
     def solve(self, cutoff: float, work: i64) -> i64:
-        """Pivot until the objective passes `cutoff`, or until `take_work` would exceed `work`."""
-        if self.pivots_left <= 0:
-            self._reset()
-        outcome = self._pivot_until(cutoff, work)
+        """Pivot until the objective passes `cutoff`, or for about so much work."""
+        outcome = self._pivot_until(cutoff, work, MAX_PIVOTS_PER_ROW * (len(self.slacks) + 10))
+        if outcome == ABANDONED:
+            for variable in range(len(self.positions)):
+                self.positions[variable] = NONE
+                self.weights[variable] = 1.0
+            self._factorise()
         if outcome != UNSOLVED:
-            self.fruitless_resets = 0
+            self.fruitless_pivots = 0
         return outcome
 
-    def _pivot_until(self, cutoff: float, work: i64) -> i64:
+    def probe(self, variable: i64, lower: float, upper: float, cutoff: float, pivots: i64) -> float:
+        """An estimate of the objective under other bounds, up to `cutoff`. Nothing changes."""
+        self.prepare()
+        factors = self.factors
+        updates = factors.retired.size
+        values = self.values[:]
+        reduced_costs = self.reduced_costs[:]
+        directions = self.directions[:]
+        weights = self.weights[:]
+        kept = (self.objective, self.lower[variable], self.upper[variable], factors.update_work)
+        self.is_probing = True
+        self.set_bounds(variable, lower, upper)
+        outcome = self._pivot_until(cutoff, 1 << 60, min(pivots, MAX_UPDATES - updates - 2))
+        estimate = cutoff if outcome == INFEASIBLE else min(self.objective, cutoff)
+        self.is_probing = False
+        while factors.retired.size > updates:
+            factors.take_back(self.positions)
+        self.objective, self.lower[variable], self.upper[variable], factors.update_work = kept
+        self.values = values
+        self.reduced_costs = reduced_costs
+        self.directions = directions
+        self.weights = weights
+        self.fruitless_pivots = 0
+        self.work += 50 + len(values)
+        return estimate
+
+    def select_row(self, variable: i64) -> None:
+        """Set `inverse_row` to the multiples of the rows whose sum has only this basic variable."""
+        self.column.clear()
+        self.column.add(variable, 1.0)
+        self.factors.solve_transposed(self.column, self.positions, self.inverse_row)
+
+    def _pivot_until(self, cutoff: float, work: i64, pivots: i64) -> i64:
+        limit = self.work + self.factors.work + work
         while True:
-            self._settle()
-            if self.objective() > cutoff:
+            self.prepare()
+            if self.objective > cutoff:
                 return CUT_OFF
-            place = self._leaving_place()
-            if place == NONE:
-                return OPTIMAL
-            if self.inverse.is_full() or self.fruitless_resets > MAX_FRUITLESS_RESETS:
+            leaving = self._most_infeasible()
+            if leaving == NONE:
+                return OPTIMAL if abs(self.objective) < INFINITE else ABANDONED
+            if self.fruitless_pivots >= pivots:
                 return ABANDONED
-            if self.own_work + self.inverse.work > work:
+            if self.work + self.factors.work > limit:
                 return UNSOLVED
-            if not self._iterate(place):
+            self.fruitless_pivots += 1
+            if not self._iterate(leaving):
                 return INFEASIBLE
 
-    def select_row(self, column: i64) -> None:
-        """Prepare `penalty` for a basic column."""
-        self._compute_pivot_row(self.places[column])
+    def prepare(self) -> None:
+        """Bring the factors and the values up to date."""
+        size = len(self.costs)
+        if size >= len(self.breakpoints.steps):
+            self.breakpoints = Breakpoints(2 * size + 1)
+            self.column.make_room(2 * size + 1)
+            self.overlaps.make_room(2 * size + 1)
+            self.pivot_row.make_room(2 * size + 1)
+        if not self.is_probing and (not self.is_factorised or self.factors.is_due()):
+            self._factorise()
+        self._settle()
 
-    def penalty(self, column: i64, change: float) -> float:
-        """How far one pivot would raise the objective, if the selected column had to change."""
-        self.ray_sign = 1.0 if change > 0.0 else -1.0
-        self._collect_breakpoints()
-        slope = abs(change) / self.matrix.units[column]
-        entering = self.breakpoints.choose(slope)
-        if entering == NONE:
-            return INFINITE
-        entries = self.pivot_row.values
-        step = abs(self.reduced_costs[entering] / entries[entering])
-        rise = step * slope
-        for number in range(self.breakpoints.flipped.size):
-            variable = self.breakpoints.flipped.items[number]
-            span = self.upper[variable] - self.lower[variable]
-            rise -= span * (step * abs(entries[variable]) - abs(self.reduced_costs[variable]))
-        return rise * self.cost_unit
+    def _factorise(self) -> None:
+        self.inverse_row.make_room(len(self.slacks))
+        if not self.factors.has_room(len(self.slacks)):
+            self.work += self.factors.work
+            self.factors = Factors(len(self.slacks))
+        self.factors.factorise(self.columns, self.slacks, self.positions)
+        self.is_factorised = True
+        if self.factors.elimination.is_repaired or self.stale_pivots >= PIVOTS_PER_REFRESH:
+            self._refresh()
+
+    def _refresh(self) -> None:
+        """Compute the reduced costs and the values from the basis, to shed rounding errors."""
+        self.stale_pivots = 0
+        self.column.clear()
+        for variable in range(len(self.costs)):
+            if self.positions[variable] != NONE and self.costs[variable] != 0.0:
+                self.column.add(variable, self.costs[variable])
+        self.factors.solve_transposed(self.column, self.positions, self.inverse_row)
+        self.work += self.pivot_row.combine(self.inverse_row, self.rows, len(self.costs))
+        self.pending.clear()
+        self.objective = 0.0
+        for variable in range(len(self.costs)):
+            cost = self.costs[variable] - self.pivot_row.values[variable]
+            self.values[variable] = 0.0
+            if self.positions[variable] != NONE:
+                self.reduced_costs[variable] = self.directions[variable] = 0.0
+                self._suspect(variable)
+                continue
+            # A slight error is forgiven, as a move to the other bound can cost many pivots.
+            if -100.0 * self.tolerance < cost * self.directions[variable] < 0.0:
+                cost = 0.0
+            self.reduced_costs[variable] = cost
+            self._rest(variable, cost < 0.0 or (cost == 0.0 and self.directions[variable] < 0.0))
+        self.work += 6 * len(self.costs)
 
     def _rest(self, variable: i64, at_upper: bool) -> None:
         """Put a nonbasic variable on one of its bounds."""
@@ -193,133 +286,153 @@ class Simplex:
         change = target - self.values[variable]
         if change != 0.0:
             self.values[variable] = target
-            self.scaled_objective += change * self.reduced_costs[variable]
-            self._add_pending(variable, change)
-
-    def _add_pending(self, variable: i64, amount: float) -> None:
-        if variable >= self.width:
-            self.pending.add(variable - self.width, amount)
-            return
-        matrix = self.matrix
-        start = matrix.column_starts[variable]
-        end = matrix.column_starts[variable + 1]
-        self.pending.add_multiple(amount, matrix.column_rows, matrix.column_values, start, end)
-        self.own_work += 4 + end - start
+            self.objective += change * self.reduced_costs[variable]
+            self.pending.add_line(change, self.columns, variable)
+            self.work += 4 + self.columns.length(variable)
 
     def _settle(self) -> None:
         if self.pending.size > 0:
-            self.inverse.multiply(self.pending, self.column)
+            self.factors.solve(self.pending, self.column, False)
+            self.pending.clear()
             self._shift_basis(1.0)
 
     def _shift_basis(self, step: float) -> None:
-        column = self.column
-        values = self.values
-        basis = self.basis
-        for number in range(column.size):
-            place = column.indices[number]
-            values[basis[place]] -= step * column.values[place]
-
-    def _leaving_place(self) -> i64:
-        basis = self.basis
+        indices = self.column.indices
+        amounts = self.column.values
         values = self.values
         lower = self.lower
         upper = self.upper
+        for number in range(self.column.size):
+            variable = indices[number]
+            value = values[variable] - step * amounts[variable]
+            values[variable] = value
+            if value < lower[variable] - FEASIBILITY or value > upper[variable] + FEASIBILITY:
+                self._suspect(variable)
+        self.work += 2 * self.column.size
+
+    def _suspect(self, variable: i64) -> None:
+        if not self.is_suspect[variable]:
+            self.is_suspect[variable] = True
+            self.suspects.push(variable)
+
+    def _most_infeasible(self) -> i64:
+        suspects = self.suspects.items
+        values = self.values
+        lower = self.lower
+        upper = self.upper
+        weights = self.weights
         chosen: i64 = NONE
         best = 0.0
-        for place in range(len(basis)):
-            variable = basis[place]
-            violation = lower[variable] - values[variable]
-            if violation <= FEASIBILITY:
-                violation = values[variable] - upper[variable]
-            if violation > FEASIBILITY and violation * violation > best * self.inverse.norms[place]:
-                best = violation * violation / self.inverse.norms[place]
-                chosen = place
-        self.own_work += 10 + len(basis)
+        kept: i64 = 0
+        for place in range(self.suspects.size):
+            variable = suspects[place]
+            violation = max(lower[variable] - values[variable], values[variable] - upper[variable])
+            if violation > FEASIBILITY:
+                if violation * violation > best * weights[variable]:
+                    best = violation * violation / weights[variable]
+                    chosen = variable
+            elif not self.is_probing:
+                self.is_suspect[variable] = False
+                continue
+            suspects[kept] = variable
+            kept += 1
+        self.work += 10 + 2 * self.suspects.size
+        self.suspects.size = kept
         return chosen
 
-    def _iterate(self, place: i64) -> bool:
-        """Take the variable at `place` out of the basis; False if no other can replace it."""
-        leaving = self.basis[place]
+    def _iterate(self, leaving: i64) -> bool:
+        """Try to take a variable out of the basis; False if no other can replace it."""
         is_above = self.values[leaving] > self.upper[leaving]
         target = self.upper[leaving] if is_above else self.lower[leaving]
+        violation = abs(self.values[leaving] - target)
         self.ray_sign = -1.0 if is_above else 1.0
-        self._compute_pivot_row(place)
-        self._collect_breakpoints()
-        entering = self.breakpoints.choose(abs(self.values[leaving] - target) - 0.5 * FEASIBILITY)
+        self.select_row(leaving)
+        self.work += self.pivot_row.combine(self.inverse_row, self.rows, len(self.costs))
+        entering = self._choose_entering(violation - 0.5 * FEASIBILITY)
         if entering == NONE:
-            return False
+            return violation < 1000.0 * FEASIBILITY and self._distrust()
         flipped = self.breakpoints.flipped
         for number in range(flipped.size):
             self._rest(flipped.items[number], self.directions[flipped.items[number]] > 0.0)
         self._settle()
-
-        self._add_pending(entering, 1.0)
-        self.inverse.multiply(self.pending, self.column)
-        pivot = self.column.values[place]
-        if not abs(pivot - self.pivot_row.values[entering]) < DRIFT * abs(pivot):
-            self._reset()
+        self.pending.add_line(1.0, self.columns, entering)
+        self.factors.solve(self.pending, self.column, True)
+        self.pending.clear()
+        pivot = self.column.values[leaving]
+        error = abs(pivot - self.pivot_row.values[entering])
+        if not error < DRIFT * abs(pivot) and (self._distrust() or not error < 0.1 * abs(pivot)):
+            self.weights[leaving] *= 100.0
             return True
         step = (self.values[leaving] - target) / pivot
         self._shift_basis(step)
         self.values[entering] += step
         self.values[leaving] = target
-        self.scaled_objective += step * self.reduced_costs[entering]
-        self._update_reduced_costs(entering, leaving, pivot)
-        self._exchange(place, entering)
+        if self.reduced_costs[entering] * self.directions[entering] > 0.0:
+            self.objective += step * self.reduced_costs[entering]
+            self._update_reduced_costs(leaving, self.reduced_costs[entering] / pivot)
+        else:
+            self.reduced_costs[leaving] = 0.0
+        self._update_weights(entering, pivot)
+        self.factors.update(leaving, entering, pivot, self.positions)
+        self.reduced_costs[entering] = self.directions[entering] = 0.0
+        self._suspect(entering)
         self._rest(leaving, is_above)
+        self.stale_pivots += 1
         return True
 
-    def _compute_pivot_row(self, place: i64) -> None:
-        matrix = self.matrix
-        weights = self.inverse_row
-        result = self.pivot_row
-        self.inverse.read_row(place, self.basis[place] - self.width, weights)
-        result.clear()
-        for number in range(weights.size):
-            row = weights.indices[number]
-            weight = weights.values[row]
-            start = matrix.row_starts[row]
-            end = matrix.row_starts[row + 1]
-            result.add_multiple(weight, matrix.row_columns, matrix.row_values, start, end)
-            result.add(self.width + row, weight)
-            self.own_work += 4 + end - start
+    def _distrust(self) -> bool:
+        """Ask for everything to be computed anew; False if that cannot help."""
+        if self.stale_pivots == 0 or self.is_probing:
+            return False
+        self.stale_pivots = PIVOTS_PER_REFRESH
+        self.is_factorised = False
+        return True
 
-    def _collect_breakpoints(self) -> None:
+    def _choose_entering(self, slope: float) -> i64:
         breakpoints = self.breakpoints
         indices = self.pivot_row.indices
         entries = self.pivot_row.values
         directions = self.directions
+        reduced_costs = self.reduced_costs
         sign = -self.ray_sign
+        limit = INFINITE
         breakpoints.size = 0
         for number in range(self.pivot_row.size):
             variable = indices[number]
-            direction = directions[variable]
-            pivot = sign * direction * entries[variable]
-            if pivot > LEAST_PIVOT:
-                span = self.upper[variable] - self.lower[variable]
-                breakpoints.add(variable, direction * self.reduced_costs[variable], pivot, span)
-        self.own_work += 40 + 2 * self.pivot_row.size + 6 * breakpoints.size
+            pivot = sign * directions[variable] * entries[variable]
+            room = directions[variable] * reduced_costs[variable]
+            if room <= limit * pivot and pivot > LEAST_PIVOT:
+                step = max(room, 0.0) / pivot
+                drop = pivot * (self.upper[variable] - self.lower[variable])
+                breakpoints.add(variable, step, pivot, drop)
+                if drop >= slope:
+                    limit = min(limit, step + self.tolerance / pivot)
+        self.work += 60 + 2 * self.pivot_row.size + 10 * breakpoints.size
+        return breakpoints.choose(slope, self.tolerance)
 
-    def _update_reduced_costs(self, entering: i64, leaving: i64, pivot: float) -> None:
+    def _update_reduced_costs(self, leaving: i64, step: float) -> None:
         reduced_costs = self.reduced_costs
         indices = self.pivot_row.indices
         entries = self.pivot_row.values
-        step = reduced_costs[entering] / pivot
         for number in range(self.pivot_row.size):
-            variable = indices[number]
-            reduced_costs[variable] -= step * entries[variable]
-        reduced_costs[entering] = 0.0
+            reduced_costs[indices[number]] -= step * entries[indices[number]]
         reduced_costs[leaving] = -step
 
-    def _exchange(self, place: i64, entering: i64) -> None:
-        leaving = self.basis[place]
-        if leaving >= self.width:
-            self.inverse.tighten(leaving - self.width)
-        self.inverse.pivot(place, self.inverse_row, self.column)
-        if entering >= self.width:
-            self.inverse.loosen(entering - self.width, place)
-        self.basis[place] = entering
-        self.places[leaving] = NONE
-        self.places[entering] = place
-        self.directions[entering] = 0.0
-        self.pivots_left -= 1
+    def _update_weights(self, entering: i64, pivot: float) -> None:
+        row = self.inverse_row
+        weight = 0.0
+        for number in range(row.size):
+            weight += row.values[row.indices[number]] * row.values[row.indices[number]]
+        self.factors.solve(row, self.overlaps, False)
+        weights = self.weights
+        overlaps = self.overlaps.values
+        indices = self.column.indices
+        amounts = self.column.values
+        reciprocal = 1.0 / pivot
+        for number in range(self.column.size):
+            variable = indices[number]
+            ratio = amounts[variable] * reciprocal
+            change = ratio * (ratio * weight - 2.0 * overlaps[variable])
+            weights[variable] = max(weights[variable] + change, LEAST_WEIGHT)
+        weights[entering] = max(weight * reciprocal * reciprocal, LEAST_WEIGHT)
+        self.work += self.column.size

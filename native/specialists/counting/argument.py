@@ -7,13 +7,9 @@ from mypy_extensions import i64
 from unanim.native.kernel.literals import NONE
 from unanim.native.lp.certificate import Certificate
 from unanim.native.lp.program import MAX_MAGNITUDE, LinearProgram
-from unanim.native.lp.relaxation import WHOLE
-from unanim.native.lp.simplex.dual import (
-    ABANDONED,
-    INFINITE,
-    UNSOLVED,
-    Simplex,
-)
+from unanim.native.lp.simplex.breakpoints import INFINITE
+from unanim.native.lp.simplex.dual import ABANDONED, UNSOLVED
+from unanim.native.lp.solver import WHOLE, Solver
 from unanim.native.problem import Problem
 from unanim.native.settings import Settings
 from unanim.native.specialists.counting.facts import Fact, Facts
@@ -26,9 +22,6 @@ from unanim.native.specialists.counting.families import (
 )
 
 WORK_PER_TERM: Final = 40
-MAX_ROWS: Final = 20_000
-LEAST_WORK: Final = 1 << 16
-"""Enough for a pivot on so many rows."""
 
 
 @final
@@ -50,7 +43,7 @@ class Relaxed:
                 if coefficient != 0:
                     self.program.add_entry(self._place(column, 0), coefficient)
             self.program.end_row(row.bound, row.is_equation)
-        self.simplex = Simplex(self.program)
+        self.solver = Solver(self.program)
 
     def _is_modest(self, terms: dict[int, int], bound: int) -> bool:
         columns = self.facts.columns
@@ -72,7 +65,7 @@ class Relaxed:
         columns = self.facts.columns
         whole: dict[int, int] = {}
         for column, place in self.places.items():
-            value = self.simplex.value(place)
+            value = self.solver.value(place)
             if abs(value - round(value)) < WHOLE:
                 whole[column] = round(value)
         point: dict[int, int] = {}
@@ -128,12 +121,12 @@ class Argument:
         done: i64 = 0
         while self.relaxed is not None and done < work:
             relaxed = self.relaxed
-            outcome = relaxed.simplex.solve(INFINITE, max(work - done, i64(LEAST_WORK)))
+            outcome = relaxed.solver.solve(INFINITE, work - done)
             if outcome != UNSOLVED:
                 if outcome != ABANDONED:
                     self._conclude(relaxed, outcome)
                 self.relaxed = None if self.core is not None else self._next_program()
-            done += relaxed.simplex.take_work() + self.own_work
+            done += relaxed.solver.simplex.take_work() + self.own_work
             self.own_work = 0
         return done
 
@@ -145,20 +138,18 @@ class Argument:
             self.own_work += WORK_PER_TERM * facts.size
         if self.parts:
             relaxed = Relaxed(facts, self.parts.pop(), {})
-        elif not self.is_detailed and len(facts.rows) <= MAX_ROWS:
+        elif not self.is_detailed:
             relaxed = Relaxed(facts, facts.rows, self.costs)
             self.is_detailed = True
         else:
-            if not self.is_detailed:
-                facts.settings.log(f"counting row by row does not run: there are over {MAX_ROWS:,}")
             return None
         self.own_work += WORK_PER_TERM * len(relaxed.program.columns)
         return relaxed
 
     def _conclude(self, relaxed: Relaxed, outcome: i64) -> None:
         program = relaxed.program
-        certificate = Certificate(program)
-        certificate.round_multipliers(relaxed.simplex, outcome, program.objective_magnitude())
+        certificate = Certificate(relaxed.solver)
+        certificate.round_multipliers(outcome, program.objective_magnitude())
         certificate.add_up()
         excess = certificate.excess(program.lower, program.upper)
         if certificate.scale == 0:

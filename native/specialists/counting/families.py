@@ -8,7 +8,7 @@ from unanim.native.support.union_find import UnionFind
 
 MOST_FAMILIES_PAIRED: Final = 8
 LARGEST_PART: Final = 1400
-"""The most rows that the simplex method is sure to have room for."""
+"""With more rows than this, the whole program may take long enough for its parts to go first."""
 
 
 def families_of(rows: list[Fact]) -> list[list[Fact]]:

@@ -20,9 +20,9 @@ from unanim.native.specialists.linear.knapsack.specialist import KnapsackSpecial
 from unanim.native.specialists.linear.tree.specialist import BranchAndBound
 from unanim.native.workers.worker import Specialist
 
-MAX_ROWS: Final = 10_000
+MAX_ENTRIES: Final = 4_000_000
+"""The simplex method takes about 200 bytes for each."""
 MAX_ROWS_WITH_IMPLIED: Final = 5_000
-MAX_ENTRIES: Final = 400_000
 
 
 def find_linear(problem: Problem, settings: Settings) -> list[Specialist]:
@@ -33,14 +33,11 @@ def find_linear(problem: Problem, settings: Settings) -> list[Specialist]:
         rows = _lone_equation(problem)
     if rows is None:
         return []
-    if len(rows) + len(problem.clauses) > MAX_ROWS:
-        settings.log(f"the linear relaxation does not run: there are over {MAX_ROWS:,} rows")
-        return []
     covered: list[object] = [*rows, *problem.clauses]
     is_one_row = len(rows) == problem.index.constraint_count == 1 and not problem.values
     if problem.objective and len(covered) < problem.index.constraint_count:
         implied, relaxed = implied_rows(problem, rows)
-        if len(covered) + len(implied) <= MAX_ROWS_WITH_IMPLIED:
+        if len(implied) <= MAX_ROWS_WITH_IMPLIED:
             rows = rows + implied
             covered += relaxed
         elif implied:

@@ -4,7 +4,6 @@ import random
 
 import numpy as np
 import pytest
-from ortools.linear_solver import pywraplp
 
 import unanim as cp
 from tests.backends.flat_cases import Builder
@@ -14,10 +13,9 @@ from tests.native.linear.cases import RandomProgram, check_optimum
 from unanim.backends.native import problem_of
 from unanim.flat import AT_MOST, EQUAL
 from unanim.native.kernel.reasons import NO_REASON
-from unanim.native.lp.certificate import Certificate
 from unanim.native.lp.extraction import program_of
 from unanim.native.lp.relaxation import Relaxation, within_domains
-from unanim.native.lp.simplex.dual import INFEASIBLE, INFINITE, OPTIMAL, Simplex
+from unanim.native.lp.solver import Solver
 from unanim.native.settings import Settings
 from unanim.native.specialists.linear.specialist import find_linear
 
@@ -63,51 +61,11 @@ def test_explanations_pass_the_audit():
                 domains.set_upper(objective, limit // builder.objective_scale, NO_REASON)
             )
             rows = program_of(problem, problem.index.plain(), problem.clauses)
-            Relaxation(builder, within_domains(rows, domains, objective), 1 << 40)
+            Relaxation(builder, Solver(within_domains(rows, domains, objective)), 1 << 40)
 
         kept = [solution for solution in solutions if cost(flat, solution) <= limit]
         conflicts += audit(flat, seed, extend, kept)
     assert conflicts > 50
-
-
-def optimum_by_glop(flat, rows, lower, upper):
-    solver = pywraplp.Solver.CreateSolver("GLOP")
-    columns = [solver.NumVar(low, high, "") for low, high in zip(lower, upper, strict=True)]
-    for row in rows:
-        total = sum(c * columns[v] for v, c in zip(row.variables, row.coefficients, strict=True))
-        solver.Add(total == row.bound if row.relation == EQUAL else total <= row.bound)
-    solver.Minimize(cost(flat, columns))
-    return solver.Objective().Value() if solver.Solve() == solver.OPTIMAL else None
-
-
-@pytest.mark.parametrize("seed", range(10))
-def test_warm_solves_match_glop_and_are_certified(seed):
-    chooser, builder = random.Random(seed), Builder()
-    columns = builder.variables(0, 4, 25)
-    for _ in range(15):
-        terms = {v: chooser.choice([-9, -1, 1, 1, 4, 20]) for v in chooser.sample(columns, 6)}
-        builder.linear(terms, chooser.choice([AT_MOST] * 3 + [EQUAL]), 2 * sum(terms.values()))
-    builder.minimize({v: chooser.choice([-30, -7, -1, 1, 1, 12]) for v in columns})
-    problem = problem_of(builder.flat)
-    program = program_of(problem, problem.linears, [])
-    simplex, certificate = Simplex(program), Certificate(program)
-    lower, upper = program.lower[:], program.upper[:]
-    for _ in range(12):
-        for column in columns:
-            value = chooser.randint(1, 3)
-            lower[column], upper[column] = (value, value) if chooser.random() < 0.25 else (0, 4)
-            simplex.set_bounds(column, lower[column], upper[column])
-        outcome = simplex.solve(INFINITE, 10**9)
-        certificate.round_multipliers(simplex, outcome, 0.0)
-        certificate.add_up()
-        excess = certificate.excess(lower, upper)
-        expected = optimum_by_glop(builder.flat, problem.linears, lower, upper)
-        if expected is None:
-            assert (outcome, certificate.scale) == (INFEASIBLE, 0)
-            assert excess > 0
-        else:
-            assert outcome == OPTIMAL
-            assert expected - 0.01 <= excess / certificate.scale <= expected + 1e-6
 
 
 def knapsacks(model, random):

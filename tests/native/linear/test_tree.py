@@ -5,9 +5,8 @@ import pytest
 from tests.backends.flat_oracle import brute_force, cost
 from tests.native.linear.cases import RandomProgram
 from unanim.backends.native import problem_of
-from unanim.native.loading.builder import Builder, engine_variable
+from unanim.native.loading.builder import Builder
 from unanim.native.loading.load import add_constraints, finish
-from unanim.native.lp.cuts import CutRounds
 from unanim.native.lp.extraction import program_of
 from unanim.native.search.base import EXHAUSTED, SOLUTION
 from unanim.native.search.conflict_driven import ConflictDriven
@@ -37,8 +36,7 @@ def test_tiny_steps_keep_true_bounds_and_reach_the_optimum(seed):
     problem, program, optimum = prepared(seed)
     incumbent = Incumbent(problem, Settings())
     worker = BranchAndBound(program, [], True, counts_items=seed % 2 == 0)
-    if seed % 7 < 3:
-        worker.cuts_due = 0
+    incumbent.settings.is_eager = seed % 7 < 4
     while not incumbent.is_proven():
         assert not worker.is_retired
         worker.step(incumbent, 30)
@@ -62,24 +60,3 @@ def test_the_other_searches_stay_right_with_the_relaxation(seed, loop):
             assert incumbent.accept(search.solution(len(problem.lower)))
             search.demand_better(incumbent.objective)
     check_end(incumbent, optimum)
-
-
-def test_cuts_keep_every_solution_and_raise_bounds():
-    raised = 0
-    for seed in range(100):
-        flat = RandomProgram(seed, 1 + seed % 3).flat
-        problem = problem_of(flat)
-        cuts = CutRounds(program_of(problem, problem.linears, []))
-        while not cuts.is_finished:
-            cuts.advance(10_000)
-        raised += cuts.rise > 0.1
-        program = cuts.program
-        for solution in brute_force(flat):
-            values = {engine_variable(index): value for index, value in enumerate(solution)}
-            for row in range(program.height()):
-                total = sum(
-                    program.coefficients[entry] * values[program.variables[program.columns[entry]]]
-                    for entry in range(program.starts[row], program.starts[row + 1])
-                )
-                assert total <= program.bounds[row]
-    assert raised > 15

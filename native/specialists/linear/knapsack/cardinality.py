@@ -8,7 +8,9 @@ from mypy_extensions import i64
 
 from unanim.native.lp.certificate import Certificate
 from unanim.native.lp.program import LinearProgram
-from unanim.native.lp.simplex.dual import INFINITE, UNSOLVED, Simplex
+from unanim.native.lp.simplex.breakpoints import INFINITE
+from unanim.native.lp.simplex.dual import UNSOLVED
+from unanim.native.lp.solver import Solver
 from unanim.native.settings import SLICE, Settings
 
 MAX_SLICES: Final = 32
@@ -23,12 +25,12 @@ def cardinality_bound(program: LinearProgram, row: i64, settings: Settings) -> i
     """
     program = program.reduced(program.lower, program.upper, vec[i64]([row]))
     count = program.add_count()
-    simplex = Simplex(program)
-    certificate = Certificate(program)
+    solver = Solver(program)
+    certificate = Certificate(solver)
     least = program.lower[count]
     greatest = program.upper[count]
-    _solve(simplex, settings)
-    fraction = simplex.value(count)
+    _solve(solver, settings)
+    fraction = solver.value(count)
     if not float(least) < fraction < float(greatest):
         return -UNREACHABLE
     fewer = i64(math.floor(fraction))
@@ -36,8 +38,8 @@ def cardinality_bound(program: LinearProgram, row: i64, settings: Settings) -> i
     for lower, upper in ((least, fewer), (fewer + 1, greatest)):
         program.lower[count] = lower
         program.upper[count] = upper
-        simplex.set_bounds(count, lower, upper)
-        certificate.round_multipliers(simplex, _solve(simplex, settings), 0.0)
+        solver.set_bounds(count, lower, upper)
+        certificate.round_multipliers(_solve(solver, settings), 0.0)
         certificate.add_up()
         excess = int(certificate.excess(program.lower, program.upper))
         if certificate.scale > 0:
@@ -47,11 +49,10 @@ def cardinality_bound(program: LinearProgram, row: i64, settings: Settings) -> i
     return bound
 
 
-def _solve(simplex: Simplex, settings: Settings) -> i64:
+def _solve(solver: Solver, settings: Settings) -> i64:
     outcome: i64 = UNSOLVED
     for _slice in range(MAX_SLICES):
         if outcome == UNSOLVED:
             settings.checkpoint()
-            simplex.take_work()
-            outcome = simplex.solve(INFINITE, SLICE)
+            outcome = solver.solve(INFINITE, SLICE)
     return outcome

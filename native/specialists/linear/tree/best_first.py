@@ -9,7 +9,9 @@ from unanim.native.kernel.engine import CONFLICT, PAUSED
 from unanim.native.kernel.literals import NONE
 from unanim.native.kernel.reasons import NO_REASON
 from unanim.native.loading.builder import Builder
+from unanim.native.lp.cuts.rounds import CutRounds
 from unanim.native.lp.relaxation import Relaxation
+from unanim.native.lp.solver import Solver
 from unanim.native.search.base import EXHAUSTED, NO_LIMIT, SOLUTION, UNFINISHED, Search
 from unanim.native.search.branching import Brancher
 from unanim.native.settings import Statistics
@@ -17,6 +19,7 @@ from unanim.native.specialists.linear.tree.branching import RelaxationBrancher
 from unanim.native.specialists.linear.tree.frontier import Frontier, Split
 from unanim.native.specialists.linear.tree.rounding import Rounding
 from unanim.native.support.buffers import Stack
+from unanim.native.workers.incumbent import Incumbent
 
 ROUNDED: Final = 3
 """An outcome of `run`: the rounding heuristic holds a candidate."""
@@ -28,6 +31,10 @@ SHORT_REACH: Final = 0.25
 LONG_REACH: Final = 0.9
 GUESSED_GAP: Final = 0.1
 ROOT: Final = NONE
+MAX_REFUSALS: Final = 3
+FEW_COLUMNS: Final = 100
+"""So many are fixed to a whole solution one by one, sooner than a candidate is checked."""
+OWN_CREDIT: Final = 1 << 60
 
 
 @final
@@ -39,16 +46,21 @@ class BestFirst(Search):
     fixes variables for good.
     """
 
-    def __init__(
-        self, builder: Builder, statistics: Statistics, relaxation: Relaxation, count: i64
-    ) -> None:
-        guide = RelaxationBrancher(relaxation, count)
+    def __init__(self, builder: Builder, statistics: Statistics, solver: Solver) -> None:
+        relaxation = Relaxation(builder, solver, OWN_CREDIT)
+        guide = RelaxationBrancher(relaxation, builder.random)
         super().__init__(builder, statistics)
         self.relaxation = relaxation
         self.guide = guide
         branchers: list[Brancher] = [guide, *builder.branchers, *self.default_branchers()]
         self.branchers = vec[Brancher](branchers)
-        self.rounding: Rounding | None = None
+        self.rounding = Rounding(relaxation)
+        self.cuts: CutRounds | None = None
+        self.improvements = 0
+        self.refusals = 0
+        self.failures: i64 = 0
+        self.entered_at: i64 = NONE
+        """Until the node has taught the pseudo-costs, the run of the relaxation before it."""
         self.frontier = Frontier()
         self.siblings = Stack()
         """The other sides of the splits of this dive."""
@@ -58,35 +70,86 @@ class BestFirst(Search):
         self.is_closed = False
         self.has_split_root = False
 
+    def advance(self, incumbent: Incumbent, work: i64) -> None:
+        """Search for about so much work, or until a solution or the last cut at the root."""
+        size = len(incumbent.problem.lower)
+        if self.improvements < incumbent.improvements:
+            self.improvements = incumbent.improvements
+            self.demand_better(incumbent.objective)
+        outcome = self.run(work)
+        if outcome == SOLUTION:
+            incumbent.accept(self.solution(size))
+        elif outcome == ROUNDED:
+            is_taken = incumbent.offer(self.rounding.candidate(size))
+            self.refusals = 0 if is_taken else self.refusals + 1
+
     def run(self, work: i64) -> i64:
         engine = self.engine
         engine.pause_at = self.domains.work + work
         while not self.is_exhausted:
+            if self.domains.work > engine.pause_at:
+                return UNFINISHED
             if self.is_closed:
                 self._move_on()
                 continue
-            runs = self.relaxation.runs
             state = engine.propagate()
             if state == PAUSED:
                 return UNFINISHED
-            if self.node != ROOT and self.relaxation.runs > runs:
+            if self.node != ROOT and NONE != self.entered_at < self.relaxation.runs:
                 self._learn_pseudo_cost()
             if state == CONFLICT:
+                self.failures += 1
                 self.note_failure(NONE)
                 self._close()
-            elif self.rounding is not None and self.rounding.finds_candidate():
+            elif self.refusals < MAX_REFUSALS and self.rounding.finds_candidate():
                 return ROUNDED
+            elif self._has_cut():
+                self.relaxation.solve_again()
             elif self.node == ROOT and self.has_split_root:
                 self.is_closed = True
-            elif not self._branch():
-                self._close()
-                return SOLUTION
-            if self.domains.work > engine.pause_at:
-                return UNFINISHED
+            else:
+                whole_run = self.guide.whole_run
+                if not self._branch():
+                    self._close()
+                    return SOLUTION
+                if self.guide.whole_run != whole_run and self._is_worth_offering():
+                    self.rounding.take_nearest()
+                    return ROUNDED
         return EXHAUSTED
+
+    def _is_worth_offering(self) -> bool:
+        few = self.builder.settings.delay(FEW_COLUMNS)
+        is_large = self.domains.count_free(self.relaxation.program.variables) > few
+        return is_large and self.refusals < MAX_REFUSALS
+
+    def begin_cuts(self) -> None:
+        self._return_to_root()
+        self.cuts = CutRounds(self.builder, self.relaxation)
+        self.relaxation.reduce(True)
+        self.relaxation.solve_again()
+
+    def _has_cut(self) -> bool:
+        """Once cuts have tightened the root, the splits that were chosen without them go."""
+        cuts = self.cuts
+        if cuts is None or not self.relaxation.is_solved():
+            return False
+        was_finished = cuts.is_root_finished
+        has_cut = cuts.add_cuts()
+        if cuts.is_root_finished and not was_finished:
+            self.engine.pause_at = self.domains.work
+            if cuts.has_paid:
+                self.frontier = Frontier()
+                self.has_split_root = False
+                self.guide.doubt()
+        return has_cut
 
     def demand_better(self, objective: int) -> None:
         self.limit = self.limit_for(objective)
+        self._return_to_root()
+        if not self.domains.set_upper(self.objective, self.limit, NO_REASON):
+            self.is_exhausted = True
+
+    def _return_to_root(self) -> None:
         if self.node != ROOT and not self.is_closed:
             self.frontier.shelve(self.node)
         while self.siblings.size > 0:
@@ -94,8 +157,6 @@ class BestFirst(Search):
         self.engine.backtrack(0)
         self.node = ROOT
         self.is_closed = False
-        if not self.domains.set_upper(self.objective, self.limit, NO_REASON):
-            self.is_exhausted = True
 
     def bound(self) -> int:
         domains = self.domains
@@ -117,11 +178,12 @@ class BestFirst(Search):
         return least
 
     def _learn_pseudo_cost(self) -> None:
+        self.entered_at = NONE
         split = self.frontier.split_of(self.node)
         if split.distance > 0.0:
             side = self.node & 1
             distance = 1.0 - split.distance if side else split.distance
-            rise = self.relaxation.simplex.objective() - split.estimate
+            rise = self.relaxation.solver.objective() - split.estimate
             self.guide.record(split.variable ^ side, distance, rise)
 
     def _close(self) -> None:
@@ -136,7 +198,7 @@ class BestFirst(Search):
         for brancher in self.branchers:
             if not brancher.choose():
                 continue
-            estimate = self.relaxation.simplex.objective()
+            estimate = self.relaxation.solver.objective()
             split = Split(self.node, domains.level, domains.lower(self.objective), estimate)
             split.variable = brancher.variable
             split.value = brancher.value
@@ -154,7 +216,7 @@ class BestFirst(Search):
     def _is_promising(self, split: Split) -> bool:
         """Whether a dive may go on from a split, rather than leave it for later."""
         frontier = self.frontier
-        if frontier.size() >= MAX_SPLITS:
+        if frontier.size() >= MAX_SPLITS or self.guide.is_diving:
             return True
         best = split.estimate
         if frontier.heap.size > 0:
@@ -164,7 +226,7 @@ class BestFirst(Search):
         gap = self.relaxation.cutoff() - best
         if self.limit == NO_LIMIT:
             gap = min(gap, GUESSED_GAP * abs(best))
-        reach = SHORT_REACH if self.rounding is None else LONG_REACH
+        reach = LONG_REACH if self.rounding.is_greedy else SHORT_REACH
         return split.estimate - best <= reach * max(gap, 0.0)
 
     def _move_on(self) -> None:
@@ -195,6 +257,7 @@ class BestFirst(Search):
         self.path.size = level + 1
         self.node = node
         self.is_closed = False
+        self.entered_at = self.relaxation.runs
         self.statistics.nodes += 1
         domains.work += 40
         domains.open_level()

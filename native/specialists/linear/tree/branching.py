@@ -3,32 +3,43 @@
 import math
 from typing import Final, final
 
+from librt.vecs import append, vec
 from mypy_extensions import i64
 
 from unanim.native.kernel.literals import NONE
-from unanim.native.lp.relaxation import WHOLE, Relaxation
+from unanim.native.lp.relaxation import Relaxation
+from unanim.native.lp.solver import WHOLE
 from unanim.native.search.branching import Brancher
-from unanim.native.support.buffers import floats
+from unanim.native.support.buffers import filled, floats
+from unanim.native.support.randomness import Random
+from unanim.native.support.sorting import sort_by_key
 
 LEAST_RISE: Final = 1e-6
 RELIABLE: Final = 2.0
 """The trials of each side after which pseudo-costs are trusted."""
+LOOKAHEAD: Final = 6
+"""Trials end once so many candidates in a row were no better than the best."""
+TRIAL_PIVOTS: Final = 40
 
 
 @final
 class RelaxationBrancher(Brancher):
     """Splits the fractional variable that promises the best bounds on both sides.
 
-    The promise comes from pseudo-costs (Bénichou et al. 1971), and the nearer side comes first.
-    With no fraction left, it fixes the columns to their whole values. While the relaxation is not
-    solved, it proposes nothing.
+    The promise comes from pseudo-costs, which trial pivots make reliable (Achterberg, Koch and
+    Martin 2005). Booleans go before other columns, and the nearer side comes first. With no
+    fraction left, it fixes the columns to their whole values. While the relaxation is not solved,
+    it proposes nothing.
     """
 
-    def __init__(self, relaxation: Relaxation, count: i64) -> None:
+    def __init__(self, relaxation: Relaxation, random: Random) -> None:
         domains = relaxation.domains
         super().__init__(domains)
         self.relaxation = relaxation
-        self.count = count
+        self.random = random
+        self.is_diving = False
+        """Whether it just rounds up the largest fraction."""
+        self.count: i64 = NONE
         """The variable that counts items, which is split first; or `NONE`."""
         self.variables = relaxation.program.variables
         self.fixed_cell = domains.new_cell(0)
@@ -40,10 +51,31 @@ class RelaxationBrancher(Brancher):
         self.trials = floats(len(domains.lowers), 0.0)
         self.all_rises = LEAST_RISE
         self.all_trials = 1.0
+        self.keys = filled(len(self.variables), 0)
+        self.whole_run: i64 = NONE
+        """The last run of the relaxation whose solution had no fraction."""
+        self.trial_work: i64 = 0
+
+    def imitate(self, other: "RelaxationBrancher", is_diving: bool) -> None:
+        """Take over what is known in another engine of the same variables."""
+        self.is_diving = is_diving
+        self.count = other.count
+        self.random = other.random
+        for variable in self.variables:
+            for signed in range(variable & -2, (variable | 1) + 1):
+                self.rises[signed] = other.rises[signed]
+                self.trials[signed] = other.trials[signed]
+
+    def doubt(self) -> None:
+        """Keep the pseudo-costs only as guesses, since the relaxation has changed."""
+        for variable in range(len(self.trials)):
+            if self.trials[variable] > 0.0:
+                self.rises[variable] *= 0.1 / self.trials[variable]
+                self.trials[variable] = 0.1
 
     def record(self, variable: i64, distance: float, rise: float) -> None:
         """Note that pushing a signed variable up by `distance` raised the bound by `rise`."""
-        rate = max(rise, 0.0) / distance
+        rate = min(rise, 1e30) / distance if rise > 0.0 else 0.0
         self.rises[variable] += rate
         self.trials[variable] += 1.0
         self.all_rises += rate
@@ -59,49 +91,93 @@ class RelaxationBrancher(Brancher):
 
     def _split(self) -> bool:
         relaxation = self.relaxation
-        simplex = relaxation.simplex
+        columns = self._fractional_columns() if relaxation.runs != self.whole_run else vec[i64]()
+        if len(columns) == 0:
+            self.whole_run = relaxation.runs
+            return False
+        column = self._best(columns)
+        variable = relaxation.program.variables[column]
+        value = relaxation.solver.value(column)
+        if not self.is_diving and value - float(math.floor(value)) < 0.5:
+            variable ^= 1
+            value = -value
+        least = self.domains.lower(variable) + 1
+        whole = min(max(i64(math.floor(value)) + 1, least), self.domains.upper(variable))
+        self.distance = min(max(float(whole) - value, WHOLE), 1.0 - WHOLE)
+        return self.propose_at_least(variable, whole)
+
+    def _fractional_columns(self) -> vec[i64]:
+        relaxation = self.relaxation
+        solver = relaxation.solver
         domains = self.domains
-        chosen: i64 = NONE
-        chosen_value = 0.0
-        best = -1.0
-        domains.work += 2 * len(simplex.basis)
-        for column in simplex.basis:
-            if column >= simplex.width:
+        positions = solver.simplex.positions
+        variables = relaxation.program.variables
+        booleans = vec[i64]()
+        others = vec[i64]()
+        domains.work += len(variables)
+        for column in range(len(variables)):
+            variable = variables[column]
+            if positions[column] == NONE or variable >> 1 == relaxation.objective >> 1:
                 continue
-            variable = relaxation.program.variables[column]
-            value = simplex.value(column)
-            if not float(domains.lower(variable)) < value < float(domains.upper(variable)):
+            value = solver.value(column)
+            is_inside = float(domains.lower(variable)) < value < float(domains.upper(variable))
+            domains.work += 6
+            if not is_inside or not WHOLE < value - float(math.floor(value)) < 1.0 - WHOLE:
                 continue
-            fraction = value - float(math.floor(value))
-            if min(fraction, 1.0 - fraction) < WHOLE or variable >> 1 == relaxation.objective >> 1:
-                continue
-            if min(self.trials[variable], self.trials[variable ^ 1]) < RELIABLE:
-                self._try_both_sides(column, fraction)
-            up = (1.0 - fraction) * self._rate(variable)
-            down = fraction * self._rate(variable ^ 1)
-            score = max(up, LEAST_RISE) * max(down, LEAST_RISE)
             if variable == self.count:
-                score = math.inf
+                return append(vec[i64](), column)
+            if solver.units[column] == 1.0:
+                booleans = append(booleans, column)
+            else:
+                others = append(others, column)
+        return booleans if len(booleans) > 0 else others
+
+    def _score(self, column: i64) -> float:
+        variable = self.relaxation.program.variables[column]
+        fraction = self.relaxation.solver.value(column) % 1.0
+        if self.is_diving:
+            return fraction * (1.0 + 0.2 * self.random.fraction())
+        up = (1.0 - fraction) * self._rate(variable)
+        return max(up, LEAST_RISE) * max(fraction * self._rate(variable ^ 1), LEAST_RISE)
+
+    def _best(self, columns: vec[i64]) -> i64:
+        domains = self.domains
+        for column in columns:
+            self.keys[column] = -int(1e6 * math.log(self._score(column)))
+        domains.work += 20 * len(columns) + sort_by_key(columns, len(columns), self.keys)
+        chosen = columns[0]
+        best = 0.0
+        misses: i64 = 0
+        for column in columns:
+            is_affordable = 2 * self.trial_work < domains.work
+            if self.is_diving or len(columns) == 1 or misses == LOOKAHEAD or not is_affordable:
+                break
+            variable = self.relaxation.program.variables[column]
+            is_known = min(self.trials[variable], self.trials[variable ^ 1]) >= RELIABLE
+            score = self._score(column) if is_known else self._try_both_sides(column)
+            misses = 0 if score > best else misses + 1
             if score > best:
                 best = score
-                chosen = variable if fraction >= 0.5 else variable ^ 1
-                chosen_value = value if fraction >= 0.5 else -value
-        if chosen == NONE:
-            return False
-        whole = i64(math.floor(chosen_value)) + 1
-        self.distance = float(whole) - chosen_value
-        return self.propose_at_least(chosen, whole)
+                chosen = column
+        return chosen
 
-    def _try_both_sides(self, column: i64, fraction: float) -> None:
-        """Start a variable's pseudo-costs from what one pivot would gain (Driebeek 1966)."""
-        relaxation = self.relaxation
-        simplex = relaxation.simplex
-        variable = relaxation.program.variables[column]
-        most = min(relaxation.cutoff() + 1.0 - simplex.objective(), simplex.cost_unit)
-        simplex.select_row(column)
-        up = simplex.penalty(column, 1.0 - fraction)
-        self.record(variable, 1.0 - fraction, min(up, most))
-        self.record(variable ^ 1, fraction, min(simplex.penalty(column, -fraction), most))
+    def _try_both_sides(self, column: i64) -> float:
+        solver = self.relaxation.solver
+        domains = self.domains
+        variable = solver.program.variables[column]
+        value = solver.value(column)
+        below = i64(math.floor(value))
+        fraction = min(max(value - float(below), WHOLE), 1.0 - WHOLE)
+        objective = solver.objective()
+        cutoff = min(self.relaxation.cutoff() + 1.0, objective + abs(objective) + 1.0)
+        down = solver.probe(column, domains.lower(variable), below, cutoff, TRIAL_PIVOTS)
+        up = solver.probe(column, below + 1, domains.upper(variable), cutoff, TRIAL_PIVOTS)
+        self.record(variable ^ 1, fraction, down - objective)
+        self.record(variable, 1.0 - fraction, up - objective)
+        work = solver.simplex.take_work()
+        self.trial_work += work
+        domains.work += work
+        return max(up - objective, LEAST_RISE) * max(down - objective, LEAST_RISE)
 
     def _complete(self) -> bool:
         domains = self.domains
@@ -114,7 +190,7 @@ class RelaxationBrancher(Brancher):
         if place == len(variables):
             return False
         variable = variables[place]
-        value = relaxation.simplex.value(relaxation.columns[variable >> 1])
+        value = relaxation.solver.value(relaxation.columns[variable >> 1])
         lower = domains.lower(variable)
         if not value > float(lower) + 0.5:
             return self.propose_at_least(variable ^ 1, -lower)

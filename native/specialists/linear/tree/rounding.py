@@ -8,7 +8,8 @@ from mypy_extensions import i64
 from unanim.native.kernel.literals import NONE
 from unanim.native.loading.builder import engine_variable
 from unanim.native.lp.program import LinearProgram
-from unanim.native.lp.relaxation import WHOLE, Relaxation
+from unanim.native.lp.relaxation import Relaxation
+from unanim.native.lp.solver import WHOLE
 from unanim.native.support.buffers import filled, floats
 from unanim.native.support.sorting import indices, sort_by_key
 
@@ -24,7 +25,7 @@ class Rounding:
     """Rounds each fraction to a side that the inequalities allow, then improves greedily.
 
     Columns move in the direction of their gain as far as they can, those with the most favourable
-    reduced costs first. This suits packing and covering. It ignores equations.
+    reduced costs first. This suits packing and covering. It cannot keep equations.
     """
 
     def __init__(self, relaxation: Relaxation) -> None:
@@ -37,12 +38,13 @@ class Rounding:
         self.due: i64 = 0
         self.misses: i64 = 0
         self.last_run: i64 = NONE
+        self.is_greedy = not any(relaxation.program.is_equation)
 
     def finds_candidate(self) -> bool:
         """If its turn has come, try to round the relaxation to a better solution."""
         relaxation = self.relaxation
         domains = relaxation.domains
-        if domains.work < self.due or relaxation.runs == self.last_run:
+        if not self.is_greedy or domains.work < self.due or relaxation.runs == self.last_run:
             return False
         if not relaxation.is_solved():
             return False
@@ -56,6 +58,14 @@ class Rounding:
         domains.work += work
         self.due = domains.work + work * (PAUSE + (self.misses >> 2))
         return has_found
+
+    def take_nearest(self) -> None:
+        """For a solution that is whole already."""
+        solver = self.relaxation.solver
+        if solver.program is not self.program:
+            self._prepare(solver.program)
+        for column in range(len(self.values)):
+            self.values[column] = math.floor(solver.value(column) + 0.5)
 
     def candidate(self, size: i64) -> dict[int, int]:
         """The rounded values, and the root's, among the problem's `size` variables."""
@@ -76,24 +86,24 @@ class Rounding:
     def _prepare(self, program: LinearProgram) -> i64:
         self.program = program
         self.values = filled(program.width(), 0)
-        self.slacks = floats(program.height(), 0.0)
         self.order = indices(program.width())
         keys = filled(program.width(), 0)
-        simplex = self.relaxation.simplex
+        simplex = self.relaxation.solver.simplex
         for column in range(program.width()):
-            if program.costs[column] != 0:
+            if program.costs[column] != 0 and self.is_greedy:
                 loss = -simplex.reduced_costs[column] / simplex.costs[column]
                 keys[column] = i64(int(min(max(loss, -MAX_LOSS), MAX_LOSS) * KEY_SCALE))
         return sort_by_key(self.order, program.width(), keys)
 
     def _round(self, program: LinearProgram) -> bool:
-        simplex = self.relaxation.simplex
-        for row in range(program.height()):
-            is_ignored = program.is_equation[row]
-            self.slacks[row] = math.inf if is_ignored else simplex.values[simplex.width + row]
+        solver = self.relaxation.solver
+        simplex = solver.simplex
+        self.slacks = floats(len(simplex.slacks), 0.0)
+        for row in range(len(simplex.slacks)):
+            slack = simplex.slacks[row]
+            self.slacks[row] = simplex.values[slack] - simplex.lower[slack]
         for column in range(program.width()):
-            value = simplex.value(column)
-            value = max(min(value, float(program.upper[column])), float(program.lower[column]))
+            value = solver.value(column)
             whole = i64(math.floor(value + WHOLE))
             fraction = value - float(whole)
             if fraction > WHOLE:
@@ -124,17 +134,17 @@ class Rounding:
 
     def _room(self, column: i64, sign: float) -> float:
         """How far a column can move in one direction before a row stops it."""
-        matrix = self.relaxation.simplex.matrix
+        matrix = self.relaxation.solver.simplex.columns
         room = math.inf
-        for entry in range(matrix.column_starts[column], matrix.column_starts[column + 1]):
-            rate = sign * matrix.column_values[entry]
-            slack = self.slacks[matrix.column_rows[entry]] + TOLERANCE
+        for entry in range(matrix.starts[column], matrix.ends[column]):
+            rate = sign * matrix.values[entry]
+            slack = self.slacks[matrix.indices[entry]] + TOLERANCE
             if rate > 0.0 and slack < room * rate:
                 room = slack / rate
-        return room * matrix.units[column]
+        return room * self.relaxation.solver.units[column]
 
     def _move(self, column: i64, distance: float) -> None:
-        matrix = self.relaxation.simplex.matrix
-        distance /= matrix.units[column]
-        for entry in range(matrix.column_starts[column], matrix.column_starts[column + 1]):
-            self.slacks[matrix.column_rows[entry]] -= distance * matrix.column_values[entry]
+        matrix = self.relaxation.solver.simplex.columns
+        distance /= self.relaxation.solver.units[column]
+        for entry in range(matrix.starts[column], matrix.ends[column]):
+            self.slacks[matrix.indices[entry]] -= distance * matrix.values[entry]
