@@ -22,7 +22,7 @@ LEAST_VIOLATION: Final = 0.01
 
 @final
 class Implications:
-    """Probes fractional Booleans at the root, so every kind of constraint gives cuts.
+    """Probes Booleans at the root, so every kind of constraint gives cuts.
 
     A *literal* here is a signed variable of two values, and is true at the greater.
     """
@@ -46,18 +46,24 @@ class Implications:
                 variable = point.program.variables[column]
                 literals = append(append(literals, variable), variable ^ 1)
         for literal in literals:
-            if self.engine.domains.work < limit and literal not in self.implied:
-                self._probe(literal)
+            self._probe(literal, limit)
+        # The tree will meet other fractions, but cannot probe them.
+        for column in range(point.width if self.engine.domains.level == 0 else i64(0)):
+            if point.span(column) == 1 and len(literals) > 0:
+                self._probe(point.program.variables[column], limit - (work >> 1))
+                self._probe(point.program.variables[column] ^ 1, limit - (work >> 1))
         limit = point.work + work
         for literal in literals:
             if point.work < limit and literal in self.implied:
                 self._offer_bounds(literal, candidates, cut)
                 self._offer_clique(literal, candidates, cut)
 
-    def _probe(self, literal: i64) -> None:
+    def _probe(self, literal: i64, limit: i64) -> None:
         engine = self.engine
         domains = engine.domains
-        if domains.level > 0 or self.stored > MAX_STORED or domains.is_fixed(literal):
+        if domains.level > 0 or domains.work > limit or self.stored > MAX_STORED:
+            return
+        if domains.is_fixed(literal) or literal in self.implied:
             return
         pause_at = engine.pause_at
         engine.pause_at = domains.work + WORK_PER_PROBE
@@ -77,7 +83,8 @@ class Implications:
         self.relaxation.is_paused = False
         engine.pause_at = pause_at
         self.implied[literal] = pairs
-        self.stored += len(pairs)
+        self.stored += 8 + len(pairs)
+        domains.work += 40 + len(pairs)
 
     def _column(self, variable: i64) -> i64:
         return self.relaxation.columns[variable >> 1]

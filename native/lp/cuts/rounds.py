@@ -2,6 +2,7 @@
 
 from typing import Final, final
 
+from librt.vecs import vec
 from mypy_extensions import i64
 
 from unanim.native.kernel.literals import NONE
@@ -12,16 +13,21 @@ from unanim.native.lp.cuts.pool import Candidates
 from unanim.native.lp.cuts.sums import Point
 from unanim.native.lp.relaxation import Relaxation
 from unanim.native.lp.solver import WHOLE
+from unanim.native.support.buffers import padded
 
-MAX_ROUNDS: Final = 100
+MAX_ROUNDS: Final = 200
 LEAST_PROGRESS: Final = 0.01
 """The part of the rise so far, or of the gap if that is less, that a round should add."""
 MAX_STALLS: Final = 3
 WORK_PER_ENTRY: Final = 200
 MAX_ROUND_WORK: Final = 1 << 22
 MAX_POOL_ENTRIES: Final = 1 << 20
-PAUSE_IN_TREE: Final = 4
-"""After a round below the root, the search does this many times as much work."""
+SHORT_PAUSE: Final = 2
+LONG_PAUSE: Final = 10
+"""After a round below the root, the search does so many times as much work before the next such."""
+MAX_AGE: Final = 3
+"""A cut goes back to the pool when it has been loose for more rounds than this."""
+GUESSED_GAP: Final = 0.03
 WORTHWHILE: Final = 0.1
 """The part of the gap that cuts must close if they double the number of coefficients."""
 
@@ -30,7 +36,9 @@ WORTHWHILE: Final = 0.1
 class CutRounds:
     """Rounds at the root go on until they stall. If they paid, the tree gets rounds as well.
 
-    Cuts use the bounds of the root, so they hold for all solutions that are still of interest.
+    A round takes cuts from the pool and from implications, which are cheap and sparse. Only if
+    those achieve little does it aggregate rows. Cuts use the bounds of the root, so they hold
+    for all solutions that are still of interest.
     """
 
     def __init__(self, builder: Builder, relaxation: Relaxation) -> None:
@@ -46,18 +54,16 @@ class CutRounds:
         """What the rounds at the root have added to the bound."""
         self.is_root_finished = False
         self.has_paid = False
+        self.ages = vec[i64]()
         self.due: i64 = 0
+        self.aggregation_due: i64 = 0
 
     def add_cuts(self) -> bool:
         """While the relaxation is solved, perhaps take a round; True if it must be solved again."""
         domains = self.domains
         if self.is_root_finished:
-            if not self.has_paid or domains.work < self.due:
-                return False
-            before = domains.work
-            has_added = self._take_round()
-            self.due = domains.work + self.settings.delay(PAUSE_IN_TREE * (domains.work - before))
-            return has_added
+            is_due = self.has_paid and domains.work >= self.due
+            return is_due and self._take_round(domains.work >= self.aggregation_due)
         if domains.level > 0:
             return False
         objective = self.relaxation.solver.objective()
@@ -66,38 +72,50 @@ class CutRounds:
         progress = objective - self.first_objective - self.rise
         self.rise += progress
         gap = self.relaxation.cutoff() + 1.0 - objective
-        self.stalls = self.stalls + 1 if progress <= LEAST_PROGRESS * min(self.rise, gap) else 0
+        is_slow = self.rounds > 0 and progress <= LEAST_PROGRESS * min(self.rise, gap)
+        self.stalls = self.stalls + 1 if is_slow else 0
         self.rounds += 1
-        if self.stalls < MAX_STALLS and self.rounds < MAX_ROUNDS and self._take_round():
+        is_open = self.stalls <= MAX_STALLS and self.rounds < MAX_ROUNDS
+        if is_open and self._take_round(is_slow):
             return True
         self.is_root_finished = True
         program = self.relaxation.program
-        growth = float(self._drop_loose_cuts()) / float(program.starts[program.first_cut()] + 1)
-        self.has_paid = self.rise > WHOLE + WORTHWHILE * growth * min(gap, abs(objective))
+        growth = float(self._drop_loose_cuts(0)) / float(program.starts[program.first_cut()] + 1)
+        gap = min(gap, GUESSED_GAP * abs(objective) + 1.0)
+        self.has_paid = self.has_paid or self.rise > WHOLE + WORTHWHILE * growth * gap
         if not self.has_paid:
             self.relaxation.reduce(False)
         return not self.has_paid
 
-    def _take_round(self) -> bool:
+    def _take_round(self, aggregates: bool) -> bool:
         program = self.relaxation.program
+        domains = self.domains
+        start = domains.work
         self._read_root_bounds()
         point = Point(self.relaxation.solver)
         candidates = Candidates(point)
         candidates.offer_pool()
         entries = program.starts[program.first_cut()]
         work = min(WORK_PER_ENTRY * (entries + 100), MAX_ROUND_WORK)
-        if len(program.columns) < entries + MAX_POOL_ENTRIES:
+        has_room = len(program.columns) < entries + MAX_POOL_ENTRIES
+        if has_room:
             self.implications.separate(candidates, work)
-            self.settings.checkpoint()
+        pause = SHORT_PAUSE * (point.work + domains.work - start)
+        is_needed = aggregates or (len(candidates.cuts) == 0 and not self.is_root_finished)
+        if has_room and is_needed:
             self._aggregate(candidates, work)
-        self._drop_loose_cuts()
+            self.aggregation_due = domains.work + self.settings.delay(LONG_PAUSE * point.work)
+        if len(candidates.cuts) > 0:
+            self._drop_loose_cuts(MAX_AGE)
         has_added = candidates.activate_best(200 + entries // 2)
-        self.domains.work += point.work
+        domains.work += point.work
+        self.due = domains.work + (i64(0) if has_added and not is_needed else self.settings.delay(pause))
         return has_added
 
     def _aggregate(self, candidates: Candidates, work: i64) -> None:
         point = candidates.point
         program = point.program
+        self.settings.checkpoint()
         aggregator = Aggregator(candidates, self.random)
         aggregator.round_tableau(work >> 1)
         self.settings.checkpoint()
@@ -127,15 +145,19 @@ class CutRounds:
                 program.lower[column] = max(program.lower[column], roots[variable])
                 program.upper[column] = min(program.upper[column], -roots[variable ^ 1])
 
-    def _drop_loose_cuts(self) -> i64:
-        """Leave them to the pool, and give the number of coefficients in the others."""
+    def _drop_loose_cuts(self, age: i64) -> i64:
+        """Leave them to the pool, and count the coefficients of the others."""
         solver = self.relaxation.solver
         entries: i64 = 0
+        ages = self.ages = padded(self.ages, len(solver.rows), 0)
         for place in range(len(solver.rows)):
             row = solver.rows[place]
-            if row >= solver.program.first_cut():
-                if solver.simplex.is_tight(place):
-                    entries += solver.program.length(row)
-                else:
-                    solver.deactivate(row)
+            if row < solver.program.first_cut():
+                continue
+            ages[place] = i64(0) if solver.simplex.is_tight(place) else ages[place] + 1
+            if ages[place] > age:
+                ages[place] = 0
+                solver.deactivate(row)
+            else:
+                entries += solver.program.length(row)
         return entries

@@ -99,8 +99,9 @@ class Neighbourhoods:
         program = within_domains(tree.relaxation.program, domains, builder.objective)
         search = BestFirst(builder, incumbent.statistics, Solver(program, tree.relaxation.solver))
         search.guide.imitate(tree.guide, is_diving)
-        if not is_diving and tree.cuts is not None and tree.cuts.has_paid:
-            search.cuts = CutRounds(builder, search.relaxation)
+        if tree.cuts is not None and tree.cuts.has_paid:
+            cuts = search.cuts = CutRounds(builder, search.relaxation)
+            cuts.has_paid = cuts.is_root_finished = True
         return search
 
     def _fix(self, lower: list[int], upper: list[int], best: list[int] | None) -> None:
