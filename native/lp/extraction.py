@@ -1,17 +1,51 @@
 """Reads a linear program off a problem."""
 
-from typing import Final
+from typing import Final, final
 
 from mypy_extensions import i64
 
 from unanim.native.analysis.costs import Costs, sole_definition
 from unanim.native.loading.builder import engine_variable
+from unanim.native.lp.implied import add_implied, with_flags
+from unanim.native.lp.linearising import MAX_VALUES, Linearisation
 from unanim.native.lp.program import MAX_MAGNITUDE, LinearProgram
 from unanim.native.problem import EQUAL, Linear, Problem
+from unanim.native.rows.functions import Lookup
 from unanim.native.rows.linear import linear_of_clause
+from unanim.native.rows.values import Successors
 
 LONG: Final = 4
 """The fewest terms of a row that is more than a precedence or the definition of a difference."""
+MAX_IMPLIED_ROWS: Final = 5_000
+"""For the program that all searches share. One with flags serves only branch and bound."""
+MAX_ROWS_ON_FLAGS: Final = 100_000
+
+
+@final
+class Extraction:
+    """A program, and the problem whose variables are its columns; that may have new flags."""
+
+    def __init__(self, problem: Problem, rows: list[Linear], adds_flags: bool) -> None:
+        self.problem = problem
+        self.covered: list[object] = [*rows, *problem.clauses]
+        if problem.objective and len(self.covered) < problem.index.constraint_count:
+            linearisation = Linearisation(problem, adds_flags)
+            limit = MAX_ROWS_ON_FLAGS if adds_flags else MAX_IMPLIED_ROWS
+            self.covered += add_implied(linearisation, rows, limit)
+            rows = rows + [row for row in linearisation.rows if len(row.variables) > 1]
+            if adds_flags:
+                self.problem = with_flags(linearisation)
+        self.program = program_of(self.problem, rows, problem.clauses)
+
+
+def prices_values(problem: Problem) -> bool:
+    """Whether half of the costs are looked up by narrow variables that form no tour."""
+    lookups = problem.index.rows_of(Lookup)
+    if len(lookups) < LONG or problem.index.rows_of(Successors):
+        return False
+    costs = problem.costs or problem.objective
+    priced = {row.result for row in lookups if problem.span(row.index) < MAX_VALUES} & set(costs)
+    return len(priced) >= LONG and 2 * len(priced) >= len(costs)
 
 
 def rows_bear_on_objective(problem: Problem, rows: list[Linear]) -> bool:

@@ -17,7 +17,15 @@ from unanim.native.rows.linear import (
     linear_of,
     linear_of_clause,
 )
-from unanim.native.rows.values import AllDifferent, Cardinality, ForbiddenTable, Regular, Table
+from unanim.native.rows.resources import BinPacking
+from unanim.native.rows.values import (
+    AllDifferent,
+    Cardinality,
+    ForbiddenTable,
+    Inverse,
+    Regular,
+    Table,
+)
 
 MAX_VALUES: Final = 64
 """The most values of a variable that gets a Boolean for each."""
@@ -41,6 +49,8 @@ class Linearisation:
         self.rows: list[Linear] = []
         self.flags: dict[int, dict[int, int]] = {}
         """For a variable, the Boolean of each value. The caller ties these to the variable."""
+        self.named_values: dict[int, dict[int, int]] = {}
+        """The problem's own literals that serve as flags, if any are needed."""
         self.triggers: list[tuple[int, Linear]] = []
         """Any other new Boolean is true just when one of its rows here fails."""
         self.excesses: dict[int, tuple[int, int]] = {}
@@ -79,9 +89,10 @@ class Linearisation:
         if self._is_boolean(variable):
             return {value: variable if value else ~variable for value in values}
         flags = self.flags.setdefault(variable, {})
+        names = self.named_values.get(variable, {})
         for value in values:
             if value not in flags:
-                flags[value] = self.new_variable(1)
+                flags[value] = names[value] if value in names else self.new_variable(1)
         return flags
 
     def extend(self, solution: list[int]) -> list[int]:
@@ -153,10 +164,11 @@ class Linearisation:
             for index, flag in self.flags_of(row.index).items():
                 self._add_choice(flag, row.variables[index], 1, row.result)
         elif isinstance(row, Cardinality) and self.can_flag(row.variables):
-            every = [self.flags_of(variable) for variable in row.variables]
-            for value, count in zip(row.values, row.counts, strict=True):
-                terms = [(flags[value], 1) for flags in every if value in flags]
-                self.add([*terms, (count, -1)], EQUAL, 0)
+            self._add_totals(row.variables, [1] * len(row.variables), row.values, row.counts)
+        elif isinstance(row, BinPacking) and self.can_flag(row.bins):
+            self._add_totals(row.bins, row.sizes, list(range(len(row.loads))), row.loads)
+        elif isinstance(row, Inverse) and self.can_flag(row.forward + row.backward):
+            self._add_inverse(row)
         elif isinstance(row, AllDifferent) and self.can_flag(row.variables):
             self._add_distinct(row.variables, row.offsets)
         elif isinstance(row, ForbiddenTable) and self.can_flag(row.variables):
@@ -167,6 +179,24 @@ class Linearisation:
         else:
             return False
         return True
+
+    def _add_totals(
+        self, variables: list[int], sizes: list[int], values: list[int], totals: list[int]
+    ) -> None:
+        every = list(zip(map(self.flags_of, variables), sizes, strict=True))
+        for value, total in zip(values, totals, strict=True):
+            terms = [(flags[value], size) for flags, size in every if value in flags]
+            self.add([*terms, (total, -1)], EQUAL, 0)
+
+    def _add_inverse(self, row: Inverse) -> None:
+        pairs: dict[tuple[int, int], Terms] = {}
+        for place in range(len(row.forward)):
+            for value, flag in self.flags_of(row.forward[place]).items():
+                pairs.setdefault((place, value), []).append((flag, 1))
+            for value, flag in self.flags_of(row.backward[place]).items():
+                pairs.setdefault((value, place), []).append((flag, -1))
+        for terms in pairs.values():
+            self.add(terms, EQUAL, 0)
 
     def _add_extremum(self, row: Extremum) -> None:
         result, sign = row.result, row.sign()

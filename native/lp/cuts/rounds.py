@@ -28,7 +28,7 @@ LONG_PAUSE: Final = 10
 MAX_AGE: Final = 3
 """A cut goes back to the pool when it has been loose for more rounds than this."""
 GUESSED_GAP: Final = 0.03
-WORTHWHILE: Final = 0.1
+WORTHWHILE: Final = 0.3
 """The part of the gap that cuts must close if they double the number of coefficients."""
 
 
@@ -104,12 +104,12 @@ class CutRounds:
         is_needed = aggregates or (len(candidates.cuts) == 0 and not self.is_root_finished)
         if has_room and is_needed:
             self._aggregate(candidates, work)
-            self.aggregation_due = domains.work + self.settings.delay(LONG_PAUSE * point.work)
+            self.aggregation_due = domains.work + LONG_PAUSE * point.work
         if len(candidates.cuts) > 0:
             self._drop_loose_cuts(MAX_AGE)
         has_added = candidates.activate_best(200 + entries // 2)
         domains.work += point.work
-        self.due = domains.work + (i64(0) if has_added and not is_needed else self.settings.delay(pause))
+        self.due = domains.work + pause
         return has_added
 
     def _aggregate(self, candidates: Candidates, work: i64) -> None:

@@ -43,6 +43,12 @@ class Breakpoints:
         self.undecided[point] = point
         self.size = point + 1
 
+    def total_drop(self) -> float:
+        total = 0.0
+        for point in range(self.size):
+            total += self.drops[point]
+        return total
+
     def choose(self, slope: float, tolerance: float) -> i64:
         """The variable that enters the basis; `NONE` if the slope never runs out."""
         self.flipped.clear()

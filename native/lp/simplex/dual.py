@@ -72,6 +72,8 @@ class Simplex:
         """How far a reduced cost may be on the wrong side of zero."""
         self.ray_sign = 0.0
         """After `INFEASIBLE`, this times `inverse_row` gives a sum of rows that cannot hold."""
+        self.ray_slope = 0.0
+        """By how much that sum fails."""
         self.stale_pivots: i64 = 0
         self.fruitless_pivots: i64 = 0
         self.is_probing = False
@@ -350,6 +352,7 @@ class Simplex:
         self.work += self.pivot_row.combine(self.inverse_row, self.rows, len(self.costs))
         entering = self._choose_entering(violation - 0.5 * FEASIBILITY)
         if entering == NONE:
+            self.ray_slope = violation - self.breakpoints.total_drop()
             return violation < 1000.0 * FEASIBILITY and self._distrust()
         flipped = self.breakpoints.flipped
         for number in range(flipped.size):

@@ -39,7 +39,13 @@ def find_boolean_searches(problem: Problem, settings: Settings) -> list[Speciali
     if entries > MAX_ENTRIES:
         settings.log(f"block search does not run: there are over {MAX_ENTRIES:,} coefficients")
         return []
-    return [BlockSearch(Exchange())]
+    search = BlockSearch(Exchange())
+    amounts = [variable for variable in range(len(problem.lower)) if problem.span(variable) > 1]
+    is_program = not problem.rows and len(problem.index.plain()) == len(problem.linears)
+    if is_program and 2 * len(amounts) > len(problem.lower):
+        # A Boolean for each value of a flow makes a far larger program than branch and bound has.
+        search.patience = SMALL_BLOCK_PATIENCE
+    return [search]
 
 
 @final

@@ -2,7 +2,7 @@
 
 from typing import final
 
-from unanim.native.lp.linearising import MAX_VALUES
+from unanim.native.lp.linearising import Linearisation
 from unanim.native.problem import Linear, Problem
 from unanim.native.rows.values import Cardinality
 
@@ -17,9 +17,10 @@ class Columns:
 
     def __init__(self, problem: Problem, assumed: set[int]) -> None:
         self.problem = problem
-        self.lower = list(problem.lower)
-        self.upper = list(problem.upper)
-        self.value_columns: dict[int, dict[int, int]] = {}
+        linearisation = self.linearisation = Linearisation(problem, True)
+        self.lower = linearisation.lower
+        self.upper = linearisation.upper
+        self.value_columns = linearisation.flags
         """For each split variable, the column of each value."""
         self.sums: dict[int, dict[int, int]] = {}
         """The coefficients of the columns that stand for a variable."""
@@ -29,6 +30,7 @@ class Columns:
         for counting in problem.index.rows_of(Cardinality):
             for variable in counting.variables:
                 self._split(variable)
+            linearisation.add_row(counting)
 
     def _define(self, boolean: int, if_true: Linear) -> None:
         variable, factor = if_true.variables[0], if_true.coefficients[0]
@@ -45,14 +47,9 @@ class Columns:
     def _split(self, variable: int) -> bool:
         if variable in self.value_columns:
             return True
-        if self.problem.domain_size(variable) > MAX_VALUES or self.problem.is_boolean(variable):
+        if self.problem.is_boolean(variable) or not self.linearisation.can_flag([variable]):
             return False
-        columns: dict[int, int] = {}
-        for value in self.problem.domain(variable):
-            columns[value] = len(self.lower)
-            self.lower.append(0)
-            self.upper.append(1)
-        self.value_columns[variable] = columns
+        columns = self.linearisation.flags_of(variable)
         self.sums[variable] = {column: value for value, column in columns.items()}
         return True
 

@@ -4,7 +4,6 @@ from typing import final
 
 from unanim.native.problem import AT_MOST, EQUAL, Linear, Problem
 from unanim.native.rows.linear import linear_of_clause
-from unanim.native.rows.values import Cardinality
 from unanim.native.settings import Settings
 from unanim.native.specialists.counting.columns import Columns
 
@@ -37,14 +36,10 @@ class Facts:
         self.size = 0
         for values in self.columns.value_columns.values():
             self._add(dict.fromkeys(values.values(), 1), 1, True, [])
-        for row in problem.linears:
+        for row in problem.linears + self.columns.linearisation.rows:
             self._add_linear(row)
         for clause in problem.clauses:
             self._add_clause(clause)
-        for counting in problem.index.rows_of(Cardinality):
-            for place in range(len(counting.values)):
-                value, count = counting.values[place], counting.counts[place]
-                self._add_count(counting.variables, value, count)
         # A row that cannot bind would only loosen the total of its family.
         self.rows = [row for row in self.rows if self._can_bind(row)]
 
@@ -73,16 +68,6 @@ class Facts:
             causes = [~literal for literal in clause if ~literal in self.assumed]
             row = linear_of_clause([literal for literal in clause if ~literal not in self.assumed])
             self._add(self.columns.terms(row.variables, row.coefficients), row.bound, False, causes)
-
-    def _add_count(self, variables: list[int], value: int, count: int) -> None:
-        terms = self.columns.terms([count], [-1])
-        for variable in variables:
-            values = self.columns.value_columns.get(variable)
-            if values is None:
-                return
-            if value in values:
-                terms[values[value]] = terms.get(values[value], 0) + 1
-        self._add(terms, 0, True, [])
 
     def _add(self, terms: dict[int, int], bound: int, is_equation: bool, causes: list[int]) -> None:
         self.size += len(terms)

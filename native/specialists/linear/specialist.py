@@ -6,12 +6,7 @@ from mypy_extensions import i64
 
 from unanim.native.analysis.coverage import SideConstraints
 from unanim.native.kernel.literals import NONE
-from unanim.native.lp.extraction import (
-    LONG,
-    program_of,
-    rows_bear_on_objective,
-)
-from unanim.native.lp.implied import implied_rows
+from unanim.native.lp.extraction import LONG, Extraction, prices_values, rows_bear_on_objective
 from unanim.native.lp.program import LinearProgram
 from unanim.native.problem import EQUAL, Linear, Problem
 from unanim.native.rows.functions import Function
@@ -20,41 +15,39 @@ from unanim.native.specialists.linear.knapsack.specialist import KnapsackSpecial
 from unanim.native.specialists.linear.tree.specialist import BranchAndBound
 from unanim.native.workers.worker import Specialist
 
-MAX_ENTRIES: Final = 4_000_000
-"""The simplex method takes about 200 bytes for each."""
-MAX_ROWS_WITH_IMPLIED: Final = 5_000
+MAX_TERMS: Final = 4_000_000
+"""Branch and bound takes about 300 bytes for each."""
+MANY_ROWS: Final = 10_000
+"""With more, the program is read only on branch and bound's first turn, and is not shared."""
 
 
 def find_linear(problem: Problem, settings: Settings) -> list[Specialist]:
     plain = problem.index.plain()
+    adds_flags = prices_values(problem)
     if problem.objective:
         rows = plain if rows_bear_on_objective(problem, plain) else None
     else:
         rows = _lone_equation(problem)
-    if rows is None:
+    if rows is None and not adds_flags:
         return []
-    covered: list[object] = [*rows, *problem.clauses]
-    is_one_row = len(rows) == problem.index.constraint_count == 1 and not problem.values
-    if problem.objective and len(covered) < problem.index.constraint_count:
-        implied, relaxed = implied_rows(problem, rows)
-        if len(implied) <= MAX_ROWS_WITH_IMPLIED:
-            rows = rows + implied
-            covered += relaxed
-        elif implied:
-            settings.log(
-                f"functions are not relaxed: there are over {MAX_ROWS_WITH_IMPLIED:,} rows"
-            )
-    program = program_of(problem, rows, problem.clauses)
-    if program is None or program.height() == 0:
-        return []
+    shared: Extraction | None = None
     specialists: list[Specialist] = []
-    row = _knapsack_row(program)
-    if row != NONE:
-        specialists.append(KnapsackSpecialist(problem, program, row, is_one_row))
-    if problem.objective and len(program.columns) <= MAX_ENTRIES:
-        specialists.append(BranchAndBound(program, covered, _is_complete(problem), row != NONE))
+    row: i64 = NONE
+    if rows is not None and len(rows) + len(problem.clauses) <= MANY_ROWS:
+        shared = Extraction(problem, rows, False)
+        program = shared.program
+        if program is None or program.height() == 0:
+            return []
+        row = _knapsack_row(program)
+        if row != NONE:
+            is_one_row = len(rows) == problem.index.constraint_count == 1 and not problem.values
+            specialists.append(KnapsackSpecialist(problem, program, row, is_one_row))
+    if problem.objective and problem.index.terms() > MAX_TERMS:
+        settings.log(f"branch and bound does not run: there are over {MAX_TERMS:,} terms")
     elif problem.objective:
-        settings.log(f"branch and bound does not run: there are over {MAX_ENTRIES:,} coefficients")
+        tree = BranchAndBound(problem, shared, _is_complete(problem), row != NONE)
+        tree.adds_flags = adds_flags
+        specialists.append(tree)
     return specialists
 
 

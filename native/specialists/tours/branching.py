@@ -95,8 +95,8 @@ class EdgeBrancher(Brancher):
                     continue
             column = relaxation.columns[edge]
             value = relaxation.value(edge)
-            without = simplex.probe(column, 0.0, cutoff, PROBE_PIVOTS) - simplex.objective
-            using = simplex.probe(column, 1.0, cutoff, PROBE_PIVOTS) - simplex.objective
+            without = simplex.probe(column, 0.0, 0.0, cutoff, PROBE_PIVOTS) - simplex.objective
+            using = simplex.probe(column, 1.0, 1.0, cutoff, PROBE_PIVOTS) - simplex.objective
             score = max(without, MIN_GAIN) * max(using, MIN_GAIN)
             self.scores[edge] = score / (value * (1.0 - value))
             if score > best:

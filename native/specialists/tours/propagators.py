@@ -8,8 +8,8 @@ from mypy_extensions import i64
 from unanim.native.kernel.engine import Engine
 from unanim.native.kernel.literals import NONE, at_most
 from unanim.native.kernel.propagator import LAST, LINEAR, Propagator
+from unanim.native.lp.solver import WHOLE
 from unanim.native.specialists.tours.bounds.relaxation import FREE, UNUSED, USED, Relaxation
-from unanim.native.specialists.tours.bounds.simplex import FEASIBLE
 from unanim.native.specialists.tours.graph import TourGraph
 from unanim.native.support.buffers import Stack, filled, padded_lists
 
@@ -66,7 +66,7 @@ class EdgeLinks(Propagator):
     def favourite_head(self, city: i64) -> i64:
         """The possible successor whose edge the relaxation uses most, if it uses any."""
         favourite: i64 = NONE
-        most = FEASIBLE
+        most = WHOLE
         for edge in self.edges_from[city]:
             arc = 2 * edge + i64(self.tails[2 * edge] != city)
             if self.relaxation.value(edge) > most and self._is_possible(arc):
@@ -188,7 +188,7 @@ class TourBound(Propagator):
                 state = UNUSED + domains.lower(uses[edge])
             if state != states[edge]:
                 change = abs(relaxation.value(edge) - float(state - UNUSED))
-                if states[edge] != FREE or change > FEASIBLE:
+                if states[edge] != FREE or change > WHOLE:
                     self.solved_for = NONE
                 relaxation.set_state(edge, state)
 

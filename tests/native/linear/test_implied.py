@@ -5,13 +5,20 @@ from tests.backends.flat_oracle import brute_force as flat_solutions
 from tests.native.test_aliases import named_problem
 from tests.native.test_search import brute_force
 from unanim.backends.native import problem_of
-from unanim.native.lp.implied import implied_rows
+from unanim.native.lp.implied import add_implied
+from unanim.native.lp.linearising import Linearisation
 from unanim.native.problem import EQUAL, NOT_EQUAL, Linear, Problem
+
+
+def implied_rows(problem):
+    linearisation = Linearisation(problem, False)
+    add_implied(linearisation, [], 1000)
+    return linearisation.rows
 
 
 def count_checked_rows(problem, solutions):
     problem.objective = dict.fromkeys(range(len(problem.lower)), 1)
-    rows, _ = implied_rows(problem, [])
+    rows = implied_rows(problem)
     for row in rows:
         for values in solutions:
             terms = zip(row.variables, row.coefficients, strict=True)
@@ -36,4 +43,4 @@ def test_a_variable_whose_values_all_have_names_is_their_weighted_sum():
         problem.linears.append(Linear([0], [1], EQUAL, value, literal))
         problem.linears.append(Linear([0], [1], NOT_EQUAL, value, ~literal))
     assert count_checked_rows(problem, brute_force(problem)) == 2
-    assert [row.relation for row in implied_rows(problem, [])[0]] == [EQUAL, EQUAL]
+    assert [row.relation for row in implied_rows(problem)] == [EQUAL, EQUAL]

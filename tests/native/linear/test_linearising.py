@@ -13,6 +13,8 @@ EXACT_KINDS = [
     "lookup",
     "element",
     "cardinality",
+    "bin_packing",
+    "inverse",
     "all_different",
     "table",
     "forbidden_table",

@@ -4,63 +4,16 @@ import numpy as np
 import pytest
 from librt.vecs import vec
 from mypy_extensions import i64
-from ortools.linear_solver import pywraplp
 
 from tests.native.tours.cases import KINDS, flat_tour, matrix, shortest_by_subsets
 from unanim.backends.native import problem_of
 from unanim.native.problem import AT_MOST, Linear
 from unanim.native.settings import Settings
 from unanim.native.specialists.tours.bounds.separation import Separator
-from unanim.native.specialists.tours.bounds.simplex import CUT_OFF, OPTIMAL, Simplex
 from unanim.native.specialists.tours.bounds.support import ONE, Support
 from unanim.native.specialists.tours.specialist import find_tours
 from unanim.native.support.randomness import Random
 from unanim.native.workers.incumbent import Incumbent
-
-
-def glop_optimum(costs, rows, bounds):
-    solver = pywraplp.Solver.CreateSolver("GLOP")
-    values = [solver.NumVar(*pair, "") for pair in bounds]
-    for members, target in rows:
-        solver.Add(sum(values[member] for member in members) >= target)
-    solver.Minimize(sum(cost * value for cost, value in zip(costs, values, strict=True)))
-    return solver.Objective().Value() if solver.Solve() == solver.OPTIMAL else None
-
-
-def test_the_simplex_method_follows_changes_of_rows_and_bounds():
-    outcomes = set()
-    for seed in range(12):
-        draw = random.Random(seed)
-        costs = [draw.uniform(-3, 20) for _ in range(30)]
-        bounds = [(0.0, 1.0)] * 30
-        simplex = Simplex()
-        for cost in costs:
-            simplex.add_column(cost, vec[i64](), vec[float](), 0.0, 1.0)
-        rows = {}
-        for step in range(45):
-            members, target = draw.choices(range(30), k=7), float(draw.randint(1, 3))
-            rows[simplex.add_row(vec[i64](members), target, 100.0)] = members, target
-            column = draw.randrange(30)
-            bounds[column] = draw.choice([(0.0, 1.0), (0.0, 0.0), (1.0, 1.0)])
-            simplex.set_bounds(column, *bounds[column])
-            if step % 7 == 6:
-                simplex.pivots = 10**6
-                simplex.refresh_if_due(Settings())
-            expected = glop_optimum(costs, rows.values(), bounds)
-            outcomes.add(expected is None)
-            assert simplex.solve(1e6, 1000) == (CUT_OFF if expected is None else OPTIMAL)
-            if expected is None:
-                continue
-            for column in [item for item in range(30) if 0.01 < simplex.values[item] < 0.99][:1]:
-                without = [*bounds[:column], (0.0, 0.0), *bounds[column + 1 :]]
-                probed = glop_optimum(costs, rows.values(), without)
-                estimate = simplex.probe(column, 0.0, 1e6, 1000)
-                assert estimate == pytest.approx(1e6 if probed is None else probed)
-            assert simplex.objective == pytest.approx(expected)
-            for row in [row for row in rows if simplex.surplus(row) > 1.5][:1]:
-                simplex.remove_row(row)
-                del rows[row]
-    assert outcomes == {False, True}
 
 
 def support_of(size, weights):

@@ -6,9 +6,9 @@ from librt.vecs import append, vec
 from mypy_extensions import i64
 
 from unanim.native.kernel.literals import NONE
+from unanim.native.lp.solver import WHOLE
 from unanim.native.specialists.fleets.bounds.graph import RouteGraph
 from unanim.native.specialists.tours.bounds.relaxation import Relaxation
-from unanim.native.specialists.tours.bounds.simplex import FEASIBLE
 from unanim.native.support.buffers import filled, floats, padded_lists
 
 
@@ -34,7 +34,7 @@ class Flows:
             if tail == head and tail < customers:
                 self.skipped[tail] = value
                 self.skip_columns[tail] = relaxation.columns[edge]
-            if value <= FEASIBLE or tail == head:
+            if value <= WHOLE or tail == head:
                 continue
             self.is_whole = self.is_whole and value > 0.999
             if max(tail, head) == customers:

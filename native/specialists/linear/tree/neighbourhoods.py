@@ -19,8 +19,10 @@ from unanim.native.support.buffers import filled
 from unanim.native.support.sorting import indices, sort_by_key
 from unanim.native.workers.incumbent import Incumbent
 
-LEAST_SHARE: Final = 0.1
+LEAST_SHARE: Final = 0.05
 """Of the tree's work, which neighbourhoods get even if they find nothing."""
+LENGTH_DIVISOR: Final = 3
+"""One search may take this part of the tree's work so far."""
 MAX_LENGTH: Final = 1 << 27
 DIVE_PERIOD: Final = 4
 MAX_DIVE_FAILURES: Final = 20
@@ -48,7 +50,7 @@ class Neighbourhoods:
     def is_due(self) -> bool:
         if self.search is not None:
             return True
-        share = LEAST_SHARE + float(2 * self.successes + 1) / float(self.tries + 1)
+        share = LEAST_SHARE + float(self.successes + 1) / float(self.tries + 1)
         is_affordable = float(self.spent) <= share * float(self.tree.domains.work)
         return is_affordable and self.tree.relaxation.is_solved()
 
@@ -58,7 +60,7 @@ class Neighbourhoods:
             self.objective_before = incumbent.objective
             self.search = self._begin(incumbent)
             self.tries += 1
-            self.deadline = self.spent + min(self.tree.domains.work >> 1, MAX_LENGTH)
+            self.deadline = self.spent + min(self.tree.domains.work // LENGTH_DIVISOR, MAX_LENGTH)
             return
         before = search.domains.work
         search.advance(incumbent, work)

@@ -6,11 +6,12 @@ from mypy_extensions import i64
 
 from unanim.native.kernel.literals import NONE
 from unanim.native.loading.builder import Builder, engine_variable
-from unanim.native.loading.load import load
-from unanim.native.lp.program import LinearProgram
+from unanim.native.loading.load import load, loading_work
+from unanim.native.lp.extraction import Extraction
 from unanim.native.lp.relaxation import Relaxation, within_domains
 from unanim.native.lp.simplex.dual import ABANDONED
 from unanim.native.lp.solver import Solver
+from unanim.native.problem import Problem
 from unanim.native.specialists.linear.tree.best_first import BestFirst
 from unanim.native.specialists.linear.tree.neighbourhoods import Neighbourhoods
 from unanim.native.support.sorting import indices
@@ -24,9 +25,11 @@ TIGHT: Final = 0.1
 LONG_SEARCH: Final = 1 << 27
 """Up to this work, a tight relaxation promises a proof even if its bound stands still."""
 CUT_DELAY: Final = 1 << 20
-CUT_DELAY_PER_ENTRY: Final = 100
-PATIENCE_PER_ENTRY: Final = 2000
+CUT_DELAY_PER_TERM: Final = 100
+PATIENCE_PER_TERM: Final = 1000
 """About what the root of a linear model takes, with its cuts."""
+SMALL: Final = 100_000
+"""A model of more terms gets no opening and no more patience: local search may serve it better."""
 LENT_CREDIT: Final = 1 << 23
 
 
@@ -39,34 +42,42 @@ class BranchAndBound(Specialist):
     """
 
     def __init__(
-        self, program: LinearProgram, covered: list[object], is_complete: bool, counts_items: bool
+        self, problem: Problem, shared: Extraction | None, is_complete: bool, counts_items: bool
     ) -> None:
         """`is_complete` says that the program holds all of the constraints, or nearly."""
-        patience = PATIENCE + i64(is_complete) * PATIENCE_PER_ENTRY * len(program.columns)
+        terms = problem.index.terms()
+        is_leading = is_complete and terms <= SMALL
+        patience = PATIENCE + (PATIENCE_PER_TERM * terms if is_leading else 0)
         super().__init__("branch and bound", EXACT if is_complete else BOUNDING, patience)
-        self.is_opening = is_complete
-        self.learning = is_complete or None
-        self.program = program
-        self.covered = covered
+        self.is_opening = is_leading
+        self.learning = (is_complete and (is_leading or shared is not None)) or None
+        self.problem = problem
+        self.shared = shared
+        self.adds_flags = False
         self.is_complete = is_complete
         self.counts_items = counts_items
         self.search: BestFirst | None = None
         self.neighbourhoods: Neighbourhoods | None = None
-        self.cuts_due: i64 = CUT_DELAY + CUT_DELAY_PER_ENTRY * len(program.columns)
+        self.cuts_due: i64 = CUT_DELAY + CUT_DELAY_PER_TERM * terms
         self.last_gap = 0
 
     def covered_rows(self) -> list[object]:
-        return self.covered
+        shared = self.shared
+        return shared.covered if shared else [*self.problem.index.plain(), *self.problem.clauses]
 
     def strengthen(self, builder: Builder, incumbent: Incumbent) -> None:
-        if builder.feasible and not self.is_retired:
-            program = within_domains(self.program, builder.domains, builder.objective)
+        program = self.shared.program if self.shared else None
+        if builder.feasible and not self.is_retired and program is not None:
+            program = within_domains(program, builder.domains, builder.objective)
             Relaxation(builder, Solver(program), LENT_CREDIT)
+
+    def strengthens(self) -> bool:
+        return self.shared is not None
 
     def step(self, incumbent: Incumbent, work: i64) -> None:
         search = self.search or self._load(incumbent)
         if search is None:
-            incumbent.prove()
+            self.is_retired = True
             return
         end = self.spent + work
         while self.spent < end and not incumbent.is_proven():
@@ -81,8 +92,15 @@ class BranchAndBound(Specialist):
             self._note_tightness(incumbent, relaxation)
 
     def _load(self, incumbent: Incumbent) -> BestFirst | None:
-        problem = incumbent.problem
-        program = self.program
+        extraction = self.shared
+        if extraction is None or self.adds_flags:
+            extraction = Extraction(self.problem, self.problem.index.plain(), self.adds_flags)
+            self.spent += loading_work(extraction.problem)
+            incumbent.settings.checkpoint()
+        problem = extraction.problem
+        program = extraction.program
+        if program is None:
+            return None
         count: i64 = NONE
         if self.counts_items:
             program = program.reduced(program.lower, program.upper, indices(program.height()))
@@ -92,6 +110,7 @@ class BranchAndBound(Specialist):
             problem = problem.with_bounds(lower, [*problem.upper, program.upper[column]])
         builder = load(problem, incumbent.settings, False)
         if not builder.feasible:
+            incumbent.prove()
             return None
         program = within_domains(program, builder.domains, builder.objective)
         search = self.search = BestFirst(builder, incumbent.statistics, Solver(program))

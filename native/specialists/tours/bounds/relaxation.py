@@ -6,9 +6,10 @@ from librt.vecs import append, vec
 from mypy_extensions import i64
 
 from unanim.native.kernel.literals import NONE
+from unanim.native.lp.simplex.dual import INFEASIBLE, OPTIMAL, UNSOLVED, Simplex
+from unanim.native.lp.solver import WHOLE
 from unanim.native.settings import Settings
 from unanim.native.specialists.tours.bounds.cuts import Cut, EdgeBudget
-from unanim.native.specialists.tours.bounds.simplex import FEASIBLE, OPTIMAL, UNFINISHED, Simplex
 from unanim.native.specialists.tours.bounds.support import ONE
 from unanim.native.specialists.tours.graph import Shortlists
 from unanim.native.support.buffers import Stack, filled, padded_lists
@@ -22,8 +23,7 @@ NOISE: Final = 0.02
 """What random costs, which break ties between bases, may add to a whole tour."""
 MAX_SCALE: Final = 1 << 24
 MAX_SCALED_SUM: Final = 2.0**61
-LARGE: Final = 400
-"""With more nodes than this, a pivot or a new cut can take a millisecond."""
+STEP_WORK: Final = 1 << 19
 SPARE_ROWS: Final = 200
 STEPS_PER_NODE: Final = 20
 """Far more than is needed, unless rounding errors make the simplex method cycle."""
@@ -86,6 +86,8 @@ class Relaxation:
         """For each node, the sets of cuts that hold it, as places in `set_rows`."""
         self.marks = filled(self.size, 0)
 
+        self.ray_step = 0.0
+        """If the program has no solution, how far along its ray the duals pass the cut-off."""
         self.scale: i64 = 1
         self.bound: i64 = 0
         self.dearest: i64 = 0
@@ -97,9 +99,9 @@ class Relaxation:
         for budget in budgets:
             limit = float(budget.limit) / budget.unit
             span = abs(limit) + float(2 * self.size)
-            self.simplex.add_row(vec[i64](), limit - span, span)
+            self.simplex.add_row(limit - span, limit)
         for degree in degrees:
-            self.simplex.add_row(vec[i64](), float(degree), 0.0)
+            self.simplex.add_row(float(degree), float(degree))
         for edge in range(len(tails)):
             cost = costs[edge]
             self.dearest = max(self.dearest, cost)
@@ -131,22 +133,22 @@ class Relaxation:
             return
         tail = self.tails[edge]
         head = self.heads[edge]
-        rows = vec[i64]([self.first_node_row + tail, self.first_node_row + head])
+        rows: list[int] = [self.first_node_row + tail, self.first_node_row + head]
         for side in range(2):
             inside = self.sets_at[head if side else tail]
             outside = self.sets_at[tail if side else head]
             for number in inside:
                 if number not in outside:
-                    rows = append(rows, self.set_rows[number])
+                    rows.append(self.set_rows[number])
         noise = NOISE * self.random.fraction() / float(self.size)
-        cost = float(max(self.costs[edge], 0)) + noise
-        state = self.states[edge]
-        weights = vec[float]()
-        for budget in self.budgets:
-            weights = append(weights, float(budget.weights[edge]) / budget.unit)
-        self.columns[edge] = self.simplex.add_column(
-            cost, rows, weights, lower_of(state), upper_of(state)
+        column = self.columns[edge] = self.simplex.add_column(
+            float(max(self.costs[edge], 0)) + noise
         )
+        for row, budget in enumerate(self.budgets):
+            self.simplex.add_entry(row, column, float(budget.weights[edge]) / budget.unit)
+        for row in sorted(rows):
+            self.simplex.add_entry(row, column, 1.0)
+        self.set_state(edge, self.states[edge])
         self._list_in_core(edge)
         self.work += 100
 
@@ -157,25 +159,25 @@ class Relaxation:
 
     def _add_cut(self, cut: Cut) -> None:
         marks = self.marks
-        members = cut.columns[:]
+        limit = float(cut.limit)
+        least = -1.0 if cut.is_ceiling else limit
+        row = self.simplex.add_row(
+            least, limit if cut.is_ceiling else limit + float(2 * self.size * len(cut.sets))
+        )
+        for column in cut.columns:
+            self.simplex.add_entry(row, column, 1.0)
         for nodes in cut.sets:
             for node in nodes:
                 marks[node] = 1
             for node in nodes:
                 for edge in self.core_at[node]:
                     if marks[self.tails[edge]] != marks[self.heads[edge]]:
-                        members = append(members, self.columns[edge])
+                        self.simplex.add_entry(row, self.columns[edge], 1.0)
             for node in nodes:
                 marks[node] = 0
             self.work += 20 * len(nodes)
-        span = self._span(cut)
-        row = self.simplex.add_row(members, float(cut.limit) - span * float(cut.is_ceiling), span)
         self.cuts[row] = cut
         self._index_sets(row, cut)
-
-    def _span(self, cut: Cut) -> float:
-        """More than the cut's sum can be away from its limit."""
-        return float(cut.limit + 1 if cut.is_ceiling else 2 * self.size * len(cut.sets))
 
     def affordable_edges(self, longest: i64) -> vec[i64]:
         """The edges that a solution of at most this length may have."""
@@ -215,11 +217,14 @@ class Relaxation:
     def advance(self, longest: i64) -> bool:
         """Take one short step. True once `bound` is final, or rules out lengths up to `longest`."""
         simplex = self.simplex
-        simplex.refresh_if_due(self.settings)
-        status = simplex.solve(cutoff_for(longest), 8 if self.size > LARGE else 64)
+        status = simplex.solve(cutoff_for(longest), STEP_WORK)
+        self.ray_step = 0.0
+        if status == INFEASIBLE:
+            shortfall = cutoff_for(longest) + 1.0 - simplex.objective
+            self.ray_step = 2.0 * simplex.ray_sign * shortfall / max(simplex.ray_slope, WHOLE)
         self.steps_left -= 1
         is_overdue = self.steps_left < 0
-        if status == UNFINISHED and not is_overdue:
+        if status == UNSOLVED and not is_overdue:
             return False
         if status == OPTIMAL and not is_overdue and self._add_violated_cuts(longest):
             return False
@@ -245,8 +250,7 @@ class Relaxation:
         cuts = cuts[: self.size + SPARE_ROWS - len(self.cuts)]
         for cut in cuts:
             self._add_cut(cut)
-            if self.size > LARGE:
-                self.settings.checkpoint()
+            self.settings.pace(self.size)
         return len(cuts) > 0
 
     def is_still_gaining(self, longest: i64) -> bool:
@@ -260,10 +264,7 @@ class Relaxation:
     def _drop_idle_cuts(self) -> None:
         idle: list[int] = []
         for row, cut in self.cuts.items():
-            room = self.simplex.surplus(row)
-            if cut.is_ceiling:
-                room = self._span(cut) - room
-            cut.idle_rounds = cut.idle_rounds + 1 if room > 0.001 else i64(0)
+            cut.idle_rounds = i64(0) if self.simplex.is_tight(row) else cut.idle_rounds + 1
             if cut.idle_rounds > MAX_IDLE_ROUNDS:
                 idle.append(row)
         if 8 * len(idle) <= len(self.cuts):
@@ -283,32 +284,37 @@ class Relaxation:
             self.set_rows = append(self.set_rows, row)
             self.work += 5 * len(nodes)
 
+    def _dual(self, row: i64) -> float:
+        dual = -self.simplex.multiplier(row)
+        if self.ray_step != 0.0:
+            dual -= self.ray_step * self.simplex.inverse_row.values[row]
+        return dual
+
     def _scaled_multipliers(self) -> vec[i64]:
         """Choose a scale at which no sum of `_compute_bound` can overflow, and round to it."""
-        simplex = self.simplex
-        rows = len(simplex.basis)
+        rows = len(self.simplex.slacks)
         largest = float(self.dearest) + 1.0
         first = self.first_node_row
         for row in range(first):
             budget = self.budgets[row]
             reach = budget.unit + abs(float(budget.limit))
-            largest += reach * abs(simplex.dual(row)) / budget.unit
+            largest += reach * abs(self._dual(row)) / budget.unit
         for node in range(self.size):
-            largest += float(self.degrees[node] + 1) * (abs(simplex.dual(first + node)) + 1.0)
+            largest += float(self.degrees[node] + 1) * (abs(self._dual(first + node)) + 1.0)
         for row, cut in self.cuts.items():
-            largest += float(4 * len(cut.sets) + 2 + cut.limit) * (abs(simplex.dual(row)) + 1.0)
+            largest += float(4 * len(cut.sets) + 2 + cut.limit) * (abs(self._dual(row)) + 1.0)
         room = MAX_SCALED_SUM / (largest * float(len(self.tails) + 1))
         multipliers = filled(rows, 0)
         self.scale = 1
         if room >= 1.0:
             self.scale = int(min(room, float(MAX_SCALE)))
             for row in range(first):
-                price = simplex.dual(row) * float(self.scale) / self.budgets[row].unit
+                price = self._dual(row) * float(self.scale) / self.budgets[row].unit
                 multipliers[row] = min(int(price), 0)
             for row in range(first, first + self.size):
-                multipliers[row] = round(simplex.dual(row) * float(self.scale))
+                multipliers[row] = round(self._dual(row) * float(self.scale))
             for row, cut in self.cuts.items():
-                multiplier: i64 = round(simplex.dual(row) * float(self.scale))
+                multiplier: i64 = round(self._dual(row) * float(self.scale))
                 if (multiplier < 0) == cut.is_ceiling:
                     multipliers[row] = multiplier
         return multipliers
@@ -394,7 +400,7 @@ class Relaxation:
             if self.costs[edge] >= 0:
                 value = self.value(edge)
                 key = max(self.reduced[edge], 0)
-                if value > FEASIBLE:
+                if value > WHOLE:
                     key = -round(value * ONE)
                 shortlists.offer(tail, head, key)
                 shortlists.offer(head, tail, key)

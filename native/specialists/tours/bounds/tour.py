@@ -5,11 +5,11 @@ from typing import Final, final
 from librt.vecs import append, vec
 from mypy_extensions import i64
 
+from unanim.native.lp.solver import WHOLE
 from unanim.native.settings import Settings
 from unanim.native.specialists.tours.bounds.cuts import Cut
 from unanim.native.specialists.tours.bounds.relaxation import CutFinder, Relaxation
 from unanim.native.specialists.tours.bounds.separation import Separator
-from unanim.native.specialists.tours.bounds.simplex import FEASIBLE
 from unanim.native.specialists.tours.bounds.support import ONE, Support
 from unanim.native.specialists.tours.costs import FORBIDDEN
 from unanim.native.specialists.tours.graph import TourGraph
@@ -35,7 +35,7 @@ class TourCuts(CutFinder):
         for place in range(relaxation.core.size):
             edge = relaxation.core.items[place]
             value = relaxation.value(edge)
-            if value > FEASIBLE:
+            if value > WHOLE:
                 support.add(relaxation.tails[edge], relaxation.heads[edge], round(value * ONE))
         relaxation.work += relaxation.core.size + support.cost()
         cuts = self.separator.subtours(support)
