@@ -1,6 +1,6 @@
 """Knapsacks, integer programs, covers, clauses and counting arguments."""
 
-from itertools import combinations
+from itertools import combinations, pairwise
 
 import numpy as np
 
@@ -64,6 +64,49 @@ def facilities(plant: Plant) -> cp.Expr:
             plant.add(serves[:, site] <= is_open[site])
     transport = serves.ravel() @ plant.numbers(serves.size, 1, 20)
     return cp.sum([transport, is_open @ plant.numbers(sites, 5, 40)])
+
+
+@shape
+def flows(plant: Plant) -> cp.Expr:
+    """Amounts pass along arcs that cost something to open, as in lot sizing or a network."""
+    nodes, most = plant.size(3, 9), plant.pick(4, 30, 1000, 10**6)
+    arcs = [(0, node) for node in range(1, nodes)] + list(pairwise(range(1, nodes)))
+    arcs += [(node, plant.number(0, node - 1)) for node in range(1, plant.pick(1, nodes))]
+    amounts = [plant.pick(0, plant.number(0, most)) for _ in arcs]
+    sent = plant.integers(0, 2 * most, amounts)
+    costs = [sent @ plant.numbers(len(arcs), 0, 5)]
+    for node in range(1, nodes):
+        balance = sent @ [(head == node) - (tail == node) for tail, head in arcs]
+        plant.pin(balance) if plant.flip(0.9) else plant.floor(balance)
+    for at, amount in enumerate(amounts):
+        if arcs[at][0] == 0 or plant.flip(0.3):
+            is_open = plant.boolean(amount > 0) if plant.flip(0.8) else ~plant.boolean(amount == 0)
+            plant.add(sent[at] <= plant.number(max(amount, 1), 2 * most) * is_open)
+            costs.append(plant.number(1, 4 * most) * is_open)
+    return cp.sum(costs)
+
+
+@shape
+def assignments(plant: Plant) -> cp.Expr:
+    """Each job's machine looks up its cost, and what it takes from a budget."""
+    jobs, machines = plant.size(4, 9), plant.size(2, 9)
+    is_matching = machines >= jobs
+    homes = (
+        plant.shuffled(range(machines))[:jobs]
+        if is_matching
+        else plant.numbers(jobs, 0, machines - 1)
+    )
+    chosen = plant.integers(0, machines - 1, homes)
+    if is_matching:
+        plant.add(cp.all_different(chosen))
+    for machine in range(0 if is_matching else machines):
+        plant.cap((chosen == machine) @ plant.numbers(jobs, 1, 9))
+    budget, cost = (
+        cp.sum(cp.element(plant.numbers(machines, 1, 30), each) for each in chosen)
+        for _ in range(2)
+    )
+    plant.cap(budget, 20)
+    return cost
 
 
 @shape
