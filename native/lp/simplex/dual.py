@@ -6,8 +6,10 @@ from librt.vecs import append, vec
 from mypy_extensions import i64
 
 from unanim.native.kernel.literals import NONE
+from unanim.native.lp.simplex.basis import MAX_TRIAL_PIVOTS, Basis
 from unanim.native.lp.simplex.breakpoints import INFINITE, Breakpoints
-from unanim.native.lp.simplex.factors import MAX_UPDATES, Factors
+from unanim.native.lp.simplex.factors import Factors
+from unanim.native.lp.simplex.inverse import MAX_HEIGHT, Inverse
 from unanim.native.lp.simplex.sparse import Lines, SparseVector
 from unanim.native.support.buffers import Stack
 
@@ -23,7 +25,7 @@ LEAST_PIVOT: Final = 1e-8
 LEAST_WEIGHT: Final = 1e-4
 DRIFT: Final = 1e-6
 """How far the pivot row and the pivot column may disagree before all is computed anew."""
-PIVOTS_PER_REFRESH: Final = 300
+PIVOTS_PER_REFRESH: Final = 600
 MAX_PIVOTS_PER_ROW: Final = 200
 
 
@@ -49,7 +51,7 @@ class Simplex:
         self.weights = vec[float]()
         """For a basic variable, the squared length of its row of the inverse."""
         self.positions = vec[i64]()
-        """In the factors; `NONE` outside the basis."""
+        """In the basis; `NONE` outside the basis."""
         self.is_suspect = vec[bool]()
         self.suspects = Stack()
         """The variables that may be outside their bounds."""
@@ -57,12 +59,12 @@ class Simplex:
         self.rows = Lines()
         self.slacks = vec[i64]()
         self.free_rows = Stack()
+        self.changed_rows = Stack()
         self.pending = SparseVector(0)
         """Changes of the rows' sums that the basic variables have yet to make up for."""
         self.inverse_row = SparseVector(0)
 
-        self.factors = Factors(0)
-        self.is_factorised = False
+        self.basis = Basis(self.columns, self.rows)
         self.breakpoints = Breakpoints(0)
         self.column = SparseVector(0)
         self.overlaps = SparseVector(0)
@@ -103,12 +105,12 @@ class Simplex:
             self.rows.add_line()
             self.pending.make_room(len(self.slacks))
             self.columns.add(self.slacks[-1], len(self.slacks) - 1, 1.0)
+            self.positions[self.slacks[-1]] = len(self.slacks) - 1
         row = self.free_rows.pop()
         slack = self.slacks[row]
         self.rows.add(row, slack, 1.0)
-        self.positions[slack] = 0
         self.weights[slack] = 1.0
-        self.is_factorised = False
+        self.changed_rows.push(row)
         self.set_bounds(slack, -greatest, -least)
         return row
 
@@ -140,7 +142,7 @@ class Simplex:
         self.values[slack] = self.reduced_costs[slack] = 0.0
         self.set_bounds(slack, -1.0, 1.0)
         self.free_rows.push(row)
-        self.is_factorised = False
+        self.changed_rows.push(row)
 
     def set_bounds(self, variable: i64, lower: float, upper: float) -> None:
         self.lower[variable] = lower
@@ -167,8 +169,8 @@ class Simplex:
 
     def take_work(self) -> i64:
         """The work done since this was last asked."""
-        work = self.work + self.factors.work
-        self.work = self.factors.work = 0
+        work = self.work + self.basis.work
+        self.work = self.basis.work = 0
         return work
 
     def solve(self, cutoff: float, work: i64) -> i64:
@@ -178,7 +180,8 @@ class Simplex:
             for variable in range(len(self.positions)):
                 self.positions[variable] = NONE
                 self.weights[variable] = 1.0
-            self._factorise()
+            self.stale_pivots = PIVOTS_PER_REFRESH
+            self.prepare()
         if outcome != UNSOLVED:
             self.fruitless_pivots = 0
         return outcome
@@ -186,21 +189,19 @@ class Simplex:
     def probe(self, variable: i64, lower: float, upper: float, cutoff: float, pivots: i64) -> float:
         """An estimate of the objective under other bounds, up to `cutoff`. Nothing changes."""
         self.prepare()
-        factors = self.factors
-        updates = factors.retired.size
+        self.basis.save()
         values = self.values[:]
         reduced_costs = self.reduced_costs[:]
         directions = self.directions[:]
         weights = self.weights[:]
-        kept = (self.objective, self.lower[variable], self.upper[variable], factors.update_work)
+        kept = (self.objective, self.lower[variable], self.upper[variable], self.stale_pivots)
         self.is_probing = True
         self.set_bounds(variable, lower, upper)
-        outcome = self._pivot_until(cutoff, 1 << 60, min(pivots, MAX_UPDATES - updates - 2))
+        outcome = self._pivot_until(cutoff, 1 << 60, min(pivots, MAX_TRIAL_PIVOTS))
         estimate = cutoff if outcome == INFEASIBLE else min(self.objective, cutoff)
         self.is_probing = False
-        while factors.retired.size > updates:
-            factors.take_back(self.positions)
-        self.objective, self.lower[variable], self.upper[variable], factors.update_work = kept
+        self.basis.restore(self.positions)
+        self.objective, self.lower[variable], self.upper[variable], self.stale_pivots = kept
         self.values = values
         self.reduced_costs = reduced_costs
         self.directions = directions
@@ -213,10 +214,33 @@ class Simplex:
         """Set `inverse_row` to the multiples of the rows whose sum has only this basic variable."""
         self.column.clear()
         self.column.add(variable, 1.0)
-        self.factors.solve_transposed(self.column, self.positions, self.inverse_row)
+        self.basis.solve_transposed(self.column, self.positions, self.inverse_row)
+
+    def penalties(self, variable: i64, fall: float, rise: float) -> tuple[float, float]:
+        """What one pivot adds to the objective, if a basic variable must fall or rise so far."""
+        self._compute_pivot_row(variable)
+        return self._penalty(-1.0, fall), self._penalty(1.0, rise)
+
+    def _penalty(self, sign: float, slope: float) -> float:
+        self.ray_sign = sign
+        entering = self._choose_entering(slope)
+        if entering == NONE:
+            return INFINITE
+        entries = self.pivot_row.values
+        step = abs(self.reduced_costs[entering] / entries[entering])
+        gain = step * slope
+        for number in range(self.breakpoints.flipped.size):
+            variable = self.breakpoints.flipped.items[number]
+            span = self.upper[variable] - self.lower[variable]
+            gain -= span * (step * abs(entries[variable]) - abs(self.reduced_costs[variable]))
+        return gain
+
+    def _compute_pivot_row(self, variable: i64) -> None:
+        self.select_row(variable)
+        self.work += self.pivot_row.combine(self.inverse_row, self.rows, len(self.costs))
 
     def _pivot_until(self, cutoff: float, work: i64, pivots: i64) -> i64:
-        limit = self.work + self.factors.work + work
+        limit = self.work + self.basis.work + work
         while True:
             self.prepare()
             if self.objective > cutoff:
@@ -226,33 +250,42 @@ class Simplex:
                 return OPTIMAL if abs(self.objective) < INFINITE else ABANDONED
             if self.fruitless_pivots >= pivots:
                 return ABANDONED
-            if self.work + self.factors.work > limit:
+            if self.work + self.basis.work > limit:
                 return UNSOLVED
             self.fruitless_pivots += 1
             if not self._iterate(leaving):
                 return INFEASIBLE
 
     def prepare(self) -> None:
-        """Bring the factors and the values up to date."""
+        """Bring the basis and the values up to date."""
         size = len(self.costs)
         if size >= len(self.breakpoints.steps):
             self.breakpoints = Breakpoints(2 * size + 1)
             self.column.make_room(2 * size + 1)
             self.overlaps.make_room(2 * size + 1)
             self.pivot_row.make_room(2 * size + 1)
-        if not self.is_probing and (not self.is_factorised or self.factors.is_due()):
-            self._factorise()
+        is_stale = self.stale_pivots >= PIVOTS_PER_REFRESH or not self.basis.has_room(
+            len(self.slacks)
+        )
+        if not self.is_probing and (is_stale or self.changed_rows.size > 0 or self.basis.is_due()):
+            self._factorise(is_stale)
         self._settle()
 
-    def _factorise(self) -> None:
-        self.inverse_row.make_room(len(self.slacks))
-        if not self.factors.has_room(len(self.slacks)):
-            self.work += self.factors.work
-            self.factors = Factors(len(self.slacks))
-        self.factors.factorise(self.columns, self.slacks, self.positions)
-        self.is_factorised = True
-        if self.factors.elimination.is_repaired or self.stale_pivots >= PIVOTS_PER_REFRESH:
+    def _factorise(self, is_stale: bool) -> None:
+        height = len(self.slacks)
+        self.inverse_row.make_room(height)
+        if not self.basis.has_room(height):
+            self.work += self.basis.work
+            if height <= MAX_HEIGHT:
+                self.basis = Inverse(self.columns, self.rows, height)
+            else:
+                self.basis = Factors(self.columns, self.rows, height)
+        self.basis.slacks = self.slacks
+        if is_stale:
+            self.basis.factorise(self.positions)
+        if is_stale or not self.basis.adapt(self.changed_rows, self.positions):
             self._refresh()
+        self.changed_rows.clear()
 
     def _refresh(self) -> None:
         """Compute the reduced costs and the values from the basis, to shed rounding errors."""
@@ -261,7 +294,7 @@ class Simplex:
         for variable in range(len(self.costs)):
             if self.positions[variable] != NONE and self.costs[variable] != 0.0:
                 self.column.add(variable, self.costs[variable])
-        self.factors.solve_transposed(self.column, self.positions, self.inverse_row)
+        self.basis.solve_transposed(self.column, self.positions, self.inverse_row)
         self.work += self.pivot_row.combine(self.inverse_row, self.rows, len(self.costs))
         self.pending.clear()
         self.objective = 0.0
@@ -294,7 +327,7 @@ class Simplex:
 
     def _settle(self) -> None:
         if self.pending.size > 0:
-            self.factors.solve(self.pending, self.column, False)
+            self.basis.solve(self.pending, self.positions, self.column, False)
             self.pending.clear()
             self._shift_basis(1.0)
 
@@ -348,8 +381,7 @@ class Simplex:
         target = self.upper[leaving] if is_above else self.lower[leaving]
         violation = abs(self.values[leaving] - target)
         self.ray_sign = -1.0 if is_above else 1.0
-        self.select_row(leaving)
-        self.work += self.pivot_row.combine(self.inverse_row, self.rows, len(self.costs))
+        self._compute_pivot_row(leaving)
         entering = self._choose_entering(violation - 0.5 * FEASIBILITY)
         if entering == NONE:
             self.ray_slope = violation - self.breakpoints.total_drop()
@@ -359,7 +391,7 @@ class Simplex:
             self._rest(flipped.items[number], self.directions[flipped.items[number]] > 0.0)
         self._settle()
         self.pending.add_line(1.0, self.columns, entering)
-        self.factors.solve(self.pending, self.column, True)
+        self.basis.solve(self.pending, self.positions, self.column, True)
         self.pending.clear()
         pivot = self.column.values[leaving]
         error = abs(pivot - self.pivot_row.values[entering])
@@ -375,8 +407,10 @@ class Simplex:
             self._update_reduced_costs(leaving, self.reduced_costs[entering] / pivot)
         else:
             self.reduced_costs[leaving] = 0.0
+        self.basis.update(
+            leaving, entering, self.inverse_row, self.column, self.overlaps, self.positions
+        )
         self._update_weights(entering, pivot)
-        self.factors.update(leaving, entering, pivot, self.positions)
         self.reduced_costs[entering] = self.directions[entering] = 0.0
         self._suspect(entering)
         self._rest(leaving, is_above)
@@ -388,7 +422,6 @@ class Simplex:
         if self.stale_pivots == 0 or self.is_probing:
             return False
         self.stale_pivots = PIVOTS_PER_REFRESH
-        self.is_factorised = False
         return True
 
     def _choose_entering(self, slope: float) -> i64:
@@ -426,7 +459,6 @@ class Simplex:
         weight = 0.0
         for number in range(row.size):
             weight += row.values[row.indices[number]] * row.values[row.indices[number]]
-        self.factors.solve(row, self.overlaps, False)
         weights = self.weights
         overlaps = self.overlaps.values
         indices = self.column.indices

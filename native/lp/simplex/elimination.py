@@ -49,16 +49,15 @@ class Elimination:
         self.queue = Stack()
         """Linked lists of the columns of each length, with outdated items left in."""
         self.singletons = Stack()
-        self.is_repaired = False
         self.work: i64 = 0
 
-    def run(self, columns: Lines, slacks: vec[i64], positions: vec[i64]) -> None:
-        """Factorise the variables whose `positions` are not `NONE`, and give them new ones."""
+    def run(self, columns: Lines, slacks: vec[i64], positions: vec[i64]) -> bool:
+        """As `Basis.factorise`."""
         self._load(columns, slacks, positions)
         wanted = self.size + self.candidates.size
         for _column in range(self.candidates.size):
             self._step()
-        self.is_repaired = not self.size == wanted == len(slacks)
+        is_basis = self.size == wanted == len(slacks)
         for row in range(len(slacks)):
             if self.row_positions[row] == NONE:
                 self._record(row, slacks[row], 1.0)
@@ -68,6 +67,7 @@ class Elimination:
             for entry in range(lower.starts[position], lower.ends[position]):
                 lower.indices[entry] = self.row_positions[lower.indices[entry]]
         self.work += 100 + len(positions) + 12 * self.size + 8 * (lower.used + self.upper.used)
+        return is_basis
 
     def _load(self, columns: Lines, slacks: vec[i64], positions: vec[i64]) -> None:
         self.size = self.work = 0

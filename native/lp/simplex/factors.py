@@ -1,4 +1,4 @@
-"""Solves systems of equations in a basis, and keeps doing so as the basis changes."""
+"""The triangular factors of a large basis."""
 
 from typing import Final, final
 
@@ -6,25 +6,28 @@ from librt.vecs import vec
 from mypy_extensions import i64
 
 from unanim.native.kernel.literals import NONE
+from unanim.native.lp.simplex.basis import MAX_TRIAL_PIVOTS, Basis
 from unanim.native.lp.simplex.elimination import Elimination
 from unanim.native.lp.simplex.sparse import NEGLIGIBLE, Lines, SparseVector
 from unanim.native.support.buffers import Stack, filled, floats
 
-MAX_UPDATES: Final = 160
+LASTING_UPDATES: Final = 80
+MAX_UPDATES: Final = LASTING_UPDATES + MAX_TRIAL_PIVOTS + 2
 BLOCK_BITS: Final = 3
 """A triangular solve skips blocks of positions that hold only zeros."""
 BLOCK: Final = 1 << BLOCK_BITS
 
 
 @final
-class Factors:
+class Factors(Basis):
     """A sparse LU factorisation with the updates of Forrest and Tomlin (1972).
 
     An update retires the position of the leaving variable by making its reciprocal zero, and gives
     the entering one a new, last position. Nothing is deleted, so updates can be taken back.
     """
 
-    def __init__(self, height: i64) -> None:
+    def __init__(self, columns: Lines, rows: Lines, height: i64) -> None:
+        super().__init__(columns, rows)
         capacity = (height + (height >> 2) + MAX_UPDATES + BLOCK) & -BLOCK
         self.elimination = Elimination(capacity)
         self.lower_rows = Lines()
@@ -43,28 +46,30 @@ class Factors:
         self.update_size: i64 = 0
         self.update_work: i64 = 0
         """What the updates have added to the work of solving, since the last factorisation."""
-        self.work: i64 = 0
+        self.saved_updates: i64 = 0
+        self.saved_work: i64 = 0
 
     def has_room(self, height: i64) -> bool:
         return height + MAX_UPDATES < len(self.vector)
 
     def is_due(self) -> bool:
-        """Whether to factorise again. Half of the updates are kept for trial pivots."""
-        return self.update_work > self.elimination.work or 2 * self.retired.size >= MAX_UPDATES
+        return self.update_work > self.elimination.work or self.retired.size >= LASTING_UPDATES
 
-    def factorise(self, columns: Lines, slacks: vec[i64], positions: vec[i64]) -> None:
+    def factorise(self, positions: vec[i64]) -> bool:
         elimination = self.elimination
-        elimination.run(columns, slacks, positions)
-        self.height = len(slacks)
+        is_basis = elimination.run(self.columns, self.slacks, positions)
+        self.height = len(self.slacks)
         self.lower_rows.transpose(elimination.lower, len(self.vector))
         self.upper_rows.transpose(elimination.upper, len(self.vector))
         self.etas.reset(MAX_UPDATES)
         self.retired.clear()
         self.update_size = self.update_work = 0
         self.work += elimination.work
+        return is_basis
 
-    def solve(self, given: SparseVector, result: SparseVector, is_entering: bool) -> None:
-        """Express a column by the basic variables. With `is_entering`, prepare for `update`."""
+    def solve(
+        self, given: SparseVector, positions: vec[i64], result: SparseVector, is_entering: bool
+    ) -> None:
         elimination = self.elimination
         self._scatter(given, elimination.row_positions)
         self._sweep(elimination.lower, self.ones, 1)
@@ -91,7 +96,6 @@ class Factors:
     def solve_transposed(
         self, given: SparseVector, positions: vec[i64], result: SparseVector
     ) -> None:
-        """The multiples of the rows whose sum has these coefficients for the basic variables."""
         self._scatter(given, positions)
         self._sweep(self.upper_rows, self.elimination.reciprocals, 1)
         etas = self.etas
@@ -111,8 +115,16 @@ class Factors:
         self._sweep(self.lower_rows, self.ones, -1)
         self._gather(result, self.elimination.rows)
 
-    def update(self, leaving: i64, entering: i64, pivot: float, positions: vec[i64]) -> None:
-        """The last transposed solve must have been for `leaving` alone."""
+    def update(
+        self,
+        leaving: i64,
+        entering: i64,
+        row: SparseVector,
+        column: SparseVector,
+        overlaps: SparseVector,
+        positions: vec[i64],
+    ) -> None:
+        self.solve(row, positions, overlaps, False)
         elimination = self.elimination
         upper = elimination.upper
         old = positions[leaving]
@@ -125,13 +137,21 @@ class Factors:
         self.retired_reciprocals[self.retired.size] = elimination.reciprocals[old]
         self.retired.push(old)
         elimination.reciprocals[old] = 0.0
-        elimination.reciprocals[new] = 1.0 / pivot
+        elimination.reciprocals[new] = 1.0 / column.values[leaving]
         elimination.variables[new] = entering
         positions[leaving] = NONE
         positions[entering] = new
 
-    def take_back(self, positions: vec[i64]) -> None:
-        """Undo the last update."""
+    def save(self) -> None:
+        self.saved_updates = self.retired.size
+        self.saved_work = self.update_work
+
+    def restore(self, positions: vec[i64]) -> None:
+        self.update_work = self.saved_work
+        while self.retired.size > self.saved_updates:
+            self._take_back(positions)
+
+    def _take_back(self, positions: vec[i64]) -> None:
         elimination = self.elimination
         upper = elimination.upper
         old = self.retired.pop()
@@ -192,10 +212,17 @@ class Factors:
     def _keep(self, lines: Lines, line: i64) -> None:
         lines.clear(line)
         lines.reserve(line, self.count)
+        indices = lines.indices
+        values = lines.values
+        found = self.found
+        vector = self.vector
+        reciprocals = self.elimination.reciprocals
+        end = lines.ends[line]
         for number in range(self.count):
-            position = self.found[number]
-            if self.elimination.reciprocals[position] != 0.0:
-                lines.add(line, position, self.vector[position])
+            indices[end] = found[number]
+            values[end] = vector[found[number]]
+            end += i64(reciprocals[found[number]] != 0.0)
+        lines.ends[line] = end
 
     def _gather(self, result: SparseVector, names: vec[i64]) -> None:
         result.clear()

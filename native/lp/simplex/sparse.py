@@ -51,10 +51,7 @@ class Lines:
         if start + capacity <= self.limits[line]:
             return
         place = self.used
-        self.used = place + capacity
-        if self.used > len(self.indices):
-            self.values = extend(self.values, floats(2 * self.used - len(self.indices), 0.0))
-            self.indices = padded(self.indices, 2 * self.used, 0)
+        self._allocate(capacity)
         self.starts[line] = place
         self.limits[line] = self.used
         for entry in range(start, self.ends[line]):
@@ -84,17 +81,33 @@ class Lines:
     def transpose(self, other: "Lines", count: i64) -> None:
         """Become the transpose of a square matrix."""
         self.reset(count)
-        indices = other.indices
-        sizes = filled(count, 0)
+        starts = self.starts
+        ends = self.ends
+        limits = self.limits
+        targets = other.indices
         for line in range(count):
             for entry in range(other.starts[line], other.ends[line]):
-                sizes[indices[entry]] += 1
+                limits[targets[entry]] += 1
+        place: i64 = 0
         for line in range(count):
-            if sizes[line] > 0:
-                self.reserve(line, sizes[line] + 1)
+            starts[line] = ends[line] = place
+            place += limits[line] + i64(limits[line] > 0)
+            limits[line] = place
+        self._allocate(place)
+        indices = self.indices
+        values = self.values
         for line in range(count):
             for entry in range(other.starts[line], other.ends[line]):
-                self.add(indices[entry], line, other.values[entry])
+                place = ends[targets[entry]]
+                ends[targets[entry]] = place + 1
+                indices[place] = line
+                values[place] = other.values[entry]
+
+    def _allocate(self, size: i64) -> None:
+        self.used += size
+        if self.used > len(self.indices):
+            self.values = extend(self.values, floats(2 * self.used - len(self.indices), 0.0))
+            self.indices = padded(self.indices, 2 * self.used, 0)
 
 
 @final

@@ -10,6 +10,7 @@ from unanim.native.lp.certificate import Certificate
 from unanim.native.lp.program import LinearProgram
 from unanim.native.lp.simplex.breakpoints import INFINITE
 from unanim.native.lp.simplex.dual import INFEASIBLE, OPTIMAL, Simplex
+from unanim.native.lp.simplex.inverse import MAX_HEIGHT
 from unanim.native.lp.solver import Solver
 from unanim.native.support.sorting import indices
 
@@ -28,9 +29,12 @@ def optimum_by_highs(costs, bounds, rows):
     return highs.getObjectiveValue() if is_solved else None
 
 
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", range(9))
 def test_rows_columns_and_bounds_may_change_between_solves(seed):
     draw, simplex = random.Random(seed), Simplex()
+    # Idle rows decide whether the basis is an inverse, factors, or one and then the other.
+    for _ in range([0, MAX_HEIGHT - 10, MAX_HEIGHT][seed % 3]):
+        simplex.add_row(-1.0, 1.0)
     variables, costs, bounds, rows = [], [], [], {}
     for _ in range(40):
         for _ in range(1 if variables else 12):
@@ -68,7 +72,7 @@ def test_rows_columns_and_bounds_may_change_between_solves(seed):
 @pytest.mark.parametrize("seed", range(10))
 def test_warm_solves_are_certified(seed):
     draw, program, rows = random.Random(seed), LinearProgram(), []
-    width = 25 + 5 * seed
+    width = 25 + 5 * seed if seed else 200
     costs = [draw.choice([-30, -7, -1, 0, 1, 1, 12]) for _ in range(width)]
     for column, cost in enumerate(costs):
         program.add_column(column, 0, 4, cost)
@@ -83,7 +87,7 @@ def test_warm_solves_are_certified(seed):
             program.end_row(bound, is_equation)
     solver = Solver(program)
     lower, upper = program.lower[:], program.upper[:]
-    for _ in range(10):
+    for _ in range(10 if seed else 2):
         for column in range(width):
             value = draw.randint(1, 3)
             lower[column], upper[column] = (value, value) if draw.random() < 0.2 else (0, 4)

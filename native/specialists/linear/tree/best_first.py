@@ -124,6 +124,7 @@ class BestFirst(Search):
 
     def begin_cuts(self) -> None:
         self._return_to_root()
+        self.guide.is_thorough = True
         self.cuts = CutRounds(self.builder, self.relaxation)
         self.relaxation.reduce(True)
         self.relaxation.solve_again()

@@ -51,14 +51,18 @@ class RelaxationBrancher(Brancher):
         self.trials = floats(len(domains.lowers), 0.0)
         self.all_rises = LEAST_RISE
         self.all_trials = 1.0
+        self.largest_cost = 1.0 + float(max([0, *map(abs, relaxation.program.costs)]))
         self.keys = filled(len(self.variables), 0)
         self.whole_run: i64 = NONE
         """The last run of the relaxation whose solution had no fraction."""
+        self.is_thorough = False
+        """Whether trials may take many pivots. A short search does better with one."""
         self.trial_work: i64 = 0
 
     def imitate(self, other: "RelaxationBrancher", is_diving: bool) -> None:
         """Take over what is known in another engine of the same variables."""
         self.is_diving = is_diving
+        self.is_thorough = True
         self.count = other.count
         self.random = other.random
         for variable in self.variables:
@@ -115,6 +119,7 @@ class RelaxationBrancher(Brancher):
         booleans = vec[i64]()
         others = vec[i64]()
         domains.work += len(variables)
+        solver.simplex.prepare()
         for column in range(len(variables)):
             variable = variables[column]
             if positions[column] == NONE or variable >> 1 == relaxation.objective >> 1:
@@ -143,23 +148,27 @@ class RelaxationBrancher(Brancher):
     def _best(self, columns: vec[i64]) -> i64:
         domains = self.domains
         for column in columns:
+            if not self.is_thorough and not self._is_known(column):
+                self._try_both_sides(column)
             self.keys[column] = -int(1e6 * math.log(self._score(column)))
         domains.work += 20 * len(columns) + sort_by_key(columns, len(columns), self.keys)
         chosen = columns[0]
         best = 0.0
         misses: i64 = 0
         for column in columns:
-            is_affordable = 2 * self.trial_work < domains.work
+            is_affordable = self.is_thorough and 2 * self.trial_work < domains.work
             if self.is_diving or len(columns) == 1 or misses == LOOKAHEAD or not is_affordable:
                 break
-            variable = self.relaxation.program.variables[column]
-            is_known = min(self.trials[variable], self.trials[variable ^ 1]) >= RELIABLE
-            score = self._score(column) if is_known else self._try_both_sides(column)
+            score = self._score(column) if self._is_known(column) else self._try_both_sides(column)
             misses = 0 if score > best else misses + 1
             if score > best:
                 best = score
                 chosen = column
         return chosen
+
+    def _is_known(self, column: i64) -> bool:
+        variable = self.relaxation.program.variables[column]
+        return min(self.trials[variable], self.trials[variable ^ 1]) >= RELIABLE
 
     def _try_both_sides(self, column: i64) -> float:
         solver = self.relaxation.solver
@@ -169,9 +178,17 @@ class RelaxationBrancher(Brancher):
         below = i64(math.floor(value))
         fraction = min(max(value - float(below), WHOLE), 1.0 - WHOLE)
         objective = solver.objective()
-        cutoff = min(self.relaxation.cutoff() + 1.0, objective + abs(objective) + 1.0)
-        down = solver.probe(column, domains.lower(variable), below, cutoff, TRIAL_PIVOTS)
-        up = solver.probe(column, below + 1, domains.upper(variable), cutoff, TRIAL_PIVOTS)
+        cutoff = min(
+            self.relaxation.cutoff() + 1.0, objective + max(abs(objective), self.largest_cost)
+        )
+        if self.is_thorough:
+            down = solver.probe(column, domains.lower(variable), below, cutoff, TRIAL_PIVOTS)
+            up = solver.probe(column, below + 1, domains.upper(variable), cutoff, TRIAL_PIVOTS)
+        else:
+            unit = solver.units[column]
+            down, up = solver.simplex.penalties(column, fraction / unit, (1.0 - fraction) / unit)
+            down = min(objective + down, cutoff)
+            up = min(objective + up, cutoff)
         self.record(variable ^ 1, fraction, down - objective)
         self.record(variable, 1.0 - fraction, up - objective)
         work = solver.simplex.take_work()

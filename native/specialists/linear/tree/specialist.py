@@ -24,8 +24,9 @@ TIGHT: Final = 0.1
 """A relaxation is tight if it leaves at most this part of the gap that propagation leaves."""
 LONG_SEARCH: Final = 1 << 27
 """Up to this work, a tight relaxation promises a proof even if its bound stands still."""
-CUT_DELAY: Final = 1 << 20
-CUT_DELAY_PER_TERM: Final = 100
+CUT_DELAY: Final = 1 << 22
+"""Cuts make the small knapsacks that end within this work five times slower."""
+CUT_DELAY_PER_TERM: Final = 50
 PATIENCE_PER_TERM: Final = 1000
 """About what the root of a linear model takes, with its cuts."""
 SMALL: Final = 100_000
