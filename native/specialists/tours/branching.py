@@ -61,6 +61,8 @@ class EdgeBrancher(Brancher):
         if self.bound.solved_for == NONE:
             return False
         self.bound.copy_states()
+        # Otherwise the first probe would move the values that the candidates were chosen by.
+        relaxation.simplex.prepare()
         candidates: list[tuple[float, int]] = []
         for place in range(relaxation.core.size):
             edge = relaxation.core.items[place]
