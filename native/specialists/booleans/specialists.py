@@ -27,6 +27,8 @@ HEAD_START: Final = 1 << 29
 """The work of compiling, and of the tree, after which neighbourhoods get their turns."""
 FIRST_DIVE: Final = 1 << 33
 BLOCK_PATIENCE: Final = 1 << 30
+NEIGHBOURHOOD_PATIENCE: Final = 1 << 26
+"""Without the whole tree there is no proof to wait for, so a few neighbourhoods must show gains."""
 SMALL_BLOCK: Final = 48
 """Blocks of fewer columns on average, too many for one tree, are rarely a model's structure."""
 SMALL_BLOCK_PATIENCE: Final = 1 << 23
@@ -88,6 +90,8 @@ class BlockSearch(Specialist):
         if self._has_tiny_blocks():
             self.role = LOCAL
             self.patience = SMALL_BLOCK_PATIENCE
+        elif self._has_only_neighbourhoods():
+            self.patience = NEIGHBOURHOOD_PATIENCE
         self.exchange.offer_best(incumbent, self.spent - before)
 
     def _has_tiny_blocks(self) -> bool:

@@ -8,6 +8,7 @@ import pytest
 from librt.vecs import vec
 from mypy_extensions import i64
 
+import unanim as cp
 from tests.native.booleans.cases import engine_problem, random_model
 from unanim.benchmarks import peers
 from unanim.models import rostering
@@ -157,3 +158,13 @@ def test_a_wide_count_becomes_a_link_if_the_diagram_is_too_large():
     whole, shed = solved(program, split), solved(program, split, states=100)
     assert (len(whole.relaxation.links), len(shed.relaxation.links)) == (20, 22)
     assert whole.cutoff == shed.cutoff == -81
+
+
+def test_a_stray_column_beside_one_large_block_is_no_split():
+    model = cp.Model()
+    chosen = model.bool_vars(30)
+    draw = random.Random(0)
+    for _ in range(10):
+        model.add(cp.sum(draw.randint(1, 9) * each for each in chosen) <= 60)
+    model.maximize(chosen.sum() + model.bool_var())
+    assert find_split(Translation(engine_problem(model), Settings()).program) is None

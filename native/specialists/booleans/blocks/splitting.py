@@ -116,12 +116,18 @@ def _is_worthwhile(program: BooleanProgram, split: Split) -> bool:
         rows = split.rows[block]
         if len(rows) > 1 or (len(rows) == 1 and _is_weighted(program, rows[0])):
             held += len(split.blocks[block])
-    return len(split.blocks) > 1 and 2 * held > program.width()
+    is_divided = max(map(len, split.blocks), default=0) <= _largest_block(program)
+    return is_divided and 2 * held > program.width()
+
+
+def _largest_block(program: BooleanProgram) -> i64:
+    """One with more columns is nearly as hard as the whole program."""
+    return 2 * program.width() // 3
 
 
 def _components(program: BooleanProgram, families: list[list[int]]) -> list[vec[i64]]:
     joined = UnionFind(program.width())
-    largest = 2 * program.width() // 3
+    largest = _largest_block(program)
     for rows in families:
         trial = joined.copy()
         if all(trial.join(program.columns_in(row)) <= largest for row in rows):

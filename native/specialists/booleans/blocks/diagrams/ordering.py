@@ -13,6 +13,8 @@ from unanim.native.specialists.booleans.program import BooleanProgram
 LOCAL: Final = 48
 """A longer row is open nearly throughout, whatever the order."""
 MAX_LOSSES: Final = 3
+MAX_PAIRS: Final = 1 << 20
+"""Of columns within a row, over a block's rows. The greedy order takes 0.1 s for so many."""
 
 
 def in_narrow_orders(program: BooleanProgram, split: Split, settings: Settings) -> Split:
@@ -25,7 +27,8 @@ def in_narrow_orders(program: BooleanProgram, split: Split, settings: Settings) 
         settings.checkpoint()
         members, holders = _local_rows(program, split.blocks[block], split.rows[block])
         order = _without_stragglers(members, holders)
-        if members and losses < MAX_LOSSES:
+        pairs = sum([len(row) * len(row) for row in members])
+        if 0 < pairs <= MAX_PAIRS and losses < MAX_LOSSES:
             greedy = _greedy(members, holders)
             if _openness(greedy, members) < 0.9 * _openness(order, members):
                 order = greedy
