@@ -8,11 +8,11 @@ from ortools.sat.python import cp_model_helper as sat
 from unanim.backend import Goal, Request
 from unanim.backends.cpsat.options import REFUTING_OPTIONS, STOCK, is_stock
 from unanim.backends.cpsat.ranges import NON_LINEAR
+from unanim.backends.support.linearity import LONGEST_SHORT_SUM, is_mostly_linear
 from unanim.errors import ModelError
 from unanim.flat import AT_MOST, UNGUARDED, FlatModel
 from unanim.support.tables import has_tasks, objective_of, order_literals
 
-LONGEST_SHORT_SUM = 3
 MOST_KNAPSACK_ROWS = 50
 ATTEMPT_CONFLICTS = 50_000
 ATTEMPT_WORK = 1.0
@@ -65,6 +65,9 @@ def parameters_for(flat: FlatModel, request: Request, is_direct: bool) -> Any:
         parameters.enumerate_all_solutions = True
     if parameters.num_workers == 1 and not stock:
         _suit_structure(parameters, flat, request, is_direct)
+    elif not stock and _is_program(flat, request):
+        # A few workers have no place for this search by default.
+        parameters.extra_subsolvers.append("max_lp")
     # CP-SAT has no dom/wdeg; its own conflict-driven search is the nearest thing.
     if any(advice.variable_order != "dom_w_deg" for advice in flat.advice):
         parameters.search_branching = parameters.FIXED_SEARCH
@@ -118,11 +121,24 @@ def _gains_by_relaxation(flat: FlatModel) -> bool:
     return any(end - first > LONGEST_SHORT_SUM for first, end in pairwise(flat.linears.starts))
 
 
+def _is_program(flat: FlatModel, request: Request) -> bool:
+    """Whether it is an integer program, whose bound rests on a relaxation of all its rows."""
+    return (
+        objective_of(flat, request) is not None
+        and not (has_tasks(flat) or _is_knapsack(flat))
+        and _gains_by_relaxation(flat)
+        and is_mostly_linear(flat)
+    )
+
+
 def _suit_structure(parameters: Any, flat: FlatModel, request: Request, is_direct: bool) -> None:
     """Several workers try several settings; a single one has to choose."""
     objective = objective_of(flat, request)
     kinds = {row.kind for row in flat.rows}
-    if objective is not None and len(objective.variables) > LONGEST_SHORT_SUM:
+    if _is_program(flat, request):
+        # Presolve makes conditions of big-M rows, and only this level relaxes those again.
+        parameters.linearization_level = 2
+    elif objective is not None and len(objective.variables) > LONGEST_SHORT_SUM:
         if kinds & {"circuit", "subcircuit"}:
             # Only this level cuts off subtours in the linear relaxation.
             parameters.linearization_level = 2
@@ -143,6 +159,8 @@ def _suit_structure(parameters: Any, flat: FlatModel, request: Request, is_direc
 def _search_at_once(parameters: Any) -> None:
     """For models that are tight as they stand."""
     parameters.cp_model_presolve = False
+    # Loading an equation value by value can refute a feasible model that was not presolved.
+    parameters.max_domain_size_when_encoding_eq_neq_constraints = 0
     parameters.symmetry_level = 0
     parameters.use_sat_inprocessing = False
 

@@ -4,7 +4,8 @@ import unanim as cp
 from tests.backends import flat_problems
 from tests.backends.flat_cases import Builder, check_solve, installed, run
 from tests.backends.flat_oracle import brute_force
-from unanim.backends.cpsat import CpSatBackend
+from unanim.backends.cpsat import CpSatBackend, solving
+from unanim.benchmarks.programs import tuned
 from unanim.errors import ModelError, UnsupportedError
 from unanim.flat import AT_MOST, EQUAL, NOT_EQUAL
 from unanim.harness import oracle
@@ -220,8 +221,21 @@ def test_demands_that_share_a_crew_keep_all_solutions(cpsat, crew):
     assert model.count(backend=cpsat) == len(oracle.brute_force(model))
 
 
-def test_the_dive_refutes_nothing(cpsat):
+@pytest.mark.parametrize("is_alone", [False, True])
+def test_the_dive_refutes_nothing(cpsat, monkeypatch, is_alone):
+    if is_alone:
+        monkeypatch.setattr(
+            "unanim.backends.cpsat.solving._attempt_first",
+            lambda proto, attempt, _, *rest: solving._search(proto, attempt, *rest),
+        )
     model = cp.Model()
     x, y = model.int_var(-1, 3), model.int_var(0, 1)
     model.add(cp.subcircuit([0, x, x, 0]) >= 0, 2 * cp.element((0, 1), x) > y)
     assert model.solve(cpsat)[x] == 1
+
+
+def test_lot_sizing_is_proven_within_little_work(cpsat):
+    """Without a relaxation of its big-M rows, a gap of 9% is left after three times this work."""
+    model = tuned.lots(items=5, weeks=12, seed=3).build().model
+    r = model.solve(cpsat, workers=1, options={"max_deterministic_time": 0.5})
+    assert (r.status, r.objective) == ("optimal", 19191)

@@ -17,10 +17,10 @@ from unanim.backends.portfolio.pacing import (
 from unanim.backends.portfolio.racing.cpsat_member import CpSatMember
 from unanim.backends.portfolio.racing.gains import Gains
 from unanim.backends.portfolio.racing.highs_member import HighsMember
-from unanim.backends.portfolio.racing.linearity import is_mostly_linear
 from unanim.backends.portfolio.racing.member import Member, Report, Turn
 from unanim.backends.portfolio.racing.seat import SHIFT_SECONDS, Seat
 from unanim.backends.portfolio.racing.standing import Standing, Update
+from unanim.backends.support.linearity import is_mostly_linear
 from unanim.errors import BackendError
 from unanim.native.solving.parts import Part
 from unanim.native.workers.portfolio import outside_cores, outside_share, shares_proof

@@ -78,7 +78,7 @@ def _opening(
 
 
 def _suits_highs(own: Member, job: Job) -> bool:
-    from unanim.backends.portfolio.racing.linearity import is_mostly_linear
+    from unanim.backends.support.linearity import is_mostly_linear
 
     has_cost = job.flat.objective is not None
     return has_cost and not own.optimiser.has_expert() and is_mostly_linear(job.flat)

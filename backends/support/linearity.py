@@ -14,6 +14,8 @@ _WIDEST_COUNTED = 1000
 
 def is_mostly_linear(flat: FlatModel) -> bool:
     """Whether plain sums would make up most of the matrix."""
+    if flat.guides:
+        return False
     table = flat.linears
     plain = other = 0
     longest = len(flat.objective.variables) if flat.objective else 0
@@ -31,7 +33,7 @@ def is_mostly_linear(flat: FlatModel) -> bool:
             other += end - first
     other += sum(_size(flat, row) for row in flat.rows)
     is_most = plain >= LEAST_LINEAR_SHARE * (plain + other)
-    return is_most and longest > LONGEST_SHORT_SUM and not flat.guides
+    return is_most and longest > LONGEST_SHORT_SUM
 
 
 def _size(flat: FlatModel, row: Row) -> int:
