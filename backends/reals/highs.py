@@ -53,6 +53,8 @@ class Highs:
             return Outcome(End.UNCLEAR)
         for name, value in {**_options_for(task), **self._options, "time_limit": seconds}.items():
             solver.setOptionValue(name, value)
+        if not task.may_presolve:
+            solver.setOptionValue("presolve", "off")
         is_mixed = matrix.whole.any()
         if is_mixed and task.starts:
             start = task.starts.pop()

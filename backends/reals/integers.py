@@ -27,7 +27,10 @@ from unanim.support.clock import Clock, OutOfTimeError
 
 TRUSTED_COEFFICIENT = 10**5
 TRUSTED_VALUE = 10**6
-"""The solver's proofs count if no coefficient in a row, and no variable, is larger than these."""
+TRUSTED_TERM = 10**9
+"""The solver's proofs count if no coefficient, variable or term of a row is larger than these."""
+PRESOLVED_TERM = 10**5
+"""Fuzzing shows presolve refuting feasible equations from terms of about ten times this size."""
 _LARGEST_COST = 2**20
 """Larger ones are scaled down."""
 _MARGIN, _RELATIVE_MARGIN = 1e-3, 1e-9
@@ -35,7 +38,7 @@ _NARROWEST_FLOW = 2
 
 
 class IntegerSearch(MixedSearch):
-    doubt = "a coefficient or a variable is too large for a proof in floating point"
+    doubt = "a coefficient, a variable or their product is too large for a proof in floating point"
 
     def __init__(
         self, program: Program, clock: Clock, runner: Runner, method: str, hints: Hints
@@ -97,7 +100,8 @@ class IntegerSearch(MixedSearch):
         if self.best < math.inf:
             self._starts.append(np.array(self.best_point, float))
         least = math.inf
-        with closing(self._runner.attempts(Task(relaxed, self._gap, None, self._starts))) as news:
+        task = Task(relaxed, self._gap, None, self._starts, not _has_heavy_equation(matrix))
+        with closing(self._runner.attempts(task)) as news:
             for outcome in news:
                 self._raise_bound(outcome, relaxed)
                 if outcome.point is not None:
@@ -154,10 +158,36 @@ class IntegerSearch(MixedSearch):
             self.bound = max(self.bound, steps * self._step)
 
 
+def _largest_terms(matrix: Matrix) -> Vector:
+    """Of each row."""
+    reach, rows = np.maximum(abs(matrix.lower), abs(matrix.upper)), matrix.rows
+    return rows.maxima(abs(rows.weights) * reach[rows.columns])
+
+
 def _has_modest_numbers(matrix: Matrix) -> bool:
-    reach = np.maximum(abs(matrix.lower), abs(matrix.upper)).max(initial=0)
-    largest = abs(matrix.rows.weights).max(initial=0)
-    return bool(largest <= TRUSTED_COEFFICIENT and reach <= TRUSTED_VALUE)
+    return bool(
+        abs(matrix.rows.weights).max(initial=0) <= TRUSTED_COEFFICIENT
+        and np.maximum(abs(matrix.lower), abs(matrix.upper)).max(initial=0) <= TRUSTED_VALUE
+        and _largest_terms(matrix).max(initial=0) <= TRUSTED_TERM
+    )
+
+
+def _has_heavy_equation(matrix: Matrix) -> bool:
+    """Whether presolve could substitute a variable by a fraction of a large term.
+
+    It also makes an equation of two parallel rows, so rows over the same variables count.
+    """
+    rows = matrix.rows
+    is_large = _largest_terms(matrix) > PRESOLVED_TERM
+    is_heavy = is_large & (rows.maxima(abs(rows.weights)) > 1)
+    if not is_heavy.any():
+        return False
+    # Sums of whole floats do not depend on their order.
+    keys = np.random.default_rng(0).integers(2**32, size=len(matrix.cost))
+    scopes = rows.totals((keys * (matrix.lower < matrix.upper))[rows.columns])
+    _, kinds, counts = np.unique(scopes, return_inverse=True, return_counts=True)
+    is_two_sided = np.isfinite(matrix.least) & np.isfinite(matrix.most)
+    return bool((is_heavy & (is_two_sided | (counts[kinds] > 1))).any())
 
 
 def _flows(matrix: Matrix) -> Vector:

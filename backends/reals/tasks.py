@@ -25,6 +25,7 @@ class Task:
     nodes: int | None = None
     starts: deque[Vector] = field(default_factory=deque)
     """Known solutions, which the solver takes out. More may come while it runs."""
+    may_presolve: bool = True
 
 
 class End(Enum):

@@ -57,6 +57,31 @@ def test_beyond_its_range_it_gives_solutions_but_no_proof():
         m.solve("highs")
 
 
+@pytest.mark.parametrize("as_two_rows", [False, True])
+def test_large_terms_in_equations_avoid_the_faulty_presolve(as_two_rows):
+    m = cp.Model()
+    x, y, b = m.int_var(-43, 21), m.int_var(-43, 38), m.bool_var()
+    m.add(8 * y - b == -1)
+    for total, value in [
+        (82149 * y - x - 3 * b, -6),
+        (53813 * y + 9 * b + x, 12),
+        (53811 * b - 53811 * x + 36245 * y, -107622),
+    ]:
+        m.add([total <= value, total >= value] if as_two_rows else total == value)
+    m.minimize(x)
+    r = m.solve("highs", options={"presolve": "on"})
+    assert (r.status, r.objective) == ("optimal", 3)
+
+
+def test_modest_numbers_with_a_huge_product_give_no_proof():
+    m = cp.Model()
+    x = m.int_vars(0, 900_000, 2)
+    m.add(x @ [76_945, -76_948] <= 5)
+    m.maximize(x @ [2, -1])
+    r = m.solve("highs")
+    assert (r.status, r.bound) == ("feasible", None)
+
+
 def test_huge_costs_leave_a_bound_just_short_of_the_optimum():
     m = cp.Model()
     x = m.bool_vars(3)
