@@ -27,7 +27,10 @@ class Source(Protocol):
     """The model behind the flat tables, for a back end that runs others."""
 
     def lowered_for(self, backend: "Backend") -> tuple[FlatModel, int]:
-        """Its tables for another back end, and what their objective lacks of the first one's."""
+        """Its tables for another back end, and what their objective lacks of the first one's.
+
+        Raises `UnsupportedError` if they take far longer to make than the first ones did.
+        """
 
     def cost_of(self, solution: list[int]) -> int:
         """A solution's flat objective, by the evaluator. Raises `BackendError` for a wrong one."""

@@ -7,7 +7,7 @@ from collections.abc import Callable, Generator, Mapping
 from contextlib import closing, nullcontext
 from copy import copy
 from dataclasses import replace
-from time import monotonic
+from time import monotonic, thread_time
 from typing import Any
 
 from unanim.backend import Backend, Finished, Found, Goal, Progress, Request
@@ -36,6 +36,9 @@ from unanim.solving.real_goal import set_goal
 from unanim.solving.settings import Settings, count_limit, deadline_after, whole_number
 from unanim.solving.stopping import StopRules
 from unanim.support.clock import Clock
+
+# Lowering for a second solver holds up the first, and a model that grows far more is beyond it.
+_SECOND_LOWERING_SECONDS, _SECOND_LOWERING_FACTOR = 0.5, 4
 
 
 class Run:
@@ -93,6 +96,7 @@ class Run:
         self._checker = Checker(problem)
         self._started = monotonic()
         self._lowered_at: float | None = None
+        self._lowering_seconds = 0.0
         self._finished: Finished | None = None
         self._flat_bound: float | None = None
         self._objective_constant, self._scale = 0, 1
@@ -103,9 +107,15 @@ class Run:
         self._checked: list[int] | None = None
         """The latest solution that passed, so that its result need not check it again."""
 
-    def _lower(self, goal: Goal) -> Lowering:
-        problem = self._problem
-        pause = Clock(self._deadline).check
+    def _lower(self, goal: Goal, allowed_seconds: float = math.inf) -> Lowering:
+        """The seconds are those of the processor, so that a busy machine changes nothing."""
+        problem, clock, started = self._problem, Clock(self._deadline), thread_time()
+
+        def pause() -> None:
+            clock.check()
+            if thread_time() - started > allowed_seconds:
+                raise UnsupportedError("the model's decomposition is too large")
+
         lowering = Lowering(problem.table, self._backend, goal != Goal.SOLVE, pause)
         try:
             lowering.post(problem.constraints)
@@ -123,6 +133,7 @@ class Run:
             lowering.flat.guides = list(problem.guides.values())
             lowering.flat.source_count = len(problem.constraints)
         lowering.close()
+        self._lowering_seconds = thread_time() - started
         return lowering
 
     def _lower_objective(self, lowering: Lowering, objective: Expr, goal: Goal) -> None:
@@ -143,7 +154,8 @@ class Run:
     def lowered_for(self, backend: Backend) -> tuple[FlatModel, int]:
         other = copy(self)
         other._backend = backend
-        flat = other._lower(Goal.SOLVE).flat
+        allowed = _SECOND_LOWERING_SECONDS + _SECOND_LOWERING_FACTOR * self._lowering_seconds
+        flat = other._lower(Goal.SOLVE, allowed).flat
         return flat, other._objective_constant - self._objective_constant
 
     def cost_of(self, solution: list[int]) -> int:

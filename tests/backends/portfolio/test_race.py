@@ -7,7 +7,12 @@ import threading
 import pytest
 
 import unanim as cp
-from tests.backends.portfolio.cases import idle_the_callers_search, packing, ready_made
+from tests.backends.portfolio.cases import (
+    idle_the_callers_search,
+    packing,
+    ready_made,
+    skip_openings,
+)
 from tests.processes import descendants, is_alive, wait_until, workers
 from unanim.backends.portfolio.racing import coordinator, cpsat_member, gains
 from unanim.backends.portfolio.racing.standing import Solution, Standing, Update
@@ -200,3 +205,17 @@ def test_highs_is_given_the_time_while_it_closes_the_gap(monkeypatch):
     assert latest == pytest.approx(1 / 3, abs=0.02)
     shares.note(Update("native", Solution([], 500)), standing, False)
     assert shares.share(1, False) < 0.05
+
+
+def test_a_huge_decomposition_does_not_hold_up_the_search(monkeypatch):
+    skip_openings(monkeypatch)
+    model = cp.Model()
+    plan = cp.Schedule(model, 100_000)
+    times = {(a, b): 1 + (7 * a + b) % 29 for a in range(10) for b in range(10) if a != b}
+    oven = plan.resource("oven", setup=times)
+    for number in range(300):
+        plan.task(number, 1 + number % 19, on=oven, kind=number % 10)
+    model.minimize(plan.makespan)
+    result = model.solve(workers=2, patience=0.01)
+    assert result and "cpsat_s" not in result.stats
+    assert "cpsat declined: the model's decomposition is too large" in result.stats["lost"]
