@@ -145,9 +145,18 @@ class CostedCircuit:
         literals = self.problem.index.value_literals()
         for successor, city in cities.items():
             for head, test in literals.get(successor, {}).items():
-                if test.literal >= 0 and 0 <= head < size:
+                if not 0 <= head < size:
+                    continue
+                if test.literal >= 0:
                     self.legs[test.literal] = Leg(city, head, vec[i64]([1]))
-                    self.covered += [test.row, test.opposite]
+                elif head == city:
+                    # This Boolean says that the city is visited.
+                    visited = filled(size, 1)
+                    visited[city] = 0
+                    self.legs[~test.literal] = Leg(city, 0, visited)
+                else:
+                    continue
+                self.covered += [test.row, test.opposite]
         for copy in self.problem.index.differences(EQUAL):
             first, second = copy.variables
             if copy.bound == 0 and (first in self.legs) != (second in self.legs):

@@ -33,6 +33,8 @@ class Dimension:
         self.weights = filled(size * size, UNBOUND)
         self.is_exact = True
         """Whether all of those are equations, wherever a node is its own source."""
+        self.has_bare_nodes = False
+        """Whether some nodes have no variable at all. Then those are the depots."""
         self.rows: set[Linear] = set()
         self.elements: list[Element] = []
         self.clauses: set[int] = set()
@@ -42,6 +44,8 @@ class Dimension:
         """Whether what arrives at the node goes on from it."""
         if self.sources[node] == NOTHING or self.sources[node] != self.variables[node]:
             return False
+        if self.has_bare_nodes:
+            return True
         size = self.size
         head: i64 = node
         for tail in range(size):
@@ -244,8 +248,13 @@ def _fill_in_own_variables(dimension: Dimension, arcs: list[ArcRow]) -> None:
     """A node has no row on one side if bounds decide them all, as with the first or last window."""
     variables = dimension.variables
     sources = dimension.sources
-    for node in range(len(variables)):
-        if variables[node] == NOTHING and sources[node] != NOTHING:
+    nodes = range(len(variables))
+    has_bare_nodes = any(variables[node] == sources[node] == NOTHING for node in nodes)
+    dimension.has_bare_nodes = has_bare_nodes
+    for node in nodes:
+        if has_bare_nodes and NOTHING in (variables[node], sources[node]):
+            variables[node] = sources[node] = max(variables[node], sources[node])
+        elif variables[node] == NOTHING and sources[node] != NOTHING:
             own = sources[node]
             if any(arc.head == node and arc.row.variables == [own] for arc in arcs):
                 variables[node] = own
