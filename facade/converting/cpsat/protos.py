@@ -6,7 +6,6 @@ times as quick to read from Python.
 
 from __future__ import annotations
 
-import os
 import tempfile
 from pathlib import Path
 from typing import Any
@@ -81,12 +80,9 @@ def _parsed(data: bytes) -> Any:
 
 
 def _message(proto: Any) -> Any:
-    """The wrapper gives its bytes only to a file."""
-    descriptor, name = tempfile.mkstemp(".pb")
-    os.close(descriptor)
-    try:
-        if not cp_model_helper.CpSatHelper.write_model_to_file(proto, name):
-            raise ModelError(f"OR-Tools could not write the model to the temporary file {name}")
-        return cp_model_pb2.CpModelProto.FromString(Path(name).read_bytes())
-    finally:
-        Path(name).unlink()
+    """The wrapper gives its bytes only to a file. Overwriting one makes ext4 wait for the disk."""
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "model.pb")
+        if not cp_model_helper.CpSatHelper.write_model_to_file(proto, str(path)):
+            raise ModelError(f"OR-Tools could not write the model to the temporary file {path}")
+        return cp_model_pb2.CpModelProto.FromString(path.read_bytes())

@@ -15,6 +15,8 @@ from unanim.catalogue.resources.scheduling import cumulative, no_overlap
 from unanim.catalogue.values.extrema import maximum
 from unanim.converting.cpsat.reading import FALSE, TRUE, Reader, Task
 from unanim.expressions.base import BoolExpr, Expr
+from unanim.expressions.nodes import Comparison, Constant, Scaled, Sum
+from unanim.expressions.relations import EQ
 
 
 def _not_negative(size: Expr) -> Expr:
@@ -78,11 +80,15 @@ def _thickened(starts: list[Expr], sizes: list[Expr]) -> tuple[list[Expr], list[
     its own cell, and any other begins just after them.
     """
     cells = sum(size.lower == 0 for size in sizes)
-    fine_starts, fine_sizes, cell = [], [], 0
+    fine_starts: list[Expr] = []
+    fine_sizes: list[Expr] = []
+    cell = 0
     for start, size in zip(starts, sizes, strict=True):
-        begin, length = (cells + 1) * start + cells, (cells + 1) * size - cells
+        begin: Expr = Scaled(start, cells + 1, cells)
+        length: Expr = Scaled(size, cells + 1, -cells)
         if size.lower == 0:
-            begin, length = begin - (cells - cell) * (size == 0), maximum(length, 1)
+            begin = Sum([begin, Scaled(Comparison(size, EQ, Constant(0)), cell - cells, 0)])
+            length = maximum.node([length, Constant(1)])
             cell += 1
         fine_starts.append(begin)
         fine_sizes.append(length)
