@@ -42,12 +42,24 @@ def _signed(like: Expr, value: Expr) -> Expr:
 
 def float_sum(terms: Sequence[Expr], weights: Sequence[float], offset: float) -> Expr:
     """A weighted sum: exact if the floats stand for simple fractions, and otherwise rounded."""
+    factors, constant, scale = whole_weights(terms, weights, offset)
+    total = Sum([Scaled(term, factor, 0) for term, factor in zip(terms, factors, strict=True)])
+    return divided(total + constant, scale)
+
+
+def divided(total: Expr, scale: int) -> Expr:
+    return total if scale == 1 else total / scale
+
+
+def whole_weights(
+    terms: Sequence[Expr], weights: Sequence[float], offset: float
+) -> tuple[list[int], int, int]:
+    """The weights and the offset as integers, and the number by which they were multiplied."""
     numbers = np.array([*weights, offset], float)
     extents = np.array([*(max(-term.lower, term.upper) for term in terms), 1], float)
     scale = _scale(numbers, extents)
     *factors, constant = map(int, np.rint(numbers * scale).tolist())
-    total = Sum([Scaled(term, factor, 0) for term, factor in zip(terms, factors, strict=True)])
-    return total + constant if scale == 1 else (total + constant) / scale
+    return factors, constant, scale
 
 
 def _scale(numbers: np.ndarray, extents: np.ndarray) -> int:

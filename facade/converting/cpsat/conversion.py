@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import math
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from unanim.converting.arithmetic import float_sum
+from unanim.converting.arithmetic import divided, float_sum, whole_weights
 from unanim.converting.cpsat.globals import read_global
+from unanim.converting.cpsat.graphs import Tours
 from unanim.converting.cpsat.protos import read_proto, valid_message
 from unanim.converting.cpsat.reading import Reader, within
 from unanim.converting.cpsat.translator import CpSatTranslator
@@ -44,10 +46,15 @@ def from_ortools(model: object) -> Model:
     problem = ours._draft
     reader = Reader(proto, problem.table)
     problem.table.translator = CpSatTranslator(len(reader.variables))
-    reader.read_constraints(read_global)
+    is_optimised = proto.HasField("objective") or proto.HasField("floating_point_objective")
+    tours = Tours(reader, is_optimised)
+    reader.read_constraints(partial(read_global, tours))
+    if tours.has_symmetry:
+        problem.distinct_on = list(range(len(reader.variables)))
     for index, literal in enumerate(reader.literals(proto.assumptions[:])):
         reader.post(literal, "", f"assumptions[{index}]")
-    _read_objective(proto, reader, ours)
+    if is_optimised:
+        _read_objective(proto, reader, tours, ours)
     problem.constraints, problem.origins = reader.constraints, reader.origins
     problem.hint = dict(zip(proto.solution_hint.vars, proto.solution_hint.values, strict=True))
     for strategy in proto.search_strategy:
@@ -55,12 +62,14 @@ def from_ortools(model: object) -> Model:
     return ours
 
 
-def _read_objective(proto: Any, reader: Reader, ours: Model) -> None:
+def _read_objective(proto: Any, reader: Reader, tours: Tours, ours: Model) -> None:
     if proto.HasField("floating_point_objective"):
         goal = proto.floating_point_objective
-        terms = [reader.variables[id] for id in goal.vars]
-        value, maximising = float_sum(terms, goal.coeffs[:], goal.offset), goal.maximize
-    elif proto.HasField("objective"):
+        ids, maximising = goal.vars[:], goal.maximize
+        terms = [reader.variables[id] for id in ids]
+        weights, offset, scale = whole_weights(terms, goal.coeffs[:], goal.offset)
+        value = divided(tours.total(ids, weights, offset), scale)
+    else:
         # CP-SAT minimises the sum, and reports it shifted and then scaled.
         goal = proto.objective
         ids, weights, factor = goal.vars[:], goal.coeffs[:], goal.scaling_factor or 1.0
@@ -71,11 +80,9 @@ def _read_objective(proto: Any, reader: Reader, ours: Model) -> None:
         maximising = factor < 0
         if factor.is_integer() and goal.offset.is_integer():
             whole = int(factor)
-            value = reader.total(ids, [whole * w for w in weights], whole * int(goal.offset))
+            value = tours.total(ids, [whole * w for w in weights], whole * int(goal.offset))
         else:
-            value = float_sum([reader.total(ids, weights, 0)], [factor], factor * goal.offset)
-    else:
-        return
+            value = float_sum([tours.total(ids, weights, 0)], [factor], factor * goal.offset)
     (ours.maximize if maximising else ours.minimize)(value)
 
 

@@ -15,7 +15,8 @@ from unanim.catalogue.values.booleans import xor
 from unanim.catalogue.values.distinct import all_different
 from unanim.catalogue.values.extrema import maximum, minimum
 from unanim.converting.arithmetic import truncated_quotient, truncated_remainder
-from unanim.converting.cpsat import graphs, resources
+from unanim.converting.cpsat import resources
+from unanim.converting.cpsat.graphs import Tours
 from unanim.converting.cpsat.reading import FALSE, TRUE, Reader
 from unanim.errors import ModelError
 from unanim.expressions.base import BoolExpr, Expr
@@ -24,9 +25,9 @@ from unanim.expressions.nodes import Constant, is_constant
 Rule = Callable[[Reader, Any], BoolExpr]
 
 
-def read_global(reader: Reader, kind: str, proto: Any, posted: bool) -> BoolExpr:
-    if kind in _GRAPHS:
-        return _GRAPHS[kind](graphs.Graph(reader, proto, posted))
+def read_global(tours: Tours, reader: Reader, kind: str, proto: Any, posted: bool) -> BoolExpr:
+    if kind in ("circuit", "routes"):
+        return tours.read(kind, proto, posted)
     if kind not in _RULES:
         raise ModelError("this kind of constraint has no counterpart here")
     return _RULES[kind](reader, proto)
@@ -104,7 +105,6 @@ def _inverse(reader: Reader, proto: Any) -> BoolExpr:
     return inverse(forward, backward)
 
 
-_GRAPHS = {"circuit": graphs.circuit_of, "routes": graphs.routes_of}
 _RULES: dict[str, Rule] = {
     "all_diff": lambda reader, proto: all_different.node(reader.affines(proto.exprs)),
     "automaton": _automaton,

@@ -1,4 +1,5 @@
 import pickle
+from itertools import permutations
 from random import Random
 
 import numpy as np
@@ -8,7 +9,13 @@ from ortools.sat import cp_model_pb2
 from ortools.sat.python import cp_model
 
 import unanim as cp
-from tests.facade.converting.random_cpsat import KINDS, accepts, enumerated, random_model
+from tests.facade.converting.random_cpsat import (
+    KINDS,
+    accepts,
+    enumerated,
+    random_model,
+    variables_of,
+)
 
 
 def from_text(text):
@@ -36,6 +43,81 @@ def test_the_random_models_have_every_kind_of_constraint():
 def test_random_models_have_the_same_solutions(kind):
     counts = [assert_same_solutions(random_model(Random(seed), kind)) for seed in range(15)]
     assert any(counts)
+
+
+def assert_same_costs(model, random):
+    """Under a random objective, every solution is kept and has its cost."""
+    variables = variables_of(model)
+    theirs = enumerated(model)
+    objective = sum(random.randint(-9, 9) * random.choice([1, 1, 1, 0.5]) * v for v in variables)
+    model.minimize(objective + 0 * variables[0])
+    ours = cp.from_ortools(model)
+    results = list(ours.solutions(backend="native"))
+    found = {r.values[: len(variables)] for r in results}
+    model.clear_objective()
+    assert len(found) == len(results) and theirs <= found, model.proto
+    assert all(accepts(model, values) for values in found - theirs), model.proto
+    assert all(r[ours.objective] == r[objective] for r in results), model.proto
+    best = min((r[objective] for r in results), default=None)
+    assert ours.solve(backend="native").objective == best, model.proto
+    return len(results)
+
+
+def random_routes(random):
+    model, nodes = cp_model.CpModel(), range(random.randint(3, 5))
+    pairs = [pair for pair in permutations(nodes, 2) if random.random() < 0.8]
+    pairs += [(node, node) for node in nodes[1:] if random.random() < 0.2]
+    flags = [model.new_bool_var("") for _ in pairs]
+    model.add_multiple_circuit(
+        [(*pair, random.choice([b, b, b, ~b])) for pair, b in zip(pairs, flags, strict=True)]
+    )
+    return random_routes(random) if model.validate() else model
+
+
+def test_routes_under_an_objective_keep_their_solutions_and_costs():
+    models = [random_model(Random(seed), "routes") for seed in range(15)]
+    models += [random_routes(Random(seed)) for seed in range(10)]
+    assert sum(assert_same_costs(model, Random(1)) > 0 for model in models) > 15
+
+
+def arcs_and_lengths(model, count):
+    random = Random(count)
+    places = [random.randint(0, 99) + 1j * random.randint(0, 99) for _ in range(count)]
+    arcs = [(a, b, model.new_bool_var("")) for a, b in permutations(range(count), 2)]
+    return arcs, [round(abs(places[a] - places[b])) for a, b, _ in arcs]
+
+
+def assert_solved_as_a_fleet(model):
+    solver = cp_model.CpSolver()
+    solver.parameters.num_workers = 1
+    assert solver.solve(model) == cp_model.OPTIMAL
+    result = cp.from_ortools(model).solve(backend="native", workers=1)
+    assert (result.status, result.objective) == ("optimal", solver.objective_value)
+    assert result.stats["workers"]["routes"]["solutions"] > 0
+
+
+def test_routes_with_windows_are_recognised_as_a_fleet():
+    model = cp_model.CpModel()
+    arcs, lengths = arcs_and_lengths(model, 8)
+    times = [model.new_int_var(40 * node, 40 * node + 30, "") for node in range(8)]
+    for (tail, head, arc), length in zip(arcs, lengths, strict=True):
+        if tail and head:
+            model.add(times[head] >= times[tail] + length).only_enforce_if(arc)
+    model.add_multiple_circuit(arcs)
+    model.minimize(cp_model.LinearExpr.weighted_sum([arc for *_, arc in arcs], lengths))
+    assert_solved_as_a_fleet(model)
+
+
+def test_a_circuit_with_prizes_is_recognised_as_a_fleet():
+    model = cp_model.CpModel()
+    arcs, lengths = arcs_and_lengths(model, 8)
+    visits = [model.new_bool_var("") for _ in range(8)]
+    model.add_circuit(arcs + [(node, node, ~visit) for node, visit in enumerate(visits)])
+    length = cp_model.LinearExpr.weighted_sum([arc for *_, arc in arcs], lengths)
+    model.add(visits[0] == 1)
+    model.add(length <= 180)
+    model.maximize(60 * sum(visits) - length)
+    assert_solved_as_a_fleet(model)
 
 
 @pytest.mark.parametrize(
