@@ -26,9 +26,10 @@ MAX_RETRIED: Final = 16
 # One move in so many does this.
 SWAPS_TAILS: Final = 10
 CHANGES_VEHICLE: Final = 10
-OPENS_ROUTE: Final = 32
 EMPTIES_ROUTE: Final = 64
 UPGRADES: Final = 2
+OPENS_ROUTE: Final = 8
+"""Or one in half the number of routes. Insertion by itself starts only short routes."""
 
 
 @final
@@ -231,7 +232,7 @@ class Moves:
         # Optional customers may pay only together, so sometimes all go in, and the worst out again.
         is_hopeful = may_gamble and fleet.has_options and random.below(4) == 0
         is_whole = True
-        opens_route = may_gamble and random.below(OPENS_ROUTE) == 0
+        opens_route = may_gamble and random.below(max(OPENS_ROUTE, plan.used.size // 2)) == 0
         for number in range(pool.size):
             place = pool.items[number]
             mate = fleet.mates[place]

@@ -1,53 +1,16 @@
 """All routes, which a move changes and can change back, and the penalties that price them."""
 
-from typing import Final, final
+from typing import final
 
 from librt.vecs import append, vec
 from mypy_extensions import i64
 
 from unanim.native.kernel.literals import NONE
+from unanim.native.specialists.fleets.search.penalty import Penalty
 from unanim.native.specialists.fleets.search.route import Route
 from unanim.native.specialists.fleets.view import FleetView, VehicleType
 from unanim.native.support.buffers import Members, Stack, filled
 from unanim.native.support.randomness import Random
-
-RANGE: Final = 1e7
-MAX_STEP: Final = 0.01
-STREAK: Final = 500.0
-"""After so many moves on one side of a rule, the step has doubled."""
-RISE: Final = 0.003
-FALL: Final = 0.001
-"""With these steps, a rule is broken a quarter of the time."""
-LOAD_RISE: Final = 0.0005
-LOAD_FALL: Final = 0.002
-"""Full routes can trade customers only by way of overloads, so those are the usual state."""
-
-
-@final
-class Penalty:
-    """The price of breaking one kind of rule by one unit. With each move it rises by a part if the
-    plan breaks the rule, and otherwise falls; the longer that goes on, the faster.
-    """
-
-    def __init__(self, dear: float, rise: float, fall: float) -> None:
-        self.weight = dear
-        self.last_kept = dear
-        self.dear = dear
-        self.rise = rise
-        self.fall = fall
-        self.streak: i64 = 0
-        self.is_broken = False
-
-    def adapt(self, is_broken: bool, is_urgent: bool) -> None:
-        self.streak = self.streak + 1 if is_broken == self.is_broken else i64(0)
-        self.is_broken = is_broken
-        step = max(self.rise, RISE * float(is_urgent)) if is_broken else self.fall
-        step = min(step * (1.0 + float(self.streak) / STREAK), MAX_STEP)
-        weight = self.weight * (1.0 + step if is_broken else 1.0 - step)
-        if self.dear / RANGE < weight < self.dear * RANGE:
-            self.weight = weight
-        if not is_broken:
-            self.last_kept = self.weight
 
 
 @final
@@ -81,10 +44,10 @@ class Plan:
         self.faults: i64 = 0
         self.missing: i64 = len([place for place in fleet.customers if fleet.is_required[place]])
         dear = _dear(fleet)
-        self.load_penalty = Penalty(dear, LOAD_RISE, LOAD_FALL)
-        self.time_penalty = Penalty(dear, RISE, FALL)
-        self.reach_penalty = Penalty(dear, RISE, FALL)
-        self.rule_penalty = Penalty(dear, RISE, FALL)
+        self.load_penalty = Penalty(dear, len(fleet.customers))
+        self.time_penalty = Penalty(dear, len(fleet.customers))
+        self.reach_penalty = Penalty(dear, len(fleet.customers))
+        self.rule_penalty = Penalty(dear, len(fleet.customers))
         self.work: i64 = 0
         for kind in fleet.types:
             for rank in range(len(kind.vehicles)):
