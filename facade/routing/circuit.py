@@ -187,10 +187,10 @@ class Circuit:
         """The value of a customer's vehicle; for a skipped one, that of the first."""
         if min(values) == max(values):
             return values[0]
-        vehicle = self.vehicle[node]
+        # Checking and copying the list for each customer would take seconds in a large fleet.
         if any(self.nodes.is_optional):
-            return element([values[0], *values], vehicle + 1)
-        return element(values, vehicle)
+            return element.node((values[0], *values), self.vehicle[node] + 1)
+        return element.node(tuple(values), self.vehicle[node])
 
     def add_up(
         self, name: str, gains: Sequence[Any], upper: int, lower: int = 0
