@@ -27,6 +27,8 @@ MAX_RELAXED_CUSTOMERS: Final = 400
 MAX_ENGINE_EDGES: Final = 50_000
 MAX_RELAXING_WORK: Final = 1 << 28
 NODE_PATIENCE: Final = 3
+CENTRAL_PART: Final = 0.3
+"""Below a half, as many models repeat their rules for the predecessors."""
 
 
 @final
@@ -35,12 +37,12 @@ class FleetSpecialist(Specialist):
 
     def __init__(self, fleet: Fleet, search: RouteSearch, settings: Settings) -> None:
         super().__init__("fleet", EXPERT, search.patience)
-        self.is_opening = True
+        self.is_opening = search.is_central
         self.fleet = fleet
         self.settings = settings
         self.search = search
         self.graph: RouteGraph | None = None
-        if len(fleet.vehicles.customers) <= MAX_RELAXED_CUSTOMERS:
+        if search.is_central and len(fleet.vehicles.customers) <= MAX_RELAXED_CUSTOMERS:
             self.graph = RouteGraph(fleet, settings)
         has_windows = self.graph is not None and self.graph.has_binding_windows
         self.leaves_bounds_to_tour = fleet.is_tour and not has_windows
@@ -127,10 +129,17 @@ def find_routes(problem: Problem, settings: Settings) -> list[Specialist]:
     for fleet in find_fleets(problem, settings, taken):
         declared = [s for s in searches if list(s.fleet.successors) == fleet.circuit.successors]
         if not declared:
-            searches.append(RouteSearch(view_of(fleet), side_problem(fleet), [], settings))
+            side = side_problem(fleet)
+            searches.append(RouteSearch(view_of(fleet), side, [], settings, _is_central(fleet)))
         fleets.append(FleetSpecialist(fleet, (declared or searches)[-1], settings))
     taken += [each.fleet.circuit.successors for each in fleets if not each.leaves_bounds_to_tour]
     return [*searches, *fleets, *find_tours(problem, settings, taken)]
+
+
+def _is_central(fleet: Fleet) -> bool:
+    """Not so a circuit without costs among many other rows, such as one machine of a shop."""
+    rows = fleet.circuit.problem.index.constraint_count
+    return fleet.is_costed or len(fleet.covered_rows()) >= CENTRAL_PART * rows
 
 
 def _declared_searches(problem: Problem, settings: Settings) -> list[RouteSearch]:

@@ -12,7 +12,7 @@ from unanim.native.solving.tree_workers import TreeWorker
 from unanim.native.specialists.fleets.reading.fleet import find_fleets
 from unanim.native.specialists.fleets.reading.recognised import side_problem, view_of
 from unanim.native.specialists.fleets.search.annealing import RouteSearch
-from unanim.native.specialists.fleets.specialist import FleetSpecialist
+from unanim.native.specialists.fleets.specialist import FleetSpecialist, find_routes
 from unanim.native.workers.incumbent import Incumbent
 
 PLAIN = {"goal": "distance", "rules": 0}
@@ -281,3 +281,39 @@ def test_a_variable_may_stand_for_the_sum_of_durations(relation):
     by_times = model.solve("native").objective
     model.minimize(fleet.distance)
     assert by_times == model.solve("cpsat").objective + 4
+
+
+def timed_circuit(model):
+    successors, times = model.int_vars(0, 5, 6), model.int_vars(0, 99, 6)
+    model.add(
+        cp.circuit(successors), [times[successors[at]] >= times[at] + at for at in range(1, 6)]
+    )
+    return successors, times
+
+
+@pytest.mark.parametrize("circuits", [1, 4])
+def test_only_routes_that_are_much_of_the_model_go_first(circuits):
+    model = cp.Model()
+    model.minimize(cp.max([timed_circuit(model)[1].max() for _ in range(circuits)]))
+    specialists = find_routes(problem_of(model), Settings())
+    assert [each.is_opening for each in specialists] == [circuits == 1] * 2 * circuits
+
+
+def test_a_fixed_successor_makes_no_depot():
+    model = cp.Model()
+    successors, _ = timed_circuit(model)
+    model.add(successors[2] == 4)
+    assert list(fleet_of(model).vehicles.customers) == [1, 2, 3, 4, 5]
+
+
+def test_a_required_arc_is_kept_by_insertion():
+    model = cp.Model()
+    fleet = cp.Fleet(model, np.random.RandomState(0).randint(1, 99, (21, 21)), 3)
+    fleet.carry(1, 8)
+    model.add(fleet.goes(at, at + 1) for at in range(1, 20, 4))
+    model.minimize(fleet.distance)
+    problem = problem_of(model)
+    incumbent, search = Incumbent(problem, Settings()), find_routes(problem, Settings())[0]
+    while search.runs < 1:
+        search.step(incumbent, SLICE)
+    assert value_of(model, incumbent) is not None

@@ -87,6 +87,7 @@ class DimensionReader:
     def __init__(self, circuit: CostedCircuit) -> None:
         self.problem = circuit.problem
         self.shifted = circuit.shifted
+        self.successors = circuit.successors
         self.size = len(circuit.successors)
         self.legs = circuit.legs
         self.conditions = find_conditions(circuit.problem, circuit.legs)
@@ -110,8 +111,21 @@ class DimensionReader:
                     dimension.elements.append(element)
                     transit = self._best_transit(tail, variables[tail], element.result)
                     self._attach(dimension, tail, transit)
+                for tail in range(self.size):
+                    if tail not in by_tail:
+                        self._attach_fixed(dimension, tail)
                 dimensions.append(dimension)
         return dimensions
+
+    def _attach_fixed(self, dimension: Dimension, tail: int) -> None:
+        """A fixed successor leaves no element, but a row on the two nodes' own variables."""
+        problem = self.problem
+        successor, own = self.successors[tail], dimension.variables[tail]
+        head = problem.lower[successor]
+        if problem.is_fixed(successor) and 0 <= head < self.size and not problem.is_fixed(own):
+            transit = self._best_transit(tail, own, dimension.variables[head])
+            if transit.source == own:
+                self._attach(dimension, tail, transit)
 
     def _best_transit(self, tail: int, own: int, result: int) -> Transit:
         best = Transit(result, filled(self.size, 0), True)

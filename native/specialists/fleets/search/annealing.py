@@ -19,7 +19,7 @@ from unanim.native.specialists.fleets.view import FleetView
 from unanim.native.support.buffers import Stack
 from unanim.native.support.randomness import Random
 from unanim.native.workers.incumbent import Incumbent
-from unanim.native.workers.roles import EXPERT
+from unanim.native.workers.roles import EXPERT, LOCAL
 from unanim.native.workers.worker import Specialist
 
 NO_SCORE: Final = 1e300
@@ -55,13 +55,21 @@ class RouteSearch(Specialist):
     """
 
     def __init__(
-        self, fleet: FleetView, side: Problem, covered: list[object], settings: Settings
+        self,
+        fleet: FleetView,
+        side: Problem,
+        covered: list[object],
+        settings: Settings,
+        is_central: bool = True,
     ) -> None:
         provable = PROVABLE_CUSTOMERS if fleet.is_plain else PROVABLE_CUSTOMERS / 3.0
         provable *= 2.5 if len(fleet.type_of) == 1 else 1.0
         scale = min(float(len(fleet.customers)) / provable, 20.0)
-        super().__init__("routes", EXPERT, int(PROVABLE_PATIENCE * scale**5))
-        self.is_opening = True
+        super().__init__(
+            "routes", EXPERT if is_central else LOCAL, int(PROVABLE_PATIENCE * scale**5)
+        )
+        self.is_opening = self.is_central = is_central
+        """Whether the routes are so much of the model that other workers should wait for them."""
         self.is_accompanied = False
         """Whether a relaxation is making its opening, which leaves it half of the time."""
         self.covered = covered
@@ -129,7 +137,7 @@ class RouteSearch(Specialist):
             self._offer_best(incumbent)
         if self.violation > 0.0 and self.spent >= self.doubt_due:
             self._offer_without_times(incumbent)
-        self.is_opening = self.runs < OPENING_RUNS or self.is_accompanied
+        self.is_opening = self.is_central and (self.runs < OPENING_RUNS or self.is_accompanied)
 
     def _fill(self, incumbent: Incumbent) -> None:
         plan = self.plan
@@ -180,8 +188,9 @@ class RouteSearch(Specialist):
             self._judge(limit, is_sampling)
         else:
             plan.undo()
-        plan.adapt(self.moves_left < self.quench_at or self.best_score == NO_SCORE)
-        plan.rule_penalty.adapt(self.violation > 0.0, False)
+        is_urgent = self.moves_left < self.quench_at or self.best_score == NO_SCORE
+        plan.adapt(is_urgent)
+        plan.rule_penalty.adapt(self.violation > 0.0, is_urgent)
         self.temperature *= self.cooling
         self.moves_left -= 1
         if self.moves_left == self.quench_at:
