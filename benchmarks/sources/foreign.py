@@ -116,14 +116,26 @@ def library_of(path: Path) -> str | None:
 def stopping_at_solve(library: str | None) -> Iterator[None]:
     """Meanwhile, the library's solver raises `Solving`."""
 
-    def stop_cpmpy(model: object, *_: object, **__: object) -> NoReturn:
+    def stop_cpmpy(model: Any, *_: object, assumptions: Any = None, **__: object) -> NoReturn:
+        if assumptions is not None:
+            model.add(list(assumptions))
         raise Solving(model)
+
+    def cpmpy_solver(name: object = None, model: Any = None, **_: object) -> object:
+        """A model takes further constraints and an objective just as a solver does."""
+        solver = sys.modules["cpmpy"].Model() if model is None else model.copy()
+        solver.solution_hint = lambda *_: None
+        return solver
 
     def stop_cpsat(solver: object, model: object, *_: object, **__: object) -> NoReturn:
         raise Solving(model)
 
     targets: dict[str, dict[str, Any]] = {
-        "cpmpy": dict.fromkeys(("cpmpy.Model.solve", "cpmpy.Model.solveAll"), stop_cpmpy),
+        "cpmpy": {
+            "cpmpy.Model.solve": stop_cpmpy,
+            "cpmpy.Model.solveAll": stop_cpmpy,
+            "cpmpy.SolverLookup.get": cpmpy_solver,
+        },
         "ortools": {"ortools.sat.python.cp_model.CpSolver.solve": stop_cpsat},
     }
     with ExitStack() as patches:

@@ -78,6 +78,20 @@ def test_a_script_gives_a_function_a_model_or_what_it_solves(unanim, library):
     assert pickle.loads(pickle.dumps(instance)).build().model.count() == 2
 
 
+def test_a_script_may_add_to_a_solver_of_cpmpy_and_assume(unanim):
+    pytest.importorskip("cpmpy")
+    steps = [
+        "x, low = cpmpy.intvar(0, 9), cpmpy.boolvar()",
+        "solver = cpmpy.SolverLookup.get('ortools', cpmpy.Model(low.implies(x <= 6)))",
+        "solver += x != 6",
+        "solver.maximize(x)",
+        "solver.solution_hint([x], [1])",
+        "solver.solve(assumptions=[low])",
+    ]
+    Path("program.py").write_text("import cpmpy" + PROGRAM.format("\n    ".join(steps)))
+    assert answer(unanim("solve program.py --json"), "objective") == [5]
+
+
 def test_a_script_of_ours_may_use_cpsat_for_its_data(unanim):
     ours = "solver = cp_model.CpSolver()\nsolver.solve(helper := build(3))\nimport unanim\n"
     ours += "m = unanim.Model()\nm.maximize(m.int_var(0, 1 + int(solver.objective_value)))"
