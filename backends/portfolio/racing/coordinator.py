@@ -58,7 +58,7 @@ class Coordinator:
         is_linear = source is not None and is_mostly_linear(job.flat)
         self._highs = Seat(HighsMember, job, source if is_linear else None, *context)
         self._has_trial = job.flat.objective is not None and not self._has_expert
-        self._highs.credit = 2 * SHIFT_SECONDS * self._has_trial
+        self._highs.credit = SHIFT_SECONDS * self._has_trial
         self._gains = Gains(self._has_trial, job.clock.remaining())
         self._last_progress = standing.last_progress
         """That of the members other than HiGHS."""

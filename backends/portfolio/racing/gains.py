@@ -6,11 +6,15 @@ from time import monotonic
 
 from unanim.backends.portfolio.racing.standing import Standing, Update
 
-MOST_SHARE = 0.93
+MOST_SHARE = 2 / 3
+"""Of a lone core. A member that is just behind shows no gains, and may still finish first."""
 TRIAL_SECONDS = 1.0, 3.0
-"""HiGHS shows nothing before it has solved the relaxation. It gets between these for that."""
-TRIAL_PART = 0.25
+"""HiGHS shows little before its root is done. It runs for between these before it is judged."""
+TRIAL_PART = 0.15
 """Of the time limit."""
+TRIAL_RATE = 1.0
+"""What HiGHS is assumed to gain during its trial. Native gains more when its proof is near."""
+LEAST_TRIAL_SHARE = 1 / 3
 IDLE_RATE = 0.02
 """Is added to each solver's, so that native, CP-SAT and HiGHS share alike when none gains."""
 MOST_GAIN = 1.0
@@ -26,6 +30,7 @@ class Gains:
     def __init__(self, has_trial: bool, time_limit: float) -> None:
         least, most = TRIAL_SECONDS
         self._trial = min(max(TRIAL_PART * time_limit, least), most) if has_trial else 0.0
+        """The seconds that are left of it."""
         self._started = self._last_look = monotonic()
         self._gains: dict[bool, float] = defaultdict(float)
         """Those of HiGHS under True, and of all others under False. So too the seconds."""
@@ -37,8 +42,6 @@ class Gains:
         before, after = standing.cost - standing.bound, cost - max(standing.bound, update.bound)
         if 0 < after < before:
             self._gains[is_highs] += min(math.log(before / after), MOST_GAIN)
-            if is_highs and update.bound > standing.bound:
-                self._trial = 0.0
 
     def share(self, cores: int, is_running: bool) -> float:
         """The part of one core that HiGHS should have from now on."""
@@ -49,11 +52,12 @@ class Gains:
             self._seconds[side] *= kept
         self._seconds[True] += (now - self._last_look) * is_running
         self._seconds[False] += (now - self._last_look) * (cores - is_running)
+        self._trial -= (now - self._last_look) * is_running
         self._last_look = now
-        own = IDLE_RATE + self._rate(True)
+        own = IDLE_RATE + self._rate(True) + TRIAL_RATE * (self._trial > 0)
         share = own / (own + 2 * IDLE_RATE + self._rate(False))
-        if now - self._started < self._trial:
-            share = 1.0
+        if self._trial > 0:
+            share = max(share, LEAST_TRIAL_SHARE)
         return min(cores * share, 1.0 if cores > 1 else MOST_SHARE)
 
     def _rate(self, side: bool) -> float:

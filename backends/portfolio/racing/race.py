@@ -63,7 +63,7 @@ def _opening(
         seconds = SHORTEST_OPENING_SECONDS
     clock = job.clock
     end = 0.0 if job.is_eager else clock.elapsed() + seconds
-    look_at = clock.elapsed() + RACE_OPENING_SECONDS if invites_outsiders else math.inf
+    look_at = clock.elapsed() + OPENING_SECONDS if invites_outsiders else math.inf
     while not standing.is_settled() and (
         clock.elapsed() < end
         or (clock.remaining() < OPENING_SECONDS and not job.is_eager)

@@ -199,7 +199,7 @@ def test_highs_is_given_the_time_while_it_closes_the_gap(monkeypatch):
     standing.enter(Update("native", Solution([], 1000), 0))
     assert shares.share(1, False) == pytest.approx(1 / 3)
     shares.note(Update("highs", None, 900), standing, True)
-    assert shares.share(1, True) > 0.9
+    assert shares.share(1, True) == pytest.approx(2 / 3)
     for now in range(1, 100):
         latest = shares.share(1, now % 3 == 0)
     assert latest == pytest.approx(1 / 3, abs=0.02)
@@ -219,3 +219,17 @@ def test_a_huge_decomposition_does_not_hold_up_the_search(monkeypatch):
     result = model.solve(workers=2, patience=0.01)
     assert result and "cpsat_s" not in result.stats
     assert "cpsat declined: the model's decomposition is too large" in result.stats["lost"]
+
+
+def test_the_trial_of_highs_leaves_time_for_both_sides(monkeypatch):
+    now = 0.0
+    monkeypatch.setattr(gains, "monotonic", lambda: now)
+    shares, standing = gains.Gains(True, math.inf), Standing()
+    standing.enter(Update("native", Solution([], 1000), 0))
+    assert shares.share(1, False) == pytest.approx(2 / 3)
+    for _ in range(20):
+        shares.note(Update("native", None, 900), standing, False)
+    now = 2.9
+    assert shares.share(1, True) == pytest.approx(1 / 3)
+    now = 3.1
+    assert shares.share(1, True) < 0.05
