@@ -81,7 +81,7 @@ class ComponentSolver:
             self._log(specialists, is_advised)
         workers: list[Worker] = [*specialists]
         if problem.objective and settings.learning is not False and allows_learning(problem):
-            workers.append(NeighbourhoodWorker(problem, settings))
+            workers.append(NeighbourhoodWorker(problem, settings, specialists))
             if not is_advised:
                 workers.append(CoreWorker())
         learning = self._chosen_loop(specialists)

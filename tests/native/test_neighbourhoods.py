@@ -25,7 +25,7 @@ def test_neighbourhood_search_alone_sorts_out_an_assignment_with_a_declared_tota
     problem.costs = costs_of(problem, Settings())
     incumbent = Incumbent(problem, Settings())
     assert incumbent.offer({place: place for place in range(size)})
-    worker = NeighbourhoodWorker(problem, Settings())
+    worker = NeighbourhoodWorker(problem, Settings(), [])
     # By the rearrangement inequality, the reversed order is the best.
     best = sum((place + 1) * (size - 1 - place) for place in range(size))
     for _ in range(5000):

@@ -10,15 +10,21 @@ from unanim.native.loading.load import load, loading_work
 from unanim.native.problem import Problem
 from unanim.native.search.base import EXHAUSTED, SOLUTION
 from unanim.native.search.conflict_driven import ConflictDriven
-from unanim.native.settings import Settings, Statistics
+from unanim.native.settings import IMPROVING, Settings, Statistics
 from unanim.native.solving.neighbourhoods.choices import Choice, choices_for, draw_choice
 from unanim.native.solving.neighbourhoods.fixing import Fixing
+from unanim.native.specialists.scheduling.lists.specialist import ListScheduler
+from unanim.native.specialists.scheduling.specialist import Scheduler
 from unanim.native.support.randomness import Random
 from unanim.native.workers.incumbent import Incumbent
-from unanim.native.workers.roles import NEIGHBOURHOODS
-from unanim.native.workers.worker import Worker
+from unanim.native.workers.roles import EXPERT, NEIGHBOURHOODS
+from unanim.native.workers.worker import Specialist, Worker
 
 PATIENCE: Final = 1 << 21
+MAX_EXPERT_PATIENCE: Final = 1 << 27
+"""On larger schedules a neighbourhood costs too much to match the lists' share."""
+RIVAL_START: Final = 1 << 25
+"""Job shops that are proved within this lose a tenth of their time to neighbourhoods."""
 FAILURE_LIMIT: Final = 40
 MAX_FAILURE_LIMIT: Final = 600
 MAX_ENTRIES: Final = 1 << 17
@@ -143,13 +149,30 @@ class Walk:
 
 @final
 class NeighbourhoodWorker(Worker):
-    def __init__(self, problem: Problem, settings: Settings) -> None:
+    """On schedules it gains most where the specialists stall, so it does not compete with them.
+
+    The exception is a plain shop or project, whose proof cannot spare the time.
+    """
+
+    def __init__(self, problem: Problem, settings: Settings, specialists: list[Specialist]) -> None:
         super().__init__("neighbourhoods", NEIGHBOURHOODS, PATIENCE)
+        self.rival: Scheduler | None = None
+        """The search of a plain shop or project, which goes first."""
+        for each in specialists:
+            is_improving = settings.focus == IMPROVING and isinstance(each, Scheduler)
+            if is_improving or isinstance(each, ListScheduler):
+                self.role = EXPERT
+                self.patience = max(self.patience, min(each.patience, MAX_EXPERT_PATIENCE))
+            elif isinstance(each, Scheduler) and each.shop is None:
+                self.rival = each
         self.problem = problem
         self.settings = settings
         self.walk: Walk | None = None
 
     def is_ready(self, incumbent: Incumbent) -> bool:
+        rival = self.rival if self.role is NEIGHBOURHOODS and incumbent.refusals == 0 else None
+        if rival and not rival.is_retired and rival.spent < self.settings.delay(RIVAL_START):
+            return False
         return incumbent.solution is not None
 
     def step(self, incumbent: Incumbent, work: i64) -> None:

@@ -7,6 +7,7 @@ from mypy_extensions import i64
 
 from unanim.native.specialists.scheduling.lists.search import ListSearch, Outcome
 from unanim.native.specialists.scheduling.lists.thermostat import Thermostat
+from unanim.native.specialists.scheduling.orders.rigid import MAX_JOBS, RigidSearch
 from unanim.native.specialists.scheduling.orders.search import OrderSearch
 
 # The sorts of move.
@@ -15,8 +16,16 @@ ACTIVITIES: Final = 1
 LINES: Final = 2
 CHAINS: Final = 3
 SHIFTS: Final = 4
+PIECES: Final = 5
 
-RATES: Final = [(0.08, 0.003), (0.08, 0.003), (0.2, 0.03), (0.2, 0.03), (0.15, 0.005)]
+RATES: Final = [
+    (0.08, 0.003),
+    (0.08, 0.003),
+    (0.2, 0.03),
+    (0.2, 0.03),
+    (0.15, 0.005),
+    (0.012, 0.0012),
+]
 """By sort, the shares of rises that are accepted as a round begins and ends."""
 FIRST_LENGTH: Final = 10_000
 """The work of a first round, for each activity."""
@@ -25,8 +34,10 @@ MAX_SIZE: Final = 1000
 GROWTH: Final = 1.5
 MOST_CREDIT: Final = 4.0
 LEAST_CREDIT: Final = 0.25
-MINOR: Final = 0.05
+SECOND: Final = 0.25
 """The share of a sort that another is likely to outdo."""
+MINOR: Final = 0.05
+"""That of a list's moves, where the graph knows all that matters."""
 BATCH: Final = 1 << 12
 
 
@@ -54,6 +65,7 @@ class Rounds:
     def __init__(self, lists: ListSearch) -> None:
         self.lists = lists
         self.orders: OrderSearch | None = None
+        self.rigid: RigidSearch | None = None
         self.sorts: list[Sort] = []
         self.sort: Sort | None = None
         self.round_end: i64 = 0
@@ -68,7 +80,9 @@ class Rounds:
 
     def work(self) -> i64:
         orders = self.orders
-        return self.lists.work() + (i64(0) if orders is None else orders.work())
+        rigid = self.rigid
+        work = self.lists.work() + (i64(0) if rigid is None else rigid.work)
+        return work + (i64(0) if orders is None else orders.work())
 
     def run(self, work: i64) -> None:
         """It stops early at its first schedule."""
@@ -91,7 +105,7 @@ class Rounds:
         plant = precedence.plant
         size = len(plant.activities)
         has_jobs = float(precedence.job_count > 1)
-        shares = [has_jobs, 1.0, 0.0, 0.0, 0.0]
+        shares = [has_jobs, 1.0, 0.0, 0.0, 0.0, 0.0]
         is_relaxed = any(not use.is_machine for use in plant.uses) or any(
             option.pauses or option.setup_periods is not None
             for activity in plant.activities
@@ -101,20 +115,32 @@ class Rounds:
         has_machines = any(use.is_machine for use in plant.uses)
         if has_machines and not has_clocks and (precedence.has_cycles or not is_relaxed):
             orders = self.orders = OrderSearch(precedence, self.lists.random)
-            shares[LINES] = float(orders.routes.is_line and orders.goal_count == 1)
-            shares[CHAINS] = 1.0
-            shares[SHIFTS] = 0.0 if precedence.has_cycles else 1.0
-            if shares[LINES] > 0.0:
-                shares[CHAINS] = shares[SHIFTS] = 0.25
-                shares[SHIFTS] *= float(not precedence.has_cycles)
+            self._share_among_orders(orders, shares)
             if not is_relaxed and len(self.lists.moves.waiters) == 0:
                 shares[JOBS] *= MINOR
                 shares[ACTIVITIES] = MINOR
-        for kind in [LINES, JOBS, CHAINS, SHIFTS, ACTIVITIES]:
+        for kind in [PIECES, LINES, JOBS, CHAINS, SHIFTS, ACTIVITIES]:
             if shares[kind] > 0.0:
                 thermostat = Thermostat(self.lists.random, RATES[kind][0], RATES[kind][1])
                 length = FIRST_LENGTH * min(size, MAX_SIZE)
                 self.sorts.append(Sort(kind, shares[kind], length, thermostat))
+
+    def _share_among_orders(self, orders: OrderSearch, shares: list[float]) -> None:
+        routes = orders.routes
+        is_line = routes.is_line and orders.goal_count == 1
+        shares[LINES] = float(is_line)
+        shares[CHAINS] = SECOND if is_line else 1.0
+        if not self.lists.precedence.has_cycles:
+            shares[SHIFTS] = shares[CHAINS]
+            if any(each.setups is not None for each in orders.graph.resources):
+                # Insertion looks at one path, and is blind to the set-ups that it adds elsewhere.
+                shares[CHAINS] = SECOND
+        rigid_part = routes.rigid_part()
+        if 1 < len(routes.all) <= MAX_JOBS and rigid_part > 0.5:
+            self.rigid = RigidSearch(orders.graph, routes, orders.goal_count, orders.random)
+            shares[PIECES] = 1.0
+            if rigid_part == 1.0:
+                shares[CHAINS] = SECOND
 
     def _next_round(self) -> None:
         last = self.sort
@@ -146,11 +172,14 @@ class Rounds:
         if is_loaded:
             self._repeat(orders, sort, orders.heads.times, orders.graph.chosen)
             self.offset = float(self.lists.objective) - self.record
+            if sort.kind == PIECES and self.rigid is not None:
+                self.rigid.load()
         return is_loaded
 
     def _move(self, sort: Sort) -> None:
         lists = self.lists
         orders = self.orders
+        rigid = self.rigid
         thermostat = sort.thermostat
         thermostat.cool(1.0 - float(self.round_end - self.work()) / float(sort.length))
         until = self.work() + BATCH
@@ -159,6 +188,9 @@ class Rounds:
             thermostat.count += 1
             if orders is None or sort.kind <= ACTIVITIES:
                 lists.try_move(thermostat)
+            elif rigid is not None and sort.kind == PIECES:
+                if rigid.move(thermostat, orders.least_weight) and rigid.cost < self.record:
+                    self._note_record(rigid.cost, rigid.times(), rigid.chosen)
             elif orders.shift(thermostat) if sort.kind == SHIFTS else orders.rebuild(thermostat):
                 self._keep(orders, sort)
             else:
@@ -174,11 +206,14 @@ class Rounds:
                 orders.undo()
                 return
         elif heads.cost < self.record:
-            self.record = heads.cost
-            self.unjudged = heads.times[:]
-            self.unjudged_options = orders.graph.chosen[:]
+            self._note_record(heads.cost, heads.times[:], orders.graph.chosen[:])
             orders.own_work += len(heads.times)
         orders.keep()
+
+    def _note_record(self, cost: float, times: vec[i64], chosen: vec[i64]) -> None:
+        self.record = cost
+        self.unjudged = times
+        self.unjudged_options = chosen
 
     def _judge(self) -> None:
         """See whether the graph's best schedule is as good as it seems."""
@@ -193,7 +228,7 @@ class Rounds:
         is_dearer = float(lists.objective) > self.record + self.offset + 0.5
         if best is not None and (lists.violation > best.violation or is_dearer):
             sort.is_checked = True
-            sort.share *= MINOR if sort.kind == SHIFTS else 0.5
+            sort.share *= MINOR if sort.kind >= SHIFTS else 0.5
             self.round_end = 0
             for each in self.sorts:
                 if each.kind <= ACTIVITIES and each.share < 1.0:

@@ -22,40 +22,57 @@ def has_rows_for_lists(problem: Problem) -> bool:
     return False
 
 
-def suits_orders(problem: Problem) -> bool:
+def machines_of(rows: list[TaskRow]) -> dict[int, TaskRow]:
+    """For each start, one of its resources."""
+    return {start: row for row in rows for start in row.starts}
+
+
+def suits_orders(problem: Problem, machines: dict[int, TaskRow]) -> bool:
     """Whether inserting whole jobs is likely to beat moving single tasks."""
-    return _has_maximum_delays(problem) or _is_flow_shop(problem) or _has_downtime(problem)
-
-
-def _has_downtime(problem: Problem) -> bool:
-    rows = [row for row in problem.index.rows_of(TaskRow) if not isinstance(row, Cumulative)]
-    return any(
-        problem.is_fixed(start) and start >= problem.declared and problem.lower[start] > 0
-        for row in rows
-        for start in row.starts
+    return (
+        len(problem.index.rows_of(SetupTimes)) > 0
+        or _has_maximum_delays(problem, machines)
+        or _is_flow_shop(problem, machines)
+        or _has_downtime(problem, machines)
     )
 
 
-def _is_flow_shop(problem: Problem) -> bool:
+def is_open_shop(problem: Problem, tasks: int) -> bool:
+    """Whether each task surely holds two machines, one of which may stand for its job."""
+    rows = [row for row in problem.index.rows_of(TaskRow) if not isinstance(row, Cumulative)]
+    return sum([problem.is_true(each) for row in rows for each in row.present]) >= 2 * tasks
+
+
+def _has_downtime(problem: Problem, machines: dict[int, TaskRow]) -> bool:
+    for start, row in machines.items():
+        is_constant = start >= problem.declared and problem.is_fixed(start)
+        if is_constant and problem.lower[start] > 0 and not isinstance(row, Cumulative):
+            return True
+    return False
+
+
+def _is_flow_shop(problem: Problem, machines: dict[int, TaskRow]) -> bool:
     """Whether there are several machines, and all precedences lead from each to just one other."""
-    rows = problem.index.rows_of(TaskRow)
-    machines = {start: row for row in rows for start in row.starts}
     following: dict[TaskRow, TaskRow] = {}
-    for row in problem.index.differences(AT_MOST):
-        before, after = row.variables if row.coefficients[0] > 0 else row.variables[::-1]
-        if before in machines and after in machines:
-            known = following.setdefault(machines[before], machines[after])
-            if known is not machines[after]:
-                return False
-    return len(following) == len(rows) - 1 > 0 and all(a is not b for a, b in following.items())
-
-
-def _has_maximum_delays(problem: Problem) -> bool:
-    """Whether a row keeps one start from being too long after another."""
-    starts = {start for row in problem.index.rows_of(TaskRow) for start in row.starts}
     for row in problem.index.plain():
-        if len(row.variables) <= 3 and sum([each in starts for each in row.variables]) == 2:
-            others = [weight for each, weight in row.terms() if each not in starts]
-            if row.relation == EQUAL or row.bound > 0 or min(others, default=0) < 0:
+        if row.relation == AT_MOST and row.is_difference():
+            first = int(row.coefficients[0] < 0)
+            before = machines.get(row.variables[first])
+            after = machines.get(row.variables[1 - first])
+            if before is None or after is None:
+                continue
+            if before is after or following.setdefault(before, after) is not after:
+                return False
+    return len(following) == len(problem.index.rows_of(TaskRow)) - 1 > 0
+
+
+def _has_maximum_delays(problem: Problem, machines: dict[int, TaskRow]) -> bool:
+    """Whether a row keeps one start from being too long after another."""
+    for row in problem.index.plain():
+        size = len(row.variables)
+        is_limit = row.relation == EQUAL or row.bound > 0
+        if size == 3 or (size == 2 and is_limit):
+            others = [weight for each, weight in row.terms() if each not in machines]
+            if len(others) == size - 2 and (is_limit or others[0] < 0):
                 return True
     return False

@@ -36,7 +36,12 @@ from unanim.native.specialists.scheduling.resources import (
     gather_cliques,
     resource_of,
 )
-from unanim.native.specialists.scheduling.shapes import has_rows_for_lists, suits_orders
+from unanim.native.specialists.scheduling.shapes import (
+    has_rows_for_lists,
+    is_open_shop,
+    machines_of,
+    suits_orders,
+)
 from unanim.native.specialists.scheduling.strengthening import (
     add_loads,
     defer_times,
@@ -343,14 +348,17 @@ def find_scheduler(problem: Problem, settings: Settings) -> list[Specialist]:
     if not allows_learning(problem):
         settings.log("scheduling does not run: a variable's magnitude is past 2^37")
         return []
-    tasks = len({start for row in rows for start in row.starts})
+    machines = machines_of(rows)
+    tasks = len(machines)
     leads = is_beyond or (tasks > 0 and len(problem.costs or problem.objective) > MAX_GOAL_TERMS)
     is_large = tasks > MAX_TASKS_BESIDE_LISTS
-    lists = ListScheduler(problem, settings, tasks, leads or (is_large and suits_orders(problem)))
-    if lists.is_needed and is_large:
-        lists.learning = True
-        return [lists, LateBounds(lists)]
-    found: list[Specialist] = [lists] if leads or rows else []
+    found: list[Specialist] = []
+    if leads or suits_orders(problem, machines) or (is_large and is_open_shop(problem, tasks)):
+        lists = ListScheduler(problem, settings, tasks, leads or is_large)
+        if is_large:
+            lists.learning = True
+            return [lists, LateBounds(lists)]
+        found.append(lists)
     scheduler = _scheduler_of(problem, settings, disjunctions, may_choose)
     if scheduler is None:
         return found

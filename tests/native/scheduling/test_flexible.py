@@ -142,3 +142,20 @@ def test_unrelated_machines_are_closed_by_their_best_balance():
     expected = packing.solve(require_backend("cpsat"), workers=1).objective
     result = shop.build().model.solve("native")
     assert (result.status, result.objective) == ("optimal", expected)
+
+
+def test_budgets_hold_where_two_modes_differ_only_in_what_they_spend():
+    model = cp.Model()
+    plan = cp.Schedule(model, 60)
+    crew = plan.resource("crew", 4)
+    modes = {"quick": cp.Mode(2, {crew: 2}), "a": cp.Mode(5, {crew: 1}), "b": cp.Mode(5, {crew: 1})}
+    tasks = [plan.task(number, modes=modes) for number in range(8)]
+    for name in "ab":
+        model.add(cp.sum(task.modes[name] + 2 * task.modes["quick"] for task in tasks) <= 5)
+    model.minimize(plan.makespan)
+    problem = problem_of(lowered(model))
+    incumbent = Incumbent(problem, Settings())
+    scheduler = find_scheduler(problem, Settings())[0]
+    scheduler.step(incumbent, 1)
+    assert {len(each.ways) for each in scheduler.shop.operations.by_start.values()} == {3}
+    assert incumbent.solution is not None and incumbent.refusals == 0

@@ -8,10 +8,12 @@ import pytest
 import unanim as cp
 from tests.native.cores.cases import lowered
 from unanim.native.settings import Settings
+from unanim.native.solving.neighbourhoods.worker import NeighbourhoodWorker
 from unanim.native.specialists.scheduling.lists.specialist import ListScheduler
 from unanim.native.specialists.scheduling.lists.thermostat import Thermostat
 from unanim.native.specialists.scheduling.specialist import find_scheduler
 from unanim.native.workers.incumbent import Incumbent
+from unanim.native.workers.roles import EXPERT
 
 RULES = ["plain", "blocking", "no-wait", "delay", "setups", "flexible", "flow", "downtime"]
 
@@ -149,3 +151,31 @@ def test_tardiness_is_bounded_by_the_work_that_machines_must_do(machines):
     find_scheduler(problem, Settings())[0].step(incumbent, 1)
     optimum = 3 * machines * sum(4 * k for k in range(20 // machines))
     assert 0.85 * optimum <= incumbent.bound + constant <= optimum
+
+
+@pytest.mark.parametrize("aim", ["makespan", "tardiness"])
+@pytest.mark.parametrize("extra", ["none", "setups", "downtime"])
+def test_rigid_jobs_never_clash_and_have_the_cost_that_is_claimed(extra, aim):
+    shop = Shop(1, "no-wait", aim, jobs=6)
+    shop.setup, shop.closed = 3 * (extra == "setups"), [(19, 22)] * (extra == "downtime")
+    rounds = started(shop.build()[0], 0)[0].rounds
+    rigid, lists = rounds.rigid, rounds.lists
+    assert rounds.orders.load(lists.best.starts(), lists.best.chosen, False)
+    rigid.load()
+    thermostat, differences, costs = Thermostat(lists.random, 0.5, 0.5), set(), set()
+    for _ in range(150):
+        if rigid.move(thermostat, 1.0):
+            lists.repeat(rigid.times(), rigid.chosen)
+            outcome = lists.outcome()
+            assert outcome.violation == 0
+            assert list(outcome.starts()) == list(rigid.times())[: len(shop.steps)]
+            differences.add(outcome.objective - rigid.cost)
+            costs.add(rigid.cost)
+    assert len(differences) == 1 < len(costs)
+
+
+@pytest.mark.parametrize("rule", RULES)
+def test_neighbourhoods_have_an_experts_share_unless_the_shop_is_plain(rule):
+    problem, _ = Shop(1, rule, "makespan", jobs=5).build()
+    worker = NeighbourhoodWorker(problem, Settings(), find_scheduler(problem, Settings()))
+    assert (worker.role is EXPERT) == (rule not in ("plain", "flexible"))

@@ -17,6 +17,7 @@ from unanim.native.specialists.scheduling.choices.links import Link
 from unanim.native.specialists.scheduling.choices.requests import MAX_SELECTOR_VALUES
 
 MAX_CASES: Final = 256
+MAX_SIBLINGS: Final = 8
 WORK_PER_PROPAGATION: Final = 1 << 16
 WORK_PER_VARIABLE: Final = 4000
 LEAST_WORK: Final = 1 << 24
@@ -61,6 +62,7 @@ class Splitter:
     """Propagates a relaxation of the problem, so its cases cover every solution."""
 
     def __init__(self, relaxation: Problem, settings: Settings) -> None:
+        in_rows = {variable for row in relaxation.rows for variable in row.scope()}
         relaxation.rows = [
             row for row in relaxation.rows if isinstance(row, (Indexed, Product, Table))
         ]
@@ -77,6 +79,9 @@ class Splitter:
         )
         self.work_limit: i64 = self.domains.work + LEAST_WORK + WORK_PER_VARIABLE * len(variables)
         self.definers = _definers(self.problem)
+        for definers in self.definers.values():
+            in_rows.update(definers)
+        self.siblings = _siblings(self.problem, in_rows)
 
     def is_over_budget(self) -> bool:
         return self.domains.work > self.work_limit
@@ -90,6 +95,7 @@ class Splitter:
         for size in sizes:
             deciders += self.definers.get(size, [])
         deciders += [size for size in sizes if self.problem.upper[size] == 1]
+        deciders += [flag for each in deciders for flag in self.siblings.get(each, [])]
         deciders = list(dict.fromkeys(deciders))
         cases: list[Case] = []
         if len(deciders) > MAX_CASES or not self._branch(deciders, 0, [], cases):
@@ -166,3 +172,18 @@ def _definers(problem: Problem) -> dict[int, list[int]]:
             if len(wide) == 1:
                 definers.setdefault(wide[0], []).extend([v for v in variables if v != wide[0]])
     return definers
+
+
+def _siblings(problem: Problem, taken: set[int]) -> dict[int, list[int]]:
+    """For a flag of which exactly one in a group is true, those that no task's rows tell apart.
+
+    They stand for modes that differ only in what they cost or spend.
+    """
+    siblings: dict[int, list[int]] = {}
+    for row in problem.index.plain():
+        is_choice = row.relation == EQUAL and set(row.coefficients) == {row.bound}
+        if is_choice and all(problem.is_boolean(each) for each in row.variables):
+            loose = [each for each in row.variables if each not in taken]
+            for flag in row.variables if 1 < len(loose) <= MAX_SIBLINGS else []:
+                siblings[flag] = loose
+    return siblings

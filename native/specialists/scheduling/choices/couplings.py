@@ -52,7 +52,7 @@ class Couplings:
     def _read_rows(self, operations: Operations) -> None:
         for row in operations.other_linears:
             operations.settings.pace(len(row.variables))
-            if self._joins_operations(row.variables):
+            if self._joins_operations([each for each in row.variables if not self._is_loose(each)]):
                 self._add_budget(row, 1)
                 if row.relation == EQUAL:
                     self._add_budget(row, -1)
@@ -60,6 +60,10 @@ class Couplings:
             row = linear_of_clause(clause)
             if self._joins_operations(row.variables):
                 self._add_budget(row, 1)
+
+    def _is_loose(self, variable: int) -> bool:
+        """Whether it is a flag that no way decides. A budget takes its most lenient value."""
+        return variable not in self.owners and self.root.problem.is_boolean(variable)
 
     def _joins_operations(self, variables: list[int]) -> bool:
         first: Operation | None = None
@@ -76,10 +80,13 @@ class Couplings:
         coefficients = [sign * coefficient for coefficient in row.coefficients]
         limit = sign * row.bound
         for term in range(len(coefficients)):
-            if row.variables[term] not in self.owners:
-                limit -= coefficients[term] * self.root.lower(row.variables[term])
+            variable = row.variables[term]
+            if variable not in self.owners:
+                ends = [self.root.lower(variable), self.root.upper(variable)]
+                limit -= min([coefficients[term] * end for end in ends])
         amounts = self.amounts(row.variables, coefficients)
-        if abs(limit) + sum([abs(amount) for amount in amounts.values()]) <= MAX_TOTAL:
+        can_bind = sum([max(amount, 0) for amount in amounts.values()]) > limit
+        if can_bind and abs(limit) + sum([abs(each) for each in amounts.values()]) <= MAX_TOTAL:
             self.budgets.append(Budget(amounts, limit))
 
     def _find_clashes(self, operations: Operations) -> None:

@@ -11,7 +11,6 @@ from unanim.native.specialists.scheduling.lists.appraisal import appraisal_of
 from unanim.native.specialists.scheduling.lists.reading.plant import is_placed, read_plant
 from unanim.native.specialists.scheduling.lists.search import ListSearch, Outcome
 from unanim.native.specialists.scheduling.rounds import Rounds
-from unanim.native.specialists.scheduling.shapes import suits_orders
 from unanim.native.workers.incumbent import Incumbent
 from unanim.native.workers.roles import EXPERT
 from unanim.native.workers.worker import Specialist
@@ -29,17 +28,13 @@ WORK_PER_CHECK: Final = 12
 
 @final
 class ListScheduler(Specialist):
-    """Unless it `is_needed` for certain, it first checks that the tasks suit it.
+    """Unless it `leads`, it waits for the other openings, in which most easy shops end."""
 
-    That check waits for the other openings, in which most easy shops are solved.
-    """
-
-    def __init__(self, problem: Problem, settings: Settings, tasks: int, is_needed: bool) -> None:
+    def __init__(self, problem: Problem, settings: Settings, tasks: int, leads: bool) -> None:
         super().__init__("list scheduling", EXPERT, min(PATIENCE * tasks * tasks, MAX_PATIENCE))
         self.problem = problem
         self.settings = settings
-        self.is_needed = is_needed
-        self.is_opening = is_needed
+        self.is_opening = leads
         self.rounds: Rounds | None = None
         self.seen: Outcome | None = None
         self.offered: Outcome | None = None
@@ -49,7 +44,7 @@ class ListScheduler(Specialist):
         """Whether the engine took its last schedule as it was."""
 
     def covered_rows(self) -> list[object]:
-        return [row for row in self.problem.rows if is_placed(row)] if self.is_needed else []
+        return [row for row in self.problem.rows if is_placed(row)]
 
     def step(self, incumbent: Incumbent, work: i64) -> None:
         rounds = self.rounds or self._read()
@@ -85,8 +80,6 @@ class ListScheduler(Specialist):
         )
 
     def _read(self) -> Rounds | None:
-        if not (self.is_needed or suits_orders(self.problem)):
-            return None
         self.spent += WORK_PER_VARIABLE * len(self.problem.lower)
         found = read_plant(self.problem, self.settings)
         appraisal = None if found is None else appraisal_of(found[0], found[1], self.settings)

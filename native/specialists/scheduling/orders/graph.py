@@ -176,9 +176,12 @@ class OrderGraph:
             heads.lengths[activity] = options[option].duration
         self.own_work += 30
 
+    def lag_of(self, link: Link) -> i64:
+        leaving = link.source_lags[self.chosen[link.source]]
+        return leaving + link.target_lags[self.chosen[link.target]]
+
     def _put_link(self, link: Link) -> None:
-        lag = link.source_lags[self.chosen[link.source]]
-        lag += link.target_lags[self.chosen[link.target]]
+        lag = self.lag_of(link)
         self.heads.put(link.number, link.target, lag)
         self.tails.put(link.number, link.source, lag)
 

@@ -49,6 +49,18 @@ class Routes:
                 self.roots = append(self.roots, first)
         self.is_line = self._is_line(graph)
 
+    def rigid_part(self) -> float:
+        """The part of the steps along routes that allow no wait."""
+        steps = rigid = 0
+        for forward, backward in zip(self.forward, self.backward, strict=True):
+            if forward is not None:
+                steps += 1
+                if backward is not None:
+                    rigid += (
+                        forward.least(0) + backward.source_lags[-1] + backward.target_lags[0] >= 0
+                    )
+        return rigid / max(steps, 1)
+
     def _join(self, link: Link, links: Links) -> None:
         self.forward[link.source] = link
         for back in links.outgoing[link.target]:
