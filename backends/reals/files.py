@@ -14,11 +14,11 @@ import highspy
 import numpy as np
 
 from unanim.backends.reals import highs
-from unanim.backends.reals.integers import TRUSTED_VALUE
 from unanim.backends.reals.matrix import Matrix, one_sided, unscaled
 from unanim.backends.reals.mixed import loosen
 from unanim.backends.reals.program import Program
 from unanim.backends.reals.sparse import Rows
+from unanim.backends.reals.trust import TRUSTED_VALUE
 from unanim.errors import BackendError, ModelError, UnsupportedError
 from unanim.expressions.nodes import TOLERANCE
 from unanim.flat import UNGUARDED

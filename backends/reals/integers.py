@@ -22,15 +22,10 @@ from unanim.backends.reals.runner import Runner
 from unanim.backends.reals.sparse import Vector
 from unanim.backends.reals.tasks import End, Outcome, Task
 from unanim.backends.reals.tree import Exploration
+from unanim.backends.reals.trust import has_modest_numbers, suits_presolve
 from unanim.errors import UnsupportedError
 from unanim.support.clock import Clock, OutOfTimeError
 
-TRUSTED_COEFFICIENT = 10**5
-TRUSTED_VALUE = 10**6
-TRUSTED_TERM = 10**9
-"""The solver's proofs count if no coefficient, variable or term of a row is larger than these."""
-PRESOLVED_TERM = 10**5
-"""Fuzzing shows presolve refuting feasible equations from terms of about ten times this size."""
 _LARGEST_COST = 2**20
 """Larger ones are scaled down."""
 _MARGIN, _RELATIVE_MARGIN = 1e-3, 1e-9
@@ -77,7 +72,7 @@ class IntegerSearch(MixedSearch):
             yield from self.offer(lower)
             return []
         matrix, _ = self._relaxed(lower, upper)
-        self.is_trusted &= _has_modest_numbers(matrix)
+        self.is_trusted &= has_modest_numbers(matrix)
         yield from self._follow_hints(matrix)
         if self.bound >= self.cutoff:
             return []
@@ -100,7 +95,7 @@ class IntegerSearch(MixedSearch):
         if self.best < math.inf:
             self._starts.append(np.array(self.best_point, float))
         least = math.inf
-        task = Task(relaxed, self._gap, None, self._starts, not _has_heavy_equation(matrix))
+        task = Task(relaxed, self._gap, None, self._starts, suits_presolve(matrix))
         with closing(self._runner.attempts(task)) as news:
             for outcome in news:
                 self._raise_bound(outcome, relaxed)
@@ -156,38 +151,6 @@ class IntegerSearch(MixedSearch):
             bound /= self._scale
             steps = math.ceil((bound - self._margin(bound)) / self._step)
             self.bound = max(self.bound, steps * self._step)
-
-
-def _largest_terms(matrix: Matrix) -> Vector:
-    """Of each row."""
-    reach, rows = np.maximum(abs(matrix.lower), abs(matrix.upper)), matrix.rows
-    return rows.maxima(abs(rows.weights) * reach[rows.columns])
-
-
-def _has_modest_numbers(matrix: Matrix) -> bool:
-    return bool(
-        abs(matrix.rows.weights).max(initial=0) <= TRUSTED_COEFFICIENT
-        and np.maximum(abs(matrix.lower), abs(matrix.upper)).max(initial=0) <= TRUSTED_VALUE
-        and _largest_terms(matrix).max(initial=0) <= TRUSTED_TERM
-    )
-
-
-def _has_heavy_equation(matrix: Matrix) -> bool:
-    """Whether presolve could substitute a variable by a fraction of a large term.
-
-    It also makes an equation of two parallel rows, so rows over the same variables count.
-    """
-    rows = matrix.rows
-    is_large = _largest_terms(matrix) > PRESOLVED_TERM
-    is_heavy = is_large & (rows.maxima(abs(rows.weights)) > 1)
-    if not is_heavy.any():
-        return False
-    # Sums of whole floats do not depend on their order.
-    keys = np.random.default_rng(0).integers(2**32, size=len(matrix.cost))
-    scopes = rows.totals((keys * (matrix.lower < matrix.upper))[rows.columns])
-    _, kinds, counts = np.unique(scopes, return_inverse=True, return_counts=True)
-    is_two_sided = np.isfinite(matrix.least) & np.isfinite(matrix.most)
-    return bool((is_heavy & (is_two_sided | (counts[kinds] > 1))).any())
 
 
 def _flows(matrix: Matrix) -> Vector:

@@ -1,6 +1,7 @@
 """What is particular to HiGHS: its ranges, its relaxed flows, hints and options."""
 
 import itertools
+import operator
 import random
 import subprocess
 import sys
@@ -60,23 +61,26 @@ def test_beyond_its_range_it_gives_solutions_but_no_proof():
 @pytest.mark.parametrize("as_two_rows", [False, True])
 def test_large_terms_in_equations_avoid_the_faulty_presolve(as_two_rows):
     m = cp.Model()
-    x, y, b = m.int_var(-43, 21), m.int_var(-43, 38), m.bool_var()
-    m.add(8 * y - b == -1)
-    for total, value in [
-        (82149 * y - x - 3 * b, -6),
-        (53813 * y + 9 * b + x, 12),
-        (53811 * b - 53811 * x + 36245 * y, -107622),
+    x = m.int_vars([0, -1, -1, 0], 1)
+    m.add(x @ [16489, -15187, 0, -27630] <= 4046)
+    for weights, value in [
+        ([-30179, 1, 0, 0], -30180),
+        ([8, -9, 0, 1], 18),
+        ([1977, 0, 54462, 68158], 70135),
+        ([1206, -68157, -9, -3], 69360),
     ]:
+        total = x @ weights
         m.add([total <= value, total >= value] if as_two_rows else total == value)
-    m.minimize(x)
+    m.minimize(x.sum())
     r = m.solve("highs", options={"presolve": "on"})
-    assert (r.status, r.objective) == ("optimal", 3)
+    assert (r.status, r.objective) == ("optimal", 1)
 
 
-def test_modest_numbers_with_a_huge_product_give_no_proof():
+@pytest.mark.parametrize(("most", "relation"), [(900_000, operator.le), (1_000, operator.eq)])
+def test_modest_numbers_with_a_huge_product_give_no_proof(most, relation):
     m = cp.Model()
-    x = m.int_vars(0, 900_000, 2)
-    m.add(x @ [76_945, -76_948] <= 5)
+    x = m.int_vars(0, most, 2)
+    m.add(relation(x @ [76_945, -76_948], -30))
     m.maximize(x @ [2, -1])
     r = m.solve("highs")
     assert (r.status, r.bound) == ("feasible", None)
