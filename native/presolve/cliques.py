@@ -28,7 +28,8 @@ def with_cliques(reduction: Reduction) -> Problem:
         for number, row in enumerate(problem.clauses)
         if len(row) == 2
     }
-    groups = {row: group for row in problem.index.plain() if (group := _exclusive(problem, row))}
+    short = [row for row in problem.index.plain() if len(row.variables) <= LONGEST_EXTENDED]
+    groups = {row: group for row in short if (group := exclusive_literals(problem, row))}
     ends = vec[i64]()
     for group in [*pairs.values(), *groups.values()]:
         for place in range(len(group) if len(ends) < 2 * MAX_EDGES else 0):
@@ -72,10 +73,8 @@ def _vertex(literal: int) -> i64:
     return 2 * literal if literal >= 0 else 2 * ~literal + 1
 
 
-def _exclusive(problem: Problem, row: Linear) -> list[int]:
-    """The literals of a short row that allows at most one of them, or else none."""
-    if len(row.variables) > LONGEST_EXTENDED:
-        return []
+def exclusive_literals(problem: Problem, row: Linear) -> list[int]:
+    """The literals of a plain row that allows at most one of them, or else none."""
     literals: list[int] = []
     bound = row.bound
     for variable, weight in row.terms():

@@ -10,6 +10,7 @@ from unanim.native.presolve.presolver import is_worthwhile, presolve
 from unanim.native.presolve.reduction import InfeasibleError, Reduction
 from unanim.native.presolve.symmetry.breaking import Breaking
 from unanim.native.problem import Problem
+from unanim.native.settings import Settings
 from unanim.native.solving.cores.worker import CoreWorker
 from unanim.native.solving.tree_workers import TreeWorker
 from unanim.native.specialists.registry import find_specialists, is_general, needs_all_solutions
@@ -41,9 +42,11 @@ class Mirror:
         self.known = 0
         """How many of the outer improvements it has taken or made."""
 
-    def pull(self) -> None:
+    def pull(self, needs_latest: bool) -> None:
+        """Mapping a solution takes linear time, so asking who is ready makes do with an old one."""
         inner, outer = self.inner, self.outer
-        if outer.solution is not None and self.known < outer.improvements:
+        is_due = (needs_latest or inner.solution is None) and self.known < outer.improvements
+        if outer.solution is not None and is_due:
             self.known = outer.improvements
             solution = self.reduction.problem.lower[:]
             values = self.reduction.reduce_values(dict(enumerate(outer.solution)))
@@ -75,12 +78,12 @@ class PresolvedWorker(Worker):
         self._copy_state()
 
     def is_ready(self, incumbent: Incumbent) -> bool:
-        self.mirror.pull()
+        self.mirror.pull(False)
         return self.mirror.inner.is_proven() or self.worker.is_ready(self.mirror.inner)
 
     def step(self, incumbent: Incumbent, work: i64) -> None:
         mirror = self.mirror
-        mirror.pull()
+        mirror.pull(True)
         self.worker.progress_at = self.progress_at
         try:
             if not mirror.inner.is_proven():
@@ -118,14 +121,7 @@ def move_to_presolved(effort: Effort) -> bool:
     breaking: Breaking | None = None
     if not reduction.keeps_solutions:
         specialists_problem = with_cliques(reduction)
-        # A specialist that has tried and given up does not start again.
-        staying = {
-            each.name
-            for each in specialists
-            if not is_general(each) or (each.is_retired and each.spent)
-        }
-        found = find_specialists(specialists_problem, settings)
-        joining = [each for each in found if each.name not in staying]
+        joining = _joining(specialists, specialists_problem, settings)
         specialists = joining + [each for each in specialists if not is_general(each)]
         if problem.index.terms() <= MAX_SYMMETRY_TERMS and not _needs_all(incumbent, joining):
             breaking = Breaking(reduction)
@@ -145,6 +141,17 @@ def move_to_presolved(effort: Effort) -> bool:
         elif isinstance(worker, CoreWorker):
             effort.replace(PresolvedWorker(CoreWorker(), mirror))
     return True
+
+
+def _joining(known: list[Specialist], problem: Problem, settings: Settings) -> list[Specialist]:
+    """The general ones that have not given up, and those for a structure that presolve shows."""
+    names = {each.name for each in known}
+    moving = {each.name for each in known if is_general(each) and not each.is_retired}
+    found = find_specialists(problem, settings)
+    new = [each for each in found if each.name not in names]
+    most = max([len(each.covered_rows()) for each in new], default=0)
+    is_main = 2 * most >= problem.index.constraint_count
+    return [each for each in found if each.name in moving or (is_main and each in new)]
 
 
 def _needs_all(incumbent: Incumbent, specialists: list[Specialist]) -> bool:

@@ -6,6 +6,7 @@ swaps of rows they order the rows, and for swaps of values they are value preced
 
 from typing import Final, final
 
+from unanim.native.presolve.cliques import exclusive_literals
 from unanim.native.presolve.reduction import Reduction
 from unanim.native.presolve.symmetry.automorphisms import find_generators
 from unanim.native.presolve.symmetry.graph import Drawing
@@ -16,6 +17,7 @@ LEAST_WORK: Final = 1 << 21
 WORK_PER_EDGE: Final = 150
 LONGEST_ORDER: Final = 128
 """Later places of a lexicographic order hardly ever decide it."""
+LONGEST_CLAUSE: Final = 48
 MAX_SORTING: Final = 50_000
 """The variables that are moved, at most, to make a solution the first of its kind."""
 
@@ -57,7 +59,13 @@ class Breaking:
         problem = self.problem = reduced.with_bounds(reduced.lower[:], reduced.upper[:])
         problem.linears = reduced.linears[:]
         problem.rows = reduced.rows[:]
+        problem.clauses = reduced.clauses[:]
         self.tests: dict[tuple[int, int], int] = {}
+        self.groups: dict[int, set[int]] = {}
+        """For a Boolean, names of the groups with it of which at most one is true."""
+        for number, row in enumerate(reduced.index.plain() if generators else []):
+            for literal in exclusive_literals(reduced, row):
+                self.groups.setdefault(literal, set()).add(~number)
         for symmetry in self.symmetries:
             reduction.settings.pace(len(symmetry.sources))
             self._add_order(symmetry)
@@ -85,16 +93,27 @@ class Breaking:
                 if (greater, lesser) not in pairs:
                     pairs[lesser, greater] = None
         left, right = [pair[0] for pair in pairs], [pair[1] for pair in pairs]
+        # Booleans that exclude each other are equal only if both are false, which `Lex` cannot see.
+        place = 0
+        while place < min(len(pairs), LONGEST_CLAUSE) and self._excludes(left[place], right[place]):
+            problem.clauses.append([~left[place], *right[:place]])
+            place += 1
+        if place == len(pairs):
+            return
         if len(pairs) == 1:
             problem.linears.append(Linear(left + right, [1, -1], AT_MOST, 0))
         else:
             problem.rows.append(Lex(left, right, False))
+
+    def _excludes(self, first: int, second: int) -> bool:
+        return not self.groups.get(first, set()).isdisjoint(self.groups.get(second, set()))
 
     def _test(self, variable: int, value: int) -> int:
         """A Boolean that is true exactly when the variable has the value."""
         problem = self.problem
         if (variable, value) not in self.tests:
             boolean = self.tests[variable, value] = len(problem.lower)
+            self.groups[boolean] = {variable}
             problem.lower.append(0)
             problem.upper.append(1)
             problem.linears.append(Linear([variable], [1], EQUAL, value, boolean))
