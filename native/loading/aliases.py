@@ -15,7 +15,7 @@ from unanim.native.kernel.literals import (
     unsigned,
     variable_of,
 )
-from unanim.native.loading.builder import FLAGGED_SPAN, Builder, engine_variable
+from unanim.native.loading.builder import Builder, engine_variable
 from unanim.native.problem import AT_MOST, NOT_EQUAL, Linear
 from unanim.native.support.buffers import filled, integers
 
@@ -62,8 +62,12 @@ def _literal_of(builder: Builder, row: Linear) -> i64:
         return NONE
     if row.relation == AT_MOST:
         literal = at_most(variable, value) if coefficient > 0 else at_least(variable, value)
-    elif domains.flag(variable, FLAGGED_SPAN):
+    elif builder.flag_for_tests(variable):
         literal = domains.equals(variable, value)
+    elif value == domains.lower(variable):
+        literal = at_most(variable, value)
+    elif value == domains.upper(variable):
+        literal = at_least(variable, value)
     else:
         return NONE
     return i64(NONE) if domains.is_true(literal) or domains.is_false(literal) else literal

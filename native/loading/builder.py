@@ -18,6 +18,7 @@ from unanim.native.kernel.literals import (
     unsigned,
 )
 from unanim.native.kernel.reasons import NO_REASON
+from unanim.native.loading.flags import FLAGGED_SPAN, NARROW_SPAN, SPAN_PER_VALUE, flagged_spans
 from unanim.native.problem import UNGUARDED, Problem, times
 from unanim.native.propagators.arithmetic.linear import LinearAtMost, LinearNotEqual
 from unanim.native.propagators.filters import Filter, FilterScheduler
@@ -28,8 +29,6 @@ from unanim.native.settings import Settings
 from unanim.native.support.buffers import Stack, integers
 from unanim.native.support.randomness import Random
 
-FLAGGED_SPAN: Final = 1024
-"""The widest domain that gets flags just because one of its values is tested."""
 MAX_PAIRS: Final = 1 << 30
 """The most pairs of a variable and a value for which one constraint keeps bits."""
 TUPLES_FOR_CLAUSES: Final = 150_000
@@ -75,6 +74,8 @@ class Builder:
         self.dropped: set[int] = set()
         """Variables of the problem whose value is that of their alias; nothing else sets them."""
         self.spare_tuples: i64 = TUPLES_FOR_CLAUSES
+        self.flagged_spans: list[int] = []
+        """For each variable of the problem, once a wide one has needed it."""
         self.own_variables: list[int] = []
         """Variables that are not the problem's, but that search must fix."""
         self.suits_depth_first = False
@@ -138,7 +139,8 @@ class Builder:
             return
         self.require(domains.set_lower(variable, values[0], NO_REASON))
         self.require(domains.set_upper(variable, values[-1], NO_REASON))
-        if domains.track(variable, max(FLAGGED_SPAN, 8 * len(values))):
+        is_dense = domains.track(variable, SPAN_PER_VALUE * len(values))
+        if is_dense or domains.track(variable, self._flagged_span(variable)):
             kept = set(values)
             for value in range(domains.lower(variable), domains.upper(variable) + 1):
                 if value not in kept:
@@ -146,6 +148,18 @@ class Builder:
         else:
             Membership(self.engine, variable, values)
             Membership(self.engine, variable ^ 1, [-item for item in reversed(values)])
+
+    def flag_for_tests(self, variable: i64) -> bool:
+        """Give an unsigned variable a literal for each value if that pays; say whether it has."""
+        return self.domains.flag(variable, self._flagged_span(variable))
+
+    def _flagged_span(self, variable: i64) -> i64:
+        if self.domains.is_tracked(variable) or self.domains.size(variable) <= NARROW_SPAN:
+            return NARROW_SPAN
+        if not self.flagged_spans:
+            self.flagged_spans = flagged_spans(self.problem)
+        place = (variable >> 1) - 1
+        return self.flagged_spans[place] if place < len(self.flagged_spans) else FLAGGED_SPAN
 
     def add_clause(self, literals: list[int]) -> None:
         self.require(self.engine.clauses.add(literals))
@@ -311,7 +325,7 @@ class Builder:
     def _has_value_literals(self, guard: i64, variable: i64) -> bool:
         if self.domains.is_true(guard) or variable != unsigned(variable):
             return False
-        return self.domains.flag(variable, FLAGGED_SPAN)
+        return self.flag_for_tests(variable)
 
 
 def greatest_common_divisor(first: i64, second: i64) -> i64:

@@ -11,6 +11,7 @@ from unanim.native.kernel.literals import MAX_LITERAL_VALUE, TRUE
 from unanim.native.loading.aliases import find_aliases, over_flags
 from unanim.native.loading.builder import Builder, greatest_common_divisor
 from unanim.native.loading.distinct import post_groups
+from unanim.native.loading.holes import carry_holes
 from unanim.native.loading.kinds import posting_functions
 from unanim.native.loading.small_rows import channel_equations, forbid_by_clauses
 from unanim.native.problem import AT_MOST, EQUAL, MAX_FACTOR, Linear, Problem
@@ -92,6 +93,8 @@ def finish(builder: Builder) -> None:
         # Narrower domains need fewer flags, and show which groups have no value to spare.
         engine.pause_at = builder.domains.work + EARLY_PROPAGATION
         builder.require(engine.propagate() != CONFLICT and post_groups(builder))
+    if builder.domains.learning and builder.feasible:
+        carry_holes(builder)
 
 
 def load(problem: Problem, settings: Settings, learning: bool, may_drop: bool = False) -> Builder:

@@ -6,8 +6,8 @@ from typing import Final
 from librt.vecs import vec
 from mypy_extensions import i64
 
-from unanim.native.kernel.literals import TRUE, negation
-from unanim.native.loading.builder import FLAGGED_SPAN, Builder
+from unanim.native.kernel.literals import TRUE, at_least, at_most, negation
+from unanim.native.loading.builder import Builder
 from unanim.native.problem import EQUAL, Problem
 from unanim.native.rows.functions import Indexed
 from unanim.native.support.buffers import integers
@@ -31,7 +31,11 @@ def forbid_by_clauses(
     for values in tuples:
         clause: list[int] = [negation(guard)]
         for term in range(len(variables)):
-            clause.append(negation(domains.equals(variables[term], values[term])))
+            variable, value = variables[term], values[term]
+            if builder.flag_for_tests(variable):
+                clause.append(negation(domains.equals(variable, value)))
+            else:
+                clause += [at_most(variable, value - 1), at_least(variable, value + 1)]
         builder.add_clause(clause)
     return True
 
@@ -55,10 +59,15 @@ def channel_equations(builder: Builder, problem: Problem) -> None:
 
 def _channel(builder: Builder, variables: vec[i64], coefficients: vec[i64], bound: int) -> None:
     domains = builder.domains
+    widest = _widest(builder, variables)
+    if domains.upper(variables[widest]) - domains.lower(variables[widest]) >= MOST_TUPLES:
+        return
     tuples = _solutions(builder, variables, coefficients, bound, MOST_TUPLES)
     if tuples is None:
         return
-    widest = _widest(builder, variables)
+    for variable in variables:
+        if not domains.flag(variable):
+            return
     for term in range(len(variables)):
         supports: dict[int, list[list[int]]] = {}
         for value in _values(builder, variables[term]):
@@ -76,20 +85,16 @@ def _channel(builder: Builder, variables: vec[i64], coefficients: vec[i64], boun
 def _solutions(
     builder: Builder, variables: vec[i64], coefficients: vec[i64], bound: int, most: i64
 ) -> list[list[int]] | None:
-    """All assignments with that sum, which have literals from now on; None if there are many."""
+    """All assignments with that sum; None if there are many."""
     domains = builder.domains
     widest = _widest(builder, variables)
     count: i64 = 1
     for term in range(len(variables)):
         span = domains.upper(variables[term]) - domains.lower(variables[term]) + 1
-        if span > (most if term != widest else max(most, FLAGGED_SPAN)):
-            return None
-        count *= i64(1) if term == widest else span
+        if term != widest:
+            count *= min(span, most + 1)
     if count > min(most, builder.spare_tuples):
         return None
-    for variable in variables:
-        if not domains.flag(variable):
-            return None
     builder.spare_tuples -= count
     choices = [
         [0] if term == widest else _values(builder, variables[term])

@@ -8,7 +8,8 @@ from mypy_extensions import i64
 from unanim.native.kernel.domains import Domains
 from unanim.native.kernel.premises import Premises
 from unanim.native.kernel.propagator import COSTLY, Propagator
-from unanim.native.loading.builder import FLAGGED_SPAN, Builder
+from unanim.native.loading.builder import Builder
+from unanim.native.loading.flags import FLAGGED_SPAN
 from unanim.native.rows.values import Prune
 
 CALL_WORK: Final = 2000

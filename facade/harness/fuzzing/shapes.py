@@ -119,5 +119,20 @@ def switches(draw: Draw) -> cp.Expr:
     return cost
 
 
+def amounts(draw: Draw) -> cp.Expr:
+    """Wide amounts with few values, compared with constants and with a narrow variable."""
+    level = draw.variable(0, 3)
+    steps = [[0, draw.constant(1, 3), draw.constant(4, 90), 100] for _ in range(2)]
+    sizes = [draw.model.int_var(values=values) for values in steps]
+    draw.adopt(list(sizes))
+    tests = [
+        draw.relation()(size, draw.random.choice([*values, level, level]))
+        for size, values in zip(sizes * 2, steps * 2, strict=True)
+    ]
+    draw.model.add(draw.compared(cp.sum(tests)), tests[0] | ~tests[3])
+    cost: cp.Expr = sizes[0] - sizes[1] + 30 * level
+    return cost
+
+
 SHAPES: list[Callable[[Draw], cp.Expr]] = [schedule, tour, knapsack, colouring, permutation]
-SHAPES += [balance, teams, switches]
+SHAPES += [balance, teams, switches, amounts]

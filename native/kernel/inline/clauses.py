@@ -42,6 +42,8 @@ FIELD_MASK: Final = 255
 
 CROWDED: Final = 32
 MAX_LISTS: Final = 32
+SORTED_IN_PLACE: Final = 16
+"""Insertion sort makes no objects, which is most of the time for a short clause."""
 
 
 def clause_of(trigger: i64) -> i64:
@@ -55,6 +57,20 @@ def shift_of(layout: i64) -> i64:
 def list_for(layout: i64, stretch: i64) -> i64:
     """The list for the bounds that give `stretch` when shifted."""
     return (layout >> FIRST_LIST_PLACE) + (stretch & layout & FIELD_MASK)
+
+
+def _insert(literals: Stack, literal: i64) -> None:
+    """Keep the literals sorted, with only the weakest of each signed variable."""
+    place = literals.size
+    while place > 0 and variable_of(literals.items[place - 1]) >= variable_of(literal):
+        place -= 1
+    if place < literals.size and variable_of(literals.items[place]) == variable_of(literal):
+        literals.items[place] = min(literals.items[place], literal)
+        return
+    literals.push(literal)
+    for later in range(literals.size - 1, place, -1):
+        literals.items[later] = literals.items[later - 1]
+    literals.items[place] = literal
 
 
 @final
@@ -74,23 +90,21 @@ class Clauses:
         self.watcher_ends = vec[i64]()
         self.learned_count: i64 = 0
         self.first_learned: i64 = MAX_ARENA
+        self.added = Stack()
 
     def add(self, literals: list[int]) -> bool:
         """Add a permanent clause at the root; False if it is violated."""
         domains = self.domains
-        kept = Stack()
+        kept = self.added
+        kept.clear()
         if len(literals) == 2 and literals[0] == negation(literals[1]):
             return True
-        # Sorting brings the literals of a signed variable together, the weakest first.
-        for item in sorted(literals):
+        for item in literals if len(literals) <= SORTED_IN_PLACE else sorted(literals):
             literal: i64 = item
             if domains.is_true(literal):
                 return True
-            repeats = kept.size > 0 and variable_of(kept.items[kept.size - 1]) == variable_of(
-                literal
-            )
-            if not repeats and not domains.is_false(literal):
-                kept.push(literal)
+            if not domains.is_false(literal):
+                _insert(kept, literal)
         if kept.size == 0:
             return False
         if kept.size == 1:

@@ -6,8 +6,9 @@ from mypy_extensions import i64
 from unanim.native.kernel.domains import Domains
 from unanim.native.kernel.literals import TRUE
 from unanim.native.kernel.reasons import NO_REASON
-from unanim.native.loading.builder import FLAGGED_SPAN, Builder, check_pairs
+from unanim.native.loading.builder import Builder, check_pairs
 from unanim.native.loading.codes import code_of, coded
+from unanim.native.loading.flags import FLAGGED_SPAN
 from unanim.native.propagators.distinct.all_different import MAX_FLOW_PAIRS
 from unanim.native.propagators.distinct.value_flow import FREELY, ValueFlow
 from unanim.native.propagators.packing.loads import Loads

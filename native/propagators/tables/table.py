@@ -9,8 +9,9 @@ from mypy_extensions import i64
 from unanim.native.kernel.domains import MAX_TRACKED_SPAN
 from unanim.native.kernel.literals import TRUE, at_least, at_most, fits_literal, negation
 from unanim.native.kernel.reasons import NO_REASON
-from unanim.native.loading.builder import FLAGGED_SPAN, Builder
+from unanim.native.loading.builder import Builder
 from unanim.native.loading.codes import code_of, coded
+from unanim.native.loading.flags import FLAGGED_SPAN
 from unanim.native.propagators.tables.compact_table import CompactTable
 from unanim.native.propagators.tables.row_sets import Supports
 

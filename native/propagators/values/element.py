@@ -7,7 +7,7 @@ from mypy_extensions import i64
 
 from unanim.native.kernel.engine import Engine
 from unanim.native.kernel.premises import Premises
-from unanim.native.kernel.propagator import LINEAR, Propagator
+from unanim.native.kernel.propagator import CHEAP, LINEAR, Propagator
 from unanim.native.loading.builder import Builder
 from unanim.native.support.buffers import Stack
 
@@ -125,13 +125,110 @@ class ElementSide(Propagator):
                 premises.add_lacks(self.index, place)
 
 
+@final
+class ElementHoles(Propagator):
+    """Adds to the two sides what the holes of the result and the items show, in linear time.
+
+    A place goes once its item or the result has a value that the other lacks. With the index fixed,
+    the two keep the same values.
+    """
+
+    def __init__(self, engine: Engine, index: i64, variables: vec[i64], result: i64) -> None:
+        domains = engine.domains
+        super().__init__(domains, CHEAP, 6)
+        self.index = index
+        self.variables = variables
+        self.result = result
+        engine.add(self)
+        engine.watch_fixing(index, self)
+        engine.watch_domain(result, self)
+        for place in range(domains.lower(index), domains.upper(index) + 1):
+            if domains.contains(index, place) and not domains.is_fixed(variables[place]):
+                engine.watch_domain(variables[place], self, place)
+
+    def notify(self, tag: i64, gain: i64) -> bool:
+        if not self.domains.contains(self.index, tag):
+            return False
+        item = self.variables[tag]
+        is_apart = self._excludes(item, self.result) or self._excludes(self.result, item)
+        return is_apart or self.domains.is_fixed(self.index)
+
+    def propagate(self) -> bool:
+        domains = self.domains
+        result = self.result
+        place = domains.lower(self.index)
+        if domains.is_fixed(self.index):
+            item = self.variables[place]
+            return self._copy(item, result) and self._copy(result, item)
+        while place <= domains.upper(self.index):
+            item = self.variables[place]
+            if not (self._separate(place, item, result) and self._separate(place, result, item)):
+                return False
+            domains.work += 4
+            place = domains.value_from(self.index, place + 1)
+        return True
+
+    def _excludes(self, source: i64, other: i64) -> bool:
+        domains = self.domains
+        return domains.is_fixed(source) and not domains.contains(other, domains.lower(source))
+
+    def _separate(self, place: i64, source: i64, other: i64) -> bool:
+        if not self._excludes(source, other):
+            return True
+        domains = self.domains
+        domains.begin_reason()
+        domains.because_fixed(source)
+        domains.because_lacks(other, domains.lower(source))
+        return domains.remove(self.index, place, domains.end_reason())
+
+    def _copy(self, source: i64, target: i64) -> bool:
+        domains = self.domains
+        if not domains.is_tracked(target):
+            return True
+        if domains.is_fixed(source) and domains.contains(target, domains.lower(source)):
+            if domains.is_fixed(target):
+                return True
+            domains.begin_reason()
+            domains.because_fixed(self.index)
+            domains.because_fixed(source)
+            return domains.fix(target, domains.lower(source), domains.end_reason())
+        # Values past the source's bounds are left to the sides, which take them all at once.
+        value = domains.value_from(target, domains.lower(source))
+        while value <= min(domains.upper(source), domains.upper(target)):
+            domains.work += 3
+            if not domains.contains(source, value):
+                domains.begin_reason()
+                domains.because_fixed(self.index)
+                domains.because_lacks(source, value)
+                if not domains.remove(target, value, domains.end_reason()):
+                    return False
+            value = domains.value_from(target, value + 1)
+        return True
+
+
+def _add_implications(builder: Builder, index: i64, items: vec[i64], value: int) -> None:
+    """Each place implies that its item has the value."""
+    domains = builder.domains
+    builder.spare_tuples -= domains.size(index)
+    for place in range(domains.lower(index), domains.upper(index) + 1):
+        if domains.contains(index, place):
+            is_taken = domains.equals(index, place)
+            builder.add_equal(is_taken, vec[i64]([items[place]]), vec[i64]([1]), value)
+
+
 def post_element(builder: Builder, index: int, variables: list[int], result: int) -> None:
+    domains = builder.domains
     position = builder.variable(index)
-    builder.domains.track(position, MAX_TRACKED_INDEX)
+    outcome = builder.variable(result)
+    domains.track(position, MAX_TRACKED_INDEX)
     builder.settings.pace(len(variables))
     items = builder.variables(variables)
-    ElementSide(builder.engine, position, items, builder.variable(result))
+    is_small = domains.learning and domains.size(position) <= builder.spare_tuples
+    if is_small and domains.is_fixed(outcome) and domains.flag(position):
+        _add_implications(builder, position, items, domains.lower(outcome))
+        return
+    ElementSide(builder.engine, position, items, outcome)
     negated = items[:]
     for place in range(len(negated)):
         negated[place] ^= 1
-    ElementSide(builder.engine, position, negated, builder.variable(result) ^ 1)
+    ElementSide(builder.engine, position, negated, outcome ^ 1)
