@@ -32,6 +32,8 @@ EXACT: Final = Role(1.0, 24.0, 0.25)
 """A complete method that covers the model, or nearly, and so can finish the job alone."""
 BLOCKS: Final = Role(4.0, EXACT.peak, EXACT.floor)
 """An exact method whose set-up takes some thirty loads in one turn; local search goes first."""
+LATE_BLOCKS: Final = Role(32.0, EXACT.peak, EXACT.floor)
+"""The same without an objective, where its bounds are of no use and other searches mostly win."""
 EXPERT: Final = Role(0.0, 64.0, 0.12, 0.4)
 """A heuristic for the model's own kind. Its floor is what a job shop's proof can spare."""
 LOCAL: Final = Role(2.0, 16.0, 0.03, 1.0)

@@ -9,7 +9,7 @@ from unanim.native.settings import Settings
 from unanim.native.specialists.booleans.blocks.decomposition import Decomposition
 from unanim.native.specialists.booleans.blocks.diagrams.ordering import in_narrow_orders
 from unanim.native.specialists.booleans.blocks.neighbourhoods import Neighbourhoods
-from unanim.native.specialists.booleans.blocks.splitting import find_split
+from unanim.native.specialists.booleans.blocks.splitting import Split, find_split
 from unanim.native.specialists.booleans.blocks.tree import Tree
 from unanim.native.specialists.booleans.exchange import Exchange
 from unanim.native.specialists.booleans.program import UNLIMITED, BooleanProgram
@@ -17,7 +17,7 @@ from unanim.native.specialists.booleans.reading.drafting import is_mostly_linear
 from unanim.native.support.buffers import filled
 from unanim.native.support.randomness import Random
 from unanim.native.workers.incumbent import Incumbent
-from unanim.native.workers.roles import BLOCKS, LOCAL
+from unanim.native.workers.roles import BLOCKS, LATE_BLOCKS, LOCAL
 from unanim.native.workers.worker import Specialist
 
 MIN_ROWS: Final = 8
@@ -32,6 +32,8 @@ NEIGHBOURHOOD_PATIENCE: Final = 1 << 26
 SMALL_BLOCK: Final = 48
 """Blocks of fewer columns on average, too many for one tree, are rarely a model's structure."""
 SMALL_BLOCK_PATIENCE: Final = 1 << 23
+LOPSIDED: Final = 4
+"""Real blocks, such as two nurses' rosters, differ less in size than this factor."""
 
 
 def find_boolean_searches(problem: Problem, settings: Settings) -> list[Specialist]:
@@ -42,12 +44,20 @@ def find_boolean_searches(problem: Problem, settings: Settings) -> list[Speciali
         settings.log(f"block search does not run: there are over {MAX_ENTRIES:,} coefficients")
         return []
     search = BlockSearch(Exchange())
+    if not problem.objective:
+        search.role = LATE_BLOCKS
     amounts = [variable for variable in range(len(problem.lower)) if problem.span(variable) > 1]
     is_program = not problem.rows and len(problem.index.plain()) == len(problem.linears)
     if is_program and 2 * len(amounts) > len(problem.lower):
         # A Boolean for each value of a flow makes a far larger program than branch and bound has.
         search.patience = SMALL_BLOCK_PATIENCE
     return [search]
+
+
+def _is_lopsided(split: Split) -> bool:
+    """Whether one block is most of the problem, and so about as hard."""
+    sizes = sorted([len(block) for block in split.blocks])
+    return sizes[-1] > max(sum(sizes[:-1]), LOPSIDED * sizes[-2])
 
 
 @final
@@ -103,7 +113,7 @@ class BlockSearch(Specialist):
     def _split(self, program: BooleanProgram, incumbent: Incumbent) -> None:
         split = find_split(program)
         self.spent += 50 * len(program.columns)
-        if split is None:
+        if split is None or (_is_lopsided(split) and not incumbent.settings.is_eager):
             self.is_retired = True
             return
         split = in_narrow_orders(program, split, incumbent.settings)

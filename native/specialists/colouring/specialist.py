@@ -10,11 +10,16 @@ from unanim.native.specialists.colouring.shape import find_shape
 from unanim.native.workers.worker import Specialist
 
 MAX_TABLE: Final = 1 << 23
+MAX_SIDE_RATIO: Final = 100
+"""With more other rows for each edge, its colourings are refused, each at the cost of a load."""
 
 
 def find_colouring(problem: Problem, settings: Settings) -> list[Specialist]:
     shape = find_shape(problem, settings)
     if shape is None:
+        return []
+    if not problem.objective and shape.side.count > MAX_SIDE_RATIO * len(shape.covered):
+        settings.log("colouring does not run: the edges are a tiny part of the model")
         return []
     width = min(shape.colours, max([len(row) for row in shape.graph.neighbours]) + 1)
     if width * shape.graph.size > MAX_TABLE:
