@@ -19,6 +19,8 @@ from unanim.native.workers.incumbent import Incumbent
 from unanim.native.workers.worker import Specialist, Worker
 
 MAX_SYMMETRY_TERMS: Final = 500_000
+MANY_ALIASES: Final = 4
+"""With one variable in so many, dropping them repays a fresh start."""
 
 
 @final
@@ -117,6 +119,7 @@ def move_to_presolved(effort: Effort) -> bool:
         incumbent.prove()
         return False
     problem = reduction.problem
+    is_freed = _frees_aliases(incumbent.problem, specialists)
     joining: list[Specialist] = []
     breaking: Breaking | None = None
     if not reduction.keeps_solutions:
@@ -125,7 +128,7 @@ def move_to_presolved(effort: Effort) -> bool:
         specialists = joining + [each for each in specialists if not is_general(each)]
         if problem.index.terms() <= MAX_SYMMETRY_TERMS and not _needs_all(incumbent, joining):
             breaking = Breaking(reduction)
-    if not (is_worthwhile(reduction, incumbent.problem) or settings.is_eager):
+    if not (is_worthwhile(reduction, incumbent.problem) or is_freed or settings.is_eager):
         return False
     gains = [f"{rule} {count:,}" for rule, count in reduction.counts.items()]
     settings.log(f"deeper presolve: {', '.join(gains) or 'no change'}")
@@ -141,6 +144,15 @@ def move_to_presolved(effort: Effort) -> bool:
         elif isinstance(worker, CoreWorker):
             effort.replace(PresolvedWorker(CoreWorker(), mirror))
     return True
+
+
+def _frees_aliases(problem: Problem, specialists: list[Specialist]) -> bool:
+    """Whether the engines keep many Booleans only for a relaxation that has been given up."""
+    lenders = [each for each in specialists if each.strengthens()]
+    if not lenders or not all(is_general(each) and each.is_retired for each in lenders):
+        return False
+    names = [test for test in problem.index.reifications() if len(test.row.variables) == 1]
+    return MANY_ALIASES * len(names) > len(problem.lower)
 
 
 def _joining(known: list[Specialist], problem: Problem, settings: Settings) -> list[Specialist]:
