@@ -13,6 +13,7 @@ from unanim.native.presolve.linears import simplify_linears
 from unanim.native.presolve.permutations import add_totals, equate_indices
 from unanim.native.presolve.probing import probe
 from unanim.native.presolve.reduction import Reduction
+from unanim.native.presolve.tabulation import tabulate
 from unanim.native.problem import Problem
 from unanim.native.settings import Settings
 
@@ -21,7 +22,7 @@ WORTHWHILE_ROUND: Final = 100
 """Another round follows one that has made a change for every so many constraints."""
 WORTHWHILE_START: Final = 20
 """The same, for starting the searches afresh."""
-DECISIVE_RULES: Final = ("symmetries", "totals of permutations", "equal indices")
+DECISIVE_RULES: Final = ("symmetries", "totals of permutations", "equal indices", "tables")
 """One use of these can shrink the search many times over."""
 LEAST_PROBING: Final = 1 << 20
 PROBING_PER_LOADING: Final = 2
@@ -50,6 +51,7 @@ def presolve(problem: Problem, settings: Settings, keeps_solutions: bool) -> Red
             break
     _simplify(reduction)
     guard_big_m_rows(reduction)
+    tabulate(reduction)
     return reduction
 
 

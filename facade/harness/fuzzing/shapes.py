@@ -134,5 +134,14 @@ def amounts(draw: Draw) -> cp.Expr:
     return cost
 
 
+def leap(draw: Draw) -> cp.Expr:
+    """Two places that differ by a step, on which there are several rules."""
+    start, end, step = draw.variable(0, 5), draw.variable(0, 5), draw.variable(-3, 3)
+    draw.model.add(cp.all_different([start, end, draw.variable(0, 5, 2)]), end == start + step)
+    draw.model.add((abs(step) == draw.constant(2, 3)) | (start + 2 * step == draw.constant(0, 4)))
+    cost: cp.Expr = draw.constant(-2, 2) * start + end
+    return cost
+
+
 SHAPES: list[Callable[[Draw], cp.Expr]] = [schedule, tour, knapsack, colouring, permutation]
-SHAPES += [balance, teams, switches, amounts]
+SHAPES += [balance, teams, switches, amounts, leap]

@@ -189,6 +189,20 @@ def indices(make):
     make.minimise([0, 5, 6])
 
 
+def tangles(make):
+    """Two members of an all-different, joined by short rows on variables of their own."""
+    ends = make.variables(0, 5, 2)
+    make.problem.add("all_different", variables=ends, offsets=[0, 0], strength="auto")
+    (step,), (length,) = make.variables(-3, 3, 1), make.variables(0, 3, 1)
+    if make.random() < 0.3:
+        make.problem.values[step] = [-3, -1, 2, 3]
+    make.add([(0, 1), (1, -1), (step, 1)], make.choice([EQUAL, EQUAL, AT_MOST]), 0)
+    make.problem.add("absolute", operand=step, result=length)
+    tests = [make.test(make.terms([0, step, length]), EQUAL, make.randint(0, 3)) for _ in range(2)]
+    make.problem.clauses.append(tests)
+    make.minimise(ends)
+
+
 def names(make):
     """Values that are interchangeable, but for a row or two."""
     problem = make.problem
@@ -244,7 +258,7 @@ def matrix(make):
 
 
 SHAPES = [any_row, sums, conditions, disjunctions, sets, cliques, functions, totals, indices]
-SHAPES += [names, matrix]
+SHAPES += [tangles, names, matrix]
 
 
 def case(shape, seed):

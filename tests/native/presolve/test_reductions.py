@@ -25,6 +25,7 @@ RULES = {
     cases.functions: ["functions simplified", "duplicates"],
     cases.totals: ["totals of permutations"],
     cases.indices: ["equal indices"],
+    cases.tangles: ["tables"],
     cases.names: ["symmetries"],
     cases.matrix: ["symmetries"],
 }
