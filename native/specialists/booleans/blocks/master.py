@@ -45,6 +45,9 @@ class Master:
     """Equations over bounded columns, on a dense inverse. Each row has two dear artificial
     columns, so there is always a solution. The dual method removes the columns whose upper bound
     has become 0, and the primal method brings in new ones; both price by Devex (Harris 1973).
+
+    The shared simplex has only the dual method, which must first put each new column on its upper
+    bound. On rosters it takes twice as long at the root and 1.3 to 1.9 times as long in the tree.
     """
 
     def __init__(self, targets: vec[float], dear: float) -> None:
