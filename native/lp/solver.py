@@ -7,8 +7,8 @@ from mypy_extensions import i64
 
 from unanim.native.kernel.literals import NONE
 from unanim.native.lp.program import LinearProgram
-from unanim.native.lp.simplex.dual import Simplex
-from unanim.native.support.buffers import filled, floats, padded
+from unanim.native.lp.simplex.dual import OPTIMAL, UNSOLVED, Simplex
+from unanim.native.support.buffers import Stack, filled, floats, padded
 from unanim.native.support.randomness import Random
 
 WHOLE: Final = 1e-5
@@ -17,13 +17,17 @@ MAX_UNIT: Final = 64.0
 """Columns are scaled to a range of 1, but not so far that the tolerances would hide a fraction."""
 PERTURBATION: Final = 0.01
 """What the random extra costs, which prevent stalling, add over the ranges of a basis."""
+MANY_PAIRS: Final = 2000
+PAIRS_PER_ROW: Final = 10
+"""With more rows like `x <= y` for each other row, few of them are ever tight."""
 
 
 @final
 class Solver:
     """Scales a program for the simplex method, whose first variables are the program's columns.
 
-    The program's cuts are a pool, of which the simplex method has only the *active* ones.
+    The program's cuts are a pool, of which the simplex method has only the *active* ones. So
+    are its inequalities of two terms, if there are very many; `solve` adds those that fail.
     """
 
     def __init__(self, program: LinearProgram, start: "Solver | None" = None) -> None:
@@ -50,9 +54,18 @@ class Solver:
             extra = self.extras[column]
             self.offset -= extra * float((program.lower if extra > 0.0 else program.upper)[column])
             self.simplex.add_column((float(program.costs[column]) + extra) * self.units[column])
+        self.waiting = Stack()
+        """The rows that are neither cuts nor active."""
+        is_lazy = start is None and _has_many_pairs(program)
         for row in range(program.height()):
-            if start is None or start.is_active(program.row_sources[row]):
+            if start is None:
+                is_active = not (is_lazy and _is_pair(program, row))
+            else:
+                is_active = start.is_active(program.row_sources[row])
+            if is_active:
                 self.activate(row)
+            elif row < program.first_cut():
+                self.waiting.push(row)
         for column in range(program.width()):
             self.set_bounds(column, program.lower[column], program.upper[column])
         if start is not None:
@@ -112,7 +125,33 @@ class Solver:
         self.simplex.set_bounds(column, float(lower) / unit, float(upper) / unit)
 
     def solve(self, cutoff: float, work: i64) -> i64:
-        return self.simplex.solve(cutoff - self.offset, work)
+        simplex = self.simplex
+        end = simplex.work + simplex.basis.work + work
+        outcome = simplex.solve(cutoff - self.offset, work)
+        while outcome == OPTIMAL and self._activate_failing():
+            left = end - simplex.work - simplex.basis.work
+            outcome = simplex.solve(cutoff - self.offset, left) if left > 0 else i64(UNSOLVED)
+        return outcome
+
+    def _activate_failing(self) -> bool:
+        program = self.program
+        values = self.simplex.values
+        waiting = self.waiting
+        count = waiting.size
+        waiting.size = 0
+        for place in range(count):
+            row = waiting.items[place]
+            excess = -float(program.bounds[row])
+            for entry in range(program.starts[row], program.starts[row + 1]):
+                column = program.columns[entry]
+                excess += float(program.coefficients[entry]) * values[column] * self.units[column]
+            if excess > WHOLE:
+                self.activate(row)
+                values = self.simplex.values
+            else:
+                waiting.push(row)
+        self.simplex.work += 4 * count
+        return waiting.size < count
 
     def probe(self, column: i64, lower: i64, upper: i64, cutoff: float, pivots: i64) -> float:
         low = float(lower) / self.units[column]
@@ -129,3 +168,19 @@ class Solver:
         if not value > simplex.lower[column]:
             value = simplex.lower[column]
         return min(value, simplex.upper[column]) * self.units[column]
+
+
+def _is_pair(program: LinearProgram, row: i64) -> bool:
+    return program.length(row) == 2 and not program.is_equation[row]
+
+
+def pairs_wait(pairs: i64, rows: i64, has_equation: bool) -> bool:
+    """Whether inequalities of two terms begin inactive. Greedy rounding needs all rows."""
+    return has_equation and pairs > max(MANY_PAIRS, PAIRS_PER_ROW * (rows - pairs))
+
+
+def _has_many_pairs(program: LinearProgram) -> bool:
+    pairs: i64 = 0
+    for row in range(program.height()):
+        pairs += i64(_is_pair(program, row))
+    return pairs_wait(pairs, program.height(), any(program.is_equation))

@@ -51,12 +51,14 @@ class ComponentSolver:
             effort.take_turn()
 
     def _is_presolve_due(self, effort: Effort) -> bool:
-        """It serves the exact searches, so only their work counts."""
+        """It serves the exact searches, so only their work counts. It would restart an opening."""
         wait = self.settings.delay(PRESOLVE_DELAY + LOADS_BEFORE_PRESOLVE * int(effort.loading))
         if effort.work < wait or not self.may_presolve:
             return False
         exact = [each.worker for each in effort.accounts if not each.worker.role.is_heuristic()]
         if sum([int(worker.spent) for worker in exact]) < wait:
+            return False
+        if not self.settings.is_eager and any(w.is_opening and not w.is_retired for w in exact):
             return False
         self.may_presolve = allows_learning(self.problem)
         return self.may_presolve

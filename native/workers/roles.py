@@ -30,10 +30,12 @@ STRONG_DEPTH_FIRST: Final = Role(0.0, 8.0, 8.0)
 """Depth-first search with reasoning that learning lacks, such as the bound of a tour."""
 EXACT: Final = Role(1.0, 24.0, 0.25)
 """A complete method that covers the model, or nearly, and so can finish the job alone."""
+LARGE_EXACT: Final = Role(1.0, 2.0, EXACT.floor)
+"""The same on a model so large that local search may serve it better."""
 BLOCKS: Final = Role(4.0, EXACT.peak, EXACT.floor)
 """An exact method whose set-up takes some thirty loads in one turn; local search goes first."""
 LATE_BLOCKS: Final = Role(32.0, EXACT.peak, EXACT.floor)
-"""The same without an objective, where its bounds are of no use and other searches mostly win."""
+"""The same where other searches mostly win: without an objective, or on a program of amounts."""
 EXPERT: Final = Role(0.0, 64.0, 0.12, 0.4)
 """A heuristic for the model's own kind. Its floor is what a job shop's proof can spare."""
 LOCAL: Final = Role(2.0, 16.0, 0.03, 1.0)

@@ -51,6 +51,7 @@ def find_boolean_searches(problem: Problem, settings: Settings) -> list[Speciali
     if is_program and 2 * len(amounts) > len(problem.lower):
         # A Boolean for each value of a flow makes a far larger program than branch and bound has.
         search.patience = SMALL_BLOCK_PATIENCE
+        search.role = LATE_BLOCKS
     return [search]
 
 

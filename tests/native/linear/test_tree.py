@@ -1,20 +1,26 @@
 """Each part of branch and bound alone, since in a whole run another worker may finish first."""
 
 import random
+from itertools import combinations
 
 import pytest
 
+from tests.backends.flat_cases import Builder as FlatBuilder
 from tests.backends.flat_cases import random_case
 from tests.backends.flat_oracle import brute_force, cost
 from tests.native.linear.cases import RandomProgram
 from unanim.backends.native import problem_of
+from unanim.flat import AT_MOST, EQUAL
 from unanim.native.loading.builder import Builder
-from unanim.native.loading.load import add_constraints, finish
+from unanim.native.loading.load import add_constraints, finish, load
 from unanim.native.lp.extraction import Extraction
+from unanim.native.lp.simplex.dual import OPTIMAL
+from unanim.native.lp.solver import Solver
 from unanim.native.search.base import EXHAUSTED, SOLUTION
 from unanim.native.search.conflict_driven import ConflictDriven
 from unanim.native.search.depth_first import DepthFirst
 from unanim.native.settings import Settings
+from unanim.native.specialists.linear.tree.best_first import BestFirst
 from unanim.native.specialists.linear.tree.specialist import BranchAndBound
 from unanim.native.workers.incumbent import Incumbent
 
@@ -94,3 +100,54 @@ def test_the_other_searches_stay_right_with_the_relaxation(seed, loop):
             assert incumbent.accept(search.solution(len(problem.lower)))
             search.demand_better(incumbent.objective)
     check_end(incumbent, optimum)
+
+
+def medians(seed, size):
+    """The problem of choosing two sites, and its optimum."""
+    draw, case = random.Random(seed), FlatBuilder()
+    costs = [[draw.randint(1, 99) for _ in range(size)] for _ in range(size)]
+    used = case.variables(0, 1, size)
+    case.linear(dict.fromkeys(used, 1), AT_MOST, 2)
+    objective = {}
+    for prices in costs:
+        served = case.variables(0, 1, size)
+        case.linear(dict.fromkeys(served, 1), EQUAL, 1)
+        objective.update(zip(served, prices, strict=True))
+        for way, site in zip(served, used, strict=True):
+            case.linear({way: 1, site: -1}, AT_MOST, 0)
+    case.minimize(objective)
+    pairs = combinations(range(size), 2)
+    return problem_of(case.flat), min(sum(min(c[a], c[b]) for c in costs) for a, b in pairs)
+
+
+def test_rows_of_two_terms_wait_until_they_fail():
+    problem, optimum = medians(0, 46)
+    program = Extraction(problem, problem.index.plain(), False).program
+    solver = Solver(program)
+    assert solver.solve(1e30, 1 << 40) == OPTIMAL
+    assert len(solver.rows) < program.height() // 2
+    for row in problem.linears:
+        assert sum(solver.value(v) * c for v, c in row.terms()) < row.bound + 1e-4
+    assert solver.objective() <= optimum
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_hurried_dive_rounds_in_batches_and_ends_in_a_solution(seed):
+    draw, case = random.Random(seed), FlatBuilder()
+    sets = case.variables(0, 1, 40)
+    for _ in range(60):
+        case.linear(dict.fromkeys(draw.sample(sets, 4), -1), AT_MOST, -1)
+    case.minimize({each: draw.randint(9, 11) for each in sets})
+    problem = problem_of(case.flat)
+    builder, incumbent = load(problem, Settings(), False), Incumbent(problem, Settings())
+    solver = Solver(Extraction(problem, problem.index.plain(), False).program)
+    search = BestFirst(builder, incumbent.statistics, solver)
+    search.rounding.is_greedy, search.guide.is_diving = False, True
+    pauses = 0
+    while incumbent.solution is None:
+        search.advance(incumbent, 1)
+        pauses += search.relaxation.is_paused
+    assert pauses > 0
+    assert not search.relaxation.is_paused
+    for row in problem.linears:
+        assert any(incumbent.solution[variable] for variable in row.variables)

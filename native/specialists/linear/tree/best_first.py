@@ -30,6 +30,8 @@ MAX_SPLITS: Final = 1 << 17
 SHORT_REACH: Final = 0.25
 LONG_REACH: Final = 0.9
 GUESSED_GAP: Final = 0.1
+REVISITED_GAP: Final = 0.8
+"""The way to the root and back costs many pivots, and local search makes many small gains."""
 ROOT: Final = NONE
 MAX_REFUSALS: Final = 3
 FEW_COLUMNS: Final = 100
@@ -42,8 +44,8 @@ class BestFirst(Search):
     """Dives while the bound stays good, and then takes up the open node with the best bound.
 
     It reaches a node by going back to an ancestor that the engine still holds, and making the
-    remaining decisions at once. After each solution it revisits the root, where the tighter limit
-    fixes variables for good.
+    remaining decisions at once. When solutions have narrowed the gap it revisits the root, where
+    the tighter limit fixes variables for good.
     """
 
     def __init__(self, builder: Builder, statistics: Statistics, solver: Solver) -> None:
@@ -98,9 +100,15 @@ class BestFirst(Search):
             if self.node != ROOT and NONE != self.entered_at < self.relaxation.runs:
                 self._learn_pseudo_cost()
             if state == CONFLICT:
+                self.guide.batch.clear()
                 self.failures += 1
                 self.note_failure(NONE)
                 self._close()
+            elif self.guide.has_batch():
+                self._branch()
+            elif self.relaxation.is_paused:
+                self.relaxation.is_paused = False
+                self.relaxation.solve_again()
             elif self.refusals < MAX_REFUSALS and self.rounding.finds_candidate():
                 return ROUNDED
             elif self._has_cut():
@@ -145,12 +153,17 @@ class BestFirst(Search):
         return has_cut
 
     def demand_better(self, objective: int) -> None:
+        domains = self.domains
         self.limit = self.limit_for(objective)
-        self._return_to_root()
-        if not self.domains.set_upper(self.objective, self.limit, NO_REASON):
-            self.is_exhausted = True
+        least = float(domains.root_lowers[self.objective])
+        root_gap = -float(domains.root_lowers[self.objective ^ 1]) - least
+        if self.node == ROOT or float(self.limit) - least <= REVISITED_GAP * root_gap:
+            self._return_to_root()
+        if not self.is_closed and not domains.set_upper(self.objective, self.limit, NO_REASON):
+            self._close()
 
     def _return_to_root(self) -> None:
+        self.guide.batch.clear()
         if self.node != ROOT and not self.is_closed:
             self.frontier.shelve(self.node)
         while self.siblings.size > 0:
@@ -263,6 +276,7 @@ class BestFirst(Search):
         domains.work += 40
         domains.open_level()
         holds = domains.set_lower(self.objective, frontier.split_of(node).least, NO_REASON)
+        holds = holds and domains.set_upper(self.objective, self.limit, NO_REASON)
         while holds:
             holds = self._decide(node)
             if node == top:

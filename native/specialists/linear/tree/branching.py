@@ -10,7 +10,7 @@ from unanim.native.kernel.literals import NONE
 from unanim.native.lp.relaxation import Relaxation
 from unanim.native.lp.solver import WHOLE
 from unanim.native.search.branching import Brancher
-from unanim.native.support.buffers import filled, floats
+from unanim.native.support.buffers import Stack, filled, floats
 from unanim.native.support.randomness import Random
 from unanim.native.support.sorting import sort_by_key
 
@@ -20,6 +20,8 @@ RELIABLE: Final = 2.0
 LOOKAHEAD: Final = 6
 """Trials end once so many candidates in a row were no better than the best."""
 TRIAL_PIVOTS: Final = 40
+FEWEST_SOLVES: Final = 4
+"""Even a dive that is late rounds only this part of the fractions at once."""
 
 
 @final
@@ -38,7 +40,12 @@ class RelaxationBrancher(Brancher):
         self.relaxation = relaxation
         self.random = random
         self.is_diving = False
-        """Whether it just rounds up the largest fraction."""
+        """Whether it just rounds up the largest fractions."""
+        self.dive_end: i64 = 0
+        """The work by which the dive should have no fraction left."""
+        self.solved_at = domains.work
+        self.batch = Stack()
+        """Pairs of a variable and its new lower bound, which a dive sets before it solves again."""
         self.count: i64 = NONE
         """The variable that counts items, which is split first; or `NONE`."""
         self.variables = relaxation.program.variables
@@ -62,7 +69,6 @@ class RelaxationBrancher(Brancher):
     def imitate(self, other: "RelaxationBrancher", is_diving: bool) -> None:
         """Take over what is known in another engine of the same variables."""
         self.is_diving = is_diving
-        self.is_thorough = True
         self.count = other.count
         self.random = other.random
         for variable in self.variables:
@@ -91,7 +97,32 @@ class RelaxationBrancher(Brancher):
 
     def choose(self) -> bool:
         self.distance = 0.0
+        if self.has_batch():
+            value = self.batch.pop()
+            return self.propose_at_least(self.batch.pop(), value)
         return self.relaxation.is_solved() and (self._split() or self._complete())
+
+    def has_batch(self) -> bool:
+        """This drops the next roundings if propagation has decided them."""
+        batch = self.batch
+        while batch.size > 0:
+            variable = batch.items[batch.size - 2]
+            value = batch.items[batch.size - 1]
+            if self.domains.lower(variable) < value <= self.domains.upper(variable):
+                return True
+            batch.size -= 2
+        return False
+
+    def _fill_batch(self, columns: vec[i64]) -> None:
+        """Round as many at once as it takes to end in time, if each solve is like the last."""
+        relaxation = self.relaxation
+        work = self.domains.work
+        solves = (self.dive_end - work) // (work - self.solved_at + 1)
+        self.solved_at = work
+        for place in range(len(columns) // max(solves, FEWEST_SOLVES) - 1, 0, -1):
+            whole = i64(math.ceil(relaxation.solver.value(columns[place])))
+            self.batch.push_pair(relaxation.program.variables[columns[place]], whole)
+        relaxation.is_paused = self.batch.size > 0
 
     def _split(self) -> bool:
         relaxation = self.relaxation
@@ -100,6 +131,8 @@ class RelaxationBrancher(Brancher):
             self.whole_run = relaxation.runs
             return False
         column = self._best(columns)
+        if self.is_diving:
+            self._fill_batch(columns)
         variable = relaxation.program.variables[column]
         value = relaxation.solver.value(column)
         if not self.is_diving and value - float(math.floor(value)) < 0.5:
@@ -148,7 +181,7 @@ class RelaxationBrancher(Brancher):
     def _best(self, columns: vec[i64]) -> i64:
         domains = self.domains
         for column in columns:
-            if not self.is_thorough and not self._is_known(column):
+            if not (self.is_thorough or self.is_diving or self._is_known(column)):
                 self._try_both_sides(column)
             self.keys[column] = -int(1e6 * math.log(self._score(column)))
         domains.work += 20 * len(columns) + sort_by_key(columns, len(columns), self.keys)

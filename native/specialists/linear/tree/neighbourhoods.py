@@ -24,8 +24,16 @@ LEAST_SHARE: Final = 0.05
 LENGTH_DIVISOR: Final = 3
 """One search may take this part of the tree's work so far."""
 MAX_LENGTH: Final = 1 << 27
-DIVE_PERIOD: Final = 4
+LEAST_MISS: Final = 0.3
+"""A search that finds nothing counts by the part of its length that it used, but at least this."""
+AMOUNTS_PERIOD: Final = 8
+"""One search in so many fixes integers as well as Booleans."""
+FREEDOM_STEP: Final = 0.02
 MAX_DIVE_FAILURES: Final = 20
+DIVE_FAILURES_WITH_SOLUTION: Final = 4
+"""Such a dive mostly fails by passing the best objective, and backing up seldom mends that."""
+DIVE_GRACE: Final = 3
+"""A dive that is cut short gives nothing, so it may take this many times its planned length."""
 
 
 @final
@@ -41,51 +49,80 @@ class Neighbourhoods:
         self.search: BestFirst | None = None
         self.tries: i64 = 0
         self.successes: i64 = 0
+        self.misses = 0.0
+        self.dive_misses: i64 = 0
         self.spent: i64 = 0
-        self.deadline: i64 = 0
+        self.spent_on_dives: i64 = 0
+        # These describe the present search.
+        self.is_diving = False
+        self.began_at: i64 = 0
+        self.length: i64 = 1
         self.objective_before = 0
         self.freedom = 0.0
-        """The part of the agreeing columns that stay free; those of least reduced cost do."""
+        """The part of the agreeing columns that stay free; those of least reduced cost do.
+        Below 0, that part of the other columns is fixed to the best solution as well."""
+
+    def has_dived(self) -> bool:
+        return self.tries > 0
 
     def is_due(self) -> bool:
         if self.search is not None:
             return True
-        share = LEAST_SHARE + float(self.successes + 1) / float(self.tries + 1)
+        hits = float(self.successes + 1)
+        share = LEAST_SHARE + hits / (hits + self.misses)
         is_affordable = float(self.spent) <= share * float(self.tree.domains.work)
         return is_affordable and self.tree.relaxation.is_solved()
 
     def advance(self, incumbent: Incumbent, work: i64) -> None:
         search = self.search
         if search is None:
-            self.objective_before = incumbent.objective
             self.search = self._begin(incumbent)
-            self.tries += 1
-            self.deadline = self.spent + min(self.tree.domains.work // LENGTH_DIVISOR, MAX_LENGTH)
+            if self.search is None:
+                self._end(False, True)
             return
         before = search.domains.work
         search.advance(incumbent, work)
         self.spent += search.domains.work - before
         has_improved = incumbent.objective < self.objective_before
-        is_over = search.is_exhausted or self.spent >= self.deadline
-        if search.guide.is_diving:
-            is_over = is_over or has_improved or search.failures > MAX_DIVE_FAILURES
-        elif is_over and not has_improved:
-            self.freedom = 0.02 + 1.3 * self.freedom if search.is_exhausted else 0.5 * self.freedom
+        length = self.length * (DIVE_GRACE if self.is_diving else i64(1))
+        is_over = search.is_exhausted or self.spent >= self.began_at + length
+        if self.is_diving:
+            has_solution = incumbent.solution is not None
+            most = DIVE_FAILURES_WITH_SOLUTION if has_solution else MAX_DIVE_FAILURES
+            is_over = is_over or has_improved or search.failures > most
         if is_over:
-            self.successes += i64(has_improved)
-            self.search = None
+            self._end(has_improved, search.is_exhausted)
+
+    def _end(self, has_improved: bool, is_exhausted: bool) -> None:
+        used = self.spent - self.began_at
+        self.search = None
+        self.tries += 1
+        if self.is_diving:
+            self.spent_on_dives += used
+            self.dive_misses += i64(not has_improved)
+        if has_improved:
+            self.successes += 1
+            return
+        self.misses += min(max(float(used) / float(self.length), LEAST_MISS), 1.0)
+        if not self.is_diving:
+            self._adapt_freedom(is_exhausted)
 
     def _begin(self, incumbent: Incumbent) -> BestFirst | None:
+        """A dive starts from the tree's node, and the others from its root."""
         tree = self.tree
+        penalty = i64(0) if incumbent.solution is None else self.dive_misses
+        self.is_diving = (2 + penalty) * self.spent_on_dives <= self.spent
+        self.objective_before = incumbent.objective
+        self.began_at = self.spent
+        self.length = min(tree.domains.work // LENGTH_DIVISOR + 1, MAX_LENGTH)
         whole = tree.builder.problem
-        roots = tree.domains.root_lowers
+        lowers = tree.domains.lowers if self.is_diving else tree.domains.root_lowers
         size = len(whole.lower)
         problem = whole.with_bounds(
-            [roots[engine_variable(variable)] for variable in range(size)],
-            [-roots[engine_variable(variable) ^ 1] for variable in range(size)],
+            [lowers[engine_variable(variable)] for variable in range(size)],
+            [-lowers[engine_variable(variable) ^ 1] for variable in range(size)],
         )
-        is_diving = self.tries % DIVE_PERIOD == 0
-        if not is_diving:
+        if not self.is_diving:
             self._fix(problem.lower, problem.upper, incumbent.solution if self.tries > 1 else None)
         builder = load(problem, incumbent.settings, False)
         domains = builder.domains
@@ -100,15 +137,26 @@ class Neighbourhoods:
             return None
         program = within_domains(tree.relaxation.program, domains, builder.objective)
         search = BestFirst(builder, incumbent.statistics, Solver(program, tree.relaxation.solver))
-        search.guide.imitate(tree.guide, is_diving)
+        search.guide.imitate(tree.guide, self.is_diving)
+        search.guide.dive_end = domains.work + self.length
         if tree.cuts is not None and tree.cuts.has_paid:
             cuts = search.cuts = CutRounds(builder, search.relaxation)
             cuts.has_paid = cuts.is_root_finished = True
         return search
 
+    def _adapt_freedom(self, was_exhausted: bool) -> None:
+        freedom = self.freedom
+        if was_exhausted:
+            self.freedom = min(freedom + FREEDOM_STEP + 0.3 * abs(freedom), 1.0)
+        elif freedom > FREEDOM_STEP:
+            self.freedom = 0.5 * freedom
+        else:
+            self.freedom -= 0.25 * (1.0 + freedom)
+
     def _fix(self, lower: list[int], upper: list[int], best: list[int] | None) -> None:
         """If there are Booleans, the other columns are mostly amounts that follow from them."""
         tree = self.tree
+        random = tree.builder.random
         solver = tree.relaxation.solver
         program = solver.program
         agreeing = indices(program.width())
@@ -116,30 +164,29 @@ class Neighbourhoods:
         values = filled(program.width(), 0)
         count: i64 = 0
         widest: i64 = 1 << 62
-        for column in range(program.width() if self.tries % 8 != 7 else i64(0)):
+        for column in range(program.width() if (self.tries + 1) % AMOUNTS_PERIOD > 0 else i64(0)):
             if program.upper[column] - program.lower[column] == 1:
                 widest = 1
         for column in range(program.width()):
             variable = program.variables[column]
             index = (variable >> 1) - 1
+            if variable >> 1 == tree.objective >> 1 or variable == tree.guide.count:
+                continue
             value = solver.value(column)
-            values[column] = math.floor(value + 0.5)
-            if best is not None and index < len(best):
-                values[column] = best[index]
-            is_decision = variable >> 1 != tree.objective >> 1 and variable != tree.guide.count
-            is_allowed = lower[index] <= values[column] <= upper[index]
-            is_narrow = 0 < upper[index] - lower[index] <= widest
-            if (
-                is_decision
-                and is_allowed
-                and is_narrow
-                and abs(value - float(values[column])) < WHOLE
+            is_known = best is not None and index < len(best)
+            whole = values[column] = best[index] if best and is_known else math.floor(value + 0.5)
+            if not (
+                lower[index] <= whole <= upper[index] and 0 < upper[index] - lower[index] <= widest
             ):
-                cost = abs(solver.simplex.reduced_costs[column]) * tree.builder.random.fraction()
+                continue
+            if abs(value - float(whole)) < WHOLE:
+                cost = abs(solver.simplex.reduced_costs[column]) * random.fraction()
                 keys[column] = int(1e6 * math.log(cost + 1e-9)) if cost < 1e30 else NONE
                 agreeing[count] = column
                 count += 1
+            elif is_known and random.fraction() < -self.freedom:
+                lower[index] = upper[index] = whole
         sort_by_key(agreeing, count, keys)
-        for place in range(int(min(self.freedom, 1.0) * float(count)), count):
+        for place in range(int(max(self.freedom, 0.0) * float(count)), count):
             index = (program.variables[agreeing[place]] >> 1) - 1
             lower[index] = upper[index] = values[agreeing[place]]

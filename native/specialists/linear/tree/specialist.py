@@ -10,13 +10,13 @@ from unanim.native.loading.load import load, loading_work
 from unanim.native.lp.extraction import Extraction
 from unanim.native.lp.relaxation import Relaxation, within_domains
 from unanim.native.lp.simplex.dual import ABANDONED
-from unanim.native.lp.solver import Solver
-from unanim.native.problem import Problem
+from unanim.native.lp.solver import Solver, pairs_wait
+from unanim.native.problem import EQUAL, Problem
 from unanim.native.specialists.linear.tree.best_first import BestFirst
 from unanim.native.specialists.linear.tree.neighbourhoods import Neighbourhoods
 from unanim.native.support.sorting import indices
 from unanim.native.workers.incumbent import Incumbent
-from unanim.native.workers.roles import BOUNDING, EXACT
+from unanim.native.workers.roles import BOUNDING, EXACT, LARGE_EXACT
 from unanim.native.workers.worker import Specialist
 
 PATIENCE: Final = 1 << 23
@@ -27,10 +27,14 @@ LONG_SEARCH: Final = 1 << 27
 CUT_DELAY: Final = 1 << 22
 """Cuts make the small knapsacks that end within this work five times slower."""
 CUT_DELAY_PER_TERM: Final = 50
+DIVE_DELAY: Final = 1 << 26
+"""After this work, dives no longer wait for the last cuts at the root."""
 PATIENCE_PER_TERM: Final = 1000
 """About what the root of a linear model takes, with its cuts."""
+START_PER_TERM: Final = 3000
+"""Only the first dive shows what the relaxation is worth. This is some forty loads of a model."""
 SMALL: Final = 100_000
-"""A model of more terms gets no opening and no more patience: local search may serve it better."""
+"""A model of more terms gets no opening, and a small share until the relaxation proves tight."""
 LENT_CREDIT: Final = 1 << 23
 
 
@@ -47,9 +51,11 @@ class BranchAndBound(Specialist):
     ) -> None:
         """`is_complete` says that the program holds all of the constraints, or nearly."""
         terms = problem.index.terms()
-        is_leading = is_complete and terms <= SMALL
+        is_leading = is_complete and (terms <= SMALL or terms - _waiting_terms(problem) <= SMALL)
+        role = EXACT if is_leading else LARGE_EXACT if is_complete else BOUNDING
         patience = PATIENCE + (PATIENCE_PER_TERM * terms if is_leading else 0)
-        super().__init__("branch and bound", EXACT if is_complete else BOUNDING, patience)
+        super().__init__("branch and bound", role, patience)
+        self.start_end: i64 = START_PER_TERM * terms if is_complete else 0
         self.is_opening = is_leading
         self.learning = (is_complete and (is_leading or shared is not None)) or None
         self.problem = problem
@@ -89,8 +95,16 @@ class BranchAndBound(Specialist):
             self.is_retired = True
             self.search = self.neighbourhoods = None
         elif self.spent >= PATIENCE:
-            self.is_opening = False
+            is_starting = self._is_starting(relaxation)
+            if is_starting:
+                self.note_progress()
+            is_promising = relaxation.allowance.has_helped or 2 * self.spent < self.patience
+            self.is_opening = self.is_opening and is_starting and is_promising
             self._note_tightness(incumbent, relaxation)
+
+    def _is_starting(self, relaxation: Relaxation) -> bool:
+        has_dived = self.neighbourhoods is not None and self.neighbourhoods.has_dived()
+        return relaxation.allowance.is_useful() and not has_dived and self.spent < self.start_end
 
     def _load(self, incumbent: Incumbent) -> BestFirst | None:
         extraction = self.shared
@@ -124,7 +138,9 @@ class BranchAndBound(Specialist):
         near = self.neighbourhoods
         if cuts is None and self.spent >= incumbent.settings.delay(self.cuts_due):
             search.begin_cuts()
-        elif cuts is not None and cuts.is_root_finished and near is None:
+        elif (
+            cuts is not None and near is None and (cuts.is_root_finished or self.spent > DIVE_DELAY)
+        ):
             near = self.neighbourhoods = Neighbourhoods(search)
         if near is not None and near.is_due():
             before = near.spent
@@ -146,3 +162,12 @@ class BranchAndBound(Specialist):
             if gap != self.last_gap or self.spent < LONG_SEARCH:
                 self.note_progress()
         self.last_gap = gap
+
+
+def _waiting_terms(problem: Problem) -> int:
+    """Those of the rows that the simplex method will mostly do without."""
+    plain = problem.index.plain()
+    pairs = sum([len(row.variables) == 2 and row.relation != EQUAL for row in plain])
+    pairs += sum([len(clause) == 2 for clause in problem.clauses])
+    has_equation = any(row.relation == EQUAL for row in plain)
+    return 2 * pairs if pairs_wait(pairs, len(plain) + len(problem.clauses), has_equation) else 0
