@@ -25,6 +25,10 @@ MAX_POOL_ENTRIES: Final = 1 << 20
 SHORT_PAUSE: Final = 2
 LONG_PAUSE: Final = 10
 """After a round below the root, the search does so many times as much work before the next such."""
+MAX_BACKOFF: Final = 4
+SHORT_IN_TREE: Final = 10
+"""Below the root, a cut may have so many columns and a tenth. Dense ones slow each pivot, and made
+knapsacks of ten rows take twice as long."""
 MAX_AGE: Final = 3
 """A cut goes back to the pool when it has been loose for more rounds than this."""
 GUESSED_GAP: Final = 0.03
@@ -55,6 +59,8 @@ class CutRounds:
         self.is_root_finished = False
         self.has_paid = False
         self.ages = vec[i64]()
+        self.misses: i64 = 0
+        """The last so many rounds found no cut. Each doubles the pauses."""
         self.due: i64 = 0
         self.aggregation_due: i64 = 0
 
@@ -104,12 +110,17 @@ class CutRounds:
         is_needed = aggregates or (len(candidates.cuts) == 0 and not self.is_root_finished)
         if has_room and is_needed:
             self._aggregate(candidates, work)
-            self.aggregation_due = domains.work + LONG_PAUSE * point.work
+        if self.is_root_finished:
+            longest = SHORT_IN_TREE + point.width // 10
+            candidates.cuts = [cut for cut in candidates.cuts if len(cut.columns) <= longest]
+        self.misses = i64(0) if len(candidates.cuts) > 0 else min(self.misses + 1, MAX_BACKOFF)
+        if aggregates:
+            self.aggregation_due = domains.work + (LONG_PAUSE * point.work << self.misses)
         if len(candidates.cuts) > 0:
             self._drop_loose_cuts(MAX_AGE)
         has_added = candidates.activate_best(200 + entries // 2)
         domains.work += point.work
-        self.due = domains.work + pause
+        self.due = domains.work + (pause << self.misses)
         return has_added
 
     def _aggregate(self, candidates: Candidates, work: i64) -> None:

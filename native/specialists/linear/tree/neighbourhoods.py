@@ -21,6 +21,8 @@ from unanim.native.workers.incumbent import Incumbent
 
 LEAST_SHARE: Final = 0.05
 """Of the tree's work, which neighbourhoods get even if they find nothing."""
+WIDE_GAP: Final = 0.2
+"""With such a gap no proof is near, and neighbourhoods get as much work as the tree."""
 LENGTH_DIVISOR: Final = 3
 """One search may take this part of the tree's work so far."""
 MAX_LENGTH: Final = 1 << 27
@@ -65,11 +67,13 @@ class Neighbourhoods:
     def has_dived(self) -> bool:
         return self.tries > 0
 
-    def is_due(self) -> bool:
+    def is_due(self, incumbent: Incumbent) -> bool:
         if self.search is not None:
             return True
         hits = float(self.successes + 1)
-        share = LEAST_SHARE + hits / (hits + self.misses)
+        rate = hits / (hits + self.misses)
+        need = min(float(incumbent.gap()) / (WIDE_GAP * float(abs(incumbent.objective) + 1)), 1.0)
+        share = LEAST_SHARE + rate * rate + need * need
         is_affordable = float(self.spent) <= share * float(self.tree.domains.work)
         return is_affordable and self.tree.relaxation.is_solved()
 

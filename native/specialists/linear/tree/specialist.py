@@ -142,7 +142,7 @@ class BranchAndBound(Specialist):
             cuts is not None and near is None and (cuts.is_root_finished or self.spent > DIVE_DELAY)
         ):
             near = self.neighbourhoods = Neighbourhoods(search)
-        if near is not None and near.is_due():
+        if near is not None and near.is_due(incumbent):
             before = near.spent
             near.advance(incumbent, work)
             self.spent += near.spent - before + 1
