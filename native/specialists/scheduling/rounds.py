@@ -7,7 +7,7 @@ from mypy_extensions import i64
 
 from unanim.native.specialists.scheduling.lists.search import ListSearch, Outcome
 from unanim.native.specialists.scheduling.lists.thermostat import Thermostat
-from unanim.native.specialists.scheduling.orders.rigid import MAX_JOBS, RigidSearch
+from unanim.native.specialists.scheduling.orders.rigid import RigidSearch, has_room_for_table
 from unanim.native.specialists.scheduling.orders.search import OrderSearch
 
 # The sorts of move.
@@ -136,7 +136,7 @@ class Rounds:
                 # Insertion looks at one path, and is blind to the set-ups that it adds elsewhere.
                 shares[CHAINS] = SECOND
         rigid_part = routes.rigid_part()
-        if 1 < len(routes.all) <= MAX_JOBS and rigid_part > 0.5:
+        if rigid_part > 0.5 and has_room_for_table(orders.graph, routes):
             self.rigid = RigidSearch(orders.graph, routes, orders.goal_count, orders.random)
             shares[PIECES] = 1.0
             if rigid_part == 1.0:

@@ -17,9 +17,16 @@ from unanim.native.support.sorting import indices, sort_by_key
 
 MAX_JOBS: Final = 200
 """The table of clashes is quadratic, and a move takes cubic time at worst."""
+MAX_PAIRS: Final = 1 << 19
+"""Of bookings on one machine. The table takes some tenths of a second for so many."""
 MAX_SHUFFLED: Final = 5
 MAX_LOOSE: Final = 2
 """So many jobs at the front of a piece may go alone, which lets it mesh with what is before it."""
+
+
+def has_room_for_table(graph: OrderGraph, routes: Routes) -> bool:
+    pairs = sum([len(order) * len(order) for order in graph.orders])
+    return 1 < len(routes.all) <= MAX_JOBS and pairs <= MAX_PAIRS
 
 
 @final
