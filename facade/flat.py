@@ -1,4 +1,4 @@
-"""The flat tables that lowering writes and adapters read; docs/flat-model.md has their meaning.
+"""The tables that lowering writes and adapters read; see docs/contributing/flat-model.md.
 
 A variable is an index into `lower` and `upper`. A literal is a variable over 0..1, or `~variable`
 for its negation. A `source` is the position of the user's constraint that a row came from.

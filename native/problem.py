@@ -1,4 +1,4 @@
-"""The engine's input. It has the meaning of the flat model in docs/flat-model.md.
+"""The engine's input. It has the meaning of the flat model in docs/contributing/flat-model.md.
 
 Here a variable is an index into `lower` and `upper`, and a literal is a variable over 0..1 or its
 complement `~variable`.

@@ -1,4 +1,4 @@
-"""The real part of a flat model; docs/flat-model.md has its meaning."""
+"""The real part of a flat model; docs/contributing/flat-model.md has its meaning."""
 
 from __future__ import annotations
 

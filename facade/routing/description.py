@@ -1,4 +1,4 @@
-"""A fleet as plain data, for a back end that searches over routes; see docs/flat-model.md.
+"""A fleet as plain data, for a search over routes; see docs/contributing/flat-model.md.
 
 Variables are given by id, in lists by customer or by vehicle that are empty if the fleet has no
 such variables. Numbers are given by place or by vehicle. Windows and limits that the bounds of

@@ -1,1 +1,1 @@
-"""The kinds of constraint, each defined once. docs/flat-model.md gives their meanings."""
+"""The kinds of constraint, each defined once; see docs/contributing/flat-model.md."""

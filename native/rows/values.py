@@ -138,7 +138,7 @@ class Subcircuit(Successors):
 
 @final
 class Routes(Row):
-    """Always holds. It describes a fleet whose rules other rows state; see docs/flat-model.md.
+    """Always holds. It describes a fleet that other rows state (docs/contributing/flat-model.md).
 
     `outside` has the variables of the rows that are not the fleet's own.
     """

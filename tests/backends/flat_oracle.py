@@ -1,4 +1,4 @@
-"""The meaning of flat tables, written straight from docs/flat-model.md, and brute force over it."""
+"""The meaning of flat tables, straight from docs/contributing/flat-model.md, and brute force."""
 
 import operator
 from itertools import combinations, pairwise, product

@@ -9,7 +9,7 @@ from unanim.registry import load_backend
 
 
 def assert_keeps_contract(flat):
-    """The guarantees of docs/flat-model.md."""
+    """The guarantees of docs/contributing/flat-model.md."""
     lower, upper, linears = flat.lower, flat.upper, flat.linears
     assert all(low <= high for low, high in zip(lower, upper, strict=True))
     for variable, values in flat.values.items():

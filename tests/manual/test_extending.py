@@ -46,7 +46,7 @@ def test_the_global_works_on_every_back_end(each_backend, use):
 
 @pytest.fixture
 def backend_folder(tmp_path):
-    (tmp_path / "backtracking.py").write_text(example("adding-a-backend.md"))
+    (tmp_path / "backtracking.py").write_text(example("contributing/adding-a-backend.md"))
     return tmp_path
 
 
@@ -104,11 +104,15 @@ for colours in ([0, 1], [-5, 0], [3, 10**6]):
 
 def test_the_propagator_is_found_and_loses_no_solution(tmp_path):
     (tmp_path / "new").mkdir()
-    (tmp_path / "new" / "not_all_equal.py").write_text(example("adding-a-propagator.md"))
+    (tmp_path / "new" / "not_all_equal.py").write_text(
+        example("contributing/adding-a-propagator.md")
+    )
     python(
-        tmp_path, "-c", FIND_THE_MODULE + example("adding-a-propagator.md", 1) + COLOUR_PROGRESSIONS
+        tmp_path,
+        "-c",
+        FIND_THE_MODULE + example("contributing/adding-a-propagator.md", 1) + COLOUR_PROGRESSIONS,
     )
 
 
 def test_the_class_of_a_new_kind_is_found(tmp_path):
-    python(tmp_path, "-c", example("adding-a-propagator.md", 2))
+    python(tmp_path, "-c", example("contributing/adding-a-propagator.md", 2))

@@ -1,4 +1,4 @@
-"""The contracts must catch each import that docs/architecture.md forbids, and no other."""
+"""The contracts must catch just the imports that docs/contributing/architecture.md forbids."""
 
 import os
 import re
