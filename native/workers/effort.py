@@ -209,6 +209,9 @@ class Effort:
         peak = role.peak
         if role is EXPERT:
             peak = min(max(patience / SHORT_PROOF, 0.5), peak)
+        elif role is LOCAL and account.solutions == self.incumbent.refusals == 0:
+            # An expert whose every candidate holds knows the model; job shops lost a tenth to this.
+            peak = 0.0 if self.has_expert() else peak
         share = peak * hope * hope
         if not role.is_heuristic():
             return max(share, role.floor)
