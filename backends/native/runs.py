@@ -16,6 +16,7 @@ from unanim.native.solving.enumerator import Enumerator, all_have_solutions, enu
 from unanim.native.solving.optimiser import Optimiser
 from unanim.support.clock import OutOfTimeError
 from unanim.support.collector import without_collector
+from unanim.support.ctrl_c import call_compiled
 
 Exhaust = Callable[[int, Enumerator, Request], Generator[Found, None, Finished]]
 """Runs the enumerator of the component with that number to its end, or to the deadline."""
@@ -42,7 +43,7 @@ def optimise(flat: FlatModel, request: Request) -> Iterable[Found | Finished]:
         optimiser = Optimiser(problem_of(flat), settings_of(request))
         with suppress(OutOfTimeError):
             while optimiser.steps < QUIET_STEPS and optimiser.objective() is None:
-                optimiser.step()
+                call_compiled(optimiser.step)
             if not optimiser.is_proven():
                 return _improvements(optimiser, request.progress)
         events = _ending(optimiser)
@@ -54,7 +55,7 @@ def _improvements(optimiser: Optimiser, progress: Progress) -> Events:
     progress.bound = optimiser.bound
     progress.stats = lambda: stats_of(counts_of(optimiser))
     with suppress(OutOfTimeError):
-        while (solution := optimiser.improve()) is not None:
+        while (solution := call_compiled(optimiser.improve)) is not None:
             yield _found(optimiser, solution)
     yield from _ending(optimiser)
 
@@ -80,16 +81,16 @@ def nearest_attempt(optimiser: Optimiser) -> list[int] | None:
 
 def take_step(optimiser: Optimiser) -> None:
     if optimiser.steps >= QUIET_STEPS:
-        optimiser.step()
+        call_compiled(optimiser.step)
     else:
         with without_collector():
-            optimiser.step()
+            call_compiled(optimiser.step)
 
 
 def _exhaust(_: int, enumerator: Enumerator, request: Request) -> Generator[Found, None, Finished]:
     with suppress(OutOfTimeError):
         while not enumerator.is_exhausted:
-            if solutions := enumerator.advance(request.goal is Goal.ENUMERATE):
+            if solutions := call_compiled(enumerator.advance, request.goal is Goal.ENUMERATE):
                 yield Found(solutions)
     stats = stats_of(search_counts(enumerator.statistics))
     return Finished(enumerator.is_exhausted, count=enumerator.count, stats=stats)
@@ -107,7 +108,7 @@ def enumerate_all(
     is_exhausted, totals, notes = False, Counts(), {}
     counts: dict[int, int] = {}
     with suppress(OutOfTimeError):
-        is_exhausted = not all_have_solutions(enumerators)
+        is_exhausted = not call_compiled(all_have_solutions, enumerators)
         # The smallest go first, so that a count that is cut short is as large as can be.
         for number in reversed(range(0 if is_exhausted else len(enumerators))):
             finished = yield from exhaust(number, enumerators[number], request)

@@ -12,6 +12,7 @@ from unanim.native.problem import Problem
 from unanim.native.settings import Settings
 from unanim.native.solving.cores.inquiry import Inquiry
 from unanim.support.clock import Clock, OutOfTimeError
+from unanim.support.ctrl_c import call_compiled
 
 
 class NativeSession(Session):
@@ -21,12 +22,12 @@ class NativeSession(Session):
         self._clock = Clock(deadline)
         settings.checkpoint = self._clock.check
         with _public_errors():
-            self._inquiry = Inquiry(problem, settings)
+            self._inquiry = call_compiled(Inquiry, problem, settings)
 
     def solve(self, literals: list[int], deadline: float | None) -> list[int] | None:
         self._clock.deadline = inf if deadline is None else deadline
         with _public_errors():
-            return self._inquiry.solve(literals)
+            return call_compiled(self._inquiry.solve, literals)
 
     def core(self) -> list[int]:
         return self._inquiry.core

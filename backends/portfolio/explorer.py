@@ -8,6 +8,7 @@ from unanim.backends.native.translation import problem_of
 from unanim.backends.portfolio.job import Job
 from unanim.native.solving.enumerator import Enumerator, enumerators_for
 from unanim.native.solving.parts import Part
+from unanim.support.ctrl_c import call_compiled
 
 PATIENCE = 20
 """Dividing a part means loading its pieces, so an engine first searches for so many loadings."""
@@ -72,7 +73,7 @@ class Explorer:
             self._is_under_way = True
             self._loading += monotonic() - started
             started = self._charge("splitting_us", started)
-        solutions = enumerator.advance(self._keep)
+        solutions = call_compiled(enumerator.advance, self._keep)
         self._charge("searching_us", started)
         if enumerator.is_exhausted:
             self._close_part()

@@ -8,6 +8,7 @@ from typing import Any, Self, TypeVar
 
 from unanim.backend import Events, Finished, Goal, Request
 from unanim.errors import TimeLimitError
+from unanim.support.ctrl_c import release
 
 Item = TypeVar("Item")
 
@@ -53,6 +54,7 @@ class Clock:
         return self.deadline - now
 
     def check(self) -> None:
+        release()
         if self.remaining() <= 0:
             raise OutOfTimeError("the time limit ran out")
 

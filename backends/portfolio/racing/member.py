@@ -17,6 +17,7 @@ from unanim.native.solving.optimiser import Optimiser
 from unanim.native.solving.parts import Part
 from unanim.native.solving.prover import Prover
 from unanim.native.workers.portfolio import focus_of
+from unanim.support.ctrl_c import call_compiled
 
 ADOPTION_PAUSE = 10
 """A member searches so many times as long as it took to check a solution, before the next."""
@@ -116,7 +117,7 @@ class Member:
             prover.explore(parts[-1], best.cost if best else None)
             values = None
             while values is None and not prover.is_exhausted:
-                values = prover.advance()
+                values = call_compiled(prover.advance)
                 if values is None and monotonic() >= end and prover.is_divisible():
                     parts[-1:] = [*reversed(prover.remainder()), parts[-1]]
             counts.update(search_counts(prover.statistics), subproblems=1)
