@@ -62,7 +62,7 @@ apt_install = { as_root=$$([ "$$(id -u)" = 0 ] || echo "sudo -n"); \
 
 minizinc:
 	@command -v minizinc >/dev/null || $(call apt_install,minizinc flatzinc) || \
-	  echo "MiniZinc is missing, so only the other three back ends will run. Install it with" \
+	  echo "MiniZinc is missing, so only the other back ends will run. Install it with" \
 	    "'sudo apt-get install minizinc flatzinc', or from https://www.minizinc.org/."
 
 # The current MiniZinc compiler, as WebAssembly from its makers.
