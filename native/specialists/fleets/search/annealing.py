@@ -7,7 +7,7 @@ from mypy_extensions import i64
 
 from unanim.native.loading.builder import Builder
 from unanim.native.problem import Problem
-from unanim.native.settings import Settings
+from unanim.native.settings import SLICE, Settings
 from unanim.native.specialists.fleets.bounds.durations import DurationBounds
 from unanim.native.specialists.fleets.search.insertion import NO_PRICE
 from unanim.native.specialists.fleets.search.moves import Moves
@@ -70,6 +70,7 @@ class RouteSearch(Specialist):
         )
         self.is_opening = self.is_central = is_central
         """Whether the routes are so much of the model that other workers should wait for them."""
+        self.is_provable = scale < 1.0
         self.is_accompanied = False
         """Whether a relaxation is making its opening, which leaves it half of the time."""
         self.covered = covered
@@ -137,7 +138,10 @@ class RouteSearch(Specialist):
             self._offer_best(incumbent)
         if self.violation > 0.0 and self.spent >= self.doubt_due:
             self._offer_without_times(incumbent)
-        self.is_opening = self.is_central and (self.runs < OPENING_RUNS or self.is_accompanied)
+        # Without an objective, an exact search of a small fleet has nothing to wait for.
+        is_awaited = bool(incumbent.problem.objective) or not self.is_provable or self.spent < SLICE
+        is_early = self.runs < OPENING_RUNS or self.is_accompanied
+        self.is_opening = self.is_central and is_awaited and is_early
 
     def _fill(self, incumbent: Incumbent) -> None:
         plan = self.plan
