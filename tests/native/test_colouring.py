@@ -4,6 +4,9 @@ from itertools import combinations, product
 import pytest
 
 import unanim as cp
+from unanim.native.problem import AT_MOST, NOT_EQUAL, Linear, Problem
+from unanim.native.settings import Settings
+from unanim.native.specialists.colouring.specialist import find_colouring
 
 
 def random_edges(choices, size, density):
@@ -83,3 +86,13 @@ def test_pairwise_pigeonhole_is_refuted_without_search():
     model, _ = colouring(14, list(combinations(range(14), 2)), 13)
     assert model.count(backend="native", time_limit=30) == 0
     assert model.solve(backend="native").stats["nodes"] == 0
+
+
+@pytest.mark.parametrize(("others", "is_coloured"), [(100, True), (1100, False)])
+def test_a_few_edges_among_many_other_rows_are_no_colouring(others, is_coloured):
+    problem = Problem([0] * (6 + others), [9] * (6 + others))
+    problem.linears += [
+        Linear([*edge], [1, -1], NOT_EQUAL, 0) for edge in combinations(range(5), 2)
+    ]
+    problem.linears += [Linear([0, 6 + other], [1, 1], AT_MOST, 12) for other in range(others)]
+    assert bool(find_colouring(problem, Settings())) == is_coloured

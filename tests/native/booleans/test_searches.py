@@ -168,3 +168,19 @@ def test_a_stray_column_beside_one_large_block_is_no_split():
         model.add(cp.sum(draw.randint(1, 9) * each for each in chosen) <= 60)
     model.maximize(chosen.sum() + model.bool_var())
     assert find_split(Translation(engine_problem(model), Settings()).program) is None
+
+
+@pytest.mark.parametrize(("lengths", "is_tried"), [([30, 5, 5, 5, 5], False), ([10] * 5, True)])
+def test_blocks_are_not_tried_if_one_is_most_of_the_problem(lengths, is_tried):
+    model, draw = cp.Model(), random.Random(0)
+    blocks = [model.bool_vars(length) for length in lengths]
+    for block in blocks * 2:
+        model.add(cp.sum(draw.randint(2, 9) * each for each in block) <= 2 * len(block))
+    chosen = [each for block in blocks for each in block]
+    model.add(cp.sum(chosen) <= 12)
+    model.maximize(cp.sum(draw.randint(1, 9) * each for each in chosen))
+    problem = engine_problem(model)
+    assert len(find_split(Translation(problem, Settings()).program).blocks) == 5
+    (search,) = find_boolean_searches(problem, Settings())
+    search.step(Incumbent(problem, Settings()), 1)
+    assert search.is_retired != is_tried
