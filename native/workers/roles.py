@@ -30,8 +30,8 @@ STRONG_DEPTH_FIRST: Final = Role(0.0, 8.0, 8.0)
 """Depth-first search with reasoning that learning lacks, such as the bound of a tour."""
 EXACT: Final = Role(1.0, 24.0, 0.25)
 """A complete method that covers the model, or nearly, and so can finish the job alone."""
-LARGE_EXACT: Final = Role(1.0, 2.0, EXACT.floor)
-"""The same on a model so large that local search may serve it better."""
+LOOSE_EXACT: Final = Role(1.0, 2.0, EXACT.floor)
+"""The same while its bound is far from the best solution, where others may do better."""
 BLOCKS: Final = Role(4.0, EXACT.peak, EXACT.floor)
 """An exact method whose set-up takes some thirty loads in one turn; local search goes first."""
 LATE_BLOCKS: Final = Role(32.0, EXACT.peak, EXACT.floor)

@@ -65,7 +65,8 @@ class Neighbourhoods:
         Below 0, that part of the other columns is fixed to the best solution as well."""
 
     def has_dived(self) -> bool:
-        return self.tries > 0
+        """Or has done without, since RENS, which goes first, found a solution."""
+        return self.tries + self.successes > 1
 
     def is_due(self, incumbent: Incumbent) -> bool:
         if self.search is not None:
@@ -115,7 +116,7 @@ class Neighbourhoods:
         """A dive starts from the tree's node, and the others from its root."""
         tree = self.tree
         penalty = i64(0) if incumbent.solution is None else self.dive_misses
-        self.is_diving = (2 + penalty) * self.spent_on_dives <= self.spent
+        self.is_diving = self.tries > 0 and (2 + penalty) * self.spent_on_dives <= self.spent
         self.objective_before = incumbent.objective
         self.began_at = self.spent
         self.length = min(tree.domains.work // LENGTH_DIVISOR + 1, MAX_LENGTH)
@@ -127,7 +128,7 @@ class Neighbourhoods:
             [-lowers[engine_variable(variable) ^ 1] for variable in range(size)],
         )
         if not self.is_diving:
-            self._fix(problem.lower, problem.upper, incumbent.solution if self.tries > 1 else None)
+            self._fix(problem.lower, problem.upper, incumbent.solution if self.tries > 0 else None)
         builder = load(problem, incumbent.settings, False)
         domains = builder.domains
         limit = tree.limit_for(incumbent.objective)

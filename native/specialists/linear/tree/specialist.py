@@ -16,7 +16,7 @@ from unanim.native.specialists.linear.tree.best_first import BestFirst
 from unanim.native.specialists.linear.tree.neighbourhoods import Neighbourhoods
 from unanim.native.support.sorting import indices
 from unanim.native.workers.incumbent import Incumbent
-from unanim.native.workers.roles import BOUNDING, EXACT, LARGE_EXACT
+from unanim.native.workers.roles import BOUNDING, EXACT, LOOSE_EXACT
 from unanim.native.workers.worker import Specialist
 
 PATIENCE: Final = 1 << 23
@@ -52,7 +52,7 @@ class BranchAndBound(Specialist):
         """`is_complete` says that the program holds all of the constraints, or nearly."""
         terms = problem.index.terms()
         is_leading = is_complete and (terms <= SMALL or terms - _waiting_terms(problem) <= SMALL)
-        role = EXACT if is_leading else LARGE_EXACT if is_complete else BOUNDING
+        role = EXACT if is_leading else LOOSE_EXACT if is_complete else BOUNDING
         patience = PATIENCE + (PATIENCE_PER_TERM * terms if is_leading else 0)
         super().__init__("branch and bound", role, patience)
         self.start_end: i64 = START_PER_TERM * terms if is_complete else 0
@@ -161,6 +161,8 @@ class BranchAndBound(Specialist):
             self.role = EXACT
             if gap != self.last_gap or self.spent < LONG_SEARCH:
                 self.note_progress()
+        elif self.role is EXACT and not self.is_opening:
+            self.role = LOOSE_EXACT
         self.last_gap = gap
 
 
