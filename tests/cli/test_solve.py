@@ -202,7 +202,8 @@ def test_solving_imports_nothing_heavy():
     finished = subprocess.run(command, capture_output=True, text=True, check=True)
     imported = {line.split("|")[-1].strip() for line in finished.stderr.splitlines()}
     assert "numpy" in imported
-    assert not imported & {"pandas", "matplotlib", "ortools", "rich", "psutil", "pydantic"}
+    heavy = {"pandas", "matplotlib", "ortools", "highspy", "rich", "psutil", "pydantic"}
+    assert not imported & heavy
 
 
 def test_ctrl_c_ends_with_130_and_a_summary():

@@ -186,7 +186,8 @@ def test_back_ends_are_found_by_name(m, monkeypatch):
 def test_solving_needs_no_outside_solver_pandas_or_matplotlib():
     script = """
 import sys
-sys.modules.update(dict.fromkeys(["ortools", "constraint", "minizinc", "pandas", "matplotlib"]))
+sys.modules.update(dict.fromkeys(["ortools", "highspy", "constraint", "minizinc"]))
+sys.modules.update(dict.fromkeys(["pandas", "matplotlib"]))
 import unanim as cp
 assert not any(name.startswith("unanim.native") for name in sys.modules)
 m = cp.Model()

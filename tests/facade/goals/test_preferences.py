@@ -139,7 +139,11 @@ def test_decimal_weights_are_exact(each_backend):
     m.prefer(~x, Decimal("0.3"))
     assert [each.objective for each in m.solutions(optimal=True, backend=each_backend)] == [0.3] * 2
     m.prefer(x, 1 / 3)
-    assert m.solve(each_backend)[x]
+    if each_backend == "minizinc":
+        with pytest.raises(cp.UnsupportedError, match="Gecode holds integers only"):
+            m.solve(each_backend)
+    else:
+        assert m.solve(each_backend)[x]
 
 
 def copies(model, folder):
