@@ -106,7 +106,9 @@ class Simplex(Tableau):
         self.work += self.pivot_row.combine(self.inverse_row, self.rows, len(self.costs))
 
     def _pivot_until(self, cutoff: float, work: i64, pivots: i64) -> i64:
+        """Each call makes a pivot, however little work it may do, so that repeating it ends."""
         limit = self.work + self.basis.work + work
+        pivots_before = self.fruitless_pivots
         while True:
             self.prepare()
             if self.objective > cutoff:
@@ -116,7 +118,7 @@ class Simplex(Tableau):
                 return OPTIMAL if abs(self.objective) < INFINITE else ABANDONED
             if self.fruitless_pivots >= pivots:
                 return ABANDONED
-            if self.work + self.basis.work > limit:
+            if self.work + self.basis.work > limit and self.fruitless_pivots != pivots_before:
                 return UNSOLVED
             self.fruitless_pivots += 1
             if not self._iterate(leaving):
