@@ -96,7 +96,6 @@ class Run:
         self._checker = Checker(problem)
         self._started = monotonic()
         self._lowered_at: float | None = None
-        self._lowering_seconds = 0.0
         self._finished: Finished | None = None
         self._flat_bound: float | None = None
         self._objective_constant, self._scale = 0, 1
@@ -107,15 +106,9 @@ class Run:
         self._checked: list[int] | None = None
         """The latest solution that passed, so that its result need not check it again."""
 
-    def _lower(self, goal: Goal, allowed_seconds: float = math.inf) -> Lowering:
-        """The seconds are those of the processor, so that a busy machine changes nothing."""
-        problem, clock, started = self._problem, Clock(self._deadline), thread_time()
-
-        def pause() -> None:
-            clock.check()
-            if thread_time() - started > allowed_seconds:
-                raise UnsupportedError("the model's decomposition is too large")
-
+    def _lower(self, goal: Goal, pause: Callable[[], None] | None = None) -> Lowering:
+        pause = pause or Clock(self._deadline).check
+        problem = self._problem
         lowering = Lowering(problem.table, self._backend, goal != Goal.SOLVE, pause)
         try:
             lowering.post(problem.constraints)
@@ -133,7 +126,6 @@ class Run:
             lowering.flat.guides = list(problem.guides.values())
             lowering.flat.source_count = len(problem.constraints)
         lowering.close()
-        self._lowering_seconds = thread_time() - started
         return lowering
 
     def _lower_objective(self, lowering: Lowering, objective: Expr, goal: Goal) -> None:
@@ -154,8 +146,17 @@ class Run:
     def lowered_for(self, backend: Backend) -> tuple[FlatModel, int]:
         other = copy(self)
         other._backend = backend
-        allowed = _SECOND_LOWERING_SECONDS + _SECOND_LOWERING_FACTOR * self._lowering_seconds
-        flat = other._lower(Goal.SOLVE, allowed).flat
+        first_seconds = (self._lowered_at or self._started) - self._started
+        # The processor's time, so that a busy machine refuses nothing more.
+        end = thread_time() + _SECOND_LOWERING_SECONDS + _SECOND_LOWERING_FACTOR * first_seconds
+        clock = Clock(self._deadline)
+
+        def pause() -> None:
+            clock.check()
+            if thread_time() > end:
+                raise UnsupportedError("the model's decomposition is too large")
+
+        flat = other._lower(Goal.SOLVE, pause).flat
         return flat, other._objective_constant - self._objective_constant
 
     def cost_of(self, solution: list[int]) -> int:
