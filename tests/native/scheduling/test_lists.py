@@ -5,6 +5,8 @@ import pytest
 from tests.facade.scheduling.factories import FEATURES, Factory
 from tests.native.local.test_evaluator import lowered
 from unanim.backends.native.translation import problem_of
+from unanim.benchmarks.peers.dispatching import dispatched, jobs_of
+from unanim.benchmarks.plans import shop
 from unanim.native.settings import Settings
 from unanim.native.specialists.scheduling.lists.specialist import ListScheduler
 from unanim.native.workers.incumbent import Incumbent
@@ -33,3 +35,15 @@ def test_it_finds_schedules_and_mostly_the_best(features):
             cost = model.solve(assume=[each == value for each, value in values.items()]).objective
             optimal += cost == min(map(factory.cost, schedules))
     assert solved >= 0.8 * cases > 0 and optimal >= 0.6 * cases, (cases, solved, optimal)
+
+
+def test_its_first_lists_match_a_dispatcher_that_leaves_no_machine_idle():
+    plant = shop.make(rule="tardiness", jobs=30, machines=12)
+    ends = [steps[-1].end for steps in dispatched(plant, jobs_of(plant.choices))]
+    lateness = zip(ends, plant.due_dates.tolist(), strict=True)
+    expected = sum(weight * max(end - due, 0) for end, (due, weight) in lateness)
+    problem, settings = problem_of(lowered(plant.build().model)), Settings()
+    search = ListScheduler(problem, settings, 360, True)._read().lists
+    while search.is_dispatching():
+        search.dispatch()
+    assert search.best.violation == 0 and 0 < search.best.objective <= expected

@@ -9,6 +9,7 @@ from unanim.native.kernel.literals import NONE
 from unanim.native.specialists.scheduling.lists.activities import Option
 from unanim.native.specialists.scheduling.lists.placing.serial import Recipe
 from unanim.native.specialists.scheduling.lists.precedence import Precedence, usual_option
+from unanim.native.specialists.scheduling.lists.queues import Queues
 from unanim.native.specialists.scheduling.lists.urgency import Urgency
 from unanim.native.support.periods import FAR
 
@@ -87,6 +88,12 @@ class Rules:
 
     def by_latest_starts(self) -> Recipe:
         return self.listed([float(latest) for latest in self.urgency.latest])
+
+    def without_delay(self, rule: int) -> Recipe:
+        queues = Queues(self.precedence, self.urgency.latest, self.weights)
+        starts = queues.dispatch(rule)
+        self.work += queues.work
+        return self.listed(starts)
 
     def following(self, values: dict[int, int]) -> Recipe:
         """As near as it can be to a hint or a solution."""

@@ -11,6 +11,7 @@ from unanim.native.specialists.scheduling.lists.appraisal import Appraisal
 from unanim.native.specialists.scheduling.lists.moves import Moves
 from unanim.native.specialists.scheduling.lists.placing.serial import Recipe, Serial
 from unanim.native.specialists.scheduling.lists.precedence import Precedence
+from unanim.native.specialists.scheduling.lists.queues import QUEUE_RULES
 from unanim.native.specialists.scheduling.lists.rules import REACH, RULE_COUNT, Rules
 from unanim.native.specialists.scheduling.lists.thermostat import Thermostat
 from unanim.native.specialists.scheduling.lists.urgency import Urgency
@@ -19,7 +20,7 @@ from unanim.native.support.randomness import Random
 
 MENDING_RATE: Final = 0.05
 THRIFTS: Final = [2, 4, 8, 16]
-VARIANTS: Final = len(THRIFTS) + 4
+VARIANTS: Final = len(THRIFTS) + 4 + QUEUE_RULES
 
 
 @final
@@ -125,8 +126,11 @@ class ListSearch:
         elif variant == 2:
             for number in range(len(recipe.waits)):
                 recipe.waits[number] = -FAR
-        else:
+        elif variant == 3:
             recipe.order = rules.by_latest_starts().order
+        else:
+            recipe.order = rules.without_delay(variant - 4).order
+            recipe.reach = REACH
         self._start_from(recipe, variant < 3)
 
     def _start_from(self, recipe: Recipe, lists_jobs: bool) -> None:
