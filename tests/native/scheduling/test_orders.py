@@ -111,9 +111,8 @@ def test_small_shops_are_solved_and_bounded(rule, aim):
         assert bounded.bound + constant <= optimum
 
 
-@pytest.mark.parametrize("rule", RULES)
-def test_every_move_leaves_the_cost_that_its_orders_have(rule):
-    shop = Shop(0, rule, "tardiness", jobs=5)
+def checked_costs_of_moves(rule, seed):
+    shop = Shop(seed, rule, "tardiness", jobs=5)
     problem, _ = shop.build()
     search = started(problem, 0)[0].rounds.orders
     graph, thermostat = search.graph, Thermostat(search.random, 0.5, 0.5)
@@ -134,7 +133,14 @@ def test_every_move_leaves_the_cost_that_its_orders_have(rule):
         ]
         costs.add(shop.cost(orders))
         differences.add(search.heads.cost - shop.cost(orders))
-    assert len(differences) == 1 < len(costs)
+    assert len(differences) == 1
+    return costs
+
+
+@pytest.mark.parametrize("rule", RULES)
+def test_every_move_leaves_the_cost_that_its_orders_have(rule):
+    # A search that starts at the optimum may never leave it, which would check little.
+    assert any(len(checked_costs_of_moves(rule, seed)) > 1 for seed in range(10))
 
 
 @pytest.mark.parametrize("machines", [1, 2])
