@@ -16,8 +16,8 @@ try:
 except ImportError as error:
     raise BackendError("peer:pyvrp needs PyVRP: pip install pyvrp") from error
 
-NO_ROAD = 1 << 44
-"""PyVRP's own mark, which is how its reader keeps a vehicle from a customer."""
+NO_ROAD = 1 << 34
+"""Keeps a vehicle from a customer. With its reader's 2^44, PyVRP's search can run for ever."""
 PATIENCE = 20_000
 """Without a time limit it stops after so many iterations that bring nothing."""
 
