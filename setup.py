@@ -6,6 +6,7 @@ mypy and mypyc take module names from folder names, so both work on the staged c
 
 import os
 import platform
+import re
 import shutil
 import sys
 import tomllib
@@ -21,6 +22,7 @@ CACHE = Path("build/mypyc-cache")
 C_FOLDER = Path("build/c")
 COMPILING_COMMANDS = {"bdist_wheel", "build", "build_ext"}
 KERNEL = "unanim._kernel__mypyc"
+FACADE = "unanim._facade__mypyc"
 # These passes take two fifths of the compiler's time. They make the kernel 5-10% faster, but the
 # other groups only 1-2%, so those do without.
 COSTLY_PASSES = """
@@ -42,7 +44,18 @@ GCC_OPTIONS = [
     "-Wno-all",
     "-Wno-misleading-indentation",
     "-w",
+    # Each library is one file, so the unused part of mypyc's runtime need not be compiled.
+    "-fwhole-program",
 ]
+ENTRY_POINT = re.compile(r"^(?=PyMODINIT_FUNC)", re.MULTILINE)
+# The heads of the C functions that run a module's top level, or let Python call a function or use
+# an attribute. In the engine they are seldom run, but take a tenth of the time to optimise.
+BOUNDARY_FUNCTION = re.compile(
+    r"^(?=char CPyDef_\w+__top_level__\(void\) \{$"
+    r"|PyObject \*CPyPy_(?!\w+__call__\().*\{$"
+    r"|\w+\(\w+ \*self, (PyObject \*value, )?void \*closure\)$)",
+    re.MULTILINE,
+)
 
 Groups = list[tuple[list[str], str | None]]
 
@@ -89,6 +102,18 @@ def translate(arguments: list[str], separate: Groups) -> Any:
     return written, [(each.path, each.include_dirs, each.internal) for each in libraries]
 
 
+def tune_for_gcc(extension: Extension) -> None:
+    skipped = [] if extension.name == KERNEL else COSTLY_PASSES.split()
+    options = [*GCC_OPTIONS, *(f"-fno-{name}" for name in skipped)]
+    extension.extra_compile_args = [*extension.extra_compile_args, *options]
+    (source,) = map(Path, extension.sources)
+    code = source.read_text(encoding="utf-8")
+    code = ENTRY_POINT.sub("__attribute__((externally_visible)) ", code)
+    if extension.name != FACADE:
+        code = BOUNDARY_FUNCTION.sub('__attribute__((optimize("O0"))) ', code)
+    source.write_text(code, encoding="utf-8")
+
+
 def compiled_modules() -> list[Extension]:
     if not COMPILING_COMMANDS.intersection(sys.argv):
         return []
@@ -110,9 +135,7 @@ def compiled_modules() -> list[Extension]:
     )
     if "GCC" in platform.python_compiler():
         for extension in extensions:
-            skipped = [] if extension.name == KERNEL else COSTLY_PASSES.split()
-            options = [*GCC_OPTIONS, *(f"-fno-{name}" for name in skipped)]
-            extension.extra_compile_args = [*extension.extra_compile_args, *options]
+            tune_for_gcc(extension)
     # The largest start first, so that all cores finish at about the same time.
     return sorted(extensions, key=lambda each: -sum(Path(c).stat().st_size for c in each.sources))
 
