@@ -67,7 +67,7 @@ class Annealing:
         self.cold = COLD * self.loss_at(RARE)
         self.hot = 0.0 if is_descent else max(HOT * self.loss_at(0.5), self.cold)
         self.price = UNBREAKABLE if is_descent else 10.0 * self.loss_at(0.5)
-        self.evaluator.reset_weights()
+        self.context.reset_weights()
 
     def is_done(self) -> bool:
         """A run goes on a little while it has yet to mend its last rows."""
@@ -135,8 +135,8 @@ class Annealing:
             is_loose = float(broken.size) > (0.0 if progress > CLOSING else allowed)
             self.price *= PRICE_STEP if is_loose else 1.0 / PRICE_STEP
             self.price = max(self.price, LEAST_PRICE * self.temperature)
-            evaluator.fade_weights(WEIGHT_FADING)
+            evaluator.work += evaluator.weights.fade(WEIGHT_FADING)
             for place in range(broken.size):
                 row = broken.items[place]
-                evaluator.add_weight(row, WEIGHT_GROWTH * evaluator.weights[row])
+                evaluator.weights.add(row, WEIGHT_GROWTH * evaluator.weights.values[row])
         self.context.objective_weight = 1.0 / self.price

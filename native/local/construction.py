@@ -6,9 +6,9 @@ from librt.vecs import append, vec
 from mypy_extensions import i64
 
 from unanim.native.kernel.literals import NONE
-from unanim.native.local.evaluation.containers import falses
 from unanim.native.local.evaluation.evaluator import HIDDEN
 from unanim.native.local.moves.base import Context
+from unanim.native.support.buffers import falses
 
 TRIES: Final = 30
 """With as many, all but some dozens of a million queens find a safe square (Sosič and Gu 1994)."""
@@ -46,7 +46,7 @@ class Construction:
                 )
             elif not context.families.is_permuted[decision]:
                 self.others = append(self.others, decision)
-        self._shuffle(self.others)
+        context.random.shuffle(self.others)
         evaluator.settle()
         evaluator.keep()
 
@@ -66,13 +66,6 @@ class Construction:
             else:
                 return True
         return False
-
-    def _shuffle(self, items: vec[i64]) -> None:
-        for place in range(1, len(items)):
-            other = self.context.random.below(place + 1)
-            item = items[place]
-            items[place] = items[other]
-            items[other] = item
 
     def _begin(self, members: vec[i64]) -> None:
         """Members with narrower domains choose first."""

@@ -44,7 +44,7 @@ class Hint:
         context = self.context
         evaluator = self.evaluator
         mix = Mix(context)
-        evaluator.reset_weights()
+        context.reset_weights()
         differing = self._differing()
         idle: i64 = 0
         while idle < IDLE_ROUNDS * len(differing) and evaluator.work < end:

@@ -84,7 +84,7 @@ class LocalSearch:
         """Leave the record, which a constraint that the graph lacks has ruled out."""
         context = self.context
         decisions = context.families.decisions
-        self.evaluator.restore()
+        self.record.restore()
         for _change in range(1 + (len(decisions) >> 2)):
             variable = decisions[context.random.below(len(decisions))]
             context.take(variable, context.blame.other_value(variable))
@@ -141,7 +141,7 @@ class LocalSearch:
     def _start_run(self, annealing: Annealing) -> None:
         """The first run is a descent, which also shows how much moves lose near a good solution."""
         self.weighting.hint = None
-        self.evaluator.restore()
+        self.record.restore()
         self.objective_before = self.record.objective
         self.method = ANNEALING
         for method in range(i64(METHODS)):

@@ -48,7 +48,7 @@ class Weighting:
         self.objective_step = objective_step
         self.context.objective_weight = 0.0
         self.context.tolerance = TOLERANCE
-        self.evaluator.reset_weights()
+        self.context.reset_weights()
 
     def run(self, end: i64) -> None:
         """Until the evaluator has done so much work, or no row is broken and nothing is wanted."""
@@ -134,7 +134,7 @@ class Weighting:
         for place in range(count):
             is_all = count == broken.size
             row = broken.items[place if is_all else self.context.random.below(broken.size)]
-            evaluator.add_weight(row, 1.0)
+            evaluator.weights.add(row, 1.0)
         if broken.size == 0:
             self.context.objective_weight += self.objective_step
         evaluator.work += 3 * count

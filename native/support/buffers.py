@@ -26,6 +26,10 @@ def floats(size: i64, value: float) -> vec[float]:
     return vec[float]([value] * size)
 
 
+def falses(size: i64) -> vec[bool]:
+    return vec[bool]([False] * size)
+
+
 def padded(items: vec[i64], size: i64, value: i64) -> vec[i64]:
     """`items`, lengthened to at least `size` with `value`."""
     if size - len(items) > FEW:

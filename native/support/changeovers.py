@@ -5,7 +5,9 @@ from typing import final
 from librt.vecs import append, vec
 from mypy_extensions import i64
 
-from unanim.native.support.buffers import filled
+from unanim.native.support.buffers import filled, integers
+from unanim.native.support.distances import take_shortcuts
+from unanim.native.support.sorting import indices
 
 
 @final
@@ -36,16 +38,10 @@ def least_gaps(setups: KindTable, kinds: list[int], lengths: list[int]) -> tuple
             shortest[kind] = min(shortest.get(kind, max(length, 1)), max(length, 1))
     used = list(shortest)
     count: i64 = len(used)
-    least = vec[i64]([setups.between(before, after) for before in used for after in used])
-    is_direct = True
-    for middle in range(count):
-        passage: i64 = shortest[used[middle]]
-        for source in range(count):
-            for target in range(count):
-                detour = least[source * count + middle] + passage + least[middle * count + target]
-                if detour < least[source * count + target]:
-                    least[source * count + target] = detour
-                    is_direct = False
+    # From start to start, so that a path counts the tasks on its way.
+    stays = integers(list(shortest.values()))
+    least = vec[i64]([shortest[old] + setups.between(old, new) for old in used for new in used])
+    is_direct = not take_shortcuts(least, count, indices(count))
     numbers = {kind: number for number, kind in enumerate(used)}
     places = vec[i64]([numbers.get(kind, -1) for kind in kinds])
     size: i64 = len(kinds)
@@ -53,5 +49,6 @@ def least_gaps(setups: KindTable, kinds: list[int], lengths: list[int]) -> tuple
     for first in range(size):
         for second in range(size):
             if min(places[first], places[second]) >= 0:
-                gaps[first * size + second] = least[places[first] * count + places[second]]
+                distance = least[places[first] * count + places[second]]
+                gaps[first * size + second] = distance - stays[places[first]]
     return gaps, is_direct

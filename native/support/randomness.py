@@ -2,6 +2,7 @@
 
 from typing import Final, final
 
+from librt.vecs import vec
 from mypy_extensions import i64
 
 STATE_MASK: Final = (1 << 48) - 1
@@ -21,3 +22,19 @@ class Random:
 
     def fraction(self) -> float:
         return float(self.below(1 << 31)) / 2147483648.0
+
+    def shuffle(self, items: vec[i64]) -> None:
+        for place in range(1, len(items)):
+            other = self.below(place + 1)
+            item = items[place]
+            items[place] = items[other]
+            items[other] = item
+
+    def weighted(self, weights: list[float]) -> int:
+        """The place of a weight, with a chance in proportion to it."""
+        ticket = self.fraction() * sum(weights)
+        for place in range(len(weights) - 1):
+            ticket -= weights[place]
+            if ticket < 0:
+                return place
+        return len(weights) - 1

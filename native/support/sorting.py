@@ -1,7 +1,11 @@
-"""Sorts indices by their keys, in place and without allocating."""
+"""Sorts indices by their keys."""
+
+from typing import final
 
 from librt.vecs import append, vec
 from mypy_extensions import i64
+
+from unanim.native.support.buffers import filled
 
 
 def indices(size: i64) -> vec[i64]:
@@ -41,3 +45,29 @@ def _insert_with_gap(items: vec[i64], size: i64, keys: vec[i64], gap: i64, budge
         if work > budget:
             break
     return work
+
+
+@final
+class Buckets:
+    """A counting sort in two passes: `count` each key, `allot`, and then `claim` each again.
+
+    After that, the places of a key lie between `starts[key]` and `starts[key + 1]`.
+    """
+
+    def __init__(self, keys: i64) -> None:
+        self.starts = filled(keys + 2, 0)
+
+    def count(self, key: i64) -> None:
+        self.starts[key + 2] += 1
+
+    def allot(self) -> i64:
+        """Returns the number of places."""
+        starts = self.starts
+        for key in range(2, len(starts)):
+            starts[key] += starts[key - 1]
+        return starts[len(starts) - 1]
+
+    def claim(self, key: i64) -> i64:
+        place = self.starts[key + 1]
+        self.starts[key + 1] = place + 1
+        return place

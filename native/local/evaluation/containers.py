@@ -2,11 +2,10 @@
 
 from typing import final
 
-from librt.vecs import vec
 from mypy_extensions import i64
 
 from unanim.native.kernel.literals import NONE
-from unanim.native.support.buffers import filled, integers
+from unanim.native.support.buffers import filled, integers, padded
 
 
 @final
@@ -44,6 +43,36 @@ class Lists:
 
 
 @final
+class LevelQueue:
+    """A bucket queue of numbered items, which gives one of the lowest level first."""
+
+    def __init__(self, items: i64) -> None:
+        self.first = filled(1, NONE)
+        self.following = filled(items, NONE)
+        self.size: i64 = 0
+        self.lowest: i64 = 0
+
+    def reserve(self, level: i64) -> None:
+        if level >= len(self.first):
+            self.first = padded(self.first, 2 * level, NONE)
+
+    def push(self, item: i64, level: i64) -> None:
+        self.following[item] = self.first[level]
+        self.first[level] = item
+        if self.size == 0 or level < self.lowest:
+            self.lowest = level
+        self.size += 1
+
+    def pop(self) -> i64:
+        while self.first[self.lowest] == NONE:
+            self.lowest += 1
+        item = self.first[self.lowest]
+        self.first[self.lowest] = self.following[item]
+        self.size -= 1
+        return item
+
+
+@final
 class Ranks:
     """Finds values in a sorted list, which is not empty."""
 
@@ -69,33 +98,3 @@ class Ranks:
     def of(self, value: i64) -> i64:
         rank = self.nearest(value)
         return rank if self.values[rank] == value else i64(NONE)
-
-
-@final
-class Buckets:
-    """A counting sort in two passes: `count` each key, `allot`, and then `claim` each again.
-
-    After that, the places of a key lie between `starts[key]` and `starts[key + 1]`.
-    """
-
-    def __init__(self, keys: i64) -> None:
-        self.starts = filled(keys + 2, 0)
-
-    def count(self, key: i64) -> None:
-        self.starts[key + 2] += 1
-
-    def allot(self) -> i64:
-        """Returns the number of places."""
-        starts = self.starts
-        for key in range(2, len(starts)):
-            starts[key] += starts[key - 1]
-        return starts[len(starts) - 1]
-
-    def claim(self, key: i64) -> i64:
-        place = self.starts[key + 1]
-        self.starts[key + 1] = place + 1
-        return place
-
-
-def falses(size: i64) -> vec[bool]:
-    return vec[bool]([False] * size)

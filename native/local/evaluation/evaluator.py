@@ -10,7 +10,7 @@ from typing import Final, final
 from mypy_extensions import i64
 
 from unanim.native.kernel.literals import NONE
-from unanim.native.local.evaluation.containers import Lists
+from unanim.native.local.evaluation.containers import LevelQueue, Lists
 from unanim.native.local.evaluation.graph import (
     CHECK,
     EXCLUDE,
@@ -21,6 +21,7 @@ from unanim.native.local.evaluation.graph import (
     index_of,
     number_of,
 )
+from unanim.native.local.evaluation.weights import Weights
 from unanim.native.local.evaluation.wiring import (
     FLAGGED,
     READ,
@@ -30,7 +31,7 @@ from unanim.native.local.evaluation.wiring import (
     Wiring,
 )
 from unanim.native.settings import Settings
-from unanim.native.support.buffers import Members, Stack, filled, floats, padded
+from unanim.native.support.buffers import Members, Stack, filled, padded
 
 # The words of a row's state. An entry of the log has the row in place of the total.
 TOTAL: Final = 0
@@ -39,7 +40,6 @@ HIGH: Final = 2
 VIOLATION: Final = 3
 STRIDE: Final = 4
 
-MAX_WEIGHT: Final = 1e12
 HIDDEN: Final = 3 << 60
 """What a variable shows to flags, tallies and disequalities while it is out of play."""
 
@@ -63,9 +63,7 @@ class Evaluator:
         self.shown = filled(size, HIDDEN)
         self.objective: i64 = 0
         self.state = filled(STRIDE * height, 0)
-        self.weights = floats(height, 1.0)
-        self.weighted = Members(height)
-        """The rows whose weights are above 1."""
+        self.weights = Weights(height)
         self.rise = 0.0
         """The move's change of weighted violation. A row that misses by one step counts 1."""
         self.broken_count: i64 = 0
@@ -87,14 +85,10 @@ class Evaluator:
         """The earlier state of each row that has left its quiet range."""
         self.log_size: i64 = 0
         self.log_read: i64 = 0
-        self.first_waiting = filled(1, NONE)
-        """By level, the start of a list of rows to evaluate."""
-        self.next_waiting = filled(height, NONE)
-        self.waiting_count: i64 = 0
-        self.lowest_level: i64 = 0
-
-        self.saved = self.values[:]
+        self.waiting = LevelQueue(height)
+        """The rows to evaluate once all those of lower levels are up to date."""
         self.unsaved = Members(size)
+        """The variables that kept moves have changed, until a `Record` copies them."""
         self._start(settings)
 
     def _start(self, settings: Settings) -> None:
@@ -114,8 +108,7 @@ class Evaluator:
         for row in range(len(self.nodes)):
             node = self.nodes[row]
             at = STRIDE * row
-            if node.level >= len(self.first_waiting):
-                self.first_waiting = padded(self.first_waiting, 2 * node.level, NONE)
+            self.waiting.reserve(node.level)
             if wiring.wires[row] == RIVALLED:
                 # Its total only says whether the two sides clash.
                 state[at + TOTAL] = node.most + 1
@@ -244,27 +237,19 @@ class Evaluator:
 
     def settle(self) -> None:
         """Bring the derived variables and the violations up to date."""
+        waiting = self.waiting
         while True:
             while self.log_read < self.log_size:
                 row = self.log[self.log_read]
                 self.log_read += STRIDE
                 node = self.nodes[row]
-                level = node.level
-                if level <= 1:
+                if node.level <= 1:
                     self._evaluate(row, node)
-                    continue
-                self.next_waiting[row] = self.first_waiting[level]
-                self.first_waiting[level] = row
-                if self.waiting_count == 0 or level < self.lowest_level:
-                    self.lowest_level = level
-                self.waiting_count += 1
-            if self.waiting_count == 0:
+                else:
+                    waiting.push(row, node.level)
+            if waiting.size == 0:
                 return
-            while self.first_waiting[self.lowest_level] == NONE:
-                self.lowest_level += 1
-            row = self.first_waiting[self.lowest_level]
-            self.first_waiting[self.lowest_level] = self.next_waiting[row]
-            self.waiting_count -= 1
+            row = waiting.pop()
             self._evaluate(row, self.nodes[row])
 
     def _evaluate(self, row: i64, node: Node) -> None:
@@ -314,7 +299,7 @@ class Evaluator:
         old = state[at + VIOLATION]
         if violation != old:
             state[at + VIOLATION] = violation
-            self.rise += self.weights[row] * float(violation - old) / float(2 * node.step)
+            self.rise += self.weights.values[row] * float(violation - old) / float(2 * node.step)
             self.broken_count += i64(old == 0) - i64(violation == 0)
         if node.output != NONE:
             self.assign(node.output, output)
@@ -423,39 +408,3 @@ class Evaluator:
             if is_full and base != skipped and self.nodes[base + value].kind == CHECK:
                 return True
         return False
-
-    def add_weight(self, row: i64, amount: float) -> None:
-        """Between moves."""
-        self.weights[row] = min(self.weights[row] + amount, MAX_WEIGHT)
-        self.weighted.set(row, True)
-
-    def fade_weights(self, factor: float) -> None:
-        """Scale the weights down, to no less than 1."""
-        weighted = self.weighted
-        self.work += 2 * weighted.size
-        for place in range(weighted.size - 1, -1, -1):
-            row = weighted.items[place]
-            self.weights[row] = max(self.weights[row] * factor, 1.0)
-            weighted.set(row, self.weights[row] > 1.0)
-
-    def reset_weights(self) -> None:
-        self.fade_weights(0.0)
-
-    def save(self) -> None:
-        """Between moves, copy the values to `saved`. This costs what has changed since."""
-        unsaved = self.unsaved
-        self.work += 2 * unsaved.size
-        while unsaved.size > 0:
-            variable = unsaved.items[unsaved.size - 1]
-            self.saved[variable] = self.values[variable]
-            unsaved.set(variable, False)
-
-    def restore(self) -> None:
-        """Go back to the saved values."""
-        for place in range(self.unsaved.size):
-            variable = self.unsaved.items[place]
-            if self.graph.definitions[variable] == NONE:
-                self.assign(variable, self.saved[variable])
-        self.settle()
-        self.keep()
-        self.save()

@@ -150,7 +150,7 @@ class Lookup(Function):
         return self._at(values[self.inputs[0]])
 
     def _at(self, index: i64) -> i64:
-        return max(-LIMIT - 1, min(self.numbers[index], LIMIT + 1))
+        return clipped(self.numbers[index])
 
     def culprit(self, values: vec[i64], need: i64, random: Random) -> i64:
         index = values[self.inputs[0]]
@@ -279,3 +279,8 @@ def steps_for(need: i64, slope: i64) -> i64:
     """The least change of a variable with this coefficient that moves a total by `need`."""
     steps = abs(need) if abs(slope) == 1 else (abs(need) + abs(slope) - 1) // abs(slope)
     return steps if (need > 0) == (slope > 0) else -steps
+
+
+def clipped(number: int) -> i64:
+    """The number or, if it lies beyond every total, a smaller one that does so too."""
+    return max(-LIMIT - 1, min(number, LIMIT + 1))

@@ -8,7 +8,7 @@ from mypy_extensions import i64
 
 from unanim.native.kernel.literals import NONE
 from unanim.native.local.evaluation.containers import Ranks
-from unanim.native.local.evaluation.functions import LIMIT, SAMPLES, Function
+from unanim.native.local.evaluation.functions import LIMIT, SAMPLES, Function, clipped
 from unanim.native.rows.values import Prune, Regular
 from unanim.native.support.bits import bit, highest_bit
 from unanim.native.support.buffers import filled, padded_lists
@@ -35,7 +35,7 @@ class Tuples:
         self.wild = vec[i64]()
         for number in range(len(rows)):
             for cell in rows[number]:
-                value: i64 = ANY if cell is None else max(-LIMIT - 1, min(cell, LIMIT + 1))
+                value: i64 = ANY if cell is None else clipped(cell)
                 self.cells = append(self.cells, value)
             if None in rows[number]:
                 self.wild = append(self.wild, number)

@@ -6,7 +6,7 @@ from librt.vecs import append, vec
 from mypy_extensions import i64
 
 from unanim.native.kernel.literals import NONE
-from unanim.native.local.evaluation.containers import Buckets, Lists
+from unanim.native.local.evaluation.containers import Lists
 from unanim.native.local.evaluation.functions import Element, Function
 from unanim.native.local.evaluation.graph import (
     ANCHOR,
@@ -19,6 +19,7 @@ from unanim.native.local.evaluation.graph import (
 )
 from unanim.native.settings import Settings
 from unanim.native.support.buffers import filled, padded
+from unanim.native.support.sorting import Buckets
 
 # Beside standing in sums, a variable may have these roles.
 FLAGGED: Final = 1

@@ -35,6 +35,9 @@ class Context:
         change = evaluator.objective - evaluator.kept_objective
         return evaluator.rise + self.objective_weight * float(change)
 
+    def reset_weights(self) -> None:
+        self.evaluator.work += self.evaluator.weights.fade(0.0)
+
     def exchange(self, first: i64, second: i64) -> bool:
         """Swap the values of two decisions, if they differ and their domains allow it."""
         if first == NONE or second == NONE:

@@ -7,7 +7,7 @@ from mypy_extensions import i64
 from unanim.native.kernel.literals import NONE
 from unanim.native.local.evaluation import functions, timetables
 from unanim.native.local.evaluation.cycles import Subtours
-from unanim.native.local.evaluation.functions import LIMIT
+from unanim.native.local.evaluation.functions import LIMIT, clipped
 from unanim.native.local.evaluation.graph import CHECK, FREE, Node, Tally
 from unanim.native.local.evaluation.resources import Overlap, Overload
 from unanim.native.local.evaluation.tables import (
@@ -19,7 +19,7 @@ from unanim.native.local.evaluation.tables import (
     TableResult,
     Tuples,
 )
-from unanim.native.local.reading.writer import Writer, clipped
+from unanim.native.local.reading.writer import Writer
 from unanim.native.problem import Problem
 from unanim.native.rows import values as kinds
 from unanim.native.rows.base import Row

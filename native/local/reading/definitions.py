@@ -6,10 +6,10 @@ from librt.vecs import vec
 from mypy_extensions import i64
 
 from unanim.native.kernel.literals import NONE
-from unanim.native.local.evaluation.containers import Buckets, falses
 from unanim.native.local.evaluation.graph import Graph, index_of
 from unanim.native.settings import Settings
-from unanim.native.support.buffers import Stack, filled
+from unanim.native.support.buffers import Stack, falses, filled
+from unanim.native.support.sorting import Buckets
 
 # Of the variables on a cycle, one with the least rank becomes a decision.
 SLACK: Final = 0

@@ -5,13 +5,13 @@ from typing import Final, final
 from mypy_extensions import i64
 
 from unanim.native.kernel.literals import NONE
-from unanim.native.local.evaluation.containers import Ranks, falses
+from unanim.native.local.evaluation.containers import Ranks
 from unanim.native.local.reading.writer import Writer
 from unanim.native.problem import Problem
 from unanim.native.rows.functions import Function
 from unanim.native.rows.linear import EQUAL, Linear
 from unanim.native.settings import Settings
-from unanim.native.support.buffers import filled
+from unanim.native.support.buffers import falses, filled
 
 SPARE_CELLS: Final = 16
 CELLS_PER_MEMBER: Final = 8

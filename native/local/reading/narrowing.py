@@ -3,8 +3,9 @@
 from mypy_extensions import i64
 
 from unanim.native.local.evaluation.containers import Ranks
+from unanim.native.local.evaluation.functions import clipped
 from unanim.native.local.evaluation.graph import Graph
-from unanim.native.local.reading.writer import Writer, clipped
+from unanim.native.local.reading.writer import Writer
 from unanim.native.problem import Problem
 from unanim.native.rows.linear import EQUAL, Linear
 from unanim.native.settings import Settings

@@ -6,7 +6,7 @@ from librt.vecs import vec
 from mypy_extensions import i64
 
 from unanim.native.kernel.literals import NONE
-from unanim.native.local.evaluation.containers import Ranks, falses
+from unanim.native.local.evaluation.containers import Ranks
 from unanim.native.local.evaluation.functions import LIMIT, Hole
 from unanim.native.local.evaluation.graph import (
     CHECK,
@@ -36,7 +36,7 @@ from unanim.native.local.reading.writer import Writer
 from unanim.native.problem import Problem
 from unanim.native.rows.linear import Linear
 from unanim.native.settings import Settings
-from unanim.native.support.buffers import Stack, filled, padded
+from unanim.native.support.buffers import Stack, falses, filled, padded
 
 MAX_TERMS: Final = 1 << 25
 """With all that is built on them, so many take about 2 GB."""

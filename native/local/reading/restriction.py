@@ -4,10 +4,9 @@ from librt.vecs import vec
 from mypy_extensions import i64
 
 from unanim.native.kernel.literals import NONE
-from unanim.native.local.evaluation.containers import falses
 from unanim.native.local.evaluation.functions import Element, Lookup
 from unanim.native.local.evaluation.graph import ANCHOR, FIT, FREE, Graph, Node, index_of
-from unanim.native.support.buffers import Stack
+from unanim.native.support.buffers import Stack, falses
 
 
 def restrict(graph: Graph, order: Stack, given: list[int]) -> None:

@@ -10,7 +10,6 @@ from librt.vecs import vec
 from mypy_extensions import i64
 
 from unanim.native.kernel.literals import NONE
-from unanim.native.local.evaluation.containers import Buckets, falses
 from unanim.native.local.evaluation.graph import (
     CHECK,
     FREE,
@@ -22,7 +21,8 @@ from unanim.native.local.evaluation.graph import (
 )
 from unanim.native.local.reading.writer import Writer
 from unanim.native.settings import Settings
-from unanim.native.support.buffers import Stack, filled
+from unanim.native.support.buffers import Stack, falses, filled
+from unanim.native.support.sorting import Buckets
 
 # The directions in which a change of a variable can do harm.
 UP: Final = 1

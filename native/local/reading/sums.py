@@ -5,8 +5,9 @@ from typing import final
 from mypy_extensions import i64
 
 from unanim.native.kernel.literals import NONE
+from unanim.native.local.evaluation.functions import clipped
 from unanim.native.local.evaluation.graph import CHECK, EXCLUDE, MAX_COEFFICIENT, Node
-from unanim.native.local.reading.writer import Writer, clipped
+from unanim.native.local.reading.writer import Writer
 from unanim.native.problem import Problem
 from unanim.native.rows.linear import AT_MOST, EQUAL, NOT_EQUAL, UNGUARDED, Linear
 from unanim.native.settings import Settings

@@ -196,8 +196,3 @@ class Writer:
                 graph.add_term(anchor, 0)
                 self.end_with_result(node, total, -1)
         tally.end_row = len(graph.nodes)
-
-
-def clipped(number: int) -> i64:
-    """A bound beyond every total, where it is one, that still leaves room to add to it."""
-    return max(-LIMIT - 1, min(number, LIMIT + 1))
