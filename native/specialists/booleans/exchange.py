@@ -65,7 +65,7 @@ class Exchange:
         self.known_objective: i64 = UNLIMITED
         """What the incumbent costs in the program, which may know only some of its costs."""
         self.refusals = 0
-        self.patience: i64 = 0
+        self.offer_delay: i64 = 0
         """The work until a solution is worth handing in, which costs a load of the problem."""
 
     def program(self, incumbent: Incumbent) -> BooleanProgram | None:
@@ -95,13 +95,13 @@ class Exchange:
 
     def offer_best(self, incumbent: Incumbent, work: i64) -> None:
         """Offer the best solution, once enough work has been done since the last offer."""
-        self.patience -= work
+        self.offer_delay -= work
         translation = self.translation
-        if translation is None or self.patience > 0:
+        if translation is None or self.offer_delay > 0:
             return
         if self.objective < min(incumbent.objective, int(self.known_objective)):
             incumbent.offer(translation.values_of(self.values))
-            self.patience = 2 * READING_COST * loading_work(incumbent.problem)
+            self.offer_delay = 2 * READING_COST * loading_work(incumbent.problem)
             if incumbent.objective > self.objective:
                 self.refusals += 1
                 self.objective = UNLIMITED

@@ -7,6 +7,7 @@ from mypy_extensions import i64
 
 from unanim.native.kernel.literals import NONE
 from unanim.native.support.buffers import filled
+from unanim.native.support.sorting import Buckets
 
 MAX_MAGNITUDE: Final = 1 << 42
 """Of the objective and of each row's sum, which leaves room to scale them in 64 bits."""
@@ -63,6 +64,15 @@ class BooleanProgram:
     def columns_in(self, row: i64) -> vec[i64]:
         return self.columns[self.starts[row] : self.starts[row + 1]]
 
+    def sum_range(self, start: i64, end: i64) -> tuple[i64, i64]:
+        """The least and the greatest sum of these entries."""
+        least: i64 = 0
+        greatest: i64 = 0
+        for entry in range(start, end):
+            least += min(self.coefficients[entry], 0)
+            greatest += max(self.coefficients[entry], 0)
+        return least, greatest
+
     def is_soft(self, row: i64) -> bool:
         return self.least[row] < self.low[row] or self.high[row] < self.most[row]
 
@@ -81,15 +91,11 @@ class BooleanProgram:
     def end_row(self, under: Limit, over: Limit) -> None:
         """Make a row of the latest entries, unless it cannot bind. `under` limits minus the sum."""
         start = self.starts[len(self.starts) - 1]
-        smallest: i64 = 0
-        greatest: i64 = 0
-        for entry in range(start, len(self.columns)):
-            smallest += min(self.coefficients[entry], 0)
-            greatest += max(self.coefficients[entry], 0)
+        smallest, greatest = self.sum_range(start, len(self.columns))
         if -under.bound <= smallest and greatest <= over.bound:
             while len(self.columns) > start:
-                self.columns = remove_last(self.columns)
-                self.coefficients = remove_last(self.coefficients)
+                self.columns, _ = pop(self.columns)
+                self.coefficients, _ = pop(self.coefficients)
             return
         low = max(-under.bound, min(smallest, over.bound))
         high = min(over.bound, max(greatest, low))
@@ -104,22 +110,17 @@ class BooleanProgram:
         self.over_steps = append(self.over_steps, over.step)
 
     def finish(self) -> None:
-        starts = filled(self.width() + 1, 0)
-        rows = filled(len(self.columns), 0)
-        coefficients = filled(len(self.columns), 0)
+        buckets = Buckets(self.width())
         for column in self.columns:
-            starts[column] += 1
-        for column in range(self.width()):
-            starts[column + 1] += starts[column]
-        for row in range(self.height()):
+            buckets.count(column)
+        self.column_starts = buckets.starts
+        self.column_rows = filled(buckets.allot(), 0)
+        self.column_coefficients = filled(len(self.columns), 0)
+        for row in range(self.height() - 1, -1, -1):
             for entry in range(self.starts[row], self.starts[row + 1]):
-                column = self.columns[entry]
-                starts[column] -= 1
-                rows[starts[column]] = row
-                coefficients[starts[column]] = self.coefficients[entry]
-        self.column_starts = starts
-        self.column_rows = rows
-        self.column_coefficients = coefficients
+                place = buckets.claim(self.columns[entry])
+                self.column_rows[place] = row
+                self.column_coefficients[place] = self.coefficients[entry]
 
     def penalty(self, row: i64, total: i64) -> i64:
         """What a sum costs; beyond the hard limits, no more than at them."""
@@ -193,8 +194,3 @@ class BooleanProgram:
 
 def steps_for(excess: i64, step: i64) -> i64:
     return excess if step == 1 else (excess + step - 1) // step
-
-
-def remove_last(items: vec[i64]) -> vec[i64]:
-    rest, _ = pop(items)
-    return rest

@@ -43,7 +43,7 @@ def find_boolean_searches(problem: Problem, settings: Settings) -> list[Speciali
     if entries > MAX_ENTRIES:
         settings.log(f"block search does not run: there are over {MAX_ENTRIES:,} coefficients")
         return []
-    search = BlockSearch(Exchange())
+    search = BlockSearch()
     if not problem.objective:
         search.role = LATE_BLOCKS
     amounts = [variable for variable in range(len(problem.lower)) if problem.span(variable) > 1]
@@ -67,9 +67,9 @@ class BlockSearch(Specialist):
     neighbourhoods of the best solution.
     """
 
-    def __init__(self, exchange: Exchange) -> None:
+    def __init__(self) -> None:
         super().__init__("blocks", BLOCKS, BLOCK_PATIENCE)
-        self.exchange = exchange
+        self.exchange = Exchange()
         self.decomposition: Decomposition | None = None
         self.neighbourhoods: Neighbourhoods | None = None
         self.tree: Tree | None = None
@@ -171,4 +171,4 @@ class BlockSearch(Specialist):
             self.credit += (tree.work() - before) >> 1
         incumbent.raise_bound(tree.bound())
         if tree.is_done():
-            exchange.patience = 0
+            exchange.offer_delay = 0

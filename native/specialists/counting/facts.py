@@ -44,10 +44,7 @@ class Facts:
         self.rows = [row for row in self.rows if self._can_bind(row)]
 
     def _can_bind(self, row: Fact) -> bool:
-        greatest = 0
-        for column, coefficient in row.terms.items():
-            bounds = self.columns.upper if coefficient > 0 else self.columns.lower
-            greatest += coefficient * bounds[column]
+        greatest = self.columns.linearisation.greatest(list(row.terms.items()))
         return row.is_equation or greatest > row.bound
 
     def _add_linear(self, row: Linear) -> None:

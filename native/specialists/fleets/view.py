@@ -8,7 +8,7 @@ from mypy_extensions import i64
 from unanim.native.kernel.literals import NONE
 from unanim.native.specialists.fleets.reading import resources
 from unanim.native.specialists.fleets.relations import Relations
-from unanim.native.support.buffers import filled, floats, integers
+from unanim.native.support.buffers import falses, filled, floats, integers
 
 NO_ROAD: Final = 1 << 36
 """The length of a missing road, and the excess of a route that breaks a rule with no measure."""
@@ -178,7 +178,7 @@ class FleetView:
         """What it costs to skip each place."""
         self.has_options = False
         self.mates = filled(size, NONE)
-        self.is_pickup = vec[bool]([False] * size)
+        self.is_pickup = falses(size)
         self.has_pairs = len(data["pairs"]) > 0
         for pickup, delivery in data["pairs"]:
             self.mates[pickup] = delivery
@@ -207,7 +207,7 @@ class FleetView:
         self.types = append(self.types, kind)
         # Where distance is free it still breaks ties, as short routes leave room.
         kind.rate = rate or 0.5 / float((1 + self.distances.longest) * self.size)
-        kind.barred = vec[bool]([False] * (self.size if barred else i64(0)))
+        kind.barred = falses(self.size if barred else i64(0))
         for place in barred:
             kind.barred[place] = True
         return kind

@@ -59,15 +59,7 @@ class Decomposition:
         program = self.program
         if program.most[row] - program.least[row] < WIDE_COUNT:
             return False
-        smallest: i64 = 0
-        greatest: i64 = 0
-        first = program.width()
-        last: i64 = 0
-        for entry in range(program.starts[row], program.starts[row + 1]):
-            smallest += min(program.coefficients[entry], 0)
-            greatest += max(program.coefficients[entry], 0)
-            place = self.split.places[program.columns[entry]]
-            first = min(first, place)
-            last = max(last, place)
-        is_one_sided = program.low[row] <= smallest or program.high[row] >= greatest
-        return is_one_sided and 2 * (last - first) > block_length
+        least, greatest = program.sum_range(program.starts[row], program.starts[row + 1])
+        is_one_sided = program.low[row] <= least or program.high[row] >= greatest
+        places = [self.split.places[column] for column in program.columns_in(row)]
+        return is_one_sided and 2 * (max(places) - min(places)) > block_length

@@ -73,13 +73,7 @@ class Neighbourhoods:
 
     def _draw_kind(self) -> int:
         floor = 0.1 * max(self.yields)
-        odds = [each + floor for each in self.yields]
-        ticket = self.random.fraction() * sum(odds)
-        for kind in range(len(odds) - 1):
-            ticket -= odds[kind]
-            if ticket < 0:
-                return kind
-        return len(odds) - 1
+        return self.random.weighted([each + floor for each in self.yields])
 
     def _stretches(self, kind: int) -> list[vec[i64]]:
         """The same part of each chosen block. Half of the time it is in two pieces, between which

@@ -100,8 +100,8 @@ class Pricing:
             if value != NONE:
                 label_costs[label] += i64(-FORCE) if value == 1 else i64(FORCE)
                 self.forced += value * FORCE
-        for toll in range(len(diagram.tolls)):
-            label_costs[len(columns) + toll] = self.scale * diagram.tolls[toll]
+        for penalty in range(len(diagram.penalties)):
+            label_costs[len(columns) + penalty] = self.scale * diagram.penalties[penalty]
         self.work += 50 + 4 * len(columns) + 2 * len(diagram.nodes)
         if diagram.root == DEAD:
             return NO_PATH
@@ -115,7 +115,7 @@ class Pricing:
         """Only the arcs of solutions that respect `fixed` and cost at most this much extra."""
         length = self.shortest(diagram)
         if length == NO_PATH:
-            return Diagram(diagram.columns, diagram.tolls)
+            return Diagram(diagram.columns, diagram.penalties)
         self.work += 4 * len(diagram.nodes)
         limit = length - self.forced + min(allowance, i64(FORCE >> 1))
         return diagram.within(self.label_costs, self.distances, limit, self.spare)

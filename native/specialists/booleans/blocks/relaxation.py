@@ -88,7 +88,7 @@ class Relaxation:
         cost: i64 = 0
         for label in path:
             if label >= len(diagram.columns):
-                cost += diagram.tolls[label - len(diagram.columns)]
+                cost += diagram.penalties[label - len(diagram.columns)]
                 continue
             chosen = diagram.columns[label]
             trues = append(trues, chosen)

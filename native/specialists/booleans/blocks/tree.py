@@ -152,10 +152,7 @@ class Tree:
             return
         value = i64(1) if shares[column] > WHOLE else i64(0)
         other = Node(node, column, 1 - value, relaxation.bound)
-        heappush(
-            self.waiting,
-            (int(other.bound), -int(self.nodes), other),
-        )
+        heappush(self.waiting, (int(other.bound), -int(self.nodes), other))
         relaxation.pricing.fixed[column] = value
         if self.depth % NARROWING_PERIOD == 0 and relaxation.best_bound > -INFINITE:
             relaxation.narrow(relaxation.best_prices, self.cutoff)

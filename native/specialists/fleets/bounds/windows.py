@@ -12,6 +12,7 @@ from unanim.native.specialists.fleets.reading.fleet import Fleet
 from unanim.native.specialists.fleets.reading.resources import Clock
 from unanim.native.specialists.tours.costs import FORBIDDEN
 from unanim.native.support.buffers import filled
+from unanim.native.support.distances import take_shortcuts
 
 NEVER: Final = 1 << 52
 MAX_ORDERED_CUSTOMERS: Final = 220
@@ -44,8 +45,8 @@ class Windows:
         self.gaps = vec[i64]()
         """For two customers, the least time from one to the other."""
         for _round in range(ROUNDS):
-            self._narrow_from_starts()
-            self._narrow_from_ends()
+            self._narrow_from_depots(1)
+            self._narrow_from_depots(-1)
             if len(self.vehicles.starts) == 1 and len(self.gaps) == 0:
                 self._find_gaps()
             self._narrow_by_precedences()
@@ -67,54 +68,40 @@ class Windows:
                 return True
         return False
 
-    def _narrow_from_starts(self) -> None:
+    def _narrow_from_depots(self, sign: i64) -> None:
+        """Raise the openings by the ways from the starts (Bellman and Ford).
+
+        With the sign -1, time runs backwards: the ways to the ends lower the closings.
+        """
         vehicles = self.vehicles
+        opens = self.opens if sign > 0 else self.closes
+        closes = self.closes if sign > 0 else self.opens
         reached = filled(self.size, NEVER)
-        for start in vehicles.starts:
-            self._reach_from(start, self.clock.departures[start], reached)
+        for depot in vehicles.starts if sign > 0 else vehicles.ends:
+            time = self.clock.departures[depot] if sign > 0 else -self.closes[depot]
+            self._reach_from(depot, time, reached, sign)
         # As many rounds as customers cover every path, even if some cycle goes back in time.
         for _round in range(len(vehicles.customers)):
             self.settings.checkpoint()
             has_changed = False
             for node in vehicles.customers:
                 if reached[node] != NEVER:
-                    has_changed |= self._reach_from(node, reached[node], reached)
+                    has_changed |= self._reach_from(node, reached[node], reached, sign)
             if not has_changed:
                 break
         for node in vehicles.customers:
-            self.opens[node] = min(reached[node], self.closes[node] + 1)
+            opens[node] = sign * min(reached[node], sign * closes[node] + 1)
 
-    def _reach_from(self, tail: i64, value: i64, reached: vec[i64]) -> bool:
+    def _reach_from(self, node: i64, time: i64, reached: vec[i64], sign: i64) -> bool:
+        opens = self.opens if sign > 0 else self.closes
+        closes = self.closes if sign > 0 else self.opens
         has_changed = False
-        for head in self.vehicles.customers:
-            arrival = max(value + self.weight(tail, head), self.opens[head])
-            if arrival < reached[head] and arrival <= self.closes[head] and self._has(tail, head):
-                reached[head] = arrival
-                has_changed = True
-        return has_changed
-
-    def _narrow_from_ends(self) -> None:
-        vehicles = self.vehicles
-        left = filled(self.size, -NEVER)
-        for end in vehicles.ends:
-            self._leave_for(end, self.closes[end], left)
-        for _round in range(len(vehicles.customers)):
-            self.settings.checkpoint()
-            has_changed = False
-            for node in vehicles.customers:
-                if left[node] != -NEVER:
-                    has_changed |= self._leave_for(node, left[node], left)
-            if not has_changed:
-                break
-        for node in vehicles.customers:
-            self.closes[node] = max(left[node], self.opens[node] - 1)
-
-    def _leave_for(self, head: i64, value: i64, left: vec[i64]) -> bool:
-        has_changed = False
-        for tail in self.vehicles.customers:
-            deadline = min(value - self.weight(tail, head), self.closes[tail])
-            if deadline > left[tail] and deadline >= self.opens[tail] and self._has(tail, head):
-                left[tail] = deadline
+        for other in self.vehicles.customers:
+            tail, head = (node, other) if sign > 0 else (other, node)
+            arrival = max(time + self.weight(tail, head), sign * opens[other])
+            is_timely = arrival <= sign * closes[other]
+            if arrival < reached[other] and is_timely and self._has(tail, head):
+                reached[other] = arrival
                 has_changed = True
         return has_changed
 
@@ -136,14 +123,7 @@ class Windows:
                     if gap < 0:
                         return
                     gaps[tail * size + head] = gap
-        for middle in customers:
-            self.settings.checkpoint()
-            for tail in customers:
-                there = gaps[tail * size + middle]
-                for head in customers:
-                    gap = there + gaps[middle * size + head]
-                    if gap < gaps[tail * size + head]:
-                        gaps[tail * size + head] = gap
+        take_shortcuts(gaps, size, customers)
         self.gaps = gaps
         self.required = vec[i64]([n for n in customers if not self.vehicles.is_optional(n)])
 

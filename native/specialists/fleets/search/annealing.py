@@ -11,12 +11,11 @@ from unanim.native.settings import SLICE, Settings
 from unanim.native.specialists.fleets.bounds.durations import DurationBounds
 from unanim.native.specialists.fleets.search.insertion import NO_PRICE
 from unanim.native.specialists.fleets.search.moves import Moves
-from unanim.native.specialists.fleets.search.plan import Plan
+from unanim.native.specialists.fleets.search.plan import Plan, Record
 from unanim.native.specialists.fleets.search.route import Route
 from unanim.native.specialists.fleets.search.side import SideRules
 from unanim.native.specialists.fleets.search.values import Values, read_record
 from unanim.native.specialists.fleets.view import FleetView
-from unanim.native.support.buffers import Stack
 from unanim.native.support.randomness import Random
 from unanim.native.workers.incumbent import Incumbent
 from unanim.native.workers.roles import EXPERT, LOCAL
@@ -87,7 +86,7 @@ class RouteSearch(Specialist):
         self.score = NO_SCORE
         self.violation = 0.0
         """Of the user's own rules, by the current plan."""
-        self.best = Stack()
+        self.best: Record = {}
         self.best_score = NO_SCORE
         self.accepted_score = NO_SCORE
         self.is_offered = True
@@ -240,7 +239,7 @@ class RouteSearch(Specialist):
             and self.score < self.best_score - TINY
             and self.plan.is_feasible()
         ):
-            self.plan.write(self.best)
+            self.best = self.plan.record()
             self.best_score = self.score
             self.is_offered = False
 
@@ -302,7 +301,7 @@ class RouteSearch(Specialist):
                 return False
         return True
 
-    def _take(self, record: Stack) -> None:
+    def _take(self, record: Record) -> None:
         self.plan.read(record)
         self._take_move()
 
@@ -312,12 +311,11 @@ class RouteSearch(Specialist):
         if solution is None or self.followed == incumbent.improvements:
             return
         self.followed = incumbent.improvements
-        current = Stack()
-        self.plan.write(current)
+        current = self.plan.record()
         self._take(read_record(self.fleet, dict(enumerate(solution))))
         self.accepted_score = self.score
         if self.score < self.best_score - TINY:
-            self.plan.write(self.best)
+            self.best = self.plan.record()
             self.best_score = self.score
             self.is_offered = True
         else:
@@ -335,13 +333,11 @@ class RouteSearch(Specialist):
     def _offer_without_times(self, incumbent: Incumbent) -> None:
         """The engine may find times that keep the user's rules, or values for other variables."""
         if self.plan.is_feasible() and self.score < self.best_score - TINY:
-            current = Stack()
-            self.plan.write(current)
-            if self._offer(incumbent, current, False):
+            if self._offer(incumbent, self.plan.record(), False):
                 self.followed = 0
             self.doubt_due = self.offer_due + self.spent // 8
 
-    def _offer(self, incumbent: Incumbent, record: Stack, with_times: bool) -> bool:
+    def _offer(self, incumbent: Incumbent, record: Record, with_times: bool) -> bool:
         count = len(incumbent.problem.lower)
         found = self.values.of_record(record, with_times)
         values = {variable: value for variable, value in found.items() if variable < count}

@@ -7,8 +7,14 @@ from mypy_extensions import i64
 
 from unanim.native.kernel.literals import NONE
 from unanim.native.specialists.fleets.search.plan import Plan
-from unanim.native.specialists.fleets.search.route import ON_BOARD, STRIDE, Route
-from unanim.native.specialists.fleets.search.timetable import Segment, Timetable, joined, stop
+from unanim.native.specialists.fleets.search.prices import (
+    budget_price,
+    distance_price,
+    load_price,
+    pair_fine,
+    time_price,
+)
+from unanim.native.specialists.fleets.search.route import Route
 from unanim.native.specialists.fleets.view import NEVER, FleetView, VehicleType
 from unanim.native.specialists.tours.graph import Shortlists
 from unanim.native.support.buffers import filled, floats
@@ -227,6 +233,7 @@ class Insertion:
         return i64(int(room)) + 1 if -1e15 < room < 1e15 else i64(NEVER)
 
     def _try_positions(self, route: Route, place: i64, base: float) -> None:
+        plan = self.plan
         fleet = self.fleet
         stops = route.stops
         legs = route.legs
@@ -241,11 +248,11 @@ class Insertion:
             detour = inbound[row + stops[position]] + outbound[row + stops[position + 1]]
             detour -= legs[position]
             if detour < longest:
-                price = base + self._distance_price(route, detour)
-                price += self._load_price(route, place, position)
-                price += self._budget_price(route, place, position)
+                price = base + distance_price(plan, route, detour)
+                price += load_price(plan, route, place, position)
+                price += budget_price(plan, route, place, position)
                 if price < self.price:
-                    price += self._time_price(route, place, NONE, position)
+                    price += time_price(plan, route, place, NONE, position)
                 if price < self.price:
                     self._consider(route, price, place, position, NONE, position)
                     longest = self._longest_detour(route, base)
@@ -268,10 +275,10 @@ class Insertion:
         detour = distances.inbound[first * size + route.stops[position]] - route.legs[position]
         detour += distances.outbound[first * size + second]
         detour += distances.outbound[second * size + route.stops[position + 1]]
-        price = base + self._distance_price(route, detour)
+        price = base + distance_price(self.plan, route, detour)
         self.plan.work += 3
         if price < self.price:
-            price += self._time_price(route, first, second, position)
+            price += time_price(self.plan, route, first, second, position)
         if price < self.price:
             self._consider(route, price, first, position, second, position)
 
@@ -286,12 +293,12 @@ class Insertion:
         for position in range(first, route.last):
             prices[position] = self._price_alone(route, delivery, position, base)
         for position in range(first, route.last):
-            fine = self._pair_fine(route, pickup, position)
+            fine = pair_fine(self.plan, route, pickup, position)
             self._try_both(route, base + fine, pickup, delivery, position)
             price = base + self._price_alone(route, pickup, position, base + fine)
             later = position + 1
             while price + fine < self.price and fleet.node_of[route.stops[later]] != NONE:
-                fine = max(fine, self._pair_fine(route, pickup, later))
+                fine = max(fine, pair_fine(self.plan, route, pickup, later))
                 if price + fine + prices[later] < self.price:
                     self._consider(route, 0.0, pickup, position, delivery, later)
                 later += 1
@@ -302,75 +309,15 @@ class Insertion:
         row = place * self.fleet.size
         detour = distances.inbound[row + route.stops[position]] - route.legs[position]
         detour += distances.outbound[row + route.stops[position + 1]]
-        price = self._distance_price(route, detour)
+        price = distance_price(self.plan, route, detour)
         if base + price < self.price:
-            price += self._time_price(route, place, NONE, position)
+            price += time_price(self.plan, route, place, NONE, position)
         return price
-
-    def _pair_fine(self, route: Route, pickup: i64, position: i64) -> float:
-        """For carrying its goods on from that position."""
-        overload: i64 = 0
-        for profile in route.profiles:
-            if not profile.load.is_total:
-                level = profile.cells[STRIDE * position + ON_BOARD] + profile.load.changes[pickup]
-                overload += max(level - max(profile.capacity, profile.peak), 0)
-        return self.plan.load_penalty.weight * float(overload)
 
     def _follow_pickup(self, delivery: i64, route: Route) -> None:
         """For a delivery whose pickup is frozen."""
         for position in range(len(route.kind.frozen), route.last):
             self._consider(route, 0.0, delivery, position, NONE, position)
-
-    def _distance_price(self, route: Route, detour: i64) -> float:
-        kind = route.kind
-        price = kind.rate * float(detour)
-        if route.distance + detour > kind.farthest:
-            overreach = route.distance + detour - max(route.distance, kind.farthest)
-            price += self.plan.reach_penalty.weight * float(overreach)
-        return price
-
-    def _budget_price(self, route: Route, place: i64, position: i64) -> float:
-        budget = self.fleet.budget
-        if budget is None:
-            return 0.0
-        size = self.fleet.size
-        tail, head = route.stops[position], route.stops[position + 1]
-        extra = budget.inbound[place * size + tail] + budget.outbound[place * size + head]
-        direct = budget.outbound[tail * size + head] if route.last > 1 else i64(0)
-        return self.plan.spending_fine(extra - direct)
-
-    def _load_price(self, route: Route, place: i64, position: i64) -> float:
-        overload: i64 = 0
-        for profile in route.profiles:
-            if not profile.load.is_total:
-                overload += profile.added_by(place, position)
-        return self.plan.load_penalty.weight * float(overload)
-
-    def _time_price(self, route: Route, first: i64, second: i64, position: i64) -> float:
-        size = self.fleet.size
-        price = 0.0
-        for timetable in route.timetables:
-            travel = timetable.shift.travel
-            leg = travel.inbound[first * size + route.stops[position]]
-            whole = joined(timetable.prefix(position), leg, self._stop(timetable, first))
-            last = first
-            if second != NONE:
-                leg = travel.outbound[first * size + second]
-                whole = joined(whole, leg, self._stop(timetable, second))
-                last = second
-            leg = travel.outbound[last * size + route.stops[position + 1]]
-            whole = joined(whole, leg, timetable.suffix(position + 1))
-            excess = timetable.excess_of(whole) - timetable.plain_excess
-            price += self.plan.time_penalty.weight * float(excess)
-            price += timetable.cost_of(whole) - timetable.plain_cost
-        self.plan.work += 2 + 8 * len(route.timetables)
-        return price
-
-    def _stop(self, timetable: Timetable, place: i64) -> Segment:
-        clock = timetable.shift.clock
-        if self.fleet.node_of[place] == NONE:
-            return stop(clock.reload_time, -NEVER, timetable.shift.last_reload)
-        return stop(clock.service[place], clock.opens[place], clock.closes[place])
 
     def _consider(
         self, route: Route, price: float, first: i64, after: i64, second: i64, after_second: i64

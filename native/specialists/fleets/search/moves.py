@@ -11,7 +11,7 @@ from unanim.native.specialists.fleets.search.insertion import NO_PRICE, Insertio
 from unanim.native.specialists.fleets.search.plan import Plan
 from unanim.native.specialists.fleets.search.route import Route
 from unanim.native.specialists.fleets.view import FleetView
-from unanim.native.support.buffers import Stack, filled
+from unanim.native.support.buffers import Stack, falses, filled
 from unanim.native.support.randomness import Random
 from unanim.native.support.sorting import sort_by_key
 
@@ -44,7 +44,7 @@ class Moves:
         self.insertion = Insertion(plan, random)
         self.exchanges = Exchanges(plan, random)
         self.pool = Stack()
-        self.is_pooled = vec[bool]([False] * fleet.size)
+        self.is_pooled = falses(fleet.size)
         self.ruined_in = filled(len(plan.routes), 0)
         """The number of the last move that took a string from each route."""
         self.moves: i64 = 0

@@ -9,8 +9,11 @@ from unanim.native.kernel.literals import NONE
 from unanim.native.specialists.fleets.search.penalty import Penalty
 from unanim.native.specialists.fleets.search.route import Route
 from unanim.native.specialists.fleets.view import FleetView, VehicleType
-from unanim.native.support.buffers import Members, Stack, filled
+from unanim.native.support.buffers import Members, Stack, falses, filled
 from unanim.native.support.randomness import Random
+
+Record = dict[int, vec[i64]]
+"""The stops of each vehicle that is in use."""
 
 
 @final
@@ -32,7 +35,7 @@ class Plan:
         """The vehicles whose routes the move has changed."""
         self.earlier = vec[Route]()
         """Their routes before it, and then spare ones."""
-        self.is_changed = vec[bool]([False] * count)
+        self.is_changed = falses(count)
         self.cost = 0.0
         """Less the prizes of the customers that are visited."""
         self.overload: i64 = 0
@@ -172,30 +175,26 @@ class Plan:
             self._note_use(route)
         self.keep()
 
-    def write(self, record: Stack) -> None:
-        """For each vehicle in use: the vehicle, the number of its stops, and those."""
-        record.clear()
+    def record(self) -> Record:
+        record: Record = {}
         for number in range(self.used.size):
             route = self.routes[self.used.items[number]]
-            record.push_pair(route.vehicle, route.last - 1)
-            for position in range(1, route.last):
-                record.push(route.stops[position])
-        self.work += record.size
+            record[route.vehicle] = route.stops[1 : route.last]
+            self.work += route.last + 1
+        return record
 
-    def read(self, record: Stack) -> None:
-        """Take the routes that `write` gave, as a move."""
+    def read(self, record: Record) -> None:
+        """Take these routes, as a move."""
         while self.used.size > 0:
             route = self.open(self.used.items[0])
             self._assign(route, NONE)
             route.clear(route.vehicle)
             self.update(route)
-        at: i64 = 0
-        while at < record.size:
-            route = self.open(record.items[at])
-            for offset in range(record.items[at + 1]):
-                route.append(record.items[at + 2 + offset])
+        for vehicle, stops in record.items():
+            route = self.open(vehicle)
+            for place in stops:
+                route.append(place)
             self.claim(route)
-            at += 2 + record.items[at + 1]
 
 
 def _dear(fleet: FleetView) -> float:

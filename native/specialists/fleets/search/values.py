@@ -7,10 +7,11 @@ from mypy_extensions import i64
 
 from unanim.native.kernel.literals import NONE
 from unanim.native.specialists.fleets.reading.dimensions import UNBOUND
+from unanim.native.specialists.fleets.search.plan import Record
 from unanim.native.specialists.fleets.search.route import Route
 from unanim.native.specialists.fleets.search.timetable import Timetable
 from unanim.native.specialists.fleets.view import FleetView, Load, Track
-from unanim.native.support.buffers import Stack
+from unanim.native.support.buffers import Stack, integers
 
 
 @final
@@ -124,24 +125,17 @@ class Values:
         self._set(clock.finishes, route.vehicle, finish)
         self._set(clock.durations, route.vehicle, finish - departure if route.last > 1 else i64(0))
 
-    def of_record(self, record: Stack, with_times: bool) -> dict[int, int]:
-        """For the routes that `Plan.write` gave."""
+    def of_record(self, record: Record, with_times: bool) -> dict[int, int]:
         fleet = self.fleet
         self.pairs.clear()
         self.with_times = with_times
         route = Route(fleet)
         skipped = set(fleet.customers)
-        firsts: dict[int, int] = {}
-        at: i64 = 0
-        while at < record.size:
-            firsts[record.items[at]] = at + 2
-            at += 2 + record.items[at + 1]
         for vehicle in range(len(fleet.type_of)):
             route.clear(vehicle)
-            first: i64 = firsts.get(vehicle, 0)
-            for offset in range(record.items[first - 1] if first > 0 else i64(0)):
-                route.append(record.items[first + offset])
-                skipped.discard(record.items[first + offset])
+            for place in record.get(vehicle, vec[i64]()):
+                route.append(place)
+                skipped.discard(place)
             route.measure()
             self.add_route(route)
         for place in skipped:
@@ -151,12 +145,12 @@ class Values:
         return {items[pair]: items[pair + 1] for pair in range(0, self.pairs.size, 2)}
 
 
-def read_record(fleet: FleetView, values: dict[int, int]) -> Stack:
-    """The routes that some values begin, as `Plan.write` gives them.
+def read_record(fleet: FleetView, values: dict[int, int]) -> Record:
+    """The routes that some values begin.
 
     Frozen stops come first, whatever the values say, and a pair is kept only whole and in order.
     """
-    record = Stack()
+    record: Record = {}
     count = len(fleet.customers)
     taken = {place for kind in fleet.types for place in kind.frozen}
     nodes = {int(fleet.heads[fleet.customers[node]]): node for node in range(count)}
@@ -178,9 +172,7 @@ def read_record(fleet: FleetView, values: dict[int, int]) -> Stack:
             node = following[node]
         stops = _mended(fleet, list(kind.frozen), stops)
         if stops:
-            record.push_pair(vehicle, len(stops))
-            for each in stops:
-                record.push(each)
+            record[vehicle] = integers(stops)
     return record
 
 

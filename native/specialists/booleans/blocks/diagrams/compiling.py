@@ -107,7 +107,7 @@ class Compiler:
     def _reduced(self, order: vec[i64]) -> Diagram | None:
         diagram = Diagram(order, vec[i64]())
         labels: dict[int, int] = {}
-        toll_nodes: dict[tuple[int, int], int] = {}
+        penalty_nodes: dict[tuple[int, int], int] = {}
         below = filled(1, END)
         pair = filled(1, 0)
         for place in range(len(order) - 1, -1, -1):
@@ -121,9 +121,9 @@ class Compiler:
                     label = labels.setdefault(charge, len(order) + len(labels))
                     if label >= MAX_LABELS:
                         return None
-                    if (label, child) not in toll_nodes:
-                        toll_nodes[label, child] = diagram.add(label, DEAD, child)
-                    children[charged] = toll_nodes[label, child]
+                    if (label, child) not in penalty_nodes:
+                        penalty_nodes[label, child] = diagram.add(label, DEAD, child)
+                    children[charged] = penalty_nodes[label, child]
             below = filled(len(children) >> 1, DEAD)
             distinct = States(1, len(below))
             first = len(diagram.nodes)
@@ -137,5 +137,5 @@ class Compiler:
                     if below[state] == len(diagram.nodes):
                         diagram.add(place, if_false, if_true)
         diagram.root = below[0]
-        diagram.tolls = vec[i64](list(labels))
+        diagram.penalties = vec[i64](list(labels))
         return diagram

@@ -21,9 +21,9 @@ class Diagram:
     The first labels are the block's columns. Later ones are always true, and stand for penalties.
     """
 
-    def __init__(self, columns: vec[i64], tolls: vec[i64]) -> None:
+    def __init__(self, columns: vec[i64], penalties: vec[i64]) -> None:
         self.columns = columns
-        self.tolls = tolls
+        self.penalties = penalties
         self.nodes = vec[i64]([0, 0])
         self.root: i64 = DEAD
 
@@ -77,7 +77,7 @@ class Diagram:
                 so_far += costs[word >> 2 * NODE_BITS]
                 if distances[child] <= limit - so_far and so_far < reached[child]:
                     reached[child] = so_far
-        other = Diagram(self.columns, self.tolls)
+        other = Diagram(self.columns, self.penalties)
         # From here on, `reached` holds the new number of each node that has been passed.
         reached[END] = DEAD if reached[END] == FAR else END
         reached[DEAD] = DEAD

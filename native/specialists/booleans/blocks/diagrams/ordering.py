@@ -46,8 +46,7 @@ def _local_rows(
     holders: dict[int, list[int]] = {int(column): [] for column in columns}
     for row in rows:
         if program.length(row) <= LOCAL and 2 * program.length(row) <= len(columns):
-            entries = range(program.starts[row], program.starts[row + 1])
-            members.append([int(program.columns[entry]) for entry in entries])
+            members.append(list(program.columns_in(row)))
             for member in members[-1]:
                 holders[member].append(len(members) - 1)
     return members, holders
