@@ -6,7 +6,8 @@ from typing import Any
 from unanim.backend import Events, Request
 from unanim.backends.reals.adapters import Bounds, RealBackend, by_highs
 from unanim.backends.reals.program import Program
-from unanim.errors import BackendError, UnsupportedError
+from unanim.backends.support.installation import require_solver
+from unanim.errors import UnsupportedError
 from unanim.flat import FlatModel
 from unanim.support.clock import Clock
 
@@ -16,15 +17,9 @@ class HighsBackend(RealBackend):
 
     def __init__(self, variant: str = "") -> None:
         super().__init__(variant)
-        if variant:
-            raise BackendError(f"the highs back end has no variant {variant!r}")
-        try:
-            import_module("unanim.backends.reals.highs")
-        except ImportError as error:
-            raise BackendError(
-                f"the highs back end cannot load highspy ({error}); "
-                "install it with `pip install 'highspy>=1.16.1'`"
-            ) from error
+        require_solver(
+            "highs", variant, "reals.highs", "highspy", "`pip install 'highspy>=1.16.1'`"
+        )
 
     def version(self) -> str:
         return f"HiGHS {import_module('highspy').Highs().version()}"

@@ -1,9 +1,10 @@
 """The adapter for python-constraint."""
 
-from importlib import import_module, metadata
+from importlib import metadata
 
 from unanim.backend import Backend, Events, Request
-from unanim.errors import BackendError, ModelError
+from unanim.backends.support.installation import require_solver
+from unanim.errors import ModelError
 from unanim.flat import FlatModel
 from unanim.support.clock import Clock, until_deadline
 
@@ -33,15 +34,8 @@ class ConstraintBackend(Backend):
 
     def __init__(self, variant: str = "") -> None:
         super().__init__(variant)
-        if variant:
-            raise BackendError(f"the constraint back end has no variant {variant!r}")
-        try:
-            import_module("unanim.backends.constraint.search")
-        except ImportError as error:
-            raise BackendError(
-                f"the constraint back end cannot load {DISTRIBUTION} ({error}); install it with "
-                f"`pip install {DISTRIBUTION}`, after removing any older `python-constraint`"
-            ) from error
+        command = f"`pip install {DISTRIBUTION}`, after removing any older `python-constraint`"
+        require_solver("constraint", variant, "constraint.search", DISTRIBUTION, command)
 
     def version(self) -> str:
         return f"{DISTRIBUTION} {metadata.version(DISTRIBUTION)}"

@@ -4,7 +4,7 @@ from importlib import import_module
 
 from unanim.backend import Backend, Events, Request
 from unanim.backends.cpsat.options import REFUTING_OPTIONS
-from unanim.errors import BackendError
+from unanim.backends.support.installation import require_solver
 from unanim.flat import FlatModel, Row
 from unanim.support.clock import Clock, until_deadline
 from unanim.support.tables import boxes_have_area, has_wildcards
@@ -38,15 +38,7 @@ class CpSatBackend(Backend):
 
     def __init__(self, variant: str = "") -> None:
         super().__init__(variant)
-        if variant:
-            raise BackendError(f"the cpsat back end has no variant {variant!r}")
-        try:
-            import_module("unanim.backends.cpsat.solving")
-        except ImportError as error:
-            raise BackendError(
-                f"the cpsat back end cannot load OR-Tools ({error}); "
-                "install it with `pip install ortools`"
-            ) from error
+        require_solver("cpsat", variant, "cpsat.solving", "OR-Tools", "`pip install ortools`")
 
     def version(self) -> str:
         return f"CP-SAT {import_module('ortools').__version__}"

@@ -5,6 +5,7 @@ A solver that only narrows bounds would walk such a cycle once for each value of
 
 from collections import defaultdict, deque
 from collections.abc import Iterator
+from graphlib import CycleError, TopologicalSorter
 
 from unanim.flat import EQUAL, NOT_EQUAL, UNGUARDED, FlatModel
 from unanim.support.clock import Clock
@@ -71,12 +72,8 @@ def has_impossible_cycle(flat: FlatModel, clock: Clock) -> bool:
 
 
 def _has_cycle(parent: dict[int, int]) -> bool:
-    walked_from: dict[int, int] = {}
-    for origin in parent:
-        node = origin
-        while node in parent and node not in walked_from:
-            walked_from[node] = origin
-            node = parent[node]
-        if walked_from.get(node) == origin:
-            return True
+    try:
+        TopologicalSorter({node: [source] for node, source in parent.items()}).prepare()
+    except CycleError:
+        return True
     return False

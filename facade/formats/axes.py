@@ -43,7 +43,7 @@ class AxisWriter:
             return list(map(self.encoded, label))
         if is_blank(label):
             return None
-        if type(label) in (str, int, bool) or (type(label) is float and math.isfinite(label)):
+        if is_literal(label):
             return label
         if not is_moment(label):
             raise ModelError(
@@ -60,6 +60,14 @@ class AxisWriter:
 _CLOCKS: dict[str, Any] = {
     kind.__name__: kind for kind in (datetime.date, datetime.datetime, datetime.time)
 }
+
+
+def is_literal(value: object) -> bool:
+    """Whether JSON can hold it, and its `repr` is Python for it."""
+    if type(value) is tuple:
+        return all(map(is_literal, value))
+    is_finite = type(value) is float and math.isfinite(value)
+    return is_finite or type(value) in (str, int, bool, type(None))
 
 
 def is_moment(label: object) -> bool:

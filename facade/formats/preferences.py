@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from fractions import Fraction
 from math import prod
 from pathlib import PurePath
 from typing import Any
@@ -13,6 +12,7 @@ from unanim.expressions.arrays.axes import Frame, LabelledShape, axes_of
 from unanim.expressions.base import Expr
 from unanim.expressions.nodes import as_boolean
 from unanim.formats.axes import AxisWriter
+from unanim.formats.reals import read_number, written_number
 from unanim.goals.preferences import Preference, checked_weight
 
 
@@ -20,10 +20,7 @@ def preference_entry(rule: Preference, number: Callable[[Expr], int], axes: Axis
     frame = axes_of(rule.shape)
     return {
         "members": list(map(number, rule.members)),
-        "weights": [
-            weight if isinstance(weight, int | float) else weight.as_integer_ratio()
-            for weight in rule.weights
-        ],
+        "weights": list(map(written_number, rule.weights)),
         "excesses": None if rule.excesses is None else list(map(number, rule.excesses)),
         "priority": rule.priority,
         "origin": [rule.name, PurePath(rule.file).name, rule.line],
@@ -49,7 +46,7 @@ def read_preference(
             if sizes == {prod(shape)} and all(type(size) is int and size >= 0 for size in shape):
                 return Preference(
                     [as_boolean(node(member)) for member in members],
-                    list(map(_weight, weights)),
+                    [checked_weight(read_number(weight)) for weight in weights],
                     None if excesses is None else list(map(node, excesses)),
                     priority,
                     name,
@@ -58,10 +55,3 @@ def read_preference(
                     shape,
                 )
     raise ModelError(f"{entry!r:.120} is no soft rule")
-
-
-def _weight(entry: object) -> Any:
-    match entry:
-        case [int(numerator), int(denominator)] if denominator:
-            entry = Fraction(numerator, denominator)
-    return checked_weight(entry)

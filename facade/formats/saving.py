@@ -20,7 +20,7 @@ from unanim.expressions.variables import LinearBlock, VariableSum, VariableTable
 from unanim.files import write_whole
 from unanim.flat import SearchAdvice
 from unanim.formats import reals
-from unanim.formats.axes import AxisWriter, is_moment
+from unanim.formats.axes import AxisWriter, is_literal, is_moment
 from unanim.formats.entries import Numbers, numbered
 from unanim.formats.preferences import preference_entry
 from unanim.modelling.problem import Problem
@@ -153,11 +153,7 @@ def _declaration(table: VariableTable, place: int, axes: AxisWriter) -> dict[str
 
 
 def _plain(value: object) -> object:
-    if type(value) is tuple:
-        return [_plain(item) for item in value]
-    if type(value) in (str, int, bool, type(None)) or (
-        type(value) is float and math.isfinite(value)
-    ):
+    if is_literal(value):
         return value
     raise ModelError(
         f"cannot save the named value {value!r:.80}: a saved model holds no code, so only strings, "

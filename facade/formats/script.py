@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import keyword
 from itertools import product
-from math import isfinite, prod
+from math import prod
 from sys import float_info
-from types import NoneType
 from typing import Any
 
 import numpy as np
@@ -18,7 +17,7 @@ from unanim.expressions.nodes import as_number
 from unanim.expressions.printing import to_python
 from unanim.expressions.traversal import SMALL, bottom_up
 from unanim.expressions.variables import VariableTable
-from unanim.formats.axes import is_moment, python_label
+from unanim.formats.axes import is_literal, is_moment, python_label
 from unanim.formats.reals import finite_sides
 from unanim.goals.preferences import Preference
 from unanim.modelling.members import named_members
@@ -62,13 +61,6 @@ def _domain_arguments(table: VariableTable, ids: range, shape: tuple[int, ...]) 
     ]
 
 
-def _is_plain(label: object) -> bool:
-    """Whether its `repr` is Python for it."""
-    if type(label) is tuple:
-        return all(map(_is_plain, label))
-    return type(label) in (str, int, bool, NoneType) or (type(label) is float and isfinite(label))
-
-
 def _nested(texts: list[str], shape: tuple[int, ...]) -> str:
     if len(shape) < 2 or not texts:
         return f"[{', '.join(texts)}]" if shape else texts[0]
@@ -88,7 +80,7 @@ class _Script:
         self._seen: set[Expr] = set()
         self._axes: dict[Axis, tuple[str, list[str]]] = {}
         # Codes follow the order in which values are first listed, so all keep theirs or none.
-        self._keeps_choices = all(map(_is_plain, self._table.codes))
+        self._keeps_choices = all(map(is_literal, self._table.codes))
 
     def text(self) -> str:
         for place in range(len(self._table.starts)):

@@ -50,10 +50,6 @@ class LocalPool(Pool[Task, Outcome]):
     def tasks(self) -> list[Task]:
         return [entry.task for seat in self._seats for entry in seat.entries]
 
-    @property
-    def busy(self) -> int:
-        return sum(len(seat.entries) for seat in self._seats)
-
     def employ(self, processes: int) -> None:
         self._employed = processes
         while len(self._seats) < processes:

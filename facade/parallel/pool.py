@@ -30,9 +30,8 @@ class Pool(ABC, Generic[Task, Outcome]):
         """Those that are submitted and not yet collected."""
 
     @property
-    @abstractmethod
     def busy(self) -> int:
-        """The number of `tasks`."""
+        return len(self.tasks)
 
     @abstractmethod
     def employ(self, processes: int) -> None:

@@ -36,10 +36,6 @@ class RemotePool(Pool[Task, Outcome]):
     def tasks(self) -> list[Task]:
         return [entry.task for entry in self._cluster.pending.values()] + self._failed
 
-    @property
-    def busy(self) -> int:
-        return len(self._cluster.pending) + len(self._failed)
-
     def employ(self, processes: int) -> None:
         pass
 
