@@ -19,7 +19,7 @@ COLD: Final = 0.25
 """The last, as a part of the least losses that are common."""
 RARE: Final = 0.02
 PERIODS: Final = 1000
-"""So often in a run, the temperature and the prices are set anew."""
+"""How many times in a run the temperature and the prices are updated."""
 LEAST_PERIOD: Final = 4000
 BROKEN_PER_DECISION: Final = 0.01
 """The price of all rows falls while fewer are broken; a tenth of this left twice the cost."""
@@ -27,7 +27,7 @@ CLOSING: Final = 0.8
 """From this part of a run on, the price rises while any row is broken."""
 PRICE_STEP: Final = 1.02
 LEAST_PRICE: Final = 2.0
-"""In temperatures."""
+"""As a multiple of the temperature."""
 WEIGHT_GROWTH: Final = 0.1
 WEIGHT_FADING: Final = 0.97
 """With the growth, a row gains weight if it is broken in more than a third of the periods."""

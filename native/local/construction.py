@@ -11,7 +11,7 @@ from unanim.native.local.moves.base import Context
 from unanim.native.support.buffers import falses
 
 TRIES: Final = 30
-"""With as many, all but some dozens of a million queens find a safe square (Sosič and Gu 1994)."""
+"""With so many, only some dozens of a million queens start under attack (Sosič and Gu 1994)."""
 
 
 @final

@@ -11,7 +11,7 @@ from unanim.native.local.moves.mix import Mix
 from unanim.native.support.buffers import filled
 
 IDLE_ROUNDS: Final = 60
-"""So often each decision that differs is tried in vain before the changes count as needed."""
+"""The failed tries for each decision that differs, after which its change counts as needed."""
 
 
 @final

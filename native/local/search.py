@@ -156,7 +156,7 @@ class LocalSearch:
             self.weighting.start(patience, OBJECTIVE_STEP / annealing.loss_at(0.5))
 
     def _end_run(self) -> None:
-        """A gain counts beside the last gains of the other methods, as all gains shrink."""
+        """Gains shrink over time, so each is measured against the other methods' latest."""
         method = self.method
         self.method = NONE
         self.runs += 1

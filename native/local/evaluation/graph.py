@@ -65,7 +65,7 @@ class Node:
         self.least = least
         self.most = most
         self.step = step
-        """A usual change of the total. It is added to each violation, as a near miss is a miss."""
+        """A usual change of the total. Each violation includes it, so none is nearly free."""
         self.output: i64 = NONE
         self.coefficient: i64 = 0
         """That of the output. For a test it is 1, or -1 if the output is the negation."""

@@ -38,7 +38,7 @@ AIMS: Final = 3
 MOVE_WORK: Final = 25
 STAY: Final = 8
 MEMORY: Final = 0.95
-"""So much of an arm's record outlasts a period."""
+"""The factor by which an arm's past gains and work fade in each period."""
 EXPLORATION: Final = 0.12
 """The part of the work that all arms share evenly."""
 FIRST_GAIN: Final = 1.0

@@ -23,7 +23,7 @@ from unanim.native.workers.worker import Specialist
 MIN_ROWS: Final = 8
 MAX_ENTRIES: Final = 3_000_000
 MAX_STATES: Final = 1 << 24
-HEAD_START: Final = 1 << 29
+NEIGHBOURHOOD_DELAY: Final = 1 << 29
 """The work of compiling, and of the tree, after which neighbourhoods get their turns."""
 FIRST_DIVE: Final = 1 << 33
 BLOCK_PATIENCE: Final = 1 << 30
@@ -143,7 +143,7 @@ class BlockSearch(Specialist):
             before = decomposition.compiler.work
             decomposition.compile_next()
             self.spent += decomposition.compiler.work - before
-            if decomposition.compiler.work > incumbent.settings.delay(HEAD_START):
+            if decomposition.compiler.work > incumbent.settings.delay(NEIGHBOURHOOD_DELAY):
                 self.credit += (decomposition.compiler.work - before) >> 1
 
     def _awaits_first_dive(self) -> bool:
@@ -167,7 +167,7 @@ class BlockSearch(Specialist):
             if tree.cutoff < cutoff:
                 exchange.propose(tree.solution, tree.cutoff)
         self.spent += tree.work() - before
-        if tree.dives > 0 or tree.work() > incumbent.settings.delay(HEAD_START):
+        if tree.dives > 0 or tree.work() > incumbent.settings.delay(NEIGHBOURHOOD_DELAY):
             self.credit += (tree.work() - before) >> 1
         incumbent.raise_bound(tree.bound())
         if tree.is_done():

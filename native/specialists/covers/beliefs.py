@@ -16,7 +16,7 @@ CAVITY: Final = 0.84
 wild; at 0, this would be Sinkhorn's scaling."""
 TINY: Final = 1e-200
 NOISE: Final = 0.3
-LOYALTY: Final = 2.5
+SAVED_ODDS: Final = 2.5
 """The odds in favour of an option that the run before had taken."""
 OPENING_SWEEPS: Final = 3
 FEWEST_PICKS: Final = 4
@@ -37,8 +37,8 @@ class Beliefs(Brancher):
         self.choices = choices
         self.random = random
         self.odds = floats(len(choices.values), 1.0)
-        self.rivalries = vec[float]()
-        """For each member of a group, the weight of the others, by which its odds were divided."""
+        self.messages = vec[float]()
+        """From each group to each member: the others' weight, by which its odds were divided."""
         self.weights = floats(len(choices.members), 0.0)
         # Options, groups and members are sparse sets: what is decided moves behind a trailed end.
         self.options = indices(len(choices.values))
@@ -66,8 +66,8 @@ class Beliefs(Brancher):
         for option in range(len(self.options)):
             variable = choices.variables[option]
             is_taken = domains.lower(variable) == choices.values[option] == domains.upper(variable)
-            self.odds[option] = LOYALTY if is_taken else 1.0 + NOISE * self.random.fraction()
-        self.rivalries = floats(len(self.weights), 1.0)
+            self.odds[option] = SAVED_ODDS if is_taken else 1.0 + NOISE * self.random.fraction()
+        self.messages = floats(len(self.weights), 1.0)
         self.pick_count = 0
         self.sweeps = OPENING_SWEEPS
 
@@ -127,7 +127,7 @@ class Beliefs(Brancher):
         domains = self.domains
         members = self.choices.members
         odds = self.odds
-        rivalries = self.rivalries
+        messages = self.messages
         weights = self.weights
         stamps = self.stamps
         start = self.choices.starts[group]
@@ -136,21 +136,21 @@ class Beliefs(Brancher):
         place = start
         while place < end:
             option = members[place]
-            rivalry = rivalries[place]
+            message = messages[place]
             if stamps[option] == self.round:
-                weight = weights[place] = odds[option] * rivalry
+                weight = weights[place] = odds[option] * message
                 total += weight
                 place += 1
             else:
                 end -= 1
                 members[place] = members[end]
                 members[end] = option
-                rivalries[place] = rivalries[end]
-                rivalries[end] = rivalry
+                messages[place] = messages[end]
+                messages[end] = message
         for place in range(start, end):
             weight = weights[place]
-            rivalry = rivalries[place] = total - CAVITY * weight
-            odds[members[place]] = weight / rivalry
+            message = messages[place] = total - CAVITY * weight
+            odds[members[place]] = weight / message
         if end != old_end:
             domains.set_cell(self.first_end_cell + group, end)
         domains.work += 2 * (old_end - start) + 2

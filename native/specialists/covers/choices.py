@@ -60,14 +60,14 @@ def is_interlocked(problem: Problem, distincts: list[DistinctGroup], settings: S
     scopes += [row.variables for row in problem.linears if is_choice(problem, row, EQUAL)]
     is_covered = filled(len(problem.lower), 0)
     covered: i64 = 0
-    seats = 0
+    memberships = 0
     for scope in scopes:
-        seats += len(scope)
+        memberships += len(scope)
         for variable in scope:
             covered += 1 - is_covered[variable]
             is_covered[variable] = 1
-    members = seats + sum([distinct.span * len(distinct.variables) for distinct in distincts])
-    is_suited = 2 * covered > problem.declared and 2 * int(covered) <= seats
+    members = memberships + sum([distinct.span * len(distinct.variables) for distinct in distincts])
+    is_suited = 2 * covered > problem.declared and 2 * int(covered) <= memberships
     if is_suited and members > MAX_MEMBERS:
         settings.log(f"belief propagation does not run: groups have over {MAX_MEMBERS:,} members")
     return is_suited and members <= MAX_MEMBERS

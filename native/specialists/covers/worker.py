@@ -19,8 +19,8 @@ from unanim.native.workers.worker import Specialist
 
 MIN_VARIABLES: Final = 128
 """Plain search is done with a smaller puzzle before beliefs could help."""
-TROUBLE: Final = 24
-"""The failures that show that plain search is in trouble."""
+LEAST_FAILURES: Final = 24
+"""Plain search must fail so often before beliefs are worth loading."""
 PATIENCE_IN_RUNS: Final = 40.0
 MANY_MEMBERS: Final = 100_000.0
 """More members are a sign of a loose puzzle, on which the beliefs say little."""
@@ -45,7 +45,7 @@ class BeliefSearch(Specialist):
         self.failures_left: i64 = RUN_FAILURES
 
     def is_ready(self, incumbent: Incumbent) -> bool:
-        return incumbent.statistics.failures >= incumbent.settings.delay(TROUBLE)
+        return incumbent.statistics.failures >= incumbent.settings.delay(LEAST_FAILURES)
 
     def step(self, incumbent: Incumbent, work: i64) -> None:
         search = self.search

@@ -13,6 +13,7 @@ from unanim.native.specialists.booleans.program import BooleanProgram
 
 MAX_MASTER_ROWS: Final = 800
 WIDE_COUNT: Final = 4
+"""A row that allows a wider range of sums multiplies the states of a diagram."""
 
 
 @final

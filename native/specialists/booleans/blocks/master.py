@@ -42,7 +42,7 @@ def unit_column(row: i64, sign: float, cost: float, upper: float) -> Column:
 
 @final
 class Master:
-    """Equations over bounded columns, on a dense inverse. Each row has two dear artificial
+    """Equations over bounded columns, on a dense inverse. Each row has two costly artificial
     columns, so there is always a solution. The dual method removes the columns whose upper bound
     has become 0, and the primal method brings in new ones; both price by Devex (Harris 1973).
 
@@ -50,14 +50,14 @@ class Master:
     bound. On rosters it takes twice as long at the root and 1.3 to 1.9 times as long in the tree.
     """
 
-    def __init__(self, targets: vec[float], dear: float) -> None:
+    def __init__(self, targets: vec[float], artificial_cost: float) -> None:
         height = len(targets)
         self.targets = targets
-        self.dear = dear
+        self.artificial_cost = artificial_cost
         self.columns: list[Column] = []
         for row in range(height):
-            self.columns.append(unit_column(row, 1.0, dear, INFINITE))
-            self.columns.append(unit_column(row, -1.0, dear, INFINITE))
+            self.columns.append(unit_column(row, 1.0, artificial_cost, INFINITE))
+            self.columns.append(unit_column(row, -1.0, artificial_cost, INFINITE))
         self.basis: list[Column] = []
         self.inverse = vec[vec[float]]()
         """By columns, of which the direction of a sparse column needs only a few."""

@@ -21,8 +21,8 @@ from unanim.native.support.randomness import Random
 PERTURBATION: Final = 1e-6
 JITTER: Final = 1e-5
 """Of the targets and of the costs, against stalling."""
-DEARNESS: Final = 200.0
-"""What an artificial column costs, in the largest costs of the program."""
+ARTIFICIAL_COST: Final = 200.0
+"""As a multiple of the largest cost of the program."""
 SMOOTHING: Final = 0.6
 
 
@@ -50,7 +50,7 @@ class Relaxation:
             targets = append(targets, 1.0)
         for row in range(len(targets)):
             targets[row] += PERTURBATION * (random.fraction() - 0.5)
-        self.master = Master(targets, DEARNESS * float(program.largest_cost()))
+        self.master = Master(targets, ARTIFICIAL_COST * float(program.largest_cost()))
         for link in range(len(links)):
             self._add_slacks(link, links[link])
         self.best_prices = floats(len(links), 0.0)

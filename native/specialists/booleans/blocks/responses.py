@@ -1,4 +1,4 @@
-"""Improves a solution by giving each block in turn its best answer to the others."""
+"""Improves a solution by giving each block in turn its best response to the others."""
 
 from librt.vecs import vec
 from mypy_extensions import i64
@@ -11,7 +11,7 @@ from unanim.native.specialists.booleans.blocks.relaxation import Relaxation
 def respond(relaxation: Relaxation, block: i64, values: vec[i64], totals: vec[i64]) -> bool:
     """Change the block's values and the rows' totals; False if the block has no solution.
 
-    The answer is exact where a link holds only one of the block's true columns.
+    The response is exact where a link holds only one of the block's true columns.
     """
     program = relaxation.program
     pricing = relaxation.pricing
@@ -30,7 +30,7 @@ def respond(relaxation: Relaxation, block: i64, values: vec[i64], totals: vec[i6
                 after = before + program.column_coefficients[entry]
                 cost += float(program.penalty(row, after) - program.penalty(row, before))
                 worse = program.violation(row, after) - program.violation(row, before)
-                cost += relaxation.master.dear * float(worse)
+                cost += relaxation.master.artificial_cost * float(worse)
         pricing.costs[column] = i64(int(max(-limit, min(cost, limit))))
         pricing.work += program.column_starts[column + 1] - program.column_starts[column]
     pricing.scale = 1

@@ -76,7 +76,7 @@ class Tree:
         return self.bound() >= self.cutoff
 
     def improve(self, values: vec[i64]) -> None:
-        """Let all blocks answer each other, from these values. The answers join the master."""
+        """From these values, give each block its best response, which also joins the master."""
         totals = self.program.totals(values)
         count = len(self.root_diagrams)
         first = self.random.below(count)

@@ -103,7 +103,7 @@ class RouteSearch(Specialist):
         """The moves that are left when a trial ends, if no plan of it has kept the rules."""
         self.losses: list[float] = []
         self.offer_due: i64 = 0
-        self.doubt_due: i64 = 0
+        self.untimed_offer_due: i64 = 0
         self.is_retired = not self._are_frozen_stops_sound()
 
     def covered_rows(self) -> list[object]:
@@ -135,7 +135,7 @@ class RouteSearch(Specialist):
         plan.work = 0
         if not self.is_offered and (self.spent >= self.offer_due or self.runs > runs):
             self._offer_best(incumbent)
-        if self.violation > 0.0 and self.spent >= self.doubt_due:
+        if self.violation > 0.0 and self.spent >= self.untimed_offer_due:
             self._offer_without_times(incumbent)
         # Without an objective, an exact search of a small fleet has nothing to wait for.
         is_awaited = bool(incumbent.problem.objective) or not self.is_provable or self.spent < SLICE
@@ -217,7 +217,7 @@ class RouteSearch(Specialist):
         if is_sampling and abs(score - self.score) > TINY and plan.overreach == overreach:
             self._sample(abs(score - self.score))
         if is_hopeful and violation > 0.0:
-            self.moves.is_steered = True
+            self.moves.has_hidden_rules = True
         is_record = violation == 0.0 and score < self.best_score - TINY and plan.is_feasible()
         fines = plan.fines() + plan.rule_penalty.weight * violation
         if is_hopeful and (is_record or score + fines <= limit):
@@ -254,7 +254,7 @@ class RouteSearch(Specialist):
 
     def _start_run(self) -> None:
         if self.is_trial:
-            self.plan.relent()
+            self.plan.end_trial()
         else:
             self.runs += 1
             self.trials_left = TRIALS if self.runs > OPENING_RUNS else i64(0)
@@ -328,14 +328,14 @@ class RouteSearch(Specialist):
         elif self.side.is_active or self.best_score <= self.accepted_score - 1.0:
             # Some rule that the evaluator lacks forbids it, so the next best plan is worth a try.
             self.best_score = self.accepted_score
-            self.moves.is_steered = True
+            self.moves.has_hidden_rules = True
 
     def _offer_without_times(self, incumbent: Incumbent) -> None:
         """The engine may find times that keep the user's rules, or values for other variables."""
         if self.plan.is_feasible() and self.score < self.best_score - TINY:
             if self._offer(incumbent, self.plan.record(), False):
                 self.followed = 0
-            self.doubt_due = self.offer_due + self.spent // 8
+            self.untimed_offer_due = self.offer_due + self.spent // 8
 
     def _offer(self, incumbent: Incumbent, record: Record, with_times: bool) -> bool:
         count = len(incumbent.problem.lower)

@@ -48,8 +48,8 @@ class Insertion:
         self.trial = Route(fleet)
         self.seen = filled(len(plan.routes), 0)
         self.search: i64 = 0
-        self.is_erratic = False
-        """Whether to overlook much, as constraints that insertion does not know may ask."""
+        self.blinks_often = False
+        """Whether to overlook many positions, as the cheapest may break a rule it cannot see."""
         self.larger = vec[vec[VehicleType]]([_larger_types(fleet, kind) for kind in fleet.types])
         self.upgrades = False
         """Whether a customer that overloads a route may be priced on a larger vehicle."""
@@ -114,11 +114,11 @@ class Insertion:
             self._try_idle(number, place)
         if is_near and self.vehicle != best:
             self._try_other_routes(place)
-        if self.vehicle == NONE and self.is_erratic:
-            self.is_erratic = False
+        if self.vehicle == NONE and self.blinks_often:
+            self.blinks_often = False
             self.search += 1
             self._try_other_routes(place)
-            self.is_erratic = True
+            self.blinks_often = True
 
     def _try_other_routes(self, place: i64) -> None:
         used = self.plan.used
@@ -128,7 +128,7 @@ class Insertion:
 
     def _try_used(self, vehicle: i64, place: i64) -> None:
         self.seen[vehicle] = self.search
-        if not (self.is_erratic and self.random.below(4) == 0):
+        if not (self.blinks_often and self.random.below(4) == 0):
             self._try_route(self.plan.routes[vehicle], place)
 
     def _try_idle(self, number: i64, place: i64) -> None:
@@ -322,7 +322,7 @@ class Insertion:
     def _consider(
         self, route: Route, price: float, first: i64, after: i64, second: i64, after_second: i64
     ) -> None:
-        if self.vehicle != NONE and self.random.below(3 if self.is_erratic else BLINK) == 0:
+        if self.vehicle != NONE and self.random.below(3 if self.blinks_often else BLINK) == 0:
             return
         if self.is_intricate or second != NONE or self.fleet.mates[first] != NONE:
             trial = self.trial

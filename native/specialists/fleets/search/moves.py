@@ -55,8 +55,8 @@ class Moves:
         is_rewarded = fleet.types[0].fixed_cost < 0.0 or fleet.distances.has_negative
         self.may_stop_early = len(rates) == 1 and not (has_savings or is_rewarded)
         """Whether nothing that a move does after an insertion is likely to save much."""
-        self.is_steered = False
-        """Whether rules that insertion does not know have a say."""
+        self.has_hidden_rules = False
+        """Whether rules that insertion cannot see have refused a move."""
 
     def fill(self, first: i64, end: i64) -> None:
         """Insert those of these customers that are on no route; this builds the first plan."""
@@ -74,7 +74,7 @@ class Moves:
             self._remove(route, position)
         self.plan.update(route)
         self.plan.reserves[route.kind.number] = self.plan.idle[route.kind.number].size
-        self.insertion.is_erratic = False
+        self.insertion.blinks_often = False
         self._recreate(False, NO_PRICE)
 
     def make(self, allowance: float) -> bool:
@@ -83,14 +83,14 @@ class Moves:
         fleet = self.fleet
         random = self.random
         self.moves += 1
-        self.insertion.is_erratic = self.is_steered and random.below(2) == 0
+        self.insertion.blinks_often = self.has_hidden_rules and random.below(2) == 0
         seed = self._seed()
         if not fleet.has_pairs and random.below(SWAPS_TAILS) == 0:
             self._swap_tails(seed)
         self._ruin(seed)
         if fleet.relations.are_any and random.below(4) > 0:
             self._remove_companions()
-        has_choice = len(fleet.types) > 1 or self.is_steered
+        has_choice = len(fleet.types) > 1 or self.has_hidden_rules
         if has_choice and plan.changed.size > 0 and random.below(CHANGES_VEHICLE) == 0:
             vehicle = plan.changed.items[random.below(plan.changed.size)]
             self.exchanges.change_vehicle(plan.routes[vehicle])
@@ -104,7 +104,7 @@ class Moves:
             route = plan.routes[plan.changed.items[number]]
             if route.reloads > 0:
                 self.exchanges.drop_reloads(route)
-            if len(fleet.types) > 1 and route.last > 1 and not self.insertion.is_erratic:
+            if len(fleet.types) > 1 and route.last > 1 and not self.insertion.blinks_often:
                 self.exchanges.choose_vehicle(route)
         return True
 
@@ -152,7 +152,7 @@ class Moves:
         random = self.random
         longest = max(min(LONGEST_STRING, len(self.fleet.customers) // max(plan.used.size, 1)), 1)
         strings = 1 + random.below(max(4 * MEAN_REMOVED // (1 + longest) - 1, 1))
-        if self.insertion.is_erratic:
+        if self.insertion.blinks_often:
             longest = 1 + random.below(longest)
             strings = 1 + random.below(3)
         retries = 1 + random.below(MAX_RETRIED) if self.fleet.has_options else i64(0)
@@ -223,16 +223,16 @@ class Moves:
             self.plan.vehicle_of[place] = NONE
             self._add_to_pool(place)
 
-    def _recreate(self, may_gamble: bool, allowance: float) -> bool:
+    def _recreate(self, may_diversify: bool, allowance: float) -> bool:
         plan = self.plan
         fleet = self.fleet
         random = self.random
         pool = self.pool
         self._order_pool()
         # Optional customers may pay only together, so sometimes all go in, and the worst out again.
-        is_hopeful = may_gamble and fleet.has_options and random.below(4) == 0
+        inserts_all = may_diversify and fleet.has_options and random.below(4) == 0
         is_whole = True
-        opens_route = may_gamble and random.below(max(OPENS_ROUTE, plan.used.size // 2)) == 0
+        opens_route = may_diversify and random.below(max(OPENS_ROUTE, plan.used.size // 2)) == 0
         for number in range(pool.size):
             place = pool.items[number]
             mate = fleet.mates[place]
@@ -242,7 +242,7 @@ class Moves:
                 continue
             is_due = mate != NONE and plan.vehicle_of[mate] != NONE
             limit = allowance
-            if not (fleet.is_required[place] or is_hopeful or is_due):
+            if not (fleet.is_required[place] or inserts_all or is_due):
                 limit = self._prize(place)
             self.insertion.insert(place, limit, opens_route and number == 0)
             if self.insertion.upgrades and plan.vehicle_of[place] != NONE:
@@ -252,8 +252,8 @@ class Moves:
             if allowance < NO_PRICE:
                 allowance -= self.insertion.price
                 is_whole = plan.vehicle_of[place] != NONE
-        keeps_dear = self.insertion.is_erratic and random.below(2) == 0
-        for number in range(pool.size if is_hopeful and not keeps_dear else i64(0)):
+        keeps_dear = self.insertion.blinks_often and random.below(2) == 0
+        for number in range(pool.size if inserts_all and not keeps_dear else i64(0)):
             self._drop_if_dear(pool.items[number])
         pool.clear()
         return is_whole

@@ -21,10 +21,10 @@ RANGE: Final = 1e7
 class Penalty:
     """It rises with each move while the plan breaks the rule, and otherwise falls."""
 
-    def __init__(self, dear: float, customers: i64) -> None:
-        self.weight = dear
-        self.last_kept = dear
-        self.dear = dear
+    def __init__(self, initial: float, customers: i64) -> None:
+        self.weight = initial
+        self.last_kept = initial
+        self.initial = initial
         self.pace = 1.0 / float(max(customers, MIN_CUSTOMERS))
         self.streak: i64 = 0
         self.is_broken = False
@@ -38,7 +38,7 @@ class Penalty:
             step = URGENT_STEP
         step = min(step * (1.0 + self.pace * float(self.streak) / STREAK), MAX_STEP)
         weight = self.weight * (1.0 + step if is_broken else 1.0 - step)
-        if self.dear / RANGE < weight < self.dear * RANGE:
+        if self.initial / RANGE < weight < self.initial * RANGE:
             self.weight = weight
         if not is_broken:
             self.last_kept = self.weight

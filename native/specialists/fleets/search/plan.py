@@ -89,7 +89,7 @@ class Plan:
         self.time_penalty.adapt(self.overtime > 0, is_urgent)
         self.reach_penalty.adapt(self.overreach > 0 or self.overspent > 0, is_urgent)
 
-    def relent(self) -> None:
+    def end_trial(self) -> None:
         """Free the reserves, and forget how the penalties have risen since the plan last held."""
         self.reserves = filled(len(self.reserves), 0)
         for penalty in (self.load_penalty, self.time_penalty, self.reach_penalty):

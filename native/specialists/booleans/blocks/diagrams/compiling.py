@@ -60,7 +60,7 @@ class Compiler:
             self.work += 30 * len(steps) + states.count * (40 + len(steps) + 10 * layers.words)
             states = self._next_layer(states, steps)
             left -= states.count
-            # The widths of middle layers foretell the rest.
+            # Give up early if a third of the remaining layers, at this width, would not fit.
             if states.count * ((len(order) - place) // 3) > left:
                 return None
         return self._reduced(order)
