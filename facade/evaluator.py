@@ -21,6 +21,7 @@ from unanim.expressions.nodes import (
     Scaled,
     Sum,
 )
+from unanim.expressions.numbers import times
 from unanim.expressions.relations import EQ, GE, GT, LE, NE
 from unanim.expressions.traversal import SMALL, bottom_up
 from unanim.expressions.variables import LinearBlock, VariableSum, VariableTable
@@ -98,10 +99,10 @@ class Evaluator:
             return 1 if _related(left, node.relation, right) else 0
         if isinstance(node, Scaled):
             operand = self.value(node.operand)
-            return None if operand is None else node.factor * operand + node.offset
+            return None if operand is None else times(node.factor, operand) + node.offset
         if isinstance(node, Addition):
             left, right = self.value(node.left), self.value(node.right)
-            return None if left is None or right is None else left + node.factor * right
+            return None if left is None or right is None else left + times(node.factor, right)
         if isinstance(node, VariableSum):
             return self._dot(node.ids, node.coefficients, 0, len(node.ids)) + node.constant
         if isinstance(node, ConstraintCall):
@@ -134,7 +135,7 @@ class Evaluator:
         assignment = self.assignment
         total = 0
         for position in range(start, start + count):
-            total += coefficients[position] * assignment[ids[position]]
+            total += times(coefficients[position], assignment[ids[position]])
         return total
 
     def _total(self, terms: list[Expr]) -> int | None:

@@ -106,7 +106,7 @@ def one_each(values: object, count: int, what: str) -> list[Expr]:
 def limit_on(terms: Sequence[Expr], limit: object, sign: int = 1) -> Expr:
     """An upper limit on sums of these terms, or with a `sign` of -1 a lower. It may be infinite."""
     if is_endless(limit, sign):
-        limit = sign * sum([max(sign * term.lower, sign * term.upper, 0) for term in terms])
+        limit = sum([max(term.upper, 0) if sign > 0 else min(term.lower, 0) for term in terms])
     return as_expression(limit)
 
 

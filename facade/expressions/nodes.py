@@ -7,7 +7,7 @@ from typing import Any, Final, TypeAlias, final
 
 from unanim.errors import ModelError
 from unanim.expressions.base import BoolExpr, Expr, Fractional, operators
-from unanim.expressions.numbers import LIMIT, integer, number, plain
+from unanim.expressions.numbers import LIMIT, integer, number, plain, times
 
 Recipe: TypeAlias = tuple[Callable[..., Expr], tuple[Any, ...]]
 
@@ -76,8 +76,8 @@ class Scaled(Expr):
     """`factor * operand + offset`."""
 
     def __init__(self, operand: Expr, factor: int, offset: int) -> None:
-        first = factor * operand.lower + offset
-        last = factor * operand.upper + offset
+        first = times(factor, operand.lower) + offset
+        last = times(factor, operand.upper) + offset
         if factor < 0:
             first, last = last, first
         super().__init__(first, last, operand.owner, operand.size + 1, operand.nesting)
@@ -99,11 +99,11 @@ class Addition(Expr):
     def __init__(self, left: Expr, right: Expr, factor: int) -> None:
         if isinstance(right, Scaled) and right.offset == 0:
             # One object fewer for each term: most of building is the garbage collector's time.
-            factor *= right.factor
+            factor = times(factor, right.factor)
             right = right.operand
         super().__init__(
-            left.lower + factor * (right.lower if factor > 0 else right.upper),
-            left.upper + factor * (right.upper if factor > 0 else right.lower),
+            left.lower + times(factor, right.lower if factor > 0 else right.upper),
+            left.upper + times(factor, right.upper if factor > 0 else right.lower),
             common_owner(left.owner, right.owner),
             left.size + right.size + 1,
             max(left.nesting, right.nesting),

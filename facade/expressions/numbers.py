@@ -7,14 +7,26 @@ from fractions import Fraction
 from typing import Any, Final
 
 import numpy as np
+from mypy_extensions import i64
 
 from unanim.errors import ModelError, RangeError
 
 LIMIT: Final = 1 << 62
 # Compiled code compares with this in one instruction, but not with `LIMIT`.
 NEAR_LIMIT: Final = 1 << 61
+_ONE_DIGIT: Final = 1 << 30
 _EXACT_FLOATS: Final = 1 << 53
 _NUMPY_SCALAR: Final[Any] = np.generic
+
+
+def times(left: int, right: int) -> int:
+    """A product for compiled code, where `*` on long integers aborts the process at a Ctrl-C."""
+    if -_ONE_DIGIT < left < _ONE_DIGIT and -_ONE_DIGIT < right < _ONE_DIGIT:
+        short: i64 = left
+        return short * right
+    untyped: Any = left
+    product: int = untyped * right
+    return product
 
 
 def check_range(lower: int, upper: int) -> None:

@@ -8,6 +8,7 @@ from typing import Any, final
 
 from unanim.expressions.base import BoolExpr, Expr
 from unanim.expressions.nodes import Comparison, Constant, RealExpr, Recipe
+from unanim.expressions.numbers import times
 
 
 @final
@@ -255,11 +256,11 @@ def linear_bounds(
     for position in range(len(ids)):
         id, coefficient = ids[position], coefficients[position]
         if coefficient > 0:
-            low += coefficient * lower[id]
-            high += coefficient * upper[id]
+            low += times(coefficient, lower[id])
+            high += times(coefficient, upper[id])
         else:
-            low += coefficient * upper[id]
-            high += coefficient * lower[id]
+            low += times(coefficient, upper[id])
+            high += times(coefficient, lower[id])
     return low, high
 
 

@@ -8,7 +8,7 @@ from math import gcd, prod
 from typing import Final, final
 
 from unanim.errors import UnsupportedError
-from unanim.expressions.numbers import LIMIT, NEAR_LIMIT
+from unanim.expressions.numbers import LIMIT, NEAR_LIMIT, times
 from unanim.expressions.relations import EQ, GE, GT, LT, NE
 from unanim.expressions.variables import VariableTable, linear_bounds
 from unanim.flat import AT_MOST, EQUAL, NO_SOURCE, NOT_EQUAL, UNGUARDED, FlatModel
@@ -160,7 +160,7 @@ class Builder:
             variable, coefficient = variables[position], coefficients[position]
             place = places[variable]
             if lower[variable] == upper[variable]:
-                form.constant += coefficient * lower[variable]
+                form.constant += times(coefficient, lower[variable])
             elif place < kept and variables[place] == variable:
                 coefficients[place] += coefficient
                 cancelled = cancelled or coefficients[place] == 0
@@ -245,7 +245,7 @@ class Builder:
         least = most = 0
         for position in range(len(form.variables)):
             variable, coefficient = form.variables[position], form.coefficients[position]
-            first, last = coefficient * lower[variable], coefficient * upper[variable]
+            first, last = times(coefficient, lower[variable]), times(coefficient, upper[variable])
             least += min(min(first, last), 0)
             most += max(max(first, last), 0)
         if (least < -NEAR_LIMIT or most > NEAR_LIMIT) and (least < -LIMIT or most > LIMIT):

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import Any, final
 
+from unanim.expressions.numbers import times
+
 
 @final
 class Form:
@@ -24,11 +26,11 @@ class Form:
             self.coefficients.extend(coefficients)
         else:
             for coefficient in coefficients:
-                self.coefficients.append(coefficient * factor)
+                self.coefficients.append(times(coefficient, factor))
 
     def add(self, other: Form, factor: int) -> None:
         self.add_terms(other.variables, other.coefficients, factor)
-        self.constant += other.constant * factor
+        self.constant += times(other.constant, factor)
 
     def negate(self) -> None:
         coefficients = self.coefficients

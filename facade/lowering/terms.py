@@ -11,6 +11,7 @@ from typing import final
 from unanim.expressions.base import BoolExpr, Expr
 from unanim.expressions.calls import FunctionCall
 from unanim.expressions.nodes import Addition, Conditional, Scaled, Sum
+from unanim.expressions.numbers import times
 from unanim.expressions.relations import EQ
 from unanim.expressions.traversal import SMALL
 from unanim.expressions.variables import VariableSum
@@ -37,17 +38,17 @@ class Terms:
             if node.id >= 0:
                 form.add_term(node.id, factor)
             else:
-                form.constant += factor * node.lower
+                form.constant += times(factor, node.lower)
         elif node.size > SMALL and isinstance(node, (Scaled, Addition, Sum)):
             self._add_large_sum(node, factor, form, conditions)
         elif isinstance(node, Scaled):
-            form.constant += factor * node.offset
-            self.add(node.operand, factor * node.factor, form, conditions)
+            form.constant += times(factor, node.offset)
+            self.add(node.operand, times(factor, node.factor), form, conditions)
         elif isinstance(node, Addition):
             self.add(node.left, factor, form, conditions)
-            self.add(node.right, factor * node.factor, form, conditions)
+            self.add(node.right, times(factor, node.factor), form, conditions)
         elif isinstance(node, VariableSum):
-            form.constant += factor * node.constant
+            form.constant += times(factor, node.constant)
             form.add_terms(node.ids, node.coefficients, factor)
         elif isinstance(node, Sum):
             for term in node.terms:
@@ -77,13 +78,13 @@ class Terms:
                     continue
             if isinstance(node, Addition):
                 nodes.append(node.right)
-                node_factors.append(factor * node.factor)
+                node_factors.append(times(factor, node.factor))
                 nodes.append(node.left)
                 node_factors.append(factor)
             elif isinstance(node, Scaled):
-                form.constant += factor * node.offset
+                form.constant += times(factor, node.offset)
                 nodes.append(node.operand)
-                node_factors.append(factor * node.factor)
+                node_factors.append(times(factor, node.factor))
             else:
                 for term in reversed(node.operands()):
                     nodes.append(term)

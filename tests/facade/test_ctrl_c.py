@@ -1,5 +1,6 @@
 """Ctrl-C waits while compiled code runs. Functions written in C stand in for that code."""
 
+import _thread
 import operator
 import signal
 from concurrent.futures import ThreadPoolExecutor
@@ -7,6 +8,7 @@ from functools import partial
 
 import pytest
 
+import unanim as cp
 from unanim.support.clock import Clock
 from unanim.support.ctrl_c import call_compiled
 
@@ -50,3 +52,12 @@ def test_the_programs_own_handler_is_called_once():
 def test_other_threads_just_call():
     with ThreadPoolExecutor(1) as pool:
         assert pool.submit(call_compiled, pow, 2, 5).result() == 32
+
+
+@pytest.mark.parametrize("operation", [operator.mul, operator.sub])
+def test_ctrl_c_while_building_with_long_integers_is_raised(operation):
+    wide = cp.Model().int_var(0, 10**12)
+    # No interpreted code runs between the two calls, so the signal waits for the second.
+    calls = [_thread.interrupt_main, partial(operation, 3, wide)]
+    with pytest.raises(KeyboardInterrupt):
+        list(map(operator.call, calls))
