@@ -19,7 +19,7 @@ from unanim.expressions.arrays.frames import as_dict, is_data, is_pandas, read_d
 from unanim.expressions.arrays.labelling import Indexer
 from unanim.expressions.base import NO_TRUTH_VALUE, BoolExpr, Expr
 from unanim.expressions.nodes import as_expression, common_owner
-from unanim.expressions.numbers import integer
+from unanim.expressions.numbers import integer, number
 from unanim.expressions.variables import VariableTable
 from unanim.support.sizes import check_size, deeper
 
@@ -40,15 +40,15 @@ class Choice:
         """The values to choose from."""
         return tuple(self.named.values())
 
-    def map(self, numbers: Mapping[Any, int] | Callable[[Any], int]) -> Any:
-        """The integer that a dict, a Series or a function gives for the chosen value."""
+    def map(self, numbers: Mapping[Any, Any] | Callable[[Any], Any]) -> Any:
+        """The number that a dict, a Series or a function gives for the chosen value."""
         if is_pandas(numbers, "Series"):
             numbers = as_dict(numbers)
-        by_code: dict[int, int] = {}
+        by_code: dict[int, Any] = {}
         for code, value in self.named.items():
             if not callable(numbers) and value not in numbers:
                 raise ModelError(f"`map` has no number for {value!r}")
-            by_code[code] = integer(numbers(value) if callable(numbers) else numbers[value])
+            by_code[code] = number(numbers(value) if callable(numbers) else numbers[value])
         filler = min(by_code.values())
         return array([by_code.get(code, filler) for code in range(max(by_code) + 1)])[self.code]
 

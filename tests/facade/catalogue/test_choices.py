@@ -47,6 +47,9 @@ CONSTRAINTS = {
     "pair.map({'day': 8, 'night': 10, 'off': 0}).sum() == 18": lambda a, b, c: (
         {a, b} == {"day", "night"}
     ),
+    "pair.map({'day': 7.5, 'night': 10, 'off': 0.1}).sum() == 7.6": lambda a, b, c: (
+        {a, b} == {"day", "off"}
+    ),
     "c.map(len) == 2": lambda a, b, c: c == (1, 2),
     "pair[cp.if_then_else(c == 'off', 1, 0)] == 'day'": lambda a, b, c: (
         (b if c == "off" else a) == "day"
