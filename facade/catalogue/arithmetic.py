@@ -12,6 +12,7 @@ from unanim.catalogue.logic import if_then_else
 from unanim.expressions.base import BoolExpr, Expr
 from unanim.expressions.nodes import Constant, as_expression, is_constant
 from unanim.expressions.numbers import LIMIT
+from unanim.expressions.variables import VariableSum
 from unanim.flat import Row
 
 _LARGEST_EXPONENT = LIMIT.bit_length()
@@ -29,6 +30,14 @@ def _span(values: list[int]) -> tuple[int, int]:
 def _ends(value: Expr, *inner: int) -> list[int]:
     """The bounds, and those of the inner values that lie between them."""
     return [value.lower, value.upper, *[v for v in inner if value.lower <= v <= value.upper]]
+
+
+def _are_same(left: Expr, right: Expr) -> bool:
+    """Lowering makes each argument anew, so the two factors of a square are only equal."""
+    if isinstance(left, VariableSum) and isinstance(right, VariableSum):
+        terms = left.ids == right.ids and left.coefficients == right.coefficients
+        return terms and left.constant == right.constant
+    return left is right or left.id == right.id >= 0
 
 
 class Absolute(GlobalFunction):
@@ -72,7 +81,7 @@ class Product(GlobalFunction):
         return self.node(left, right)
 
     def bounds(self, left: Expr, right: Expr) -> tuple[int, int]:
-        if left is right or left.id == right.id >= 0:
+        if _are_same(left, right):
             return _span([value * value for value in _ends(left, 0)])
         a, b, c, d = left.lower, left.upper, right.lower, right.upper
         corners = a * c, a * d, b * c, b * d

@@ -16,6 +16,7 @@ def with_slacks(
     """An objective with the same optimum under some more constraints.
 
     Where `max(constant, e)` or `abs(e)` only costs, a variable that is at least as large will do.
+    So it will for `max(xs) - min(xs)`, whose two terms do not show that it is never negative.
     """
     terms: list[tuple[Expr, int]] = []
     floors: list[BoolExpr] = []
@@ -27,7 +28,11 @@ def with_slacks(
         is_new = node.nesting > 0 and node not in seen
         if is_new:
             seen.add(node)
-        if is_new and isinstance(node, Sum):
+        if is_new and sign * factor > 0 and _is_spread(node):
+            slack = IntVar(None, new_variable(0, node.upper), 0, node.upper)
+            floors.append(slack >= node)
+            terms.append((slack, factor))
+        elif is_new and isinstance(node, Sum):
             stack += [(term, factor) for term in reversed(node.terms)]
         elif is_new and isinstance(node, Addition):
             stack += [(node.right, factor * node.factor), (node.left, factor)]
@@ -44,10 +49,22 @@ def with_slacks(
     return Sum([Scaled(node, factor, 0) for node, factor in terms]) + offset, floors
 
 
+def _function_name(node: Expr) -> str | None:
+    if isinstance(node, FunctionCall) and node.application.definition.is_built_in:
+        return str(node.application.definition.name)
+    return None
+
+
+def _is_spread(node: Expr) -> bool:
+    if not isinstance(node, Addition) or node.factor != -1:
+        return False
+    if _function_name(node.left) != "max" or _function_name(node.right) != "min":
+        return False
+    return not set(node.left.operands()).isdisjoint(node.right.operands())
+
+
 def _sides(node: Expr) -> list[Expr]:
-    if not isinstance(node, FunctionCall) or not node.application.definition.is_built_in:
-        return []
-    name = node.application.definition.name
+    name = _function_name(node)
     if name == "abs":
         [operand] = node.operands()
         return [operand, -operand]

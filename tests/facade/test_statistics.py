@@ -64,3 +64,12 @@ def test_the_total_is_lowered_once(name):
 def test_nothing_has_no_mean():
     with pytest.raises(cp.ModelError, match="empty"):
         cp.Model().int_vars(0, 1, 0).mean()
+
+
+@pytest.mark.parametrize("name", ["spread", "deviation", "var"])
+def test_no_bound_on_unfairness_is_negative(name):
+    model = cp.Model()
+    x = model.int_vars(0, 9, 4)
+    model.add(cp.all_different(x))
+    model.minimize(getattr(x, name)())
+    assert min(result.bound for result in model.improving("native")) >= 0
