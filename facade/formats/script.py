@@ -170,7 +170,10 @@ class _Script:
 
     def _prefer(self, rule: Preference) -> None:
         members = _nested(list(map(self._expression, rule.members)), rule.shape)
-        weights = [self._expression(as_number(weight)) for weight in rule.weights]
+        weights = [
+            repr(weight) if isinstance(weight, float) else self._expression(as_number(weight))
+            for weight in rule.weights
+        ]
         weight = weights[0] if len(set(weights)) == 1 else _nested(weights, rule.shape)
         axes = axes_of(rule.shape)
         labelled = rule.members and axes and all(axis.name for axis in axes)

@@ -38,7 +38,8 @@ class _Rounded(NamedTuple):
 def whole_objective(objective: Expr) -> WholeObjective:
     try:
         return WholeObjective(*scaled(objective))
-    except RoundedFloatError:
+    except (RoundedFloatError, RangeError):
+        # A computed float may by chance be short enough to pass for a decimal.
         calls = [node for node in real_nodes(objective, lambda _: True) if not _is_sum(node)]
     roots = [objective, *(term for call in calls for term in call.terms)]
     forms = {root: _form(root) for root in roots}

@@ -83,3 +83,17 @@ def test_priorities_ties_and_comparisons():
     m.maximize(x @ [9, 1, 2])
     r = m.solve()
     assert (r.status, r.objective, r.bound, r.objectives) == ("optimal", *[math.e] * 2, (math.e, 2))
+
+
+def test_a_computed_cost_may_happen_to_be_short():
+    m = cp.Model()
+    x = m.int_var(3, 10**6)
+    m.minimize(0.123456789012345 * x)
+    r = m.solve()
+    assert (r.status, r.objective) == ("optimal", pytest.approx(0.370370367037035, rel=1e-15))
+
+
+def test_a_computed_weight_stays_a_float_in_a_script():
+    m = cp.Model()
+    m.prefer(m.int_var(3, 10**6) <= 0, math.sqrt(2), per="unit")
+    assert "weight=1.4142135623730951," in m.to_python()
