@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable
+from typing import Any
 
 from unanim.aggregates import key_of
 from unanim.catalogue import logic
@@ -38,11 +39,25 @@ def may_be_undefined(expression: Expr) -> bool:
 def _is_partial(node: Expr) -> bool:
     if isinstance(node, FunctionCall):
         definition = node.application.definition
-        is_total = definition.is_built_in and definition.name in _ALWAYS_DEFINED
+        is_total = definition.is_built_in and _is_total(definition.name, node.application.arguments)
         return not is_total and key_of(node) is None
-    if not isinstance(node, RealExpr) or node.operation in _ALWAYS_DEFINED:
+    if not isinstance(node, RealExpr):
         return False
-    return node.operation != "/" or constant_value(node.terms[1]) is None
+    if node.operation == "/":
+        return constant_value(node.terms[1]) is None
+    if node.operation == "element":
+        return not _is_total("element", [node.terms[1:], node.terms[0]])
+    return node.operation not in _ALWAYS_DEFINED
+
+
+def _is_total(name: str, arguments: list[Any]) -> bool:
+    """Whether the function has a value everywhere within its arguments' bounds."""
+    if name == "element":
+        items, index = arguments
+        return bool(index.lower >= 0 and index.upper < len(items))
+    if name in ("//", "%"):
+        return bool(arguments[1].lower > 0 or arguments[1].upper < 0)
+    return bool(arguments[1].lower >= 0) if name == "**" else name in _ALWAYS_DEFINED
 
 
 def is_defined(expression: Expr) -> BoolExpr:

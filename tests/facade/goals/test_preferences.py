@@ -92,6 +92,16 @@ def test_an_undefined_side_is_never_the_cheap_way_out(limit, cost):
     assert m.solve(assume={staff: 0}).objective > m.solve(assume={staff: 1}).objective
 
 
+@pytest.mark.parametrize(
+    "text", ["cp.element([1, 5, 2], x)", "cp.element([1, 5.5, 2], x)", "6 // (x + 1)", "2**x"]
+)
+def test_a_side_that_is_always_defined_is_charged_without_a_test(text):
+    for lower, is_tested in [(0, False), (-1, True)]:
+        m = cp.Model()
+        m.prefer(eval(text, {"cp": cp, "x": m.int_var(lower, 2)}) <= 1, per="unit")
+        assert ("if_then_else" in repr(m.objective)) == is_tested
+
+
 @pytest.mark.parametrize("priority", [0, -1])
 def test_with_real_variables_a_side_must_be_defined(priority):
     m = cp.Model()
