@@ -6,7 +6,10 @@ times as quick to read from Python.
 
 from __future__ import annotations
 
+import os
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +19,9 @@ from ortools.sat.python import cp_model_helper
 
 from unanim.errors import ModelError
 from unanim.files import read_bytes
+
+_OPEN_FILES = "/proc/self/fd"
+_HAS_MEMORY_FILES = hasattr(os, "memfd_create") and Path(_OPEN_FILES).is_dir()
 
 
 def is_cpsat_model(model: object) -> bool:
@@ -80,9 +86,22 @@ def _parsed(data: bytes) -> Any:
 
 
 def _message(proto: Any) -> Any:
-    """The wrapper gives its bytes only to a file. Overwriting one makes ext4 wait for the disk."""
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "model.pb")
-        if not cp_model_helper.CpSatHelper.write_model_to_file(proto, str(path)):
+    """The wrapper gives its bytes only to a file."""
+    with _scratch_file() as path:
+        if not cp_model_helper.CpSatHelper.write_model_to_file(proto, path):
             raise ModelError(f"OR-Tools could not write the model to the temporary file {path}")
-        return cp_model_pb2.CpModelProto.FromString(path.read_bytes())
+        return cp_model_pb2.CpModelProto.FromString(Path(path).read_bytes())
+
+
+@contextmanager
+def _scratch_file() -> Iterator[str]:
+    """In memory where the system allows, as a disk takes longer than converting a small model."""
+    if _HAS_MEMORY_FILES:
+        descriptor = os.memfd_create("model")
+        try:
+            yield f"{_OPEN_FILES}/{descriptor}"
+        finally:
+            os.close(descriptor)
+    else:
+        with tempfile.TemporaryDirectory() as folder:
+            yield str(Path(folder, "model.pb"))
