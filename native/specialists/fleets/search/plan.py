@@ -1,6 +1,6 @@
 """All routes, which a move changes and can change back, and the penalties that price them."""
 
-from typing import final
+from typing import TypeAlias, final
 
 from librt.vecs import append, vec
 from mypy_extensions import i64
@@ -12,7 +12,8 @@ from unanim.native.specialists.fleets.view import FleetView, VehicleType
 from unanim.native.support.buffers import Members, Stack, falses, filled
 from unanim.native.support.randomness import Random
 
-Record = dict[int, vec[i64]]
+# Compiled code cannot evaluate `vec[i64]`, so this is a string.
+Record: TypeAlias = "dict[int, vec[i64]]"
 """The stops of each vehicle that is in use."""
 
 
