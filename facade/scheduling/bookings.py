@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Hashable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from unanim.catalogue.resources.calendars import Periods, on_calendar
@@ -15,7 +15,7 @@ from unanim.scheduling.calendars import gaps
 from unanim.scheduling.changeovers import Changeovers
 from unanim.scheduling.resources import Resource, closed_time, units_lost
 from unanim.scheduling.stock import Event, Stock
-from unanim.scheduling.tasks import NOBODY, Task
+from unanim.scheduling.tasks import NOBODY, CheckedMode, Task
 
 Flag = bool | BoolExpr
 
@@ -87,7 +87,21 @@ class Bookings:
             return no_overlap(starts, durations, present=present)
         return cumulative(starts, durations, demands, capacity, present=present)
 
-    def calendars(self) -> Iterator[BoolExpr]:
+    def misfits(self) -> list[Task]:
+        """The tasks that may not pause, and in every mode outlast each open period."""
+        longest: dict[int, int] = {}
+
+        def fits(way: CheckedMode) -> bool:
+            periods = self._periods(way.demands)
+            if id(periods) not in longest:
+                longest[id(periods)] = max((end - start for start, end in periods), default=0)
+            is_short = as_expression(way.duration).lower <= longest[id(periods)]
+            return is_short or periods == self._periods([])
+
+        unbroken = (task for task in self.tasks if not task.details.pauses)
+        return [task for task in unbroken if not any(map(fits, task.ways.values()))]
+
+    def calendars(self, left_out: Container[Task]) -> Iterator[BoolExpr]:
         """One constraint for all the tasks, or all the set-ups, that have the same open time."""
         groups: dict[tuple[Periods, bool, bool], list[tuple[Expr, Expr, Expr, Flag]]] = {}
         always = self._periods([])
@@ -95,7 +109,7 @@ class Bookings:
             pauses = task.details.pauses
             opens = {mode: self._periods(way.demands) for mode, way in task.ways.items()}
             for periods, flag in _grouped(task, opens):
-                if pauses or periods != always:
+                if task not in left_out and (pauses or periods != always):
                     end = task.end if pauses else task.start + task.work
                     entry = task.start, end, task.work, flag
                     groups.setdefault((periods, pauses, False), []).append(entry)

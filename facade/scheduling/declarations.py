@@ -334,7 +334,12 @@ class Declarations:
         for resource in bookings.by_resource:
             name, place = f"resource {text_of(resource.name)}", self._places[resource]
             yield from (Constraint(rule, name, *place) for rule in bookings.of(resource))
-        for rule in bookings.calendars():
+        # Apart from the others, so that an explanation names the task.
+        misfits = bookings.misfits()
+        for task in misfits:
+            name = f"task {text_of(task.name)} fits no open period without a pause"
+            yield Constraint(~task.present, name, *self._places[None])
+        for rule in bookings.calendars(set(misfits)):
             yield Constraint(rule, "calendars", *self._places[None])
         for stock in self._stocks.values():
             if stock in events or stock.deliveries:

@@ -195,3 +195,15 @@ def test_a_task_whose_duration_could_be_negative_needs_no_setup_at_zero(each_bac
     duration = m.int_var(-2, 2)
     m.add(cp.setup_times([1, 0], [duration, 2], [[4]], [0, 0]))
     assert [r[duration] for r in m.solutions(backend=each_backend)] == [0]
+
+
+@pytest.mark.parametrize("optional", [False, True])
+def test_a_task_that_fits_no_open_period_is_named(optional):
+    m = cp.Model()
+    plan = cp.Schedule(m, horizon=12)
+    mill = plan.resource("mill", calendar=cp.Calendar([(0, 4)], every=6))
+    plan.task("short", 4, on=mill)
+    plan.task("long", 5, on=mill, optional=optional)
+    assert m.count() == 2 * optional
+    names = [member.name for member in m.explain().conflict]
+    assert names == ["task long fits no open period without a pause"] * (not optional)
