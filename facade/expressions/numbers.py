@@ -1,5 +1,6 @@
 """Checks and converts the plain numbers that users put into models."""
 
+import datetime
 import math
 import numbers
 from decimal import Decimal
@@ -16,6 +17,7 @@ LIMIT: Final = 1 << 62
 NEAR_LIMIT: Final = 1 << 61
 _ONE_DIGIT: Final = 1 << 30
 _EXACT_FLOATS: Final = 1 << 53
+_TIMES: Final[Any] = (datetime.date, datetime.time, datetime.timedelta)
 _NUMPY_SCALAR: Final[Any] = np.generic
 
 
@@ -85,6 +87,8 @@ def integer(value: object) -> int:
             "use a smaller unit, or round it yourself"
         )
     advice = ": turn it into a number with `.map`" if hasattr(value, "named") else ""
+    if isinstance(value, _TIMES) or (isinstance(value, str) and value[:1].isdigit()):
+        advice = ": if it is a time, convert it with `steps` of your schedule or fleet"
     raise ModelError(f"expected an integer, not the {type(value).__name__} {value!r:.80}{advice}")
 
 

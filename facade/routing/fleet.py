@@ -15,6 +15,7 @@ from unanim.catalogue import logic
 from unanim.errors import ModelError
 from unanim.expressions.arrays import Array
 from unanim.expressions.base import BoolExpr, Expr
+from unanim.expressions.numbers import integer
 from unanim.model import Model
 from unanim.modelling.structures import Completion, Transaction
 from unanim.plotting import picture
@@ -156,6 +157,14 @@ class Fleet:
     def measures(self) -> dict[str, Any]:
         """What each call of `carry` and `keep_times` returned, by its name."""
         return {name: measure for name, (measure, _) in self._measures.items()}
+
+    def steps(self, time: object) -> int:
+        """A date, a clock time or a duration as the number that stands for it in expressions."""
+        return integer(self._timeline.moment(time, "the time"))
+
+    def date(self, steps: int) -> Any:
+        """The timestamp that a number stands for; without a `start`, the duration."""
+        return self._timeline.moments([integer(steps)])[0]
 
     def visited_by(self, vehicle: Hashable) -> Array:
         """For each place, whether it is a customer of this vehicle, or of one of this type."""

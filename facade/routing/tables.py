@@ -181,9 +181,11 @@ class Labels:
             try:
                 integer(0 if value is not None and plain(value) == math.inf else value)
             except (ModelError, TypeError):
+                is_fraction = isinstance(value, float) and value % 1 > 0
+                advice = ": round it, or give distances a `precision=`" * bool(is_fraction)
                 return ModelError(
                     f"{what} from {self.labels[tail]!r} to {self.labels[head]!r} must be a whole "
-                    f"number within ±2^62, or `inf` for no road, not {plain(value)!r:.80}"
+                    f"number within ±2^62, or `inf` for no road, not {plain(value)!r:.80}{advice}"
                 )
         return ModelError(f"{what} must hold whole numbers")
 

@@ -180,3 +180,19 @@ def test_too_little_room_is_found_at_once(each_backend):
     model = cp.Model()
     cp.Fleet(model, np.ones((21, 21), dtype=int), 3).carry(10, 66)
     assert model.solve(each_backend, time_limit=60).status == "infeasible"
+
+
+def test_times_convert_for_the_users_own_rules():
+    m = cp.Model()
+    fleet = cp.Fleet(m, [[0, 3], [4, 0]], start="2027-01-04 06:00", step="5min")
+    times = fleet.keep_times()
+    m.add(times.start[1] >= fleet.steps("09:00"))
+    m.minimize(times.finish[0])
+    assert str(fleet.date(m.solve().objective)) == "2027-01-04 09:20:00"
+    with pytest.raises(cp.ModelError, match="convert it with `steps`"):
+        m.add(times.start[1] >= "09:00")
+
+
+def test_fractional_distances_point_to_the_precision():
+    with pytest.raises(cp.ModelError, match=r"not 4\.5: round it, or give distances a `precision"):
+        cp.Fleet(cp.Model(), [[0, 4.5], [4, 0]])
