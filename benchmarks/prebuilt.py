@@ -25,9 +25,13 @@ class Prebuilt(Instance):
 
 
 def presented(model: cp.Model, *names: str) -> Built:
-    """With the variables of these names as its outputs; by default, with all."""
+    """With the variables of these names as its outputs; by default, with all.
+
+    A lone schedule or fleet draws its picture.
+    """
     outputs = {name: model.declared[name] for name in names} or model.declared
-    return Built(model, outputs, partial(_display, outputs))
+    paint = model.structures[0].paint if len(model.structures) == 1 else None
+    return Built(model, outputs, partial(_display, outputs), paint=paint)
 
 
 def _display(outputs: Mapping[str, Any], result: cp.Result) -> str:

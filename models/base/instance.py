@@ -47,8 +47,8 @@ class Built:
     def painter(self) -> Callable[[Result, Axes], object]:
         if self.paint is None:
             raise ModelError(
-                "this model has no picture: only a ready-made problem has one, or a function "
-                "that returns `Built(..., paint=...)`"
+                "this model has no picture: only a ready-made problem has one, a model with one "
+                "schedule or fleet, or a function that returns `Built(..., paint=...)`"
             )
         return self.paint
 

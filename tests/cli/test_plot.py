@@ -36,3 +36,16 @@ def test_no_picture(unanim, line, code, message):
     assert outcome.exit_code == code
     assert message in outcome.stderr
     assert not list(Path().glob("out.*"))
+
+
+@pytest.mark.parametrize(
+    ("structure", "label"),
+    [
+        ("cp.Schedule(model, horizon=9).task('polish', 2)", "polish"),
+        ("cp.Fleet(model, [[0, 3], [4, 0]])", "distance 7"),
+    ],
+)
+def test_a_lone_schedule_or_fleet_is_drawn(unanim, structure, label):
+    Path("own.py").write_text(f"import unanim as cp\nmodel = cp.Model()\n{structure}")
+    assert unanim("solve own.py --plot out.svg").exit_code == 0
+    assert label in Path("out.svg").read_text()
