@@ -10,6 +10,7 @@ from typing import Any
 
 from unanim.errors import GuessError, ModelError, TimeLimitError, UnsupportedError
 from unanim.expressions.arguments import is_many
+from unanim.expressions.base import Expr
 from unanim.files import read_bytes, write_whole
 from unanim.modelling.problem import Problem
 from unanim.result import Result
@@ -48,6 +49,8 @@ class Trace:
     names: list[str]
     board: Mapping[str, Any] | None
     all_solutions: bool
+    priorities: Sequence[Expr] = ()
+    """The objectives that were weighed into one, if there were several."""
 
     @property
     def is_infeasible(self) -> bool:
@@ -81,6 +84,9 @@ class Trace:
         elif self.result and self.problem.objective is not None and not self.all_solutions:
             best = "optimum" if self.result.status == "optimal" else "best objective found"
             lines.append(f"The {best} is {number_text(self.result.objective)}.")
+            if self.priorities:
+                values = ", ".join(number_text(self.result[each]) for each in self.priorities)
+                lines.append(f"It weighs into one the objectives by priority, which are {values}.")
         if self.is_finished and not self.stats["nodes"]:
             lines.append("Propagation was enough: no value had to be tried.")
         return lines
@@ -173,6 +179,7 @@ def trace(
     `names` gives variables, or arrays of them, other names to show.
     """
     choices = chosen(options)
+    levels = problem.levels()
     problem = problem.assuming(assume).folded().copy()
     require_integers(problem)
     if len(problem.table.lower) > MAX_VARIABLES:
@@ -212,6 +219,7 @@ def trace(
         shown,
         picture,
         all_solutions,
+        [level.expression for level in levels] if len(levels) > 1 else (),
     )
 
 

@@ -153,3 +153,12 @@ def test_saving_replaces_only_traces(tmp_path):
 def test_jupyter_gets_the_page_in_a_frame():
     trace = queens(4)[0].trace()
     assert unescape(trace._repr_html_().split('srcdoc="')[1].split('"')[0]) == trace.to_html()
+
+
+def test_priorities_are_given_beside_their_weighted_total():
+    m = cp.Model()
+    x, y = m.int_vars(0, 3, 2)
+    m.add(x + y >= 5)
+    m.minimize(x, priority=1)
+    m.maximize(y)
+    assert m.trace().summary()[2].endswith("by priority, which are 2, 3.")
