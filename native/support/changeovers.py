@@ -15,7 +15,7 @@ class KindTable:
     """It is square or, where only the earlier kind matters, has one column."""
 
     def __init__(self, rows: tuple[tuple[int, ...], ...]) -> None:
-        self.width: i64 = len(rows[0]) if rows else 1
+        self.width: i64 = len(rows[0]) if rows else 0
         self.stride = i64(self.width > 1)
         cells = vec[i64](capacity=len(rows) * self.width)
         for row in rows:

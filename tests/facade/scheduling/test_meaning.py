@@ -207,3 +207,13 @@ def test_a_task_that_fits_no_open_period_is_named(optional):
     assert m.count() == 2 * optional
     names = [member.name for member in m.explain().conflict]
     assert names == ["task long fits no open period without a pause"] * (not optional)
+
+
+def test_a_machine_with_setups_may_have_only_tasks_that_need_none():
+    m = cp.Model()
+    plan = cp.Schedule(m, horizon=12)
+    mill, saw = plan.resource("mill", setup=2), plan.resource("saw", setup=2)
+    for name in "abc":
+        plan.task(name, modes={mill: 3, saw: 4}, setup=False)
+    m.minimize(plan.makespan)
+    assert m.solve("native", options={"eager": True}).objective == 6
