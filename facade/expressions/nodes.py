@@ -7,7 +7,7 @@ from typing import Any, Final, TypeAlias, final
 
 from unanim.errors import ModelError
 from unanim.expressions.base import BoolExpr, Expr, Fractional, operators
-from unanim.expressions.numbers import LIMIT, integer, number, plain, times
+from unanim.expressions.numbers import LIMIT, described, integer, number, plain, times
 
 Recipe: TypeAlias = tuple[Callable[..., Expr], tuple[Any, ...]]
 
@@ -417,4 +417,4 @@ def as_boolean(value: object) -> BoolExpr:
             "and put comparisons in parentheses around `&`, `|`, `^` and `~`, as in "
             "`(x == 1) | (y == 2)`"
         )
-    raise ModelError(f"expected a constraint, not the {type(value).__name__} {value!r:.80}")
+    raise ModelError(f"expected a constraint, not {described(value)}")

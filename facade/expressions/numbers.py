@@ -86,10 +86,19 @@ def integer(value: object) -> int:
             f"{number!r} is not an integer, and only an integer can stand here: "
             "use a smaller unit, or round it yourself"
         )
-    advice = ": turn it into a number with `.map`" if hasattr(value, "named") else ""
+    raise ModelError(f"expected an integer, not {described(value)}")
+
+
+def described(value: object) -> str:
+    """A value of the wrong type, with the remedy if that type has one."""
+    text = f"the {type(value).__name__} {value!r:.80}"
+    if hasattr(value, "named"):
+        return f"{text}: turn it into a number with `.map`"
     if isinstance(value, _TIMES) or (isinstance(value, str) and value[:1].isdigit()):
-        advice = ": if it is a time, convert it with `steps` of your schedule or fleet"
-    raise ModelError(f"expected an integer, not the {type(value).__name__} {value!r:.80}{advice}")
+        return f"{text}: if it is a time, convert it with `steps` of your schedule or fleet"
+    if type(value).__module__.startswith(("ortools.sat.", "cpmpy.")):
+        return f"{text}: in a converted model, get its counterpart from `m.translate`"
+    return text
 
 
 def number(value: object) -> Any:

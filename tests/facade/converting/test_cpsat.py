@@ -267,3 +267,12 @@ def test_what_cannot_be_converted_is_named(knapsack):
     model.add_multiplication_equality(model.new_int_var(0, 9, "z"), [x, y])
     with pytest.raises(cp.ModelError, match=r"constraints\[0\], int_prod: .* ±2\*\*62"):
         cp.from_ortools(model)
+
+
+def test_an_untranslated_variable_is_refused_with_the_remedy():
+    model = cp_model.CpModel()
+    x = model.new_int_var(0, 3, "x")
+    m = cp.from_ortools(model)
+    for call, argument in [(m.add, x > 1), (m.minimize, x)]:
+        with pytest.raises(cp.ModelError, match=r"m\.translate"):
+            call(argument)
