@@ -28,6 +28,8 @@ from unanim.support.text import escaped
 EXACT_PLACES = 4
 """A row over integers is exact if its numbers have no more decimals. Longer ones were rounded."""
 _LONGEST_NAME = 200
+_MISREAD = re.compile("[\0\N{MINUS SIGN}\N{EN DASH}]")
+"""What word processors and fixed-width exports leave, and HiGHS takes for part of a name."""
 # A reader would take these for a keyword, or for the start of a number.
 _RESERVED = re.compile(
     r"\d|inf|nan|e\d|(e|min|max|(min|max)im(i[sz]e|um)|st|subject|such|to|that|bounds?|free|end"
@@ -96,6 +98,8 @@ def read_program(path: str | Path) -> Model:
 
 
 def _model(program: Any, file: str) -> Model:
+    for name in filter(_MISREAD.search, program.column_names):
+        raise ModelError(f"{name!r} would be read as one name: write a minus as `-`, and no NUL")
     model = Model()
     guess = program.bound_integers()
     columns = zip(program.column_names, program.columns(), strict=True)

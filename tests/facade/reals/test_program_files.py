@@ -86,6 +86,7 @@ def test_a_file_is_read_with_its_names(tmp_path, name, text):
         ("a.lp", LP.replace("1.25", "1,25"), "file:3:.*1,25"),
         ("a.lp", LP.replace("<= 4", "<="), "no valid LP file"),
         ("a.lp", LP.replace("+ 4", "+ [ paint^2 ] / 2"), "quadratic"),
+        ("a.lp", LP.replace(" - 2 ", "\N{MINUS SIGN}"), "thinner' would be read as one name"),
         ("a.txt", LP, r"\.mps or \.lp"),
     ],
 )
