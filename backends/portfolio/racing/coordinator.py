@@ -15,7 +15,7 @@ from unanim.backends.portfolio.pacing import (
     task_seconds,
 )
 from unanim.backends.portfolio.racing.cpsat_member import CpSatMember
-from unanim.backends.portfolio.racing.gains import Gains
+from unanim.backends.portfolio.racing.gains import MOST_SHARE, Gains
 from unanim.backends.portfolio.racing.highs_member import HighsMember
 from unanim.backends.portfolio.racing.member import Member, Report, Turn
 from unanim.backends.portfolio.racing.seat import SHIFT_SECONDS, Seat
@@ -58,7 +58,8 @@ class Coordinator:
         is_linear = source is not None and is_mostly_linear(job.flat)
         self._highs = Seat(HighsMember, job, source if is_linear else None, *context)
         self._has_trial = job.flat.objective is not None and not self._has_expert
-        self._highs.credit = SHIFT_SECONDS * self._has_trial
+        if self._has_trial and self._helpers:
+            self._highs.credit = SHIFT_SECONDS
         self._gains = Gains(self._has_trial, job.clock.remaining())
         self._last_progress = standing.last_progress
         """That of the members other than HiGHS."""
@@ -198,6 +199,9 @@ class Coordinator:
             if not self._has_trial and self._standing.found_by != highs.name:
                 share = min(share, outside_share(cores, has_expert, False, stalled))
             highs.direct(share)
+            if cores == 1 and self._has_trial:
+                # The others may have had only this part of those seconds.
+                stalled *= 1 - MOST_SHARE
         left = cores - highs.cores_taken
         share = outside_share(max(left, 1), has_expert, holds_best, stalled)
         self._cpsat.direct(share, max(1, outside_cores(left, self._has_expert)), must_wait=not left)

@@ -12,9 +12,12 @@ TRIAL_SECONDS = 1.0, 3.0
 """HiGHS shows little before its root is done. It runs for between these before it is judged."""
 TRIAL_PART = 0.15
 """Of the time limit."""
-TRIAL_RATE = 1.0
+TRIAL_RATE = 0.1
 """What HiGHS is assumed to gain during its trial. Native gains more when its proof is near."""
 LEAST_TRIAL_SHARE = 1 / 3
+RAMP_SECONDS = 4.0
+"""The least share of a lone core rises from 0 in this time. While native narrows the gap, it mostly
+ends a short run before HiGHS has finished its root."""
 IDLE_RATE = 0.02
 """Is added to each solver's, so that native, CP-SAT and HiGHS share alike when none gains."""
 MOST_GAIN = 1.0
@@ -57,7 +60,8 @@ class Gains:
         own = IDLE_RATE + self._rate(True) + TRIAL_RATE * (self._trial > 0)
         share = own / (own + 2 * IDLE_RATE + self._rate(False))
         if self._trial > 0:
-            share = max(share, LEAST_TRIAL_SHARE)
+            ramp = min((now - self._started) / RAMP_SECONDS, 1.0) if cores == 1 else 1.0
+            share = max(share, ramp * LEAST_TRIAL_SHARE)
         return min(cores * share, 1.0 if cores > 1 else MOST_SHARE)
 
     def _rate(self, side: bool) -> float:

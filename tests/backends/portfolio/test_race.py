@@ -229,7 +229,11 @@ def test_the_trial_of_highs_leaves_time_for_both_sides(monkeypatch):
     assert shares.share(1, False) == pytest.approx(2 / 3)
     for _ in range(20):
         shares.note(Update("native", None, 900), standing, False)
-    now = 2.9
+    now = 1.0
+    assert shares.share(1, False) == pytest.approx(1 / 12)
+    now = 4.0
+    assert shares.share(1, False) == pytest.approx(1 / 3)
+    now = 6.9
     assert shares.share(1, True) == pytest.approx(1 / 3)
-    now = 3.1
+    now = 7.1
     assert shares.share(1, True) < 0.05
