@@ -13,7 +13,7 @@ from unanim.native.search.conflict_driven import ConflictDriven
 from unanim.native.settings import IMPROVING, Settings, Statistics
 from unanim.native.solving.neighbourhoods.choices import Choice, choices_for, draw_choice
 from unanim.native.solving.neighbourhoods.fixing import Fixing
-from unanim.native.specialists.scheduling.lists.specialist import ListScheduler
+from unanim.native.specialists.scheduling.annealing.specialist import ListScheduler
 from unanim.native.specialists.scheduling.specialist import Scheduler
 from unanim.native.support.randomness import Random
 from unanim.native.workers.incumbent import Incumbent

@@ -1,25 +1,41 @@
-"""Quick tests for the models that the search for a least makespan does not do justice to."""
+"""Quick tests of what kind of schedule a problem is, which decide what reads and searches it."""
 
-from unanim.native.problem import AT_MOST, EQUAL, Problem
-from unanim.native.rows.resources import (
-    Calendar,
-    Changeovers,
-    Cumulative,
-    Reservoir,
-    SetupTimes,
-    TaskRow,
-)
-from unanim.native.specialists.scheduling.choices.setups import MAX_TABLED_WAYS
+from unanim.native.problem import AT_MOST, EQUAL, UNGUARDED, Problem
+from unanim.native.rows.resources import Cumulative, NoOverlap2d, SetupTimes, TaskRow
+from unanim.native.specialists.scheduling.network.resources import order_of
+from unanim.native.specialists.scheduling.reading.setups import MAX_TABLED_OPTIONS
+from unanim.native.specialists.scheduling.reading.tasks import is_timetable
 
 
 def has_rows_for_lists(problem: Problem) -> bool:
     """Whether there are resources that only list scheduling knows."""
     for row in problem.rows:
-        if isinstance(row, (Calendar, Changeovers, Reservoir)):
-            return True
-        if isinstance(row, SetupTimes) and len(row.starts) > MAX_TABLED_WAYS:
+        if is_timetable(row) or (
+            isinstance(row, SetupTimes) and len(row.starts) > MAX_TABLED_OPTIONS
+        ):
             return True
     return False
+
+
+def has_guarded_order(problem: Problem) -> bool:
+    """Every problem passes that has machines or set-ups written as disjunctions."""
+    has_resources = len(problem.index.rows_of(TaskRow)) > 0
+    for row in problem.linears:
+        size = len(row.variables)
+        is_order = row.relation == AT_MOST and size >= 2 and (size <= 4 or has_resources)
+        if is_order and (row.guard != UNGUARDED or order_of(problem, row) is not None):
+            return True
+    return False
+
+
+def has_open_task(problem: Problem) -> bool:
+    """Whether a task's presence, duration, demand or lane may be a choice, or it has set-ups."""
+    for row in problem.index.rows_of(TaskRow):
+        demands = row.demands if isinstance(row, Cumulative) else []
+        for variable in row.durations + demands + row.variables_in("present"):
+            if problem.lower[variable] < problem.upper[variable]:
+                return True
+    return len(problem.index.rows_of(NoOverlap2d)) + len(problem.index.rows_of(SetupTimes)) > 0
 
 
 def machines_of(rows: list[TaskRow]) -> dict[int, TaskRow]:

@@ -10,39 +10,37 @@ from unanim.native.loading.builder import Builder
 from unanim.native.loading.load import allows_learning
 from unanim.native.problem import NOT_EQUAL, Problem
 from unanim.native.rows.functions import Maximum
-from unanim.native.rows.resources import TaskRow
+from unanim.native.rows.resources import Calendar, TaskRow
 from unanim.native.settings import SLICE, Settings
+from unanim.native.specialists.scheduling.annealing.specialist import ListScheduler
 from unanim.native.specialists.scheduling.bounds.balance import Balance
+from unanim.native.specialists.scheduling.bounds.calendars import least_cost_alone
 from unanim.native.specialists.scheduling.bounds.loads import Loads
 from unanim.native.specialists.scheduling.bounds.preemption import least_finish
 from unanim.native.specialists.scheduling.bounds.sums import least_rise, pools_of
-from unanim.native.specialists.scheduling.choices.shop import (
-    Shop,
-    find_shop,
-    has_open_task,
-    may_have_choices,
-)
-from unanim.native.specialists.scheduling.clashes import Clashes
-from unanim.native.specialists.scheduling.graph import NEVER
-from unanim.native.specialists.scheduling.heuristics.evolution import Evolution, Schedule
-from unanim.native.specialists.scheduling.heuristics.modes import only_modes
-from unanim.native.specialists.scheduling.heuristics.serial import Packing, SerialScheduler
-from unanim.native.specialists.scheduling.lists.specialist import ListScheduler
-from unanim.native.specialists.scheduling.network import TemporalNetwork
-from unanim.native.specialists.scheduling.resources import (
+from unanim.native.specialists.scheduling.network.graph import NEVER
+from unanim.native.specialists.scheduling.network.resources import (
     Order,
     Resource,
     find_disjunctions,
     gather_cliques,
     resource_of,
 )
+from unanim.native.specialists.scheduling.network.temporal import TemporalNetwork
+from unanim.native.specialists.scheduling.population.evolution import Evolution, Schedule
+from unanim.native.specialists.scheduling.population.layout import Layout
+from unanim.native.specialists.scheduling.population.modes import only_modes
+from unanim.native.specialists.scheduling.population.serial import Packing, SerialScheduler
+from unanim.native.specialists.scheduling.reading.shop import Reading, Shop
 from unanim.native.specialists.scheduling.shapes import (
+    has_guarded_order,
+    has_open_task,
     has_rows_for_lists,
     is_open_shop,
     machines_of,
     suits_orders,
 )
-from unanim.native.specialists.scheduling.strengthening import (
+from unanim.native.specialists.scheduling.strengthening.additions import (
     add_loads,
     defer_times,
     merge_orders,
@@ -50,7 +48,7 @@ from unanim.native.specialists.scheduling.strengthening import (
     strengthen_cliques,
     tighten_disjunctions,
 )
-from unanim.native.specialists.scheduling.time_table_edges import add_time_table_edges
+from unanim.native.specialists.scheduling.strengthening.clashes import Clashes
 from unanim.native.workers.incumbent import Incumbent
 from unanim.native.workers.roles import BOUNDING, EXPERT
 from unanim.native.workers.worker import Specialist
@@ -67,9 +65,9 @@ BALANCE_PATIENCE: Final = 1 << 27
 MAX_GOAL_TERMS: Final = 2
 """An objective of more terms is no makespan, and list scheduling leads."""
 MAX_TASKS_BESIDE_LISTS: Final = 300
-"""With more, reading the shop a second time would hold up the first schedule."""
+"""With more, the bounds would hold up the first schedule."""
 BOUNDS_DELAY: Final = 30_000
-"""The work, per variable, after which it is read all the same."""
+"""The work, per variable, after which they are worked out all the same."""
 
 
 @final
@@ -107,8 +105,9 @@ class Scheduler(Specialist):
         starts: list[int] = []
         for resource in self.resources:
             starts += resource.starts + resource.open_starts
-        self.starts = list(shop.operations.by_start if shop else dict.fromkeys(starts))
+        self.starts = list(shop.tasks.by_start if shop else dict.fromkeys(starts))
         self.offer_due: i64 = 0
+        self.layout: Layout | None = None
         self.evolution: Evolution | None = None
         self.goal_bound: i64 = 0
         self.offered: Schedule | None = None
@@ -138,8 +137,7 @@ class Scheduler(Specialist):
             return
         solution = incumbent.solution
         if solution is not None and incumbent.improvements > self.improvements:
-            modes = evolution.modes
-            chosen = shop.modes_in(solution, modes) if shop else modes.current
+            chosen = self.layout.modes_in(solution) if self.layout else evolution.modes.current
             evolution.adopt(evolution.network.starts_in(solution), chosen)
             self.offered = evolution.best
         if self.is_opening and not self.settings.is_eager:
@@ -179,10 +177,13 @@ class Scheduler(Specialist):
         if len(network.weights) > 1:
             rise = least_rise(network, pools_of(self.resources, shop))
             incumbent.raise_bound(self._objective_at(network.releases) + rise)
+        if self.problem.objective and self.problem.index.rows_of(Calendar):
+            incumbent.raise_bound(least_cost_alone(self.problem, self.settings))
         if not self.searches:
             return
         self.settings.pace(network.size)
-        modes = shop.layout() if shop else only_modes(network)
+        self.layout = Layout(shop) if shop else None
+        modes = self.layout.modes if self.layout else only_modes(network)
         self.settings.pace(network.size)
         packing = Packing(modes)
         if packing.is_usable:
@@ -251,7 +252,7 @@ class Scheduler(Specialist):
             start: int(schedule.starts[network.nodes[start]]) + network.offsets[start]
             for start in self.starts
         }
-        chosen = self.shop.values_of(schedule.modes) if self.shop else {}
+        chosen = self.layout.values_of(schedule.modes) if self.layout else {}
         if incumbent.offer(times | chosen):
             return True
         order = sorted(times, key=times.__getitem__)
@@ -261,12 +262,10 @@ class Scheduler(Specialist):
         tighten_disjunctions(builder, self.disjunctions)
         strengthen_cliques(builder, self.cliques, self.disjunctions)
         shared = [resource for resource in self.resources if not resource.is_machine()]
-        for resource in shared:
-            add_time_table_edges(builder, resource)
         if shared:
             separate_clashing_tasks(builder, Clashes(self.network, shared))
         if self.shop is not None:
-            merge_orders(builder, self.shop.operations.conditionals.pairs)
+            merge_orders(builder, self.shop.tasks.conditionals.pairs)
         if self.loads is not None:
             add_loads(builder, self.loads)
         defer_times(builder, self.network.nodes)
@@ -300,8 +299,9 @@ class Balancer(Specialist):
         known = balance.incumbent.solution
         balance.advance(work, network.starts_in(solution)[network.goal] if solution else -NEVER)
         self.spent = balance.effort.work
-        if balance.incumbent.solution is not known and scheduler.evolution is not None:
-            scheduler.evolution.suggestion = loads.shop.modes_of(balance.best_ways())
+        layout = scheduler.layout
+        if balance.incumbent.solution is not known and scheduler.evolution and layout:
+            scheduler.evolution.suggestion = [layout.numbers[it] for it in balance.best_options()]
         scheduler.note_bound(incumbent, balance.incumbent.bound)
         self.is_retired = balance.is_finished
 
@@ -324,7 +324,7 @@ class LateBounds(Specialist):
         """If list scheduling cannot read the tasks, the search for a makespan stands in."""
         problem = self.lists.problem
         if self.scheduler is None:
-            self.scheduler = _scheduler_of(problem, self.lists.settings, [], has_open_task(problem))
+            self.scheduler = _scheduler_of(self.lists.reading, [], has_open_task(problem))
         scheduler = self.scheduler
         if scheduler is not None:
             scheduler.searches = self.lists.is_retired and not has_rows_for_lists(problem)
@@ -341,37 +341,43 @@ def find_scheduler(problem: Problem, settings: Settings) -> list[Specialist]:
             settings.log(f"scheduling does not run: there are over {MAX_NODES:,} variables")
         return []
     disjunctions = find_disjunctions(problem)
-    may_choose = may_have_choices(problem)
+    may_choose = has_open_task(problem) or has_guarded_order(problem)
     is_beyond = has_rows_for_lists(problem)
     if not (rows or disjunctions or may_choose or is_beyond):
         return []
     if not allows_learning(problem):
         settings.log("scheduling does not run: a variable's magnitude is past 2^37")
         return []
+    reading = Reading(problem, settings)
     machines = machines_of(rows)
     tasks = len(machines)
-    leads = is_beyond or (tasks > 0 and len(problem.costs or problem.objective) > MAX_GOAL_TERMS)
-    is_large = tasks > MAX_TASKS_BESIDE_LISTS
+    costs = problem.costs or problem.objective
+    is_sum = len(costs) > MAX_GOAL_TERMS
+    leads = is_beyond or (is_sum and tasks > 0)
+    joins = leads or suits_orders(problem, machines)
+    if tasks > MAX_TASKS_BESIDE_LISTS and (joins or is_open_shop(problem, tasks)):
+        lists = ListScheduler(reading, tasks, True)
+        lists.learning = True
+        return [lists, LateBounds(lists)]
     found: list[Specialist] = []
-    if leads or suits_orders(problem, machines) or (is_large and is_open_shop(problem, tasks)):
-        lists = ListScheduler(problem, settings, tasks, leads or is_large)
-        if is_large:
-            lists.learning = True
-            return [lists, LateBounds(lists)]
-        found.append(lists)
-    scheduler = _scheduler_of(problem, settings, disjunctions, may_choose)
-    if scheduler is None:
-        return found
-    scheduler.searches = not is_beyond and (not leads or len(disjunctions) > 0)
-    return [scheduler, Balancer(scheduler), *found] if scheduler.shop else [scheduler, *found]
+    scheduler = _scheduler_of(reading, disjunctions, may_choose)
+    if scheduler is not None:
+        network = scheduler.network
+        is_priced = scheduler.shop is not None or any(network.nodes[each] >= 0 for each in costs)
+        leads = leads or (is_sum and is_priced) or not network.is_about_makespan()
+        tasks = tasks or len(scheduler.starts)
+        scheduler.searches = not leads
+        found = [scheduler, Balancer(scheduler)] if scheduler.shop else [scheduler]
+    return [*found, ListScheduler(reading, tasks, leads)] if leads or joins else found
 
 
 def _scheduler_of(
-    problem: Problem, settings: Settings, disjunctions: list[tuple[Order, Order]], may_choose: bool
+    reading: Reading, disjunctions: list[tuple[Order, Order]], may_choose: bool
 ) -> Scheduler | None:
+    problem = reading.problem
     resources = [resource_of(problem, row) for row in problem.index.rows_of(TaskRow)]
-    shop = find_shop(problem, settings) if may_choose else None
+    shop = reading.shop() if may_choose else None
     if not (resources or disjunctions or shop):
         return None
-    scheduler = Scheduler(problem, settings, resources, disjunctions, shop)
+    scheduler = Scheduler(problem, reading.settings, resources, disjunctions, shop)
     return scheduler if scheduler.starts else None

@@ -1,5 +1,5 @@
 import random
-from itertools import pairwise, permutations
+from itertools import compress, pairwise, permutations, product
 
 import pytest
 from librt.vecs import vec
@@ -17,7 +17,7 @@ from unanim.native.settings import SLICE, Settings, Statistics
 from unanim.native.solving.tree_workers import TreeWorker
 from unanim.native.specialists.scheduling.bounds.balance import Balance
 from unanim.native.specialists.scheduling.bounds.changeovers import least_changeover
-from unanim.native.specialists.scheduling.specialist import find_scheduler
+from unanim.native.specialists.scheduling.specialist import Balancer, find_scheduler
 from unanim.native.workers.incumbent import Incumbent
 
 
@@ -98,7 +98,7 @@ def test_agrees_with_cpsat_under_side_constraints(style):
 def test_local_search_knows_every_constraint(style, has_setups, side):
     case = FlexibleCase(5, style, jobs=4, has_setups=has_setups).constrain(side)
     scheduler, incumbent = scheduler_of(case.aim("makespan"))
-    assert [len(each.ways) for each in scheduler.shop.operations.by_start.values()].count(2) > 2
+    assert [len(each.options) for each in scheduler.shop.activities].count(2) > 2
     for _ in range(3):
         scheduler.step(incumbent, 20_000)
     assert incumbent.solution is not None
@@ -157,5 +157,42 @@ def test_budgets_hold_where_two_modes_differ_only_in_what_they_spend():
     incumbent = Incumbent(problem, Settings())
     scheduler = find_scheduler(problem, Settings())[0]
     scheduler.step(incumbent, 1)
-    assert {len(each.ways) for each in scheduler.shop.operations.by_start.values()} == {3}
+    assert {len(each.options) for each in scheduler.shop.activities} == {3}
     assert incumbent.solution is not None and incumbent.refusals == 0
+
+
+def test_a_path_is_bounded_by_what_its_budget_can_buy():
+    draw = random.Random(0)
+    savings = [(draw.randint(1, 9), draw.randint(1, 9)) for _ in range(8)]
+    model = cp.Model()
+    plan = cp.Schedule(model, 99)
+    crew = plan.resource("crew", 4)
+    tasks = [
+        plan.task(number, modes={"slow": cp.Mode(10, crew), "quick": cp.Mode(10 - saved, crew)})
+        for number, (saved, _) in enumerate(savings)
+    ]
+    spent = [price * task.modes["quick"] for task, (_, price) in zip(tasks, savings, strict=True)]
+    model.add(plan.chain(tasks), cp.sum(spent) <= 15)
+    model.minimize(plan.makespan)
+    bought = (list(compress(savings, picks)) for picks in product([0, 1], repeat=8))
+    most = max(sum(s for s, _ in each) for each in bought if sum(p for _, p in each) <= 15)
+    scheduler, incumbent = scheduler_of(model)
+    scheduler.searches = False
+    scheduler.step(incumbent, 1)
+    balancer = Balancer(scheduler)
+    while not balancer.is_retired:
+        balancer.step(incumbent, SLICE)
+    assert incumbent.bound == 80 - most
+
+
+@pytest.mark.parametrize("style", STYLES)
+@pytest.mark.parametrize("has_setups", [False, True])
+def test_annealing_knows_machines_however_they_are_written(style, has_setups):
+    model = FlexibleCase(5, style, has_setups=has_setups).aim("tardiness")
+    problem = Merging(problem_of(lowered(model))).reduced
+    annealer, incumbent = find_scheduler(problem, Settings())[-1], Incumbent(problem, Settings())
+    optimum = tree_optimum(problem, [])
+    while incumbent.objective > optimum and annealer.spent < 2_000_000 and not annealer.is_retired:
+        annealer.step(incumbent, 20_000)
+    assert (annealer.name, incumbent.objective) == ("list scheduling", optimum)
+    assert incumbent.refusals == 0

@@ -1,14 +1,20 @@
 """List scheduling alone, on factories that are small and tight."""
 
+from itertools import product
+
 import pytest
 
+import unanim as cp
 from tests.facade.scheduling.factories import FEATURES, Factory
 from tests.native.local.test_evaluator import lowered
+from tests.native.scheduling.test_flexible import tree_optimum
 from unanim.backends.native.translation import problem_of
 from unanim.benchmarks.peers.dispatching import dispatched, jobs_of
 from unanim.benchmarks.plans import shop
 from unanim.native.settings import Settings
-from unanim.native.specialists.scheduling.lists.specialist import ListScheduler
+from unanim.native.specialists.scheduling.annealing.specialist import ListScheduler
+from unanim.native.specialists.scheduling.reading.shop import Reading
+from unanim.native.specialists.scheduling.specialist import Scheduler, find_scheduler
 from unanim.native.workers.incumbent import Incumbent
 
 MIXES = [("calendars",), ("crew",), ("stock",), ("calendars", "setters", "neighbours"), FEATURES]
@@ -24,7 +30,10 @@ def test_it_finds_schedules_and_mostly_the_best(features):
         model, plan = factory.build()
         model.minimize(factory.objective(plan))
         problem, settings = problem_of(lowered(model)), Settings(None, seed)
-        worker, incumbent = ListScheduler(problem, settings, 3, True), Incumbent(problem, settings)
+        worker, incumbent = (
+            ListScheduler(Reading(problem, settings), 3, True),
+            Incumbent(problem, settings),
+        )
         for _ in range(40):
             if not worker.is_retired:
                 worker.step(incumbent, 10_000)
@@ -43,7 +52,50 @@ def test_its_first_lists_match_a_dispatcher_that_leaves_no_machine_idle():
     lateness = zip(ends, plant.due_dates.tolist(), strict=True)
     expected = sum(weight * max(end - due, 0) for end, (due, weight) in lateness)
     problem, settings = problem_of(lowered(plant.build().model)), Settings()
-    search = ListScheduler(problem, settings, 360, True)._read().lists
+    search = ListScheduler(Reading(problem, settings), 360, True)._read().lists
     while search.is_dispatching():
         search.dispatch()
     assert search.best.violation == 0 and 0 < search.best.objective <= expected
+
+
+def test_bounds_are_raised_and_never_pass_the_optimum():
+    raised = 0
+    for features, seed in product(MIXES, range(12)):
+        factory = Factory(seed, features)
+        model, plan = factory.build()
+        model.minimize(factory.objective(plan) if seed % 2 else plan.makespan)
+        problem = problem_of(lowered(model))
+        incumbent, optimum = Incumbent(problem, Settings()), tree_optimum(problem, [])
+        least, workers = incumbent.bound, find_scheduler(problem, Settings())
+        if optimum is not None and isinstance(workers[0], Scheduler):
+            workers[0].step(incumbent, 1)
+            assert incumbent.bound <= optimum == tree_optimum(problem, workers[:1]), seed
+            raised += incumbent.bound > least
+    assert raised >= 4
+
+
+def test_an_order_that_is_late_even_alone_gives_a_bound():
+    """Ten steps of work, in the periods 2 to 6, 12 to 16 and 22 to 26, end at 24."""
+    model = cp.Model()
+    plan = cp.Schedule(model, 40)
+    plan.resource("saw", unavailable=[(0, 2), (6, 12), (16, 22), (26, 32)])
+    for order, (work, due) in enumerate([(10, 14), (1, 40), (1, 40)]):
+        plan.task(order, work, on="saw", pauses=True, due=due, weight=3)
+    model.minimize(plan.tardiness())
+    problem = problem_of(lowered(model))
+    incumbent = Incumbent(problem, Settings())
+    find_scheduler(problem, Settings())[0].step(incumbent, 1)
+    assert incumbent.bound == 3 * (24 - 14)
+
+
+def test_a_time_that_tasks_wait_for_is_placed_with_them():
+    model = cp.Model()
+    starts, review = model.int_vars(0, 50, 4), model.int_var(0, 50)
+    model.add(cp.no_overlap(starts, [3, 1, 4, 2]))
+    model.add(starts[:2] + 4 <= review, review + 2 <= starts[2:])
+    model.minimize(starts.sum())
+    problem = problem_of(lowered(model))
+    worker, incumbent = find_scheduler(problem, Settings())[-1], Incumbent(problem, Settings())
+    for _ in range(10):
+        worker.step(incumbent, 10_000)
+    assert (incumbent.objective, incumbent.refusals) == (0 + 1 + 7 + 9, 0)

@@ -8,12 +8,12 @@ from mypy_extensions import i64
 from unanim.native.problem import AT_MOST, Linear, Problem
 from unanim.native.settings import Settings
 from unanim.native.specialists.scheduling.bounds.preemption import least_finish
-from unanim.native.specialists.scheduling.heuristics.evolution import Evolution
-from unanim.native.specialists.scheduling.heuristics.modes import only_modes
-from unanim.native.specialists.scheduling.heuristics.sequences import Sequences
-from unanim.native.specialists.scheduling.heuristics.serial import Packing, SerialScheduler
-from unanim.native.specialists.scheduling.network import TemporalNetwork
-from unanim.native.specialists.scheduling.resources import Resource
+from unanim.native.specialists.scheduling.network.resources import Resource
+from unanim.native.specialists.scheduling.network.temporal import TemporalNetwork
+from unanim.native.specialists.scheduling.population.evolution import Evolution
+from unanim.native.specialists.scheduling.population.modes import only_modes
+from unanim.native.specialists.scheduling.population.sequences import Sequences
+from unanim.native.specialists.scheduling.population.serial import Packing, SerialScheduler
 
 
 class Plan:

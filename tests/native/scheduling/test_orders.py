@@ -9,8 +9,9 @@ import unanim as cp
 from tests.native.cores.cases import lowered
 from unanim.native.settings import Settings
 from unanim.native.solving.neighbourhoods.worker import NeighbourhoodWorker
-from unanim.native.specialists.scheduling.lists.specialist import ListScheduler
-from unanim.native.specialists.scheduling.lists.thermostat import Thermostat
+from unanim.native.specialists.scheduling.annealing.specialist import ListScheduler
+from unanim.native.specialists.scheduling.annealing.thermostat import Thermostat
+from unanim.native.specialists.scheduling.reading.shop import Reading
 from unanim.native.specialists.scheduling.specialist import find_scheduler
 from unanim.native.workers.incumbent import Incumbent
 from unanim.native.workers.roles import EXPERT
@@ -90,7 +91,10 @@ class Shop:
 
 def started(problem, seed):
     settings = Settings(None, seed)
-    worker, incumbent = ListScheduler(problem, settings, 9, True), Incumbent(problem, settings)
+    worker, incumbent = (
+        ListScheduler(Reading(problem, settings), 9, True),
+        Incumbent(problem, settings),
+    )
     while worker.rounds is None or worker.rounds.orders is None:
         worker.step(incumbent, 5_000)
     return worker, incumbent

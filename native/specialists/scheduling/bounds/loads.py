@@ -7,10 +7,10 @@ from mypy_extensions import i64
 
 from unanim.native.specialists.scheduling.bounds.changeovers import least_changeover
 from unanim.native.specialists.scheduling.bounds.preemption import preemptive_bound
-from unanim.native.specialists.scheduling.choices.operations import Holding, Operation, Way
-from unanim.native.specialists.scheduling.choices.shop import Shop, sure_gap
-from unanim.native.specialists.scheduling.graph import NEVER
-from unanim.native.specialists.scheduling.network import TemporalNetwork
+from unanim.native.specialists.scheduling.network.graph import NEVER
+from unanim.native.specialists.scheduling.network.temporal import TemporalNetwork
+from unanim.native.specialists.scheduling.reading.activities import Activity, Holding, Option
+from unanim.native.specialists.scheduling.reading.shop import Shop, sure_gap
 
 MAX_POOLS: Final = 64
 MAX_ENERGY: Final = 1 << 50
@@ -18,13 +18,13 @@ MAX_ENERGY: Final = 1 << 50
 
 @final
 class Share:
-    """What one way asks of one resource, and the least time before and after that."""
+    """What one option asks of one resource, and the least time before and after that."""
 
     def __init__(
-        self, operation: Operation, way: Way, holding: Holding, head: int, lead: int
+        self, activity: Activity, option: Option, holding: Holding, head: int, lead: int
     ) -> None:
-        self.operation = operation
-        self.way = way
+        self.activity = activity
+        self.option = option
         self.resource = holding.resource
         self.duration = holding.duration
         self.energy = holding.duration * holding.demand
@@ -34,15 +34,15 @@ class Share:
 
 @final
 class Load:
-    """`fixed + sum(energy of each chosen way) <= capacity * goal`."""
+    """`fixed + sum(energy of each chosen option) <= capacity * goal`."""
 
     def __init__(self, capacity: int, fixed: int) -> None:
         self.capacity = capacity
         self.fixed = fixed
-        self.energies: dict[Way, int] = {}
+        self.energies: dict[Option, int] = {}
 
-    def least(self, operation: Operation) -> int:
-        return min([self.energies.get(way, 0) for way in operation.ways])
+    def least(self, activity: Activity) -> int:
+        return min([self.energies.get(option, 0) for option in activity.options])
 
 
 @final
@@ -52,17 +52,16 @@ class Loads:
     def __init__(self, shop: Shop, network: TemporalNetwork, bound: int) -> None:
         self.shop = shop
         self.network = network
-        self.operations = list(shop.operations.by_start.values())
-        self.capacities = shop.operations.requests.capacities
+        self.capacities = shop.tasks.requests.capacities
         self.shares: dict[int, list[Share]] = {}
-        self.owners: dict[Way, Operation] = {}
-        for operation in self.operations:
-            shop.operations.pace(operation)
-            self._note_shares(operation)
+        self.owners: dict[Option, Activity] = {}
+        for activity in self.shop.activities:
+            shop.tasks.pace(activity)
+            self._note_shares(activity)
         self.bound = max(bound, self._pooled_bound())
         """The goal starts no sooner."""
         for resource in self.shares:
-            shop.operations.settings.pace(len(self.shares[resource]))
+            shop.tasks.settings.pace(len(self.shares[resource]))
             self.bound = max(self.bound, self._changeover_bound(resource))
         self.loads = [self._load_of(resource) for resource in self.shares]
         self.loads = [load for load in self.loads if self._is_modest(load)]
@@ -70,12 +69,12 @@ class Loads:
         for load in self.loads:
             self.total.capacity += load.capacity
             self.total.fixed += load.fixed
-            for way, energy in load.energies.items():
-                self.total.energies[way] = self.total.energies.get(way, 0) + energy
+            for option, energy in load.energies.items():
+                self.total.energies[option] = self.total.energies.get(option, 0) + energy
         for load in [*self.loads, self.total] if self.loads else []:
             self.bound = max(self.bound, -(-self.least_total(load) // load.capacity))
 
-    def _lead(self, variable: int) -> int:
+    def lead_of(self, variable: int) -> int:
         """How much later than this time the goal starts at least."""
         network = self.network
         node = network.nodes[variable]
@@ -83,45 +82,46 @@ class Loads:
             return NEVER
         return int(network.tails[node] + network.durations[node]) - network.offsets[variable]
 
-    def _note_shares(self, operation: Operation) -> None:
+    def _note_shares(self, activity: Activity) -> None:
         network = self.network
-        start = operation.start
-        release = int(network.releases[network.nodes[start]]) + network.offsets[start]
-        doubtful = self.shop.operations.requests.doubtful
-        afters = dict.fromkeys([link.after for link in operation.links])
-        for way in operation.ways:
-            self.owners[way] = operation
-            lead = self._lead(start)
-            for after in afters:
-                lead = max(lead, sure_gap(operation, way, after) + self._lead(after))
-            head = max(release, way.case.lower(start))
-            for holding in way.holdings if lead > NEVER // 2 else []:
-                resource = holding.resource
-                if self.capacities[resource] > 0 and resource not in doubtful:
-                    share = Share(operation, way, holding, head, min(lead, -NEVER))
+        doubtful = self.shop.tasks.requests.doubtful
+        afters = dict.fromkeys([link.after for link in activity.links])
+        for option in activity.options:
+            self.owners[option] = activity
+            for holding in option.holdings:
+                start, resource = holding.start, holding.resource
+                release = int(network.releases[network.nodes[start]]) + network.offsets[start]
+                head = max(release, option.case.lower(start))
+                lead = self.lead_of(start)
+                for after in afters if start == activity.start else {}:
+                    lead = max(lead, sure_gap(activity, option, after) + self.lead_of(after))
+                if lead > NEVER // 2 and self.capacities[resource] > 0 and resource not in doubtful:
+                    share = Share(activity, option, holding, head, min(lead, -NEVER))
                     self.shares.setdefault(resource, []).append(share)
 
     def _pooled_bound(self) -> int:
         """The tasks that cannot avoid a set of resources share the sum of its capacities."""
-        held: dict[Way, list[Share]] = {}
+        held: dict[Option, list[Share]] = {}
         for shares in self.shares.values():
             for share in shares:
-                held.setdefault(share.way, []).append(share)
+                held.setdefault(share.option, []).append(share)
         pools: dict[frozenset[int], None] = {frozenset(self.shares): None}
-        for operation in self.operations:
-            machines = [way.machine for way in operation.ways if way.machine in self.shares]
+        for activity in self.shop.activities:
+            machines = [
+                option.machine for option in activity.options if option.machine in self.shares
+            ]
             pools[frozenset(machines)] = None
         bound: int = NEVER
         alone = [frozenset([resource]) for resource in self.shares]
         for pool in dict.fromkeys(alone + list(pools)[:MAX_POOLS]):
-            users: dict[Operation, None] = {}
+            users: dict[Activity, None] = {}
             for resource in pool:
                 for share in self.shares[resource]:
-                    users[share.operation] = None
+                    users[share.activity] = None
             tasks: list[tuple[int, int, int]] = []
-            for operation in users:
-                self.shop.operations.pace(operation)
-                _add_pooled_task(tasks, operation, pool, held)
+            for activity in users:
+                self.shop.tasks.pace(activity)
+                _add_pooled_task(tasks, activity, pool, held)
             if tasks:
                 capacity = sum([self.capacities[resource] for resource in pool])
                 bound = max(bound, preemptive_bound(tasks, capacity))
@@ -135,11 +135,12 @@ class Loads:
         # The row must also hold if no task takes the resource.
         load = Load(capacity, capacity * min(head + tail, self.bound))
         for share in shares:
-            load.energies[share.way] = load.energies.get(share.way, 0) + share.energy
-        for fixture in self.shop.operations.fixtures:
-            start = self.shop.operations.problem.lower[fixture.start]
-            for holding in fixture.ways[0].holdings:
-                inside = min(start + holding.duration, self.bound - tail) - max(start, head)
+            load.energies[share.option] = load.energies.get(share.option, 0) + share.energy
+        problem = self.shop.tasks.problem
+        for fixture in self.shop.tasks.fixtures:
+            for holding in fixture.options[0].holdings:
+                earliest, latest = problem.lower[holding.start], problem.upper[holding.start]
+                inside = min(earliest + holding.duration, self.bound - tail) - max(latest, head)
                 if holding.resource == resource and inside > 0:
                     load.fixed += inside * holding.demand
         return load
@@ -150,14 +151,16 @@ class Loads:
         if machine is None or len(machine.sure) == 0:
             return NEVER
         shares = {
-            share.way: share
+            share.option: share
             for share in self.shares[resource]
-            if len(share.operation.ways) == 1 and share.way.machine == resource
+            if len(share.activity.options) == 1
+            and share.option.machine == resource
+            and all(each.start == share.activity.start for each in share.option.holdings)
         }
         if not shares:
             return NEVER
-        slots = vec[i64]([way.slot for way in shares])
-        bound = int(least_changeover(machine.sure, len(machine.ways), slots))
+        ranks = vec[i64]([option.rank for option in shares])
+        bound = int(least_changeover(machine.sure, len(machine.options), ranks))
         bound += sum([share.duration for share in shares.values()])
         bound += min([share.head for share in shares.values()])
         return bound + min([share.tail for share in shares.values()])
@@ -167,25 +170,25 @@ class Loads:
         return abs(load.fixed) + sum(load.energies.values()) + load.capacity * reach <= MAX_ENERGY
 
     def least_total(self, load: Load) -> int:
-        """Its left side, if each operation takes the way that adds least."""
-        operations = {self.owners[way] for way in load.energies}
-        return load.fixed + sum([load.least(operation) for operation in operations])
+        """Its left side, if each activity takes the option that adds least."""
+        activities = {self.owners[option] for option in load.energies}
+        return load.fixed + sum([load.least(activity) for activity in activities])
 
 
 def _add_pooled_task(
     tasks: list[tuple[int, int, int]],
-    operation: Operation,
+    activity: Activity,
     pool: frozenset[int],
-    held: dict[Way, list[Share]],
+    held: dict[Option, list[Share]],
 ) -> None:
     heads: list[int] = []
     energies: list[int] = []
     tails: list[int] = []
-    for way in operation.ways:
-        shares = [share for share in held.get(way, []) if share.resource in pool]
+    for option in activity.options:
+        shares = [share for share in held.get(option, []) if share.resource in pool]
         if not shares:
             return
-        heads.append(shares[0].head)
+        heads.append(min([share.head for share in shares]))
         energies.append(sum([share.energy for share in shares]))
         tails.append(min([share.tail for share in shares]))
     tasks.append((min(heads), min(energies), min(tails)))

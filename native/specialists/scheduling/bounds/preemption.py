@@ -5,8 +5,8 @@ from heapq import heappop, heappush
 from librt.vecs import vec
 from mypy_extensions import i64
 
-from unanim.native.specialists.scheduling.graph import NEVER
-from unanim.native.specialists.scheduling.network import TemporalNetwork
+from unanim.native.specialists.scheduling.network.graph import NEVER
+from unanim.native.specialists.scheduling.network.temporal import TemporalNetwork
 from unanim.native.support.buffers import filled
 from unanim.native.support.sorting import indices, sort_by_key
 

@@ -4,10 +4,10 @@ from heapq import heappop, heappush
 from typing import Final
 
 from unanim.native.kernel.literals import NONE
-from unanim.native.specialists.scheduling.choices.shop import Shop
-from unanim.native.specialists.scheduling.graph import NEVER
-from unanim.native.specialists.scheduling.network import TemporalNetwork
-from unanim.native.specialists.scheduling.resources import Resource
+from unanim.native.specialists.scheduling.network.graph import NEVER
+from unanim.native.specialists.scheduling.network.resources import Resource
+from unanim.native.specialists.scheduling.network.temporal import TemporalNetwork
+from unanim.native.specialists.scheduling.reading.shop import Shop
 
 MAX_POOLS: Final = 64
 MAX_LAYERS: Final = 8
@@ -24,19 +24,22 @@ def pools_of(resources: list[Resource], shop: Shop | None) -> list[Pool]:
         pools.append((resource.capacity, [(at, time * need, time) for at, time, need in tasks]))
     if shop is None:
         return pools
-    operations = shop.operations
-    known = frozenset(shop.machines) - operations.requests.doubtful
+    known = frozenset(shop.machines) - shop.tasks.requests.doubtful
     choices = {known: None}
-    for operation in operations.by_start.values():
-        choices[frozenset([way.machine for way in operation.ways]) & known] = None
+    for activity in shop.activities:
+        choices[frozenset([option.machine for option in activity.options]) & known] = None
     for machines in list(choices)[:MAX_POOLS]:
         users: list[tuple[int, int, int]] = []
-        for operation in operations.by_start.values():
-            operations.settings.pace(len(operation.ways))
-            if all(way.machine in machines for way in operation.ways):
-                ways = operation.ways
-                times = [it.duration for w in ways for it in w.holdings if it.resource == w.machine]
-                users.append((operation.start, min(times), max(times)))
+        for activity in shop.activities:
+            options = activity.options
+            shop.tasks.settings.pace(len(options))
+            if all(option.machine in machines for option in options):
+                held = [
+                    it for each in options for it in each.holdings if it.resource == each.machine
+                ]
+                times = [holding.duration for holding in held]
+                if all(holding.start == held[0].start for holding in held):
+                    users.append((held[0].start, min(times), max(times)))
         pools.append((len(machines), users))
     return pools
 

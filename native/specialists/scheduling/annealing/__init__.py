@@ -1,0 +1,1 @@
+"""Simulated annealing on schedules, for any objective and every kind of resource."""

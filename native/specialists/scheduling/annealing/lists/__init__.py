@@ -1,0 +1,1 @@
+"""Searches over lists of activities."""

@@ -1,1 +1,0 @@
-"""Schedule generation and local search."""

@@ -1,1 +1,0 @@
-"""Searches over lists of activities, for any objective and all declared kinds of resource."""

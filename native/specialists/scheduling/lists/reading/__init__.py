@@ -1,1 +1,0 @@
-"""Reads a problem as activities, their options and the arcs between them."""

@@ -1,0 +1,1 @@
+"""Tasks in time as a graph: a relaxation that takes little work to read."""

@@ -1,0 +1,1 @@
+"""Reads tasks, their options and their resources, however the model writes them."""
