@@ -363,7 +363,8 @@ def find_scheduler(problem: Problem, settings: Settings) -> list[Specialist]:
     scheduler = _scheduler_of(reading, disjunctions, may_choose)
     if scheduler is not None:
         network = scheduler.network
-        is_priced = scheduler.shop is not None or any(network.nodes[each] >= 0 for each in costs)
+        owners = scheduler.shop.tasks.owners if scheduler.shop else {}
+        is_priced = any(network.nodes[each] >= 0 or each in owners for each in costs)
         leads = leads or (is_sum and is_priced) or not network.is_about_makespan()
         tasks = tasks or len(scheduler.starts)
         scheduler.searches = not leads

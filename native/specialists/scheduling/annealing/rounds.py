@@ -173,7 +173,7 @@ class Rounds:
             is_loaded = orders.load(line.starts(), line.chosen, True)
         self.record = orders.kept_cost
         if is_loaded:
-            self._repeat(orders, sort, orders.heads.times, orders.graph.chosen)
+            self._repeat(sort, orders.heads.times, orders.graph.chosen)
             self.offset = float(self.lists.objective) - self.record
             if sort.kind == PIECES and self.rigid is not None:
                 self.rigid.load()
@@ -188,7 +188,6 @@ class Rounds:
         until = self.work() + BATCH
         best = lists.best
         while self.work() < until:
-            thermostat.count += 1
             if orders is None or sort.kind <= ACTIVITIES:
                 lists.try_move(thermostat)
             elif rigid is not None and sort.kind == PIECES:
@@ -203,7 +202,7 @@ class Rounds:
     def _keep(self, orders: OrderSearch, sort: Sort) -> None:
         heads = orders.heads
         if sort.is_checked:
-            self._repeat(orders, sort, heads.times, orders.graph.chosen)
+            self._repeat(sort, heads.times, orders.graph.chosen)
             best = self.lists.best
             if best is not None and self.lists.violation > best.violation:
                 orders.undo()
@@ -220,12 +219,11 @@ class Rounds:
 
     def _judge(self) -> None:
         """See whether the graph's best schedule is as good as it seems."""
-        orders = self.orders
         sort = self.sort
         lists = self.lists
-        if len(self.unjudged) == 0 or orders is None or sort is None:
+        if len(self.unjudged) == 0 or sort is None:
             return
-        self._repeat(orders, sort, self.unjudged, self.unjudged_options)
+        self._repeat(sort, self.unjudged, self.unjudged_options)
         self.unjudged = vec[i64]()
         best = lists.best
         is_dearer = float(lists.objective) > self.record + self.offset + 0.5
@@ -238,7 +236,7 @@ class Rounds:
                     each.share = 1.0
                     each.due = min(each.due, sort.due)
 
-    def _repeat(self, orders: OrderSearch, sort: Sort, starts: vec[i64], chosen: vec[i64]) -> None:
+    def _repeat(self, sort: Sort, starts: vec[i64], chosen: vec[i64]) -> None:
         lists = self.lists
         best = lists.best
         lists.repeat(starts, chosen)

@@ -19,7 +19,6 @@ class Thermostat:
         self.last_rate = last_rate
         self.rate = first_rate
         self.temperature = 0.0
-        self.count = 0
 
     def cool(self, part: float) -> None:
         """So much of the round is over."""

@@ -8,6 +8,8 @@ from mypy_extensions import i64
 from unanim.native.kernel.literals import NONE
 from unanim.native.support.bits import bit
 from unanim.native.support.buffers import filled
+from unanim.native.support.distances import take_shortcuts
+from unanim.native.support.sorting import indices
 
 MAX_EXACT_FAMILIES: Final = 13
 FAR: Final = 1 << 55
@@ -32,7 +34,8 @@ def least_changeover(setups: vec[i64], width: i64, tasks: vec[i64]) -> i64:
     if count > MAX_EXACT_FAMILIES:
         return max(_entries(distances, count, count, 1), _entries(distances, count, 1, count))
     if count < len(tasks):
-        _take_shortcuts(distances, count)
+        # A family may be visited again on the way between two others.
+        take_shortcuts(distances, count, indices(count))
     return _shortest_path(distances, count)
 
 
@@ -64,15 +67,6 @@ def _entries(distances: vec[i64], count: i64, source_step: i64, target_step: i64
         total += cheapest
         dearest = max(dearest, cheapest)
     return total - dearest
-
-
-def _take_shortcuts(distances: vec[i64], count: i64) -> None:
-    """A family may be visited again on the way between two others."""
-    for middle in range(count):
-        for source in range(count):
-            for target in range(count):
-                detour = distances[source * count + middle] + distances[middle * count + target]
-                distances[source * count + target] = min(distances[source * count + target], detour)
 
 
 def _shortest_path(distances: vec[i64], count: i64) -> i64:

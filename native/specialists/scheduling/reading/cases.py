@@ -75,7 +75,6 @@ class Splitter:
         ]
         relaxation.objective = {}
         builder = load(relaxation, settings, False)
-        self.settings = settings
         self.engine = builder.engine
         self.domains = builder.domains
         self.is_feasible = builder.feasible and self._settle(LEAST_WORK)

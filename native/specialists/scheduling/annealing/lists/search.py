@@ -48,7 +48,6 @@ class ListSearch:
     """Its moves are of whole jobs or of single activities. It keeps the best schedule."""
 
     def __init__(self, plant: Plant, appraisal: Appraisal, settings: Settings) -> None:
-        self.settings = settings
         self.appraisal = appraisal
         self.random = Random(settings.seed)
         self.serial = Serial(plant)
