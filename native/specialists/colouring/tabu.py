@@ -1,8 +1,8 @@
 """Finds colourings: DSATUR (Brélaz 1979) to start, then Tabucol (Galinier and Hao 1999)."""
 
-from heapq import heappop, heappush
 from typing import Final, final
 
+from librt.vecs import vec
 from mypy_extensions import i64
 
 from unanim.native.kernel.literals import NONE
@@ -12,7 +12,21 @@ from unanim.native.support.randomness import Random
 
 FORBIDDEN: Final = 1 << 30
 """The clash count of a colour that is not in the vertex's domain."""
+
+# The fields of an urgency, from the lowest: the vertex, its degree, and the colours around it.
 VERTEX_BITS: Final = 24
+LAST_VERTEX: Final = (1 << VERTEX_BITS) - 1
+MAX_DEGREE: Final = (1 << 18) - 1
+SATURATION: Final = (MAX_DEGREE + 1) << VERTEX_BITS
+
+
+def _enter(tournament: vec[i64], leaf: i64, key: i64) -> None:
+    """The leaves are the second half, and node `k` holds the greater of `2k` and `2k + 1`."""
+    node = (len(tournament) >> 1) + leaf
+    while node > 0 and tournament[node] != key:
+        tournament[node] = key
+        key = max(key, tournament[node ^ 1])
+        node >>= 1
 
 
 @final
@@ -47,6 +61,8 @@ class TabuColouring:
         first: i64 = problem.lower[variable] - shape.first_value
         last: i64 = problem.upper[variable] - shape.first_value
         values = set(problem.values[variable]) if variable in problem.values else None
+        if values is None and first == 0 and last >= self.width - 1:
+            return
         for colour in range(self.width):
             is_hole = values is not None and int(colour) + shape.first_value not in values
             if colour < first or colour > last or is_hole:
@@ -54,28 +70,23 @@ class TabuColouring:
 
     def colour_greedily(self) -> list[int]:
         """Colour the vertex with most colours around it first. Returns the order taken."""
-        saturations = filled(len(self.colours), 0)
-        queue: list[int] = []
-        for vertex in range(len(self.colours)):
-            heappush(queue, self._urgency(vertex, 0))
+        size = len(self.colours)
+        urgencies = filled(2 * size, NONE)
+        for vertex in range(size):
+            degree = min(len(self.neighbours[vertex]), MAX_DEGREE)
+            _enter(urgencies, vertex, degree << VERTEX_BITS | LAST_VERTEX - vertex)
         order: list[int] = []
-        while queue:
-            vertex = heappop(queue) & ((1 << VERTEX_BITS) - 1)
-            if self.colours[vertex] != NONE:
-                continue
+        while urgencies[1] != NONE:
+            vertex = LAST_VERTEX - (urgencies[1] & LAST_VERTEX)
+            _enter(urgencies, vertex, NONE)
             order.append(vertex)
             colour = self._least_clashing(vertex)
             self._move(vertex, colour)
             for neighbour in self.neighbours[vertex]:
                 is_new = self.clashes[neighbour * self.width + colour] == 1
                 if is_new and self.colours[neighbour] == NONE:
-                    saturations[neighbour] += 1
-                    heappush(queue, self._urgency(neighbour, saturations[neighbour]))
+                    _enter(urgencies, neighbour, urgencies[size + neighbour] + SATURATION)
         return order
-
-    def _urgency(self, vertex: i64, saturation: i64) -> i64:
-        degree = min(len(self.neighbours[vertex]), (1 << 18) - 1)
-        return (-((saturation << 18) + degree) << VERTEX_BITS) + vertex
 
     def used(self) -> i64:
         highest: i64 = 0
