@@ -167,5 +167,7 @@ def _permuted(problem: Problem) -> int:
         return 0
     middle = pairs[len(pairs) // 2].variables[0]
     size = problem.upper[middle] - problem.lower[middle] + 1
-    is_clique = size * (size - 1) <= 2 * len(pairs) < size * (size + 8)
-    return size if size >= least and is_clique else 0
+    if size < least or not size * (size - 1) <= 2 * len(pairs) < size * (size + 8):
+        return 0
+    # A sparse graph can have as many edges as a clique, but not its degrees.
+    return size if sum([middle in row.variables for row in pairs]) >= size - 1 else 0
