@@ -29,6 +29,8 @@ MAX_LEARNING_CITIES: Final = 300
 CITIES_PER_SIDE_TERM: Final = 4
 """With side constraints on no more of its cities, a tour is searched as if it were alone."""
 OPENING_OFFERS: Final = 32
+ARCS_PER_IDLE_KICK: Final = 400
+"""On 100 cities or fewer, a proof is a tenth quicker if fruitless kicks end so soon."""
 QUIET_WORK: Final = 1 << 23
 """An opening that is over sooner than this offers only its last tour."""
 MAX_RELAXING_WORK: Final = 1 << 31
@@ -105,7 +107,8 @@ class TourSpecialist(Specialist):
             return self.is_relaxing
         if heuristic.is_constrained:
             return heuristic.offers < OPENING_OFFERS and heuristic.kicks < 4 * self.arcs.size
-        return heuristic.kicks < self.arcs.size
+        size = self.arcs.size
+        return heuristic.kicks < size and ARCS_PER_IDLE_KICK * heuristic.idle_kicks < size * size
 
     def _relax(self, incumbent: Incumbent) -> None:
         relaxation = self.relaxation
@@ -183,11 +186,19 @@ class TourSpecialist(Specialist):
 
     def _remove_forbidden_arcs(self, builder: Builder, successors: vec[i64]) -> None:
         size = self.arcs.size
+        matrix = self.arcs.matrix
+        domains = builder.domains
         for city in range(size):
             self.settings.pace(size)
-            for head in range(size):
-                if self.arcs.matrix[city * size + head] == FORBIDDEN:
-                    builder.require(builder.domains.remove(successors[city], head, NO_REASON))
+            successor = successors[city]
+            first: i64 = 0
+            while first < size and matrix[city * size + first] == FORBIDDEN:
+                first += 1
+            # One by one, each of these would move the bound.
+            builder.require(domains.set_lower(successor, first, NO_REASON))
+            for head in range(first, size):
+                if matrix[city * size + head] == FORBIDDEN:
+                    builder.require(domains.remove(successor, head, NO_REASON))
 
     def _add_edges(self, builder: Builder, relaxation: Relaxation) -> vec[i64]:
         uses = vec[i64]()
