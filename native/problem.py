@@ -28,6 +28,13 @@ def times(first: int, second: int) -> int:
     return first * second
 
 
+def _is_slice(part: list[int], whole: list[int], start: int, end: int) -> bool:
+    place = 0
+    while place < len(part) == end - start and part[place] == whole[start + place]:
+        place += 1
+    return place == len(part) == end - start
+
+
 @final
 class Advice:
     """Branch on `variables`, by the named variable order and value order."""
@@ -93,17 +100,15 @@ class Problem:
         guards: list[int],
     ) -> None:
         """Add many rows; the terms of row `i` lie between `starts[i]` and `starts[i + 1]`."""
+        weights: list[int] = []
         for row in range(len(bounds)):
             start = starts[row]
             end = starts[row + 1]
+            # The rows of an array mostly have equal coefficients, and share one list of them.
+            if not _is_slice(weights, coefficients, start, end):
+                weights = coefficients[start:end]
             self.linears.append(
-                Linear(
-                    variables[start:end],
-                    coefficients[start:end],
-                    relations[row],
-                    bounds[row],
-                    guards[row],
-                )
+                Linear(variables[start:end], weights, relations[row], bounds[row], guards[row])
             )
 
     def is_fixed(self, variable: int) -> bool:

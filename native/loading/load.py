@@ -115,13 +115,10 @@ def add_linear(builder: Builder, row: Linear) -> None:
     variables, coefficients, bound = over_flags(builder, row)
     if row.relation == AT_MOST:
         builder.add_at_most(guard, variables, coefficients, bound)
-        return
-    least, greatest = builder.problem.sum_range(row.variables, row.coefficients)
-    is_reachable = least <= row.bound <= greatest
-    if row.relation != EQUAL:
-        if is_reachable and not forbid_by_clauses(builder, guard, variables, coefficients, bound):
+    elif row.relation != EQUAL:
+        if not forbid_by_clauses(builder, guard, variables, coefficients, bound):
             builder.add_not_equal(guard, variables, coefficients, bound)
-    elif is_reachable:
+    elif _can_reach_bound(builder.problem, row):
         builder.add_equal(guard, variables, coefficients, bound)
     else:
         builder.add_at_most(guard, vec[i64](), vec[i64](), -1)
@@ -129,9 +126,15 @@ def add_linear(builder: Builder, row: Linear) -> None:
 
 def _holds_within_bounds(problem: Problem, row: Linear) -> bool:
     """Most short rows do when a solution is being checked."""
-    if row.relation != AT_MOST or len(row.variables) > 2:
-        return False
-    return problem.sum_range(row.variables, row.coefficients)[1] <= row.bound
+    if row.relation != AT_MOST:
+        return row.relation != EQUAL and not _can_reach_bound(problem, row)
+    is_short = len(row.variables) <= 2
+    return is_short and problem.sum_range(row.variables, row.coefficients)[1] <= row.bound
+
+
+def _can_reach_bound(problem: Problem, row: Linear) -> bool:
+    least, greatest = problem.sum_range(row.variables, row.coefficients)
+    return least <= row.bound <= greatest
 
 
 def add_objective(builder: Builder) -> None:

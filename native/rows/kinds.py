@@ -33,10 +33,10 @@ def _class_of(kind: str, names: tuple[str, ...]) -> type[Row]:
         importlib.import_module(f"unanim.native.rows.{module}")
     known: dict[str, int] = {}
     for declared in _subclasses(Row):
-        if declared.kind == kind:
-            _declared[kind] = declared
-            return declared
+        _declared.setdefault(declared.kind, declared)
         known = declared.roles | known
+    if kind in _declared:
+        return _declared[kind]
     for name in names:
         if name not in known:
             raise LookupError(

@@ -10,7 +10,7 @@ from unanim.native.kernel.literals import NONE
 from unanim.native.kernel.propagator import CHEAP, Propagator
 from unanim.native.kernel.reasons import NO_REASON
 from unanim.native.support.bits import WORD, bit, count_bits, highest_bit
-from unanim.native.support.buffers import Stack, filled, padded_lists
+from unanim.native.support.buffers import Stack, filled, padded
 
 MAX_GROUP: Final = 2 * WORD
 
@@ -20,6 +20,8 @@ CELL: Final = 0
 UPWARD: Final = 1
 DOWNWARD: Final = 2
 LINK: Final = 3
+FIRST_ROOM: Final = LINK << 11
+"""Enough that the list of links need not grow for a small puzzle."""
 
 
 def ruled_out(links: vec[i64], link: i64, position: i64) -> i64:
@@ -56,7 +58,9 @@ class DistinctWords(Propagator):
                     domains.add_bitset(variable)
         count = len(domains.cells)
         self.variables = filled(count, NONE)
-        self.links = padded_lists(vec[vec[i64]](), count)
+        self.links = filled(min(LINK * count * count, FIRST_ROOM), 0)
+        self.link_starts = filled(count + 1, 0)
+        """A member's links reach from its start to the next member's."""
         self.shared = filled(count, 0)
         """Whether another propagator listens for the member's holes."""
         self.tight_groups = vec[vec[i64]]()
@@ -87,29 +91,32 @@ class DistinctWords(Propagator):
                 seats = append(append(append(seats, number), place), first_seats[member])
                 first_seats[member] = len(seats) - 3
         link_of = filled(count, NONE)
-        links = filled(LINK * min(count, len(seats)), 0)
         for member in range(count):
+            start = end = self.link_starts[member]
+            seat = first_seats[member]
+            while seat != NONE:
+                end = self._link(groups[seats[seat]], seats[seat + 1], link_of, start, end)
+                seat = seats[seat + 2]
+            self.link_starts[member + 1] = end
             variable = self.variables[member]
             if variable == NONE:
                 continue
-            end: i64 = 0
-            seat = first_seats[member]
-            while seat != NONE:
-                end = self._link(groups[seats[seat]], seats[seat + 1], link_of, links, end)
-                seat = seats[seat + 2]
-            self.links[member] = links[:end]
-            for link in range(0, end, LINK):
-                link_of[links[link + CELL]] = NONE
             if domains.is_fixed(variable):
                 self.fixed.push(member)
             else:
                 self.shared[member] = domains.watch_states[variable >> 1]
                 engine.watch_domain(variable, self, member)
 
-    def _link(self, group: Group, place: i64, link_of: vec[i64], links: vec[i64], end: i64) -> i64:
-        """Add to a member's `links`, which reach up to `end`, and return their new end."""
+    def _link(self, group: Group, place: i64, link_of: vec[i64], first: i64, end: i64) -> i64:
+        """Add to a member's links, which reach from `first` to `end`, and return their new end.
+
+        `link_of` has the latest link to each cell.
+        """
         domains = self.domains
         variables = group.variables
+        if end + LINK * len(variables) > len(self.links):
+            self.links = padded(self.links, 2 * end + LINK * len(variables), 0)
+        links = self.links
         offsets = group.offsets
         origins = domains.origins
         first_cells = domains.first_cells
@@ -125,12 +132,10 @@ class DistinctWords(Propagator):
                 continue
             cell = first_cells[variable >> 1]
             link = link_of[cell]
-            if link == NONE:
+            if link < first:
                 link = link_of[cell] = end
                 end += LINK
                 links[link + CELL] = cell
-                links[link + UPWARD] = 0
-                links[link + DOWNWARD] = 0
             if shift >= 0:
                 links[link + UPWARD] |= bit(shift)
             else:
@@ -170,13 +175,13 @@ class DistinctWords(Propagator):
         member = domains.first_cells[variable >> 1]
         if member >= len(self.variables) or self.variables[member] != variable:
             return 0
-        links = self.links[member]
+        links = self.links
         clashes: i64 = 0
         values = domains.cells[member]
         while values != 0:
             position = highest_bit(values)
             values ^= bit(position)
-            for link in range(0, len(links), LINK):
+            for link in range(self.link_starts[member], self.link_starts[member + 1], LINK):
                 clashes += count_bits(
                     domains.cells[links[link + CELL]] & ruled_out(links, link, position)
                 )
@@ -225,12 +230,14 @@ class DistinctWords(Propagator):
 
     def _check_forward(self) -> bool:
         cells = self.domains.cells
+        links = self.links
         while self.fixed.size > 0:
             member = self.fixed.pop()
             position = highest_bit(cells[member])
-            links = self.links[member]
-            self.domains.work += len(links) >> 1
-            for link in range(0, len(links), LINK):
+            start = self.link_starts[member]
+            end = self.link_starts[member + 1]
+            self.domains.work += (end - start) >> 1
+            for link in range(start, end, LINK):
                 cell = links[link + CELL]
                 word = cells[cell]
                 gone = word & ruled_out(links, link, position)
