@@ -11,7 +11,7 @@ from unanim.catalogue.element import element
 from unanim.catalogue.logic import if_then_else
 from unanim.expressions.base import BoolExpr, Expr
 from unanim.expressions.nodes import Constant, as_expression, is_constant
-from unanim.expressions.numbers import LIMIT
+from unanim.expressions.numbers import LIMIT, span
 from unanim.expressions.variables import VariableSum
 from unanim.flat import Row
 
@@ -20,11 +20,6 @@ _LARGEST_EXPONENT = LIMIT.bit_length()
 
 def _fixed(value: Expr) -> bool:
     return value.lower == value.upper
-
-
-def _span(values: list[int]) -> tuple[int, int]:
-    """Any range will do for a function that is never defined."""
-    return (min(values), max(values)) if values else (0, 0)
 
 
 def _ends(value: Expr, *inner: int) -> list[int]:
@@ -47,7 +42,7 @@ class Absolute(GlobalFunction):
         return self.node(as_expression(operand))
 
     def bounds(self, operand: Expr) -> tuple[int, int]:
-        return _span([abs(value) for value in _ends(operand, 0)])
+        return span([abs(value) for value in _ends(operand, 0)])
 
     def check(self, operand: int) -> int:
         return abs(operand)
@@ -82,7 +77,7 @@ class Product(GlobalFunction):
 
     def bounds(self, left: Expr, right: Expr) -> tuple[int, int]:
         if _are_same(left, right):
-            return _span([value * value for value in _ends(left, 0)])
+            return span([value * value for value in _ends(left, 0)])
         a, b, c, d = left.lower, left.upper, right.lower, right.upper
         corners = a * c, a * d, b * c, b * d
         return min(corners), max(corners)
@@ -133,7 +128,7 @@ class Quotient(Division):
     kind = "quotient"
 
     def bounds(self, dividend: Expr, divisor: Expr) -> tuple[int, int]:
-        return _span([a // b for a in _ends(dividend) for b in _ends(divisor, -1, 1) if b])
+        return span([a // b for a in _ends(dividend) for b in _ends(divisor, -1, 1) if b])
 
     def check(self, dividend: int, divisor: int) -> int | None:
         return dividend // divisor if divisor else None
@@ -180,7 +175,7 @@ class Power(GlobalFunction):
 
     def bounds(self, base: Expr, exponent: Expr) -> tuple[int, int]:
         near_ends = _ends(exponent, 0, 1, exponent.lower + 1, exponent.upper - 1)
-        return _span([_capped_power(b, e) for b in _ends(base, 0) for e in near_ends if e >= 0])
+        return span([_capped_power(b, e) for b in _ends(base, 0) for e in near_ends if e >= 0])
 
     def check(self, base: int, exponent: int) -> int | None:
         return base**exponent if exponent >= 0 else None

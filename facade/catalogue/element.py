@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from itertools import pairwise
 from operator import attrgetter
 from typing import Any, overload
 
@@ -14,12 +13,13 @@ from unanim.catalogue.context import Context
 from unanim.catalogue.definition import GlobalFunction
 from unanim.catalogue.logic import implies
 from unanim.errors import ArrayIndexError, ModelError
-from unanim.expressions.arguments import is_many
+from unanim.expressions.arguments import integers, is_many
 from unanim.expressions.arrays import Array, ArrayLike, array, broadcast, has_labels
 from unanim.expressions.arrays.alignment import goes_by_position
 from unanim.expressions.arrays.core import mentions_expression
 from unanim.expressions.base import BoolExpr, Expr, Operand
 from unanim.expressions.nodes import Constant, any_real, as_expression, is_constant, real_call
+from unanim.expressions.numbers import span
 from unanim.flat import Row
 from unanim.support.sizes import check_shape
 
@@ -38,6 +38,8 @@ class Element(GlobalFunction):
     @overload
     def __call__(self, items: object, index: ArrayLike) -> Any: ...
     def __call__(self, items: object, index: Any) -> Any:
+        if _is_integer_row(items) and isinstance(index, Expr) and index.id >= 0:
+            return self.node(integers(items), index)
         cells = array(items)
         if cells.ndim == 0:
             raise ModelError(f"cp.element(items, index) needs a list first, not `{items!r:.80}`")
@@ -58,9 +60,9 @@ class Element(GlobalFunction):
 
     def bounds(self, items: Items, index: Expr) -> tuple[int, int]:
         reachable = items[max(index.lower, 0) : max(index.upper + 1, 0)]
-        if isinstance(reachable, tuple) or not reachable:
-            return _span(reachable or (0,))
-        return min(map(_LOWER, reachable)), max(map(_UPPER, reachable))
+        if isinstance(reachable, tuple):
+            return span(reachable)
+        return min(map(_LOWER, reachable), default=0), max(map(_UPPER, reachable), default=0)
 
     def check(self, items: Sequence[int], index: int) -> int | None:
         return items[index] if 0 <= index < len(items) else None
@@ -91,8 +93,9 @@ class Element(GlobalFunction):
         return result
 
 
-def _span(values: Any) -> tuple[int, int]:
-    return min(values), max(values)
+def _is_integer_row(items: object) -> bool:
+    """Such as a row of distances. Making an `Array` of it would take longer than all the rest."""
+    return type(items) is np.ndarray and items.ndim == 1 and items.dtype.kind == "i"
 
 
 def _shortcut(items: Items, index: Expr) -> Expr | int | None:
@@ -100,10 +103,12 @@ def _shortcut(items: Items, index: Expr) -> Expr | int | None:
     if index.lower == index.upper:
         return items[index.lower]
     if isinstance(items, tuple):
-        reachable = items[index.lower : index.upper + 1]
-        step = reachable[1] - reachable[0]
-        if all(second - first == step for first, second in pairwise(reachable)):
-            return step * (index - index.lower) + reachable[0]
+        first, last = index.lower, index.upper
+        step = items[first + 1] - items[first]
+        for place in range(first + 1, last):
+            if items[place + 1] - items[place] != step:
+                return None
+        return step * (index - first) + items[first]
     return None
 
 

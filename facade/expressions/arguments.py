@@ -17,7 +17,7 @@ from unanim.expressions.nodes import (
     is_constant,
     require_owner,
 )
-from unanim.expressions.numbers import check_range, integer, is_collection, is_endless
+from unanim.expressions.numbers import check_range, integer, is_collection, is_endless, span
 from unanim.support.sizes import MOST_ITEMS, check_size, deeper
 
 
@@ -84,12 +84,14 @@ def booleans(values: object) -> list[BoolExpr]:
 
 def integers(values: object) -> tuple[int, ...]:
     """As `expressions`, each of which must be a constant."""
-    numbers = [
-        item.lower if isinstance(item, Expr) and is_constant(item) else integer(item)
-        for item in flat_items(values)
-    ]
-    if numbers:
-        check_range(min(numbers), max(numbers))
+    numbers = flat_items(values)
+    for place in range(len(numbers)):
+        item = numbers[place]
+        if type(item) is not int:
+            is_node = isinstance(item, Expr) and is_constant(item)
+            numbers[place] = item.lower if is_node else integer(item)
+    least, greatest = span(numbers)
+    check_range(least, greatest)
     return tuple(numbers)
 
 

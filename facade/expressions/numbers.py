@@ -3,6 +3,7 @@
 import datetime
 import math
 import numbers
+from collections.abc import Iterable
 from decimal import Decimal
 from fractions import Fraction
 from typing import Any, Final
@@ -38,6 +39,19 @@ def check_range(lower: int, upper: int) -> None:
             f"a value here can reach about 2**{reach.bit_length()}, beyond the limit of ±2**62: "
             "narrow the variables' bounds or scale the constants down"
         )
+
+
+def span(values: Iterable[int]) -> tuple[int, int]:
+    """The least and the greatest. Without any, as of a function never defined, (0, 0) will do."""
+    least = greatest = 0
+    is_first = True
+    for value in values:
+        if is_first or value < least:
+            least = value
+        if is_first or value > greatest:
+            greatest = value
+        is_first = False
+    return least, greatest
 
 
 def bounds_reach(lower: list[int], upper: list[int]) -> int:

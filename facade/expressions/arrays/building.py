@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
@@ -204,6 +205,8 @@ def broadcast(*operands: object) -> list[Array]:
 
 def stretched(grid: Any, shape: tuple[int, ...]) -> Integers:
     """Integers broadcast to a shape, in a new array. For few, `np.broadcast_to` is slower."""
+    if type(grid) is np.ndarray and grid.size == math.prod(shape):
+        return grid.flatten().reshape(shape)
     result = np.empty(shape, np.int64)
     result[...] = grid
     return result

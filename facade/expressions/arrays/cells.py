@@ -13,7 +13,7 @@ import numpy as np
 from unanim.expressions.arrays.axes import ABSENT, Integers
 from unanim.expressions.base import BoolExpr, Expr
 from unanim.expressions.nodes import BoolConstant, Comparison, Constant
-from unanim.expressions.numbers import bounds_reach
+from unanim.expressions.numbers import LIMIT, bounds_reach
 from unanim.expressions.variables import VariableTable, variable_sums
 from unanim.support.sizes import check_terms
 
@@ -61,6 +61,13 @@ class Variables(Cells):
         )
         return Sums(self.table, parts, np.zeros(count, np.int64), self.reach or 1)
 
+    def times(self, positions: Integers, factors: Sums) -> Sums | None:
+        """Those cells, each with a constant as its coefficient; None if that passes the limit."""
+        parts, reach = (positions[:, None], factors.constants[:, None]), self.reach or 1
+        if reach * factors.reach > LIMIT:
+            return None
+        return Sums(self.table, parts, np.zeros(len(positions), np.int64), reach * factors.reach)
+
 
 class Constants(Cells):
     def __init__(self, values: Integers, boolean: bool) -> None:
@@ -84,9 +91,9 @@ def constant_sums(values: Integers) -> Sums:
 
 def reach_of(values: Integers) -> int:
     """The furthest that any lies from 0, which must be within the limit."""
-    ends = (
-        [int(values.min()), int(values.max())] if len(values) > _FASTER_AS_LIST else values.tolist()
-    )
+    is_long = len(values) > _FASTER_AS_LIST
+    # A reduction takes several times as long to start as these do.
+    ends = (values.take([values.argmin(), values.argmax()]) if is_long else values).tolist()
     return bounds_reach(ends, ends)
 
 

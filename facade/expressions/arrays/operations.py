@@ -19,7 +19,7 @@ from unanim.expressions.arrays.building import (
     operand,
     stretched,
 )
-from unanim.expressions.arrays.cells import constant_sums
+from unanim.expressions.arrays.cells import Cells, Variables, constant_sums
 from unanim.expressions.arrays.core import Array, scalars, whole
 from unanim.expressions.arrays.infinities import ENDLESS, finite, restored
 from unanim.expressions.arrays.real_cells import weighted
@@ -28,6 +28,7 @@ from unanim.expressions.nodes import constant_value
 from unanim.expressions.numbers import LIMIT
 from unanim.support.sizes import check_shape
 
+_INT64 = np.dtype(np.int64)
 _ORDERS = (operator.le, operator.lt, operator.ge, operator.gt)
 
 
@@ -72,17 +73,20 @@ def _with_integers(operation: Callable[[Any, Any], Any], left: Any, right: Any) 
         return None
     positions = left._positions
     shape = positions.shape
-    if type(right) is np.ndarray and right.dtype == np.int64 and left._axes is None:
+    if type(right) is np.ndarray and right.dtype == _INT64 and left._axes is None:
         if right.shape != shape:
             check_shape(right.shape)
             shape = common_shape([shape, right.shape])
             positions = stretched(positions, shape)
     elif type(right) is not int or abs(right) > LIMIT:
         return None
-    sums = left._cells.linear(positions.ravel())
-    cells = sums and vectorised.combine(
-        operation, sums, constant_sums(stretched(right, shape).ravel())
-    )
+    constants, given = constant_sums(stretched(right, shape).ravel()), left._cells
+    cells: Cells | None
+    if operation is operator.mul and isinstance(given, Variables):
+        cells = given.times(positions.ravel(), constants)
+    else:
+        sums = given.linear(positions.ravel())
+        cells = sums and vectorised.combine(operation, sums, constants)
     return None if cells is None else whole(cells, shape, left._axes)
 
 
