@@ -148,12 +148,12 @@ class Evaluator:
         return total
 
     def _apply(self, application: Application) -> Any:
-        values: list[Any] = []
-        for operand in application.operands:
-            value = self.value(operand)
+        values: list[Any] = application.operands[:]
+        for place in range(len(values)):
+            value = self.value(values[place])
             if value is None:
                 return None
-            values.append(value)
+            values[place] = value
         arguments, options = application.substituted(values)
         return invoke(application.definition.check, arguments, options)
 

@@ -389,7 +389,8 @@ class Model:
         return other
 
     def _folded(self) -> Model:
-        return self._twin(self._problem.folded())
+        problem = self._problem.folded()
+        return self if problem is self._draft else self._twin(problem)
 
     def translate(self, item: Any) -> Any:
         """Ours for the variables or expressions of the library that this was converted from."""

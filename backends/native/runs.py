@@ -42,8 +42,7 @@ def optimise(flat: FlatModel, request: Request) -> Iterable[Found | Finished]:
     with without_collector():
         optimiser = Optimiser(problem_of(flat), settings_of(request))
         with suppress(OutOfTimeError):
-            while optimiser.steps < QUIET_STEPS and optimiser.objective() is None:
-                call_compiled(optimiser.step)
+            call_compiled(optimiser.begin, QUIET_STEPS)
             if not optimiser.is_proven():
                 return _improvements(optimiser, request.progress)
         events = _ending(optimiser)

@@ -156,8 +156,7 @@ class Problem:
 
     def folded(self) -> Problem:
         """With one objective that ranks solutions as all the levels do."""
-        levels = self.levels()
-        if len(levels) < 2:
+        if self.goals is None or len(levels := self.goals.levels()) < 2:
             return self
         other = self.copy()
         other.pursue(Goals({0: folded(levels)}))

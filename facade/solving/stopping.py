@@ -43,7 +43,7 @@ class StopRules:
         self._cost: Any = None
         self._improved_at = self._next_poll = 0.0
         self._least_cost: Callable[[], Any] = lambda: None
-        self._process = os.getpid()
+        self._process = 0
 
     def refuse(self, question: str) -> None:
         if self.are_set:
@@ -57,7 +57,7 @@ class StopRules:
         """The deadline for the back end. `least_cost` gives the latest bound, if there is one."""
         if not self.are_set:
             return deadline
-        self._least_cost, self._improved_at = least_cost, monotonic()
+        self._least_cost, self._improved_at, self._process = least_cost, monotonic(), os.getpid()
         return Deadline(monotonic() + _FAR_SECONDS if deadline is None else deadline, self._poll)
 
     def note(self, cost: Any) -> None:

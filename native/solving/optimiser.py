@@ -39,6 +39,11 @@ class Optimiser:
         self.found_by = ""
         """The worker that made the last improvement."""
 
+    def begin(self, steps: int) -> None:
+        """Take so many steps, or fewer if they find a solution."""
+        while self.steps < steps and self.objective() is None:
+            self.step()
+
     def improve(self) -> list[int] | None:
         """The next better solution, or None once it is proven that there is none."""
         while self.objective() == self.given_objective:
@@ -98,14 +103,14 @@ class Optimiser:
 
     def solution(self) -> list[int] | None:
         """The best solution or, until there is one, the nearest attempt at it, if any."""
-        whole = list(self.problem.lower)
-        for component, solver in zip(self.components, self.solvers, strict=True):
+        whole = self.problem.lower[:]
+        for number, solver in enumerate(self.solvers):
             values = solver.incumbent.solution
             if values is None:
                 values = solver.incumbent.nearest
             if values is None:
                 return None
-            component.write(solver.merging.restore(values), whole)
+            self.components[number].write(solver.merging.restore(values), whole)
         return whole
 
     def adopt(self, values: list[int], source: str) -> None:
