@@ -96,3 +96,22 @@ def test_a_few_edges_among_many_other_rows_are_no_colouring(others, is_coloured)
     ]
     problem.linears += [Linear([0, 6 + other], [1, 1], AT_MOST, 12) for other in range(others)]
     assert bool(find_colouring(problem, Settings())) == is_coloured
+
+
+@pytest.mark.parametrize("size", [9, 16, 23])
+def test_the_greedy_order_is_by_saturation_then_degree(size):
+    edges = random_edges(random.Random(size), size, 0.5)
+    problem = Problem([0] * size, [size] * size)
+    problem.linears = [Linear(list(edge), [1, -1], NOT_EQUAL, 0) for edge in edges]
+    (found,) = find_colouring(problem, Settings())
+    neighbours = [list(each) for each in found.shape.graph.neighbours]
+    colours = {}
+
+    def around(vertex):
+        return {colours[other] for other in neighbours[vertex] if other in colours}
+
+    for vertex in found.order:
+        waiting = [each for each in range(len(neighbours)) if each not in colours]
+        assert vertex == max(waiting, key=lambda each: (len(around(each)), len(neighbours[each])))
+        colours[vertex] = min(set(range(size)) - around(vertex))
+    assert list(found.tabu.colours) == [colours[vertex] for vertex in range(len(neighbours))]

@@ -57,3 +57,10 @@ def test_products_tables_and_automata_leave_it_in_charge():
     result = model.solve(backend="native")
     assert_peaceful(result[columns])
     assert result.stats["nodes"] == 0
+
+
+def test_a_ring_with_as_many_edges_as_a_clique_is_no_permutation():
+    model = cp.Model()
+    colours = model.int_vars(0, 19, 190)
+    model.add(colours != colours[np.roll(np.arange(190), 1)])
+    assert "local search" not in model.solve(backend="native").stats["workers"]
