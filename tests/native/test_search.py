@@ -7,6 +7,7 @@ import pytest
 
 from unanim.native.analysis.merging import Merging
 from unanim.native.errors import LimitError
+from unanim.native.kernel.reasons import NO_REASON
 from unanim.native.loading.load import load
 from unanim.native.problem import AT_MOST, EQUAL, NOT_EQUAL, UNGUARDED, Advice, Linear, Problem
 from unanim.native.search.probing import Prober
@@ -101,6 +102,20 @@ def test_probing_finds_failed_literals_and_common_bounds():
     prober.resume_at = 0
     assert prober.take_turn()
     assert [builder.domains.lower(builder.variable(v)) for v in range(4)] == [1, 0, 0, 4]
+
+
+def test_probing_keeps_what_follows_through_long_clauses_for_the_way_back():
+    problem = Problem([0] * 4, [1] * 4)
+    problem.clauses = [[~0, 1], [~0, 2], [~1, ~2, 3]]
+    builder = load(problem, Settings(), True)
+    builder.engine.propagate()
+    prober = Prober(builder.engine, builder.objective)
+    prober.resolve_at = 0
+    assert prober.take_turn()
+    builder.domains.open_level()
+    builder.domains.make_true(builder.literal(~3), NO_REASON)
+    builder.engine.propagate()
+    assert [builder.domains.upper(builder.variable(v)) for v in range(4)] == [0, 1, 1, 0]
 
 
 def random_formula(seed, variables):
