@@ -38,6 +38,10 @@ class IndexedRows(Tuples):
         return [sorted(cell for cell in column if cell is not None) for column in columns]
 
     @cached_property
+    def _distinct(self) -> list[tuple[int | None, ...]]:
+        return list(dict.fromkeys(self))
+
+    @cached_property
     def _cuts(self) -> dict[tuple[Span, ...], IndexedRows]:
         return {}
 
@@ -49,7 +53,7 @@ class IndexedRows(Tuples):
             for column, (lower, upper) in zip(columns, spans, strict=False)
         )
         if (cut := cuts.get(key)) is None:
-            kept = list(dict.fromkeys(self))
+            kept = self._distinct
             for k, (column, (lower, upper)) in enumerate(zip(columns, key, strict=True)):
                 if outside := {cell for cell in column if not lower <= cell <= upper}:
                     kept = [row for row in kept if row[k] not in outside]

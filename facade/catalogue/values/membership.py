@@ -10,6 +10,7 @@ from operator import itemgetter
 from unanim.catalogue import logic
 from unanim.catalogue.context import Context
 from unanim.catalogue.definition import GlobalConstraint
+from unanim.catalogue.element import element
 from unanim.errors import ModelError
 from unanim.expressions.arguments import expressions, is_many
 from unanim.expressions.base import BoolExpr, Expr
@@ -19,6 +20,7 @@ from unanim.flat import Row
 
 # Constants are a sorted tuple.
 Candidates = list[Expr] | tuple[int, ...]
+_LONGEST_LOOKUP = 128
 
 
 class Member(GlobalConstraint):
@@ -52,7 +54,13 @@ class Member(GlobalConstraint):
     def decompose(self, context: Context, value: Expr, candidates: Candidates) -> list[BoolExpr]:
         if isinstance(candidates, list):
             return [logic.any([value == candidate for candidate in candidates])]
-        return Holes(candidates).tests(value)
+        holes = Holes(candidates)
+        is_narrow = value.id >= 0 and 0 <= value.lower <= value.upper < _LONGEST_LOOKUP
+        if context.posted or not is_narrow or not holes.near(value):
+            return holes.tests(value)
+        # Unlike tests of the gaps, a lookup removes values whether it is true or false.
+        truths = tuple(int(each in candidates) for each in range(value.upper + 1))
+        return [element.node(truths, value) == 1]
 
 
 class Holes:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from functools import partial
 
 from unanim.catalogue.graphs import circuit, subcircuit
@@ -10,13 +11,13 @@ from unanim.catalogue.order.lexicographic import lex_less
 from unanim.catalogue.resources.packing import bin_packing, no_overlap_2d
 from unanim.catalogue.resources.scheduling import cumulative, no_overlap
 from unanim.catalogue.sequences.regular import regular
-from unanim.catalogue.sequences.rows import shared_rows
+from unanim.catalogue.sequences.rows import IndexedRows
 from unanim.catalogue.sequences.table import table
 from unanim.catalogue.values.counting import cardinality
 from unanim.catalogue.values.distinct import all_different
 from unanim.errors import ModelError, UnsupportedError
 from unanim.expressions.base import BoolExpr, Expr
-from unanim.expressions.nodes import BoolConstant
+from unanim.expressions.nodes import BoolConstant, Junction
 from unanim.minizinc.flatzinc.items import Values
 from unanim.minizinc.flatzinc.signatures import predicate
 
@@ -53,6 +54,10 @@ def _all_different_except(values: list[Expr], ignored: Values) -> BoolExpr:
 
 @predicate("unanim_bin_packing", "InIN")
 def _bin_packing(loads: list[Expr], first: int, bins: list[Expr], sizes: list[int]) -> BoolExpr:
+    if first == 1:
+        # An empty bin 0 spares each variable a shifted copy.
+        placed = [place >= 1 for place in bins if place.lower < 1]
+        return Junction(True, [*placed, bin_packing(bins, sizes, [0, *loads])])
     return bin_packing(_from_zero(bins, first), sizes, loads)
 
 
@@ -70,6 +75,9 @@ def _subcircuit(successors: list[Expr], first: int) -> BoolExpr:
 def _inverse(forward: list[Expr], first: int, backward: list[Expr], other_first: int) -> BoolExpr:
     if len(forward) != len(backward):
         return BoolConstant(False)
+    if first == other_first == 1:
+        # Pairing 0 with itself spares each variable a shifted copy.
+        return inverse([0, *forward], [0, *backward])
     return inverse(_from_zero(forward, other_first), _from_zero(backward, first))
 
 
@@ -89,13 +97,10 @@ def _cumulative(
     return cumulative(starts, durations, demands, capacity, present=present or None)
 
 
-@predicate("unanim_table", "IN")
-def _table(values: list[Expr], cells: list[int]) -> BoolExpr:
-    width = len(values)
-    if not width or len(cells) % width:
-        raise ModelError(f"{len(cells)} cells do not make rows of {width}")
+@predicate("unanim_table", "IR")
+def _table(values: list[Expr], rows_of_width: Callable[[int], IndexedRows]) -> BoolExpr:
     # The cells are plain integers already, and checking each again would take most of the time.
-    return table.node(values, shared_rows(zip(*[iter(cells)] * width, strict=True)))
+    return table.node(values, rows_of_width(len(values)))
 
 
 @predicate("unanim_regular", "IsNns")

@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import cache
 from operator import attrgetter
 from typing import Any, NamedTuple, TypeVar
 
+from unanim.catalogue.sequences.rows import IndexedRows, shared_rows
+from unanim.errors import ModelError
 from unanim.expressions.base import BoolExpr, Expr
 from unanim.expressions.nodes import Comparison, Junction, Negation
 from unanim.expressions.relations import EQ
@@ -36,6 +39,19 @@ def _items(argument: list[Term]) -> list[Expr] | tuple[int, ...]:
     return tuple(term.shift for term in padded)
 
 
+def _rows(argument: list[Term]) -> Callable[[int], IndexedRows]:
+    """Cuts the cells into rows of a given width, once for all the constraints that share them."""
+    cells = [term.number for term in argument]
+
+    @cache
+    def of_width(width: int) -> IndexedRows:
+        if not width or len(cells) % width:
+            raise ModelError(f"{len(cells)} cells do not make rows of {width}")
+        return shared_rows(zip(*[iter(cells)] * width, strict=True))
+
+    return of_width
+
+
 class Type(NamedTuple):
     """`convert` raises `TypeError` or `AttributeError` for an argument of another type."""
 
@@ -51,6 +67,7 @@ TYPES = {
     "F": Type("array of var float", lambda terms: [term.real for term in terms]),
     "s": Type("set of int", _values),
     "N": Type("array of int", lambda terms: [term.number for term in terms]),
+    "R": Type("array of int", _rows),
     "I": Type("array of var int", lambda terms: [term.integer for term in terms]),
     "B": Type("array of var bool", lambda terms: [term.boolean for term in terms]),
     "T": Type("array of variables", _terms),
