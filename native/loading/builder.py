@@ -18,7 +18,13 @@ from unanim.native.kernel.literals import (
     unsigned,
 )
 from unanim.native.kernel.reasons import NO_REASON
-from unanim.native.loading.flags import FLAGGED_SPAN, NARROW_SPAN, SPAN_PER_VALUE, flagged_spans
+from unanim.native.loading.flags import (
+    FLAGGED_SPAN,
+    NARROW_SPAN,
+    ORDERED_SPAN,
+    SPAN_PER_VALUE,
+    flagged_spans,
+)
 from unanim.native.problem import UNGUARDED, Problem, times
 from unanim.native.propagators.arithmetic.linear import LinearAtMost, LinearNotEqual
 from unanim.native.propagators.filters import Filter, FilterScheduler
@@ -33,6 +39,8 @@ MAX_PAIRS: Final = 1 << 30
 """The most pairs of a variable and a value for which one constraint keeps bits."""
 TUPLES_FOR_CLAUSES: Final = 150_000
 """How many assignments of short rows may be spelled out as clauses, in all."""
+MOST_TERMS_BY_VALUE: Final = 4
+"""Of a disequation; a longer one hardly ever has just one term left to prune."""
 
 
 def engine_variable(variable: i64) -> i64:
@@ -113,6 +121,11 @@ class Builder:
         if variable >= len(self.aliases) or self.aliases[variable] == NONE:
             return self.literal(literal)
         return self.aliases[variable] if literal >= 0 else negation(self.aliases[variable])
+
+    def values_of(self, variable: i64) -> list[int]:
+        domains = self.domains
+        span = range(domains.lower(variable), domains.upper(variable) + 1)
+        return [value for value in span if domains.contains(variable, value)]
 
     def new_variable(self, lower: i64, upper: i64) -> i64:
         variable = self.domains.new_variable(lower, upper)
@@ -301,8 +314,27 @@ class Builder:
         ):
             if bound % coefficients[0] == 0:
                 self.add_distinct(variables, vec[i64]([0, bound // coefficients[0]]))
-        elif not domains.is_false(guard):
+        elif domains.is_false(guard):
+            return
+        elif domains.learning and self._are_ordered(variables):
+            # Search need not fix these: a sum that equals the bound makes both false.
+            below = at_least(domains.new_variable(0, 1), 1)
+            above = at_least(domains.new_variable(0, 1), 1)
+            negated = vec[i64]([-coefficient for coefficient in coefficients])
+            self.add_at_most(below, variables, coefficients, int(bound) - 1)
+            self.add_at_most(above, variables, negated, -int(bound) - 1)
+            self.add_clause([negation(guard), below, above])
+        else:
             LinearNotEqual(self.engine, guard, variables, coefficients, bound)
+
+    def _are_ordered(self, variables: vec[i64]) -> bool:
+        """Whether they are so many or so wide that a sum's side teaches more than their values."""
+        if len(variables) > MOST_TERMS_BY_VALUE:
+            return True
+        for variable in variables:
+            if self.domains.size(variable) <= ORDERED_SPAN:
+                return False
+        return True
 
     def _add_unary_not_equal(
         self, guard: i64, variables: vec[i64], coefficients: vec[i64], bound: i64

@@ -16,6 +16,8 @@ FLAGGED_SPAN: Final = 1024
 """The widest domain that gets flags just because one of its values is tested."""
 NARROW_SPAN: Final = 64
 """So many flags cost little, whatever they are used for."""
+ORDERED_SPAN: Final = 256
+"""A guarded disequation of wider variables is a choice between two inequalities."""
 SPAN_PER_VALUE: Final = 8
 """A domain is dense, or densely tested, if one in so many of its values counts."""
 
@@ -30,6 +32,8 @@ def flagged_spans(problem: Problem) -> list[int]:
             spans[variables[0]] += SPAN_PER_VALUE // 2
         elif linear.relation == NOT_EQUAL:
             tested = min([problem.span(variable) for variable in variables], default=0) + 1
+            if linear.guard != UNGUARDED and tested > ORDERED_SPAN:
+                continue
             span = FLAGGED_SPAN if linear.guard == UNGUARDED else SPAN_PER_VALUE * tested
             for variable in variables:
                 spans[variable] = max(spans[variable], span)

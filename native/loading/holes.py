@@ -9,6 +9,7 @@ from mypy_extensions import i64
 
 from unanim.native.kernel.literals import negation
 from unanim.native.loading.builder import Builder
+from unanim.native.loading.flags import FLAGGED_SPAN
 from unanim.native.problem import EQUAL, UNGUARDED, Linear, Problem
 from unanim.native.propagators.values.element import ElementHoles
 from unanim.native.rows.functions import Element
@@ -38,7 +39,8 @@ def carry_holes(builder: Builder) -> None:
 def _add_element(builder: Builder, row: Element) -> None:
     domains = builder.domains
     result = builder.variable(row.result)
-    if not domains.is_tracked(result) or domains.is_fixed(result):
+    span = domains.upper(result) - domains.lower(result)
+    if not (domains.is_tracked(result) and 0 < span < FLAGGED_SPAN):
         return
     builder.settings.pace(len(row.variables))
     items = builder.variables(row.variables)

@@ -7,9 +7,10 @@ from librt.vecs import vec
 from mypy_extensions import i64
 
 from unanim.native.kernel.literals import TRUE, at_least, at_most, negation
-from unanim.native.loading.builder import Builder
-from unanim.native.problem import EQUAL, Problem
+from unanim.native.loading.builder import MOST_TERMS_BY_VALUE, Builder
+from unanim.native.problem import EQUAL, Linear, Problem
 from unanim.native.rows.functions import Indexed
+from unanim.native.rows.values import AllDifferent
 from unanim.native.support.buffers import integers
 
 MOST_FORBIDDEN: Final = 32
@@ -23,7 +24,7 @@ def forbid_by_clauses(
     """Post `guard => sum != bound` as a clause for each way to break it, if there are few."""
     domains = builder.domains
     is_plain_pair = len(variables) == 2 and guard == TRUE
-    if not domains.learning or is_plain_pair or not 2 <= len(variables) <= 4:
+    if not domains.learning or is_plain_pair or not 2 <= len(variables) <= MOST_TERMS_BY_VALUE:
         return False
     tuples = _solutions(builder, variables, coefficients, bound, MOST_FORBIDDEN)
     if tuples is None:
@@ -41,20 +42,30 @@ def forbid_by_clauses(
 
 
 def channel_equations(builder: Builder, problem: Problem) -> None:
-    """Carry holes through the equations that shift a variable, or compute an index from two."""
+    """Carry holes through the equations that shift a variable, or make one number of two."""
     domains = builder.domains
     indices = {row.index for row in problem.index.rows_of(Indexed)}
+    distinct = {each for row in problem.index.rows_of(AllDifferent) for each in row.variables}
     for row in problem.index.plain():
         if row.relation != EQUAL or not 2 <= len(row.variables) <= 3:
             continue
-        if len(row.variables) == 3 and indices.isdisjoint(row.variables):
-            continue
         variables = builder.variables(row.variables)
         is_wanted = False
-        for variable in variables:
-            is_wanted = is_wanted or domains.is_tracked(variable)
+        if len(row.variables) == 2 or not indices.isdisjoint(row.variables):
+            for variable in variables:
+                is_wanted = is_wanted or domains.is_tracked(variable)
+        elif _numbers_pairs(problem, row):
+            widest = _widest(builder, variables)
+            is_wanted = row.variables[widest] in distinct or domains.is_tracked(variables[widest])
         if is_wanted and builder.dropped.isdisjoint(row.variables):
             _channel(builder, variables, integers(row.coefficients), row.bound)
+
+
+def _numbers_pairs(problem: Problem, row: Linear) -> bool:
+    """Whether its widest term tells both of the others, as in `z = 10 * x + y` for a digit `y`."""
+    terms = sorted([(problem.span(each), abs(weight)) for each, weight in row.terms()])
+    (first_span, first), (second_span, second) = terms[0], terms[1]
+    return first_span > 0 and (first > second * second_span or second > first * first_span)
 
 
 def _channel(builder: Builder, variables: vec[i64], coefficients: vec[i64], bound: int) -> None:
@@ -70,7 +81,7 @@ def _channel(builder: Builder, variables: vec[i64], coefficients: vec[i64], boun
             return
     for term in range(len(variables)):
         supports: dict[int, list[list[int]]] = {}
-        for value in _values(builder, variables[term]):
+        for value in builder.values_of(variables[term]):
             supports[value] = []
         for values in tuples:
             supports.setdefault(values[term], []).append(values)
@@ -97,7 +108,7 @@ def _solutions(
         return None
     builder.spare_tuples -= count
     choices = [
-        [0] if term == widest else _values(builder, variables[term])
+        [0] if term == widest else builder.values_of(variables[term])
         for term in range(len(variables))
     ]
     weight = int(coefficients[widest])
@@ -120,9 +131,3 @@ def _widest(builder: Builder, variables: vec[i64]) -> i64:
         if builder.domains.size(variables[term]) > builder.domains.size(variables[widest]):
             widest = term
     return widest
-
-
-def _values(builder: Builder, variable: i64) -> list[int]:
-    domains = builder.domains
-    span = range(domains.lower(variable), domains.upper(variable) + 1)
-    return [value for value in span if domains.contains(variable, value)]

@@ -8,6 +8,8 @@ from unanim.native.problem import AT_MOST, EQUAL, NOT_EQUAL, UNGUARDED, Linear, 
 
 MOST_SPELLED_OUT: Final = 3
 """So many Booleans of an equation or a disequation give at most eight clauses."""
+LONGEST_CONJUNCTION: Final = 16
+"""A longer guarded one costs less as a row than as a clause for each member."""
 
 
 def simplify_linears(reduction: Reduction) -> None:
@@ -102,7 +104,8 @@ def _add_as_clauses(reduction: Reduction, row: Linear, least: int, greatest: int
     if row.relation == AT_MOST and greatest - lightest <= bound:
         clauses = [lowering]
     elif row.relation != NOT_EQUAL and least + lightest > bound:
-        if row.relation == EQUAL and bound > least:
+        is_long = row.guard != UNGUARDED and len(lowering) > LONGEST_CONJUNCTION
+        if is_long or (row.relation == EQUAL and bound > least):
             return False
         clauses = [[literal] for literal in lowering]
     elif row.relation == EQUAL and bound == greatest:

@@ -1,4 +1,4 @@
-"""Which variables get flags, and the holes that elements and guarded equalities carry."""
+"""Which variables get flags, and the holes that short rows carry."""
 
 import pytest
 
@@ -50,7 +50,39 @@ def wide_tests(make):
     make.linear({tests[0]: 1, tests[1]: 1, narrow: 1}, AT_MOST, 2)
 
 
-@pytest.mark.parametrize("shape", [elements, equalities, wide_tests])
+def numbered_pairs(make):
+    high, low = make.variable(-1, 2), make.variable(0, 2)
+    number = make.among(make.random.sample(range(-8, 9), 10))
+    make.linear({high: make.random.choice([3, -4]), low: 1, number: -1}, EQUAL, 0)
+
+
+def tables_of_pairs(make):
+    members = [make.among(make.random.sample(range(-1, 4), size)) for size in (2, 3, 4, 4)]
+    for _ in range(3):
+        count, cells = make.random.randint(4, 24), [*range(-1, 4)] * 4 + [None]
+        rows = [make.random.choices(cells, k=2) for _ in range(count)]
+        arguments = {"variables": make.random.choices(members, k=2), "rows": rows}
+        make.flat.rows.append(Row("table", arguments, NO_SOURCE))
+
+
+def wide_disequations(make):
+    members = [make.among([0, *make.random.sample(range(1, 5), 2), 300]) for _ in range(3)]
+    pairs = [make.random.sample(members, 2) for _ in range(2)]
+    weights = [{x: 1, y: make.random.choice([-1, -1, 2])} for x, y in pairs]
+    make.clause([~reified(make, terms, make.random.randrange(3)) for terms in weights])
+
+
+def long_disequations(make):
+    members = [*make.variables(0, 1, 4), make.variable(-1, 1)]
+    sums = [{each: make.random.choice([1, 1, -1, 2]) for each in members} for _ in range(2)]
+    make.linear(sums[0], NOT_EQUAL, make.random.randrange(4))
+    make.clause([~reified(make, sums[1], make.random.randrange(4)), members[0]])
+
+
+SHAPES = [elements, equalities, wide_tests, numbered_pairs, tables_of_pairs]
+
+
+@pytest.mark.parametrize("shape", [*SHAPES, wide_disequations, long_disequations])
 def test_solutions_and_explanations_agree_with_brute_force(shape):
     for seed in range(20):
         make = RandomRows(seed)
@@ -80,6 +112,21 @@ def test_an_element_passes_holes_between_its_items_index_and_result():
     assert left_after(problem, {0: 1}, 4) == [0, 2, 4]
     problem.lower[4] = problem.upper[4] = 1
     assert left_after(problem, {}, 0) == [0, 2]
+
+
+def test_an_element_keeps_only_the_values_and_places_that_have_support():
+    problem = Problem([0] * 5, [2, 6, 6, 6, 6])
+    problem.values = {1: [0, 2, 6], 2: [1, 3, 5], 3: [0, 4, 6], 4: [0, 2, 4, 6]}
+    problem.add("element", index=0, variables=[1, 2, 3], result=4)
+    assert left_after(problem, {}, 0) == [0, 2]
+    assert left_after(problem, {1: 6}, 4) == [0, 4, 6]
+
+
+def test_the_number_of_a_pair_passes_holes():
+    problem = Problem([0] * 3, [2, 2, 8])
+    problem.values = {2: [0, 1, 2, 3, 5, 6, 7, 8]}
+    problem.linears.append(Linear([0, 1, 2], [3, 1, -1], EQUAL, 0))
+    assert left_after(problem, {1: 1}, 0) == [0, 2]
 
 
 def test_a_guarded_equality_passes_holes():

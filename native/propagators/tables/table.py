@@ -16,11 +16,17 @@ from unanim.native.propagators.tables.compact_table import CompactTable
 from unanim.native.propagators.tables.row_sets import Supports
 
 MAX_COMPLEMENT: Final = 1 << 18
+MOST_PAIRS: Final = 1024
+"""A table of two variables that have no more pairs of values becomes clauses."""
 
 
 def post_table(builder: Builder, variables: list[int], rows: list[list[int | None]]) -> None:
     if not rows:
         builder.feasible = False
+        return
+    if len(variables) == 2 and _fits_clauses(builder, builder.variables(variables)):
+        for column in range(2):
+            _add_supports(builder, builder.variables(variables), rows, column)
         return
     supports = shared_supports(builder, rows)
     members = vec[i64]()
@@ -32,6 +38,44 @@ def post_table(builder: Builder, variables: list[int], rows: list[list[int | Non
         members = append(members, member)
         values.append(names)
     CompactTable(builder.engine, members, values, supports)
+
+
+def _fits_clauses(builder: Builder, pair: vec[i64]) -> bool:
+    domains = builder.domains
+    pairs = 1
+    for member in pair:
+        pairs *= int(domains.upper(member)) - int(domains.lower(member)) + 1
+    if not domains.learning or pairs > min(MOST_PAIRS, builder.spare_tuples):
+        return False
+    return domains.flag(pair[0]) and domains.flag(pair[1])
+
+
+def _add_supports(
+    builder: Builder, pair: vec[i64], rows: list[list[int | None]], column: int
+) -> None:
+    """Each value of the column implies one of its partners (Gent 2002)."""
+    domains = builder.domains
+    member, other = pair[column], pair[1 - column]
+    builder.settings.pace(len(rows))
+    partners: dict[int | None, set[int | None]] = {}
+    for row in rows:
+        partners.setdefault(row[column], set()).add(row[1 - column])
+    anyones = partners.get(None, set())
+    choices = builder.values_of(other)
+    for value in builder.values_of(member):
+        allowed = partners.get(value, set()) | anyones
+        kept = [each for each in choices if each in allowed]
+        if None in allowed or len(kept) == len(choices):
+            continue
+        builder.spare_tuples -= 1
+        clause: list[int] = [negation(domains.equals(member, value))]
+        if len(kept) == len(choices) - 1:
+            clause += [
+                negation(domains.equals(other, each)) for each in choices if each not in allowed
+            ]
+        else:
+            clause += [domains.equals(other, each) for each in kept]
+        builder.add_clause(clause)
 
 
 def shared_supports(builder: Builder, rows: list[list[int | None]]) -> Supports:

@@ -7,8 +7,9 @@ from mypy_extensions import i64
 
 from unanim.native.kernel.engine import Engine
 from unanim.native.kernel.premises import Premises
-from unanim.native.kernel.propagator import CHEAP, LINEAR, Propagator
+from unanim.native.kernel.propagator import LINEAR, Propagator
 from unanim.native.loading.builder import Builder
+from unanim.native.support.bits import WORD, lowest_bit
 from unanim.native.support.buffers import Stack
 
 MAX_TRACKED_INDEX: Final = 1 << 20
@@ -127,59 +128,118 @@ class ElementSide(Propagator):
 
 @final
 class ElementHoles(Propagator):
-    """Adds to the two sides what the holes of the result and the items show, in linear time.
+    """With the two sides, it makes an element domain-consistent. It needs a tracked result.
 
-    A place goes once its item or the result has a value that the other lacks. With the index fixed,
-    the two keep the same values.
+    A place stays while its item shares a value with the result, and a value of the result while
+    some item has it. Linear time.
     """
 
     def __init__(self, engine: Engine, index: i64, variables: vec[i64], result: i64) -> None:
         domains = engine.domains
-        super().__init__(domains, CHEAP, 6)
+        super().__init__(domains, LINEAR, 6)
         self.index = index
         self.variables = variables
         self.result = result
+        self.origin = domains.lower(result)
+        self.span = domains.upper(result) - self.origin + 1
+        self.cover_cell = domains.new_cell(len(variables))
+        """The items before this place have all of the result's values between them."""
+        self.are_places_due = True
         engine.add(self)
-        engine.watch_fixing(index, self)
-        engine.watch_domain(result, self)
+        engine.watch_domain(index, self)
+        engine.watch_domain(result, self, len(variables))
         for place in range(domains.lower(index), domains.upper(index) + 1):
             if domains.contains(index, place) and not domains.is_fixed(variables[place]):
                 engine.watch_domain(variables[place], self, place)
 
     def notify(self, tag: i64, gain: i64) -> bool:
-        if not self.domains.contains(self.index, tag):
-            return False
-        item = self.variables[tag]
-        is_apart = self._excludes(item, self.result) or self._excludes(self.result, item)
-        return is_apart or self.domains.is_fixed(self.index)
+        domains = self.domains
+        if tag < len(self.variables):
+            if not domains.contains(self.index, tag):
+                return False
+            if not self._is_apart(tag):
+                return tag < domains.cells[self.cover_cell] or domains.is_fixed(self.index)
+        self.are_places_due = True
+        return True
 
     def propagate(self) -> bool:
         domains = self.domains
-        result = self.result
-        place = domains.lower(self.index)
-        if domains.is_fixed(self.index):
+        index = self.index
+        place = domains.lower(index)
+        if domains.is_fixed(index):
             item = self.variables[place]
-            return self._copy(item, result) and self._copy(result, item)
-        while place <= domains.upper(self.index):
-            item = self.variables[place]
-            if not (self._separate(place, item, result) and self._separate(place, result, item)):
+            return self._copy(item, self.result) and self._copy(self.result, item)
+        while self.are_places_due and place <= domains.upper(index):
+            reason = self.lazy_reason(2 * place)
+            if self._is_apart(place) and not domains.remove(index, place, reason):
                 return False
             domains.work += 4
-            place = domains.value_from(self.index, place + 1)
+            place = domains.value_from(index, place + 1)
+        self.are_places_due = False
+        return self._filter_result()
+
+    def _is_apart(self, place: i64) -> bool:
+        domains = self.domains
+        item = self.variables[place]
+        for first in range(self.origin, domains.upper(self.result) + 1, WORD):
+            if domains.word_from(self.result, first) & domains.word_from(item, first) != 0:
+                return False
         return True
 
-    def _excludes(self, source: i64, other: i64) -> bool:
+    def _filter_result(self) -> bool:
         domains = self.domains
-        return domains.is_fixed(source) and not domains.contains(other, domains.lower(source))
+        cover: i64 = 0
+        for first in range(self.origin, domains.upper(self.result) + 1, WORD):
+            unsupported = domains.word_from(self.result, first)
+            place = domains.lower(self.index)
+            while unsupported != 0 and place <= domains.upper(self.index):
+                unsupported &= ~domains.word_from(self.variables[place], first)
+                domains.work += 3
+                place = domains.value_from(self.index, place + 1)
+            cover = max(cover, place)
+            while unsupported != 0:
+                value = first + lowest_bit(unsupported)
+                unsupported &= unsupported - 1
+                reason = self.lazy_reason(2 * (value - self.origin) + 1)
+                if not domains.remove(self.result, value, reason):
+                    return False
+        if cover != domains.cells[self.cover_cell]:
+            domains.set_cell(self.cover_cell, cover)
+        return True
 
-    def _separate(self, place: i64, source: i64, other: i64) -> bool:
-        if not self._excludes(source, other):
-            return True
+    def explain(self, premises: Premises, detail: i64, value: i64, entry: i64) -> None:
+        if detail & 1:
+            self._explain_unsupported(premises, self.origin + (detail >> 1), entry)
+        else:
+            self._explain_apart(premises, self.variables[detail >> 1], entry)
+
+    def _explain_unsupported(self, premises: Premises, value: i64, entry: i64) -> None:
         domains = self.domains
-        domains.begin_reason()
-        domains.because_fixed(source)
-        domains.because_lacks(other, domains.lower(source))
-        return domains.remove(self.index, place, domains.end_reason())
+        for place in range(
+            domains.root_lowers[self.index], 1 - domains.root_lowers[self.index ^ 1]
+        ):
+            item = self.variables[place]
+            domains.work += 3
+            if domains.lacked(self.index, place, entry) and not domains.lacked(item, value, 0):
+                premises.add_lacks(self.index, place)
+            else:
+                premises.add_lacks(item, value)
+
+    def _explain_apart(self, premises: Premises, item: i64, entry: i64) -> None:
+        domains = self.domains
+        result = self.result
+        if domains.was_fixed(item, entry):
+            premises.add_fixed(item)
+            premises.add_lacks(result, domains.lower(item))
+        elif domains.was_fixed(result, entry):
+            premises.add_fixed(result)
+            premises.add_lacks(item, domains.lower(result))
+        else:
+            domains.work += 2 * self.span
+            for value in range(self.origin, self.origin + self.span):
+                is_absent = domains.lacked(result, value, entry)
+                is_cause = is_absent and not domains.lacked(item, value, 0)
+                premises.add_lacks(result if is_cause else item, value)
 
     def _copy(self, source: i64, target: i64) -> bool:
         domains = self.domains
