@@ -86,9 +86,4 @@ def _defined(problem: Problem) -> set[int]:
 
 
 def draw_choice(choices: list[Choice], random: Random) -> Choice:
-    ticket = random.fraction() * sum([choice.reward for choice in choices])
-    for choice in choices:
-        ticket -= choice.reward
-        if ticket < 0:
-            return choice
-    return choices[-1]
+    return choices[random.weighted([choice.reward for choice in choices])]

@@ -79,7 +79,7 @@ class Orders:
         self.draws += 1
         self.chosen = 0
         self.work = 6 * len(self.order)
-        self._shuffle(self.order)
+        self.random.shuffle(self.order)
         for place in range(len(self.order)):
             self.places[self.order[place]] = place
         if kind == BY_VALUE_CLASS:
@@ -128,7 +128,7 @@ class Orders:
         part = float(size) / float(len(self.variables))
         counts = list(shape)
         axes = vec[i64](range(len(shape)))
-        self._shuffle(axes)
+        self.random.shuffle(axes)
         for turn in range(len(axes)):
             length = shape[axes[turn]]
             own = part if turn == len(axes) - 1 else math.pow(part, random.below(3) / 2)
@@ -139,20 +139,13 @@ class Orders:
             places = vec[i64](range(length))
             first = random.below(length - count + 1)
             if random.below(2) == 0:
-                self._shuffle(places)
+                self.random.shuffle(places)
             box = [cell * length + place for cell in box for place in places[first : first + count]]
         self.work += 10 * len(box) * len(layers)
         for cell in box:
             for cells in layers:
                 if cells[cell] != NONE and self.chosen < size:
                     self._choose(cells[cell])
-
-    def _shuffle(self, items: vec[i64]) -> None:
-        for place in range(1, len(items)):
-            other = self.random.below(place + 1)
-            item = items[place]
-            items[place] = items[other]
-            items[other] = item
 
     def _choose(self, variable: i64) -> None:
         place = self.places[variable]
@@ -199,7 +192,7 @@ class Orders:
             scope = scopes[frontier.items[place]]
             frontier.items[place] = frontier.items[frontier.size - 1]
             frontier.size -= 1
-            self._shuffle(scope)
+            self.random.shuffle(scope)
             self.work += 8 + 4 * len(scope)
             for variable in scope:
                 if self.chosen < size and self.variable_marks[variable] != self.draws:
