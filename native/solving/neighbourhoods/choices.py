@@ -19,10 +19,9 @@ from unanim.native.solving.neighbourhoods.orders import (
 )
 from unanim.native.solving.neighbourhoods.sequences import TaskSet
 from unanim.native.support.randomness import Random
+from unanim.native.workers.adaptive_size import AdaptiveSize
 
 FIRST_SIZE: Final = 12.0
-GROWTH: Final = 1.12
-SHRINK: Final = 2
 LEAST_REWARD: Final = 0.04
 TASK_VOTES: Final = 3
 """The kinds that free whole tasks are listed so many times, as they suit a schedule best."""
@@ -35,15 +34,12 @@ class Choice:
     def __init__(self, orders: Orders, kind: i64) -> None:
         self.orders = orders
         self.kind = kind
-        self.size = min(max(FIRST_SIZE, len(orders.order) / 20), float(len(orders.order)))
+        most = float(len(orders.order))
+        self.size = AdaptiveSize(min(max(FIRST_SIZE, most / 20), most), 2.0, most, haste=1.0)
         self.reward = 0.5
-        self.turns = 0
 
     def note(self, was_exhausted: bool, has_improved: bool) -> None:
-        self.turns += 1
-        growth = GROWTH + 1 / self.turns
-        size = self.size * growth if was_exhausted else max(2.0, self.size / growth**SHRINK)
-        self.size = min(size, float(len(self.orders.order)))
+        self.size.note(was_exhausted)
         self.reward += 0.1 * ((1.0 if has_improved else LEAST_REWARD) - self.reward)
 
 

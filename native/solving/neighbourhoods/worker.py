@@ -96,7 +96,7 @@ class Walk:
         if self.is_wandering:
             to_beat += 1 + int(-self._temperature() * math.log(1.0 - self.random.fraction()))
         orders = choice.orders
-        size: i64 = int(choice.size)
+        size: i64 = int(choice.size.value)
         orders.draw(choice.kind, size, self.solution)
         domains.work += orders.work
         limit = self.search.limit_for(min(to_beat, self.problem.objective_range()[1] + 1))

@@ -12,6 +12,7 @@ from unanim.native.specialists.booleans.blocks.tree import Tree
 from unanim.native.specialists.booleans.program import BooleanProgram
 from unanim.native.support.randomness import Random
 from unanim.native.support.sorting import indices
+from unanim.native.workers.adaptive_size import AdaptiveSize
 
 SHORTEST: Final = 24
 """The columns of a block that the first kind of neighbourhood frees; each next kind doubles it."""
@@ -20,7 +21,6 @@ STATES_PER_BLOCK: Final = 60_000
 EFFORT: Final = 1 << 24
 MAX_EFFORT: Final = 1 << 28
 EFFORT_GROWTH: Final = 1.02
-GROWTH: Final = 1.1
 
 
 @final
@@ -38,7 +38,8 @@ class Neighbourhoods:
         kinds = [
             kind for kind in range(KINDS) if kind == 0 or SHORTEST << kind < 2 * self.block_length
         ]
-        self.sizes = [max(2.0, 16.0 / 2**kind) for kind in kinds]
+        most = float(len(split.blocks))
+        self.sizes = [AdaptiveSize(max(2.0, 16.0 / 2**kind), 1.0, most) for kind in kinds]
         self.yields = [1.0] * len(kinds)
         self.effort = float(EFFORT)
         self.frozen: set[int] = set()
@@ -89,7 +90,7 @@ class Neighbourhoods:
         ]
         order = indices(len(blocks))
         stretches: list[vec[i64]] = []
-        for number in range(min(round(self.sizes[kind]), len(blocks))):
+        for number in range(min(round(self.sizes[kind].value), len(blocks))):
             other = number + random.below(len(blocks) - number)
             order[number], order[other] = order[other], order[number]
             block = blocks[order[number]]
@@ -122,8 +123,7 @@ class Neighbourhoods:
         return tree
 
     def _adapt(self, kind: int, gain: i64, work: i64, was_exhausted: bool) -> None:
-        size = self.sizes[kind] * (GROWTH if was_exhausted else 1.0 / (GROWTH * GROWTH))
-        self.sizes[kind] = max(1.0, min(size, float(len(self.split.blocks))))
+        self.sizes[kind].note(was_exhausted)
         rate = float(gain) * float(EFFORT) / float(work)
         self.yields[kind] += 0.15 * (rate + 1e-3 - self.yields[kind])
         effort = self.effort * (EFFORT_GROWTH if gain == 0 else 1.0 / EFFORT_GROWTH**4)
