@@ -6,6 +6,7 @@ is high after progress and falls with the square of the work done since, within 
 worker's role.
 """
 
+import math
 from time import perf_counter
 from typing import Final, final
 
@@ -36,6 +37,9 @@ ALONE: Final = 1e12
 """The share of a worker in its opening."""
 SHARE_PER_PACE: Final = 1000.0
 """Depth-first search equals learning if twice its work explores a thousandth of the tree."""
+DOUBTED_WORK: Final = 3e7
+"""The same pace puts the end further off as the work grows, so after this much it counts half."""
+MAX_DOUBT: Final = 10.0
 CLOSED_PART: Final = 0.1
 """Bounds count as progress once they have closed this part of the gap; they can creep for ever."""
 TIGHT_GAP: Final = 0.03
@@ -86,6 +90,7 @@ class Effort:
         self.favourite: Worker | None = None
         """In eager mode, one that gets to its bounds before a quicker worker ends the run."""
         self.has_depth_first = any(worker.role is DEPTH_FIRST for worker in workers)
+        self.has_learning = any(worker.role is LEARNING for worker in workers)
         if self.settings.is_eager:
             random = Random(self.settings.seed)
             for account in self.accounts:
@@ -201,7 +206,9 @@ class Effort:
         worker = account.worker
         role = worker.role
         if role is DEPTH_FIRST:
-            by_pace = max(role.floor, min(worker.pace() * SHARE_PER_PACE, role.peak))
+            doubt = min(1.0 + float(worker.spent) / DOUBTED_WORK, MAX_DOUBT)
+            floor = role.floor if self.has_learning else 1.0
+            by_pace = max(floor, min(worker.pace() * SHARE_PER_PACE / doubt, role.peak))
             return by_pace if worker.spent > HEAD_START else 1.0
         # Late progress suggests that the next will take long too, so it adds to the patience.
         patience = float(1 + worker.patience + (worker.progress_at >> 1))
@@ -218,6 +225,8 @@ class Effort:
         if self.incumbent.solution is None:
             share = min(share, UNSOLVED_PEAK)
         late = role.late * float(worker.spent) / (float(worker.spent) + LONG_RUN)
+        if role is not EXPERT:
+            late *= math.sqrt(hope)
         return role.floor + max(share, late) * account.credit * account.credit
 
     def _favour(self, worker: Worker) -> float:
