@@ -19,6 +19,9 @@ class Phases:
     """Last values (Pipatsrisawat and Darwiche 2007). Each run starts from those of the best
     solution (Demirović, Chu and Stuckey 2018). Until there is one, every second series of runs
     keeps to the longest branch without a conflict (Biere and Fleury 2020).
+
+    Ruling out one value of many propagates little. So once a hint or a solution has guided a whole
+    series in vain, every second series is *bold*: it sets each flag that it branches on.
     """
 
     def __init__(self, builder: Builder) -> None:
@@ -30,9 +33,18 @@ class Phases:
         """The values for the best solution, if there is one."""
         self.is_saving = True
         self.longest_branch: i64 = 0
-        for variable, coefficient in (builder.problem.costs | builder.problem.objective).items():
-            bounds = builder.problem.lower if coefficient > 0 else builder.problem.upper
-            self.values[engine_variable(variable) >> 1] = bounds[variable]
+        self.is_bold = False
+        self.runs_since_solution: i64 = 0
+        self.prefer_low_costs()
+
+    def prefer_low_costs(self) -> None:
+        """After `follow`, this keeps the next solution from being barely better (Nadel 2019)."""
+        problem = self.builder.problem
+        for variable, coefficient in (problem.costs | problem.objective).items():
+            index = engine_variable(variable) >> 1
+            self.values[index] = (problem.lower if coefficient > 0 else problem.upper)[variable]
+            if len(self.best) > 0:
+                self.best[index] = self.values[index]
 
     def prefer(self, hint: dict[int, int]) -> None:
         problem = self.builder.problem
@@ -45,7 +57,10 @@ class Phases:
 
     def start_run(self, number: i64) -> None:
         best = self.best
-        self.is_saving = len(best) > 0 or (number // SERIES) & 1 == 0
+        is_even = (number // SERIES) & 1 == 0
+        self.is_saving = len(best) > 0 or is_even
+        self.runs_since_solution += 1
+        self.is_bold = is_even and self.runs_since_solution > SERIES
         if number % SERIES == 0:
             self.longest_branch = 0
         for index in range(len(best)):
@@ -72,7 +87,8 @@ class Phases:
 
     def follow(self, solution: list[int]) -> None:
         """Keep to these values until the next run."""
-        self.is_saving = False
+        self.is_saving = self.is_bold = False
+        self.runs_since_solution = 0
         for variable in range(len(solution)):
             self.values[engine_variable(variable) >> 1] = solution[variable]
         # The engine's own Booleans guard differences, which the solution satisfies or not.
@@ -102,7 +118,7 @@ class Phases:
         index = variable >> 1
         if domains.is_flag(variable):
             phase = self.values[domains.partners[index] >> 1]
-            is_taken = phase == domains.origins[index] or phase == UNKNOWN
+            is_taken = self.is_bold or phase == domains.origins[index] or phase == UNKNOWN
             return at_least(variable, 1) if is_taken else at_most(variable, 0)
         phase = self.values[index]
         lower = domains.lower(variable)

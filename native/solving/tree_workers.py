@@ -95,5 +95,6 @@ class TreeWorker(Worker):
             search.demand_better(incumbent.objective)
             if isinstance(search, ConflictDriven):
                 search.phases.follow(solution)
+                search.phases.prefer_low_costs()
         if isinstance(search, ConflictDriven) and incumbent.problem.objective:
             search.accept_bound(incumbent.bound)

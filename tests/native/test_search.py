@@ -7,9 +7,11 @@ import pytest
 
 from unanim.native.analysis.merging import Merging
 from unanim.native.errors import LimitError
+from unanim.native.kernel.literals import at_least, at_most, variable_of
 from unanim.native.kernel.reasons import NO_REASON
 from unanim.native.loading.load import load
 from unanim.native.problem import AT_MOST, EQUAL, NOT_EQUAL, UNGUARDED, Advice, Linear, Problem
+from unanim.native.search.phases import SERIES, Phases
 from unanim.native.search.probing import Prober
 from unanim.native.search.restarts import Restarts
 from unanim.native.settings import Settings
@@ -241,3 +243,35 @@ def test_the_checkpoint_stops_a_long_search():
 def test_a_span_beyond_a_machine_word_is_refused():
     with pytest.raises(LimitError, match="spans all of"):
         Optimiser(Problem([-(2**62)], [2**62]), Settings())
+
+
+def phases_after_a_solution():
+    """The solution gives 3 to a variable with flags, and 7 to a cost."""
+    problem = Problem([0, 0], [5, 9])
+    problem.objective = {1: 1}
+    builder = load(problem, Settings(), True)
+    builder.domains.flag(builder.variable(0))
+    phases = Phases(builder)
+    phases.follow([3, 7])
+    return builder, phases
+
+
+def test_low_costs_are_preferred_in_every_run():
+    builder, phases = phases_after_a_solution()
+    other, cost = builder.variable(0), builder.variable(1)
+    phases.prefer_low_costs()
+    for run in (1, 2):
+        assert phases.decision(cost, 5) == at_most(cost, 4)
+        assert phases.decision(other, 2) == at_least(other, 2)
+        phases.start_run(run)
+
+
+def test_flags_are_set_against_the_solution_only_once_it_is_stale():
+    builder, phases = phases_after_a_solution()
+    literal = builder.domains.equals(builder.variable(0), 1)
+    bold = []
+    for run in range(1, 4 * SERIES):
+        phases.start_run(run)
+        if phases.decision(variable_of(literal), 1) == literal:
+            bold.append(run)
+    assert bold == list(range(2 * SERIES, 3 * SERIES))
