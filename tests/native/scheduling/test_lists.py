@@ -11,6 +11,7 @@ from tests.native.scheduling.test_flexible import tree_optimum
 from unanim.backends.native.translation import problem_of
 from unanim.benchmarks.peers.dispatching import dispatched, jobs_of
 from unanim.benchmarks.plans import shop
+from unanim.native.analysis.merging import Merging
 from unanim.native.settings import Settings
 from unanim.native.specialists.scheduling.annealing.specialist import ListScheduler
 from unanim.native.specialists.scheduling.reading.shop import Reading
@@ -99,3 +100,37 @@ def test_a_time_that_tasks_wait_for_is_placed_with_them():
     for _ in range(10):
         worker.step(incumbent, 10_000)
     assert (incumbent.objective, incumbent.refusals) == (0 + 1 + 7 + 9, 0)
+
+
+RULES_THAT_NEED_WAITS = {
+    "two jobs in progress": lambda starts, ends: cp.cumulative(starts, ends - starts, 1, 2),
+    "starts on the hour": lambda starts, ends: starts % 4 == 0,
+    "equal ends": lambda starts, ends: ends[:-1:2] == ends[1::2],
+}
+
+
+@pytest.mark.parametrize("rule", RULES_THAT_NEED_WAITS)
+def test_it_keeps_rules_that_make_jobs_wait(rule):
+    model = cp.Model()
+    plan = cp.Schedule(model, 600)
+    shifts = cp.Calendar([(0, 16)], every=24)
+    machines = [plan.resource(name, calendar=shifts, setup=1) for name in "abcd"]
+    jobs = [
+        [
+            plan.task((job, step), 2 + job % 3, on=machines[(job + step) % 4], pauses=True)
+            for step in range(3)
+        ]
+        for job in range(6)
+    ]
+    model.add(map(plan.chain, jobs))
+    starts, ends = cp.array([job[0].start for job in jobs]), cp.array([job[2].end for job in jobs])
+    model.add(RULES_THAT_NEED_WAITS[rule](starts, ends))
+    model.minimize(ends.sum())
+    problem, settings = Merging(problem_of(lowered(model))).reduced, Settings()
+    rounds = ListScheduler(Reading(problem, settings), 18, True)._read()
+    rounds.run(1)
+    while rounds.lists.best.violation > 0 and rounds.work() < 3_000_000:
+        rounds.run(10_000)
+    activities, best = rounds.lists.serial.activities, rounds.lists.best
+    times = {each.start: int(best.starts()[each.number]) for each in activities}
+    assert Incumbent(problem, settings).offer(times)

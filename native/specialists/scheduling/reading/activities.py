@@ -196,6 +196,8 @@ class Plant:
         self.circuits: list[SetupCircuit] = []
         self.slots: dict[int, int] = {}
         """The slot that each variable of a time stands for."""
+        self.twins: set[tuple[int, int]] = set()
+        """Pairs of slots that share one variable, such as the ends of tasks that end together."""
         self.setups: dict[int, int] = {}
         """The activity whose set-up's work each of these variables is."""
         self.variable_count: i64 = 0

@@ -59,6 +59,8 @@ class Requests:
         self.problem = problem
         self.all: list[Request] = []
         self.capacities: list[int] = []
+        self.rows: dict[int, TaskRow] = {}
+        """For each resource that one row states."""
         self.doubtful: set[int] = set()
         """The resources that are only a guess, and so must give no bound."""
         self.setups: dict[int, KindTable] = {}
@@ -81,6 +83,7 @@ class Requests:
         problem = self.problem
         present = row.present
         resource = self._new_resource(capacity_of(problem, row))
+        self.rows[resource] = row
         if isinstance(row, SetupTimes):
             self.setups[resource] = KindTable(row.table)
         for task in range(len(present)):

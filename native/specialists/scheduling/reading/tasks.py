@@ -139,8 +139,9 @@ class Tasks:
                     sizes = [] if calendar.waits else [work]
                     number = self._note(start, max(present, ~present), sizes)
                     if calendar.pauses and not self.is_constant(other):
-                        point = BEGIN if calendar.waits else END
-                        plant.slots.setdefault(other, POINTS * number + point)
+                        slot = POINTS * number + (BEGIN if calendar.waits else END)
+                        if plant.slots.setdefault(other, slot) // POINTS != number:
+                            plant.twins.add((plant.slots[other], slot))
                     if calendar.waits and not self.problem.is_fixed(work):
                         plant.setups[work] = number
         plant.circuits = setup_circuits(self.problem)

@@ -7,6 +7,7 @@ from mypy_extensions import i64
 
 from unanim.native.kernel.literals import NONE
 from unanim.native.local.evaluation.evaluator import Evaluator
+from unanim.native.local.moves.blame import Blame
 from unanim.native.local.reading.reader import read_graph
 from unanim.native.problem import Problem
 from unanim.native.settings import Settings
@@ -34,6 +35,7 @@ class Appraisal:
         self.activities = plant.activities
         self.evaluator = evaluator
         self.graph = evaluator.graph
+        self.time_slots = plant.slots
         self.slots = vec[vec[i64]]([vec[i64]() for _activity in plant.activities])
         """By activity, pairs of a variable that matters and its slot, or `NONE` for a set-up."""
         for variable, slot in plant.slots.items():
@@ -134,6 +136,14 @@ class Appraisal:
             value = sequence.first if old == NONE else sequence.table.between(old, kind)
             self.results[sequence.results[task]] = value
             old = kind
+
+    def culprit(self, blame: Blame) -> i64:
+        """An activity whose times help to break a rule in the kept schedule, or `NONE`."""
+        broken = self.evaluator.broken
+        if broken.size == 0 or not blame.trace_row(broken.items[blame.random.below(broken.size)]):
+            return NONE
+        slot = self.time_slots.get(blame.variable)
+        return NONE if slot is None else slot // POINTS
 
     def objective(self) -> i64:
         return self.evaluator.objective

@@ -253,6 +253,27 @@ class Moves:
             i64(-FAR) if dice == 0 else self.urgency.ideals[number] if dice == 1 else wait
         )
 
+    def delay(self, blamed: i64) -> None:
+        """Make an activity or its whole job wait, or stop waiting. With `NONE`, any will do."""
+        random = self.random
+        is_free = blamed != NONE and self.positions[blamed] >= self.free
+        number = blamed if is_free else self._any_activity()
+        members = self.members[self.precedence.job_of[number]]
+        dice = random.below(100)
+        if dice < 50:
+            for member in members:
+                self._note(member)
+                self.recipe.waits[member] = self.urgency.ideals[member]
+                self.recipe.options[member] = NONE
+        number = members[0] if dice < 75 else number
+        last_start = self.times[POINTS * self.kept_order[self.size - 1] + START]
+        distance = self._distance(abs(last_start - self.precedence.heads[number]) + 1)
+        is_later = random.below(100) < (75 if is_free else 30)
+        self._note(number)
+        self.recipe.waits[number] = self.times[POINTS * number + START] + (
+            distance if is_later else -distance
+        )
+
     def _note(self, number: i64) -> None:
         self.changed.push_pair(self.recipe.options[number], self.recipe.waits[number])
         self.changed.push(number)

@@ -120,6 +120,18 @@ class Rules:
         self.work += 150 * len(keys)
         return recipe
 
+    def stagger(self, recipe: Recipe, length: float) -> None:
+        """Release its jobs in turn, evenly over that length of time."""
+        precedence = self.precedence
+        first = min(self.releases)
+        released: set[int] = set()
+        for number in recipe.order:
+            job = int(precedence.job_of[number])
+            if job != NONE and job not in released:
+                part = float(len(released)) / float(precedence.job_count)
+                recipe.waits[number] = int(first + part * length)
+                released.add(job)
+
     def economise(self, recipe: Recipe) -> None:
         """Give each activity its cheapest option, if it has just one."""
         for activity in self.activities:

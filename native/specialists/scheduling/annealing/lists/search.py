@@ -5,6 +5,8 @@ from typing import Final, final
 from librt.vecs import vec
 from mypy_extensions import i64
 
+from unanim.native.kernel.literals import NONE
+from unanim.native.local.moves.blame import Blame
 from unanim.native.settings import Settings
 from unanim.native.specialists.scheduling.annealing.lists.appraisal import Appraisal
 from unanim.native.specialists.scheduling.annealing.lists.moves import Moves
@@ -19,6 +21,10 @@ from unanim.native.support.periods import FAR
 from unanim.native.support.randomness import Random
 
 MENDING_RATE: Final = 0.05
+WAIT_SHARE: Final = 0.15
+"""Of the moves, those that change a wait, in a plant whose rules need waits."""
+STRETCHES: Final = [1.0, 1.25, 1.5, 2.0, 3.0, 5.0, 10.0]
+"""The times over which jobs are staggered, as multiples of a dense schedule's length."""
 THRIFTS: Final = [2, 4, 8, 16]
 VARIANTS: Final = len(THRIFTS) + 4 + QUEUE_RULES
 
@@ -61,6 +67,10 @@ class ListSearch:
         self.best: Outcome | None = None
         self.best_of_jobs: Outcome | None = None
         self.moves_jobs = False
+        self.blame = Blame(appraisal.evaluator, self.random)
+        self.needs_waits = False
+        """Whether a rule about times was broken while no schedule was valid."""
+        self.has_staggered = False
         self.mending = Thermostat(self.random, MENDING_RATE, MENDING_RATE)
         """That of the violation, while there is one."""
         self.violation = 0.0
@@ -140,6 +150,8 @@ class ListSearch:
 
     def begin(self, moves_jobs: bool) -> None:
         """Go on from the best recipe that suits this sort of move."""
+        if self.needs_waits and not self.has_staggered:
+            self._stagger()
         best = self.best
         of_jobs = self.best_of_jobs
         assert best is not None and of_jobs is not None
@@ -151,19 +163,43 @@ class ListSearch:
         if self.violation > best.violation or self.objective > best.objective:
             self._start_from(best.recipe.copy(), False)
 
+    def _stagger(self) -> None:
+        """Jobs that seldom meet keep most rules about their times, or can be mended one by one."""
+        self.has_staggered = True
+        known = self.best_of_jobs
+        assert known is not None
+        for stretch in STRETCHES:
+            recipe = known.recipe.copy()
+            self.rules.stagger(recipe, stretch * self.length)
+            self._start_from(recipe, True)
+
+    def _culprit(self) -> i64:
+        """Half the time, an activity that should start at another time; or else `NONE`."""
+        if self.appraisal.violation == 0.0 or self.random.below(2) == 0:
+            return NONE
+        blamed = self.appraisal.culprit(self.blame)
+        best = self.best
+        if best is not None and best.violation == 0.0 and not self.needs_waits:
+            return NONE
+        self.needs_waits = self.needs_waits or blamed != NONE
+        return blamed
+
     def _by_starts(self, outcome: Outcome, reach: i64) -> Recipe:
         recipe = self.rules.listed([float(start) for start in outcome.starts()])
         recipe.options = outcome.chosen[:]
         recipe.reach = reach
         recipe.thrift = outcome.recipe.thrift
-        for number in self.moves.waiters:
+        for number in outcome.recipe.order if self.needs_waits else self.moves.waiters:
             recipe.waits[number] = outcome.recipe.waits[number]
         return recipe
 
     def try_move(self, thermostat: Thermostat) -> None:
         moves = self.moves
         self.own_work += 50
-        if self.moves_jobs:
+        blamed = self._culprit()
+        if blamed != NONE or (self.needs_waits and self.random.fraction() < WAIT_SHARE):
+            moves.delay(blamed)
+        elif self.moves_jobs:
             moves.move_job()
         else:
             moves.move_activity(self.violation > 0.0)

@@ -2,7 +2,8 @@
 
 from typing import final
 
-from librt.vecs import append
+from librt.vecs import append, vec
+from mypy_extensions import i64
 
 from unanim.native.kernel.literals import NONE
 from unanim.native.problem import AT_MOST, EQUAL, Linear
@@ -17,7 +18,7 @@ from unanim.native.specialists.scheduling.reading.activities import (
     START,
     Arc,
 )
-from unanim.native.support.buffers import integers
+from unanim.native.support.buffers import filled, integers
 
 
 @final
@@ -50,6 +51,9 @@ class ArcReader:
                 point = slot % POINTS
                 option.earliest[point] = max(option.earliest[point], problem.lower[variable])
                 option.latest[point] = min(option.latest[point], problem.upper[variable])
+        for first, second in sorted(self.tasks.plant.twins):
+            for source, target in [(first, second), (second, first)]:
+                self._add(Arc(source, target, self._no_lags(source), self._no_lags(target)))
         for variable in times.forms:
             is_above = self._read_sum([(variable, -1)], problem.lower[variable], [])
             if not (self._read_sum([(variable, 1)], -problem.upper[variable], []) and is_above):
@@ -66,6 +70,9 @@ class ArcReader:
             for option in activity.options:
                 is_still = option.earliest[START] >= option.latest[START]
                 option.is_absent = is_choice and is_still and len(option.uses) == 0
+
+    def _no_lags(self, slot: int) -> vec[i64]:
+        return filled(len(self.activities[slot // POINTS].options), 0)
 
     def _read_row(self, row: Linear) -> bool:
         """Whether placing the activities sees to it, or counts it as broken."""

@@ -1,5 +1,6 @@
 """Splits a problem into what placing activities sees to, and the rest."""
 
+from unanim.native.kernel.literals import NONE
 from unanim.native.problem import Problem
 from unanim.native.rows.resources import TaskRow
 from unanim.native.specialists.scheduling.annealing.plant.arcs import ArcReader
@@ -37,10 +38,16 @@ def read_plant(reading: Reading) -> tuple[Plant, Problem] | None:
     def is_left(scope: list[int]) -> bool:
         return derived.isdisjoint(scope) and not _is_about_one_activity(times, scope)
 
+    # Only a machine stays booked until another activity releases it.
+    held = {
+        use.resource for use in tasks.plant.uses if use.release_slot != NONE and not use.is_machine
+    }
+    unplaced = [row for resource, row in tasks.requests.rows.items() if resource in held]
     rest.rows = [
         row
         for row in problem.rows
-        if not (is_placed(row) or row in arcs.covered) and derived.isdisjoint(row.scope())
+        if (row in unplaced or not (is_placed(row) or row in arcs.covered))
+        and derived.isdisjoint(row.scope())
     ]
     rest.linears = [row for row in arcs.others if is_left(row.scope())]
     rest.clauses = [each for each in problem.clauses if is_left([max(it, ~it) for it in each])]
