@@ -134,3 +134,24 @@ def test_it_keeps_rules_that_make_jobs_wait(rule):
     activities, best = rounds.lists.serial.activities, rounds.lists.best
     times = {each.start: int(best.starts()[each.number]) for each in activities}
     assert Incumbent(problem, settings).offer(times)
+
+
+@pytest.mark.parametrize(("point", "makespan"), [("start", 5), ("end", 7)])
+def test_tasks_that_share_a_time_may_both_have_setups(point, makespan):
+    """The mill needs a set-up of 1 before its task, and again before the spare."""
+    model = cp.Model()
+    plan = cp.Schedule(model, 30)
+    shifts = cp.Calendar([(0, 10)], every=12)
+    saw = plan.resource("saw", calendar=shifts, setup=1)
+    mill = plan.resource("mill", calendar=shifts, setup=1, initial="oak")
+    cut = plan.task("cut", 3, on=saw, kind="oak", pauses=True)
+    shape = plan.task("shape", 2, on=mill, kind="pine", pauses=True)
+    spare = plan.task("spare", modes={saw: 9, mill: 1}, kind="oak", pauses=True)
+    model.add(getattr(cut, point) == shape.start, shape.before(spare))
+    model.minimize(plan.makespan)
+    problem, settings = Merging(problem_of(lowered(model))).reduced, Settings()
+    worker = ListScheduler(Reading(problem, settings), 3, True)
+    incumbent = Incumbent(problem, settings)
+    for _ in range(10):
+        worker.step(incumbent, 10_000)
+    assert model.solve("native", options={"eager": True}).objective == makespan

@@ -175,12 +175,17 @@ class UseReader:
             sequence.kinds = append(sequence.kinds, row.kinds[task])
             sequence.results = append(sequence.results, row.results[task])
         is_of_setups = not row.backward and any(each in plant.setups for each in row.results)
-        for task in range(len(row.starts) if is_of_setups else 0):
-            if sequence.activities[task] != NONE:
-                for option in self.tasks.activity_of(row.starts[task]).options_under(
-                    row.present[task]
-                ):
-                    machine = self._set_up(option, row.kinds[task]) or machine
+        members = [
+            (option, row.kinds[task])
+            for task in range(len(row.starts) if is_of_setups else 0)
+            if sequence.activities[task] != NONE
+            for option in self.tasks.activity_of(row.starts[task]).options_under(row.present[task])
+        ]
+        if self._share_a_free_machine([option for option, _ in members]):
+            for option, kind in members:
+                machine = self._set_up(option, kind) or machine
+        else:
+            is_of_setups = False
         if machine is None and is_of_setups:
             machine = self._lone_machine(row, sequence)
         if machine is None:
@@ -226,17 +231,22 @@ class UseReader:
                         machine.has_working_setups = True
                         machine.first_kind = circuit.depot
 
+    def _share_a_free_machine(self, options: list[Option]) -> bool:
+        """Tasks that share a time are one activity, which may then hold several with set-ups."""
+        places = [(option, _place_of_setup(option)) for option in options]
+        held = {int(option.uses[place].resource) for option, place in places if place != NONE}
+        return len(held) <= 1 and all(self.plant.resources[each].setups is None for each in held)
+
     def _set_up(self, option: Option, kind: int) -> Resource | None:
         """The machine that an option holds from the start of its set-up to its end."""
-        for place in range(len(option.uses)):
-            use = option.uses[place]
-            outlasts = use.last_point == END or use.last_offset > 0
-            if use.is_machine and use.first_point == BEGIN and outlasts:
-                use.kind = kind
-                option.uses[place] = option.uses[0]
-                option.uses[0] = use
-                return self.plant.resources[use.resource]
-        return None
+        place = _place_of_setup(option)
+        if place == NONE:
+            return None
+        use = option.uses[place]
+        use.kind = kind
+        option.uses[place] = option.uses[0]
+        option.uses[0] = use
+        return self.plant.resources[use.resource]
 
     def _read_stock(self, row: Reservoir, sign: int, room: int) -> None:
         problem = self.problem
@@ -254,3 +264,13 @@ class UseReader:
                     self._add_use(option, sides[0], number, amount).last_point = NONE
             elif problem.is_fixed(time) and problem.is_true(row.present[event]):
                 resource.fixed.append((problem.lower[time], FAR, amount, NONE))
+
+
+def _place_of_setup(option: Option) -> int:
+    """That of the first use of a machine that begins with the set-up, or `NONE`."""
+    for place in range(len(option.uses)):
+        use = option.uses[place]
+        outlasts = use.last_point == END or use.last_offset > 0
+        if use.is_machine and use.first_point == BEGIN and outlasts:
+            return place
+    return NONE
