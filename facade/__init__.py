@@ -3,47 +3,56 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from unanim.backend import Backend
-from unanim.catalogue.context import Context
-from unanim.catalogue.definition import GlobalConstraint, GlobalFunction
-from unanim.catalogue.element import element
-from unanim.catalogue.elements import elements, lookups
-from unanim.catalogue.graphs import circuit, routes, subcircuit
-from unanim.catalogue.logic import all, any, constant, if_then_else, implies, sum
-from unanim.catalogue.order.channels import channel, inverse
-from unanim.catalogue.order.lexicographic import lex_chain, lex_less
-from unanim.catalogue.order.sorting import decreasing, increasing, sort, value_precedence
-from unanim.catalogue.resources.calendars import on_calendar, working_time
-from unanim.catalogue.resources.changeovers import changeovers
-from unanim.catalogue.resources.packing import bin_packing, knapsack, no_overlap_2d
-from unanim.catalogue.resources.reservoir import reservoir
-from unanim.catalogue.resources.scheduling import cumulative, no_overlap
-from unanim.catalogue.resources.setups import setup_times
-from unanim.catalogue.sequences.predicate import predicate
-from unanim.catalogue.sequences.regular import cost_regular, mdd, regular
-from unanim.catalogue.sequences.sliding_sum import sliding_sum
-from unanim.catalogue.sequences.table import table
-from unanim.catalogue.values.booleans import at_least, at_most, exactly, xor
-from unanim.catalogue.values.counting import among, cardinality, count
-from unanim.catalogue.values.distinct import all_different, all_equal, count_distinct
-from unanim.catalogue.values.extrema import argmax, argmin
-from unanim.catalogue.values.extrema import maximum as max
-from unanim.catalogue.values.extrema import minimum as min
-from unanim.catalogue.values.membership import member
-from unanim.errors import BackendError, ModelError, TimeLimitError, UnanimError, UnsupportedError
-from unanim.expressions.arrays import Array, array
-from unanim.expressions.base import BoolExpr, Expr
-from unanim.expressions.choices import ChoiceArray, ChoiceVar
-from unanim.expressions.variables import BoolVar, IntVar, RealVar
-from unanim.model import Model
-from unanim.modelling.problem import Constraint
-from unanim.operators.arrays import install_array_methods
-from unanim.operators.scalars import ScalarOperators
-from unanim.reals.functions import cos, exp, log, sin, sqrt
-from unanim.registry import available_backends, backend_names
-from unanim.result import Result, Status
-from unanim.teaching.nondeterminism import all_values, either, fail, one_value
-from unanim.teaching.propagators import propagator
+from unanim.support.collector import without_collector
+
+with without_collector(for_imports=True):
+    from unanim.backend import Backend
+    from unanim.catalogue.context import Context
+    from unanim.catalogue.definition import GlobalConstraint, GlobalFunction
+    from unanim.catalogue.element import element
+    from unanim.catalogue.elements import elements, lookups
+    from unanim.catalogue.graphs import circuit, routes, subcircuit
+    from unanim.catalogue.logic import all, any, constant, if_then_else, implies, sum
+    from unanim.catalogue.order.channels import channel, inverse
+    from unanim.catalogue.order.lexicographic import lex_chain, lex_less
+    from unanim.catalogue.order.sorting import decreasing, increasing, sort, value_precedence
+    from unanim.catalogue.resources.calendars import on_calendar, working_time
+    from unanim.catalogue.resources.changeovers import changeovers
+    from unanim.catalogue.resources.packing import bin_packing, knapsack, no_overlap_2d
+    from unanim.catalogue.resources.reservoir import reservoir
+    from unanim.catalogue.resources.scheduling import cumulative, no_overlap
+    from unanim.catalogue.resources.setups import setup_times
+    from unanim.catalogue.sequences.predicate import predicate
+    from unanim.catalogue.sequences.regular import cost_regular, mdd, regular
+    from unanim.catalogue.sequences.sliding_sum import sliding_sum
+    from unanim.catalogue.sequences.table import table
+    from unanim.catalogue.values.booleans import at_least, at_most, exactly, xor
+    from unanim.catalogue.values.counting import among, cardinality, count
+    from unanim.catalogue.values.distinct import all_different, all_equal, count_distinct
+    from unanim.catalogue.values.extrema import argmax, argmin
+    from unanim.catalogue.values.extrema import maximum as max
+    from unanim.catalogue.values.extrema import minimum as min
+    from unanim.catalogue.values.membership import member
+    from unanim.errors import (
+        BackendError,
+        ModelError,
+        TimeLimitError,
+        UnanimError,
+        UnsupportedError,
+    )
+    from unanim.expressions.arrays import Array, array
+    from unanim.expressions.base import BoolExpr, Expr
+    from unanim.expressions.choices import ChoiceArray, ChoiceVar
+    from unanim.expressions.variables import BoolVar, IntVar, RealVar
+    from unanim.model import Model
+    from unanim.modelling.problem import Constraint
+    from unanim.operators.arrays import install_array_methods
+    from unanim.operators.scalars import ScalarOperators
+    from unanim.reals.functions import cos, exp, log, sin, sqrt
+    from unanim.registry import available_backends, backend_names
+    from unanim.result import Result, Status
+    from unanim.teaching.nondeterminism import all_values, either, fail, one_value
+    from unanim.teaching.propagators import propagator
 
 ScalarOperators().install()
 install_array_methods()

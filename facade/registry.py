@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from unanim.backend import Backend
 from unanim.errors import BackendError, ModelError
+from unanim.support.collector import without_collector
 from unanim.support.user_code import defined_in_file, names_a_file
 
 if TYPE_CHECKING:
@@ -28,6 +29,7 @@ def _entry_points() -> dict[str, EntryPoint]:
 
 
 @cache
+@without_collector(for_imports=True)
 def _backend_class(name: str) -> type[Backend]:
     if name == _AUTO:
         # It is made of other back ends, so it is no entry point, and no comparison's default.

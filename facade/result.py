@@ -164,10 +164,10 @@ class Result:
     @property
     def nearest(self) -> Attempt | None:
         """If time ran out without a solution: the nearest attempt, and the rules it breaks."""
-        from unanim.modelling.attempt import Attempt
-
         if self._nearest is None:
             return None
+        from unanim.modelling.attempt import Attempt
+
         problem, values = self._nearest
         return Attempt(problem, values, Result._of(problem, self._status, values, {}).__getitem__)
 

@@ -14,6 +14,10 @@ _MANY = 100_000
 class without_collector:
     """A context or a decorator. As a generator it would cost small models several percent."""
 
+    def __init__(self, for_imports: bool = False) -> None:
+        """What imports make lives to the end, so the collector need not see it even once."""
+        self._for_imports = for_imports
+
     def __enter__(self) -> None:
         self._was_enabled = gc.isenabled()
         # Another thread may be about to enable it, and must have the last word.
@@ -22,7 +26,7 @@ class without_collector:
 
     def __exit__(self, *_: object) -> None:
         if self._was_enabled:
-            if gc.get_count()[0] > _MANY and not gc.get_freeze_count():
+            if (self._for_imports or gc.get_count()[0] > _MANY) and not gc.get_freeze_count():
                 # This puts them in the oldest generation, unexamined.
                 gc.freeze()
                 gc.unfreeze()
@@ -31,7 +35,7 @@ class without_collector:
     def __call__(self, function: Callable[Arguments, Value]) -> Callable[Arguments, Value]:
         @wraps(function)
         def paused(*arguments: Arguments.args, **options: Arguments.kwargs) -> Value:
-            with without_collector():
+            with without_collector(self._for_imports):
                 return function(*arguments, **options)
 
         return paused
