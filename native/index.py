@@ -65,8 +65,7 @@ class Index:
         self.clauses = clauses
         self.rows = rows
         self.constraint_count = len(linears) + len(clauses) + len(rows)
-        self._classes: set[type[Row]] = set()
-        self._by_kind: dict[object, object] = {}
+        self._by_kind: dict[object, list[Row]] | None = None
         self._occurrences: Occurrences | None = None
         self._plain: list[Linear] | None = None
         self._differences: list[Linear] | None = None
@@ -76,13 +75,17 @@ class Index:
 
     def rows_of(self, kind: type[Kind]) -> list[Kind]:
         """The rows of a class and its subclasses, in the problem's order."""
-        if kind not in self._by_kind:
-            # A model has few classes, and most of those that are asked for are not among them.
-            self._classes = self._classes or {type(row) for row in self.rows}
-            classes = [each for each in self._classes if issubclass(each, kind)]
-            rows = self.rows if classes else []
-            self._by_kind[kind] = [row for row in rows if isinstance(row, kind)]
-        return cast("list[Kind]", self._by_kind[kind])
+        by_kind = self._by_kind
+        if by_kind is None:
+            by_kind = {}
+            for row in self.rows:
+                for base in type(row).__mro__:
+                    rows = by_kind.get(base)
+                    if rows is None:
+                        rows = by_kind[base] = []
+                    rows.append(row)
+            self._by_kind = by_kind
+        return cast("list[Kind]", by_kind.get(kind) or [])
 
     def occurrences(self) -> Occurrences:
         if self._occurrences is None:

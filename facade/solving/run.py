@@ -67,7 +67,7 @@ class Run:
             )
         self._deadline = deadline_after(time_limit)
         self.stop_rules = StopRules(gap, absolute_gap, patience)
-        if options is not None and not isinstance(options, Mapping):
+        if options is not None and not isinstance(options, (dict, Mapping)):
             raise ModelError(f"options must be a dict, not {options!r:.80}")
         problem = self._problem = problem.assuming(assume)
         self.listed_status = Status.FEASIBLE
@@ -268,8 +268,8 @@ class Run:
     def _latest_bound(self) -> float | None:
         # Real variables are solved through other models, whose bounds say nothing of this one.
         is_running = self._finished is None and not self._problem.table.reals
-        bounds = self._flat_bound, self._progress.bound() if is_running else None
-        return max((bound for bound in bounds if bound is not None), default=None)
+        known, latest = self._flat_bound, self._progress.bound() if is_running else None
+        return known if latest is None or (known is not None and known >= latest) else latest
 
     def result(self) -> Result:
         """The best solution so far, checked, and what is proven about it."""

@@ -44,7 +44,7 @@ class Settings(TypedDict, total=False):
 def deadline_after(time_limit: float | None) -> float | None:
     if time_limit is None:
         return None
-    if not isinstance(time_limit, Real) or not time_limit >= 0:
+    if not isinstance(time_limit, (float, Real)) or not time_limit >= 0:
         raise ModelError(f"time_limit must be a number of seconds, not {time_limit!r}")
     return monotonic() + float(time_limit) if time_limit < math.inf else None
 
