@@ -35,6 +35,28 @@ class Definition:
 
 
 @final
+class Spelling:
+    """Eliminated variables, each with a Boolean for each of its values."""
+
+    def __init__(self, booleans: dict[int, dict[int, int]], size: int) -> None:
+        self.booleans = booleans
+        self.size = size
+        """How many variables there were before these."""
+
+    def restore(self, solution: list[int]) -> None:
+        for variable, booleans in self.booleans.items():
+            solution[variable] = sum([value * solution[each] for value, each in booleans.items()])
+        del solution[self.size :]
+
+    def reduce_values(self, values: dict[int, int]) -> dict[int, int]:
+        reduced = dict(values)
+        for variable, booleans in self.booleans.items():
+            for value, boolean in booleans.items() if variable in values else []:
+                reduced[boolean] = int(values[variable] == value)
+        return reduced
+
+
+@final
 class Reduction:
     """Variables keep their numbers; one that is eliminated is fixed, and stands in no constraint.
 
@@ -51,7 +73,7 @@ class Reduction:
         self.settings = settings
         self.keeps_solutions = keeps_solutions
         """Whether both problems must have the very same solutions."""
-        self.steps: list[Merging | Definition] = []
+        self.steps: list[Merging | Definition | Spelling] = []
         self.counts: dict[str, int] = {}
         """How often each rule has done what loading an engine would not."""
         self.changes = 0
@@ -103,11 +125,12 @@ class Reduction:
         problem = self.problem
         kept: list[int] = []
         for literal in literals:
-            if literal == ~UNGUARDED or problem.is_true(~literal):
+            if literal == ~UNGUARDED:
                 continue
             if problem.is_true(literal):
                 return
-            kept.append(literal)
+            if not problem.is_true(~literal):
+                kept.append(literal)
         if not kept:
             raise InfeasibleError
         if len(kept) == 1:
@@ -130,6 +153,14 @@ class Reduction:
         self.narrow(variable, self.problem.lower[variable], self.problem.lower[variable])
         self.note(rule)
 
+    def spell_out(self, booleans: dict[int, dict[int, int]]) -> None:
+        """The caller has added these Booleans last, and taken their variables out of all rows."""
+        size = len(self.problem.lower) - sum([len(each) for each in booleans.values()])
+        self.steps.append(Spelling(booleans, size))
+        for variable in booleans:
+            self.narrow(variable, self.problem.lower[variable], self.problem.lower[variable])
+        self.note("one-hot variables", len(booleans))
+
     def merge(self) -> None:
         merging = Merging(self.problem)
         if merging.images:
@@ -150,7 +181,7 @@ class Reduction:
     def reduce_values(self, values: dict[int, int]) -> dict[int, int]:
         """The nearest values in `problem`. Those of a solution need not be one there."""
         for step in self.steps:
-            if isinstance(step, Merging):
+            if not isinstance(step, Definition):
                 values = step.reduce_values(values)
         lower, upper = self.problem.lower, self.problem.upper
         return {each: min(max(value, lower[each]), upper[each]) for each, value in values.items()}

@@ -6,6 +6,7 @@ from mypy_extensions import i64
 
 from unanim.native.analysis.costs import costs_of
 from unanim.native.presolve.cliques import with_cliques
+from unanim.native.presolve.one_hot import encode_one_hot
 from unanim.native.presolve.presolver import is_worthwhile, presolve
 from unanim.native.presolve.reduction import InfeasibleError, Reduction
 from unanim.native.presolve.symmetry.breaking import Breaking
@@ -115,6 +116,10 @@ def move_to_presolved(effort: Effort) -> bool:
     specialists = [worker for worker in workers if isinstance(worker, Specialist)]
     try:
         reduction = presolve(incumbent.problem, settings, _needs_all(incumbent, specialists))
+        # A specialist that adds to the searches would miss its variables.
+        is_bound = any(each.strengthens() and not is_general(each) for each in specialists)
+        if not (reduction.keeps_solutions or is_bound):
+            encode_one_hot(reduction)
     except InfeasibleError:
         incumbent.prove()
         return False

@@ -257,8 +257,27 @@ def matrix(make):
         make.problem.objective = {row[0]: make.choice([1, 1, 1, 1, -1]) for row in rows}
 
 
+def comparisons(make):
+    members = make.variables(-1, 2, 2) + make.variables(0, 3, 1)
+    make.problem.values[members[2]] = [0, 2, 3]
+    others = make.variables(0, 1, 1) + make.variables(2, 2, 1)
+    tests = []
+    for relation in EQUAL, make.choice([EQUAL, NOT_EQUAL, NOT_EQUAL, AT_MOST]):
+        first, second = make.choice(members), make.choice(members + others)
+        terms = [(first, 1), (second, -1)]
+        tests.append(make.test(terms, relation, make.choice([0, 0, 1]), make.random() < 0.5))
+    tests.append(
+        make.test([(make.choice(members), make.choice([1, -1]))], EQUAL, make.randrange(3))
+    )
+    make.problem.clauses.append([tests[0], make.literal(*tests[1:])])
+    group = make.choices(members + others, k=make.randint(2, 4))
+    offsets = make.choices([0, 0, 0, 1], k=len(group))
+    make.problem.add("all_different", variables=group, offsets=offsets, strength="auto")
+    make.minimise([max(test, ~test) for test in tests])
+
+
 SHAPES = [any_row, sums, conditions, disjunctions, sets, cliques, functions, totals, indices]
-SHAPES += [tangles, names, matrix]
+SHAPES += [tangles, names, matrix, comparisons]
 
 
 def case(shape, seed):

@@ -8,8 +8,9 @@ import pytest
 from tests.native.presolve import cases
 from tests.native.presolve.cases import brute_force, case
 from unanim.native.presolve.cliques import with_cliques
+from unanim.native.presolve.one_hot import encode_one_hot
 from unanim.native.presolve.presolver import presolve
-from unanim.native.presolve.reduction import InfeasibleError
+from unanim.native.presolve.reduction import InfeasibleError, Reduction
 from unanim.native.presolve.symmetry.breaking import Breaking
 from unanim.native.settings import Settings
 from unanim.native.solving.optimiser import Optimiser
@@ -28,6 +29,7 @@ RULES = {
     cases.tangles: ["tables"],
     cases.names: ["symmetries"],
     cases.matrix: ["symmetries"],
+    cases.comparisons: [],
 }
 
 
@@ -91,3 +93,24 @@ def test_the_engine_finds_the_optimum_after_presolve(shape):
         found = list(iter(Optimiser(problem, settings).improve, None))
         assert set(map(tuple, found)) <= set(expected)
         assert best(problem, found) == best(problem, expected)
+
+
+def test_one_hot_booleans_keep_every_solution_once():
+    encoded = 0
+    for seed in SEEDS:
+        problem = case(cases.comparisons, seed)
+        expected = brute_force(problem)
+        reduction = Reduction(problem, Settings(), False)
+        try:
+            encode_one_hot(reduction)
+        except InfeasibleError:
+            assert not expected
+            continue
+        found = brute_force(reduction.problem)
+        assert sorted(tuple(reduction.restore(list(each))) for each in found) == sorted(expected)
+        for solution in expected:
+            values = reduction.reduce_values(dict(enumerate(solution)))
+            least = reduction.problem.lower
+            assert tuple(values.get(each, value) for each, value in enumerate(least)) in found
+        encoded += "one-hot variables" in reduction.counts
+    assert 3 * encoded > len(SEEDS)
