@@ -16,6 +16,7 @@ from unanim.native.lp.program import LinearProgram
 from unanim.native.lp.simplex.breakpoints import INFINITE
 from unanim.native.lp.simplex.dual import ABANDONED, CUT_OFF, OPTIMAL, UNSOLVED
 from unanim.native.lp.solver import WHOLE, Solver
+from unanim.native.lp.warm_start import WarmStart
 from unanim.native.support.buffers import Stack, filled
 from unanim.native.support.sorting import indices
 
@@ -72,6 +73,8 @@ class Relaxation(Propagator):
         """While explaining: triples of a signed variable, its bound and its coefficient."""
         self.narrowings: i64 = 0
         self.outcome: i64 = UNSOLVED
+        self.warm_start: WarmStart | None = None
+        """Where the next solve begins, if not at the last basis."""
         self.is_paused = False
         """While set, it ignores all changes, which must be undone afterwards."""
         self._number_columns()
@@ -151,6 +154,10 @@ class Relaxation(Propagator):
     def _solve_and_infer(self, cutoff: float) -> bool:
         domains = self.domains
         certificate = self.certificate
+        start = self.warm_start
+        self.warm_start = None
+        if start is not None and start.solver is self.solver:
+            start.resume()
         self._read_bounds()
         self.outcome = self.solver.solve(cutoff, SOLVE_SLICE)
         certificate.round_multipliers(self.outcome, self.objective_reach)

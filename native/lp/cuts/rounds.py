@@ -22,14 +22,16 @@ MAX_STALLS: Final = 3
 WORK_PER_ENTRY: Final = 200
 MAX_ROUND_WORK: Final = 1 << 22
 MAX_POOL_ENTRIES: Final = 1 << 20
-SHORT_PAUSE: Final = 2
-LONG_PAUSE: Final = 10
-"""After a round below the root, the search does so many times as much work before the next such."""
+SHORT_PAUSE: Final = 16
+LONG_PAUSE: Final = 80
+"""After a round below the root, the search does so many times as much work before the next such.
+The cuts cost more in later pivots than in their round: with an eighth of this, and cuts that age
+more slowly, proofs took a fifth longer."""
 MAX_BACKOFF: Final = 4
 SHORT_IN_TREE: Final = 10
 """Below the root, a cut may have so many columns and a tenth. Dense ones slow each pivot, and made
 knapsacks of ten rows take twice as long."""
-MAX_AGE: Final = 3
+MAX_AGE: Final = 1
 """A cut goes back to the pool when it has been loose for more rounds than this."""
 GUESSED_GAP: Final = 0.03
 WORTHWHILE: Final = 0.3
@@ -116,8 +118,7 @@ class CutRounds:
         self.misses = i64(0) if len(candidates.cuts) > 0 else min(self.misses + 1, MAX_BACKOFF)
         if aggregates:
             self.aggregation_due = domains.work + (LONG_PAUSE * point.work << self.misses)
-        if len(candidates.cuts) > 0:
-            self._drop_loose_cuts(MAX_AGE)
+        self._drop_loose_cuts(MAX_AGE)
         has_added = candidates.activate_best(200 + entries // 2)
         domains.work += point.work
         self.due = domains.work + (pause << self.misses)

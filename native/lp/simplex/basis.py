@@ -38,6 +38,12 @@ class Basis:
         """Like `factorise`, if only these rows have changed. Their slacks are basic."""
         return self.factorise(positions)
 
+    def move_to(self, wanted: vec[i64], positions: vec[i64]) -> bool:
+        """Like `factorise`, for the variables that have positions in `wanted`."""
+        for variable in range(len(positions)):
+            positions[variable] = wanted[variable]
+        return self.factorise(positions)
+
     def solve(
         self, given: SparseVector, positions: vec[i64], result: SparseVector, is_entering: bool
     ) -> None:

@@ -31,6 +31,10 @@ class Inverse(Basis):
         """The positions of the nonzeros of the last solution, with their `amounts`."""
         self.saved_entries = self.entries
         self.saved_variables = self.variables
+        # These serve `move_to`.
+        self.given = SparseVector(0)
+        self.inverse_row = SparseVector(self.stride)
+        self.column = SparseVector(0)
 
     def has_room(self, height: i64) -> bool:
         return height <= self.stride
@@ -45,9 +49,15 @@ class Inverse(Basis):
             self.entries[row * self.stride + row] = 1.0
             self.variables[row] = self.slacks[row]
             positions[self.slacks[row]] = row
-        given = SparseVector(len(positions))
-        inverse_row = SparseVector(height)
-        column = SparseVector(len(positions))
+        self.work += len(self.entries) >> 2
+        return self.move_to(wanted, positions)
+
+    def move_to(self, wanted: vec[i64], positions: vec[i64]) -> bool:
+        given = self.given
+        inverse_row = self.inverse_row
+        column = self.column
+        given.make_room(len(positions))
+        column.make_room(len(positions))
         for entering in range(len(positions)):
             if wanted[entering] == NONE or positions[entering] != NONE:
                 continue
@@ -65,7 +75,7 @@ class Inverse(Basis):
                 given.add(leaving, 1.0)
                 self.solve_transposed(given, positions, inverse_row)
                 self.update(leaving, entering, inverse_row, column, given, positions)
-        self.work += 4 * len(positions) + (len(self.entries) >> 2)
+        self.work += 2 * len(positions)
         for variable in range(len(positions)):
             if (wanted[variable] == NONE) != (positions[variable] == NONE):
                 return False

@@ -138,6 +138,13 @@ class Tableau:
         self.weights[variable] = other.weights[counterpart]
         self.stale_pivots = PIVOTS_PER_REFRESH
 
+    def move_to(self, wanted: vec[i64], pivots: i64) -> None:
+        """After `prepare`, make just the variables basic that have positions in `wanted`."""
+        stale_pivots = self.stale_pivots + pivots
+        self.basis.move_to(wanted, self.positions)
+        self._refresh()
+        self.stale_pivots = stale_pivots
+
     def is_tight(self, row: i64) -> bool:
         return self.positions[self.slacks[row]] == NONE
 

@@ -12,6 +12,7 @@ from unanim.native.lp.simplex.breakpoints import INFINITE
 from unanim.native.lp.simplex.dual import INFEASIBLE, OPTIMAL, Simplex
 from unanim.native.lp.simplex.inverse import MAX_HEIGHT
 from unanim.native.lp.solver import Solver
+from unanim.native.lp.warm_start import WarmStart
 from unanim.native.support.sorting import indices
 
 
@@ -107,3 +108,37 @@ def test_warm_solves_are_certified(seed):
         assert rest.solve(INFINITE, 10**9) == OPTIMAL
         # Its coefficients may have been tightened.
         assert rest.objective() >= expected - 0.02
+
+
+@pytest.mark.parametrize("height", [60, MAX_HEIGHT + 20])
+def test_a_warm_start_brings_back_its_optimum_and_its_cuts(height):
+    draw, program, rows = random.Random(height), LinearProgram(), []
+    costs = [draw.randint(-99, -50) for _ in range(80)]
+    for column, cost in enumerate(costs):
+        program.add_column(column, 0, 4, cost)
+    for _ in range(height):
+        terms = {column: draw.randint(1, 9) for column in draw.sample(range(80), 6)}
+        rows.append((terms, -highspy.kHighsInf, 25))
+        for column, weight in terms.items():
+            program.add_entry(column, weight)
+        program.end_row(25, False)
+    program.cuts = height // 2
+    solver = Solver(program)
+    assert solver.solve(INFINITE, 10**9) == OPTIMAL
+    start, values = WarmStart(solver), [solver.value(column) for column in range(80)]
+
+    for column in range(0, 80, 2):
+        solver.set_bounds(column, 0, 0)
+    assert solver.solve(INFINITE, 10**9) == OPTIMAL
+    for row in range(program.first_cut(), height):
+        if not solver.simplex.is_tight(solver.places[row]):
+            solver.deactivate(row)
+
+    start.resume()
+    for column in range(80):
+        solver.set_bounds(column, 0, 4)
+    solver.simplex.prepare()
+    assert [solver.value(column) for column in range(80)] == pytest.approx(values, abs=1e-6)
+    assert solver.solve(INFINITE, 0) == OPTIMAL
+    expected = optimum_by_highs(costs, [(0, 4)] * 80, rows)
+    assert solver.objective() == pytest.approx(expected, abs=0.02)

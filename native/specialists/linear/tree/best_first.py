@@ -11,7 +11,9 @@ from unanim.native.kernel.reasons import NO_REASON
 from unanim.native.loading.builder import Builder
 from unanim.native.lp.cuts.rounds import CutRounds
 from unanim.native.lp.relaxation import Relaxation
+from unanim.native.lp.simplex.breakpoints import INFINITE
 from unanim.native.lp.solver import Solver
+from unanim.native.lp.warm_start import NEAR, WarmStart
 from unanim.native.search.base import EXHAUSTED, NO_LIMIT, SOLUTION, UNFINISHED, Search
 from unanim.native.search.branching import Brancher
 from unanim.native.settings import Statistics
@@ -25,6 +27,8 @@ ROUNDED: Final = 3
 """An outcome of `run`: the rounding heuristic holds a candidate."""
 MAX_SPLITS: Final = 1 << 17
 """With so many splits open, search goes depth first, which needs little more memory."""
+MAX_KEPT_ROWS: Final = 1 << 21
+"""In the bases of all open splits, at some 32 bytes each."""
 # How far into the gap a dive may go. Jumps cost pivots, and pay only by finding better solutions;
 # where rounding works, the best solution is usually known early.
 SHORT_REACH: Final = 0.25
@@ -168,6 +172,8 @@ class BestFirst(Search):
             self.frontier.shelve(self.node)
         while self.siblings.size > 0:
             self.frontier.shelve(self.siblings.pop())
+        if self.node != ROOT:
+            self.relaxation.warm_start = self.frontier.splits[self.path.items[0]].warm_start
         self.engine.backtrack(0)
         self.node = ROOT
         self.is_closed = False
@@ -179,6 +185,14 @@ class BestFirst(Search):
         if self.has_split_root:
             least = max(least, self._least_open())
         return int(least) * int(self.builder.objective_scale)
+
+    def least_estimate(self) -> float:
+        """The relaxation's least objective over the waiting nodes, which is finer than `bound`."""
+        frontier = self.frontier
+        least = frontier.best().estimate if frontier.heap.size > 0 else INFINITE
+        if self.siblings.size > 0:
+            least = min(least, frontier.split_of(self.siblings.items[0]).estimate)
+        return least
 
     def _least_open(self) -> i64:
         frontier = self.frontier
@@ -218,6 +232,8 @@ class BestFirst(Search):
             split.value = brancher.value
             split.is_equality = brancher.is_equality
             split.distance = self.guide.distance
+            if split.distance > 0.0 and self._keeps_bases():
+                split.warm_start = WarmStart(self.relaxation.solver)
             node = self.frontier.add(split)
             self.path.size = domains.level
             self.path.push(node >> 1)
@@ -227,16 +243,16 @@ class BestFirst(Search):
             return True
         return False
 
+    def _keeps_bases(self) -> bool:
+        height = len(self.relaxation.solver.rows)
+        has_room = height * self.frontier.size() < MAX_KEPT_ROWS
+        return has_room and height > NEAR and not self.guide.is_diving
+
     def _is_promising(self, split: Split) -> bool:
         """Whether a dive may go on from a split, rather than leave it for later."""
-        frontier = self.frontier
-        if frontier.size() >= MAX_SPLITS or self.guide.is_diving:
+        if self.frontier.size() >= MAX_SPLITS or self.guide.is_diving:
             return True
-        best = split.estimate
-        if frontier.heap.size > 0:
-            best = min(best, frontier.best().estimate)
-        if self.siblings.size > 0:
-            best = min(best, frontier.split_of(self.siblings.items[0]).estimate)
+        best = min(split.estimate, self.least_estimate())
         gap = self.relaxation.cutoff() - best
         if self.limit == NO_LIMIT:
             gap = min(gap, GUESSED_GAP * abs(best))
@@ -272,6 +288,7 @@ class BestFirst(Search):
         self.node = node
         self.is_closed = False
         self.entered_at = self.relaxation.runs
+        self.relaxation.warm_start = frontier.split_of(node).warm_start
         self.statistics.nodes += 1
         domains.work += 40
         domains.open_level()

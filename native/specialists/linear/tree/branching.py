@@ -17,9 +17,9 @@ from unanim.native.support.sorting import sort_by_key
 LEAST_RISE: Final = 1e-6
 RELIABLE: Final = 2.0
 """The trials of each side after which pseudo-costs are trusted."""
-LOOKAHEAD: Final = 6
+LOOKAHEAD: Final = 4
 """Trials end once so many candidates in a row were no better than the best."""
-TRIAL_PIVOTS: Final = 40
+TRIAL_PIVOTS: Final = 20
 FEWEST_SOLVES: Final = 4
 """Even a dive that is late rounds only this part of the fractions at once."""
 

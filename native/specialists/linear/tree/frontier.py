@@ -6,6 +6,7 @@ from librt.vecs import append, vec
 from mypy_extensions import i64
 
 from unanim.native.kernel.literals import NONE
+from unanim.native.lp.warm_start import WarmStart
 from unanim.native.support.buffers import Stack
 
 
@@ -26,6 +27,7 @@ class Split:
         self.distance = 0.0
         """How far the decision is from the relaxation's solution; 0 if that was not fractional."""
         self.open_sides: i64 = 2
+        self.warm_start: WarmStart | None = None
 
 
 @final
@@ -62,6 +64,7 @@ class Frontier:
             split.open_sides -= 1
             if split.open_sides > 0:
                 return
+            split.warm_start = None
             self.unused.push(node >> 1)
             node = split.parent
 

@@ -9,6 +9,7 @@ from unanim.native.loading.builder import Builder, engine_variable
 from unanim.native.loading.load import load, loading_work
 from unanim.native.lp.extraction import Extraction
 from unanim.native.lp.relaxation import Relaxation, within_domains
+from unanim.native.lp.simplex.breakpoints import INFINITE
 from unanim.native.lp.simplex.dual import ABANDONED
 from unanim.native.lp.solver import Solver, pairs_wait
 from unanim.native.problem import EQUAL, Problem
@@ -22,6 +23,12 @@ from unanim.native.workers.worker import Specialist
 PATIENCE: Final = 1 << 23
 TIGHT: Final = 0.1
 """A relaxation is tight if it leaves at most this part of the gap that propagation leaves."""
+TIGHT_IF_LINEAR: Final = 0.3
+SMALL_GAP: Final = 0.02
+"""On a linear model, so is one within this part of the objective. With only `TIGHT`, the other
+workers took two thirds of the time on maximum coverage, and the proof took twice as long."""
+FINE_PROGRESS: Final = 0.02
+"""With small costs the bound rises seldom, so this fall of the unrounded gap counts as progress."""
 LONG_SEARCH: Final = 1 << 27
 """Up to this work, a tight relaxation promises a proof even if its bound stands still."""
 CUT_DELAY: Final = 1 << 22
@@ -67,6 +74,7 @@ class BranchAndBound(Specialist):
         self.neighbourhoods: Neighbourhoods | None = None
         self.cuts_due: i64 = CUT_DELAY + CUT_DELAY_PER_TERM * terms
         self.last_gap = 0
+        self.fine_gap = INFINITE
 
     def covered_rows(self) -> list[object]:
         shared = self.shared
@@ -100,7 +108,7 @@ class BranchAndBound(Specialist):
                 self.note_progress()
             is_promising = relaxation.allowance.has_helped or 2 * self.spent < self.patience
             self.is_opening = self.is_opening and is_starting and is_promising
-            self._note_tightness(incumbent, relaxation)
+            self._note_tightness(incumbent, search)
 
     def _is_starting(self, relaxation: Relaxation) -> bool:
         has_dived = self.neighbourhoods is not None and self.neighbourhoods.has_dived()
@@ -154,12 +162,20 @@ class BranchAndBound(Specialist):
             incumbent.prove()
         incumbent.raise_bound(search.bound())
 
-    def _note_tightness(self, incumbent: Incumbent, relaxation: Relaxation) -> None:
+    def _note_tightness(self, incumbent: Incumbent, search: BestFirst) -> None:
         gap = incumbent.gap()
-        plain_gap = float(incumbent.objective) - relaxation.propagated_bound
-        if incumbent.solution is not None and float(gap) <= TIGHT * plain_gap:
+        objective = float(incumbent.objective)
+        plain_gap = objective - search.relaxation.propagated_bound
+        widest = TIGHT * plain_gap
+        if self.is_complete and not self.problem.rows:
+            widest = max(TIGHT_IF_LINEAR * plain_gap, SMALL_GAP * abs(objective))
+        if incumbent.solution is not None and float(gap) <= widest:
             self.role = EXACT
-            if gap != self.last_gap or self.spent < LONG_SEARCH:
+            fine_gap = objective - search.least_estimate()
+            is_closer = 0.0 < fine_gap < (1.0 - FINE_PROGRESS) * self.fine_gap
+            if is_closer:
+                self.fine_gap = fine_gap
+            if is_closer or gap != self.last_gap or self.spent < LONG_SEARCH:
                 self.note_progress()
         elif self.role is EXACT and not self.is_opening:
             self.role = LOOSE_EXACT
