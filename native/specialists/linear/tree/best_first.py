@@ -33,6 +33,8 @@ MAX_KEPT_ROWS: Final = 1 << 21
 # where rounding works, the best solution is usually known early.
 SHORT_REACH: Final = 0.25
 LONG_REACH: Final = 0.9
+FAILURES_PER_DIVE: Final = 16
+"""After so many, the best node is next. Under a poor solution, a bad subtree is all in reach."""
 GUESSED_GAP: Final = 0.1
 REVISITED_GAP: Final = 0.8
 """The way to the root and back costs many pivots, and local search makes many small gains."""
@@ -65,6 +67,7 @@ class BestFirst(Search):
         self.improvements = 0
         self.refusals = 0
         self.failures: i64 = 0
+        self.failures_at_jump: i64 = 0
         self.entered_at: i64 = NONE
         """Until the node has taught the pseudo-costs, the run of the relaxation before it."""
         self.frontier = Frontier()
@@ -252,6 +255,8 @@ class BestFirst(Search):
         """Whether a dive may go on from a split, rather than leave it for later."""
         if self.frontier.size() >= MAX_SPLITS or self.guide.is_diving:
             return True
+        if self.failures - self.failures_at_jump >= FAILURES_PER_DIVE:
+            return False
         best = min(split.estimate, self.least_estimate())
         gap = self.relaxation.cutoff() - best
         if self.limit == NO_LIMIT:
@@ -274,6 +279,7 @@ class BestFirst(Search):
         if frontier.heap.size == 0 or frontier.best().least > self.limit:
             self.is_exhausted = True
         else:
+            self.failures_at_jump = self.failures
             self._enter(frontier.take_best())
 
     def _enter(self, node: i64) -> None:
