@@ -56,6 +56,13 @@ BOUNDARY_FUNCTION = re.compile(
     r"|\w+\(\w+ \*self, (PyObject \*value, )?void \*closure\)$)",
     re.MULTILINE,
 )
+# Left to guess, GCC lays out the paths of errors and of negative indices as the usual ones.
+INDEX_CHECK = re.compile(r"(\n +(\w+) = \(uint64_t\)\S+ < \(uint64_t\)\w+;\n +if )\(\2\)")
+RARE_CALLS = """\
+#include <Python.h>
+__attribute__((cold, noinline)) void CPy_AddTraceback(const char *, const char *, int, PyObject *);
+__attribute__((cold, noinline)) void _Py_Dealloc(PyObject *);
+"""
 
 Groups = list[tuple[list[str], str | None]]
 
@@ -111,6 +118,8 @@ def tune_for_gcc(extension: Extension) -> None:
     code = ENTRY_POINT.sub("__attribute__((externally_visible)) ", code)
     if extension.name != FACADE:
         code = BOUNDARY_FUNCTION.sub('__attribute__((optimize("O0"))) ', code)
+        code = INDEX_CHECK.sub(r"\1(__builtin_expect_with_probability(\2, 1, 1.0))", code)
+        code = RARE_CALLS + code
     source.write_text(code, encoding="utf-8")
 
 
