@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
@@ -30,6 +30,7 @@ def too_late(
     stays: Sequence[int],
     windows: Sequence[tuple[int, int]],
     shifts: Sequence[tuple[int, int]],
+    name_of_time: Callable[[int], str],
 ) -> dict[int, str]:
     leaving = min(max(windows[home][0], shift[0]) for home, shift in zip(nodes.homes, shifts))  # noqa: B905
     ending = max(shift[1] for shift in shifts)
@@ -41,7 +42,9 @@ def too_late(
         for node, place in enumerate(nodes.customers):
             opens, closes = windows[place]
             if arrivals[place] > closes:
-                causes[node] = "no vehicle can arrive before the window closes"
+                causes[node] = (
+                    f"no vehicle can arrive in time for {name_of_time(place)} <= {closes}"
+                )
             elif max(opens, arrivals[place]) + stays[place] + returns[place] > ending:
                 causes[node] = "no vehicle can end its route in time after the visit"
         if not causes:

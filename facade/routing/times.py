@@ -369,7 +369,11 @@ class Timing:
         spans = [_bounded(span, first, last) for span in zip(self.opens, self.closes, strict=True)]
         shifts = [_bounded(span, first, last) for span in zip(self.begins, self.ends, strict=True)]
         causes = too_long(nodes, quickest, self.stays, self.longest, "`max_duration`")
-        self.circuit.rule_out(causes | too_late(nodes, quickest, self.stays, spans, shifts))
+        causes |= too_late(nodes, quickest, self.stays, spans, shifts, self._name_at)
+        self.circuit.rule_out(causes)
+
+    def _name_at(self, place: int) -> str:
+        return f"{self.name}[{self.circuit.places.labels[place]!r}]"
 
 
 def _max(*times: int | None) -> int | None:

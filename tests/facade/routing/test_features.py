@@ -156,7 +156,7 @@ def test_a_hint_of_stops_is_the_first_solution():
     ("settings", "rule", "cause"),
     [
         ({}, lambda f: f.carry({"a": 1, "b": 1, "c": 12}, 9), "load of 12 exceeds every capacity"),
-        ({}, lambda f: f.keep_times(0, dict.fromkeys(NAMES, 99) | {"c": 29}), "can arrive before"),
+        ({}, lambda f: f.keep_times(0, dict.fromkeys(NAMES, 99) | {"c": 29}), "time['c'] <= 29"),
         ({}, lambda f: f.keep_times(0, 59), "can end its route in time"),
         ({}, lambda f: f.keep_times(0, 99, max_duration=59), "exceeds `max_duration`"),
         ({"max_distance": 59}, lambda f: None, "exceeds `max_distance`"),
