@@ -1,18 +1,21 @@
 """Annealing as a worker."""
 
-from typing import Final, final
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Final, final
 
 from mypy_extensions import i64
 
-from unanim.native.specialists.scheduling.annealing.lists.appraisal import appraisal_of
-from unanim.native.specialists.scheduling.annealing.lists.search import ListSearch, Outcome
-from unanim.native.specialists.scheduling.annealing.plant.reader import is_placed, read_plant
-from unanim.native.specialists.scheduling.annealing.rounds import Rounds
 from unanim.native.specialists.scheduling.reading.activities import POINTS, START
 from unanim.native.specialists.scheduling.reading.shop import Reading
+from unanim.native.specialists.scheduling.reading.tasks import is_placed
 from unanim.native.workers.incumbent import Incumbent
 from unanim.native.workers.roles import EXPERT
 from unanim.native.workers.worker import Specialist
+
+if TYPE_CHECKING:
+    from unanim.native.specialists.scheduling.annealing.lists.search import ListSearch, Outcome
+    from unanim.native.specialists.scheduling.annealing.rounds import Rounds
 
 WORK_PER_VARIABLE: Final = 400
 """What reading the problem takes."""
@@ -80,6 +83,12 @@ class ListScheduler(Specialist):
         )
 
     def _read(self) -> Rounds | None:
+        # These take a fifth of the time that importing the engine would.
+        from unanim.native.specialists.scheduling.annealing.lists.appraisal import appraisal_of
+        from unanim.native.specialists.scheduling.annealing.lists.search import ListSearch
+        from unanim.native.specialists.scheduling.annealing.plant.reader import read_plant
+        from unanim.native.specialists.scheduling.annealing.rounds import Rounds
+
         self.spent += WORK_PER_VARIABLE * len(self.problem.lower)
         found = read_plant(self.reading)
         appraisal = None if found is None else appraisal_of(found[0], found[1], self.settings)

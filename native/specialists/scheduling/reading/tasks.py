@@ -6,7 +6,7 @@ from librt.vecs import append
 
 from unanim.native.kernel.literals import NONE
 from unanim.native.problem import Linear, Problem
-from unanim.native.rows.resources import Calendar, Changeovers, Reservoir
+from unanim.native.rows.resources import Calendar, Changeovers, Reservoir, TaskRow
 from unanim.native.settings import Settings
 from unanim.native.specialists.scheduling.reading.activities import (
     BEGIN,
@@ -24,6 +24,10 @@ from unanim.native.specialists.scheduling.reading.links import Conditionals, lin
 from unanim.native.specialists.scheduling.reading.requests import Request, Requests
 
 ITEMS_PER_OPTION: Final = 32
+
+
+def is_placed(row: object) -> bool:
+    return isinstance(row, TaskRow) or is_timetable(row)
 
 
 def is_timetable(row: object) -> bool:

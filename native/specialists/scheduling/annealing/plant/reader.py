@@ -2,18 +2,13 @@
 
 from unanim.native.kernel.literals import NONE
 from unanim.native.problem import Problem
-from unanim.native.rows.resources import TaskRow
 from unanim.native.specialists.scheduling.annealing.plant.arcs import ArcReader
 from unanim.native.specialists.scheduling.annealing.plant.goals import GoalReader
 from unanim.native.specialists.scheduling.annealing.plant.times import Times
 from unanim.native.specialists.scheduling.annealing.plant.uses import UseReader
 from unanim.native.specialists.scheduling.reading.activities import Plant
 from unanim.native.specialists.scheduling.reading.shop import Reading
-from unanim.native.specialists.scheduling.reading.tasks import Tasks, is_timetable
-
-
-def is_placed(row: object) -> bool:
-    return isinstance(row, TaskRow) or is_timetable(row)
+from unanim.native.specialists.scheduling.reading.tasks import Tasks, is_placed
 
 
 def read_plant(reading: Reading) -> tuple[Plant, Problem] | None:
