@@ -1,7 +1,7 @@
 PYTHON ?= python3
 TESTS ?= -n auto
 FOLDERS := facade native backends models benchmarks cli
-SOURCES := pyproject.toml setup.py $(shell find $(FOLDERS) -not -path '*__pycache__*' -type f)
+SOURCES := pyproject.toml setup.py $(shell find building $(FOLDERS) -not -path '*__pycache__*' -type f)
 
 .PHONY: run test test-lowest fuzz-coverage lint dev minizinc npm-minizinc chromium clean
 
@@ -39,7 +39,7 @@ lint: .venv/installed
 	.venv/bin/ruff check .
 	.venv/bin/ruff format --check .
 	.venv/bin/python setup.py stage
-	.venv/bin/mypy build/stage/unanim
+	.venv/bin/mypy build/stage/unanim building
 	PYTHONPATH=build/stage .venv/bin/lint-imports --no-cache
 
 # An uncompiled, editable install for quick work.

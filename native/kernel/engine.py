@@ -33,12 +33,12 @@ class Engine:
 
     def __init__(self, learning: bool) -> None:
         domains = Domains(learning)
-        self.domains = domains
-        self.clauses = Clauses(domains)
-        self.differences = Differences(domains)
-        self.disequalities = Disequalities(domains)
+        self.domains: Final = domains
+        self.clauses: Final = Clauses(domains)
+        self.differences: Final = Differences(domains)
+        self.disequalities: Final = Disequalities(domains)
         self.propagators = vec[Propagator]()
-        self.schedule = Schedule()
+        self.schedule: Final = Schedule()
         # A subscription packs a tag and a propagator; the lists are indexed by signed variable.
         self.on_rise = vec[vec[i64]]()
         self.on_fix = vec[vec[i64]]()

@@ -28,10 +28,10 @@ MAX_DEPTH: Final = 12
 @final
 class Analysis:
     def __init__(self, engine: Engine, activity: Activity) -> None:
-        self.domains = engine.domains
-        self.explainer = Explainer(engine)
-        self.premises = self.explainer.premises.literals
-        self.activity = activity
+        self.domains: Final = engine.domains
+        self.explainer: Final = Explainer(engine)
+        self.premises: Final = self.explainer.premises.literals
+        self.activity: Final = activity
         self.conflicts: i64 = 0
         self.notes = vec[i64]()
         self.strongest = filled(len(engine.domains.lowers), NONE)

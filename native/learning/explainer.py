@@ -1,6 +1,6 @@
 """Turns a reason word into the literals that it stands for."""
 
-from typing import final
+from typing import Final, final
 
 from mypy_extensions import i64
 
@@ -29,9 +29,9 @@ class Explainer:
     """Each method adds to `premises`, which the caller reads and empties."""
 
     def __init__(self, engine: Engine) -> None:
-        self.engine = engine
-        self.domains = engine.domains
-        self.premises = Premises(engine.domains)
+        self.engine: Final = engine
+        self.domains: Final = engine.domains
+        self.premises: Final = Premises(engine.domains)
 
     def explain_entry(self, entry: i64, value: i64) -> None:
         """Why the entry's variable is at least `value`, which the entry first made true."""

@@ -17,7 +17,7 @@ def test_the_source_archive_holds_all_that_a_build_needs(tmp_path):
     )
     shutil.copytree(ROOT, copy, ignore=leftovers)
     project = tomllib.loads((copy / "pyproject.toml").read_text(encoding="utf-8"))
-    folders = project["tool"]["setuptools"]["package-dir"].values()
+    folders = [*project["tool"]["setuptools"]["package-dir"].values(), "building"]
     sources = [path for folder in folders for path in (copy / folder).rglob("*") if path.is_file()]
     needed = {path.relative_to(copy).as_posix() for path in sources}
 

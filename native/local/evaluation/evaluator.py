@@ -57,12 +57,12 @@ class Evaluator:
         height = len(graph.nodes)
         size = len(graph.lower)
         self.graph = graph
-        self.wiring = Wiring(graph, settings)
-        self.nodes = graph.nodes
-        self.values = graph.lower[:]
+        self.wiring: Final = Wiring(graph, settings)
+        self.nodes: Final = graph.nodes
+        self.values: Final = graph.lower[:]
         self.shown = filled(size, HIDDEN)
         self.objective: i64 = 0
-        self.state = filled(STRIDE * height, 0)
+        self.state: Final = filled(STRIDE * height, 0)
         self.weights = Weights(height)
         self.rise = 0.0
         """The move's change of weighted violation. A row that misses by one step counts 1."""
@@ -85,7 +85,7 @@ class Evaluator:
         """The earlier state of each row that has left its quiet range."""
         self.log_size: i64 = 0
         self.log_read: i64 = 0
-        self.waiting = LevelQueue(height)
+        self.waiting: Final = LevelQueue(height)
         """The rows to evaluate once all those of lower levels are up to date."""
         self.unsaved = Members(size)
         """The variables that kept moves have changed, until a `Record` copies them."""

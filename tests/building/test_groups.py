@@ -1,10 +1,10 @@
-"""What `setup.py` assumes of the compiled modules."""
+"""What the build assumes of the compiled modules."""
 
 import ast
 import tomllib
 from pathlib import Path
 
-ROOT = Path(__file__).parent.parent
+ROOT = Path(__file__).parents[2]
 
 
 def compile_groups():

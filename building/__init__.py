@@ -1,0 +1,1 @@
+"""The steps by which `setup.py` compiles the hot modules. Nothing here is installed."""
