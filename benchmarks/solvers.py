@@ -9,7 +9,8 @@ from unanim import models
 from unanim.benchmarks import peers
 from unanim.benchmarks.prebuilt import Prebuilt
 from unanim.benchmarks.report.summary import PEER_PREFIX
-from unanim.errors import ModelError, UnsupportedError
+from unanim.benchmarks.sources.minizinc import MiniZincFile
+from unanim.errors import ModelError, TimeLimitError, UnsupportedError
 from unanim.harness.results.improvements import Improvement, delayed
 from unanim.harness.runs import Attempt, RunSettings, Solver
 from unanim.harness.solvers import BackendSolver
@@ -22,7 +23,12 @@ class BuildingSolver(BackendSolver):
 
     def attempt(self, case: Instance, settings: RunSettings) -> Attempt:
         started = time.monotonic()
-        model = case.build().model._folded()
+        if isinstance(case, MiniZincFile):
+            case = replace(case, deadline=started + settings.time_limit)
+        try:
+            model = case.build().model._folded()
+        except TimeLimitError:
+            return Attempt(Answer(RunStatus.UNKNOWN), build_s=time.monotonic() - started)
         build_s = time.monotonic() - started
         remaining = settings.since(started)
         attempt = (
