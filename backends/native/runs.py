@@ -21,9 +21,8 @@ from unanim.support.ctrl_c import call_compiled
 Exhaust = Callable[[int, Enumerator, Request], Generator[Found, None, Finished]]
 """Runs the enumerator of the component with that number to its end, or to the deadline."""
 
-QUIET_STEPS = 2
-"""These choose the workers and load an engine, and so can do without the collector. Later steps
-drop engines, which hold cycles."""
+FIRST_STEPS = 2
+"""These choose the workers and load an engine."""
 
 
 class within_limits:
@@ -42,7 +41,7 @@ def optimise(flat: FlatModel, request: Request) -> Iterable[Found | Finished]:
     with without_collector():
         optimiser = Optimiser(problem_of(flat), settings_of(request))
         with suppress(OutOfTimeError):
-            call_compiled(optimiser.begin, QUIET_STEPS)
+            call_compiled(optimiser.begin, FIRST_STEPS)
             if not optimiser.is_proven():
                 return _improvements(optimiser, request.progress)
         events = _ending(optimiser)
@@ -54,9 +53,15 @@ def _improvements(optimiser: Optimiser, progress: Progress) -> Events:
     progress.bound = optimiser.bound
     progress.stats = lambda: stats_of(counts_of(optimiser))
     with suppress(OutOfTimeError):
-        while (solution := call_compiled(optimiser.improve)) is not None:
+        while (solution := _next_solution(optimiser)) is not None:
             yield _found(optimiser, solution)
     yield from _ending(optimiser)
+
+
+def _next_solution(optimiser: Optimiser) -> list[int] | None:
+    while not optimiser.has_news():
+        take_step(optimiser)
+    return call_compiled(optimiser.improve)
 
 
 def _found(optimiser: Optimiser, solution: list[int]) -> Found:
@@ -79,11 +84,9 @@ def nearest_attempt(optimiser: Optimiser) -> list[int] | None:
 
 
 def take_step(optimiser: Optimiser) -> None:
-    if optimiser.steps >= QUIET_STEPS:
+    """The engine's objects form no cycles, but looking for some took a seventh of a large solve."""
+    with without_collector():
         call_compiled(optimiser.step)
-    else:
-        with without_collector():
-            call_compiled(optimiser.step)
 
 
 def _exhaust(_: int, enumerator: Enumerator, request: Request) -> Generator[Found, None, Finished]:

@@ -46,12 +46,16 @@ class Optimiser:
 
     def improve(self) -> list[int] | None:
         """The next better solution, or None once it is proven that there is none."""
-        while self.objective() == self.given_objective:
-            if self.is_proven():
-                return None
+        while not self.has_news():
             self.step()
+        if self.objective() == self.given_objective:
+            return None
         self.given_objective = self.objective()
         return self.solution()
+
+    def has_news(self) -> bool:
+        """Whether `improve` can answer without another step."""
+        return self.objective() != self.given_objective or self.is_proven()
 
     def step(self) -> None:
         """Do a few milliseconds of the search."""
