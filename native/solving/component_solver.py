@@ -17,6 +17,8 @@ from unanim.native.workers.worker import Specialist, Worker
 
 PRESOLVE_DELAY: Final = 6 * HEAD_START
 LOADS_BEFORE_PRESOLVE: Final = 12
+WAITS_BEHIND_HEURISTIC: Final = 4
+"""Presolve and the fresh start stop a heuristic in full flow, on a large plan for seconds."""
 
 
 @final
@@ -56,7 +58,8 @@ class ComponentSolver:
         if effort.work < wait or not self.may_presolve:
             return False
         exact = [each.worker for each in effort.accounts if not each.worker.role.is_heuristic()]
-        if sum([int(worker.spent) for worker in exact]) < wait:
+        patience = WAITS_BEHIND_HEURISTIC if effort.is_led_by_heuristic() else 1
+        if sum([int(worker.spent) for worker in exact]) < patience * wait:
             return False
         if not self.settings.is_eager and any(w.is_opening and not w.is_retired for w in exact):
             return False

@@ -160,6 +160,16 @@ class Effort:
         """Whether a heuristic for the model's own kind has found a solution."""
         return any(each.worker.role is EXPERT and each.solutions > 0 for each in self.accounts)
 
+    def is_led_by_heuristic(self) -> bool:
+        """Whether one's recent solutions have earned it more work than learning gets."""
+        return any(
+            each.solutions > 0
+            and each.worker.role.is_heuristic()
+            and not each.worker.is_retired
+            and self._earned_share(each) > LEARNING.peak
+            for each in self.accounts
+        )
+
     def proof_pace(self) -> float:
         """The pace of depth-first search, if it is the best way to a proof; otherwise 0."""
         for account in self.accounts:
