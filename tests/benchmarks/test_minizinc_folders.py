@@ -67,6 +67,19 @@ def test_the_shipped_suite_runs_a_folder_beside_a_peer():
     assert {row.sense for row in benchmark.rows[:2]} == {Sense.MAXIMIZE}
 
 
+def test_flattening_that_outlasts_the_limit_is_no_answer_and_no_failure():
+    require_backend("minizinc")
+    Path("b/none.mzn").write_text(
+        "var 0..1: x; constraint x <= sum(i, j in 1..30000 where i * j = 7)(1); solve satisfy;"
+    )
+    Path("suite.toml").write_text(
+        'backends = "native"\ntime_limit = 0.3\n[[family]]\nproblems = "b"'
+    )
+    benchmark = Benchmark(make_plan(read_suite("suite.toml"), None, Selection()), Path("runs.csv"))
+    list(benchmark.run())
+    assert [row.status for row in benchmark.rows] == [RunStatus.UNKNOWN]
+
+
 def test_points_follow_the_challenge():
     nothing = replace(time_out("a", "y"), status=RunStatus.UNKNOWN, objective=None)
     assert points(proof("a", "x", 1.2), proof("a", "y", 3.9)) == 0.75

@@ -112,3 +112,12 @@ def test_gains_are_credited_and_retired_workers_rest():
     assert (found.solutions, found.bounds) == (TOP - effort.incumbent.objective, 0)
     assert (bounded.solutions, bounded.bounds) == (0, effort.incumbent.bound)
     assert (effort.incumbent.found_by, rested.turns) == ("a", 0)
+
+
+@pytest.mark.parametrize(
+    ("kind", "role", "leads"),
+    [(Improver, LOCAL, True), (Idler, LOCAL, False), (Improver, DEPTH_FIRST, False)],
+)
+def test_only_a_heuristic_that_keeps_improving_leads(kind, role, leads):
+    effort = run([kind("other", role, 1 << 20), learning()], 1 << 27)
+    assert effort.is_led_by_heuristic() == leads
