@@ -99,6 +99,8 @@ class LocalWorker(Specialist):
         evaluator = Evaluator(graph, settings)
         search = self.search = LocalSearch(evaluator, settings, start, self.is_repairing)
         self.spent += WORK_SCALE * evaluator.work
+        # Counted as idle, the reading of a large model would put off the next turn for seconds.
+        self.note_progress()
         self.opening_work += evaluator.work + (
             HINT_RUNS * search.first_length if self.is_repairing else i64(0)
         )

@@ -138,3 +138,14 @@ def test_a_hint_that_cannot_be_mended_leaves_the_nearest_attempt():
     m.add(colours[first] != colours[second] for first in range(4) for second in range(first))
     hint = {0: 0, 1: 0, 2: 0, 3: 0}
     assert len(set(searched(lowered(m), 6, hint=hint).nearest[:4])) == 3
+
+
+def test_reading_the_model_is_not_idle_work():
+    m = cp.Model()
+    x = m.bool_vars((30, 30))
+    m.add(x.sum(0) == 3, x.sum(1) == 3)
+    problem = problem_of(lowered(m))
+    worker = LocalWorker(problem, 0)
+    worker.step(Incumbent(problem, Settings()), 1)
+    assert worker.spent > 0
+    assert worker.idle() == 0
