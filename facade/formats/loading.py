@@ -6,9 +6,10 @@ import json
 import os
 from collections import defaultdict
 from collections.abc import Callable
+from functools import cached_property
 from itertools import count
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
@@ -33,12 +34,13 @@ from unanim.files import read_bytes, without_repeats
 from unanim.formats import reals
 from unanim.formats.axes import decoded, read_axis, read_frame
 from unanim.formats.entries import Nodes
-from unanim.formats.fleets import FleetReader
 from unanim.formats.preferences import read_preference
 from unanim.formats.saving import FORMAT, VERSION
-from unanim.formats.schedules import ScheduleReader
 from unanim.model import Model
 from unanim.support.collector import without_collector
+
+if TYPE_CHECKING:
+    from unanim.formats.fleets import FleetReader
 
 Item = TypeVar("Item")
 _NAME_TYPES = (str, type(None))
@@ -112,7 +114,6 @@ class _Reader:
         self._nodes = Nodes(self._problem.table, self._rare_expression)
         self._node = self._nodes.node
         self._definitions = built_in_definitions()
-        self._fleets = FleetReader(self.model)
         self._schedules = count()
         self._tokens: dict[int, bytes] = defaultdict(lambda: os.urandom(8))
         self._aggregates: dict[int, list[tuple[Any, ...]]] = defaultdict(list)
@@ -135,7 +136,15 @@ class _Reader:
             "schedules": self._schedule,
         }
 
+    @cached_property
+    def _fleets(self) -> FleetReader:
+        from unanim.formats.fleets import FleetReader
+
+        return FleetReader(self.model)
+
     def _schedule(self, entry: Any) -> None:
+        from unanim.formats.schedules import ScheduleReader
+
         number = next(self._schedules)
         reader = ScheduleReader(self.model, self._node, self._tokens[number])
         reader.read(_typed(entry, dict), self._aggregates.pop(number, ()))
