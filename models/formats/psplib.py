@@ -23,6 +23,7 @@ _KNOWN_SETTINGS = (
     "initialvalue",
 )
 _ONLY_VALUES = {"projects": 1, "doublyconstrained": 0}
+_NOT_A_NUMBER = re.compile(r"[^\d\s]")
 
 Section = tuple[Line, list[Line]]
 """A title line, and the rows of numbers under it."""
@@ -32,9 +33,10 @@ def parse(text: Text) -> ProjectData:
     tasks = _setting(text, "jobs", "the number of jobs", 1, MAX_ITEMS)
     most = MAX_ENTRIES // tasks
     renewable = _setting(text, "renewable", "the number of resources", 0, most)
-    has_budgets = any(_letters(line.text).startswith("nonrenewable") for line in text.lines)
+    worded = [line for line in text.lines if _NOT_A_NUMBER.search(line.text)]
+    has_budgets = any(_letters(line.text).startswith("nonrenewable") for line in worded)
     resources = renewable + (has_budgets and _setting(text, "nonrenewable", "a count", 0, most))
-    _refuse_other_problems(text)
+    _refuse_other_problems(worded)
     sections = _sections(text)
     _refuse_release_dates(sections)
     precedences, mode_counts = _precedences(*sections[PRECEDENCES], tasks)
@@ -67,8 +69,8 @@ def _modes(header: Line, lines: list[Line], counts: list[int], resources: int) -
     return rows_of(sorted(rows, key=lambda row: row[0]), 2 + resources)
 
 
-def _refuse_other_problems(text: Text) -> None:
-    for line in text.lines:
+def _refuse_other_problems(lines: list[Line]) -> None:
+    for line in lines:
         name, _, value = line.text.partition(":")
         key, words = _letters(name), Line(line.source, line.number, value).words
         if key in _ONLY_VALUES and words:
