@@ -16,12 +16,13 @@ from unanim.native.loading.load import add_constraints, finish, load
 from unanim.native.lp.extraction import Extraction
 from unanim.native.lp.simplex.dual import OPTIMAL
 from unanim.native.lp.solver import Solver
+from unanim.native.problem import Linear, Problem
 from unanim.native.search.base import EXHAUSTED, SOLUTION
 from unanim.native.search.conflict_driven import ConflictDriven
 from unanim.native.search.depth_first import DepthFirst
 from unanim.native.settings import Settings
 from unanim.native.specialists.linear.tree.best_first import BestFirst
-from unanim.native.specialists.linear.tree.specialist import BranchAndBound
+from unanim.native.specialists.linear.tree.specialist import PATIENCE, BranchAndBound
 from unanim.native.workers.incumbent import Incumbent
 
 
@@ -151,3 +152,17 @@ def test_a_hurried_dive_rounds_in_batches_and_ends_in_a_solution(seed):
     assert not search.relaxation.is_paused
     for row in problem.linears:
         assert any(incumbent.solution[variable] for variable in row.variables)
+
+
+def test_it_keeps_its_share_while_a_linear_model_has_no_solution():
+    draw, variables = random.Random(0), list(range(40))
+    problem = Problem(lower=[0] * 40, upper=[1] * 40)
+    for _ in range(5):
+        weights = [draw.randrange(1, 100) for _ in variables]
+        problem.linears.append(Linear(variables, weights, EQUAL, sum(weights) // 2))
+    problem.objective = dict.fromkeys(variables, 1)
+    worker, incumbent = BranchAndBound(problem, None, True, False), Incumbent(problem, Settings())
+    worker.spent = PATIENCE
+    worker.step(incumbent, 10_000)
+    assert (incumbent.solution, worker.is_opening, worker.is_retired) == (None, False, False)
+    assert worker.idle() == 0

@@ -63,7 +63,7 @@ class BranchAndBound(Specialist):
         patience = PATIENCE + (PATIENCE_PER_TERM * terms if is_leading else 0)
         super().__init__("branch and bound", role, patience)
         self.start_end: i64 = START_PER_TERM * terms if is_complete else 0
-        self.is_opening = is_leading
+        self.is_leading = self.is_opening = is_leading
         self.learning = (is_complete and (is_leading or shared is not None)) or None
         self.problem = problem
         self.shared = shared
@@ -104,7 +104,9 @@ class BranchAndBound(Specialist):
             self.search = self.neighbourhoods = None
         elif self.spent >= PATIENCE:
             is_starting = self._is_starting(relaxation)
-            if is_starting:
+            # Without a solution, nothing shows that the relaxation is loose, and on a set
+            # partitioning only its dives find one.
+            if is_starting or (self.is_leading and incumbent.solution is None):
                 self.note_progress()
             is_promising = relaxation.allowance.has_helped or 2 * self.spent < self.patience
             self.is_opening = self.is_opening and is_starting and is_promising
