@@ -62,7 +62,7 @@ def is_property(op: GetAttr | SetAttr) -> bool:
 class Effects:
     def __init__(self, functions: list[FuncIR]) -> None:
         self._written: dict[FuncDecl, set[str]] = {
-            function.decl: set() for function in functions if not _is_generated(function)
+            function.decl: set() for function in functions if not is_generated(function)
         }
         callers: dict[FuncDecl, set[FuncDecl]] = defaultdict(set)
         for function in functions:
@@ -70,7 +70,7 @@ class Effects:
                 continue
             for op in _ops_before_return(function):
                 self._written[function.decl] |= self.of(op)
-                for callee in _callees(op) or []:
+                for callee in callees_of(op) or []:
                     callers[callee].add(function.decl)
         changed = list(self._written)
         while changed:
@@ -95,7 +95,7 @@ class Effects:
             return NO_SLOTS if vec is None else item_slots(vec.type)
         if isinstance(op, CallC):
             return _of_runtime_call(op)
-        callees = _callees(op)
+        callees = callees_of(op)
         if callees is None:
             return UNKNOWN
         return NO_SLOTS.union(*(self._written.get(callee, UNKNOWN) for callee in callees))
@@ -110,7 +110,7 @@ def _of_runtime_call(op: CallC) -> frozenset[str]:
     return UNKNOWN
 
 
-def _callees(op: Op) -> list[FuncDecl] | None:
+def callees_of(op: Op) -> list[FuncDecl] | None:
     """The compiled functions that a call may enter; None if they are not all known."""
     if isinstance(op, Call):
         return [op.fn]
@@ -124,7 +124,7 @@ def _callees(op: Op) -> list[FuncDecl] | None:
     return None if None in methods else [method.decl for method in methods if method]
 
 
-def _is_generated(function: FuncIR) -> bool:
+def is_generated(function: FuncIR) -> bool:
     """A generator's last step ends like an error, so `_ops_before_return` would miss it."""
     return function.name.startswith("__mypyc_")
 

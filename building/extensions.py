@@ -22,6 +22,7 @@ from setuptools import Extension
 from building import gcc
 from building.borrowing import borrow_loads
 from building.effects import Effects
+from building.failures import simplify_failures
 
 KERNEL = "unanim._kernel"
 FACADE = "unanim._facade"
@@ -87,9 +88,11 @@ def translate(groups: Groups, folder: Path) -> Program:
 
     effects = Effects([function for module in modules.values() for function in module.functions])
     # Threads share the facade's objects, whereas each engine belongs to one solve.
-    for name, module in modules.items():
-        for function in [] if mapper.group_map[name] == FACADE else module.functions:
-            borrow_loads(function, effects)
+    engine = [module for name, module in modules.items() if mapper.group_map[name] != FACADE]
+    functions = [function for module in engine for function in module.functions]
+    for function in functions:
+        borrow_loads(function, effects)
+    simplify_failures(functions)
     return Program(members, modules, checked, mapper, options)
 
 
