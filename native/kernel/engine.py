@@ -62,6 +62,7 @@ class Engine:
 
     def watch_lower(self, variable: i64, propagator: Propagator, tag: i64 = NONE) -> None:
         """Run `propagator` when the bound rises; with a tag, only if its `notify` agrees."""
+        self.domains.has_listeners[variable] = True
         self.on_rise = subscribed(self.on_rise, variable, propagator, tag)
 
     def watch_bounds(self, variable: i64, propagator: Propagator, tag: i64 = NONE) -> None:
@@ -69,6 +70,7 @@ class Engine:
         self.watch_lower(variable ^ 1, propagator, tag)
 
     def watch_fixing(self, variable: i64, propagator: Propagator, tag: i64 = NONE) -> None:
+        self.domains.has_listeners[variable] = self.domains.has_listeners[variable ^ 1] = True
         self.on_fix = subscribed(self.on_fix, unsigned(variable), propagator, tag)
 
     def watch_domain(self, variable: i64, propagator: Propagator, tag: i64 = NONE) -> None:
@@ -129,17 +131,18 @@ class Engine:
             return True
         domains.announced[variable] = new
         domains.work += ENTRY_WORK
-        # Of two bounds that meet, the one announced last announces the fixing.
-        fixes = new == -domains.announced[variable ^ 1]
         if self.clauses.watches(variable) and not self.clauses.propagate(variable, old, new):
             return False
+        if not domains.has_listeners[variable]:
+            return True
         if self.differences.watches(variable) and not self.differences.propagate(
             variable, old, new
         ):
             return False
         if variable < len(self.on_rise) and len(self.on_rise[variable]) > 0:
             self._wake(self.on_rise[variable], new - old)
-        if not fixes:
+        # Of two bounds that meet, the one announced last announces the fixing.
+        if new != -domains.announced[variable ^ 1]:
             return True
         variable = unsigned(variable)
         if variable < len(self.on_fix) and len(self.on_fix[variable]) > 0:

@@ -17,6 +17,13 @@ PREVIOUS: Final = 2
 REASON: Final = 3
 ENTRY: Final = 4
 
+# The fields of a level's mark: where the trail stood when it was opened, and its serial number.
+FIRST_ENTRY: Final = 0
+FIRST_LOGGED: Final = 1
+FIRST_STORED: Final = 2
+SERIAL: Final = 3
+MARK: Final = 4
+
 MAX_ENTRIES: Final = 1 << 25
 
 
@@ -33,12 +40,15 @@ class Trail:
         self.announced = vec[i64]()
         """The lower bound that listeners were last told of."""
         self.latest = vec[i64]()
+        self.has_listeners = vec[bool]()
+        """Whether anything but clauses waits for the bound to rise, or the variable to be fixed."""
 
         self.entries = vec[i64]()
         self.end: i64 = 0
         self.entry_levels = vec[i64]()
         self.level: i64 = 0
         self.level_marks = Stack()
+        self.levels_opened: i64 = 0
         self.floor: i64 = 0
         """The level that counts as the root, so that `root_lowers` holds its bounds."""
         self.floor_end: i64 = 0
@@ -61,6 +71,7 @@ class Trail:
         self.root_lowers = append(append(self.root_lowers, lower), -upper)
         self.announced = append(append(self.announced, lower), -upper)
         self.latest = append(append(self.latest, NONE), NONE)
+        self.has_listeners = append(append(self.has_listeners, False), False)
         return variable
 
     def lower(self, variable: i64) -> i64:
@@ -115,6 +126,10 @@ class Trail:
 
     def level_at(self, entry: i64) -> i64:
         return self.entry_levels[entry >> 2]
+
+    def level_serial_at(self, entry: i64) -> i64:
+        """Tells an entry above the root from all others that have stood in its place."""
+        return self.level_marks.items[MARK * (self.level_at(entry) - 1) + SERIAL]
 
     def push(self, variable: i64, value: i64, reason: i64) -> None:
         """Record a bound that is known to be tighter and consistent."""
@@ -187,16 +202,17 @@ class Trail:
     def open_level(self) -> None:
         marks = self.level_marks
         marks.push_pair(self.end, self.cell_log.size)
-        marks.push(self.store.size)
+        self.levels_opened += 1
+        marks.push_pair(self.store.size, self.levels_opened)
         self.level += 1
 
     def end_of_level(self, level: i64) -> i64:
         """The first entry above `level`, which must be below the current level."""
-        return self.level_marks.items[3 * level]
+        return self.level_marks.items[MARK * level + FIRST_ENTRY]
 
     def undo_to(self, level: i64) -> None:
         marks = self.level_marks.items
-        first = marks[3 * level]
+        first = marks[MARK * level + FIRST_ENTRY]
         entries = self.entries
         entry = self.end
         while entry > first:
@@ -210,14 +226,14 @@ class Trail:
 
         log = self.cell_log.items
         logged = self.cell_log.size
-        first = marks[3 * level + 1]
+        first = marks[MARK * level + FIRST_LOGGED]
         while logged > first:
             logged -= 2
             self.cells[log[logged]] = log[logged + 1]
         self.cell_log.size = first
 
-        self.store.size = marks[3 * level + 2]
-        self.level_marks.size = 3 * level
+        self.store.size = marks[MARK * level + FIRST_STORED]
+        self.level_marks.size = MARK * level
         self.level = level
 
     def raise_floor(self) -> None:

@@ -22,6 +22,7 @@ from unanim.native.kernel.reasons import (
     payload_of,
     propagator_in,
 )
+from unanim.native.learning.cache import ExplanationCache
 
 
 @final
@@ -32,10 +33,18 @@ class Explainer:
         self.engine: Final = engine
         self.domains: Final = engine.domains
         self.premises: Final = Premises(engine.domains)
+        self.cache: Final = ExplanationCache(self.premises)
 
     def explain_entry(self, entry: i64, value: i64) -> None:
         """Why the entry's variable is at least `value`, which the entry first made true."""
-        self._explain(self.domains.variable_at(entry), value, self.domains.reason_at(entry), entry)
+        domains = self.domains
+        reason = domains.reason_at(entry)
+        if reason >= 0 or kind_of(reason) != LAZY or domains.level_at(entry) == 0:
+            self._explain(domains.variable_at(entry), value, reason, entry)
+        elif not self.cache.recall(entry, value):
+            first = self.premises.literals.size
+            self._explain(domains.variable_at(entry), value, reason, entry)
+            self.cache.keep(entry, value, first)
 
     def explain_conflict(self) -> None:
         """True literals that cannot all hold."""

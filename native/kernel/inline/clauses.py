@@ -189,7 +189,8 @@ class Clauses:
         """Visit the clauses whose watched literal fell as `variable` rose from `old` to `new`."""
         layout = self.layouts[variable]
         if layout & FIELD_MASK == 0:
-            return self._visit(list_for(layout, 0), variable, old, new)
+            number = list_for(layout, 0)
+            return self.watcher_ends[number] == 0 or self._visit(number, variable, old, new)
         first = (old + 1 + VALUE_BIAS) >> shift_of(layout)
         last = min((new + VALUE_BIAS) >> shift_of(layout), first + (layout & FIELD_MASK))
         for stretch in range(first, last + 1):

@@ -54,6 +54,7 @@ class Differences:
         if domains.is_true(guard):
             guard = TRUE
         else:
+            domains.has_listeners[variable_of(guard)] = True
             self.guarded[variable_of(guard)] = append(self.guarded[variable_of(guard)], edge)
         self._add_edge(guard, source, weight, target)
         self._add_edge(guard, target ^ 1, weight, source ^ 1)
@@ -67,6 +68,7 @@ class Differences:
         edges = self.outgoing[source]
         if len(edges) == 0:
             self.node_count += 1
+            self.domains.has_listeners[source] = True
         edges = append(append(append(edges, target), weight), guard)
         self.outgoing[source] = append(edges, len(self.sources))
         self.sources = append(self.sources, source)

@@ -24,6 +24,8 @@ class Disequalities:
         self.neighbours = padded_lists(self.neighbours, len(domains.roles))
         self.neighbours[left >> 1] = append(append(self.neighbours[left >> 1], right), offset)
         self.neighbours[right >> 1] = append(append(self.neighbours[right >> 1], left), -offset)
+        domains.has_listeners[left] = domains.has_listeners[left ^ 1] = True
+        domains.has_listeners[right] = domains.has_listeners[right ^ 1] = True
         if domains.is_fixed(left):
             return domains.remove(right, domains.lower(left) + offset, domains.fixing_reason(left))
         if domains.is_fixed(right):

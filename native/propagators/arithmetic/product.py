@@ -10,6 +10,7 @@ from unanim.native.kernel.literals import TRUE, at_least, at_most, fits_literal
 from unanim.native.kernel.propagator import LINEAR, Propagator
 from unanim.native.kernel.reasons import NO_REASON
 from unanim.native.loading.builder import Builder
+from unanim.native.problem import times
 
 
 @final
@@ -50,13 +51,14 @@ class Product(Propagator):
             right ^= 1
         left_lower = int(domains.lower(left))
         right_lower = int(domains.lower(right))
-        least = left_lower * right_lower
+        least = times(left_lower, right_lower)
         are_positive = left_lower >= 0 and right_lower >= 0
         if not are_positive:
             left_upper = int(domains.upper(left))
             right_upper = int(domains.upper(right))
-            least = min(min(least, left_upper * right_upper), left_lower * right_upper)
-            least = min(least, left_upper * right_lower)
+            least = min(least, times(left_upper, right_upper))
+            least = min(least, times(left_lower, right_upper))
+            least = min(least, times(left_upper, right_lower))
         if least <= int(domains.lower(result)):
             return True
         domains.begin_reason()
