@@ -1,5 +1,6 @@
 """Local search as a worker."""
 
+import math
 from typing import Final, final
 
 from mypy_extensions import i64
@@ -28,6 +29,8 @@ REPAIR_PER_OPENING: Final = 16
 WORK_PER_HANDING: Final = 400
 """For each variable, between two solutions that it hands in within a run."""
 MAX_REFUSALS: Final = 20
+STILL_BROKEN: Final = 0.75
+"""Mending is progress once the broken rows have fallen to this part; single ones creep for ever."""
 
 
 @final
@@ -49,6 +52,7 @@ class LocalWorker(Specialist):
         self.own_refusals: i64 = 0
         self.next_handing: i64 = 0
         self.fewest_broken: i64 = -1
+        self.broken_for_progress = math.inf
 
     def is_ready(self, incumbent: Incumbent) -> bool:
         """A hint that is a solution needs no opening."""
@@ -131,7 +135,9 @@ class LocalWorker(Specialist):
         elif incumbent.solution is None and not 0 <= self.fewest_broken <= record.broken:
             self.fewest_broken = record.broken
             incumbent.nearest = record.values()
-            self.note_progress()
+            if float(record.broken) <= self.broken_for_progress:
+                self.broken_for_progress = STILL_BROKEN * float(record.broken)
+                self.note_progress()
 
     def _hand_in(self, search: LocalSearch, incumbent: Incumbent) -> None:
         values = search.record.values()

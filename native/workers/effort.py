@@ -53,7 +53,7 @@ CREDIT_KEPT: Final = 0.8
 """So much of a heuristic's credit outlasts a rival's solution, or a refusal of its own."""
 CREDIT_KEPT_BY_EXPERT: Final = 0.4
 """An expert offers few solutions, and then leaves general heuristics little to find."""
-UNSOLVED_PEAK: Final = 4.0
+UNSOLVED_PEAK: Final = 2.0
 """While there is no solution, nothing shows that a heuristic is the one that can find it."""
 SLIGHT: Final = 0.05
 """What a portfolio's member leaves to the workers that it does not favour."""
@@ -235,9 +235,12 @@ class Effort:
         if self.incumbent.solution is None:
             share = min(share, UNSOLVED_PEAK)
         late = role.late * float(worker.spent) / (float(worker.spent) + LONG_RUN)
-        if role is not EXPERT:
-            late *= math.sqrt(hope)
-        return role.floor + max(share, late) * account.credit * account.credit
+        if role is EXPERT:
+            share = max(share, late)
+        else:
+            # One that has never found a solution may not suit the model, and so fades sooner.
+            share = max(share, late * math.sqrt(hope)) * (1.0 if account.solutions else hope)
+        return role.floor + share * account.credit * account.credit
 
     def _favour(self, worker: Worker) -> float:
         focus = self.settings.focus

@@ -44,5 +44,7 @@ NEIGHBOURHOODS: Final = Role(5.0, 4.0, 0.03, 1.0)
 """It loads an engine of its own, which pays only if learning does not soon finish."""
 BOUNDING: Final = Role(0.5, 1.0, 0.015)
 """A relaxation of a part of the model, which is often of no use at all."""
+LATE_BOUNDING: Final = Role(8.0, BOUNDING.peak, BOUNDING.floor)
+"""The same for a small part, if its set-up reads the whole; that took a tenth of short runs."""
 CORES: Final = Role(5.0, 4.0, 0.015)
 """Like neighbourhoods it loads an engine, and like a relaxation it often fails."""

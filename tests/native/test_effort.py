@@ -79,6 +79,14 @@ def test_depth_first_search_without_pace_yields_only_to_learning(rival, least, m
     assert least < tree.spent / other.spent < most
 
 
+def test_a_heuristic_that_has_never_found_a_solution_fades_sooner():
+    effort = run([Idler("lucky", LOCAL, 1 << 20), Idler("luckless", LOCAL, 1 << 20)], 1 << 24)
+    lucky, luckless = effort.accounts
+    luckless.worker.spent = lucky.worker.spent
+    lucky.solutions = 1
+    assert effort.share(lucky) > 2 * effort.share(luckless)
+
+
 def test_an_opening_goes_alone():
     opener, tree = Idler("expert", EXPERT, 0), learning()
     opener.is_opening = True

@@ -16,13 +16,15 @@ PATIENCE: Final = 1 << 20
 CATCHING_UP: Final = 3
 """Cores whose bound trails the best make progress if they would draw level within this many
 doublings of their work."""
+CLOSING: Final = 16
+"""They make none unless so many times their recent rise would close the gap."""
 WORK_PER_VARIABLE: Final = 100
 FEWEST_TERMS: Final = 3
 
 
 @final
 class CoreWorker(Worker):
-    """Its bound often rises in rare leaps, so any rise counts while it leads or is catching up."""
+    """Its bound often rises in rare leaps, so one counts if it leads or is catching up."""
 
     def __init__(self) -> None:
         super().__init__("cores", CORES, PATIENCE)
@@ -47,11 +49,13 @@ class CoreWorker(Worker):
             self.is_retired = True
             self.search = self.steps = None
         self.spent += search.domains.work - start
-        if incumbent.bound > bound:
+        rise = incumbent.bound - self.reviewed_bound
+        if incumbent.bound > bound and _is_closing(incumbent, rise):
             self.note_progress()
         if self.spent >= self.review_due:
             gain = search.bound - self.reviewed_bound
-            if gain > 0 and incumbent.bound - search.bound <= CATCHING_UP * gain:
+            is_catching_up = gain > 0 and incumbent.bound - search.bound <= CATCHING_UP * gain
+            if is_catching_up and _is_closing(incumbent, gain):
                 self.note_progress()
             self.reviewed_bound = search.bound
             self.review_due = 2 * self.spent
@@ -68,3 +72,7 @@ class CoreWorker(Worker):
         self.spent += WORK_PER_VARIABLE * len(search.domains.roles)
         self.review_due = PATIENCE + 2 * self.spent
         self.note_progress()
+
+
+def _is_closing(incumbent: Incumbent, rise: int) -> bool:
+    return incumbent.solution is None or CLOSING * rise >= incumbent.gap()

@@ -10,11 +10,13 @@ from unanim.native.rows.values import Cardinality
 from unanim.native.settings import SLICE, Settings
 from unanim.native.specialists.counting.argument import Argument
 from unanim.native.workers.incumbent import Incumbent
-from unanim.native.workers.roles import BOUNDING
+from unanim.native.workers.roles import BOUNDING, LATE_BOUNDING
 from unanim.native.workers.worker import Specialist
 
 PATIENCE_IN_LOADS: Final = 16
 LONG: Final = 4
+MINOR: Final = 8
+"""Sums with fewer than one of so many terms are seldom what makes a model hard."""
 
 
 def has_counts(problem: Problem) -> bool:
@@ -26,6 +28,14 @@ def has_counts(problem: Problem) -> bool:
     return count >= 2
 
 
+def _is_about_counts(problem: Problem) -> bool:
+    terms = sum([len(row.variables) for row in problem.index.rows_of(Cardinality)])
+    for row in problem.linears:
+        if len(row.variables) >= LONG:
+            terms += len(row.variables)
+    return MINOR * terms >= problem.index.terms()
+
+
 def find_counting(problem: Problem, settings: Settings) -> list[Specialist]:
     return [Counting(problem)] if has_counts(problem) else []
 
@@ -35,7 +45,8 @@ class Counting(Specialist):
     """Makes one argument at the root, once the search has proved not to be short."""
 
     def __init__(self, problem: Problem) -> None:
-        super().__init__("counting", BOUNDING, SLICE + PATIENCE_IN_LOADS * loading_work(problem))
+        role = BOUNDING if _is_about_counts(problem) else LATE_BOUNDING
+        super().__init__("counting", role, SLICE + PATIENCE_IN_LOADS * loading_work(problem))
         self.index = problem.index
         self.argument: Argument | None = None
 
