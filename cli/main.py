@@ -6,9 +6,12 @@ from collections.abc import Iterable
 from importlib import import_module
 from io import TextIOWrapper
 
-import typer
+from unanim.support.collector import without_collector
 
-from unanim.cli.outcome import reporting_errors
+with without_collector(for_imports=True):
+    import typer
+
+    from unanim.cli.outcome import reporting_errors
 
 COMMANDS = {
     "solve": "solve",
@@ -26,6 +29,7 @@ COMMANDS = {
 """Each one's module, in which a function has its name."""
 
 
+@without_collector(for_imports=True)
 def application(commands: Iterable[str] = COMMANDS) -> typer.Typer:
     app = typer.Typer(
         callback=_options,

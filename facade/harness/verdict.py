@@ -7,7 +7,7 @@ counts are only claims, and whoever made a claim that a solution refutes is at f
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
-from typing import Any
+from typing import Any, NamedTuple
 
 from unanim.support.text import plural
 
@@ -101,8 +101,7 @@ class Answer:
         return self.status in (RunStatus.OPTIMAL, RunStatus.INFEASIBLE, RunStatus.UNBOUNDED)
 
 
-@dataclass(frozen=True)
-class Fault:
+class Fault(NamedTuple):
     """A failure, or a contradiction between two answers."""
 
     dispute: Dispute

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from numbers import Integral
 from pathlib import Path
 from types import ModuleType, NoneType
-from typing import Annotated, Literal
+from typing import Annotated, Literal, NamedTuple
 
 from unanim import ModelError
 from unanim.models.base.instance import Instance
@@ -19,8 +19,7 @@ PACKAGE = "unanim.models"
 Source = Callable[..., Instance | list[Instance]]
 
 
-@dataclass(frozen=True)
-class Parameter:
+class Parameter(NamedTuple):
     """One `key=value` setting of a problem."""
 
     name: str

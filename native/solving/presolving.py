@@ -14,7 +14,7 @@ from unanim.native.problem import Problem
 from unanim.native.settings import Settings
 from unanim.native.solving.cores.worker import CoreWorker
 from unanim.native.solving.tree_workers import TreeWorker
-from unanim.native.specialists.registry import find_specialists, is_general, needs_all_solutions
+from unanim.native.specialists.registry import find_specialists
 from unanim.native.workers.effort import Effort
 from unanim.native.workers.incumbent import Incumbent
 from unanim.native.workers.worker import Specialist, Worker
@@ -117,7 +117,7 @@ def move_to_presolved(effort: Effort) -> bool:
     try:
         reduction = presolve(incumbent.problem, settings, _needs_all(incumbent, specialists))
         # A specialist that adds to the searches would miss its variables.
-        is_bound = any(each.strengthens() and not is_general(each) for each in specialists)
+        is_bound = any(each.strengthens() and not each.is_general for each in specialists)
         if not (reduction.keeps_solutions or is_bound):
             encode_one_hot(reduction)
     except InfeasibleError:
@@ -130,7 +130,7 @@ def move_to_presolved(effort: Effort) -> bool:
     if not reduction.keeps_solutions:
         specialists_problem = with_cliques(reduction)
         joining = _joining(specialists, specialists_problem, settings)
-        specialists = joining + [each for each in specialists if not is_general(each)]
+        specialists = joining + [each for each in specialists if not each.is_general]
         if problem.index.terms() <= MAX_SYMMETRY_TERMS and not _needs_all(incumbent, joining):
             breaking = Breaking(reduction)
     if not (is_worthwhile(reduction, incumbent.problem) or is_freed or settings.is_eager):
@@ -154,7 +154,7 @@ def move_to_presolved(effort: Effort) -> bool:
 def _frees_aliases(problem: Problem, specialists: list[Specialist]) -> bool:
     """Whether the engines keep many Booleans only for a relaxation that has been given up."""
     lenders = [each for each in specialists if each.strengthens()]
-    if not lenders or not all(is_general(each) and each.is_retired for each in lenders):
+    if not lenders or not all(each.is_general and each.is_retired for each in lenders):
         return False
     names = [test for test in problem.index.reifications() if len(test.row.variables) == 1]
     return MANY_ALIASES * len(names) > len(problem.lower)
@@ -163,7 +163,7 @@ def _frees_aliases(problem: Problem, specialists: list[Specialist]) -> bool:
 def _joining(known: list[Specialist], problem: Problem, settings: Settings) -> list[Specialist]:
     """The general ones that have not given up, and those for a structure that presolve shows."""
     names = {each.name for each in known}
-    moving = {each.name for each in known if is_general(each) and not each.is_retired}
+    moving = {each.name for each in known if each.is_general and not each.is_retired}
     found = find_specialists(problem, settings)
     new = [each for each in found if each.name not in names]
     most = max([len(each.covered_rows()) for each in new], default=0)
@@ -182,4 +182,4 @@ def _needs_all(incumbent: Incumbent, specialists: list[Specialist]) -> bool:
         return True
     if incumbent.settings.hint and incumbent.solution is None:
         return True
-    return any(needs_all_solutions(each) for each in specialists)
+    return any(each.needs_all_solutions() for each in specialists)

@@ -6,16 +6,14 @@ from typing import Final
 from unanim.native.local.specialist import find_local_search
 from unanim.native.problem import Problem
 from unanim.native.settings import Settings
-from unanim.native.specialists.booleans.specialists import find_boolean_searches
-from unanim.native.specialists.colouring.search import Colouring
+from unanim.native.specialists.booleans.finder import find_boolean_searches
 from unanim.native.specialists.colouring.specialist import find_colouring
 from unanim.native.specialists.counting.specialist import find_counting
-from unanim.native.specialists.covers.specialist import ExactCover, find_exact_cover
+from unanim.native.specialists.covers.specialist import find_exact_cover
 from unanim.native.specialists.covers.worker import find_belief_search
-from unanim.native.specialists.fleets.specialist import find_routes
+from unanim.native.specialists.fleets.finder import find_routes
 from unanim.native.specialists.linear.specialist import find_linear
-from unanim.native.specialists.linear.tree.specialist import BranchAndBound
-from unanim.native.specialists.scheduling.specialist import find_scheduler
+from unanim.native.specialists.scheduling.finder import find_scheduler
 from unanim.native.workers.worker import Specialist
 
 Finder = Callable[[Problem, Settings], list[Specialist]]
@@ -32,18 +30,6 @@ FINDERS: Final[list[Finder]] = [
     find_belief_search,
 ]
 """Of specialists that are due at the same time, the earlier goes first."""
-
-
-def is_general(specialist: Specialist) -> bool:
-    """Whether it is an exact search of any rows, which gains from presolve as the trees do."""
-    return isinstance(specialist, BranchAndBound)
-
-
-def needs_all_solutions(specialist: Specialist) -> bool:
-    """Whether what it adds to a search could clash with the solutions that presolve keeps."""
-    if isinstance(specialist, Colouring):
-        return specialist.shape.has_interchangeable_colours
-    return specialist.strengthens() and not isinstance(specialist, (BranchAndBound, ExactCover))
 
 
 def find_specialists(problem: Problem, settings: Settings) -> list[Specialist]:

@@ -58,6 +58,12 @@ class Specialist(Worker):
         """Which search loop suits the structure, if it is known."""
         self.reloads = False
         """Whether the searches should start afresh whenever the incumbent improves."""
+        self.is_general = False
+        """Whether it is an exact search of any rows, which gains from presolve as the trees do."""
+        self.wants_neighbourhoods = False
+        """Whether neighbourhood search gains where it stalls, and so should have a like share."""
+        self.delays_neighbourhoods = False
+        """Whether it often leads to a short proof, which neighbourhood search would hold up."""
 
     def covered_rows(self) -> list[object]:
         """The linear rows, clauses and other rows of the problem that it takes into account."""
@@ -68,3 +74,7 @@ class Specialist(Worker):
 
     def strengthens(self) -> bool:
         return type(self).strengthen is not Specialist.strengthen
+
+    def needs_all_solutions(self) -> bool:
+        """Whether what it adds to a search could clash with the solutions that presolve keeps."""
+        return self.strengthens() and not self.is_general

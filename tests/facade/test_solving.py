@@ -183,6 +183,22 @@ def test_back_ends_are_found_by_name(m, monkeypatch):
     assert m.solve("auto").status == "feasible"
 
 
+def test_a_puzzle_does_not_pay_for_importing_the_searches_of_plans():
+    script = """
+import sys
+import unanim as cp
+m = cp.Model()
+m.add(cp.all_different(m.int_vars(1, 8, 8)))
+m.solve()
+print(*sys.modules)
+"""
+    modules = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert "unanim.native.specialists.registry" in modules
+    searches = (".fleets.search.", ".scheduling.population.", ".annealing.", ".booleans.blocks.")
+    specialists = [name for name in modules if ".specialists." in name]
+    assert [name for name in specialists if any(part in name for part in searches)] == []
+
+
 def test_solving_needs_no_outside_solver_pandas_or_matplotlib():
     script = """
 import sys

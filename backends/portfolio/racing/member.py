@@ -2,9 +2,9 @@
 
 import math
 import random
-from dataclasses import dataclass, field
 from functools import cached_property
 from time import monotonic
+from typing import NamedTuple
 
 from unanim.backend import Log
 from unanim.backends.native.counters import Counts, counts_of, search_counts
@@ -23,8 +23,7 @@ ADOPTION_PAUSE = 10
 """A member searches so many times as long as it took to check a solution, before the next."""
 
 
-@dataclass(frozen=True)
-class Turn:
+class Turn(NamedTuple):
     """Search for about so long, knowing this. With `parts`, explore those, from the last."""
 
     seconds: float
@@ -33,12 +32,11 @@ class Turn:
     parts: list[Part] | None = None
 
 
-@dataclass
-class Report:
+class Report(NamedTuple):
     update: Update
-    parts: list[Part] = field(default_factory=list)
+    parts: list[Part]
     """What is left of the turn's parts."""
-    counts: Counts = field(default_factory=Counts)
+    counts: Counts
     """The counts of this turn alone."""
     has_expert: bool = False
     pace: float = 0.0

@@ -10,11 +10,9 @@ from unanim.native.loading.load import load, loading_work
 from unanim.native.problem import Problem
 from unanim.native.search.base import EXHAUSTED, SOLUTION
 from unanim.native.search.conflict_driven import ConflictDriven
-from unanim.native.settings import IMPROVING, Settings, Statistics
+from unanim.native.settings import Settings, Statistics
 from unanim.native.solving.neighbourhoods.choices import Choice, choices_for, draw_choice
 from unanim.native.solving.neighbourhoods.fixing import Fixing
-from unanim.native.specialists.scheduling.annealing.specialist import ListScheduler
-from unanim.native.specialists.scheduling.specialist import Scheduler
 from unanim.native.support.randomness import Random
 from unanim.native.workers.incumbent import Incumbent
 from unanim.native.workers.roles import EXPERT, NEIGHBOURHOODS
@@ -156,14 +154,13 @@ class NeighbourhoodWorker(Worker):
 
     def __init__(self, problem: Problem, settings: Settings, specialists: list[Specialist]) -> None:
         super().__init__("neighbourhoods", NEIGHBOURHOODS, PATIENCE)
-        self.rival: Scheduler | None = None
+        self.rival: Specialist | None = None
         """The search of a plain shop or project, which goes first."""
         for each in specialists:
-            is_improving = settings.focus == IMPROVING and isinstance(each, Scheduler)
-            if is_improving or isinstance(each, ListScheduler):
+            if each.wants_neighbourhoods:
                 self.role = EXPERT
                 self.patience = max(self.patience, min(each.patience, MAX_EXPERT_PATIENCE))
-            elif isinstance(each, Scheduler) and each.shop is None:
+            elif each.delays_neighbourhoods:
                 self.rival = each
         self.problem = problem
         self.settings = settings

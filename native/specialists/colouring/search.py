@@ -124,6 +124,9 @@ class Colouring(Specialist):
             self.tabu.recolour(colours, {})
             self.note_progress()
 
+    def needs_all_solutions(self) -> bool:
+        return self.shape.has_interchangeable_colours
+
     def strengthen(self, builder: Builder, incumbent: Incumbent) -> None:
         shape = self.shape
         is_symmetric = shape.has_interchangeable_colours and not builder.settings.hint

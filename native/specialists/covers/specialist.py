@@ -74,6 +74,9 @@ class ExactCover(Specialist):
     def covered_rows(self) -> list[object]:
         return [*self.groups]
 
+    def needs_all_solutions(self) -> bool:
+        return False
+
     def strengthen(self, builder: Builder, incumbent: Incumbent) -> None:
         groups = vec[vec[i64]]([builder.variables(group.variables) for group in self.groups])
         builder.branchers.append(FewestOptions(builder.domains, groups, builder.random))

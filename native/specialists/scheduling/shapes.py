@@ -1,10 +1,26 @@
 """Quick tests of what kind of schedule a problem is, which decide what reads and searches it."""
 
+from typing import Final
+
 from unanim.native.problem import AT_MOST, EQUAL, UNGUARDED, Problem
-from unanim.native.rows.resources import Cumulative, NoOverlap2d, SetupTimes, TaskRow
+from unanim.native.rows.resources import (
+    Calendar,
+    Changeovers,
+    Cumulative,
+    NoOverlap2d,
+    Reservoir,
+    SetupTimes,
+    TaskRow,
+)
 from unanim.native.specialists.scheduling.network.resources import order_of
-from unanim.native.specialists.scheduling.reading.setups import MAX_TABLED_OPTIONS
-from unanim.native.specialists.scheduling.reading.tasks import is_timetable
+
+MAX_TABLED_OPTIONS: Final = 512
+"""The set-ups of a row with more tasks are left to annealing, which needs no square table."""
+
+
+def is_timetable(row: object) -> bool:
+    """Whether it is a row on tasks' times that only annealing can place them by."""
+    return isinstance(row, Calendar | Changeovers | Reservoir)
 
 
 def has_rows_for_lists(problem: Problem) -> bool:

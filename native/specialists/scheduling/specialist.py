@@ -7,11 +7,10 @@ from mypy_extensions import i64
 
 from unanim.native.kernel.literals import NONE
 from unanim.native.loading.builder import Builder
-from unanim.native.loading.load import allows_learning
 from unanim.native.problem import NOT_EQUAL, Problem
 from unanim.native.rows.functions import Maximum
 from unanim.native.rows.resources import Calendar, TaskRow
-from unanim.native.settings import SLICE, Settings
+from unanim.native.settings import IMPROVING, SLICE, Settings
 from unanim.native.specialists.scheduling.annealing.specialist import ListScheduler
 from unanim.native.specialists.scheduling.bounds.balance import Balance
 from unanim.native.specialists.scheduling.bounds.calendars import least_cost_alone
@@ -22,7 +21,6 @@ from unanim.native.specialists.scheduling.network.graph import NEVER
 from unanim.native.specialists.scheduling.network.resources import (
     Order,
     Resource,
-    find_disjunctions,
     gather_cliques,
     resource_of,
 )
@@ -33,12 +31,8 @@ from unanim.native.specialists.scheduling.population.modes import only_modes
 from unanim.native.specialists.scheduling.population.serial import Packing, SerialScheduler
 from unanim.native.specialists.scheduling.reading.shop import Reading, Shop
 from unanim.native.specialists.scheduling.shapes import (
-    has_guarded_order,
     has_open_task,
     has_rows_for_lists,
-    is_open_shop,
-    machines_of,
-    suits_orders,
 )
 from unanim.native.specialists.scheduling.strengthening.additions import (
     add_loads,
@@ -53,19 +47,12 @@ from unanim.native.workers.incumbent import Incumbent
 from unanim.native.workers.roles import BOUNDING, EXPERT
 from unanim.native.workers.worker import Specialist
 
-MAX_NODES: Final = 1 << 18
-"""With no more, and times that fit literals, no path is long enough to overflow."""
-
 # Work, per squared node.
 OPENING_STEP: Final = 30
 PATIENCE: Final = 60
 
 MAX_PATIENCE: Final = 1 << 25
 BALANCE_PATIENCE: Final = 1 << 27
-MAX_GOAL_TERMS: Final = 2
-"""An objective of more terms is no makespan, and list scheduling leads."""
-MAX_TASKS_BESIDE_LISTS: Final = 300
-"""With more, the bounds would hold up the first schedule."""
 BOUNDS_DELAY: Final = 30_000
 """The work, per variable, after which they are worked out all the same."""
 
@@ -88,6 +75,8 @@ class Scheduler(Specialist):
         super().__init__("scheduling", EXPERT, 0)
         self.is_opening = True
         self.learning = True
+        self.wants_neighbourhoods = settings.focus == IMPROVING
+        self.delays_neighbourhoods = shop is None
         self.searches = True
         """Otherwise it only bounds."""
         self.problem = problem
@@ -324,7 +313,7 @@ class LateBounds(Specialist):
         """If list scheduling cannot read the tasks, the search for a makespan stands in."""
         problem = self.lists.problem
         if self.scheduler is None:
-            self.scheduler = _scheduler_of(self.lists.reading, [], has_open_task(problem))
+            self.scheduler = scheduler_of(self.lists.reading, [], has_open_task(problem))
         scheduler = self.scheduler
         if scheduler is not None:
             scheduler.searches = self.lists.is_retired and not has_rows_for_lists(problem)
@@ -334,45 +323,7 @@ class LateBounds(Specialist):
         self.is_retired = scheduler is None or scheduler.is_retired
 
 
-def find_scheduler(problem: Problem, settings: Settings) -> list[Specialist]:
-    rows = problem.index.rows_of(TaskRow)
-    if len(problem.lower) > MAX_NODES:
-        if rows:
-            settings.log(f"scheduling does not run: there are over {MAX_NODES:,} variables")
-        return []
-    disjunctions = find_disjunctions(problem)
-    may_choose = has_open_task(problem) or has_guarded_order(problem)
-    is_beyond = has_rows_for_lists(problem)
-    if not (rows or disjunctions or may_choose or is_beyond):
-        return []
-    if not allows_learning(problem):
-        settings.log("scheduling does not run: a variable's magnitude is past 2^37")
-        return []
-    reading = Reading(problem, settings)
-    machines = machines_of(rows)
-    tasks = len(machines)
-    costs = problem.costs or problem.objective
-    is_sum = len(costs) > MAX_GOAL_TERMS
-    leads = is_beyond or (is_sum and tasks > 0)
-    joins = leads or suits_orders(problem, machines)
-    if tasks > MAX_TASKS_BESIDE_LISTS and (joins or is_open_shop(problem, tasks)):
-        lists = ListScheduler(reading, tasks, True)
-        lists.learning = True
-        return [lists, LateBounds(lists)]
-    found: list[Specialist] = []
-    scheduler = _scheduler_of(reading, disjunctions, may_choose)
-    if scheduler is not None:
-        network = scheduler.network
-        owners = scheduler.shop.tasks.owners if scheduler.shop else {}
-        is_priced = any(network.nodes[each] >= 0 or each in owners for each in costs)
-        leads = leads or (is_sum and is_priced) or not network.is_about_makespan()
-        tasks = tasks or len(scheduler.starts)
-        scheduler.searches = not leads
-        found = [scheduler, Balancer(scheduler)] if scheduler.shop else [scheduler]
-    return [*found, ListScheduler(reading, tasks, leads)] if leads or joins else found
-
-
-def _scheduler_of(
+def scheduler_of(
     reading: Reading, disjunctions: list[tuple[Order, Order]], may_choose: bool
 ) -> Scheduler | None:
     problem = reading.problem

@@ -7,8 +7,8 @@ import unanim as cp
 from tests.facade.routing.features import FEATURES, RichCase, mixed_case
 from tests.native.fleets.test_specialist import problem_of, value_of
 from unanim.native.settings import SLICE, Settings
+from unanim.native.specialists.fleets.finder import find_routes
 from unanim.native.specialists.fleets.search.annealing import RouteSearch
-from unanim.native.specialists.fleets.specialist import find_routes
 from unanim.native.workers.incumbent import Incumbent
 
 

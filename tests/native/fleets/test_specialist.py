@@ -9,10 +9,11 @@ from tests.facade.routing.cases import Case, assert_solved
 from unanim.backends import native
 from unanim.native.settings import SLICE, Settings
 from unanim.native.solving.tree_workers import TreeWorker
+from unanim.native.specialists.fleets.finder import find_routes
 from unanim.native.specialists.fleets.reading.fleet import find_fleets
 from unanim.native.specialists.fleets.reading.recognised import side_problem, view_of
 from unanim.native.specialists.fleets.search.annealing import RouteSearch
-from unanim.native.specialists.fleets.specialist import FleetSpecialist, find_routes
+from unanim.native.specialists.fleets.specialist import FleetSpecialist
 from unanim.native.workers.incumbent import Incumbent
 
 PLAIN = {"goal": "distance", "rules": 0}

@@ -17,7 +17,8 @@ from unanim.native.settings import SLICE, Settings, Statistics
 from unanim.native.solving.tree_workers import TreeWorker
 from unanim.native.specialists.scheduling.bounds.balance import Balance
 from unanim.native.specialists.scheduling.bounds.changeovers import least_changeover
-from unanim.native.specialists.scheduling.specialist import Balancer, find_scheduler
+from unanim.native.specialists.scheduling.finder import find_scheduler
+from unanim.native.specialists.scheduling.specialist import Balancer
 from unanim.native.workers.incumbent import Incumbent
 
 

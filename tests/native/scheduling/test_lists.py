@@ -14,8 +14,9 @@ from unanim.benchmarks.plans import shop
 from unanim.native.analysis.merging import Merging
 from unanim.native.settings import Settings
 from unanim.native.specialists.scheduling.annealing.specialist import ListScheduler
+from unanim.native.specialists.scheduling.finder import find_scheduler
 from unanim.native.specialists.scheduling.reading.shop import Reading
-from unanim.native.specialists.scheduling.specialist import Scheduler, find_scheduler
+from unanim.native.specialists.scheduling.specialist import Scheduler
 from unanim.native.workers.incumbent import Incumbent
 
 MIXES = [("calendars",), ("crew",), ("stock",), ("calendars", "setters", "neighbours"), FEATURES]

@@ -11,8 +11,8 @@ from unanim.native.settings import Settings
 from unanim.native.solving.neighbourhoods.worker import NeighbourhoodWorker
 from unanim.native.specialists.scheduling.annealing.specialist import ListScheduler
 from unanim.native.specialists.scheduling.annealing.thermostat import Thermostat
+from unanim.native.specialists.scheduling.finder import find_scheduler
 from unanim.native.specialists.scheduling.reading.shop import Reading
-from unanim.native.specialists.scheduling.specialist import find_scheduler
 from unanim.native.workers.incumbent import Incumbent
 from unanim.native.workers.roles import EXPERT
 

@@ -9,7 +9,7 @@ from unanim.backends.native import problem_of
 from unanim.flat import AT_MOST
 from unanim.native.loading.builder import engine_variable
 from unanim.native.settings import Settings
-from unanim.native.specialists.scheduling.specialist import find_scheduler
+from unanim.native.specialists.scheduling.finder import find_scheduler
 from unanim.native.workers.incumbent import Incumbent
 
 

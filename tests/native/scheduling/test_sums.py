@@ -6,7 +6,7 @@ from itertools import product
 import unanim as cp
 from tests.native.cores.cases import lowered
 from unanim.native.settings import Settings
-from unanim.native.specialists.scheduling.specialist import find_scheduler
+from unanim.native.specialists.scheduling.finder import find_scheduler
 from unanim.native.workers.incumbent import Incumbent
 
 LATEST = 6

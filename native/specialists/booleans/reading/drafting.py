@@ -1,29 +1,13 @@
 """Writes a problem's constraints as drafts of rows, with its soft rules as their penalties."""
 
-from typing import Final, final
+from typing import final
 
 from unanim.native.lp.linearising import MAX_VALUES, Linearisation
-from unanim.native.problem import AT_MOST, EQUAL, NOT_EQUAL, UNGUARDED, Linear, Problem
-from unanim.native.rows.functions import Absolute, Extremum, Function, Lookup
+from unanim.native.problem import AT_MOST, EQUAL, NOT_EQUAL, Linear, Problem
+from unanim.native.rows.functions import Absolute, Extremum, Function
 from unanim.native.rows.linear import linear_of_clause
-from unanim.native.rows.values import Cardinality
 from unanim.native.settings import Settings
 from unanim.native.specialists.booleans.reading.drafts import Draft, Drafts, Side, negated
-
-LINEAR_MAJORITY: Final = 4
-"""Sums and clauses must have this many times the terms of the other constraints."""
-
-
-def is_mostly_linear(problem: Problem) -> bool:
-    """Tables, disequalities and the like can be written as rows, but have better methods."""
-    balance = sum(map(len, problem.clauses))
-    for linear in problem.linears:
-        is_disequation = linear.relation == NOT_EQUAL and linear.guard == UNGUARDED
-        balance += len(linear.variables) * (-LINEAR_MAJORITY if is_disequation else 1)
-    for row in problem.rows:
-        if not isinstance(row, (Extremum, Absolute, Lookup, Cardinality)):
-            balance -= LINEAR_MAJORITY * len(row.scope())
-    return balance >= 0
 
 
 @final

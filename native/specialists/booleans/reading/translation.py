@@ -14,8 +14,9 @@ from unanim.native.specialists.booleans.program import (
     BooleanProgram,
     Limit,
 )
-from unanim.native.specialists.booleans.reading.drafting import LINEAR_MAJORITY, Drafting
+from unanim.native.specialists.booleans.reading.drafting import Drafting
 from unanim.native.specialists.booleans.reading.drafts import NO_VARIABLE, Draft, Side, negated
+from unanim.native.specialists.booleans.reading.majority import LINEAR_MAJORITY
 
 MAX_USES: Final = 4
 """A variable that stands in more rows is not replaced by a long sum."""

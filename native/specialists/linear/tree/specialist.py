@@ -65,6 +65,7 @@ class BranchAndBound(Specialist):
         self.start_end: i64 = START_PER_TERM * terms if is_complete else 0
         self.is_leading = self.is_opening = is_leading
         self.learning = (is_complete and (is_leading or shared is not None)) or None
+        self.is_general = True
         self.problem = problem
         self.shared = shared
         self.adds_flags = False

@@ -38,6 +38,7 @@ class ListScheduler(Specialist):
         self.problem = reading.problem
         self.settings = reading.settings
         self.is_opening = leads
+        self.wants_neighbourhoods = True
         self.rounds: Rounds | None = None
         self.seen: Outcome | None = None
         self.offered: Outcome | None = None

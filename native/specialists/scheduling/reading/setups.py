@@ -12,12 +12,11 @@ from unanim.native.specialists.scheduling.reading.activities import Activity, Op
 from unanim.native.specialists.scheduling.reading.cases import Case
 from unanim.native.specialists.scheduling.reading.links import Conditionals, Link
 from unanim.native.specialists.scheduling.reading.tasks import Tasks
+from unanim.native.specialists.scheduling.shapes import MAX_TABLED_OPTIONS
 from unanim.native.support.buffers import filled
 from unanim.native.support.changeovers import KindTable, least_gaps
 
 MAX_OPTIONS: Final = 4096
-MAX_TABLED_OPTIONS: Final = 512
-"""The set-ups of a row with more tasks are left to annealing, which needs no square table."""
 
 
 @final

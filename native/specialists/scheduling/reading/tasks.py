@@ -22,17 +22,13 @@ from unanim.native.specialists.scheduling.reading.cases import Case, Splitter
 from unanim.native.specialists.scheduling.reading.circuits import setup_circuits
 from unanim.native.specialists.scheduling.reading.links import Conditionals, link_of
 from unanim.native.specialists.scheduling.reading.requests import Request, Requests
+from unanim.native.specialists.scheduling.shapes import is_timetable
 
 ITEMS_PER_OPTION: Final = 32
 
 
 def is_placed(row: object) -> bool:
     return isinstance(row, TaskRow) or is_timetable(row)
-
-
-def is_timetable(row: object) -> bool:
-    """Whether it is a row on tasks' times that only annealing can place them by."""
-    return isinstance(row, Calendar | Changeovers | Reservoir)
 
 
 def read_tasks(problem: Problem, settings: Settings) -> "Tasks | None":

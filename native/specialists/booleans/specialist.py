@@ -4,8 +4,6 @@ from typing import Final, final
 
 from mypy_extensions import i64
 
-from unanim.native.problem import Problem
-from unanim.native.settings import Settings
 from unanim.native.specialists.booleans.blocks.decomposition import Decomposition
 from unanim.native.specialists.booleans.blocks.diagrams.ordering import in_narrow_orders
 from unanim.native.specialists.booleans.blocks.neighbourhoods import Neighbourhoods
@@ -13,15 +11,12 @@ from unanim.native.specialists.booleans.blocks.splitting import Split, find_spli
 from unanim.native.specialists.booleans.blocks.tree import Tree
 from unanim.native.specialists.booleans.exchange import Exchange
 from unanim.native.specialists.booleans.program import UNLIMITED, BooleanProgram
-from unanim.native.specialists.booleans.reading.drafting import is_mostly_linear
 from unanim.native.support.buffers import filled
 from unanim.native.support.randomness import Random
 from unanim.native.workers.incumbent import Incumbent
-from unanim.native.workers.roles import BLOCKS, LATE_BLOCKS, LOCAL
+from unanim.native.workers.roles import BLOCKS, LOCAL
 from unanim.native.workers.worker import Specialist
 
-MIN_ROWS: Final = 8
-MAX_ENTRIES: Final = 3_000_000
 MAX_STATES: Final = 1 << 24
 NEIGHBOURHOOD_DELAY: Final = 1 << 29
 """The work of compiling, and of the tree, after which neighbourhoods get their turns."""
@@ -34,25 +29,6 @@ SMALL_BLOCK: Final = 48
 SMALL_BLOCK_PATIENCE: Final = 1 << 23
 LOPSIDED: Final = 4
 """Real blocks, such as two nurses' rosters, differ less in size than this factor."""
-
-
-def find_boolean_searches(problem: Problem, settings: Settings) -> list[Specialist]:
-    if len(problem.linears) + len(problem.clauses) < MIN_ROWS or not is_mostly_linear(problem):
-        return []
-    entries = sum([len(row.variables) for row in problem.linears]) + sum(map(len, problem.clauses))
-    if entries > MAX_ENTRIES:
-        settings.log(f"block search does not run: there are over {MAX_ENTRIES:,} coefficients")
-        return []
-    search = BlockSearch()
-    if not problem.objective:
-        search.role = LATE_BLOCKS
-    amounts = [variable for variable in range(len(problem.lower)) if problem.span(variable) > 1]
-    is_program = not problem.rows and len(problem.index.plain()) == len(problem.linears)
-    if is_program and 2 * len(amounts) > len(problem.lower):
-        # A Boolean for each value of a flow makes a far larger program than branch and bound has.
-        search.patience = SMALL_BLOCK_PATIENCE
-        search.role = LATE_BLOCKS
-    return [search]
 
 
 def _is_lopsided(split: Split) -> bool:
