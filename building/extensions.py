@@ -60,7 +60,10 @@ def extensions(groups: Groups, folder: Path) -> list[Extension]:
     if "GCC" in platform.python_compiler():
         for extension in found:
             name = extension.name.removesuffix("__mypyc")
-            gcc.tune(extension, is_kernel=name == KERNEL, is_facade=name == FACADE)
+            if name == extension.name:
+                gcc.tune_shim(extension)
+            else:
+                gcc.tune(extension, is_kernel=name == KERNEL, is_facade=name == FACADE)
     # The largest start first, so that all cores finish at about the same time.
     return sorted(found, key=lambda each: -sum(Path(c).stat().st_size for c in each.sources))
 

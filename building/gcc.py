@@ -1,6 +1,7 @@
 """Options and hints for GCC, which make the generated C faster to compile and to run."""
 
 import re
+import sysconfig
 from pathlib import Path
 
 from setuptools import Extension
@@ -21,6 +22,8 @@ GCC_OPTIONS = [
     # Ordering instructions is slow, and out-of-order cores do it themselves.
     "-fno-schedule-insns",
     "-fno-schedule-insns2",
+    # The assembler then works beside the compiler.
+    "-pipe",
     # The compiler collects its garbage only above this many kilobytes.
     "--param=ggc-min-heapsize=1000000",
     # Looking for warnings in generated code takes a quarter of the time.
@@ -46,6 +49,15 @@ RARE_CALLS = """\
 __attribute__((cold, noinline)) void CPy_AddTraceback(const char *, const char *, int, PyObject *);
 __attribute__((cold, noinline)) void _Py_Dealloc(PyObject *);
 """
+
+
+def tune_shim(extension: Extension) -> None:
+    """Each module has a shim that loads its library. Reading Python's headers is most of the time
+    to compile one, and the limited API has fewer; builds without the GIL do not offer it.
+    """
+    is_limited = not sysconfig.get_config_var("Py_GIL_DISABLED")
+    options = ["-O0", "-pipe", "-w", *(["-DPy_LIMITED_API=0x030B0000"] if is_limited else [])]
+    extension.extra_compile_args = [*extension.extra_compile_args, *options]
 
 
 def tune(extension: Extension, is_kernel: bool, is_facade: bool) -> None:
