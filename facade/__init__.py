@@ -51,8 +51,6 @@ with without_collector(for_imports=True):
     from unanim.reals.functions import cos, exp, log, sin, sqrt
     from unanim.registry import available_backends, backend_names
     from unanim.result import Result, Status
-    from unanim.teaching.nondeterminism import all_values, either, fail, one_value
-    from unanim.teaching.propagators import propagator
 
 ScalarOperators().install()
 install_array_methods()
@@ -73,6 +71,8 @@ if TYPE_CHECKING:
     from unanim.scheduling.resources import Resource
     from unanim.scheduling.schedule import Schedule
     from unanim.scheduling.tasks import Mode, Task
+    from unanim.teaching.nondeterminism import all_values, either, fail, one_value
+    from unanim.teaching.propagators import propagator
 else:
     # These are slow to import, and most programs never use them.
     _LATER = {
@@ -90,6 +90,10 @@ else:
             "unanim.scheduling.schedule",
         ),
         "solve_many": "unanim.many",
+        **dict.fromkeys(
+            ("all_values", "either", "fail", "one_value"), "unanim.teaching.nondeterminism"
+        ),
+        "propagator": "unanim.teaching.propagators",
     }
 
     def __getattr__(name):

@@ -1,10 +1,12 @@
 """One native search of a portfolio. It takes turns, and keeps what it has learned between them."""
 
+from __future__ import annotations
+
 import math
 import random
 from functools import cached_property
 from time import monotonic
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from unanim.backend import Log
 from unanim.backends.native.counters import Counts, counts_of, search_counts
@@ -14,10 +16,12 @@ from unanim.backends.portfolio.job import Job, without_advice
 from unanim.backends.portfolio.racing.standing import Solution, Update
 from unanim.native.settings import PROVING, Settings
 from unanim.native.solving.optimiser import Optimiser
-from unanim.native.solving.parts import Part
-from unanim.native.solving.prover import Prover
 from unanim.native.workers.portfolio import focus_of
 from unanim.support.ctrl_c import call_compiled
+
+if TYPE_CHECKING:
+    from unanim.native.solving.parts import Part
+    from unanim.native.solving.prover import Prover
 
 ADOPTION_PAUSE = 10
 """A member searches so many times as long as it took to check a solution, before the next."""
@@ -106,6 +110,9 @@ class Member:
     @cached_property
     def prover(self) -> Prover:
         """Every member's is alike, so that a part means the same to all."""
+        # Most runs end before this, and are spared the import.
+        from unanim.native.solving.prover import Prover
+
         job = self._job
         return Prover(problem_of(job.flat), Settings(False, job.seed, {}, job.clock.check))
 

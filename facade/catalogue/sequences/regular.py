@@ -13,7 +13,6 @@ from unanim.catalogue.definition import GlobalConstraint
 from unanim.catalogue.sequences.automata import (
     MOST_TRANSITIONS,
     Automaton,
-    Pattern,
     Transitions,
     deterministic,
 )
@@ -53,6 +52,9 @@ class Regular(GlobalConstraint):
         if isinstance(transitions, str):
             if start is not None or accepting is not None:
                 raise ModelError("a regular expression takes no start or accepting states")
+            # Compiling its own expressions would slow every start.
+            from unanim.catalogue.sequences.patterns import Pattern
+
             pattern = Pattern(
                 transitions, lambda word: _code(symbols, word), lambda: _values(items)
             )
