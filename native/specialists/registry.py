@@ -6,7 +6,7 @@ from typing import Final
 from unanim.native.local.specialist import find_local_search
 from unanim.native.problem import Problem
 from unanim.native.settings import Settings
-from unanim.native.specialists.booleans.finder import find_boolean_searches
+from unanim.native.specialists.booleans.specialist import find_boolean_searches
 from unanim.native.specialists.colouring.specialist import find_colouring
 from unanim.native.specialists.counting.specialist import find_counting
 from unanim.native.specialists.covers.specialist import find_exact_cover

@@ -15,8 +15,8 @@ from unanim.native.analysis.merging import Merging
 from unanim.native.problem import EQUAL, Linear, Problem
 from unanim.native.settings import Settings
 from unanim.native.specialists.booleans.blocks.splitting import find_split
-from unanim.native.specialists.booleans.finder import find_boolean_searches
 from unanim.native.specialists.booleans.reading.translation import translate
+from unanim.native.specialists.booleans.specialist import find_boolean_searches
 from unanim.native.specialists.colouring.specialist import find_colouring
 from unanim.native.specialists.registry import find_specialists
 from unanim.native.workers.incumbent import Incumbent

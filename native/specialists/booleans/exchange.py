@@ -1,6 +1,8 @@
 """What the Boolean searches share: the program, and the passing of solutions in and out."""
 
-from typing import Final, final
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Final, final
 
 from librt.vecs import vec
 from mypy_extensions import i64
@@ -9,8 +11,10 @@ from unanim.native.loading.load import loading_work
 from unanim.native.problem import Problem
 from unanim.native.settings import ITEMS_PER_CHECKPOINT, Settings
 from unanim.native.specialists.booleans.program import UNLIMITED, BooleanProgram
-from unanim.native.specialists.booleans.reading.translation import Translation, translate
 from unanim.native.workers.incumbent import Incumbent
+
+if TYPE_CHECKING:
+    from unanim.native.specialists.booleans.reading.translation import Translation
 
 LEAST_ITEMS: Final = 1 << 21
 ITEMS_PER_TERM: Final = 28
@@ -39,6 +43,9 @@ class _Allowance:
 
 
 def _translate_unless_it_grows(problem: Problem, settings: Settings) -> Translation | None:
+    # Most models end before this, and are spared the imports.
+    from unanim.native.specialists.booleans.reading.translation import translate
+
     limited = settings.with_hint(settings.hint)
     limited.checkpoint = _Allowance(
         settings, LEAST_ITEMS + ITEMS_PER_TERM * problem.index.terms()

@@ -1,22 +1,30 @@
-"""Block search as a worker."""
+"""Block search as a worker. Most models end before its first turn, so it imports its parts late."""
 
-from typing import Final, final
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Final, final
 
 from mypy_extensions import i64
 
-from unanim.native.specialists.booleans.blocks.decomposition import Decomposition
-from unanim.native.specialists.booleans.blocks.diagrams.ordering import in_narrow_orders
-from unanim.native.specialists.booleans.blocks.neighbourhoods import Neighbourhoods
-from unanim.native.specialists.booleans.blocks.splitting import Split, find_split
-from unanim.native.specialists.booleans.blocks.tree import Tree
+from unanim.native.problem import Problem
+from unanim.native.settings import Settings
 from unanim.native.specialists.booleans.exchange import Exchange
 from unanim.native.specialists.booleans.program import UNLIMITED, BooleanProgram
+from unanim.native.specialists.booleans.reading.majority import is_mostly_linear
 from unanim.native.support.buffers import filled
 from unanim.native.support.randomness import Random
 from unanim.native.workers.incumbent import Incumbent
-from unanim.native.workers.roles import BLOCKS, LOCAL
+from unanim.native.workers.roles import BLOCKS, LATE_BLOCKS, LOCAL
 from unanim.native.workers.worker import Specialist
 
+if TYPE_CHECKING:
+    from unanim.native.specialists.booleans.blocks.decomposition import Decomposition
+    from unanim.native.specialists.booleans.blocks.neighbourhoods import Neighbourhoods
+    from unanim.native.specialists.booleans.blocks.splitting import Split
+    from unanim.native.specialists.booleans.blocks.tree import Tree
+
+MIN_ROWS: Final = 8
+MAX_ENTRIES: Final = 3_000_000
 MAX_STATES: Final = 1 << 24
 NEIGHBOURHOOD_DELAY: Final = 1 << 29
 """The work of compiling, and of the tree, after which neighbourhoods get their turns."""
@@ -29,6 +37,25 @@ SMALL_BLOCK: Final = 48
 SMALL_BLOCK_PATIENCE: Final = 1 << 23
 LOPSIDED: Final = 4
 """Real blocks, such as two nurses' rosters, differ less in size than this factor."""
+
+
+def find_boolean_searches(problem: Problem, settings: Settings) -> list[Specialist]:
+    if len(problem.linears) + len(problem.clauses) < MIN_ROWS or not is_mostly_linear(problem):
+        return []
+    entries = sum([len(row.variables) for row in problem.linears]) + sum(map(len, problem.clauses))
+    if entries > MAX_ENTRIES:
+        settings.log(f"block search does not run: there are over {MAX_ENTRIES:,} coefficients")
+        return []
+    search = BlockSearch()
+    if not problem.objective:
+        search.role = LATE_BLOCKS
+    amounts = [variable for variable in range(len(problem.lower)) if problem.span(variable) > 1]
+    is_program = not problem.rows and len(problem.index.plain()) == len(problem.linears)
+    if is_program and 2 * len(amounts) > len(problem.lower):
+        # A Boolean for each value of a flow makes a far larger program than branch and bound has.
+        search.patience = SMALL_BLOCK_PATIENCE
+        search.role = LATE_BLOCKS
+    return [search]
 
 
 def _is_lopsided(split: Split) -> bool:
@@ -88,6 +115,11 @@ class BlockSearch(Specialist):
         return parts.program.width() < SMALL_BLOCK * len(parts.split.blocks)
 
     def _split(self, program: BooleanProgram, incumbent: Incumbent) -> None:
+        from unanim.native.specialists.booleans.blocks.decomposition import Decomposition
+        from unanim.native.specialists.booleans.blocks.diagrams.ordering import in_narrow_orders
+        from unanim.native.specialists.booleans.blocks.neighbourhoods import Neighbourhoods
+        from unanim.native.specialists.booleans.blocks.splitting import find_split
+
         split = find_split(program)
         self.spent += 50 * len(program.columns)
         if split is None or (_is_lopsided(split) and not incumbent.settings.is_eager):
@@ -132,6 +164,8 @@ class BlockSearch(Specialist):
         tree = self.tree
         before = i64(0) if tree is None else tree.work()
         if tree is None:
+            from unanim.native.specialists.booleans.blocks.tree import Tree
+
             random = Random(incumbent.settings.seed + 2)
             tree = self.tree = Tree(parts.program, parts.links, parts.diagrams, random, UNLIMITED)
             tree.improve(filled(parts.program.width(), 0))

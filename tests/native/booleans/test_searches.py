@@ -19,9 +19,9 @@ from unanim.native.specialists.booleans.blocks.diagrams.ordering import in_narro
 from unanim.native.specialists.booleans.blocks.neighbourhoods import Neighbourhoods
 from unanim.native.specialists.booleans.blocks.splitting import Split, find_split
 from unanim.native.specialists.booleans.blocks.tree import Tree
-from unanim.native.specialists.booleans.finder import find_boolean_searches
 from unanim.native.specialists.booleans.program import UNLIMITED, BooleanProgram, Limit
 from unanim.native.specialists.booleans.reading.translation import Translation
+from unanim.native.specialists.booleans.specialist import find_boolean_searches
 from unanim.native.support.randomness import Random
 from unanim.native.workers.incumbent import Incumbent
 
