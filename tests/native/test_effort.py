@@ -72,7 +72,7 @@ def test_an_easy_model_sees_only_depth_first_search():
     assert [worker.spent > 0 for worker in workers] == [False, True, False]
 
 
-@pytest.mark.parametrize(("rival", "least", "most"), [(LEARNING, 0.02, 0.1), (LOCAL, 1, 10)])
+@pytest.mark.parametrize(("rival", "least", "most"), [(LEARNING, 0.02, 0.1), (LOCAL, 5, 20)])
 def test_depth_first_search_without_pace_yields_only_to_learning(rival, least, most):
     tree, other = Idler("depth first", DEPTH_FIRST, 0), Idler("other", rival, 1 << 20)
     run([tree, other], 1 << 27)

@@ -52,16 +52,23 @@ def test_the_worker_proves_a_sum_of_independent_parts():
     assert incumbent.objective == 40 * 6
 
 
-@pytest.mark.parametrize("is_ahead", [False, True])
-def test_the_worker_reports_progress_only_if_its_bound_can_lead(is_ahead):
+@pytest.mark.parametrize(
+    ("best_bound", "own_bound", "is_progress"), [(0, 40, True), (200, 40, False), (0, 1, False)]
+)
+def test_the_worker_reports_progress_only_if_its_bound_can_lead_and_close_the_gap(
+    best_bound, own_bound, is_progress
+):
     incumbent, cores = Incumbent(clashing_groups(40), Settings()), worker.CoreWorker()
-    incumbent.raise_bound(200 if is_ahead else 0)
+    incumbent.raise_bound(best_bound)
     cores.step(incumbent, 1 << 12)
     loaded = cores.spent
-    while cores.search.bound == 0:
-        cores.review_due = 0
+    while cores.search.bound < own_bound:
+        cores.review_due = 1 << 60
         cores.step(incumbent, 1 << 12)
-    assert (cores.progress_at == loaded) == is_ahead
+    cores.review_due = 0
+    cores.step(incumbent, 1)
+    assert incumbent.solution is not None
+    assert (cores.progress_at > loaded) == is_progress
 
 
 def test_beside_the_other_workers():

@@ -128,7 +128,9 @@ def test_families_on_one_machine_are_batched_and_proven():
     model.minimize(plan.makespan)
     result = model.solve("native")
     assert (result.status, result.objective) == ("optimal", 70 + 3 * 5)
-    assert result.stats["failures"] < 1000
+    # The proof is the bound on the set-ups; the tree only runs until a schedule meets it.
+    workers = result.stats["workers"]
+    assert workers["scheduling"]["bounds"] > 0 == workers["learning"]["bounds"]
 
 
 def test_unrelated_machines_are_closed_by_their_best_balance():
