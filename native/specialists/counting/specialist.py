@@ -21,19 +21,16 @@ MINOR: Final = 8
 
 def has_counts(problem: Problem) -> bool:
     """Whether two rows are long enough for their sum to say more than propagation does."""
-    count = 2 * len(problem.index.rows_of(Cardinality))
-    for row in problem.linears:
-        if len(row.variables) >= LONG:
-            count += 1
-    return count >= 2
+    return 2 * len(problem.index.rows_of(Cardinality)) + len(_long_sum_sizes(problem)) >= 2
 
 
 def _is_about_counts(problem: Problem) -> bool:
-    terms = sum([len(row.variables) for row in problem.index.rows_of(Cardinality)])
-    for row in problem.linears:
-        if len(row.variables) >= LONG:
-            terms += len(row.variables)
-    return MINOR * terms >= problem.index.terms()
+    counted = [len(row.variables) for row in problem.index.rows_of(Cardinality)]
+    return MINOR * sum(counted + _long_sum_sizes(problem)) >= problem.index.terms()
+
+
+def _long_sum_sizes(problem: Problem) -> list[int]:
+    return [len(row.variables) for row in problem.linears if len(row.variables) >= LONG]
 
 
 def find_counting(problem: Problem, settings: Settings) -> list[Specialist]:
